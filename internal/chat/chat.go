@@ -1,0 +1,81 @@
+// Package chat is what passes between masterwork and a model.
+package chat
+
+import (
+	"context"
+	"strings"
+)
+
+// A Model is a provider, or something wrapped around one.
+type Model interface {
+	Reply(context.Context, Request) (Reply, error)
+}
+
+// Roles of a message.
+const (
+	System    = "system"
+	User      = "user"
+	Assistant = "assistant"
+)
+
+// A Message is one turn of a conversation.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// A Request asks for the next turn.
+type Request struct {
+	Messages []Message
+	Seed     int
+	// Rehearse gives the simulated model its lines. No real model sees it.
+	Rehearse func(well bool) string
+}
+
+// A Finish says why a reply ended.
+type Finish int
+
+// The ways a reply ends.
+const (
+	Stopped    Finish = iota
+	CutOff            // by the token limit
+	Refused           // by the model or its filter
+	Overflowed        // the request did not fit the context
+)
+
+// A Reply is a model's turn.
+type Reply struct {
+	Text      string
+	Reasoning string
+	Finish    Finish
+	Served    string // the model that answered, as the server names it
+	Usage     Usage
+	Seconds   float64 // of the attempt that answered
+	Retries   int
+}
+
+// Usage is what a reply took. Nil is unknown, never zero.
+type Usage struct {
+	Tokens *float64 `json:"tokens,omitempty"`
+	Cost   *float64 `json:"cost,omitempty"`
+}
+
+// A Loss is a failure of the surroundings and not of the arm.
+type Loss struct {
+	Cause string
+	Way   string // what to do about it, if known
+	Fatal bool   // every other cell would meet it too
+}
+
+func (l *Loss) Error() string { return l.Cause }
+
+// SplitThinking separates a leading <think> block from the text after it.
+// An unclosed block leaves no text.
+func SplitThinking(s string) (text, reasoning string) {
+	rest, ok := strings.CutPrefix(strings.TrimLeft(s, " \t\r\n"), "<think>")
+	if !ok {
+		return s, ""
+	}
+	reasoning, text, _ = strings.Cut(rest, "</think>")
+	return strings.TrimLeft(text, " \t\r\n"), strings.TrimSpace(reasoning)
+}

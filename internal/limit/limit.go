@@ -1,0 +1,87 @@
+// Package limit states how large things may get. The limits lie far above real
+// use, and turn an accident into a quick refusal. docs/limits.md lists them.
+package limit
+
+import (
+	"context"
+	"fmt"
+	"runtime/metrics"
+	"time"
+)
+
+// Sizes in bytes.
+const (
+	Spec      = 4 << 20   // a spec, scene or gate file, and what it evaluates to
+	Text      = 16 << 20  // a prompt, piece, tale or other text file
+	Case      = 16 << 20  // one case, and the question made from it
+	CasesFile = 512 << 20 // a file of cases
+	Reply     = 16 << 20  // a server's response or a command's output
+)
+
+// Cells is the size of the largest grid.
+const Cells = 10_000_000
+
+const (
+	evalTime   = 20 * time.Second
+	evalMemory = 2 << 30
+)
+
+// Size spells a limit for a message.
+func Size(bytes int64) string {
+	if bytes >= 1<<30 {
+		return fmt.Sprintf("%d GiB", bytes>>30)
+	}
+	return fmt.Sprintf("%d MiB", bytes>>20)
+}
+
+// A Runaway is an evaluation that was abandoned. It still runs, so the process
+// should end soon.
+type Runaway string
+
+func (r Runaway) Error() string { return "evaluation was stopped after " + string(r) }
+
+// Eval runs f, which evaluates a user's CUE or Jsonnet and cannot be cancelled,
+// and abandons it when it takes too much time or memory.
+func Eval[T any](ctx context.Context, f func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		var r result
+		defer func() {
+			if p := recover(); p != nil {
+				r.err = fmt.Errorf("evaluation failed: %v", p)
+			}
+			done <- r
+		}()
+		r.value, r.err = f()
+	}()
+
+	var none T
+	began, before := time.Now(), heap()
+	tick := time.NewTicker(20 * time.Millisecond)
+	defer tick.Stop()
+	for {
+		select {
+		case r := <-done:
+			return r.value, r.err
+		case <-ctx.Done():
+			return none, ctx.Err()
+		case <-tick.C:
+			if time.Since(began) > evalTime {
+				return none, Runaway(evalTime.String())
+			}
+			if heap() > before+evalMemory {
+				return none, Runaway("using " + Size(evalMemory) + " of memory")
+			}
+		}
+	}
+}
+
+func heap() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}

@@ -1,0 +1,43 @@
+// Package workshop finds the folder that owns a spec's ledger and runs.
+package workshop
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/masterwork/masterwork/internal/disk"
+)
+
+// The folders of a workshop.
+const (
+	Ledger = "ledger"
+	Runs   = "runs"
+)
+
+// Find returns the git work tree that holds dir; outside git, the nearest
+// folder at or above it with a ledger; else dir itself.
+func Find(dir string) string {
+	isLedger := func(path string) bool {
+		info, err := os.Stat(path)
+		// The ledger under runs/ is a rehearsal's, and marks no workshop.
+		return err == nil && info.IsDir() && filepath.Base(filepath.Dir(path)) != Runs
+	}
+	if top := climb(dir, ".git", disk.Exists); top != "" {
+		return top
+	}
+	if top := climb(dir, Ledger, isLedger); top != "" {
+		return top
+	}
+	return dir
+}
+
+func climb(dir, name string, found func(string) bool) string {
+	for !found(filepath.Join(dir, name)) {
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+	return dir
+}

@@ -1,0 +1,191 @@
+package specs
+
+import (
+	"encoding/json"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue"
+
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// An Arm is one version of the agent under test. It has a Model or a Command.
+type Arm struct {
+	Name, Place string
+	System      File
+	Piece       *Piece
+
+	Model    *Model
+	User     string
+	Examples File
+
+	Command []string
+	Files   []string
+	Output  string
+}
+
+// A Model is a server to ask, a server to launch, or the simulated stand-in.
+type Model struct {
+	Place    string
+	Endpoint string
+	Name     string
+	KeyEnv   string
+	Params   map[string]json.RawMessage
+	Price    *Price
+	Launch   []string
+	Dir      string   // where Launch runs
+	Care     *float64 // set on the simulated model alone
+}
+
+// A Price is in dollars for a million tokens.
+type Price struct{ Input, Output, Cached float64 }
+
+// A Piece says where an identity text lies, and how to make it.
+type Piece struct {
+	File, Corpus, Deployed     File
+	Model                      *Model // nil when there is no Corpus
+	QuestionSeed, SamplingSeed int
+}
+
+func readArms(n node) (arms []Arm) {
+	var names []string
+	for _, child := range n.named() {
+		names = append(names, child.name)
+		if arm := readArm(child); arm.Name == Incumbent {
+			arms = slices.Insert(arms, 0, arm)
+		} else {
+			arms = append(arms, arm)
+		}
+	}
+	if !slices.Contains(names, Incumbent) {
+		err := n.mistake("has no arm named %s", Incumbent).Hint("give that name to the version in use; the others are compared with it")
+		if near := text.Closest(Incumbent, names); near != "" {
+			_ = err.Hint("did you mean %q where it says %q?", Incumbent, near)
+		}
+	}
+	return arms
+}
+
+var inputPlaceholder = regexp.MustCompile(`\{\{\s*input\s*\}\}`)
+
+func readArm(n node) Arm {
+	a := Arm{
+		Name: n.name, Place: n.place(), System: n.get("system").file(),
+		Model: readModel(n.get("model")), Examples: n.get("examples").file(),
+		User:    inputPlaceholder.ReplaceAllString(n.get("user").text(), "{{input}}"),
+		Command: n.get("command").argv(), Files: n.get("files").paths(), Output: n.get("output").text(),
+	}
+	switch n.oneOf("model", "command").name {
+	case "model":
+		n.without("without a command", "files", "output")
+	case "command":
+		n.without("without a model", "user", "examples")
+	}
+	if user := n.get("user"); user.exists() && !strings.Contains(a.User, "{{input}}") {
+		user.mistake("does not hold {{input}}, so the model would never see the question").Hint(`write it as "Answer briefly: {{input}}"`)
+	}
+	if piece := n.get("piece"); piece.exists() {
+		n.without("beside a piece, which is the system text", "system")
+		a.Piece = readPiece(piece, a.Model)
+	}
+	return a
+}
+
+func readPiece(n node, armModel *Model) *Piece {
+	p := &Piece{
+		File: n.get("file").file(), Corpus: n.get("corpus").file(), Deployed: n.get("deployed").file(),
+		QuestionSeed: n.get("question_seed").intOr(1), SamplingSeed: n.get("sampling_seed").intOr(1),
+	}
+	if p.Corpus.Path == "" {
+		n.without("without a corpus", "model", "question_seed", "sampling_seed")
+		return p
+	}
+	if p.Model = readModel(n.get("model")); p.Model == nil {
+		p.Model = armModel
+	}
+	if p.Model == nil {
+		n.get("model").mistake("is missing, and a command cannot hold a ceremony").Hint("name the model that writes the piece")
+	}
+	return p
+}
+
+func readModel(n node) *Model {
+	if !n.exists() {
+		return nil
+	}
+	m := &Model{
+		Place: n.place(), Endpoint: n.get("endpoint").text(), Name: n.get("name").text(), KeyEnv: n.get("key_env").text(),
+		Params: readParams(n.get("params")), Launch: n.get("launch").argv(), Dir: filepath.Dir(n.src.path),
+	}
+	if price := n.get("price"); price.exists() {
+		m.Price = &Price{Input: price.get("input").float(), Output: price.get("output").float()}
+		if m.Price.Cached = m.Price.Input; price.get("cached").exists() {
+			m.Price.Cached = price.get("cached").float()
+		}
+	}
+	switch {
+	case n.get("simulated").exists():
+		m.Care = new(n.get("simulated").get("care").float())
+		n.without("on the simulated model", "endpoint", "key_env", "launch")
+		return m
+	case len(m.Launch) > 0:
+		if m.Endpoint == "" {
+			m.Endpoint = "http://127.0.0.1:{{port}}/v1"
+		}
+		if !strings.Contains(strings.Join(m.Launch, " "), "{{port}}") {
+			n.get("launch").mistake("does not hold {{port}}").Hint(`tell the server where to listen, as in "--port", "{{port}}"`)
+		} else if !strings.Contains(m.Endpoint, "{{port}}") {
+			n.get("endpoint").mistake("does not hold {{port}}, so it is not the launched server").Hint("remove it")
+		}
+	case m.Endpoint == "":
+		n.get("endpoint").mistake("is missing").Hint(`add endpoint: "http://127.0.0.1:8080/v1", or launch, or simulated`)
+		return m
+	case m.Name == "":
+		n.get("name").mistake("is missing").Hint("add the name by which the server knows the model")
+	}
+	m.Endpoint = checkEndpoint(n.get("endpoint"), m.Endpoint, m.Launch != nil)
+	return m
+}
+
+var keyInQuery = regexp.MustCompile(`(?i)(key|token|secret|password|sig)[^&=]*=`)
+
+// checkEndpoint returns the address in one spelling. Its errors never repeat
+// the address, which may hold a key.
+func checkEndpoint(n node, endpoint string, launched bool) string {
+	address := endpoint
+	if launched {
+		address = strings.ReplaceAll(address, "{{port}}", "1")
+	}
+	switch u, err := url.Parse(address); {
+	case err != nil, u.Host == "", u.Scheme != "http" && u.Scheme != "https":
+		n.mistake("is not an http or https address").Hint(`write one such as "http://127.0.0.1:8080/v1"`)
+	case u.User != nil, keyInQuery.MatchString(u.RawQuery):
+		n.mistake("holds a key, which would be stored with the results").Hint("put the key in an environment variable, and name that in key_env")
+	}
+	base, query, asks := strings.Cut(endpoint, "?")
+	base = strings.TrimSuffix(strings.TrimRight(base, "/"), "/chat/completions")
+	if asks {
+		return base + "?" + query
+	}
+	return base
+}
+
+func readParams(n node) map[string]json.RawMessage {
+	params := map[string]json.RawMessage{}
+	for _, p := range n.fields() {
+		switch {
+		case p.name == "model", p.name == "messages":
+			p.mistake("is set by masterwork").Hint("remove it; the model's name goes in name")
+		case p.name == "seed" && !p.is(cue.NullKind):
+			p.mistake("would give every cell the same draw").Hint("use the spec's seeds; seed: null sends no seed at all")
+		case p.name == "stream" && p.flag(), p.name == "n" && p.intOr(1) != 1:
+			p.mistake("is not supported: a cell is one whole reply").Hint("remove it")
+		}
+		params[p.name], _ = p.value.MarshalJSON() // the whole file has been marshalled already
+	}
+	return params
+}

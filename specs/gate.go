@@ -1,0 +1,100 @@
+package specs
+
+import (
+	"strconv"
+	"strings"
+
+	"cuelang.org/go/cue"
+
+	"github.com/masterwork/masterwork/seal"
+)
+
+// A Gate is the decision rules as they were written.
+type Gate struct {
+	Path     string
+	Hash     string // of its text, and of what that evaluates to
+	Pilot    File
+	Rules    []Rule
+	Attempts int // 0 when the gate does not say
+	Unit     Unit
+}
+
+// A Unit says what counts as one independent observation.
+type Unit struct {
+	Kind   string `json:"kind"` // case, cell or column
+	Column string `json:"column,omitempty"`
+}
+
+// A Rule has an Axis and a Test, or else a Question.
+type Rule struct {
+	Name, Place string
+	Axis        string
+	Test        string // the field that holds the threshold, such as "beats_by"
+	Threshold   Amount
+	Clip        float64
+	Band        Amount // quoted, if its Value is not 0
+	Question    string
+}
+
+// An Amount is a number, or a percentage as a fraction.
+type Amount struct {
+	Value   float64
+	Percent bool
+}
+
+// LoadGate reads a gate.
+func LoadGate(path string) (*Gate, error) {
+	root, err := open(path, "#Gate")
+	if err != nil {
+		return nil, err
+	}
+	g := &Gate{
+		Path:     root.src.path,
+		Hash:     seal.Hash(root.src.text, seal.Canonical(root.src.json)),
+		Pilot:    root.get("pilot").file(),
+		Attempts: root.get("attempts").intOr(0),
+		Unit:     Unit{Kind: "case"},
+	}
+	if unit := root.get("unit"); unit.is(cue.StructKind) {
+		g.Unit = Unit{Kind: "column", Column: unit.get("column").text()}
+	} else if unit.exists() {
+		g.Unit.Kind = unit.text()
+	}
+	for _, child := range root.get("rules").named() {
+		g.Rules = append(g.Rules, readRule(child))
+	}
+	if len(g.Rules) == 0 {
+		root.get("rules").mistake("is empty, so it would accept anything").Hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)
+	}
+	if err := root.src.err(); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+func readRule(n node) Rule {
+	r := Rule{Name: n.name, Place: n.place(), Axis: n.get("axis").text(), Question: n.get("question").text()}
+	tests := []string{"beats", "beats_by", "holds_within", "at_least", "at_most"}
+	switch n.oneOf("axis", "question").name {
+	case "question":
+		n.without("without an axis", append(tests, "clip", "band")...)
+	case "axis":
+		test := n.oneOf(tests...)
+		if r.Test = test.name; test.exists() && r.Test != "beats" {
+			r.Threshold = readAmount(test)
+		}
+		r.Clip, r.Band = n.get("clip").float(), readAmount(n.get("band"))
+	}
+	return r
+}
+
+func readAmount(n node) Amount {
+	if !n.is(cue.StringKind) {
+		return Amount{Value: n.float()}
+	}
+	percent, err := strconv.ParseFloat(strings.TrimRight(n.text(), " %"), 64)
+	if err != nil || percent == 0 {
+		n.mistake("must be above 0%%").Hint(`write a percentage such as "20%%"`)
+	}
+	return Amount{Value: percent / 100, Percent: true}
+}

@@ -1,0 +1,145 @@
+package specs
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+)
+
+// A Scene is one kind of job put to an arm.
+type Scene struct {
+	Name, Place string
+	Dir         string // of the file that holds it
+	Ask         string
+	History     string
+	Cases       *Cases // nil for a scene without cases
+	Axes        []Axis // in order of name
+}
+
+// Cases says where a scene's cases are: in File, or else in Inline.
+type Cases struct {
+	Place       string
+	Inline      string // a JSON list
+	File        File
+	Path        string
+	Skip, Limit int
+}
+
+// An Axis is one measured quality of a scene.
+type Axis struct {
+	Name, Place string
+	Min, Max    float64
+	Better      string
+	// Check is the field that says how to measure, such as "equals", and Value
+	// is that field's text. Both are empty for a cap on a built-in axis.
+	Check, Value string
+	File         File // when Value is a path
+	Command      []string
+	Files        []string
+	Extract      string
+	IgnoreCase   bool
+}
+
+func readScenes(n node) (scenes []Scene, err error) {
+	children := n.named()
+	if len(children) == 0 {
+		n.mistake("is empty").Hint(`add a scene, such as sums: {ask: "What is 2 + 2?", axes: correct: number: 4}`)
+	}
+	for _, child := range children {
+		if child.is(cue.StructKind) {
+			scenes = append(scenes, readScene(child.name, child))
+			continue
+		}
+		root, broken := open(child.file().Path, "#Scene")
+		if broken == nil {
+			scenes = append(scenes, readScene(child.name, root))
+			broken = root.src.err()
+		}
+		if broken != nil {
+			err = errors.Join(err, fault.Within(child.place(), broken))
+		}
+	}
+	slices.SortFunc(scenes, func(a, b Scene) int { return strings.Compare(a.Name, b.Name) })
+	return scenes, err
+}
+
+func readScene(name string, n node) Scene {
+	s := Scene{Name: name, Place: n.place(), Dir: filepath.Dir(n.src.path), Ask: n.get("ask").text(), History: n.get("history").text()}
+	switch cases := n.get("cases"); {
+	case cases.is(cue.ListKind):
+		s.Cases = &Cases{Place: cases.place(), Inline: cases.text()}
+	case cases.is(cue.StringKind):
+		s.Cases = &Cases{Place: cases.place(), File: cases.file()}
+	case cases.is(cue.StructKind):
+		s.Cases = &Cases{
+			Place: cases.place(), File: cases.get("file").file(), Path: cases.get("path").text(),
+			Skip: cases.get("skip").intOr(0), Limit: cases.get("limit").intOr(0),
+		}
+	default:
+		n.without("in a scene without cases", "history")
+	}
+	for _, child := range n.get("axes").named() {
+		s.Axes = append(s.Axes, readAxis(child))
+	}
+	slices.SortFunc(s.Axes, func(a, b Axis) int { return strings.Compare(a.Name, b.Name) })
+	return s
+}
+
+var checks = []string{"equals", "contains", "lacks", "matches", "number", "json_schema", "jsonnet", "command", "reported"}
+
+func readAxis(n node) Axis {
+	a := Axis{
+		Name: n.name, Place: n.place(), Max: 1, Better: "higher",
+		Extract: n.get("extract").text(), IgnoreCase: n.get("ignore_case").flag(),
+	}
+	if span := n.get("range"); span.exists() {
+		if ends := span.items(); len(ends) == 2 && ends[0].float() < ends[1].float() {
+			a.Min, a.Max = ends[0].float(), ends[1].float()
+		} else {
+			span.mistake("is not two rising numbers").Hint("write [least, most], such as [0, 10]")
+		}
+	}
+	if cell.BuiltIn(a.Name) {
+		if a.Better = "lower"; !n.get("range").exists() || len(n.fields()) > 1 {
+			n.mistake("is measured for every cell, and takes only a range, which declares a cap").Hint("give a check of your own another name")
+		}
+		return a
+	}
+	if better := n.get("better"); better.exists() {
+		a.Better = better.text()
+	}
+
+	check := n.oneOf(checks...)
+	if !check.exists() {
+		return a
+	}
+	a.Check, a.Value, a.Place = check.name, check.text(), check.place()
+	switch a.Check {
+	case "command":
+		a.Command, a.Files = check.argv(), n.get("files").paths()
+	case "json_schema":
+		if check.is(cue.StringKind) {
+			a.File = check.file()
+		}
+	case "jsonnet":
+		if strings.HasSuffix(a.Value, ".jsonnet") || strings.HasSuffix(a.Value, ".libsonnet") {
+			a.File = check.file()
+		}
+	}
+	if a.Check != "command" {
+		n.without("without a command", "files")
+	}
+	if slices.Contains([]string{"command", "jsonnet", "reported"}, a.Check) {
+		n.without("except before a text check", "extract", "ignore_case")
+	}
+	if a.Check != "jsonnet" && a.Check != "reported" && (a.Min != 0 || a.Max != 1) {
+		n.without("on a check that scores 1 or 0", "range")
+	}
+	return a
+}

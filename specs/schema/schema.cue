@@ -1,0 +1,192 @@
+// The one schema for specs, scenes and gates, whether they are written in CUE,
+// Jsonnet, JSON or YAML. Every definition is closed: an unknown field is a
+// mistake. @want words a field's type for error messages. Defaults, and which
+// fields go together, are settled in Go.
+package schema
+
+#Spec: {
+	format?: 1 @want("1, the only format that this masterwork reads")
+	// Names the run's folder. The default is the file's own name.
+	name?: =~"^[\\pL\\pN][\\pL\\pN._-]{0,59}$" @want("up to 60 letters, digits, dots, dashes or underscores")
+	// Optional here because its absence is a verdict, HELD_WITHOUT_PURPOSE.
+	purpose?: #Purpose @want("{question, if_accepted, if_rejected}")
+	// The arm named incumbent is the one in use. Every other is a candidate.
+	arms!: {[string]: #Arm @want("an arm, such as {model: {...}, system: \"prompt.md\"}")} @want("{incumbent: {...}, NAME: {...}}")
+	// A scene is written in place, or is the path of a file that holds one.
+	scenes!: {[string]: #Path | #Scene @want("a scene such as {ask: \"...\", axes: {...}}, or the path of one")} @want("{NAME: {ask, cases, axes}}")
+	// 2 means seeds 1 and 2. The default is 1.
+	seeds?: #SeedCount | [...#Seed] | #SeedRange @want("a count up to 10000000 such as 2, a list such as [7, 9], or {from: 3, count: 2}")
+	// Without a gate a run measures, and ends COMPLETE.
+	gate?: #Path @want("the path of a gate file")
+	// Cells in play at once. The default is 8.
+	concurrency?: int & >=1 & <=4096 @want("a whole number from 1 to 4096")
+	// For one cell. The default is "10m".
+	timeout?: string @want("a duration such as \"90s\" or \"10m\"")
+	// What a failed cell does: hold the run (the default), or take the worst score.
+	on_failure?: "hold" | "worst" @want("\"hold\" or \"worst\"")
+
+	// Exceptions. Each one stamps every number of the run.
+
+	// Decide with up to this many cells unscored, each counted against the verdict.
+	allow_missing?: int & >=0 & <=10000000 @want("a number of cells")
+	// Run on other scenes or seeds than the lock's, or across a change of served model.
+	allow_nonstandard?: bool @want("true or false")
+	// Run on cases whose results are already known, for this reason.
+	allow_seen?: =~"\\S" @want("the reason, in words")
+}
+
+#Purpose: {
+	question?: string @want("text")
+	// What will be done about each verdict. Needed only with a gate.
+	if_accepted?: string @want("text")
+	if_rejected?: string @want("text")
+	// A diagnostic run ignores the gate and decides nothing.
+	kind?: "work" | "diagnostic" @want("\"work\" or \"diagnostic\"")
+}
+
+// An arm has a model or a command.
+#Arm: {
+	// A file that someone wrote, sent as it is; or a piece, which a model wrote.
+	system?: #Path  @want("the path of a text file")
+	piece?:  #Piece @want("{file, corpus, ...}")
+
+	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}")
+	// Wraps the scene's question, which stands in it as {{input}}.
+	user?: string @want("text that holds {{input}}")
+	// Earlier turns: rows of role and content, or of user and assistant.
+	examples?: #Path @want("the path of a JSON, JSONL or CSV file")
+
+	// Run once for each cell, in the spec's folder, with no shell.
+	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]")
+	// Files and folders that shape the command, beyond the words of it that are files.
+	files?: [...#Path] @want("a list of paths")
+	// Whether stdout is the reply (the default), or {text, scores, events, usage}.
+	output?: "text" | "json" @want("\"text\" or \"json\"")
+}
+
+#Model: {
+	// The base address of an OpenAI-compatible server.
+	endpoint?: string @want("an address such as \"http://127.0.0.1:8080/v1\"")
+	name?:     string @want("the model's name, in quotes")
+	// The environment variable that holds the key. No other is ever read.
+	key_env?: =~"^[A-Za-z_][A-Za-z0-9_]*$" @want("the name of an environment variable, never the key itself")
+	// Added to each request as they are.
+	params?: {...} @want("request fields, such as {temperature: 0}")
+	price?: #Price @want("{input, output}, in dollars for a million tokens")
+	// Starts a server on the free loopback port {{port}}, and stops it afterwards.
+	launch?: #Argv @want("a list of words, one of which holds {{port}}")
+	// The stand-in for rehearsal: it plays a cell well with probability care.
+	simulated?: {care!: number & >=0 & <=1 @want("a probability from 0 to 1")} @want("{care: 0.8}")
+}
+
+// Dollars for a million tokens. Cached input costs as other input by default.
+#Price: {
+	input!:  number & >=0 @want("dollars for a million tokens")
+	output!: number & >=0 @want("dollars for a million tokens")
+	cached?: number & >=0 @want("dollars for a million tokens")
+}
+
+#Piece: {
+	// When it does not exist and corpus is given, the run holds the ceremony.
+	file!:   #Path @want("the path of the piece")
+	corpus?: #Path @want("the path of a folder of tales")
+	// Who writes the piece. The default is the arm's model.
+	model?: #Model @want("a model")
+	// Both are 1 by default.
+	question_seed?: #Seed @want("a whole number from 0 to 2000000000")
+	sampling_seed?: #Seed @want("a whole number from 0 to 2000000000")
+	// The copy that really runs. It must equal the piece, with or without its header.
+	deployed?: #Path @want("the path of a file")
+}
+
+#Scene: {
+	// The question. {{column}} takes a case's value, once and as plain text.
+	ask!: =~"\\S" @want("the question, such as \"What is {{a}} + {{b}}?\"")
+	// The column that holds earlier turns, as a list of {role, content}.
+	history?: string @want("the name of a column")
+	cases?: #Path | [...{...}] | #CasesFile @want("the path of a CSV, TSV, JSON or JSONL file, a list of rows, or {file, path, skip, limit}")
+	axes?: {[string]: #Axis @want("a check, such as {equals: \"{{answer}}\"}")} @want("{NAME: {equals: \"{{answer}}\"}}")
+}
+
+#CasesFile: {
+	file!: #Path @want("the path of a CSV, TSV, JSON or JSONL file")
+	// The keys that lead to the list inside a JSON object, joined by dots.
+	path?:  string                     @want("keys joined by dots, such as \"data.test\"")
+	skip?:  int & >=0 & <=1000000000 @want("a number of rows")
+	limit?: int & >=1 & <=1000000000 @want("a number of rows, 1 or more")
+}
+
+// An axis has exactly one check. The built-in tokens, cost and seconds have
+// none, and may be given a range, which declares a cap.
+#Axis: {
+	// The default is [0, 1].
+	range?: [...number] @want("[least, most], such as [0, 10]")
+	better?: "higher" | "lower" @want("\"higher\" or \"lower\"")
+
+	// Text checks score 1 or 0, and may hold {{column}}.
+	equals?:   #Expected @want("text") // both sides trimmed
+	contains?: #Expected @want("text")
+	lacks?:    #Expected @want("text")
+	matches?:  string    @want("a regular expression")
+	"number"?: #Expected @want("a number, or text that holds one") // the last on each side
+	// The reply is JSON that fits this schema, or the one in this file.
+	json_schema?: #Path | {...} @want("a JSON Schema, or the path of one")
+	// Before a text check: keep group 1 of this pattern's last match.
+	extract?:     string @want("a regular expression")
+	ignore_case?: bool   @want("true or false")
+
+	// An expression, or a file, that gives a number or a boolean from the cell.
+	jsonnet?: =~"\\S" @want("a Jsonnet expression, or the path of a .jsonnet file")
+	// Gets the cell on stdin. Exit 0 scores 1.
+	command?: #Argv @want("a list of words, such as [\"python3\", \"check.py\"]")
+	// Files and folders that shape the command, beyond the words of it that are files.
+	files?: [...#Path] @want("a list of paths")
+	// The arm's own score of this name.
+	reported?: true @want("true")
+}
+
+#Gate: {
+	format?: 1 @want("1, the only format that this masterwork reads")
+	// What masterwork band wrote. Without it, each band is the widest possible.
+	pilot?: #Path @want("the path of a .pilot.arrow file")
+	rules!: {[string]: #Rule @want("a rule, such as {axis: \"correct\", beats: \"noise\"}")} @want("{NAME: {axis: \"correct\", beats: \"noise\"}}")
+	// How many candidates may ever start under this gate. The error rate is
+	// split over them. The default is the number of candidates at the freeze.
+	attempts?: int & >=1 & <=10000 @want("a whole number from 1 to 10000")
+	// What counts as one independent observation. The default is "case".
+	unit?: "case" | "cell" | {column!: =~"\\S" @want("the name of a column")} @want("\"case\", \"cell\" or {column: \"NAME\"}")
+}
+
+// A rule has an axis and one test, or else a question for a person to sign.
+#Rule: {
+	axis?: =~"\\S" @want("the name of an axis")
+	// Any gain that sampling cannot explain.
+	beats?: "noise" @want("\"noise\"; for a size of gain, use beats_by")
+	// That, and a measured gain of at least this much.
+	beats_by?: #Amount @want("a number above 0, or a percentage such as \"20%\"")
+	// Shown to be at most this much worse.
+	holds_within?: #Amount @want("a number above 0, or a percentage such as \"10%\"")
+	// Shown to be on the right side of this level.
+	at_least?: number @want("a number")
+	at_most?:  number @want("a number")
+	// Limits each unit's pull, so that the rule tests the typical unit.
+	clip?: number & >0 @want("a number above 0")
+	// A quoted band. Nobody can recompute it, so a person must sign the rule.
+	band?: #Amount @want("a number above 0, or a percentage such as \"5%\"")
+
+	question?: =~"\\S" @want("a question for a person")
+}
+
+// Relative to the file that names it.
+#Path: =~"^[^\\n\\x00]{1,1000}$"
+#Argv: [...string]
+// Higher seeds are kept for pilots.
+#Seed:      int & >=0 & <=2000000000
+#SeedCount: int & >=1 & <=10000000
+#SeedRange: {
+	from!:  #Seed      @want("a whole number from 0 to 2000000000")
+	count!: #SeedCount @want("a whole number from 1 to 10000000")
+}
+#Expected: string | number | bool
+// Percentages are for the unbounded axes: tokens, cost and seconds.
+#Amount: number & >0 | =~"^[0-9]+(\\.[0-9]+)? ?%$"

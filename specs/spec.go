@@ -1,0 +1,139 @@
+// Package specs loads specs and gates from CUE, Jsonnet, JSON or YAML through
+// one closed schema, schema/schema.cue, which documents every field.
+//
+// Start with [Load]. It touches no network, applies the defaults, makes every
+// path absolute, and reports each mistake with its place and a hint. The
+// shipped examples lie beside this code.
+package specs
+
+import (
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"cuelang.org/go/cue"
+
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// Incumbent is the name of the arm in use. Every other arm is a candidate.
+const Incumbent = "incumbent"
+
+// A Spec is an experiment.
+type Spec struct {
+	Path        string
+	Name        string
+	Purpose     Purpose
+	Arms        []Arm   // the incumbent first
+	Scenes      []Scene // in order of name
+	Seeds       []int   // ascending
+	Gate        File
+	Concurrency int
+	Timeout     time.Duration
+	Exceptions  Exceptions
+}
+
+// A Purpose says why a run is made, and what will be done about its verdict.
+type Purpose struct {
+	Question   string `json:"question"`
+	IfAccepted string `json:"if_accepted,omitempty"`
+	IfRejected string `json:"if_rejected,omitempty"`
+	Kind       string `json:"kind"`
+}
+
+// Exceptions are the ways in which a spec lets a run go on that would be held.
+type Exceptions struct {
+	OnFailure        string `json:"on_failure,omitempty"`
+	AllowMissing     int    `json:"allow_missing,omitempty"`
+	AllowNonstandard bool   `json:"allow_nonstandard,omitempty"`
+	AllowSeen        string `json:"allow_seen,omitempty"`
+}
+
+// A File is a path and the place that named it. Both are empty if none was named.
+type File struct{ Path, Place string }
+
+var unfitForName = regexp.MustCompile(`[^\pL\pN._-]+`)
+
+// Load reads a spec and the scene files that it names.
+func Load(path string) (*Spec, error) {
+	root, err := open(path, "#Spec")
+	if err != nil {
+		return nil, err
+	}
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	s := &Spec{
+		Path:        root.src.path,
+		Name:        unfitForName.ReplaceAllString(stem, "-"),
+		Purpose:     readPurpose(root.get("purpose")),
+		Arms:        readArms(root.get("arms")),
+		Seeds:       readSeeds(root.get("seeds")),
+		Gate:        root.get("gate").file(),
+		Concurrency: root.get("concurrency").intOr(8),
+		Timeout:     readTimeout(root.get("timeout")),
+		Exceptions: Exceptions{
+			OnFailure:        root.get("on_failure").text(),
+			AllowMissing:     root.get("allow_missing").intOr(0),
+			AllowNonstandard: root.get("allow_nonstandard").flag(),
+			AllowSeen:        root.get("allow_seen").text(),
+		},
+	}
+	if name := root.get("name"); name.exists() {
+		s.Name = name.text()
+	}
+	s.Scenes, err = readScenes(root.get("scenes"))
+	if err = errors.Join(root.src.err(), err); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func readPurpose(n node) Purpose {
+	p := Purpose{
+		Question:   strings.TrimSpace(n.get("question").text()),
+		IfAccepted: strings.TrimSpace(n.get("if_accepted").text()),
+		IfRejected: strings.TrimSpace(n.get("if_rejected").text()),
+		Kind:       n.get("kind").text(),
+	}
+	if p.Kind == "" {
+		p.Kind = "work"
+	}
+	return p
+}
+
+func readSeeds(n node) (seeds []int) {
+	from, count := 1, n.intOr(1)
+	switch {
+	case n.is(cue.ListKind):
+		for _, item := range n.items() {
+			seeds = append(seeds, item.intOr(0))
+		}
+		slices.Sort(seeds)
+		if len(seeds) == 0 || len(slices.Compact(slices.Clone(seeds))) < len(seeds) {
+			n.mistake("must list one seed or more, each once").Hint("write a list such as [7, 9]")
+		}
+		return seeds
+	case n.is(cue.StructKind):
+		from, count = n.get("from").intOr(1), n.get("count").intOr(1)
+	}
+	if from+count-1 > 2e9 {
+		n.mistake("goes past 2000000000, above which seeds are kept for pilots").Hint("start from a lower seed")
+	}
+	for i := range count {
+		seeds = append(seeds, from+i)
+	}
+	return seeds
+}
+
+func readTimeout(n node) time.Duration {
+	if !n.exists() {
+		return 10 * time.Minute
+	}
+	d, err := time.ParseDuration(n.text())
+	if err != nil || d <= 0 {
+		n.mistake("cannot be %s", text.Excerpt(n.text())).Hint(`write a duration such as "90s" or "10m"`)
+	}
+	return d
+}
