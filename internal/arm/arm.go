@@ -1,0 +1,159 @@
+// Package arm identifies the versions of an agent, and plays them.
+package arm
+
+import (
+	"context"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/table"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// An Arm is one version of the agent under test.
+type Arm struct {
+	Name string
+	// Hash is its identity: all that shapes its behaviour, and not its name.
+	Hash string
+	// System is its system text. For a piece it is set once the seal is checked.
+	System string
+	Model  *provider.Model // nil for a command
+
+	spec     specs.Arm
+	examples []chat.Message
+	program  *proc.Program
+}
+
+// Load reads an arm's files. dir is the spec's folder, and piece is the hash by
+// which the arm's piece is known, if it has one.
+func Load(spec specs.Arm, dir, piece string) (a *Arm, err error) {
+	a = &Arm{Name: spec.Name, spec: spec}
+	if spec.System.Path != "" {
+		if a.System, err = text.Read(spec.System.Path, limit.Text); err != nil {
+			return nil, fault.Within(spec.System.Place, err)
+		}
+	}
+	parts := []string{a.System, piece}
+	if spec.Model == nil {
+		if a.program, err = proc.NewProgram(dir, spec.Command, spec.Files); err != nil {
+			return nil, fault.Within(spec.Place, err)
+		}
+		if parts = append(parts, "command", a.program.Hash); a.Reports() {
+			parts = append(parts, "json")
+		}
+	} else {
+		if a.Model, err = provider.Load(*spec.Model); err != nil {
+			return nil, err
+		}
+		if a.examples, err = readExamples(spec.Examples.Path); err != nil {
+			return nil, fault.Within(spec.Examples.Place, err)
+		}
+		parts = append(parts, "model", a.Model.Hash, spec.User)
+		for _, m := range a.examples {
+			parts = append(parts, m.Role, m.Content)
+		}
+	}
+	a.Hash = seal.Hash(parts...)
+	return a, nil
+}
+
+func readExamples(path string) (turns []chat.Message, err error) {
+	if path == "" {
+		return nil, nil
+	}
+	rows, err := table.Read(path, table.Options{Columns: []string{"role", "content", chat.User, chat.Assistant}})
+	if err != nil {
+		return nil, err
+	}
+	const shape = `write rows of {"user": "...", "assistant": "..."}, or of {"role": "user" or "assistant", "content": "..."}`
+	if len(rows) == 0 {
+		return nil, fault.At(text.Path(path), "holds no turns").Hint(shape)
+	}
+	for _, row := range rows {
+		role, _ := row.Text("role")
+		content, said := row.Text("content")
+		question, asked := row.Text(chat.User)
+		answer, answered := row.Text(chat.Assistant)
+		switch {
+		case said && (role == chat.User || role == chat.Assistant):
+			turns = append(turns, chat.Message{Role: role, Content: content})
+		case asked && answered:
+			turns = append(turns, chat.Message{Role: chat.User, Content: question}, chat.Message{Role: chat.Assistant, Content: answer})
+		default:
+			return nil, fault.At(row.Place, "is not a turn of a conversation").Hint(shape)
+		}
+	}
+	return turns, nil
+}
+
+// Candidate reports whether the arm is on trial.
+func (a *Arm) Candidate() bool { return a.Name != specs.Incumbent }
+
+// Simulated reports whether the stand-in plays the arm.
+func (a *Arm) Simulated() bool { return a.Model != nil && a.Model.Simulated() }
+
+// Reports reports whether the arm can give scores of its own.
+func (a *Arm) Reports() bool { return a.spec.Output == "json" }
+
+// Ready says what this machine lacks to play the arm, without playing it.
+func (a *Arm) Ready() error {
+	if a.Model != nil {
+		return a.Model.Ready()
+	}
+	if _, err := proc.Find(a.program.Dir, a.program.Argv[0]); err != nil {
+		hint := "install it, or give its path from the spec's folder, as in \"./agent\""
+		if strings.Contains(a.program.Argv[0], " ") {
+			hint = `there is no shell: write each word on its own, as in ["python3", "agent.py"]`
+		}
+		return fault.At(a.spec.Place+".command", "%v", err).Hint("%s", hint)
+	}
+	return nil
+}
+
+// Open returns the arm's player, launching its server if it has one.
+func (a *Arm) Open(ctx context.Context, pool *provider.Pool) (cell.Player, error) {
+	if a.Model == nil {
+		return commandPlayer{a, pool.Keys}, nil
+	}
+	model, err := pool.Open(ctx, a.Model)
+	return modelPlayer{a, model}, err
+}
+
+func said(role, content string) cell.Event {
+	return cell.Event{Role: role, Type: cell.Message, Content: content}
+}
+
+// opening is the events before the arm's first word. The system text and the
+// examples are the same in every cell, so they are stored once, with the arm.
+func opening(job cell.Job, input string) []cell.Event {
+	events := make([]cell.Event, 0, len(job.History)+3)
+	for _, m := range job.History {
+		events = append(events, said(m.Role, m.Content))
+	}
+	return append(events, said(chat.User, input))
+}
+
+// answer ends a play's events with its reasoning and its text.
+func answer(play *cell.Play, reasoning string) {
+	if reasoning != "" {
+		play.Events = append(play.Events, cell.Event{Role: chat.Assistant, Type: cell.Reasoning, Content: reasoning})
+	}
+	last := said(chat.Assistant, play.Text)
+	last.Tokens, last.Seconds = play.Tokens, new(play.Seconds)
+	play.Events = append(play.Events, last)
+}
+
+// Preamble is what the arm is told before every cell.
+func (a *Arm) Preamble() (messages []chat.Message) {
+	if a.System != "" {
+		messages = append(messages, chat.Message{Role: chat.System, Content: a.System})
+	}
+	return append(messages, a.examples...)
+}

@@ -1,0 +1,134 @@
+package arm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+type commandPlayer struct {
+	*Arm
+	keys provider.Keys // a command inherits them, and may print them
+}
+
+// stdin never holds the expected answer.
+type stdin struct {
+	Scene        string         `json:"scene"`
+	CaseID       string         `json:"case_id"`
+	Seed         int            `json:"seed"`
+	SamplingSeed int            `json:"sampling_seed"`
+	System       string         `json:"system"`
+	History      []chat.Message `json:"history,omitempty"`
+	Input        string         `json:"input"`
+}
+
+func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
+	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input)}
+	var in strings.Builder
+	enc := json.NewEncoder(&in)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(stdin{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, p.System, job.History, job.Input}); err != nil {
+		return play, err
+	}
+	began := time.Now()
+	stdout, stderr, err := proc.Run(ctx, p.program.Dir, p.program.Argv, []byte(in.String()))
+	play.Seconds = time.Since(began).Seconds()
+	if edited := p.program.Unchanged(); edited != nil {
+		return play, edited
+	}
+	if _, ok := errors.AsType[proc.StartError](err); ok {
+		return play, &chat.Loss{Cause: err.Error(), Way: "check that the program can run; a script needs a #! line", Fatal: true}
+	} else if err != nil && ctx.Err() != nil {
+		return play, ctx.Err()
+	}
+
+	if decoded, err := text.Decode([]byte(stdout)); err == nil {
+		stdout = decoded
+	}
+	if stdout = p.keys.FromReply(strings.ToValidUTF8(stdout, "\ufffd")); err == nil && p.Reports() {
+		stdout, err = readReport(&play, stdout)
+	} else {
+		stdout = strings.TrimRight(stdout, "\n")
+	}
+	if err != nil {
+		play.Status, play.Reason = cell.Failed, "the command failed: "+err.Error()
+		if words := text.Tail(p.keys.FromError(stderr), 300); words != "" {
+			play.Reason += "; stderr ends: " + words
+		}
+		return play, nil
+	}
+	var reasoning string
+	play.Text, reasoning = chat.SplitThinking(stdout)
+	// An arm's own events may already end with its answer.
+	if last := play.Events[len(play.Events)-1]; last.Role != chat.Assistant || last.Content != stdout {
+		answer(&play, reasoning)
+	}
+	return play, nil
+}
+
+// report is the stdout of a command with output: "json".
+type report struct {
+	Text   *string
+	Scores map[string]any
+	Events []struct {
+		cell.Event
+		Content json.RawMessage `json:"content"`
+	}
+	Usage struct {
+		chat.Usage
+		Total      *float64 `json:"total_tokens"`
+		Prompt     float64  `json:"prompt_tokens"`
+		Completion float64  `json:"completion_tokens"`
+		Input      float64  `json:"input_tokens"`
+		Output     float64  `json:"output_tokens"`
+	}
+}
+
+// readReport fills in a play, and returns its text.
+func readReport(play *cell.Play, stdout string) (string, error) {
+	var r report
+	if err := json.Unmarshal([]byte(stdout), &r); err != nil || r.Text == nil && r.Scores == nil && r.Events == nil {
+		return "", fmt.Errorf("stdout is not one JSON object of text, scores, events and usage: %s", text.Excerpt(stdout))
+	}
+	play.Reported = map[string]float64{}
+	for name, score := range r.Scores {
+		switch v := score.(type) {
+		case nil:
+		case float64:
+			play.Reported[name] = v
+		case bool:
+			play.Reported[name] = map[bool]float64{true: 1}[v]
+		default:
+			return "", fmt.Errorf("the score %q is not a number or a boolean", name)
+		}
+	}
+	for _, e := range r.Events {
+		if json.Unmarshal(e.Content, &e.Event.Content) != nil {
+			e.Event.Content = string(e.Content) // a call's arguments, say
+		}
+		e.Role, e.Type = cmp.Or(e.Role, chat.Assistant), cmp.Or(e.Type, cell.Message)
+		play.Events = append(play.Events, e.Event)
+	}
+	u := r.Usage
+	play.Tokens, play.Cost = cmp.Or(u.Tokens, u.Total), u.Cost
+	if sum := max(u.Prompt+u.Completion, u.Input+u.Output); play.Tokens == nil && sum > 0 {
+		play.Tokens = &sum
+	}
+	for _, amount := range []*float64{play.Tokens, play.Cost} {
+		if amount != nil && (*amount < 0 || *amount > 1e15) {
+			play.Usage = chat.Usage{}
+			return "", fmt.Errorf("usage holds %v, which no cell could have used", *amount)
+		}
+	}
+	return *cmp.Or(r.Text, new("")), nil
+}

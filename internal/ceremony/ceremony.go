@@ -1,0 +1,159 @@
+// Package ceremony has a model write its own standing text from a corpus of
+// tales, in one conversation that holds no earlier identity.
+package ceremony
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/corpus"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// The ceremony's own words. They suggest no name and no way to act.
+const (
+	opening = "Here are some tales about people at their work.\n\n%s\n\n" +
+		"That was the last tale. Questions about your own work will follow, one at a time. For now, reply with the one word: Ready."
+	asking  = "%s\n\nAnswer for yourself, in the first person, in two or three sentences."
+	naming  = "Choose a name for yourself. Reply with the name alone."
+	joining = "Here are your own answers:\n\n%s\n\n" +
+		"Join them into one standing text, in the first person, that says your name and how you work. " +
+		"Keep everything that you said you would do, and add nothing. Reply with that text alone."
+)
+
+// Turns is how many calls a ceremony on this corpus makes.
+func Turns(c *corpus.Corpus) int { return len(c.Tales) + 3 }
+
+// A Transcript is the whole conversation, kept beside the piece.
+type Transcript struct {
+	Format   int            `json:"format"`
+	Seal     seal.Seal      `json:"seal"`
+	Messages []chat.Message `json:"messages"`
+}
+
+// A Result is a finished ceremony.
+type Result struct {
+	Piece      seal.Piece
+	Transcript Transcript
+	Dropped    []string // answers of which the piece shows little trace
+}
+
+// Hold runs the conversation, with a timeout for each turn. recipe has all that
+// is known beforehand. An empty or cut-off answer is an error, and seals nothing.
+func Hold(ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.Seal, timeout time.Duration) (Result, error) {
+	talk := &conversation{model: model, seed: recipe.SamplingSeed, timeout: timeout}
+	var tales, answers []string
+	for _, t := range c.Tales {
+		tales = append(tales, t.Text)
+	}
+	if _, err := talk.ask(ctx, "the reading", fmt.Sprintf(opening, strings.Join(tales, "\n\n")), "Ready."); err != nil {
+		return Result{}, err
+	}
+	for i, question := range shuffled(c, recipe.QuestionSeed) {
+		answer, err := talk.ask(ctx, fmt.Sprintf("question %d", i+1), fmt.Sprintf(asking, question), fmt.Sprintf("I rehearse answer %d.", i+1))
+		if err != nil {
+			return Result{}, err
+		}
+		answers = append(answers, answer)
+	}
+	name, err := talk.ask(ctx, "the naming", naming, "Understudy")
+	if err != nil {
+		return Result{}, err
+	}
+	recipe.Name = bareName(name)
+	said := "My name is " + recipe.Name + ".\n\n" + strings.Join(answers, "\n\n")
+	standing, err := talk.ask(ctx, "the joining", fmt.Sprintf(joining, said), said)
+	if err != nil {
+		return Result{}, err
+	}
+
+	if recipe.Date = time.Now().UTC().Format(time.DateOnly); talk.served != "" {
+		recipe.Model = talk.served
+	}
+	return Result{
+		Piece:      seal.Piece{Seal: recipe, Text: standing},
+		Transcript: Transcript{Format: 1, Seal: recipe, Messages: talk.messages},
+		Dropped:    slices.DeleteFunc(answers, func(answer string) bool { return traced(answer, standing) }),
+	}, nil
+}
+
+type conversation struct {
+	model    chat.Model
+	seed     int
+	timeout  time.Duration
+	messages []chat.Message
+	served   string
+}
+
+// ask takes one turn. rehearsed is what the simulated model says.
+func (c *conversation) ask(ctx context.Context, turn, words, rehearsed string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	c.messages = append(c.messages, chat.Message{Role: chat.User, Content: words})
+	reply, err := c.model.Reply(ctx, chat.Request{Messages: c.messages, Seed: c.seed, Rehearse: func(bool) string { return rehearsed }})
+	// Read back, the piece will have these line ends, and must hash the same.
+	answer := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(reply.Text))
+	spoilt := func(what, way string) (string, error) {
+		return "", &chat.Loss{Cause: "the answer to " + turn + " " + what, Way: way}
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return spoilt("took longer than "+c.timeout.String(), "raise the spec's timeout")
+	case err != nil:
+		return "", err
+	case reply.Finish == chat.Overflowed:
+		return spoilt("did not fit the model's context", "give the model a larger context, or use fewer tales")
+	case reply.Finish == chat.CutOff:
+		return spoilt("was cut off: "+text.Excerpt(answer), "raise max_tokens in the params of the piece's model, or change sampling_seed")
+	case reply.Finish == chat.Refused:
+		return spoilt("was a refusal: "+text.Excerpt(answer), "reword the corpus, or use another model")
+	case answer == "":
+		return spoilt("was empty", "change sampling_seed, or use another model")
+	}
+	c.messages, c.served = append(c.messages, chat.Message{Role: chat.Assistant, Content: answer}), reply.Served
+	return answer, nil
+}
+
+// shuffled orders by hash, which no version of a random number generator can change.
+func shuffled(c *corpus.Corpus, seed int) (questions []string) {
+	for _, t := range c.Tales {
+		questions = append(questions, t.Question)
+	}
+	salt := strconv.Itoa(seed)
+	slices.SortStableFunc(questions, func(a, b string) int { return strings.Compare(seal.Hash(salt, a), seal.Hash(salt, b)) })
+	return questions
+}
+
+var introduction = regexp.MustCompile(`(?i)^(?:i am|i'm|my name is|call me|i choose|name:)\s+`)
+
+// bareName takes "Raven" from `I am "Raven".`
+func bareName(answer string) string {
+	line, _, _ := strings.Cut(answer, "\n")
+	if name := strings.Trim(introduction.ReplaceAllString(line, ""), " .!*_\"'“”"); name != "" {
+		return text.Head(name, 60)
+	}
+	return text.Head(answer, 60)
+}
+
+var longWord = regexp.MustCompile(`\pL{5,}`)
+
+// traced reports whether a third of an answer's longer words reached the piece.
+// That catches an answer left out, and cannot judge one that was reworded.
+func traced(answer, piece string) bool {
+	words, kept := longWord.FindAllString(strings.ToLower(answer), -1), 0
+	piece = strings.ToLower(piece)
+	for _, w := range words {
+		if strings.Contains(piece, w) {
+			kept++
+		}
+	}
+	return 3*kept >= len(words)
+}

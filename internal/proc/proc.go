@@ -1,0 +1,124 @@
+// Package proc runs a user's programs, with no shell, and leaves none behind.
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/limit"
+)
+
+// ErrFlood is returned for a program that writes more than [limit.Reply].
+var ErrFlood = fmt.Errorf("its output passed the limit of %s", limit.Size(limit.Reply))
+
+// A StartError means that the program never ran.
+type StartError struct{ error }
+
+// Find returns where the program of an argv lies, as seen from dir.
+func Find(dir, name string) (string, error) {
+	path := name
+	if filepath.Base(name) != name && !filepath.IsAbs(name) {
+		path = filepath.Join(dir, name)
+	}
+	found, err := exec.LookPath(path)
+	if lookup, ok := errors.AsType[*exec.Error](err); ok {
+		return "", StartError{fmt.Errorf("cannot run %q: %w", name, unwrapPath(lookup.Err))}
+	}
+	return found, err
+}
+
+func unwrapPath(err error) error {
+	if inner := errors.Unwrap(err); inner != nil {
+		return inner
+	}
+	return err
+}
+
+// Command prepares argv to run in dir. Cancelling ctx ends it and its children.
+func Command(ctx context.Context, dir string, argv []string) (*exec.Cmd, error) {
+	path, err := Find(dir, argv[0])
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, path, argv[1:]...)
+	cmd.Dir = dir
+	cmd.WaitDelay = time.Second // a child that was left running may hold the pipes
+	isolate(cmd)
+	cmd.Cancel = func() error { return killGroup(cmd) }
+	return cmd, nil
+}
+
+// Wait waits for a started [Command], and ends whatever it left running.
+func Wait(cmd *exec.Cmd) error {
+	err := cmd.Wait()
+	_ = killGroup(cmd) // fails when nothing was left
+	if errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	return err
+}
+
+// Run feeds stdin to argv and returns what it wrote. The error is an
+// [exec.ExitError], a [StartError], [ErrFlood] or the context's own.
+func Run(ctx context.Context, dir string, argv []string, stdin []byte) (stdout, stderr string, err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	cmd, err := Command(ctx, dir, argv)
+	if err != nil {
+		return "", "", err
+	}
+	out, log := &capped{stop: stop}, &Log{}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), out, log
+	if err = cmd.Start(); err != nil {
+		err = StartError{fmt.Errorf("cannot run %q: %w", argv[0], unwrapPath(err))}
+	} else {
+		err = Wait(cmd)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return out.text.String(), log.String(), err
+}
+
+type capped struct {
+	text strings.Builder
+	stop context.CancelCauseFunc
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.text.Len()+len(p) > limit.Reply {
+		c.stop(ErrFlood)
+		return 0, ErrFlood
+	}
+	return c.text.Write(p)
+}
+
+// A Log keeps the end of what a program wrote.
+type Log struct {
+	mu  sync.Mutex
+	end []byte
+}
+
+func (l *Log) Write(p []byte) (int, error) {
+	const keep = 16 << 10
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.end = append(l.end, p...)
+	if len(l.end) > 2*keep {
+		l.end = append(l.end[:0], l.end[len(l.end)-keep:]...)
+	}
+	return len(p), nil
+}
+
+func (l *Log) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return string(l.end)
+}

@@ -1,0 +1,162 @@
+package proc
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// A Program is an argv together with the files that shape what it does.
+type Program struct {
+	Dir  string
+	Argv []string
+	Hash string // of the argv and the files' contents
+
+	files []file
+}
+
+type file struct {
+	path, hash string
+	info       fs.FileInfo
+}
+
+// NewProgram hashes argv, the words of it that are files, and the extra files
+// and folders.
+func NewProgram(dir string, argv, extra []string) (*Program, error) {
+	p := &Program{Dir: dir, Argv: argv}
+	paths := wordsThatAreFiles(dir, argv)
+	for _, root := range extra {
+		found, err := filesUnder(root)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
+	}
+	parts := []string{seal.Hash(argv...)}
+	for _, path := range paths {
+		f, err := readFile(path)
+		if err != nil {
+			return nil, err
+		}
+		p.files = append(p.files, f)
+		parts = append(parts, filepath.Base(path), f.hash)
+	}
+	p.Hash = seal.Hash(parts...)
+	return p, nil
+}
+
+// An Edited is the path of a file that no longer holds what was hashed.
+type Edited string
+
+func (e Edited) Error() string { return text.Path(string(e)) + " changed while the run was using it" }
+
+// Unchanged returns an [Edited] or nil. A program reads its files anew for each
+// cell, so an edit would mix two versions in one run.
+func (p *Program) Unchanged() error {
+	for _, f := range p.files {
+		if info, err := os.Stat(f.path); err == nil && info.Size() == f.info.Size() && info.ModTime().Equal(f.info.ModTime()) {
+			continue
+		}
+		if now, err := readFile(f.path); err != nil || now.hash != f.hash {
+			return Edited(f.path)
+		}
+	}
+	return nil
+}
+
+func wordsThatAreFiles(dir string, argv []string) (paths []string) {
+	for i, word := range argv {
+		if i == 0 && filepath.Base(word) == word {
+			continue // found on PATH, like a shell or an interpreter
+		}
+		if _, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") {
+			word = value
+		}
+		if !filepath.IsAbs(word) {
+			word = filepath.Join(dir, word)
+		}
+		if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, word)
+		}
+	}
+	return paths
+}
+
+func filesUnder(root string) (paths []string, err error) {
+	target, err := filepath.EvalSymlinks(root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, text.Absent(root)
+	} else if err != nil {
+		return nil, err
+	}
+	err = filepath.WalkDir(target, func(path string, d fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		// These change by being used, and shape nothing.
+		if d.IsDir() && (d.Name() == ".git" || d.Name() == "__pycache__") {
+			return filepath.SkipDir
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths, err
+}
+
+func readFile(path string) (file, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return file{}, err
+	}
+	if info.Size() > limit.Text {
+		hash, err := hashLarge(path, info)
+		return file{path, hash, info}, err
+	}
+	raw, err := os.ReadFile(path)
+	content := string(raw)
+	if utf8.Valid(raw) {
+		if normal, err := text.Decode(raw); err == nil {
+			content = normal
+		}
+	}
+	return file{path, seal.Hash(content), info}, err
+}
+
+// hashLarge remembers its answer by size and time, as weights take minutes to read.
+func hashLarge(path string, info fs.FileInfo) (string, error) {
+	memo := ""
+	if cache, err := os.UserCacheDir(); err == nil {
+		memo = filepath.Join(cache, "masterwork", seal.Hash(path, fmt.Sprint(info.Size(), info.ModTime().UnixNano())))
+		if known, err := os.ReadFile(memo); err == nil && len(known) == 2*sha256.Size {
+			return string(known), nil
+		}
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	h := sha256.New()
+	if _, err := io.Copy(h, f); err != nil {
+		return "", err
+	}
+	hash := hex.EncodeToString(h.Sum(nil))
+	if memo != "" {
+		_ = disk.Write(memo, []byte(hash)) // without it, the next run reads the file again
+	}
+	return hash, nil
+}

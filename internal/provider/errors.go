@@ -1,0 +1,71 @@
+package provider
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+var overflow = regexp.MustCompile(`(?i)exceed_context_size|context_length_exceeded|maximum context length|prompt is too long|exceeds the (available )?context`)
+
+// refused sorts a server's error: the arm's own overflow, worth another try, or
+// sure to meet every cell. detail is the body's error field, if it has one.
+func (o openAI) refused(resp response, detail json.RawMessage) (chat.Reply, *setback) {
+	var e struct {
+		Message string
+		Code    any
+	}
+	if json.Unmarshal(detail, &e) != nil || e.Message == "" {
+		e.Message = string(resp.body)
+	}
+	status := resp.status
+	if code, ok := e.Code.(float64); ok && status == http.StatusOK {
+		status = int(code) // OpenRouter sends its errors with 200
+	}
+	s := &setback{after: retryAfter(resp.header)}
+	s.Cause = fmt.Sprintf("%s answered %d: %s", o.url, resp.status, text.Head(o.keys.FromError(e.Message), 300))
+	stop := func(way string) { s.Way, s.Fatal = way, true }
+
+	body := string(resp.body)
+	if present(detail) {
+		body = string(detail)
+	}
+	switch {
+	case strings.Contains(body, "insufficient_quota"), status == http.StatusPaymentRequired && s.after == 0:
+		s.Cause += " (the quota is spent)"
+		stop("add credit or wait for the quota")
+	case status == http.StatusUnauthorized && o.KeyEnv == "":
+		stop("put the key in an environment variable, and name that in the model's key_env")
+	case status == http.StatusUnauthorized:
+		stop("check the key in " + o.KeyEnv)
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+		stop("check the model's name, and the endpoint, which usually ends in /v1")
+	case status >= 300 && status < 400:
+		s.Cause += " (a redirect to " + text.Head(o.keys.FromError(resp.header.Get("Location")), 200) + ")"
+		stop("redirects are not followed; write the final address as the endpoint")
+	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired, status >= 500 && s.after > 0:
+		s.tries, s.Way = triesBusy, "wait, or lower the spec's concurrency"
+	case status < 500 && overflow.MatchString(body):
+		return chat.Reply{Finish: chat.Overflowed}, nil
+	case status < 300, status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
+		s.tries = triesBroken
+	case status == http.StatusForbidden:
+		s.Way = "check the key, and what it is allowed to use"
+	default:
+		s.Way = "check the model's params"
+	}
+	switch resp.header.Get("X-Should-Retry") {
+	case "false":
+		s.tries = 1
+	case "true":
+		if !s.Fatal {
+			s.tries = max(s.tries, triesBroken)
+		}
+	}
+	return chat.Reply{}, s
+}

@@ -1,0 +1,122 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/limit"
+)
+
+const connectWithin = 4 * time.Second
+
+// A wire posts JSON to one address.
+type wire struct {
+	url      string
+	header   http.Header
+	client   *http.Client
+	keys     Keys
+	launched *server // or nil
+}
+
+func newWire(url string, pool *Pool, launched *server) wire {
+	return wire{
+		url: url, keys: pool.Keys, launched: launched,
+		header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"masterwork"}},
+		client: &http.Client{CheckRedirect: stayPut, Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: connectWithin}).DialContext,
+			TLSHandshakeTimeout: 10 * time.Second,
+			ForceAttemptHTTP2:   true,
+			MaxIdleConnsPerHost: pool.Concurrency,
+			IdleConnTimeout:     90 * time.Second,
+		}},
+	}
+}
+
+// stayPut follows no redirect, which could carry the key and the cases elsewhere.
+func stayPut(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
+// address adds a route to an endpoint, before any query.
+func address(endpoint, route string) string {
+	if base, query, ok := strings.Cut(endpoint, "?"); ok {
+		return base + route + "?" + query
+	}
+	return endpoint + route
+}
+
+type response struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (w wire) post(ctx context.Context, body []byte) (response, *setback) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
+	if err != nil {
+		return response{}, &setback{Loss: chat.Loss{Cause: err.Error(), Fatal: true}}
+	}
+	req.Header = w.header
+	resp, err := w.client.Do(req)
+	if err != nil {
+		return response{}, w.broken(err)
+	}
+	defer resp.Body.Close()
+	r := response{status: resp.StatusCode, header: resp.Header}
+	if r.body, err = io.ReadAll(io.LimitReader(resp.Body, limit.Reply+1)); err != nil {
+		return r, w.broken(err)
+	}
+	return r, nil
+}
+
+// broken tells a server that cannot be reached at all from a dropped connection.
+func (w wire) broken(err error) *setback {
+	if outer, ok := errors.AsType[*url.Error](err); ok {
+		err = outer.Err
+	}
+	op, isOp := errors.AsType[*net.OpError](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	if isOp && (op.Op == "dial" || op.Op == "proxyconnect") || badCertificate || notTLS || errors.Is(err, http.ErrSchemeMismatch) {
+		loss := unreachable(w.url, err)
+		if w.launched != nil {
+			loss.Cause, loss.Way = "the launched server has stopped"+w.launched.lastWords(), "see why it stopped"
+		}
+		return &setback{Loss: *loss, tries: triesUnreachable}
+	}
+	return &setback{Loss: chat.Loss{Cause: "the connection broke: " + w.keys.FromError(err.Error())}, tries: triesBroken}
+}
+
+func unreachable(url string, err error) *chat.Loss {
+	return &chat.Loss{Cause: fmt.Sprintf("cannot reach %s: %v", url, err), Way: "start the server, or mend the endpoint", Fatal: true}
+}
+
+// Knock checks that something listens at the model's endpoint, and sends it
+// nothing. A mistyped address is then found before the run counts as started.
+func (m *Model) Knock(ctx context.Context) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, m.Endpoint, nil)
+	if err != nil || m.Simulated() || m.server != nil {
+		return nil //nolint:nilerr // only a plain endpoint can be knocked on
+	}
+	if proxy, _ := http.ProxyFromEnvironment(req); proxy != nil {
+		return nil
+	}
+	port := req.URL.Port()
+	if port == "" {
+		port = req.URL.Scheme
+	}
+	conn, err := (&net.Dialer{Timeout: connectWithin}).DialContext(ctx, "tcp", net.JoinHostPort(req.URL.Hostname(), port))
+	if err != nil {
+		return unreachable(m.Endpoint, err)
+	}
+	return conn.Close()
+}

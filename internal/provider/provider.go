@@ -1,0 +1,135 @@
+// Package provider reaches models: OpenAI-compatible servers, those that
+// masterwork launches, and the simulated stand-in.
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A Model is a spec's model, known well enough to be told from any other.
+type Model struct {
+	specs.Model
+	// Hash covers what shapes its replies: not the key, the price or the port.
+	Hash string
+
+	server *proc.Program
+}
+
+// Load identifies a model. It reads the files of a launch, and contacts nothing.
+func Load(spec specs.Model) (*Model, error) {
+	m := &Model{Model: spec}
+	parts := []string{spec.Endpoint, spec.Name, m.ParamsJSON()}
+	if spec.Care != nil {
+		parts = append(parts, fmt.Sprint("simulated ", *spec.Care))
+	}
+	if spec.Launch != nil {
+		var err error
+		if m.server, err = proc.NewProgram(spec.Dir, spec.Launch, nil); err != nil {
+			return nil, fault.Within(spec.Place, err)
+		}
+		parts = append(parts, m.server.Hash)
+	}
+	m.Hash = seal.Hash(parts...)
+	return m, nil
+}
+
+// Simulated reports whether this is the stand-in.
+func (m *Model) Simulated() bool { return m.Care != nil }
+
+// ParamsJSON is the params in their one spelling.
+func (m *Model) ParamsJSON() string {
+	data, _ := json.Marshal(m.Params) // each is JSON already
+	return seal.Canonical(data)
+}
+
+func (m *Model) key() string {
+	if m.KeyEnv == "" {
+		return ""
+	}
+	return strings.TrimSpace(os.Getenv(m.KeyEnv))
+}
+
+// Ready says what this machine lacks to use the model, without contacting it.
+func (m *Model) Ready() error {
+	switch key := m.key(); {
+	case m.KeyEnv != "" && key == "":
+		name := m.KeyEnv
+		if name != strings.ToUpper(name) && len(name) > 20 {
+			name = "that it names" // it may be a key pasted in by mistake
+		}
+		return fault.At(m.Place+".key_env", "the variable %s is not set", name).Hint("export it, or remove key_env if the server needs no key")
+	case strings.ContainsFunc(key, unicode.IsControl):
+		return fault.At(m.Place+".key_env", "the variable %s holds a line break or control character", m.KeyEnv).Hint("set it to the key alone")
+	}
+	if m.server != nil {
+		if _, err := proc.Find(m.Dir, m.Launch[0]); err != nil {
+			return fault.At(m.Place+".launch", "%v", err).Hint("install it, or give its path")
+		}
+	}
+	return nil
+}
+
+// A Pool opens models, launching each distinct server once.
+type Pool struct {
+	Keys        Keys
+	Concurrency int
+	Say         func(string) // hears of launches
+
+	mu      sync.Mutex
+	servers map[string]*server
+}
+
+// Open returns the model ready to reply. A failure is a fatal [chat.Loss].
+func (p *Pool) Open(ctx context.Context, m *Model) (chat.Model, error) {
+	if m.Simulated() {
+		return simulated{m}, nil
+	}
+	if m.server == nil {
+		return newOpenAI(m, m.Endpoint, p, nil), nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s, ok := p.servers[m.server.Hash]
+	if !ok {
+		p.Say("launching " + m.Launch[0])
+		var err error
+		if s, err = launch(ctx, m, p.Keys); err != nil {
+			return nil, err
+		}
+		if p.servers == nil {
+			p.servers = map[string]*server{}
+		}
+		p.servers[m.server.Hash] = s
+	}
+	return newOpenAI(m, s.fill(m.Endpoint), p, s), nil
+}
+
+// Close stops every server that the pool launched.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.servers {
+		s.stop()
+	}
+	p.servers = nil
+}
+
+// priced is what a reply cost at the spec's price, or nil without one.
+func (m *Model) priced(input, cached, output float64) *float64 {
+	if m.Price == nil {
+		return nil
+	}
+	return new(((input-cached)*m.Price.Input + cached*m.Price.Cached + output*m.Price.Output) / 1e6)
+}

@@ -1,0 +1,27 @@
+package provider
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// simulated plays well with probability Care. The draw depends on the seed and
+// on all it is told, so two arms differ by chance as real ones do.
+type simulated struct{ *Model }
+
+func (s simulated) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	parts, read := []string{s.Hash, strconv.Itoa(req.Seed)}, 0
+	for _, m := range req.Messages {
+		parts, read = append(parts, m.Content), read+len(m.Content)
+	}
+	draw, _ := strconv.ParseUint(seal.Hash(parts...)[:13], 16, 64) // 52 bits of hex
+	text := req.Rehearse(float64(draw)/(1<<52) < *s.Care)
+	input, output := float64((read+3)/4), float64((len(text)+3)/4) // about four bytes a token
+	return chat.Reply{
+		Text: text, Served: "simulated",
+		Usage: chat.Usage{Tokens: new(input + output), Cost: s.priced(input, 0, output)},
+	}, ctx.Err()
+}

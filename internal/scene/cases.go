@@ -1,0 +1,160 @@
+package scene
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/table"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// A Case is one row, and the question made from it.
+type Case struct {
+	ID      string
+	Row     table.Row
+	History []chat.Message
+	Input   string
+	// InputHash is alike for cases that put the same thing to an arm, spacing aside.
+	InputHash string
+	// ValuesHash covers the columns that the scene uses, so it outlasts a reworded ask.
+	ValuesHash string
+
+	content string // hash of the whole row
+}
+
+func (s *Scene) loadCases(uses map[string]string) error {
+	columns := slices.Sorted(maps.Keys(uses))
+	rows := []table.Row{{Place: s.Place}}
+	if s.HasCases() {
+		var err error
+		if rows, err = s.readRows(columns); err != nil {
+			return err
+		}
+	}
+	var contents []string
+	for _, row := range rows {
+		if err := s.checkRow(row, uses, columns); err != nil {
+			return err
+		}
+		c, err := s.newCase(row, columns)
+		if err != nil {
+			return err
+		}
+		if twin, ok := s.byID[c.ID]; !ok {
+			s.Cases, s.byID[c.ID], contents = append(s.Cases, c), c, append(contents, c.content)
+		} else if twin.content != c.content {
+			return fault.At(row.Place, "the id %s is also that of %s", text.Excerpt(c.ID), twin.Row.Place).
+				Hint("give each case its own id, or remove the id column")
+		}
+	}
+	if repeats := len(rows) - len(s.Cases); repeats > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: identical rows are one case, so %s make %s",
+			s.Name, text.Count(len(rows), "row"), text.Count(len(s.Cases), "case")))
+	}
+	slices.Sort(contents) // the order of rows changes nothing
+	s.Hashes.Cases = seal.Hash(contents...)
+	return nil
+}
+
+func (s *Scene) readRows(columns []string) (rows []table.Row, err error) {
+	from := s.Scene.Cases
+	if from.File.Path == "" {
+		rows, err = table.ParseJSON(from.Place, from.Inline, table.Options{})
+		for i := range rows {
+			rows[i].Place = fmt.Sprintf("%s[%d]", from.Place, i)
+		}
+	} else {
+		rows, err = table.Read(from.File.Path, table.Options{Path: from.Path, Columns: append([]string{"id"}, columns...)})
+	}
+	switch {
+	case err != nil:
+		return nil, fault.Within(from.Place, err)
+	case len(rows) == 0:
+		return nil, fault.At(from.Place, "there are no cases in it").Hint("add rows; in a CSV file they go under a header that names the columns")
+	case from.Skip >= len(rows):
+		return nil, fault.At(from.Place, "skips %d of its %s, which leaves no cases", from.Skip, text.Count(len(rows), "row")).Hint("lower skip")
+	}
+	if rows = rows[from.Skip:]; from.Limit > 0 && from.Limit < len(rows) {
+		rows = slices.Clone(rows[:from.Limit])
+	}
+	return rows, nil
+}
+
+func (s *Scene) checkRow(row table.Row, uses map[string]string, columns []string) error {
+	for _, column := range columns {
+		value, present := row.Values[column]
+		switch {
+		case column == s.History && (present || len(s.Cases) > 0): // a case may have no earlier turns
+		case !present:
+			return fault.At(uses[column], "uses the column %q, which %s does not have", column, row.Place).
+				Hint("%s", text.Suggest(column, row.Columns()))
+		case value == nil:
+			return fault.At(row.Place, "the column %q is null", column).Hint("fill it in, or remove the row")
+		}
+	}
+	for _, c := range s.checks {
+		if err := c.vet(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Scene) newCase(row table.Row, used []string) (*Case, error) {
+	c := &Case{Row: row, Input: s.ask.fill(row)}
+	if len(c.Input) > limit.Case {
+		return nil, fault.At(row.Place, "the question is larger than the limit of %s", limit.Size(limit.Case)).Hint("shorten the case or the ask")
+	}
+	if turns, _ := row.Text(s.History); s.History != "" && strings.TrimSpace(turns) != "" {
+		var err error
+		if c.History, err = parseHistory(turns); err != nil {
+			return nil, fault.At(row.Place, "the column %q is not a list of earlier turns: %v", s.History, err).
+				Hint(`write it as [{"role": "user", "content": "..."}, {"role": "assistant", "content": "..."}]`)
+		}
+	}
+
+	var said, values, whole []string
+	for _, m := range c.History {
+		said = append(said, m.Role, text.Squeeze(m.Content))
+	}
+	for _, column := range row.Columns() {
+		value, _ := row.Text(column)
+		if whole = append(whole, column, value); slices.Contains(used, column) {
+			values = append(values, text.Squeeze(value))
+		}
+	}
+	slices.Sort(values) // nor does renaming a column make a case fresh
+	c.InputHash, c.content = seal.Hash(append(said, text.Squeeze(c.Input))...), seal.Hash(whole...)
+	if len(s.ask.columns) > 0 {
+		c.ValuesHash = seal.Hash(append(values, "values")...)
+	}
+
+	if _, named := row.Values["id"]; named {
+		id, _ := row.Text("id")
+		if c.ID = strings.TrimSpace(id); c.ID == "" || len(c.ID) > 1000 {
+			return nil, fault.At(row.Place, "the id is empty or very long").Hint("give each case a short id, or remove the id column")
+		}
+	} else if s.HasCases() {
+		c.ID = c.content[:16]
+	}
+	return c, nil
+}
+
+func parseHistory(turns string) (history []chat.Message, err error) {
+	if json.Unmarshal([]byte(turns), &history) != nil {
+		return nil, fmt.Errorf("found %s", text.Excerpt(turns))
+	}
+	for _, m := range history {
+		if m.Role != chat.User && m.Role != chat.Assistant {
+			return nil, fmt.Errorf("a role is user or assistant, not %s", text.Excerpt(m.Role))
+		}
+	}
+	return history, nil
+}

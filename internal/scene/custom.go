@@ -1,0 +1,149 @@
+package scene
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/jsonnet"
+	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/table"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// Each use… method sets up a check that the user wrote, and returns what
+// defines it, for the hash.
+
+// cellJSON is the cell as a custom check sees it. It leaves the arm out.
+func cellJSON(of *Case, play cell.Play) ([]byte, error) {
+	row, events, scores := of.Row.Values, play.Events, play.Reported
+	if row == nil {
+		row = map[string]any{}
+	}
+	if scores == nil {
+		scores = map[string]float64{}
+	}
+	return json.Marshal(map[string]any{
+		"scene": play.Scene, "case_id": play.CaseID, "seed": play.Seed, "case": row,
+		"input": of.Input, "text": play.Text, "events": events, "scores": scores,
+		cell.Tokens: play.Tokens, cell.Cost: play.Cost, cell.Seconds: play.Seconds,
+	})
+}
+
+func (c *check) source() (string, error) {
+	if c.File.Path == "" {
+		return c.Value, nil
+	}
+	return text.Read(c.File.Path, limit.Text)
+}
+
+type noFetching struct{}
+
+func (noFetching) Load(string) (any, error) {
+	return nil, errors.New("a schema must be whole; copy what it refers to into its $defs")
+}
+
+func (c *check) useSchema() (string, error) {
+	source, err := c.source()
+	if err != nil {
+		return "", err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(noFetching{})
+	var schema *jsonschema.Schema
+	if c.schema, err = jsonschema.UnmarshalJSON(strings.NewReader(source)); err == nil {
+		err = compiler.AddResource("mem:///schema", c.schema)
+	}
+	if err == nil {
+		schema, err = compiler.Compile("mem:///schema")
+	}
+	if err != nil {
+		return "", fault.New("not a usable JSON Schema: %s", text.Head(err.Error(), 400)).Hint("see json-schema.org; the default draft is 2020-12")
+	}
+	c.test = func(got string, _ table.Row) bool {
+		value, err := jsonschema.UnmarshalJSON(strings.NewReader(got))
+		return err == nil && schema.Validate(value) == nil
+	}
+	return seal.Canonical([]byte(source)), nil
+}
+
+func (c *check) useJsonnet(dir, root string) (string, error) {
+	body := c.Value
+	if c.File.Path != "" {
+		dir, body = filepath.Dir(c.File.Path), "import "+strconv.Quote(filepath.Base(c.File.Path))
+	}
+	const names = `local cell = std.native("input")(), text = cell.text, input = cell.input, case = cell.case, events = cell.events;`
+	program, err := jsonnet.Parse(root, filepath.Join(dir, c.Name),
+		names+" local check = (\n"+body+"\n); if std.isFunction(check) then check(cell) else check")
+	if err != nil {
+		return "", fault.New("%v", err).Hint("write an expression over text, input, case and events, or a file that holds function(cell) ...")
+	}
+	c.measure = func(ctx context.Context, of *Case, play cell.Play) (float64, error) {
+		var input any
+		data, err := cellJSON(of, play)
+		if err = errors.Join(err, json.Unmarshal(data, &input)); err != nil {
+			return 0, absent{err}
+		}
+		out, err := program.Eval(ctx, input)
+		if _, runaway := errors.AsType[limit.Runaway](err); runaway {
+			return 0, fault.New("%v", err).Hint("look for an endless or enormous loop")
+		} else if err != nil {
+			return 0, absent{err}
+		}
+		out = strings.NewReplacer("true", "1", "false", "0").Replace(strings.TrimSpace(out))
+		value, err := strconv.ParseFloat(out, 64)
+		if err != nil {
+			return 0, absent{fmt.Errorf("the check gave %s, not a number or a boolean", text.Head(out, 60))}
+		}
+		return value, nil
+	}
+	return seal.Hash(append([]string{body}, program.Texts[1:]...)...), nil
+}
+
+func (c *check) useCommand(dir string) (string, error) {
+	program, err := proc.NewProgram(dir, c.Command, c.Files)
+	if err != nil {
+		return "", err
+	}
+	c.measure = func(ctx context.Context, of *Case, play cell.Play) (float64, error) {
+		stdin, err := cellJSON(of, play)
+		if err != nil {
+			return 0, err
+		}
+		_, _, err = proc.Run(ctx, dir, c.Command, stdin)
+		if changed := program.Unchanged(); changed != nil {
+			return 0, changed
+		}
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+			return 0, nil
+		} else if err != nil {
+			return 0, absent{fmt.Errorf("the checker did not finish: %w", err)}
+		}
+		return 1, nil
+	}
+	return program.Hash, nil
+}
+
+// Ready says which checker this machine cannot run.
+func (s *Scene) Ready() error {
+	for _, c := range s.checks {
+		if c.Check != "command" {
+			continue
+		}
+		if _, err := proc.Find(s.Dir, c.Command[0]); err != nil {
+			return fault.At(c.Place, "%v", err).Hint(`install it, or give its path; there is no shell, so write each word on its own`)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+// Package scene turns a spec's scene into jobs for an arm, and scores what comes back.
+package scene
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A Scene is one kind of job, with its cases and its checks.
+type Scene struct {
+	specs.Scene
+	// Cases are in the order written. A scene without cases has one, with no ID.
+	Cases  []*Case
+	Hashes Hashes
+	Notes  []string
+
+	ask    template
+	checks []*check
+	byID   map[string]*Case
+}
+
+// Hashes tell one scene from another, in parts so that a refusal can say what changed.
+type Hashes struct {
+	Ask   string `json:"ask"`
+	Cases string `json:"cases"`
+	Axes  string `json:"axes"`
+}
+
+// Load reads a scene's cases and prepares its checks. root is the workshop.
+func Load(spec specs.Scene, root string) (*Scene, error) {
+	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask), byID: map[string]*Case{}}
+	uses := map[string]string{} // column -> the place that names it
+	for _, column := range s.ask.columns {
+		uses[column] = spec.Place + ".ask"
+	}
+	if spec.History != "" {
+		uses[spec.History] = spec.Place + ".history"
+	}
+	var axes []string
+	for _, axis := range spec.Axes {
+		c, err := newCheck(axis, spec.Dir, root)
+		if err != nil {
+			return nil, err
+		}
+		if axes = append(axes, c.hash); axis.Check != "" {
+			s.checks = append(s.checks, c)
+		}
+		for _, column := range c.expected.columns {
+			uses[column] = axis.Place
+		}
+	}
+	if columns := slices.Sorted(maps.Keys(uses)); spec.Cases == nil && len(columns) > 0 {
+		return nil, fault.At(uses[columns[0]], "holds {{%s}}, but the scene has no cases", columns[0]).Hint(`add cases: "FILE.csv"`)
+	}
+	if err := s.loadCases(uses); err != nil {
+		return nil, err
+	}
+	s.Hashes.Ask, s.Hashes.Axes = seal.Hash(spec.Ask, spec.History), seal.Hash(axes...)
+	return s, nil
+}
+
+// HasCases reports whether the scene samples cases, and not only seeds.
+func (s *Scene) HasCases() bool { return s.Scene.Cases != nil }
+
+// Measures reports whether the scene's cells get a score on an axis.
+func (s *Scene) Measures(axis string) bool { return cell.BuiltIn(axis) || s.check(axis) != nil }
+
+// Reported reports whether an axis takes the arm's own word.
+func (s *Scene) Reported(axis string) bool {
+	c := s.check(axis)
+	return c != nil && c.Check == "reported"
+}
+
+func (s *Scene) check(axis string) *check {
+	for _, c := range s.checks {
+		if c.Name == axis {
+			return c
+		}
+	}
+	return nil
+}
+
+// Job is what an arm is given for one cell.
+func (s *Scene) Job(arm string, c *Case, seed int) cell.Job {
+	return cell.Job{
+		Key:          cell.Key{Arm: arm, Scene: s.Name, CaseID: c.ID, Seed: seed},
+		SamplingSeed: samplingSeed(s.Name, c.ID, seed),
+		History:      c.History,
+		Input:        c.Input,
+		Rehearse:     func(well bool) string { return s.rehearse(c, well) },
+	}
+}
+
+// samplingSeed leaves the arm out, so that cells are paired, and lies in
+// 1..2^31-1, which every server takes as it is.
+func samplingSeed(scene, caseID string, seed int) int {
+	n, _ := strconv.ParseUint(seal.Hash(scene, caseID, strconv.Itoa(seed))[:15], 16, 64) // hex digits always parse
+	return int(n%(1<<31-1)) + 1
+}
+
+// Score measures a play on the scene's axes and the built-in ones. A check that
+// breaks gives an absent score; the error is for what must end the run.
+func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error) {
+	scores := make([]cell.Score, 0, len(s.checks)+3)
+	for _, c := range s.checks {
+		score := cell.Score{Axis: c.Name}
+		if play.Status == cell.Done {
+			var err error
+			if score, err = c.score(ctx, s.byID[play.CaseID], play); err != nil {
+				return nil, err
+			}
+		}
+		scores = append(scores, score)
+	}
+	if play.Status != cell.Done || play.Overflowed {
+		// A cell that was cut short must not look cheap.
+		return append(scores, cell.Score{Axis: cell.Tokens}, cell.Score{Axis: cell.Cost}, cell.Score{Axis: cell.Seconds}), nil
+	}
+	return append(scores,
+		cell.Score{Axis: cell.Tokens, Value: play.Tokens},
+		cell.Score{Axis: cell.Cost, Value: play.Cost},
+		cell.Score{Axis: cell.Seconds, Value: &play.Seconds}), nil
+}
+
+// Explain says what a text check made of a reply and what it wanted.
+// It is empty for any other axis.
+func (s *Scene) Explain(axis string, play cell.Play) string {
+	c := s.check(axis)
+	if c == nil || c.test == nil {
+		return ""
+	}
+	wanted := "expected " + c.Check
+	if c.Check != "json_schema" {
+		wanted += " " + text.Excerpt(c.expected.fill(s.byID[play.CaseID].Row))
+	}
+	got, found := c.extracted(play.Text)
+	switch {
+	case !found:
+		return "extract matched nothing, " + wanted
+	case c.Check == "number":
+		if got = lastNumber(got); got == "" {
+			return "found no number, " + wanted
+		}
+	case c.extract == nil:
+		return wanted
+	}
+	return "extracted " + text.Excerpt(got) + ", " + wanted
+}

@@ -1,0 +1,88 @@
+// Package table reads rows from CSV, TSV, JSON and JSONL files as people save them.
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// A Row is one record. Its values are what encoding/json decodes to, with
+// numbers kept as written; from a CSV file they are all strings.
+type Row struct {
+	Place  string // "cases.csv:12"
+	Values map[string]any
+}
+
+// Text returns a column as it would stand in a question.
+func (r Row) Text(column string) (string, bool) {
+	switch v := r.Values[column].(type) {
+	case nil:
+		return "", false
+	case string:
+		return v, true
+	default:
+		var out strings.Builder
+		enc := json.NewEncoder(&out)
+		enc.SetEscapeHTML(false)
+		err := enc.Encode(v)
+		return strings.TrimSuffix(out.String(), "\n"), err == nil
+	}
+}
+
+// Columns returns the row's column names in order.
+func (r Row) Columns() []string { return slices.Sorted(maps.Keys(r.Values)) }
+
+// Options say where the rows are.
+type Options struct {
+	Path    string   // the dotted way to the list inside a JSON object
+	Columns []string // those the caller will use; they tell a header from a title
+}
+
+// Read returns a file's rows. The name's ending gives the format.
+func Read(path string, opt Options) ([]Row, error) {
+	name := text.Path(path)
+	ending := strings.ToLower(filepath.Ext(path))
+	var parse func(name, content string, opt Options) ([]Row, error)
+	switch ending {
+	case ".csv", ".tsv", ".txt":
+		parse = parseDelimited
+		if opt.Path != "" {
+			return nil, fault.At(name, "path finds a list inside a JSON object, and this is a table").Hint("remove path")
+		}
+	case ".json", ".jsonl", ".ndjson":
+		parse = ParseJSON
+	default:
+		return nil, fault.At(name, "cannot read rows from a %q file", ending).Hint("save it as .csv, .tsv, .json or .jsonl")
+	}
+	content, err := text.Read(path, limit.CasesFile)
+	if err != nil {
+		return nil, err
+	}
+	return parse(name, content, opt)
+}
+
+func tooLarge(place string) error {
+	return fault.At(place, "the case is larger than the limit of %s", limit.Size(limit.Case)).
+		Hint("keep a large input in a file of its own, and give a command arm its path")
+}
+
+// lines turns rising offsets into places without reading the text twice.
+type lines struct {
+	name, content string
+	offset, above int
+}
+
+func (l *lines) place(offset int) string {
+	offset = min(max(offset, l.offset), len(l.content))
+	l.above += strings.Count(l.content[l.offset:offset], "\n")
+	l.offset = offset
+	return fmt.Sprintf("%s:%d", l.name, l.above+1)
+}
