@@ -1,0 +1,182 @@
+package gates
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Variance is the variance of one cell's value under a rule: from the pilot,
+// or with a nil pilot the ceiling.
+func Variance(m verdict.Rule, pilot *results.Pilot) (float64, error) {
+	v := m.Pull() * m.Pull()
+	if span := m.Axis.Max - m.Axis.Min; !m.Axis.Unbounded() {
+		v = span * span / 2
+	}
+	if pilot != nil {
+		var cases [][]float64
+		for _, scores := range pilot.Repeats[m.Axis.Name] {
+			if scores = slices.Clone(scores); m.Axis.Unbounded() {
+				for i, x := range scores {
+					scores[i] = math.Log(x + m.Axis.Epsilon)
+				}
+			}
+			cases = append(cases, scores)
+		}
+		measured, err := bands.PilotVariance(cases, m.Pull())
+		if err != nil {
+			return 0, err
+		}
+		if measured < v || m.Axis.Unbounded() {
+			v = measured
+		}
+	}
+	if !m.Test.Paired() {
+		v /= 2
+	}
+	return v, nil
+}
+
+// Band is a rule's band for that variance on a grid, in the terms of its threshold.
+func Band(m verdict.Rule, variance float64, size Size) float64 {
+	band := bands.Band(variance, m.Pull(), size.Cells, size.Units)
+	switch {
+	case !m.Axis.Unbounded():
+	case m.Test == verdict.Beats, m.Test == verdict.BeatsBy:
+		band = -math.Expm1(-band)
+	case m.Test == verdict.HoldsWithin:
+		band = math.Expm1(band)
+	default:
+		band = math.Expm1(band) * (m.Threshold + m.Axis.Epsilon)
+	}
+	// Machines differ in the last digits, and the lock's id must not.
+	band, _ = strconv.ParseFloat(strconv.FormatFloat(band, 'g', 10, 64), 64)
+	return band
+}
+
+// Suggest is a threshold for that band: half as much again, rounded up, since a
+// gain the size of the band is found only about half the time. It is 0 if the
+// axis has no room for one.
+func Suggest(m verdict.Rule, band float64) float64 {
+	step := math.Pow(10, math.Floor(math.Log10(1.5*band))-1)
+	threshold, _ := strconv.ParseFloat(strconv.FormatFloat(math.Ceil(1.5*band/step)*step, 'g', 3, 64), 64)
+	if m.Threshold = threshold; outOfReach(m) != "" {
+		return 0
+	}
+	return threshold
+}
+
+// UnchangedPasses is about how often an arm that has not changed would pass a
+// holds_within rule.
+func UnchangedPasses(m verdict.Rule, variance float64, size Size, attempts int) float64 {
+	boundary, _ := m.Lines()
+	alpha, _ := bands.Levels(1, 1, attempts, 1)
+	room := -boundary - m.Pull()/float64(size.Units)
+	return distuv.UnitNormal.CDF(room/math.Sqrt(variance/float64(size.Cells)) - distuv.UnitNormal.Quantile(1-alpha))
+}
+
+func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec string) error {
+	m := *r.Measure
+	amount := func(x float64) string { return conclude.Amount(x, m.Axis.Unbounded() && m.Test.Paired()) }
+	if why := outOfReach(m); why != "" {
+		return held("choose a threshold inside the axis's range", "%s: %s %s %s", written.Place, m.Test, amount(m.Threshold), why)
+	}
+	variance, err := Variance(m, pilot)
+	if err != nil {
+		return held("make the pilot again with masterwork band, or take it out of the gate", "%s: the pilot has no repeated scores of %s", written.Place, m.Axis.Name)
+	}
+	cannotFire := r.cannotFire(alpha)
+	if r.Size.Units == 0 {
+		return cannotFire
+	}
+	quoted := written.Band.Value > 0
+	if r.Band = Band(m, variance, r.Size); quoted {
+		r.Band, r.Question = written.Band.Value, fmt.Sprintf("Is the quoted band of %s right? Nobody can recompute it.", amount(written.Band.Value))
+	}
+	if m.Test != verdict.BeatsBy && m.Test != verdict.HoldsWithin || m.Threshold > r.Band {
+		if cannotFire != nil {
+			return cannotFire
+		}
+		return nil
+	}
+
+	var ways []string
+	if suggested := Suggest(m, r.Band); suggested > 0 {
+		ways = append(ways, fmt.Sprintf("raise it above %s (%s is suggested)", amount(r.Band), amount(suggested)))
+	}
+	if quoted {
+		ways = append(ways, "remove the quoted band, and one is computed")
+	} else {
+		perUnit := float64(r.Size.Cells) / float64(r.Size.Units)
+		enough := 1 + sort.Search(1e9, func(n int) bool {
+			return Band(m, variance, Size{Cells: int(float64(n+1) * perUnit), Units: n + 1}) < m.Threshold
+		})
+		ways = append(ways, fmt.Sprintf("grow the grid to %d units or more", max(enough, r.unitsToFire(alpha))))
+		if pilot == nil {
+			ways = append(ways, "measure a narrower band with a pilot: "+text.Command("band", text.Path(spec)))
+		}
+	}
+	if m.Test == verdict.BeatsBy {
+		ways = append(ways, `ask only for beats: "noise"`)
+	}
+	return held(strings.Join(ways, "; or "), "%s: %s %s lies inside its own noise: on %s the band is %s, so sampling alone moves the result that far",
+		written.Place, m.Test, amount(m.Threshold), text.Count(r.Size.Units, "unit"), amount(r.Band))
+}
+
+// outOfReach says why no grid could both pass and fail a rule, or returns "".
+func outOfReach(m verdict.Rule) string {
+	scale := m.Scale()
+	switch boundary, target := m.Lines(); {
+	case !(target <= scale.Hi) || math.IsInf(target, 1) || boundary >= scale.Hi || m.Axis.Unbounded() && m.Test == verdict.AtMost && m.Threshold <= 0:
+		return "could never be shown, on any grid"
+	case boundary <= scale.Lo || m.Axis.Unbounded() && m.Test == verdict.AtLeast && m.Threshold <= 0:
+		return "could never fail"
+	}
+	return ""
+}
+
+// best is the value of every unit in the best run that must be able to pass:
+// an unchanged arm under a margin, else a perfect one.
+func best(m verdict.Rule) float64 {
+	if m.Test == verdict.HoldsWithin {
+		return 0
+	}
+	return m.Scale().Hi
+}
+
+func (r Rule) unitsToFire(alpha float64) int {
+	boundary, _ := r.Measure.Lines()
+	return r.Measure.Scale().UnitsToFire(best(*r.Measure), boundary, alpha)
+}
+
+func (r Rule) cannotFire(alpha float64) *verdict.Hold {
+	m, needed := *r.Measure, r.unitsToFire(alpha)
+	if r.Size.Units >= needed {
+		return nil
+	}
+	next := fmt.Sprintf("grow the grid to %d units or more", needed)
+	if r.Size.Cells > r.Size.Units {
+		next += " (seeds add none to a case, and cases with the same input are one)"
+	}
+	if sample, err := bands.NewSample(slices.Repeat([]float64{best(m)}, r.Size.Units), m.Scale()); err == nil && m.Test != verdict.Beats && m.Test != verdict.BeatsBy {
+		if tightest := m.Plain(sample.Lower(alpha)); !math.IsInf(tightest, 0) {
+			if m.Test.Paired() {
+				tightest = math.Abs(tightest)
+			}
+			next += fmt.Sprintf("; or loosen %s past %s, the tightest that this grid supports", m.Test, conclude.Amount(tightest, m.Axis.Unbounded()))
+		}
+	}
+	return held(next, "the rule %s could not fire on %s: even the best possible result needs %d", r.Name, text.Count(r.Size.Units, "unit"), needed)
+}

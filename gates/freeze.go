@@ -1,0 +1,187 @@
+package gates
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A Grid is what a gate needs to know of the experiment.
+type Grid struct {
+	Spec       string // its path, for the commands that a refusal suggests
+	Standard   Standard
+	Incumbent  string // its hash
+	Candidates int
+	Axes       map[string]verdict.Axis
+	Sizes      map[string]Size
+}
+
+// Measurable holds a gate that names an axis which no scene measures.
+func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
+	for _, r := range gate.Rules {
+		if _, measured := axes[r.Axis]; r.Axis != "" && !measured {
+			h := held("add that axis to a scene, or mend the rule: "+text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes))),
+				"%s: no scene measures the axis %q", r.Place, r.Axis)
+			h.Verdict = verdict.HeldWithoutMeasurement
+			return h
+		}
+	}
+	return nil
+}
+
+// Freeze makes the lock of a gate on a grid. It writes nothing.
+func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
+	if err := Measurable(gate, grid.Axes); err != nil {
+		return nil, err
+	}
+	band := text.Command("band", text.Path(grid.Spec))
+	pilot, err := Pilot(gate, "make it: "+band)
+	if err != nil {
+		return nil, err
+	}
+	l := &Lock{
+		Format: lockFormat, Gate: gate.Hash, Standard: grid.Standard, Unit: gate.Unit,
+		Order:    seal.Hash("order", gate.Hash, grid.Standard.ScenesHash(), grid.Standard.Seeds)[:16],
+		Attempts: cmp.Or(gate.Attempts, max(grid.Candidates, 1)),
+	}
+	if l.Attempts < grid.Candidates {
+		return nil, held("raise attempts, or take candidates out of the spec",
+			"the gate allows %s, and the spec has %d candidates", text.Count(l.Attempts, "attempt"), grid.Candidates)
+	}
+	if pilot != nil {
+		if pilot.Arm != grid.Incumbent || pilot.Scenes != grid.Standard.ScenesHash() {
+			return nil, held("make it again: "+band, "the pilot %s was played by another incumbent or on other scenes", text.Path(gate.Pilot.Path))
+		}
+		l.Pilot = pilot.Hash
+	}
+	if l.Rules, err = l.fit(gate, pilot, grid); err != nil {
+		return nil, err
+	}
+	stored, err := json.Marshal(l)
+	l.ID, l.Frozen = idOf(stored), time.Now().UTC().Truncate(time.Second)
+	l.Sum = l.sum()
+	return l, err
+}
+
+// Pilot reads a gate's pilot. It is nil if the gate names none. One that is
+// absent is a [verdict.Hold] that suggests next.
+func Pilot(gate *specs.Gate, next string) (*results.Pilot, error) {
+	if gate.Pilot.Path == "" {
+		return nil, nil
+	}
+	if !disk.Exists(gate.Pilot.Path) {
+		return nil, held(next, "the pilot %s does not exist", text.Path(gate.Pilot.Path))
+	}
+	return results.ReadPilot(gate.Pilot.Path)
+}
+
+// Check confirms that a gate and its pilot are what the lock froze, and
+// computes every band again.
+func Check(gate *specs.Gate, l *Lock) error {
+	const next = "restore it; or, if no run has started under its lock, freeze it again with masterwork freeze SPEC"
+	if gate.Hash != l.Gate {
+		return held(next, "%s changed since it was frozen", text.Path(gate.Path))
+	}
+	pilot, err := Pilot(gate, "restore it from git")
+	if disk.Exists(gate.Pilot.Path) && (err != nil || pilot.Hash != l.Pilot) {
+		return held(next, "the pilot %s changed since the gate was frozen", text.Path(gate.Pilot.Path))
+	} else if err != nil {
+		return err
+	}
+	grid := Grid{Spec: "SPEC", Axes: map[string]verdict.Axis{}, Sizes: map[string]Size{}}
+	for _, r := range l.Rules {
+		if r.Measure != nil {
+			grid.Axes[r.Measure.Axis.Name], grid.Sizes[r.Measure.Axis.Name] = r.Measure.Axis, r.Size
+		}
+	}
+	again, err := l.fit(gate, pilot, grid)
+	if err != nil {
+		return err
+	}
+	same := func(a, b Rule) bool {
+		return a.Name == b.Name && a.Question == b.Question && math.Abs(a.Band-b.Band) <= 1e-6*b.Band &&
+			(a.Measure == nil) == (b.Measure == nil) && (a.Measure == nil || *a.Measure == *b.Measure)
+	}
+	for _, r := range again {
+		if len(again) != len(l.Rules) || !slices.ContainsFunc(l.Rules, func(frozen Rule) bool { return same(r, frozen) }) {
+			return held(next, "the rule %s or its band does not come out as %s has it", r.Name, text.Path(LockPath(gate.Path)))
+		}
+	}
+	return nil
+}
+
+// On returns the rules for the grid that will really be played. On a nonstandard
+// grid they are fitted anew; on one that only lacks tried cases they keep their
+// bands, and must still be able to fire.
+func (l *Lock) On(gate *specs.Gate, grid Grid) ([]Rule, error) {
+	if len(l.Standard.Differences(grid.Standard)) > 0 {
+		pilot, err := Pilot(gate, "restore it from git")
+		if err != nil {
+			return nil, err
+		}
+		return l.fit(gate, pilot, grid)
+	}
+	for _, r := range l.Rules {
+		if r.Measure != nil {
+			r.Size = grid.Sizes[r.Measure.Axis.Name]
+			if h := r.cannotFire(l.alpha()); h != nil {
+				h.Reason = "without the cases that --try has shown, " + h.Reason
+				return nil, h
+			}
+		}
+	}
+	return l.Rules, nil
+}
+
+func (l *Lock) alpha() float64 {
+	accept, _ := bands.Levels(1, 1, l.Attempts, 1)
+	return accept
+}
+
+func (l *Lock) fit(gate *specs.Gate, pilot *results.Pilot, grid Grid) (rules []Rule, err error) {
+	for _, written := range gate.Rules {
+		r := Rule{Name: written.Name, Question: written.Question}
+		if written.Axis != "" {
+			if r.Measure, err = measure(written, grid.Axes[written.Axis]); err != nil {
+				return nil, err
+			}
+			r.Size = grid.Sizes[written.Axis]
+			if err := r.fit(written, pilot, l.alpha(), grid.Spec); err != nil {
+				return nil, err
+			}
+		}
+		rules = append(rules, r)
+	}
+	return rules, nil
+}
+
+// measure refuses a rule whose terms do not suit its axis.
+func measure(r specs.Rule, axis verdict.Axis) (*verdict.Rule, error) {
+	m := &verdict.Rule{Axis: axis, Test: verdict.Test(r.Test), Threshold: r.Threshold.Value, Clip: r.Clip}
+	for _, amount := range []specs.Amount{r.Threshold, r.Band} {
+		switch {
+		case amount.Percent && !axis.Unbounded():
+			return nil, fault.At(r.Place, "percentages are for unbounded axes, and %s runs from %v to %v", axis.Name, axis.Min, axis.Max).
+				Hint("write the amount in the axis's own units, such as %.3g", amount.Value*(axis.Max-axis.Min))
+		case !amount.Percent && amount.Value != 0 && axis.Unbounded() && m.Test.Paired():
+			return nil, fault.At(r.Place, "%s has no upper bound, so a difference in it cannot be tested", axis.Name).
+				Hint(`write a percentage such as "20%%"; or declare a cap in the scene, as in axes: %s: range: [0, 4000]`, axis.Name)
+		}
+	}
+	if axis.Binary && r.Clip > 0 {
+		return nil, fault.At(r.Place, "clip is refused on %s, which scores only 1 or 0", axis.Name).Hint("remove clip")
+	}
+	return m, nil
+}

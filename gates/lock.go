@@ -1,0 +1,140 @@
+// Package gates freezes decision rules before a run, and checks afterwards that
+// they are still the rules that were frozen.
+//
+// Start with [Freeze] and [Check]. A refusal is a [verdict.Hold] that names the
+// threshold or the grid that would do. The ledger's facts are handed in. The
+// shipped, frozen gates lie beside this code.
+package gates
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+const lockFormat = 1
+
+// A Lock is a frozen gate.
+type Lock struct {
+	Format int `json:"format"`
+	// ID hashes all below Sum, so freezing the same thing twice gives the same
+	// lock and no new attempts. Sum binds Frozen to it.
+	ID     string    `json:"id"`
+	Frozen time.Time `json:"frozen"`
+	Sum    string    `json:"sum"`
+
+	Gate     string     `json:"gate"`
+	Pilot    string     `json:"pilot,omitempty"`
+	Standard Standard   `json:"standard"`
+	Unit     specs.Unit `json:"unit"`
+	Order    string     `json:"order"` // units are played in the order of their hash with this
+	Attempts int        `json:"attempts"`
+	Rules    []Rule     `json:"rules"`
+}
+
+// A Standard is what a run must play to be the run that was planned.
+type Standard struct {
+	Scenes map[string]map[string]string `json:"scenes"` // scene -> part -> hash
+	Seeds  string                       `json:"seeds"`
+}
+
+// A Rule is a gate's rule on a particular grid.
+type Rule struct {
+	Name string `json:"name"`
+	// Question is set when a person must sign, and Measure when there is an axis.
+	Question string        `json:"question,omitempty"`
+	Measure  *verdict.Rule `json:"measure,omitempty"`
+	Band     float64       `json:"band,omitempty"` // in the terms of the threshold
+	Size     Size          `json:"size,omitzero"`
+}
+
+// A Size is how much of a grid measures an axis, for one arm.
+type Size struct {
+	Cells int `json:"cells"`
+	Units int `json:"units"`
+}
+
+// LockPath is where a gate's lock lies: terse.lock for terse.cue.
+func LockPath(gate string) string { return strings.TrimSuffix(gate, filepath.Ext(gate)) + ".lock" }
+
+func held(next, format string, args ...any) *verdict.Hold {
+	return &verdict.Hold{Verdict: verdict.HeldAtGate, Reason: fmt.Sprintf(format, args...), Next: next}
+}
+
+// idOf hashes a lock as it is stored, so that fields added later leave old locks valid.
+func idOf(stored []byte) string {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(stored, &fields) // what does not parse gets a wrong id
+	for _, name := range []string{"id", "frozen", "sum"} {
+		delete(fields, name)
+	}
+	terms, _ := json.Marshal(fields)
+	return seal.Hash(seal.Canonical(terms))
+}
+
+func (l *Lock) sum() string { return seal.Hash(l.ID, l.Frozen.UTC().Format(time.RFC3339)) }
+
+// ReadLock reads the lock at path. One that was edited is a [verdict.Hold].
+func ReadLock(path string) (*Lock, error) {
+	content, err := text.Read(path, 1<<30)
+	if err != nil {
+		return nil, err
+	}
+	l := &Lock{}
+	if err := json.Unmarshal([]byte(content), l); l.Format > lockFormat {
+		return nil, fault.Newer(text.Path(path), l.Format, lockFormat)
+	} else if err != nil || l.ID != idOf([]byte(content)) || l.Sum != l.sum() {
+		return nil, held("restore it from git; only masterwork freeze writes a lock", "%s was changed since it was frozen", text.Path(path))
+	}
+	return l, nil
+}
+
+// Measured counts the rules that have an axis.
+func (l *Lock) Measured() (n int) {
+	for _, r := range l.Rules {
+		if r.Measure != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// Differences says how a run departs from the standard. None means it is standard.
+func (s Standard) Differences(run Standard) (found []string) {
+	for _, name := range slices.Sorted(maps.Keys(s.Scenes)) {
+		parts, present := run.Scenes[name]
+		if !present {
+			found = append(found, "the scene "+name+" is gone")
+		}
+		for _, part := range slices.Sorted(maps.Keys(parts)) {
+			if parts[part] != s.Scenes[name][part] {
+				found = append(found, fmt.Sprintf("the %s of the scene %s changed", part, name))
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(run.Scenes)) {
+		if s.Scenes[name] == nil {
+			found = append(found, "the scene "+name+" is new")
+		}
+	}
+	if run.Seeds != s.Seeds {
+		found = append(found, fmt.Sprintf("the seeds are %s, not %s", text.Head(run.Seeds, 40), text.Head(s.Seeds, 40)))
+	}
+	return found
+}
+
+// ScenesHash hashes the scenes and not the seeds, which a pilot has of its own.
+func (s Standard) ScenesHash() string {
+	data, _ := json.Marshal(s.Scenes) // maps of strings always encode
+	return seal.Hash(string(data))
+}

@@ -1,0 +1,122 @@
+// Package cast brings a plan's arms to life: it holds the ceremonies that are
+// due, launches the servers, and plays one cell at a time.
+package cast
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// A Cast is a plan's arms. Close it.
+type Cast struct {
+	// Pieces are those whose seals have been checked, by arm.
+	Pieces map[string]seal.Piece
+
+	plan    *plan.Plan
+	ledger  *ledger.Ledger
+	say     func(string)
+	pool    *provider.Pool
+	players []cell.Player
+}
+
+// New contacts nothing. say hears of the slow steps.
+func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
+	return &Cast{
+		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say,
+		pool: &provider.Pool{Keys: p.Keys(), Concurrency: p.Spec.Concurrency, Say: say},
+	}
+}
+
+// Close stops the servers that were launched.
+func (c *Cast) Close() { c.pool.Close() }
+
+// Ready says what this machine lacks to play: a key, or a program.
+func (c *Cast) Ready() error {
+	for _, a := range c.plan.Arms {
+		if err := a.Ready(); err != nil {
+			return err
+		}
+		if piece := c.plan.Pieces[a]; piece != nil && piece.Due() {
+			if err := piece.Model.Ready(); err != nil {
+				return err
+			}
+		}
+	}
+	for _, s := range c.plan.Scenes {
+		if err := s.Ready(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Knock finds an endpoint at which nothing listens, without making a call.
+func (c *Cast) Knock(ctx context.Context) error {
+	knocked := map[string]bool{}
+	for _, a := range c.plan.Arms {
+		if a.Model != nil && !knocked[a.Model.Endpoint] {
+			knocked[a.Model.Endpoint] = true
+			if err := a.Model.Knock(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Open makes every arm ready to play.
+func (c *Cast) Open(ctx context.Context) error {
+	if err := c.HoldCeremonies(ctx); err != nil {
+		return err
+	}
+	for _, a := range c.plan.Arms {
+		player, err := a.Open(ctx, c.pool)
+		if err != nil {
+			return err
+		}
+		c.players = append(c.players, player)
+	}
+	return nil
+}
+
+// Play plays one cell of the arm with that index. A lost cell comes with its
+// [chat.Loss]; after any other error there is no play to keep.
+func (c *Cast) Play(ctx context.Context, arm int, t plan.Task) (cell.Play, error) {
+	timed, cancel := context.WithTimeout(ctx, c.plan.Spec.Timeout)
+	defer cancel()
+	began := time.Now()
+	play, err := c.players[arm].Play(timed, t.Scene.Job(c.plan.Arms[arm].Name, t.Case, t.Seed))
+	if loss, lost := errors.AsType[*chat.Loss](err); lost {
+		play.Status, play.Reason = cell.Lost, loss.Cause
+	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		play.Status, play.Reason, play.Seconds, err = cell.Failed, "timed out after "+c.plan.Spec.Timeout.String(), time.Since(began).Seconds(), nil
+	}
+	return play, err
+}
+
+// Score gives the checks as long as the cell itself had, and at least a minute.
+func (c *Cast) Score(ctx context.Context, scorer cell.Scorer, play cell.Play) ([]cell.Score, error) {
+	ctx, cancel := context.WithTimeout(ctx, max(c.plan.Spec.Timeout, time.Minute))
+	defer cancel()
+	return scorer.Score(ctx, play)
+}
+
+// Start is the ledger's entry for these arms on a grid.
+func (c *Cast) Start(kind, run string, grid plan.Grid) ledger.Start {
+	s := ledger.Start{
+		Kind: kind, Run: run, Incumbent: c.plan.Arms[0].Hash, Candidates: c.plan.CandidateHashes(),
+		Pieces: map[string]string{}, Inputs: grid.Inputs(),
+	}
+	for _, piece := range c.Pieces {
+		s.Pieces[piece.Recipe()] = seal.Hash(piece.Text)
+	}
+	return s
+}

@@ -1,0 +1,151 @@
+// Package conclude takes a run from the outcomes of its rules to its verdict,
+// and puts that into words that claim no more than was shown.
+package conclude
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Stamps that belong to one row.
+const (
+	Typical           = "typical"
+	WorseWithinMargin = "worse_within_margin"
+	Signed            = "signed"
+)
+
+// Gated sets a record's verdict, reason and next step from its rules.
+// dir is the run's folder as the user would type it.
+func Gated(rec *results.Record, dir string) {
+	var arms []string
+	rows := map[string][]results.Row{}
+	for _, r := range rec.Rules {
+		if rows[r.Arm] = append(rows[r.Arm], r); len(rows[r.Arm]) == 1 {
+			arms = append(arms, r.Arm)
+		}
+	}
+	var verdicts []verdict.Verdict
+	var reasons []string
+	for _, arm := range arms {
+		var outcomes []verdict.Verdict
+		for _, r := range rows[arm] {
+			outcomes = append(outcomes, r.Outcome)
+		}
+		v := verdict.Worst(outcomes)
+		verdicts = append(verdicts, v)
+		for _, r := range rows[arm] {
+			if r.Outcome == v {
+				reasons = append(reasons, sentence(rec, r))
+			}
+		}
+	}
+	for i, r := range rec.Rules {
+		rec.Rules[i].ArmVerdict = verdicts[slices.Index(arms, r.Arm)]
+	}
+	rec.Verdict, rec.Reason = verdict.Best(verdicts), strings.Join(reasons, "\n")
+	rec.Next = next(rec, dir, len(arms) > 1)
+	Stamp(rec)
+}
+
+// Stamp puts the run and its verdict on every row, and every row's stamps on
+// the run. A record with no rows gets the one that a held run has.
+func Stamp(rec *results.Record) {
+	if len(rec.Rules) == 0 {
+		rec.Rules = []results.Row{{Stamps: slices.Clone(rec.Stamps)}}
+	}
+	for _, rows := range [][]results.Row{rec.Rules, rec.Ungated} {
+		for i := range rows {
+			rows[i].Run, rows[i].Verdict = rec.Run, rec.Verdict
+		}
+	}
+	for _, r := range rec.Rules {
+		for _, stamp := range r.Stamps {
+			// Without a rule, typical qualifies that one axis and no verdict.
+			if !slices.Contains(rec.Stamps, stamp) && (r.Rule != "" || stamp != Typical) {
+				rec.Stamps = append(rec.Stamps, stamp)
+			}
+		}
+	}
+}
+
+func sentence(rec *results.Record, r results.Row) string {
+	who := fmt.Sprintf("%s, rule %s: ", r.Arm, r.Rule)
+	i := slices.IndexFunc(rec.Signatures, func(s results.Signature) bool { return s.Arm == r.Arm && s.Rule == r.Rule })
+	switch {
+	case i >= 0 && rec.Signatures[i].Refused:
+		return fmt.Sprintf("%s%s refused to sign: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
+	case i >= 0 && r.Axis == "":
+		return fmt.Sprintf("%ssigned by %s: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
+	case r.Outcome == verdict.NeedsSignature:
+		return who + "a person must answer: " + r.Question
+	}
+	measured := r.Axis
+	if slices.Contains(r.Stamps, Typical) {
+		measured = fmt.Sprintf("%s in the typical unit (totals: %s against %s)", r.Axis, Value(r.CandidateTotal), Value(r.IncumbentTotal))
+	}
+	numbers := fmt.Sprintf("%s measured %s, shown to lie in %s", measured, Estimate(r), Interval(r))
+	switch r.Outcome {
+	case verdict.Accepted:
+		if r.Worse {
+			return who + "worse, but within the margin: " + numbers
+		}
+		return who + numbers + ", which passes " + RowAsks(r)
+	case verdict.Rejected:
+		return who + rejection(r) + ": " + numbers
+	default:
+		return fmt.Sprintf("%s%s could not settle %s: %s. %s", who, text.Count(r.Units, "unit"), RowAsks(r), numbers, settling(r))
+	}
+}
+
+func rejection(r results.Row) string {
+	switch {
+	case !r.Test.Paired():
+		return "it fails " + RowAsks(r)
+	case r.Test == verdict.HoldsWithin:
+		return "worse than the incumbent, by more than " + RowAsks(r) + " allows"
+	case r.Worse:
+		return "worse than the incumbent"
+	}
+	return "not better by enough for " + RowAsks(r)
+}
+
+func settling(r results.Row) string {
+	s := "No grid of a practical size would settle it"
+	if r.Needed > 0 {
+		s = fmt.Sprintf("A fresh run of about %d units would probably settle it", r.Needed)
+	}
+	if r.NeededIfUnchanged > 0 {
+		s += fmt.Sprintf(" (%d, should the arms be alike)", r.NeededIfUnchanged)
+	}
+	return s + "."
+}
+
+func next(rec *results.Record, dir string, several bool) string {
+	var signing []string
+	for _, r := range rec.Rules {
+		if r.ArmVerdict == verdict.NeedsSignature && r.Outcome == verdict.NeedsSignature {
+			args := []string{"sign", dir, "--rule", r.Rule, "--by", "NAME", "--reason", "TEXT"}
+			if several {
+				args = append(args, "--arm", r.Arm)
+			}
+			signing = append(signing, text.Command(args...))
+		}
+	}
+	switch {
+	case rec.Verdict == verdict.NeedsSignature:
+		return strings.Join(signing, "\n")
+	case rec.Verdict == verdict.Unresolved:
+		return "keep the incumbent, or test again under a new gate on that many fresh units. Never add to this run or pool it. " +
+			"No size reliably settles a truth that sits at the threshold"
+	case slices.Contains(rec.Stamps, "simulated"):
+		return "this was a rehearsal, and says nothing about a real model; put one in the spec and run again"
+	case rec.Verdict == verdict.Accepted:
+		return "as the purpose says: " + rec.Purpose.IfAccepted
+	}
+	return "as the purpose says: " + rec.Purpose.IfRejected
+}

@@ -1,0 +1,104 @@
+package ledger
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/results"
+)
+
+// Spent counts the candidates that started under a lock: all of them, and
+// those before the given journal.
+func (l *Ledger) Spent(lock, journal string) (all, before int) {
+	before = -1
+	for _, s := range l.Starts {
+		if s.Lock != lock {
+			continue
+		}
+		if s.Journal == journal && before < 0 {
+			before = all
+		}
+		all += len(s.Candidates)
+	}
+	if before < 0 {
+		before = all
+	}
+	return all, before
+}
+
+// Verdict returns the ending that decided a run, whatever its spec is now
+// called, or nil. If two branches decided it, the given journal's comes first.
+func (l *Ledger) Verdict(id, journal string) (found *End) {
+	for _, s := range l.Starts {
+		if !strings.HasSuffix(s.Run, "-"+id) {
+			continue
+		}
+		if e := l.LastEnd(s.Journal); e != nil && !e.Record.Verdict.Held() && (found == nil || s.Journal == journal) {
+			found = e
+		}
+	}
+	return found
+}
+
+// Decided returns the latest record of each run that reached a verdict under a lock.
+func (l *Ledger) Decided(lock string) (records []*results.Record) {
+	for _, s := range l.Starts {
+		if e := l.LastEnd(s.Journal); s.Lock == lock && e != nil && !e.Record.Verdict.Held() {
+			records = append(records, e.Record)
+		}
+	}
+	return records
+}
+
+// Revealing returns the starts whose results someone could have known when
+// writing this lock or choosing these candidates: those under another lock or
+// none in which any candidate played, or one of these did in any role.
+func (l *Ledger) Revealing(lock, incumbent string, candidates []string) (starts []*Start) {
+	for _, s := range l.Starts {
+		wasOurs := slices.Contains(candidates, s.Incumbent)
+		if s.Kind == Pilot {
+			// A pilot is free only for as long as its arm is the incumbent.
+			wasOurs = wasOurs && s.Incumbent != incumbent
+		}
+		if s.Kind != Try && s.Lock != lock && (len(s.Candidates) > 0 || wasOurs) {
+			starts = append(starts, s)
+		}
+	}
+	return starts
+}
+
+// Tried returns the inputs that --try has shown, before and since the first
+// start under a lock.
+func (l *Ledger) Tried(lock string) (before, since Inputs) {
+	into := &before
+	for _, s := range l.Starts {
+		if s.Kind == Try {
+			*into = into.Union(s.Inputs)
+		} else if lock != "" && s.Lock == lock {
+			into = &since
+		}
+	}
+	return before, since
+}
+
+// PieceOf returns the first start that played a piece of this recipe, or nil.
+func (l *Ledger) PieceOf(recipe string) *Start {
+	for _, s := range l.Starts {
+		if s.Kind != Try && s.Pieces[recipe] != "" {
+			return s
+		}
+	}
+	return nil
+}
+
+// Usage returns what an arm took in the latest run that played it.
+func (l *Ledger) Usage(arm string) (usage results.Usage, run string) {
+	for _, e := range slices.Backward(l.Ends) {
+		for name, u := range e.Record.Usage {
+			if e.Record.Hashes["arms."+name] == arm && u.Cells > 0 {
+				return u, e.Record.Run
+			}
+		}
+	}
+	return usage, ""
+}

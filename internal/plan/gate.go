@@ -1,0 +1,89 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// ByCase is the unit when no gate names another.
+var ByCase = specs.Unit{Kind: "case"}
+
+// Gate reads the spec's gate. It is nil if the spec names none.
+func (p *Plan) Gate() (*specs.Gate, error) {
+	named := p.Spec.Gate
+	if named.Path == "" {
+		return nil, nil
+	}
+	if !disk.Exists(named.Path) {
+		return nil, fault.At(named.Place, "%s does not exist", text.Path(named.Path)).
+			Hint("check the path, which is relative to the spec; %s prints a gate to paste", text.Command("band", text.Path(p.Spec.Path)))
+	}
+	return specs.LoadGate(named.Path)
+}
+
+// ForGate describes the plan, on a grid, to a gate.
+func (p *Plan) ForGate(grid Grid) gates.Grid {
+	g := gates.Grid{
+		Spec: p.Spec.Path, Standard: p.Standard(), Incumbent: p.Arms[0].Hash, Candidates: len(p.Candidates()),
+		Axes: p.axesByName(), Sizes: map[string]gates.Size{},
+	}
+	for _, axis := range p.Axes {
+		g.Sizes[axis.Name] = grid.Size(axis.Name)
+	}
+	return g
+}
+
+func (p *Plan) axesByName() map[string]verdict.Axis {
+	axes := map[string]verdict.Axis{}
+	for _, axis := range p.Axes {
+		axes[axis.Name] = axis
+	}
+	return axes
+}
+
+// Measurable holds a gate with an axis that no scene measures, or that one of
+// the arms could never be measured on.
+func (p *Plan) Measurable(gate *specs.Gate) error {
+	if err := gates.Measurable(gate, p.axesByName()); err != nil {
+		return err
+	}
+	for _, r := range gate.Rules {
+		for _, a := range p.Arms {
+			if !a.Candidate() && !verdict.Test(r.Test).Paired() {
+				continue
+			}
+			for _, s := range p.Scenes {
+				if way := Cannot(a, s, r.Axis); way != "" {
+					return &verdict.Hold{
+						Verdict: verdict.HeldWithoutMeasurement, Next: way,
+						Reason: fmt.Sprintf("%s: the arm %s gives no measure of %s", r.Place, a.Name, r.Axis),
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Cannot says what an arm would need to be measured on an axis of a scene, or returns "".
+func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
+	switch {
+	case axis == cell.Seconds, a.Reports():
+	case s.Reported(axis):
+		return `only a command with output: "json" reports scores; give the axis a check, or change the arm`
+	case a.Model == nil && (axis == cell.Tokens || axis == cell.Cost):
+		return `set output: "json" on the arm, and have it print its usage`
+	case axis == cell.Cost && a.Model.Price == nil:
+		return "give its model a price: {input, output}, in dollars for a million tokens"
+	}
+	return ""
+}

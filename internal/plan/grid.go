@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A Task is a cell without its arm.
+type Task struct {
+	Scene *scene.Scene
+	Case  *scene.Case
+	Seed  int
+	Unit  uint64 // alike for the tasks of one unit, and their place in the order of play
+}
+
+// Prints are how the ledger knows the task's input: by its question, and by
+// the values of its case. A scene without cases is fresh with each seed.
+func (t Task) Prints() []uint64 {
+	if !t.Scene.HasCases() {
+		return []uint64{ledger.Fingerprint(seal.Hash(t.Case.InputHash, strconv.Itoa(t.Seed)))}
+	}
+	prints := []uint64{ledger.Fingerprint(t.Case.InputHash)}
+	if t.Case.ValuesHash != "" {
+		prints = append(prints, ledger.Fingerprint(t.Case.ValuesHash))
+	}
+	return prints
+}
+
+// A Grid is tasks in the order of play, each unit's together.
+type Grid []Task
+
+// Grid lays out the plan. order shuffles the units.
+func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
+	for _, s := range p.Scenes {
+		for _, c := range s.Cases {
+			key := c.InputHash
+			switch {
+			case !s.HasCases():
+				key = "scene " + s.Name
+			case unit.Kind == "column":
+				group, _ := c.Row.Text(unit.Column)
+				if key = "group " + strings.TrimSpace(group); key == "group " {
+					return nil, fault.At(c.Row.Place, "has nothing in the column %q, which is the gate's unit", unit.Column).
+						Hint("fill it in; %s", text.Suggest(unit.Column, c.Row.Columns()))
+				}
+			}
+			t := Task{Scene: s, Case: c, Unit: ledger.Fingerprint(seal.Hash(order, key))}
+			for _, t.Seed = range p.Spec.Seeds {
+				if CellIsUnit(unit, s) {
+					t.Unit = ledger.Fingerprint(seal.Hash(order, key, strconv.Itoa(t.Seed)))
+				}
+				grid = append(grid, t)
+			}
+		}
+	}
+	slices.SortFunc(grid, func(a, b Task) int {
+		if a.Unit != b.Unit {
+			return cmp.Compare(a.Unit, b.Unit)
+		}
+		return cmp.Or(cmp.Compare(a.Scene.Name, b.Scene.Name), cmp.Compare(a.Case.ID, b.Case.ID), a.Seed-b.Seed)
+	})
+	return grid, nil
+}
+
+// CellIsUnit reports whether each cell of a scene counts on its own.
+func CellIsUnit(unit specs.Unit, s *scene.Scene) bool { return unit.Kind == "cell" || !s.HasCases() }
+
+// Tasting is what --try plays: each scene's first three cases on its first
+// seed, or the first three seeds of a scene without cases.
+func (p *Plan) Tasting() (grid Grid) {
+	for _, s := range p.Scenes {
+		cases, seeds := s.Cases[:min(Tasted, len(s.Cases))], p.Spec.Seeds[:1]
+		if !s.HasCases() {
+			seeds = p.Spec.Seeds[:min(Tasted, len(p.Spec.Seeds))]
+		}
+		for _, c := range cases {
+			for _, seed := range seeds {
+				grid = append(grid, Task{Scene: s, Case: c, Seed: seed})
+			}
+		}
+	}
+	return grid
+}
+
+// Tasted is how many cases of a scene --try plays.
+const Tasted = 3
+
+// Inputs are the fingerprints of all that the grid plays.
+func (g Grid) Inputs() ledger.Inputs {
+	var prints []uint64
+	for _, t := range g {
+		prints = append(prints, t.Prints()...)
+	}
+	return ledger.Inputs{}.Union(prints)
+}
+
+// Count is how many of the grid's cases are among the inputs. In a scene
+// without cases, each seed is one.
+func (g Grid) Count(inputs ledger.Inputs) (n int) {
+	if len(inputs) == 0 {
+		return 0
+	}
+	counted := map[*scene.Case]bool{}
+	for _, t := range g {
+		if !counted[t.Case] && inputs.HasAny(t.Prints()) {
+			counted[t.Case] = t.Scene.HasCases()
+			n++
+		}
+	}
+	return n
+}
+
+// Without is the grid less the tasks that are among the inputs.
+func (g Grid) Without(inputs ledger.Inputs) Grid {
+	if len(inputs) == 0 {
+		return g
+	}
+	return slices.DeleteFunc(slices.Clone(g), func(t Task) bool { return inputs.HasAny(t.Prints()) })
+}
+
+// Seen counts the grid's cases that the starts played, and names those runs.
+func (g Grid) Seen(starts []*ledger.Start) (cases int, runs []string) {
+	if len(starts) == 0 {
+		return 0, nil
+	}
+	var all []uint64
+	own := g.Inputs()
+	for _, s := range starts {
+		if own.HasAny(s.Inputs) {
+			all = append(all, s.Inputs...)
+			if run := fmt.Sprintf("%s (%s)", s.Run, s.Date.Format("2006-01-02")); !slices.Contains(runs, run) {
+				runs = append(runs, run)
+			}
+		}
+	}
+	return g.Count(ledger.Inputs{}.Union(all)), runs
+}
+
+// Size is how much of the grid measures an axis.
+func (g Grid) Size(axis string) (size gates.Size) {
+	var last uint64
+	for _, t := range g {
+		if !t.Scene.Measures(axis) {
+			continue
+		}
+		if size.Cells++; size.Units == 0 || t.Unit != last {
+			size.Units, last = size.Units+1, t.Unit
+		}
+	}
+	return size
+}

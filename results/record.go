@@ -1,0 +1,145 @@
+// Package results is what a run leaves: the journal, which is the truth, and
+// the Arrow files and record, which derive from it.
+//
+// Readers want [ReadRecord]. A stamp is written beside every number that it
+// applies to, and an absent value is null, never NaN or 0.
+package results
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Format is the version of the record, the journal, the pilot and the Arrow files.
+const Format = 1
+
+const recordFile = "record.json"
+
+// A Record is a run's ending, as record.json holds it.
+type Record struct {
+	Format  int             `json:"format"`
+	Run     string          `json:"run"`
+	Dir     string          `json:"dir"` // from the workshop, like Spec and Gate
+	Verdict verdict.Verdict `json:"verdict"`
+	Reason  string          `json:"reason"`
+	Next    string          `json:"next"`
+	Stamps  []string        `json:"stamps"`
+	Date    time.Time       `json:"date"`
+
+	// Rules are the rows of verdict.arrow. Under a gate, Ungated describes the
+	// axes that no rule names.
+	Rules      []Row       `json:"rules"`
+	Ungated    []Row       `json:"ungated,omitempty"`
+	Signatures []Signature `json:"signatures,omitempty"`
+	Warnings   []string    `json:"warnings,omitempty"`
+
+	Purpose    specs.Purpose    `json:"purpose"`
+	Exceptions specs.Exceptions `json:"exceptions"`
+	Workshop   string           `json:"workshop"` // from Dir, like Ledger
+	Ledger     string           `json:"ledger"`
+	Spec       string           `json:"spec"`
+	Gate       string           `json:"gate,omitempty"`
+	Seeds      string           `json:"seeds"` // such as "1-5,9"
+	Axes       []verdict.Axis   `json:"axes"`
+
+	// Keyed by arm or scene, and for Hashes also "gate" and "lock".
+	Seals  map[string]seal.Seal `json:"seals"`
+	Hashes map[string]string    `json:"hashes"`
+	Served map[string][]string  `json:"served"`
+	Usage  map[string]Usage     `json:"usage"`
+
+	Cells Cells    `json:"cells"`
+	Cost  *float64 `json:"cost"` // dollars, when every arm's is known
+}
+
+// Cells counts a grid.
+type Cells struct {
+	Planned int `json:"planned"`
+	Done    int `json:"done"`
+	Lost    int `json:"lost"`
+	Failed  int `json:"failed"`
+}
+
+// Usage is what one arm's done cells took in all.
+type Usage struct {
+	Cells  int      `json:"cells"`
+	Tokens *float64 `json:"tokens"`
+	Cost   *float64 `json:"cost"`
+}
+
+// A Signature is a person's answer to one rule for one candidate.
+type Signature struct {
+	Arm     string    `json:"arm"`
+	Rule    string    `json:"rule"`
+	By      string    `json:"by"`
+	Reason  string    `json:"reason"`
+	Refused bool      `json:"refused"`
+	Date    time.Time `json:"date"`
+}
+
+// A Row is one candidate under one rule, or without a rule on one axis.
+// docs/results.md explains each column.
+type Row struct {
+	Run        string          `json:"run"`
+	Verdict    verdict.Verdict `json:"verdict"`
+	Stamps     []string        `json:"stamps"`
+	Arm        string          `json:"arm"`
+	ArmVerdict verdict.Verdict `json:"arm_verdict"`
+	Rule       string          `json:"rule"`
+	Axis       string          `json:"axis"`
+	Kind       string          `json:"kind"`
+	Test       verdict.Test    `json:"test"`
+	Question   string          `json:"question"` // set when a person must sign
+	Outcome    verdict.Verdict `json:"outcome"`
+
+	Candidate *float64 `json:"candidate"`
+	Incumbent *float64 `json:"incumbent"`
+	Scale     string   `json:"scale"` // of the next three: difference, relative or level
+	Estimate  *float64 `json:"estimate"`
+	Low       *float64 `json:"low"`
+	High      *float64 `json:"high"`
+	Band      *float64 `json:"band"`
+	Threshold *float64 `json:"threshold"`
+	PAccept   *float64 `json:"p_accept"`
+	Worse     bool     `json:"worse"`
+
+	Units             int      `json:"units"`
+	Needed            int      `json:"needed"`
+	NeededIfUnchanged int      `json:"needed_if_unchanged"`
+	CandidateTotal    *float64 `json:"candidate_total"`
+	IncumbentTotal    *float64 `json:"incumbent_total"`
+}
+
+// MarshalJSON writes the row as verdict.arrow has it, nulls included.
+func (r Row) MarshalJSON() ([]byte, error) {
+	var out bytes.Buffer
+	for _, c := range verdictColumns {
+		value, err := json.Marshal(c.value(&r))
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(&out, ",%q:%s", c.field.Name, value)
+	}
+	out.Bytes()[0] = '{'
+	return append(out.Bytes(), '}'), nil
+}
+
+// ReadRecord reads the record in a run's folder.
+func ReadRecord(dir string) (*Record, error) {
+	path := filepath.Join(dir, recordFile)
+	if !disk.Exists(path) {
+		return nil, fault.At(text.Path(dir), "is not the folder of a run that has ended").Hint("give the folder that masterwork run printed, such as runs/NAME-ID")
+	}
+	r := &Record{}
+	return r, disk.ReadJSON(path, Format, r)
+}

@@ -1,0 +1,185 @@
+package results
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+var verdictColumns = []column[Row]{
+	words("run", func(r *Row) string { return r.Run }),
+	words("verdict", func(r *Row) string { return string(r.Verdict) }),
+	stamps(func(r *Row) []string { return r.Stamps }),
+	maybeWords("arm", func(r *Row) string { return r.Arm }),
+	maybeWords("rule", func(r *Row) string { return r.Rule }),
+	maybeWords("axis", func(r *Row) string { return r.Axis }),
+	maybeWords("outcome", func(r *Row) verdict.Verdict { return r.Outcome }),
+	number("candidate", func(r *Row) *float64 { return r.Candidate }),
+	number("incumbent", func(r *Row) *float64 { return r.Incumbent }),
+	number("estimate", func(r *Row) *float64 { return r.Estimate }),
+	number("low", func(r *Row) *float64 { return r.Low }),
+	number("high", func(r *Row) *float64 { return r.High }),
+	number("band", func(r *Row) *float64 { return r.Band }),
+	number("threshold", func(r *Row) *float64 { return r.Threshold }),
+	maybeWhole("units", func(r *Row) int { return r.Units }),
+	maybeWhole("needed", func(r *Row) int { return r.Needed }),
+	maybeWhole("needed_if_unchanged", func(r *Row) int { return r.NeededIfUnchanged }),
+	maybeWords("arm_verdict", func(r *Row) verdict.Verdict { return r.ArmVerdict }),
+	maybeWords("kind", func(r *Row) string { return r.Kind }),
+	maybeWords("test", func(r *Row) verdict.Test { return r.Test }),
+	maybeWords("scale", func(r *Row) string { return r.Scale }),
+	maybeWords("question", func(r *Row) string { return r.Question }),
+	number("p_accept", func(r *Row) *float64 { return r.PAccept }),
+	flag("worse", func(r *Row) bool { return r.Worse }),
+	number("candidate_total", func(r *Row) *float64 { return r.CandidateTotal }),
+	number("incumbent_total", func(r *Row) *float64 { return r.IncumbentTotal }),
+}
+
+// A cellRow is a row of any of the three files that are keyed by cell.
+type cellRow struct {
+	record *Record
+	play   cell.Play
+	score  cell.Score
+	kind   string
+	step   int
+	event  cell.Event
+}
+
+func keyed(more ...column[cellRow]) []column[cellRow] {
+	return slices.Concat([]column[cellRow]{
+		words("run", func(r *cellRow) string { return r.record.Run }),
+		words("arm", func(r *cellRow) string { return r.play.Arm }),
+		words("scene", func(r *cellRow) string { return r.play.Scene }),
+		words("case_id", func(r *cellRow) string { return r.play.CaseID }),
+		whole("seed", func(r *cellRow) int { return r.play.Seed }),
+	}, more, []column[cellRow]{stamps(func(r *cellRow) []string { return r.record.Stamps })})
+}
+
+var scoreColumns = keyed(
+	words("axis", func(r *cellRow) string { return r.score.Axis }),
+	words("kind", func(r *cellRow) string { return r.kind }),
+	number("value", func(r *cellRow) *float64 { return r.score.Value }),
+	maybeWords("reason", func(r *cellRow) string { return r.score.Why }),
+	words("verdict", func(r *cellRow) string { return string(r.record.Verdict) }),
+)
+
+var cellColumns = keyed(
+	words("status", func(r *cellRow) string { return string(r.play.Status) }),
+	maybeWords("reason", func(r *cellRow) string { return r.play.Reason }),
+	newColumn("text", arrow.BinaryTypes.String, func(r *cellRow) (string, bool) { return r.play.Text, r.play.Status == cell.Done }, addString),
+	number("tokens", func(r *cellRow) *float64 { return r.play.Tokens }),
+	number("cost", func(r *cellRow) *float64 { return r.play.Cost }),
+	number("seconds", func(r *cellRow) *float64 {
+		if r.play.Status == cell.Lost {
+			return nil
+		}
+		return &r.play.Seconds
+	}),
+)
+
+var eventColumns = keyed(
+	whole("step", func(r *cellRow) int { return r.step }),
+	words("role", func(r *cellRow) string { return r.event.Role }),
+	words("type", func(r *cellRow) string { return r.event.Type }),
+	maybeWords("tool", func(r *cellRow) string { return r.event.Tool }),
+	words("content", func(r *cellRow) string { return r.event.Content }),
+	number("tokens", func(r *cellRow) *float64 { return r.event.Tokens }),
+	number("seconds", func(r *cellRow) *float64 { return r.event.Seconds }),
+)
+
+type addCell = func(*cellRow) error
+
+// cellFiles say how many rows each file makes of a cell.
+var cellFiles = []struct {
+	name    string
+	columns []column[cellRow]
+	rows    func(row *cellRow, scores []cell.Score, add addCell) error
+}{
+	{"scores.arrow", scoreColumns, scoreRows},
+	{"cells.arrow", cellColumns, func(row *cellRow, _ []cell.Score, add addCell) error { return add(row) }},
+	{"events.arrow", eventColumns, eventRows},
+}
+
+const verdictFile = "verdict.arrow"
+
+func scoreRows(row *cellRow, scores []cell.Score, add addCell) error {
+	for _, row.score = range scores {
+		for _, axis := range row.record.Axes {
+			if axis.Name != row.score.Axis {
+				continue
+			}
+			row.kind = axis.Kind
+			if row.play.Status == cell.Failed && row.record.Exceptions.OnFailure == "worst" && !axis.Unbounded() {
+				row.score.Value = new(axis.Worst())
+			}
+		}
+		if err := add(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func eventRows(row *cellRow, _ []cell.Score, add addCell) error {
+	for row.step, row.event = range row.play.Events {
+		if err := add(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Write puts a run's four Arrow files and its record in dir, unless they are
+// there already. The journal is nil for a run that was held before its grid.
+func Write(dir string, j *Journal, record *Record) error {
+	data, err := disk.JSON(record)
+	if err != nil || written(dir, data) {
+		return err
+	}
+	for _, file := range cellFiles {
+		err := writeTable(filepath.Join(dir, file.name), file.columns, nil, func(add addCell) error {
+			if j == nil {
+				return nil
+			}
+			return j.Each(func(play cell.Play, scores []cell.Score) error {
+				return file.rows(&cellRow{record: record, play: play}, scores, add)
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if err := writeTable(filepath.Join(dir, verdictFile), verdictColumns, nil, rowsOf(record.Rules)); err != nil {
+		return err
+	}
+	// The record goes last: while it is not the new one, the files are written again.
+	return disk.Write(filepath.Join(dir, recordFile), data)
+}
+
+func written(dir string, record []byte) bool {
+	for _, file := range cellFiles {
+		if !disk.Exists(filepath.Join(dir, file.name)) {
+			return false
+		}
+	}
+	stored, err := os.ReadFile(filepath.Join(dir, recordFile))
+	return err == nil && bytes.Equal(stored, record) && disk.Exists(filepath.Join(dir, verdictFile))
+}
+
+func rowsOf[T any](rows []T) func(add func(*T) error) error {
+	return func(add func(*T) error) error {
+		for i := range rows {
+			if err := add(&rows[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

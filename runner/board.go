@@ -1,0 +1,173 @@
+package runner
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A board is what a verdict needs of every cell. It keeps no text, so that
+// memory does not grow with the replies. Cell i is arm i%arms on task i/arms.
+type board struct {
+	plan   *plan.Plan
+	grid   plan.Grid
+	arms   int
+	cells  []summary
+	values []float64      // by cell, then axis; NaN when absent
+	why    map[int]string // for a cell that is not done, or lacks a score
+	served [][]string     // by arm
+	usage  []results.Usage
+}
+
+type summary struct {
+	status                         cell.Status // empty until played
+	text, events                   uint64      // digests
+	scored, rescore                bool
+	retried, truncated, overflowed bool
+}
+
+var digestSeed = maphash.MakeSeed()
+
+func newBoard(p *plan.Plan, grid plan.Grid) *board {
+	arms := len(p.Arms)
+	return &board{
+		plan: p, grid: grid, arms: arms, cells: make([]summary, arms*len(grid)),
+		values: slices.Repeat([]float64{math.NaN()}, arms*len(grid)*len(p.Axes)),
+		why:    map[int]string{}, served: make([][]string, arms), usage: make([]results.Usage, arms),
+	}
+}
+
+func (b *board) task(i int) plan.Task { return b.grid[i/b.arms] }
+
+func (b *board) key(i int) cell.Key {
+	t := b.task(i)
+	return cell.Key{Arm: b.plan.Arms[i%b.arms].Name, Scene: t.Scene.Name, CaseID: t.Case.ID, Seed: t.Seed}
+}
+
+func (b *board) axis(name string) int {
+	return slices.IndexFunc(b.plan.Axes, func(a verdict.Axis) bool { return a.Name == name })
+}
+
+func (b *board) value(i, axis int) float64 { return b.values[i*len(b.plan.Axes)+axis] }
+
+func (b *board) fill(j *results.Journal) error {
+	index := make(map[cell.Key]int, len(b.cells))
+	for i := range b.cells {
+		index[b.key(i)] = i
+	}
+	return j.Each(func(play cell.Play, scores []cell.Score) error {
+		if i, planned := index[play.Key]; planned {
+			if b.setPlay(i, play); scores != nil {
+				b.setScores(i, scores)
+			}
+		}
+		return nil
+	})
+}
+
+func (b *board) setPlay(i int, play cell.Play) {
+	s := summary{
+		status: play.Status, text: maphash.String(digestSeed, play.Text),
+		retried: play.Retries > 0 || b.cells[i].status == cell.Lost, truncated: play.Truncated, overflowed: play.Overflowed,
+	}
+	for _, e := range play.Events {
+		s.events = maphash.Comparable(digestSeed, struct {
+			before                    uint64
+			role, kind, tool, content string
+		}{s.events, e.Role, e.Type, e.Tool, e.Content})
+	}
+	for name, value := range play.Reported {
+		s.events += maphash.Comparable(digestSeed, struct {
+			name  string
+			value float64
+		}{name, value})
+	}
+	if b.cells[i] = s; play.Status != cell.Done {
+		b.why[i] = play.Reason
+		return
+	}
+	delete(b.why, i)
+
+	arm := i % b.arms
+	if served := b.served[arm]; play.Served != "" && len(served) < 20 && !slices.Contains(served, play.Served) {
+		b.served[arm] = append(served, play.Served)
+	}
+	u := &b.usage[arm]
+	u.Cells, u.Tokens, u.Cost = u.Cells+1, plus(u.Tokens, play.Tokens), plus(u.Cost, play.Cost)
+}
+
+// plus is nil only while nothing is known.
+func plus(sum, x *float64) *float64 {
+	if x == nil {
+		return sum
+	} else if sum == nil {
+		return new(*x)
+	}
+	return new(*sum + *x)
+}
+
+func (b *board) setScores(i int, scores []cell.Score) {
+	s := &b.cells[i]
+	if s.scored, s.rescore = true, false; s.status == cell.Done {
+		delete(b.why, i)
+	}
+	for _, score := range scores {
+		if axis := b.axis(score.Axis); axis >= 0 && score.Value != nil {
+			b.values[i*len(b.plan.Axes)+axis] = *score.Value
+		} else if score.Why != "" && !s.rescore {
+			b.why[i], s.rescore = score.Axis+": "+score.Why, true
+		}
+	}
+}
+
+// span is what is known of a cell's score. It is the whole range if the score is absent.
+func (b *board) span(i, axis int) (s verdict.Span, known bool) {
+	a, c := b.plan.Axes[axis], b.cells[i]
+	switch x := b.value(i, axis); {
+	case !math.IsNaN(x):
+		return verdict.Span{Low: x, High: x}, true
+	case c.overflowed, c.status == cell.Failed && b.plan.Spec.Exceptions.OnFailure == "worst":
+		return verdict.Span{Low: a.Worst(), High: a.Worst()}, true
+	}
+	return a.Range(), false
+}
+
+// count is how many cells the predicate holds for.
+func (b *board) count(is func(summary) bool) (n int) {
+	for _, c := range b.cells {
+		if is(c) {
+			n++
+		}
+	}
+	return n
+}
+
+func (b *board) tally() results.Cells {
+	with := func(status cell.Status) int { return b.count(func(c summary) bool { return c.status == status }) }
+	return results.Cells{Planned: len(b.cells), Done: with(cell.Done), Lost: with(cell.Lost), Failed: with(cell.Failed)}
+}
+
+// todo lists the cells to play and those only to score. Arms take turns to go
+// first, so that none always finds the server's cache warm. Lost cells go last,
+// so that any which are lost for good cannot keep the rest from being played.
+func (b *board) todo() (play, score []int) {
+	var lost []int
+	for n := range b.cells {
+		task := n / b.arms
+		i := task*b.arms + (n+task)%b.arms
+		switch c := b.cells[i]; {
+		case c.status == "":
+			play = append(play, i)
+		case c.status == cell.Lost:
+			lost = append(lost, i)
+		case !c.scored || c.rescore:
+			score = append(score, i)
+		}
+	}
+	return append(play, lost...), score
+}

@@ -1,0 +1,176 @@
+package runner
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// decide is the last stage.
+func (l *line) decide() (*Result, error) {
+	// Another run may have started under the lock while this one played.
+	var err error
+	if l.ledger, err = ledger.Read(l.Ledger); err != nil {
+		return nil, err
+	}
+	rec := l.record()
+	described, err := l.describe(rec.Stamps)
+	if err != nil {
+		return nil, err
+	}
+	if l.gate == nil {
+		rec.Verdict, rec.Rules = l.plainVerdict(), described
+		rec.Reason = l.progressSoFar() + ". No rule was frozen for this run, so it measures and decides nothing"
+		rec.Next = "to decide, write a gate and freeze it on fresh cases; " + text.Command("band", text.Path(l.Spec.Path)) + " suggests one"
+		if l.closes != nil {
+			rec.Next = "to decide, run the gate on fresh cases and without the diagnostic setting"
+		}
+		conclude.Stamp(rec)
+		return l.finish(rec)
+	}
+	if rec.Rules, err = l.apply(rec.Stamps); err != nil {
+		return nil, err
+	}
+	rec.Ungated = described
+	conclude.Gated(rec, text.Path(l.dir))
+	return l.finish(rec)
+}
+
+// apply tests every candidate against every rule.
+func (l *line) apply(stamps []string) (rows []results.Row, err error) {
+	spent, before := l.ledger.Spent(l.lock.ID, l.journalID())
+	accept, reject := bands.Levels(1, 1, max(spent, l.lock.Attempts), l.lock.Measured())
+	for arm := 1; arm < len(l.Arms); arm++ {
+		own := append(slices.Clone(stamps), fmt.Sprintf("attempt=%d/%d", before+arm, l.lock.Attempts))
+		for _, r := range l.rules {
+			row := results.Row{Arm: l.Arms[arm].Name, Stamps: slices.Clone(own), Outcome: verdict.Accepted}
+			if r.Measure != nil {
+				if row, err = l.ruled(arm, r, own, accept, reject); err != nil {
+					return nil, err
+				}
+			}
+			if row.Rule, row.Question = r.Name, r.Question; r.Question != "" && row.Outcome == verdict.Accepted {
+				row.Outcome = verdict.NeedsSignature
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+func (l *line) ruled(arm int, r gates.Rule, stamps []string, accept, reject float64) (results.Row, error) {
+	row, d, err := l.measure(arm, *r.Measure, stamps, accept, reject)
+	row.Test, row.Band, row.Threshold = r.Measure.Test, &r.Band, &r.Measure.Threshold
+	row.Outcome, row.PAccept, row.Needed, row.NeededIfUnchanged = d.Outcome, &d.PAccept, d.Needed, d.NeededIfUnchanged
+	if d.Outcome == verdict.Accepted && d.Worse {
+		row.Stamps = append(row.Stamps, conclude.WorseWithinMargin)
+	}
+	return row, err
+}
+
+// describe gives a difference and an interval for each axis that no rule names.
+// An incumbent alone gets its own level.
+func (l *line) describe(stamps []string) (rows []results.Row, err error) {
+	for arm := min(1, len(l.Arms)-1); arm < len(l.Arms); arm++ {
+		for _, axis := range l.Axes {
+			if slices.ContainsFunc(l.rules, func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Name == axis.Name }) {
+				continue
+			}
+			rule := verdict.Rule{Axis: axis, Test: verdict.Beats}
+			if arm == 0 {
+				rule.Test, rule.Threshold = verdict.AtMost, max(axis.Max, 1)
+			}
+			if index := l.board.axis(axis.Name); l.board.total(arm, index) == nil || l.board.total(0, index) == nil {
+				continue
+			}
+			row, _, err := l.measure(arm, rule, stamps, bands.Alpha, bands.Alpha)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+func (l *line) measure(arm int, rule verdict.Rule, stamps []string, accept, reject float64) (results.Row, verdict.Decision, error) {
+	axis := l.board.axis(rule.Axis.Name)
+	candidate, candidateMean := l.board.units(arm, axis)
+	incumbent, incumbentMean := l.board.units(0, axis)
+	units := make([]verdict.Unit, len(candidate))
+	for i := range units {
+		units[i] = verdict.Unit{Candidate: candidate[i], Incumbent: incumbent[i]}
+	}
+	d, err := rule.Decide(units, accept, reject)
+	row := results.Row{
+		Stamps: slices.Clone(stamps), Arm: l.Arms[arm].Name, Axis: rule.Axis.Name, Kind: rule.Axis.Kind,
+		Candidate: candidateMean, Incumbent: incumbentMean, Scale: conclude.Difference,
+		Estimate: finite(d.Estimate), Low: finite(d.Low), High: finite(d.High), Worse: d.Worse, Units: len(units),
+	}
+	if !rule.Test.Paired() {
+		row.Scale = conclude.Level
+	} else if rule.Axis.Unbounded() {
+		row.Scale = conclude.Relative
+	}
+	if rule.Typical() {
+		row.Stamps = append(row.Stamps, conclude.Typical)
+		row.CandidateTotal, row.IncumbentTotal = l.board.total(arm, axis), l.board.total(0, axis)
+	}
+	if arm == 0 {
+		row.Candidate, row.CandidateTotal = nil, nil
+	}
+	return row, d, err
+}
+
+func finite(x float64) *float64 {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return nil
+	}
+	return &x
+}
+
+// units returns an arm's mean over each unit that measures an axis, and the
+// mean over units of the scores that are there.
+func (b *board) units(arm, axis int) (units []verdict.Span, mean *float64) {
+	var sum verdict.Span
+	var cells, present, presentSum, means, meansSum float64
+	for task, t := range b.grid {
+		if t.Scene.Measures(b.plan.Axes[axis].Name) {
+			s, known := b.span(task*b.arms+arm, axis)
+			sum.Low, sum.High, cells = sum.Low+s.Low, sum.High+s.High, cells+1
+			if known && !math.IsInf(s.Low, 0) {
+				present, presentSum = present+1, presentSum+s.Low
+			}
+		}
+		if more := task+1 < len(b.grid) && b.grid[task+1].Unit == t.Unit; more || cells == 0 {
+			continue
+		}
+		if units = append(units, verdict.Span{Low: sum.Low / cells, High: sum.High / cells}); present > 0 {
+			means, meansSum = means+1, meansSum+presentSum/present
+		}
+		sum, cells, present, presentSum = verdict.Span{}, 0, 0, 0
+	}
+	return units, finite(meansSum / means)
+}
+
+// total is the plain sum of an arm's scores on an axis, or nil if it has none.
+func (b *board) total(arm, axis int) *float64 {
+	sum, found := 0.0, false
+	for i := arm; i < len(b.cells); i += b.arms {
+		if x := b.value(i, axis); !math.IsNaN(x) {
+			sum, found = sum+x, true
+		}
+	}
+	if !found {
+		return nil
+	}
+	return &sum
+}

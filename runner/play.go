@@ -1,0 +1,243 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+const (
+	// An arm is given up on after this many lost cells in a row.
+	lossesFromTheStart = 8
+	lossesMidway       = 48
+	// grace lets cells in flight, which are paid for, finish after a stop.
+	grace = 2 * time.Second
+)
+
+// play is the grid stage.
+func (l *line) play(ctx context.Context) error {
+	toPlay, toScore := l.board.todo()
+	g := &pass{line: l, streak: make([]int, len(l.Arms)), answered: make([]bool, len(l.Arms))}
+	err := l.prepare(ctx, len(toPlay) > 0)
+	if err == nil {
+		g.finished = len(l.board.cells) - len(toPlay)
+		err = g.each(ctx, toScore, g.rescore)
+	}
+	if err == nil && len(toPlay) > 0 {
+		l.opt.Progress(g.finished, len(l.board.cells))
+		err = g.each(ctx, toPlay, g.playCell)
+	}
+	if loss, ok := errors.AsType[*chat.Loss](err); ok {
+		return l.stopped(loss)
+	} else if edited, ok := errors.AsType[proc.Edited](err); ok {
+		return held(verdict.HeldAtMeasurement,
+			"put it back to resume, or run again to measure the new version. A file that a command writes must not be among its words or files",
+			"%v, so later cells would not be comparable", edited)
+	}
+	return err
+}
+
+func (l *line) prepare(ctx context.Context, playing bool) error {
+	if l.journal.Header != nil {
+		// The ledger may have lost this journal's start to a change of branch.
+		if err := l.start(); err != nil || !playing {
+			return err
+		}
+	}
+	if err := l.cast.Ready(); err != nil {
+		return err
+	}
+	if l.gate != nil && l.journal.Header == nil {
+		if err := l.cast.Knock(ctx); err != nil {
+			return err
+		}
+	}
+	if err := l.cast.Open(ctx); err != nil || l.journal.Header != nil {
+		return err
+	}
+	l.header = results.Header{ID: rand.Text(), Seen: l.seenCases}
+	tried, err := l.tried.MarshalText()
+	l.header.Tried = string(tried)
+	for _, a := range l.Arms {
+		l.header.Arms = append(l.header.Arms, results.Arm{Name: a.Name, Hash: a.Hash, Preamble: a.Preamble()})
+	}
+	if err = errors.Join(err, l.MakeRuns()); err != nil {
+		return err
+	}
+	return l.journal.Begin(l.header)
+}
+
+// start spends the attempts, once. It comes before the first done cell is
+// written, so that a crash cannot show a result for free.
+func (l *line) start() error {
+	if l.journal.Header != nil {
+		l.header = *l.journal.Header
+	}
+	if l.ledger.StartOf(l.header.ID) != nil {
+		return nil
+	}
+	s := l.cast.Start(l.kind, l.name(), l.grid)
+	if s.Journal = l.header.ID; l.gate != nil {
+		s.Gate, s.Lock = disk.Rel(l.Workshop, l.gate.Path), l.lock.ID
+	}
+	return l.ledger.Start(s)
+}
+
+// A pass is one go at the cells that remain.
+type pass struct {
+	*line
+	mu       sync.Mutex // guards all below, and the line's journal, ledger and board
+	finished int
+	lost     int
+	streak   []int  // by arm: cells lost in a row
+	answered []bool // by arm: any cell not lost
+}
+
+// each works through the cells in order, several at once, until one gives an error.
+func (g *pass) each(ctx context.Context, cells []int, work func(context.Context, int) error) error {
+	working, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var first error
+	next := func(err error) (i int, ok bool) {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if first == nil && err != nil {
+			first = err
+			time.AfterFunc(grace, cancel)
+		}
+		if first != nil || len(cells) == 0 {
+			return 0, false
+		}
+		if first = ctx.Err(); first != nil {
+			return 0, false
+		}
+		i, cells = cells[0], cells[1:]
+		return i, true
+	}
+	var workers sync.WaitGroup
+	for range min(g.Spec.Concurrency, len(cells)) {
+		workers.Go(func() {
+			for i, ok := next(nil); ok; {
+				i, ok = next(work(working, i))
+			}
+		})
+	}
+	workers.Wait()
+	return first
+}
+
+func (g *pass) playCell(ctx context.Context, i int) error {
+	task := g.board.task(i)
+	play, err := g.cast.Play(ctx, i%g.board.arms, task)
+	loss, lost := errors.AsType[*chat.Loss](err)
+	if err != nil && !lost {
+		return err
+	}
+	// The play is saved before it is scored, as it is the part that was paid for.
+	if err := g.savePlay(i, play); err != nil {
+		return err
+	}
+	if err := g.score(ctx, i, play, nil); err != nil {
+		return err
+	}
+	return g.count(i, loss)
+}
+
+func (g *pass) savePlay(i int, play cell.Play) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	arm := i % g.board.arms
+	if before := g.board.served[arm]; play.Status == cell.Done && play.Served != "" && len(before) > 0 &&
+		!slices.Contains(before, play.Served) && !g.Spec.Exceptions.AllowNonstandard {
+		return g.swapped(arm, before[0], play.Served)
+	}
+	if play.Status == cell.Done && g.journal.Header == nil {
+		if err := g.start(); err != nil {
+			return err
+		}
+	}
+	if err := g.journal.AddPlay(play); err != nil {
+		return err
+	}
+	g.board.setPlay(i, play)
+	return nil
+}
+
+func (l *line) swapped(arm int, was, now string) *verdict.Hold {
+	return held(verdict.HeldAtMeasurement,
+		"serve the same model again to resume; or accept the mix, and the stamp nonstandard, with allow_nonstandard: true in the spec",
+		"the arm %s began on the model %s, and its server now answers as %s", l.Arms[arm].Name, text.Excerpt(was), text.Excerpt(now))
+}
+
+// rescore scores a stored play that was not scored, or whose check broke.
+func (g *pass) rescore(ctx context.Context, i int) error {
+	g.mu.Lock()
+	play, before, err := g.journal.Cell(g.board.key(i))
+	g.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	return g.score(ctx, i, play, before)
+}
+
+func (g *pass) score(ctx context.Context, i int, play cell.Play, before []cell.Score) error {
+	scores, err := g.cast.Score(ctx, g.board.task(i).Scene, play)
+	if err != nil {
+		return err
+	}
+	for n := range min(len(before), len(scores)) {
+		if before[n].Value != nil {
+			scores[n] = before[n] // a score once given is not drawn again
+		}
+	}
+	if before != nil && reflect.DeepEqual(before, scores) {
+		return nil
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.journal.AddScores(play.Key, scores); err != nil {
+		return err
+	}
+	g.board.setScores(i, scores)
+	return nil
+}
+
+// count notes a finished cell, and stops the pass when going on would only
+// lose more: at a fatal loss, or at a streak that the spec does not allow for.
+func (g *pass) count(i int, loss *chat.Loss) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.finished++
+	g.opt.Progress(g.finished, len(g.board.cells))
+	arm := i % g.board.arms
+	if loss == nil {
+		g.streak[arm], g.answered[arm] = 0, true
+		return nil
+	}
+	g.lost++
+	g.streak[arm]++
+	patience := lossesFromTheStart
+	if g.answered[arm] {
+		patience = lossesMidway + g.Spec.Concurrency
+	}
+	switch {
+	case loss.Fatal:
+		return loss
+	case g.streak[arm] >= patience && g.lost > g.Spec.Exceptions.AllowMissing:
+		return &chat.Loss{Cause: fmt.Sprintf("%s lost %d cells in a row: %s", g.Arms[arm].Name, g.streak[arm], loss.Cause), Way: loss.Way}
+	}
+	return nil
+}

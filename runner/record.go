@@ -1,0 +1,141 @@
+package runner
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+func (l *line) name() string { return filepath.Base(l.dir) }
+
+// record is all that an ending says besides its verdict.
+func (l *line) record() *results.Record {
+	std := l.Standard()
+	rec := &results.Record{
+		Format: results.Format, Run: l.name(), Date: time.Now().UTC().Truncate(time.Millisecond),
+		Purpose: l.Spec.Purpose, Exceptions: l.Spec.Exceptions, Spec: disk.Rel(l.Workshop, l.Spec.Path),
+		Seeds: std.Seeds, Axes: l.Axes, Stamps: l.stamps(),
+		Seals: map[string]seal.Seal{}, Served: map[string][]string{}, Usage: map[string]results.Usage{},
+		Hashes: map[string]string{"scenes": std.ScenesHash()},
+	}
+	if l.gate != nil {
+		rec.Gate, rec.Hashes["gate"] = disk.Rel(l.Workshop, l.gate.Path), l.gate.Hash
+	}
+	if l.lock != nil {
+		rec.Hashes["lock"] = l.lock.ID
+	}
+	for _, a := range l.Arms {
+		rec.Hashes["arms."+a.Name] = a.Hash
+		if piece, sealed := l.cast.Pieces[a.Name]; sealed {
+			rec.Seals[a.Name], rec.Hashes["pieces."+a.Name] = piece.Seal, seal.Hash(piece.Text)
+		}
+	}
+	if l.board == nil {
+		return rec
+	}
+	rec.Cells, rec.Warnings, rec.Cost = l.board.tally(), l.warnings(), new(0.0)
+	for i, a := range l.Arms {
+		if rec.Usage[a.Name] = l.board.usage[i]; l.board.served[i] != nil {
+			rec.Served[a.Name] = slices.Sorted(slices.Values(l.board.served[i]))
+		}
+		if cost := l.board.usage[i].Cost; cost == nil || rec.Cost == nil {
+			rec.Cost = nil
+		} else {
+			*rec.Cost += *cost
+		}
+	}
+	return rec
+}
+
+// stamps are the caveats that hold for the whole run.
+func (l *line) stamps() []string {
+	stamps := []string{}
+	add := func(applies bool, stamp string) {
+		if applies && !slices.Contains(stamps, stamp) {
+			stamps = append(stamps, stamp)
+		}
+	}
+	counted := func(name string, n int) { add(n > 0, fmt.Sprint(name, "=", n)) }
+	for _, a := range l.Arms {
+		add(a.Simulated() || l.cast.Pieces[a.Name].Model == "simulated", "simulated")
+	}
+	add(l.diagnostic, "diagnostic")
+	add(l.nonstandard, "nonstandard")
+	if b := l.board; b != nil {
+		add(slices.ContainsFunc(b.served, func(names []string) bool { return len(names) > 1 }), "nonstandard")
+		counted("missing", len(l.missing()))
+		counted("failed", b.count(func(c summary) bool { return c.status == cell.Failed }))
+		counted("retried", b.count(func(c summary) bool { return c.retried }))
+		counted("truncated", b.count(func(c summary) bool { return c.truncated }))
+	}
+	counted("cases_seen", l.seenCases)
+	counted("tried", l.triedCases)
+	allow := l.Spec.Exceptions
+	add(allow.AllowMissing > 0, "allow_missing")
+	add(allow.AllowNonstandard, "allow_nonstandard")
+	add(allow.AllowSeen != "", "allow_seen")
+	return stamps
+}
+
+// locate says where a record lies, and how to get from there to its ledger.
+func (l *line) locate(rec *results.Record, dir string) {
+	rec.Dir, rec.Workshop, rec.Ledger = disk.Rel(l.Workshop, dir), disk.Rel(dir, l.Workshop), disk.Rel(dir, l.Ledger)
+}
+
+func (l *line) heldRecord(h *verdict.Hold) *results.Record {
+	rec := l.record()
+	rec.Verdict, rec.Reason, rec.Next = h.Verdict, h.Reason, h.Next
+	conclude.Stamp(rec)
+	return rec
+}
+
+func (l *line) hold(h *verdict.Hold) (*Result, error) {
+	rec := l.heldRecord(h)
+	if l.board != nil && (l.journal.Header != nil || l.header.ID != "") {
+		return l.finish(rec)
+	}
+	// Held before the grid: the files of an earlier ending must not be written over.
+	dir := l.dir
+	if earlier, err := results.ReadRecord(dir); l.journal.Header != nil || err == nil && earlier.Cells.Done > 0 {
+		dir = filepath.Join(dir, "held")
+	}
+	return l.write(dir, nil, rec)
+}
+
+// finish tells the ledger first, so that no file shows a verdict that it lacks.
+func (l *line) finish(rec *results.Record) (*Result, error) {
+	if l.locate(rec, l.dir); l.journal.Header != nil {
+		if err := l.ledger.End(l.journal, rec); err != nil {
+			return nil, err
+		}
+	}
+	return l.write(l.dir, l.journal, rec)
+}
+
+func (l *line) write(dir string, j *results.Journal, rec *results.Record) (*Result, error) {
+	l.locate(rec, dir)
+	if err := l.MakeRuns(); err != nil {
+		return nil, err
+	}
+	if err := results.Write(dir, j, rec); err != nil {
+		return nil, err
+	}
+	return &Result{Record: rec, Dir: dir}, nil
+}
+
+// repeat gives a final verdict again, from the ledger, and mends its files.
+func (l *line) repeat() (*Result, error) {
+	result, err := l.write(l.dir, l.journal, l.final.Record)
+	if err == nil {
+		result.Repeated = true
+	}
+	return result, err
+}

@@ -1,0 +1,205 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// The stages that come before the grid, in order.
+
+func held(v verdict.Verdict, next, format string, args ...any) *verdict.Hold {
+	return &verdict.Hold{Verdict: v, Reason: fmt.Sprintf(format, args...), Next: next}
+}
+
+func (l *line) purpose() error {
+	var blank []string
+	p := l.Spec.Purpose
+	if p.Question == "" {
+		blank = append(blank, "question")
+	}
+	if l.gate != nil && p.IfAccepted == "" {
+		blank = append(blank, "if_accepted")
+	}
+	if l.gate != nil && p.IfRejected == "" {
+		blank = append(blank, "if_rejected")
+	}
+	if len(blank) == 0 {
+		return nil
+	}
+	return held(verdict.HeldWithoutPurpose,
+		fmt.Sprintf(`say what you want to know and what you will do about it, as in purpose: {%s: "..."}`, strings.Join(blank, `: "...", `)),
+		"%s: the purpose has no %s", text.Path(l.Spec.Path), strings.Join(blank, " and no "))
+}
+
+func (l *line) measurement() error {
+	if l.gate == nil {
+		return nil
+	}
+	if len(l.Candidates()) == 0 {
+		return fault.At(l.Spec.Gate.Place, "there is no candidate for the gate to decide on").Hint("add an arm beside the incumbent, or remove the gate")
+	}
+	return l.Measurable(l.gate)
+}
+
+// frozen also lays out the grid, whose order the lock fixes.
+func (l *line) frozen() (err error) {
+	order := ""
+	if l.lock != nil {
+		order = l.lock.Order
+	}
+	if l.grid, err = l.Grid(l.unit, order); err != nil && l.diagnostic {
+		l.unit = plan.ByCase
+		l.grid, err = l.Grid(l.unit, order)
+	}
+	switch {
+	case err != nil || l.gate == nil:
+		return err
+	case l.lockErr != nil:
+		return l.lockErr
+	case l.lock != nil:
+		return gates.Check(l.gate, l.lock)
+	}
+	// If freezing would be refused, that is the more useful thing to hear.
+	if _, err := gates.Freeze(l.gate, l.ForGate(l.grid)); err != nil {
+		return err
+	}
+	return held(verdict.HeldAtGate, text.Command("freeze", text.Path(l.Spec.Path)), "%s is not frozen", text.Path(l.gate.Path))
+}
+
+// own returns this journal's start, or nil if the ledger does not know the journal.
+func (l *line) own() *ledger.Start {
+	if l.journal.Header == nil {
+		return nil
+	}
+	return l.ledger.StartOf(l.journal.Header.ID)
+}
+
+func (l *line) journalID() string {
+	if l.journal.Header == nil {
+		return ""
+	}
+	return l.journal.Header.ID
+}
+
+// admitted is the ledger's part of the gate.
+func (l *line) admitted() error {
+	if l.gate == nil {
+		l.findFinalWithoutGate()
+		return nil
+	}
+	if err := l.findFinal(); err != nil {
+		return err
+	}
+	before, since := l.ledger.Tried(l.lock.ID)
+	l.tried = before.Union(since)
+	if h := l.journal.Header; h != nil {
+		// What was left out at the start stays left out, and nothing else.
+		l.seenCases = h.Seen
+		if err := l.tried.UnmarshalText([]byte(h.Tried)); err != nil {
+			return err
+		}
+	}
+	whole := l.grid
+	l.triedCases, l.grid = whole.Count(l.tried), whole.Without(l.tried)
+	if l.own() != nil {
+		return nil
+	}
+
+	facts := gates.Facts{Candidates: len(l.Candidates()), AllowSeen: l.Spec.Exceptions.AllowSeen != ""}
+	facts.Spent, _ = l.ledger.Spent(l.lock.ID, "")
+	facts.Seen, facts.SeenIn = l.grid.Seen(l.ledger.Revealing(l.lock.ID, l.Arms[0].Hash, l.CandidateHashes()))
+	// Between attempts, trying case after case would drop those that went badly.
+	if late := whole.Without(before).Count(since); late > plan.Tasted*len(l.Scenes) {
+		facts.Seen, facts.SeenIn = facts.Seen+late, append(facts.SeenIn, "runs of --try since this gate's first attempt")
+	}
+	l.seenCases = max(l.seenCases, facts.Seen)
+	err := l.lock.Admit(facts)
+	if h, held := errors.AsType[*verdict.Hold](err); held && filepath.Dir(l.Ledger) == l.Runs {
+		h.Next += "\nthis is a rehearsal, so deleting " + text.Path(l.Runs) + " also clears the way"
+	}
+	return err
+}
+
+// findFinal holds a run whose journal is not the one that the ledger saw.
+func (l *line) findFinal() error {
+	if end := l.ledger.Verdict(l.id, l.journalID()); end != nil {
+		if end.Journal == l.journalID() && l.journal.Matches(end.Mark) {
+			l.final = end
+			spent, _ := l.ledger.Spent(l.lock.ID, "")
+			return l.lock.Recount(spent, end.Record)
+		}
+		return held(verdict.HeldAtGate,
+			"act on that verdict, which is final; restore "+end.Record.Dir+" to see its files. A changed candidate may use an attempt that is left",
+			"this run already ended %s on %s, and its journal is gone or altered. The ledger says (stamps: %s):\n%s",
+			end.Record.Verdict, end.Record.Date.Format(time.DateOnly), strings.Join(end.Record.Stamps, " "), end.Record.Reason)
+	}
+	// A cut journal costs only the cells that were cut, unless it would erase a failure.
+	if end := l.ledger.LastEnd(l.journalID()); end != nil && end.Record.Cells.Failed > 0 && !l.journal.Extends(end.Mark) {
+		return held(verdict.HeldAtGate, "restore the journal; or move "+text.Path(l.dir)+" away and start again, which spends an attempt",
+			"the journal was altered after it recorded %s, and a failed cell is never redrawn", text.Count(end.Record.Cells.Failed, "failed cell"))
+	}
+	return nil
+}
+
+// findFinalWithoutGate lets a run that decides nothing be played again once its journal is gone.
+func (l *line) findFinalWithoutGate() {
+	if end := l.ledger.LastEnd(l.journalID()); end != nil && end.Record.Verdict == l.plainVerdict() && l.journal.Matches(end.Mark) {
+		l.final = end
+	} else if l.closes != nil && l.own() == nil && len(l.Candidates()) > 0 {
+		l.opt.Note(fmt.Sprintf("a diagnostic run shows these cases' results, which closes %s to them: a gated run will then need fresh cases or allow_seen",
+			text.Path(l.closes.Path)))
+	}
+}
+
+func (l *line) plainVerdict() verdict.Verdict {
+	if l.diagnostic {
+		return verdict.Diagnostic
+	}
+	return verdict.Complete
+}
+
+func (l *line) comparable() (err error) {
+	if l.gate == nil {
+		return nil
+	}
+	differences := l.lock.Standard.Differences(l.Standard())
+	if l.nonstandard = len(differences) > 0; l.nonstandard && !l.Spec.Exceptions.AllowNonstandard && l.final == nil {
+		return held(verdict.HeldAtMeasurement,
+			"undo the change; or, if no run has started under the lock, "+text.Command("freeze", text.Path(l.Spec.Path))+
+				"; or accept the stamp nonstandard with allow_nonstandard: true in the spec",
+			"the run is nonstandard: since the gate was frozen, %s", text.List(differences, 5))
+	}
+	l.rules, err = l.lock.On(l.gate, l.ForGate(l.grid))
+	return err
+}
+
+// sealed checks the pieces that exist. One that is due is checked after its ceremony.
+func (l *line) sealed() error {
+	if due := l.cast.Due(); len(due) > 0 && l.final != nil {
+		return held(verdict.HeldAtSeal, "restore it from git, or try to make the same text again: "+text.Command("ceremony", text.Path(l.Spec.Path)),
+			"this run ended %s, but the piece that it measured, %s, is gone", l.final.Record.Verdict, text.Path(due[0].Path))
+	}
+	return l.cast.CheckSeals()
+}
+
+// resumed puts the journal's cells on the board.
+func (l *line) resumed() error {
+	if l.final != nil {
+		return nil
+	}
+	l.board = newBoard(l.Plan, l.grid)
+	if l.journal.Header == nil {
+		return nil
+	}
+	return l.board.fill(l.journal)
+}
