@@ -1,0 +1,135 @@
+// Package band runs a pilot, and says what gate its noise allows.
+package band
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/app/freeze"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/runner"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Advice is what a pilot shows. If the pilot's run was held, only Run is set.
+type Advice struct {
+	Run      *runner.Result
+	Spec     string
+	Gate     string // where the gate lies, or should
+	Named    bool   // the spec names it
+	Pilot    string
+	Unit     specs.Unit
+	Attempts int
+	Axes     []Axis
+}
+
+// An Axis is the advice for one axis. Amounts are in the terms of a threshold.
+type Axis struct {
+	verdict.Axis
+	Size          gates.Size
+	Band, Ceiling float64
+	Threshold     float64 // for beats_by; 0 if the grid is too small for any
+	Margin        float64 // for holds_within; likewise
+	Unchanged     float64 // how often an unchanged arm would pass that margin
+	Gains         []Gain
+}
+
+// A Gain is the units needed to show a true gain four times in five.
+type Gain struct {
+	Size               float64
+	AtPilot, AtCeiling int
+}
+
+// Advise runs or resumes the pilot of the spec at path.
+func Advise(ctx context.Context, path string, seeds int, opt runner.Options) (*Advice, error) {
+	p, err := plan.Load(path, opt.Out)
+	if err != nil {
+		return nil, err
+	}
+	a := &Advice{Spec: p.Spec.Path, Gate: p.Spec.Gate.Path, Unit: plan.ByCase, Attempts: max(1, len(p.Candidates()))}
+	if err := a.place(p); err != nil {
+		return nil, err
+	}
+	grid, err := p.Grid(a.Unit, "")
+	if err != nil {
+		return nil, err
+	}
+	if a.Run, err = runner.Pilot(ctx, path, a.Pilot, seeds, opt); err != nil || a.Run.Record.Verdict.Held() {
+		return a, err
+	}
+	pilot, err := results.ReadPilot(a.Pilot)
+	if err != nil {
+		return nil, err
+	}
+	for _, axis := range p.Axes {
+		if len(pilot.Repeats[axis.Name]) == 0 {
+			continue
+		}
+		advice, err := a.axis(axis, grid.Size(axis.Name), pilot)
+		if err != nil {
+			return nil, err
+		}
+		a.Axes = append(a.Axes, advice)
+	}
+	return a, nil
+}
+
+// place settles where the pilot goes. The gate need not be written yet.
+func (a *Advice) place(p *plan.Plan) error {
+	stem := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+	if a.Named = a.Gate != ""; a.Named {
+		a.Pilot = stem(a.Gate) + ".pilot.arrow"
+	} else {
+		a.Gate, a.Pilot = stem(a.Spec)+".gate.cue", stem(a.Spec)+".pilot.arrow"
+	}
+	if !a.Named || !disk.Exists(a.Gate) {
+		return nil
+	}
+	gate, err := p.Gate()
+	if err != nil {
+		return err
+	}
+	if a.Unit = gate.Unit; gate.Attempts > 0 {
+		a.Attempts = gate.Attempts
+	}
+	if gate.Pilot.Path == "" {
+		return nil
+	}
+	a.Pilot = gate.Pilot.Path
+	return freeze.Replaceable(p, gate) // its lock hashes the pilot
+}
+
+func (a *Advice) axis(axis verdict.Axis, size gates.Size, pilot *results.Pilot) (Axis, error) {
+	beats, holds := verdict.Rule{Axis: axis, Test: verdict.BeatsBy}, verdict.Rule{Axis: axis, Test: verdict.HoldsWithin}
+	measured, err := gates.Variance(beats, pilot)
+	if err != nil {
+		return Axis{}, err
+	}
+	ceiling, _ := gates.Variance(beats, nil) // only a pilot can be unfit
+	alpha, _ := bands.Levels(1, 1, a.Attempts, 1)
+	out := Axis{Axis: axis, Size: size, Band: gates.Band(beats, measured, size), Ceiling: gates.Band(beats, ceiling, size)}
+	out.Threshold = gates.Suggest(beats, out.Band)
+	if out.Margin = gates.Suggest(holds, gates.Band(holds, measured, size)); out.Margin > 0 {
+		holds.Threshold = out.Margin
+		out.Unchanged = gates.UnchangedPasses(holds, measured, size, a.Attempts)
+	}
+	for _, share := range []float64{0.05, 0.1, 0.2} {
+		if beats.Threshold = share; !axis.Unbounded() {
+			beats.Threshold *= axis.Max - axis.Min
+		}
+		_, gain := beats.Lines()
+		out.Gains = append(out.Gains, Gain{
+			Size: beats.Threshold,
+			// Seeds average out an arm's own noise, but not two arms' disagreement over a case.
+			AtPilot:   bands.UnitsToDetect(gain, measured*float64(size.Units)/float64(size.Cells), beats.Pull(), alpha),
+			AtCeiling: bands.UnitsToDetect(gain, max(ceiling, measured), beats.Pull(), alpha),
+		})
+	}
+	return out, nil
+}

@@ -1,0 +1,110 @@
+// Package starter writes a first workshop, or one of the shipped examples.
+package starter
+
+import (
+	"embed"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
+)
+
+//go:embed workshop
+var first embed.FS
+
+// A Kit is what was written, and how to go on.
+type Kit struct {
+	Files []string
+	About string
+	Steps [][]string // each a command, a spec, and any flags
+}
+
+type example struct {
+	about    string
+	also     []string // what it needs besides the files that bear its name
+	unfrozen bool
+}
+
+var examples = map[string]example{
+	"quickstart":   {about: "Two prompts under a frozen gate, on the simulated model:", also: []string{"specs/sums"}},
+	"held-at-gate": {about: "A threshold inside its own noise. This is meant to be refused:", also: []string{"specs/sums"}},
+	"cheaper":      {about: "A shorter prompt must save tokens and lose little, with bands from a pilot:", also: []string{"specs/sums"}},
+	"signed":       {about: "A ceremony on the simulated model, and a rule that waits for a person:", also: []string{"specs/sums", "corpus"}},
+	"local-model": {
+		about: "A real ceremony on a real model. Put llama.cpp's llama-server on your PATH and a chat model\n" +
+			"at specs/local-model/model.gguf, then:",
+		also: []string{"corpus"}, unfrozen: true,
+	},
+}
+
+// Examples names the shipped examples.
+func Examples() []string { return slices.Sorted(maps.Keys(examples)) }
+
+// Write puts the named example in dir, or the first workshop if name is empty.
+func Write(dir, name string) (*Kit, error) {
+	if name == "" {
+		files, err := fs.Sub(first, "workshop")
+		if err != nil {
+			return nil, err
+		}
+		dev, trial := filepath.Join(dir, "dev.cue"), filepath.Join(dir, "trial.cue")
+		kit := &Kit{
+			About: "Tinker with dev.cue as often as you like; trial.cue keeps other cases for the verdict.\n" +
+				"Both play on the simulated model until you name a real one in them:",
+			Steps: [][]string{{"run", dev, "--try"}, {"run", dev}, {"freeze", trial}, {"run", trial}},
+		}
+		return kit, kit.copy(dir, files, []string{""})
+	}
+
+	e, known := examples[name]
+	if !known {
+		return nil, fault.New("there is no example named %q", name).Hint("%s", text.Suggest(name, Examples()))
+	}
+	spec := filepath.Join(dir, "specs", name+".cue")
+	kit := &Kit{About: e.about, Steps: [][]string{{"run", spec}}}
+	if e.unfrozen {
+		kit.Steps = slices.Insert(kit.Steps, 0, []string{"freeze", spec})
+	}
+	if err := kit.copy(dir, masterwork.Shipped, append([]string{"specs/" + name, "gates/" + name}, e.also...)); err != nil {
+		return nil, err
+	}
+	// Outside git, this makes dir the workshop and not its specs folder.
+	return kit, os.MkdirAll(filepath.Join(dir, workshop.Ledger), 0o777)
+}
+
+// copy writes the files whose paths have one of the prefixes: all of them, or
+// none if any would be overwritten.
+func (k *Kit) copy(dir string, files fs.FS, prefixes []string) error {
+	contents := map[string][]byte{}
+	err := fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() || !slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) }) {
+			return err
+		}
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		data, err := fs.ReadFile(files, name)
+		if k.Files = append(k.Files, path); err != nil || !disk.Exists(path) {
+			contents[path] = data
+			return err
+		}
+		raw, _ := os.ReadFile(path) // what cannot be read is not the same
+		if normal, _ := text.Read(path, limit.Text); string(raw) != string(data) && normal != string(data) {
+			return fault.At(path, "is there already, so nothing was written").Hint("give init an empty folder, as in masterwork init my-workshop")
+		}
+		return nil
+	})
+	for path, data := range contents {
+		if err == nil {
+			err = disk.Write(path, data)
+		}
+	}
+	return err
+}

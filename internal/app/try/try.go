@@ -1,0 +1,103 @@
+// Package try plays a spec's first cases, to show whether the arms answer and
+// the checks read them. It reaches no verdict.
+package try
+
+import (
+	"context"
+	"errors"
+
+	"github.com/masterwork/masterwork/internal/cast"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A Cell is one that was tried.
+type Cell struct {
+	cell.Play
+	Input  string       `json:"input"`
+	Scores []cell.Score `json:"scores"`
+	// Explained says, by axis, what a text check extracted and what it expected.
+	Explained map[string]string `json:"explained"`
+	Simulated bool              `json:"simulated"`
+}
+
+// Try plays every arm on the plan's tasting, and hands each cell to show.
+// Cells that are lost or fail make it a [verdict.Hold].
+func Try(ctx context.Context, path, out string, say func(string), show func(Cell)) error {
+	p, err := plan.Load(path, out)
+	if err != nil {
+		return err
+	}
+	for _, note := range p.Notes {
+		say(note)
+	}
+	l, err := ledger.Read(p.Ledger)
+	if err != nil {
+		return err
+	}
+	t := &trial{plan: p, ledger: l, cast: cast.New(p, l, say), grid: p.Tasting()}
+	defer t.cast.Close()
+	for _, step := range []func() error{t.cast.CheckSeals, t.cast.Ready, func() error { return t.cast.Open(ctx) }, func() error { return t.play(ctx, show) }} {
+		if err == nil {
+			err = step()
+		}
+	}
+	if loss, ok := errors.AsType[*chat.Loss](err); ok {
+		h := &verdict.Hold{Verdict: verdict.HeldAtCompleteness, Reason: loss.Cause, Next: "try again"}
+		if loss.Way != "" {
+			h.Next = loss.Way + ", then try again"
+		}
+		return h
+	}
+	return err
+}
+
+type trial struct {
+	plan   *plan.Plan
+	ledger *ledger.Ledger
+	cast   *cast.Cast
+	grid   plan.Grid
+}
+
+func (t *trial) play(ctx context.Context, show func(Cell)) (trouble error) {
+	for _, task := range t.grid {
+		for i, a := range t.plan.Arms {
+			play, err := t.cast.Play(ctx, i, task)
+			if loss, lost := errors.AsType[*chat.Loss](err); lost && !loss.Fatal {
+				trouble = loss
+			} else if err != nil {
+				return err
+			} else if play.Status == cell.Failed {
+				trouble = &chat.Loss{Cause: play.Key.String() + " failed: " + play.Reason, Way: "mend the arm"}
+			} else if err := t.remember(); err != nil {
+				return err
+			}
+			c := Cell{Play: play, Input: task.Case.Input, Explained: map[string]string{}, Simulated: a.Simulated()}
+			if c.Scores, err = t.cast.Score(ctx, task.Scene, play); err != nil {
+				return err
+			}
+			for _, s := range c.Scores {
+				if explained := task.Scene.Explain(s.Axis, play); explained != "" && play.Status == cell.Done {
+					c.Explained[s.Axis] = explained
+				}
+			}
+			show(c)
+		}
+	}
+	return trouble
+}
+
+// remember tells the ledger, once, before any result is shown.
+func (t *trial) remember() error {
+	known, _ := t.ledger.Tried("")
+	if len(t.grid.Without(known)) == 0 {
+		return nil
+	}
+	if err := t.plan.MakeRuns(); err != nil {
+		return err
+	}
+	return t.ledger.Start(t.cast.Start(ledger.Try, t.plan.Spec.Name+"-try", t.grid))
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/app/band"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+func bandCommand(t *terminal) *cobra.Command {
+	var out string
+	var seeds int
+	cmd := &cobra.Command{
+		Use:   "band SPEC",
+		Short: "Measure the noise with a pilot, and suggest a gate",
+		Long: "Band plays the incumbent alone, on seeds of its own, and saves that pilot beside the gate.\n" +
+			"It prints each axis's band, a threshold that clears it, the grid that a gain needs, and a gate\n" +
+			"to paste. A pilot spends no attempt and does not make the cases seen.",
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("seeds") && seeds < 2 {
+				return fault.New("--seeds cannot be %d", seeds).Hint("noise shows only between two seeds or more")
+			}
+			a, err := band.Advise(cmd.Context(), args[0], seeds, t.options(out))
+			if a == nil {
+				return err
+			} else if err != nil || a.Run.Record.Verdict.Held() {
+				return t.ended(a.Run, err, false)
+			}
+			t.advice(a)
+			t.gateToPaste(a)
+			return nil
+		},
+	}
+	cmd.Flags().IntVar(&seeds, "seeds", 0, "play `N` seeds (default: as many as the spec, and at least 2)")
+	outFlag(cmd, &out)
+	return cmd
+}
+
+func (t *terminal) advice(a *band.Advice) {
+	rec := a.Run.Record
+	t.printf("The pilot is in %s: %s of the incumbent (%s).\n", text.Path(a.Pilot), text.Count(rec.Cells.Done, "cell"), strings.Join(rec.Stamps, ", "))
+	for _, w := range rec.Warnings {
+		t.labelled("warning: ", w)
+	}
+	bands := [][]string{{"axis", "units", "band", "without a pilot", "suggested beats_by", "suggested holds_within"}}
+	sizes := [][]string{{"axis", "true gain", "units, at the pilot's noise", "units, at the ceiling"}}
+	for _, axis := range a.Axes {
+		amount := func(x float64) string {
+			if x == 0 {
+				return "none fits"
+			}
+			return conclude.Amount(x, axis.Unbounded())
+		}
+		margin := amount(axis.Margin)
+		if axis.Margin > 0 {
+			margin += " (an unchanged arm passes about " + often(axis.Unchanged) + " of the time)"
+		}
+		bands = append(bands, []string{axis.Name, strconv.Itoa(axis.Size.Units), amount(axis.Band), amount(axis.Ceiling), amount(axis.Threshold), margin})
+		for _, g := range axis.Gains {
+			sizes = append(sizes, []string{axis.Name, amount(g.Size), strconv.Itoa(g.AtPilot), strconv.Itoa(g.AtCeiling)})
+		}
+	}
+	t.printf("\n")
+	t.table(bands)
+	t.printf("\nThe grid that shows a gain four times in five, with %s. Two arms disagree on more\n"+
+		"cases than one arm does with itself, so expect to need a size between the two:\n\n", text.Count(a.Attempts, "attempt"))
+	t.table(sizes)
+}
+
+func (t *terminal) gateToPaste(a *band.Advice) {
+	t.printf("\nA gate to paste into %s:\n\npilot: %q\nattempts: %d\n", text.Path(a.Gate), disk.Rel(filepath.Dir(a.Gate), a.Pilot), a.Attempts)
+	if a.Unit.Kind == "column" {
+		t.printf("unit: column: %q\n", a.Unit.Column)
+	} else if a.Unit.Kind != "case" {
+		t.printf("unit: %q\n", a.Unit.Kind)
+	}
+	t.printf("rules: {\n")
+	for i, axis := range a.Axes {
+		// One axis is to improve, and the scenes' others are to hold.
+		name, test, amount := "better", "beats_by", axis.Threshold
+		if i > 0 {
+			name, test, amount = strconv.Quote(axis.Name+"_holds"), "holds_within", axis.Margin
+		}
+		value := conclude.Amount(amount, axis.Unbounded())
+		if axis.Unbounded() {
+			value = strconv.Quote(value)
+		}
+		if amount == 0 && i == 0 {
+			test, value = "beats", `"noise"`
+		}
+		if i == 0 || amount > 0 && !axis.Unbounded() {
+			t.printf("\t%s: {axis: %q, %s: %s}\n", name, axis.Name, test, value)
+		}
+	}
+	next := text.Command("freeze", text.Path(a.Spec))
+	if !a.Named {
+		next = fmt.Sprintf("add gate: %q to the spec, then %s", disk.Rel(filepath.Dir(a.Spec), a.Gate), next)
+	}
+	t.printf("}\n\nnext: %s\n", next)
+}

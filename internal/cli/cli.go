@@ -1,0 +1,132 @@
+// Package cli is the command line: flags, terminal output and exit codes.
+// Results go to stdout; notes, progress and errors go to stderr.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// An exit is an exit code, carried as an error. Its cause has been printed.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprint("exit ", int(e)) }
+
+const (
+	exitOK          exit = 0
+	exitRejected    exit = 1
+	exitBadInput    exit = 2
+	exitUnresolved  exit = 3
+	exitHeld        exit = 4
+	exitInterrupted exit = 130
+)
+
+const exitHelp = `Exit codes:
+  0    ACCEPTED, COMPLETE or DIAGNOSTIC
+  1    REJECTED
+  2    bad input, or a fault
+  3    UNRESOLVED
+  4    held (HELD_...) or NEEDS_SIGNATURE
+  130  interrupted`
+
+func exitFor(v verdict.Verdict) exit {
+	switch v {
+	case verdict.Accepted, verdict.Complete, verdict.Diagnostic:
+		return exitOK
+	case verdict.Rejected:
+		return exitRejected
+	case verdict.Unresolved:
+		return exitUnresolved
+	default:
+		return exitHeld
+	}
+}
+
+// Main runs one command and returns its exit code.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	t := newTerminal(stdout, stderr)
+	root := rootCommand(t)
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	t.endProgress()
+
+	code, printed := errors.AsType[exit](err)
+	hold, held := errors.AsType[*verdict.Hold](err)
+	switch {
+	case err == nil, printed:
+	case ctx.Err() != nil:
+		t.note("interrupted")
+		code = exitInterrupted
+	case held:
+		t.hold(hold)
+		code = exitHeld
+	default:
+		t.note(err.Error())
+		code = exitBadInput
+	}
+	if t.failed != nil && code == exitOK {
+		t.note("the result could not be printed: " + t.failed.Error())
+		code = exitBadInput
+	}
+	return int(code)
+}
+
+func rootCommand(t *terminal) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "masterwork",
+		Short: "Find out whether a change to an LLM agent helped",
+		Long: "masterwork finds out whether a change to an LLM agent helped, by rules frozen before the run.\n" +
+			"It refuses to answer when the run cannot support an answer. Start with masterwork init.\n\n" + exitHelp,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fault.New("%v", err).Hint("see %s --help", cmd.CommandPath())
+	})
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Start:", initCommand(t), runCommand(t))
+	group("Before a run:", bandCommand(t), freezeCommand(t), ceremonyCommand(t), sealCommand(t))
+	group("When held:", signCommand(t))
+	group("In CI:", gateCommand(t))
+	return root
+}
+
+// takes checks the number of arguments, and shows the usage line if it is wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fault.New("usage: %s", cmd.UseLine()).Hint("see %s --help", cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+func outFlag(cmd *cobra.Command, out *string) {
+	cmd.Flags().StringVar(out, "out", "", "keep runs in `DIR` in place of the workshop's runs/")
+}

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/app/audit"
+	"github.com/masterwork/masterwork/internal/app/freeze"
+	"github.com/masterwork/masterwork/internal/app/sign"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/runner"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+func freezeCommand(t *terminal) *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "freeze SPEC",
+		Short: "Lock a spec's gate before the run",
+		Long: "Freeze writes a lock beside the gate: hashes of the gate, its pilot and the scenes, the seeds,\n" +
+			"the order of play and each rule's band. It refuses a threshold inside its band and a rule that\n" +
+			"could not fire, and replaces a lock only while no run has started under it. It makes no call.",
+		Args: takes(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			f, err := freeze.Freeze(args[0], out)
+			if err != nil {
+				return err
+			}
+			for _, note := range f.Notes {
+				t.noted(note)
+			}
+			return t.frozen(f, args[0])
+		},
+	}
+	outFlag(cmd, &out)
+	return cmd
+}
+
+func (t *terminal) frozen(f *freeze.Frozen, spec string) error {
+	pilot, err := gates.Pilot(f.Gate, "")
+	if err != nil {
+		return err
+	}
+	did, basis, about := "froze", "the ceiling, as there is no pilot", "at least"
+	if f.Already {
+		did = "already frozen:"
+	}
+	if pilot != nil {
+		basis, about = "from the pilot", "about"
+	}
+	t.printf("%s %s in %s, with %s. Bands are %s.\n\n", did, text.Path(f.Gate.Path), text.Path(gates.LockPath(f.Gate.Path)), text.Count(f.Lock.Attempts, "attempt"), basis)
+	table := [][]string{{"rule", "axis", "asks", "band", "units"}}
+	for _, r := range f.Lock.Rules {
+		m := r.Measure
+		if m == nil {
+			table = append(table, []string{r.Name, "-", "a signature", "-", "-", ""})
+			continue
+		}
+		percent, remark := m.Axis.Unbounded() && m.Test.Paired(), ""
+		if r.Question != "" {
+			remark = "the band is quoted, so a person must sign"
+		} else if variance, err := gates.Variance(*m, pilot); err == nil && m.Test == verdict.HoldsWithin {
+			remark = fmt.Sprintf("an unchanged arm passes %s %s of the time", about, often(gates.UnchangedPasses(*m, variance, r.Size, f.Lock.Attempts)))
+		}
+		table = append(table, []string{r.Name, m.Axis.Name, conclude.Asks(m.Test, m.Threshold, percent), conclude.Amount(r.Band, percent), strconv.Itoa(r.Size.Units), remark})
+	}
+	t.table(table)
+	t.printf("\nnext: commit the lock, then %s\n", text.Command("run", spec))
+	return nil
+}
+
+// often never rounds up to a certainty.
+func often(chance float64) string { return fmt.Sprintf("%.0f%%", min(99, math.Floor(100*chance))) }
+
+func gateCommand(t *terminal) *cobra.Command {
+	return &cobra.Command{
+		Use:   "gate PATH...",
+		Short: "Recheck frozen gates, their bands and their attempts",
+		Long: "Gate checks each gate in the given files and folders against its lock, computes its bands again,\n" +
+			"and recounts its attempts in the ledger. It exits 4 if any does not hold up, and makes no call.",
+		Example: "  masterwork gate gates/",
+		Args:    takes(1, math.MaxInt),
+		RunE: func(_ *cobra.Command, args []string) error {
+			findings, err := audit.Gates(args)
+			if err != nil {
+				return err
+			}
+			code := exitOK
+			for _, f := range findings {
+				if hold, held := errors.AsType[*verdict.Hold](f.Err); held {
+					if t.hold(hold); code == exitOK {
+						code = exitHeld
+					}
+				} else if f.Err != nil {
+					t.note(f.Err.Error())
+					code = exitBadInput
+				} else {
+					t.printf("ok  %s: %s, %d of %s spent\n", text.Path(f.Path), text.Count(len(f.Lock.Rules), "rule"), f.Spent, text.Count(f.Lock.Attempts, "attempt"))
+				}
+			}
+			return code
+		},
+	}
+}
+
+func signCommand(t *terminal) *cobra.Command {
+	var s results.Signature
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "sign RUN --rule RULE --by NAME --reason TEXT",
+		Short: "Answer a rule that waits for a person",
+		Long: "Sign answers NEEDS_SIGNATURE, in the ledger, and can change no other verdict.\n" +
+			"It prints the run's new verdict, and exits as run would.",
+		Example: `  masterwork sign runs/terse-1f0c9a52b7de --rule legal --by "$USER" --reason "read in full"`,
+		Args:    takes(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			rec, dir, err := sign.Sign(args[0], s)
+			if err != nil {
+				return err
+			}
+			return t.ended(&runner.Result{Record: rec, Dir: dir}, nil, asJSON)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&s.Rule, "rule", "", "the `RULE` to answer")
+	flags.StringVar(&s.By, "by", "", "the `NAME` of whoever answers")
+	flags.StringVar(&s.Reason, "reason", "", "why, as `TEXT`")
+	flags.StringVar(&s.Arm, "arm", "", "the candidate `ARM`, when several wait")
+	flags.BoolVar(&s.Refused, "refuse", false, "answer no, which rejects the candidate and is final")
+	flags.BoolVar(&asJSON, "json", false, "print the record as JSON")
+	return cmd
+}

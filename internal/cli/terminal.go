@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/runner"
+)
+
+// A terminal is the two output streams. All that it prints is made inert
+// first, since much of it comes from cases and replies.
+type terminal struct {
+	stdout, stderr io.Writer
+	failed         error // the first write to stdout that did not go through
+
+	mu       sync.Mutex
+	bar      *progressbar.ProgressBar
+	began    time.Time // of the grid
+	resumed  int       // cells that were done by then
+	lastLine time.Time
+}
+
+func newTerminal(stdout, stderr io.Writer) *terminal {
+	return &terminal{stdout: stdout, stderr: stderr}
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func (t *terminal) raw(data []byte) {
+	t.endProgress()
+	if _, err := t.stdout.Write(data); err != nil && t.failed == nil {
+		t.failed = err
+	}
+}
+
+func (t *terminal) printf(format string, args ...any) {
+	t.raw([]byte(text.Inert(fmt.Sprintf(format, args...))))
+}
+
+// labelled prints a text with its later lines under its first.
+func (t *terminal) labelled(label, body string) {
+	if body != "" {
+		t.printf("%s%s\n", label, strings.ReplaceAll(body, "\n", "\n"+strings.Repeat(" ", len(label))))
+	}
+}
+
+func (t *terminal) table(rows [][]string) {
+	var out bytes.Buffer
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush() // into memory
+	for line := range strings.Lines(out.String()) {
+		t.printf("%s\n", strings.TrimRight(line, " \n"))
+	}
+}
+
+func (t *terminal) json(v any) error {
+	data, err := disk.JSON(v)
+	t.raw(data)
+	return err
+}
+
+func (t *terminal) note(s string) {
+	t.endProgress()
+	fmt.Fprintln(t.stderr, text.Inert(s))
+}
+
+func (t *terminal) noted(s string) { t.note("note: " + s) }
+
+func (t *terminal) options(out string) runner.Options {
+	return runner.Options{Out: out, Note: t.noted, Progress: t.progress}
+}
+
+// progress draws a bar on a terminal, and elsewhere a plain line now and then.
+func (t *terminal) progress(done, total int) {
+	const lineEvery = 10 * time.Second
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.began.IsZero():
+		t.began, t.lastLine, t.resumed = time.Now(), time.Now(), done
+		if done > 0 {
+			fmt.Fprintf(t.stderr, "resuming: %d of %d cells are kept\n", done, total)
+		}
+		if !isTerminal(t.stderr) {
+			fmt.Fprintf(t.stderr, "playing %s\n", text.Count(total-done, "cell"))
+			return
+		}
+		t.bar = progressbar.NewOptions(total-done,
+			progressbar.OptionSetWriter(t.stderr), progressbar.OptionSetDescription("cells"), progressbar.OptionShowCount(),
+			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+	case t.bar != nil:
+		_ = t.bar.Set(done - t.resumed) // a bar that cannot be drawn stops nothing
+	case time.Since(t.lastLine) >= lineEvery:
+		t.lastLine = time.Now()
+		left := time.Since(t.began) / time.Duration(done-t.resumed) * time.Duration(total-done)
+		fmt.Fprintf(t.stderr, "%d of %d cells, about %v left\n", done, total, left.Round(time.Second))
+	}
+}
+
+func (t *terminal) endProgress() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.bar != nil {
+		_, t.bar = t.bar.Clear(), nil
+	}
+}

@@ -1,0 +1,13 @@
+// Package masterwork carries the shipped examples into the binary. The command
+// is in cmd/masterwork, and a Go program starts at package runner.
+package masterwork
+
+import "embed"
+
+// Shipped holds the examples in specs, gates and corpus. The patterns are
+// narrow, so that a model or a piece left in a clone is not built in.
+//
+//go:embed specs/*.cue specs/sums specs/held-at-gate/gate.cue specs/local-model/gate.cue specs/local-model/*.csv
+//go:embed gates/*.cue gates/*.lock gates/*.arrow
+//go:embed corpus/starter corpus/GROWING.md
+var Shipped embed.FS

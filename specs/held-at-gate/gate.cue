@@ -1,0 +1,1 @@
+rules: worth: {axis: "correct", beats_by: 0.05}
