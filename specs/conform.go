@@ -39,7 +39,7 @@ func (n node) conform(shape cue.Value, want string) {
 		for _, child := range n.items() {
 			// Rows are open, and there may be thousands.
 			if child.value.Kind() != cue.StructKind || item.IncompleteKind() != cue.StructKind {
-				child.conform(item, want)
+				child.conform(item, want+"; this item is not of that kind")
 			}
 		}
 		return
@@ -98,8 +98,8 @@ func (n node) described() string {
 		return "cannot be a {...} of fields"
 	case kind == cue.ListKind:
 		return "cannot be a list"
-	case kind == cue.NullKind:
-		return "has no value"
+	case kind == cue.NullKind, n.path == "" && n.text() == "null":
+		return "is empty"
 	case strings.HasSuffix(n.path, "key_env"):
 		return "is not a variable's name" // and may be a key, so it is not repeated
 	case kind == cue.StringKind:

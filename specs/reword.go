@@ -75,6 +75,8 @@ func (s *source) rewordYAML(err error) error {
 	place, message := text.Path(s.path), strings.TrimPrefix(err.Error(), s.path)
 	if m := yamlPlace.FindStringSubmatch(message); m != nil {
 		place, message = place+":"+m[1], m[2]
+	} else {
+		place += ":1" // the parser leaves out only the first line's number
 	}
 	return fault.At(place, "not valid YAML: %s", strings.TrimPrefix(message, ": ")).
 		Hint(`indent with spaces, and put a text that holds ": " or starts with {{ in 'quotes'`)

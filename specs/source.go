@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -96,8 +97,10 @@ func (s *source) build(ctx *cue.Context) (cue.Value, error) {
 		if err == nil {
 			content, err = program.Eval(context.Background(), nil)
 		}
-		if err != nil {
+		if _, runaway := errors.AsType[limit.Runaway](err); runaway {
 			return cue.Value{}, err
+		} else if err != nil {
+			return cue.Value{}, fault.New("%v", err).Hint("%s must evaluate, as Jsonnet, to an object", text.Path(s.path))
 		}
 		if s.generated = true; len(content) > 4*limit.Spec { // Jsonnet indents what it prints
 			return cue.Value{}, s.tooLarge()
@@ -156,10 +159,27 @@ func (s *source) place(at token.Pos, field string) string {
 	if at.IsValid() && at.Line() > 0 && !s.generated {
 		place = fmt.Sprintf("%s:%d:%d", text.Path(at.Filename()), at.Line(), at.Column())
 	}
-	if field != "" {
-		place += ": " + field
+	if field == "" {
+		return place
 	}
-	return place
+	if s.generated {
+		place += s.guess(field[strings.LastIndex(field, ".")+1:])
+	}
+	return place + ": " + field
+}
+
+// guess finds a field in Jsonnet, which keeps no positions, if it is written just once.
+func (s *source) guess(name string) string {
+	key, err := regexp.Compile(`\b` + regexp.QuoteMeta(name) + `['"]?\s*\+?:`)
+	if err != nil {
+		return ""
+	}
+	found := key.FindAllStringIndex(s.text, 2)
+	if len(found) != 1 {
+		return ""
+	}
+	before := s.text[:found[0][0]]
+	return fmt.Sprintf(":%d:%d", strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n"))
 }
 
 func (s *source) err() error {

@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/stretchr/testify/require"
+)
+
+func TestInitAndTheCommandsThatItPrints(t *testing.T) {
+	t.Parallel()
+	for _, args := range [][]string{{"init"}, {"init", "my workshop"}} {
+		dir, ran, last := t.TempDir(), 0, ""
+		for line := range strings.Lines(masterwork(t, dir, ok, args...)) {
+			if words, err := shellquote.Split(line); err == nil && len(words) > 0 && words[0] == "masterwork" {
+				last, ran = masterwork(t, dir, ok, words[1:]...), ran+1
+			}
+		}
+		require.Equal(t, 4, ran)
+		require.Contains(t, last, "ACCEPTED  (simulated, attempt=1/3)")
+	}
+}
+
+func TestReadmeShowsWhatQuickstartPrints(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	masterwork(t, dir, ok, "init", "--example", "quickstart")
+	printed := strings.ReplaceAll(masterwork(t, dir, ok, "run", "specs/quickstart.cue"), `\`, "/")
+	require.Contains(t, get(t, module, "README.md"), printed)
+}
+
+func TestLinksInTheManualLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob(filepath.Join(module, "docs", "*.md"))
+	require.NotEmpty(t, pages)
+	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	for _, page := range append(pages, filepath.Join(module, "README.md"), filepath.Join(module, "AGENTS.md"), filepath.Join(module, "corpus", "GROWING.md")) {
+		for _, m := range link.FindAllStringSubmatch(get(t, page), -1) {
+			_, err := os.Stat(filepath.Join(filepath.Dir(page), m[1]))
+			require.NoError(t, err, page)
+		}
+	}
+}

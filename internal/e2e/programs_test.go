@@ -1,0 +1,102 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/masterwork/masterwork/internal/cli"
+)
+
+// TestMain puts masterwork on the PATH, with the programs that tests use as
+// arms, checkers and servers. They are Go, so the tests need nothing else.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"masterwork": func() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) },
+		"agent":      agent,
+		"checker":    checker,
+		"serve":      serve,
+	})
+}
+
+func die(v ...any) {
+	fmt.Fprintln(os.Stderr, v...)
+	os.Exit(1)
+}
+
+// agent is a command arm that solves sums, or misbehaves as its first word says.
+func agent() {
+	stdin, _ := io.ReadAll(os.Stdin)
+	var job struct{ System, Input string }
+	if err := json.Unmarshal(stdin, &job); err != nil {
+		die(err)
+	}
+	answer, right := solve(job.System, job.Input)
+	_, healed := os.Stat("healed")
+	switch append(os.Args, "")[1] {
+	case "crash":
+		die("out of cheese")
+	case "crash-when-wrong":
+		if !right && healed != nil {
+			die("out of cheese")
+		}
+	case "hang-when-wrong":
+		if !right {
+			time.Sleep(time.Minute)
+		}
+	case "flood":
+		answer = strings.Repeat("x", 17<<20)
+	case "stdin":
+		answer = string(stdin)
+	case "leak":
+		answer = os.Getenv("TEST_KEY")
+	case "edit":
+		if err := os.WriteFile(os.Args[2], stdin, 0o666); err != nil {
+			die(err)
+		}
+	case "json":
+		quality := map[bool]int{false: 2, true: 9}[right]
+		answer = fmt.Sprintf(`{"text": "<think>hm</think>%s", "scores": {"quality": %d, "slips": %v}, "usage": {"tokens": %d, "cost": 0.002},
+			"events": [{"type": "tool_call", "tool": "add", "content": {"a": 1}}]}`, answer, quality, !right, 100+len(job.System))
+	}
+	fmt.Println(answer)
+}
+
+// checker passes a cell whose text ends with the case's answer and then what its file holds.
+func checker() {
+	var cell struct {
+		Text string
+		Case struct{ Answer string }
+	}
+	suffix, err := os.ReadFile(os.Args[1])
+	if err != nil || json.NewDecoder(os.Stdin).Decode(&cell) != nil || !strings.HasSuffix(cell.Text, " "+cell.Case.Answer+strings.TrimSpace(string(suffix))) {
+		os.Exit(1)
+	}
+}
+
+// serve is a server to launch. It is still loading at first, and notes its port.
+func serve() {
+	if len(os.Args) > 2 {
+		die("cannot load", os.Args[2])
+	}
+	if f, err := os.OpenFile("ports", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666); err == nil {
+		fmt.Fprintln(f, os.Args[1])
+		f.Close()
+	}
+	ready, s := time.Now().Add(150*time.Millisecond), &server{}
+	die(http.ListenAndServe("127.0.0.1:"+os.Args[1], http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if time.Now().Before(ready) {
+			w.Header().Set("X-Should-Retry", "false")
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		s.ServeHTTP(w, r)
+	})))
+}

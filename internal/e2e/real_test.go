@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// need returns the path in a variable. Without it the test skips, unless
+// MASTERWORK_NO_SKIP is set, as it is in CI.
+func need(t *testing.T, variable, what string) string {
+	t.Helper()
+	path := os.Getenv(variable)
+	if path == "" {
+		require.Empty(t, os.Getenv("MASTERWORK_NO_SKIP"), "%s is not set", variable)
+		t.Skipf("set %s to %s", variable, what)
+	}
+	return path
+}
+
+// The BIG-Bench Hard authors published code-davinci-002's answers under two prompts.
+func TestReplayOfAPublishedComparison(t *testing.T) {
+	t.Parallel()
+	bbh := filepath.Join(need(t, "MASTERWORK_DATA", "the folder of public data"), "bbh")
+	var task struct{ Examples []struct{ Input string } }
+	require.NoError(t, json.Unmarshal([]byte(get(t, bbh, "sports_understanding.json")), &task))
+	said := map[[2]string]string{}
+	for _, prompt := range []string{"direct", "cot"} {
+		var file struct{ Outputs []struct{ Prediction string } }
+		require.NoError(t, json.Unmarshal([]byte(get(t, bbh, "outputs", "sports_understanding."+prompt+".json")), &file))
+		for i, output := range file.Outputs {
+			said[[2]string{prompt, task.Examples[i].Input}] = output.Prediction
+		}
+	}
+	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var req request
+		_ = json.NewDecoder(r.Body).Decode(&req)
+		reply(w, req.Model, said[[2]string{req.Model, req.question()}], "stop", 1)
+	}))
+	defer listener.Close()
+
+	dir := t.TempDir()
+	put(t, dir, "gate.cue", `rules: better: {axis: "correct", beats_by: 0.1}`)
+	put(t, dir, "bbh.cue", fmt.Sprintf(`
+purpose: {question: "Does chain of thought help?", if_accepted: "use it", if_rejected: "drop it"}
+arms: incumbent: model: {endpoint: %[1]q, name: "direct"}
+arms: cot: model: {endpoint: %[1]q, name: "cot"}
+scenes: sports: {
+	cases: {file: %[2]q, path: "examples"}
+	ask: "{{input}}"
+	axes: correct: {extract: #"\b(yes|no)\b"#, equals: "{{target}}"}
+}
+gate: "gate.cue"`, listener.URL, filepath.Join(bbh, "sports_understanding.json")))
+	masterwork(t, dir, ok, "freeze", "bbh.cue")
+	rec := record(t, dir, ok, "bbh.cue")
+	row := rec.Rules[0]
+	t.Log(rec.Verdict, rec.Reason)
+	require.Equal(t, verdict.Accepted, rec.Verdict)
+	require.Equal(t, 248, row.Units)
+	require.InDelta(t, 180, 248**row.Incumbent, 1e-9)
+	require.InDelta(t, 242, 248**row.Candidate, 1e-9)
+	require.InDelta(t, 0.250, *row.Estimate, 1e-12)
+}
+
+func TestPyarrowAndPolarsOpenEveryFile(t *testing.T) {
+	t.Parallel()
+	python := need(t, "MASTERWORK_PYTHON", "a Python that has pyarrow and polars")
+	dir := t.TempDir()
+	for example, want := range map[string]string{"quickstart": "1600 400 800 1 ACCEPTED", "held-at-gate": "0 0 0 1 HELD_AT_GATE"} {
+		masterwork(t, dir, ok, "init", "--example", example)
+		rec := record(t, dir, []int{0, 4}, "specs/"+example+".cue")
+		out, err := exec.Command(python, filepath.Join(module, "testdata", "open_arrow.py"), filepath.Join(dir, rec.Dir)).CombinedOutput()
+		require.NoError(t, err, "%s", out)
+		require.Equal(t, want, strings.TrimSpace(string(out)))
+	}
+}
+
+// The shipped example, cut to two tales and twelve cases. It asserts the line, not the verdict.
+func TestRealModelFromCeremonyToVerdict(t *testing.T) {
+	weights := need(t, "MASTERWORK_GGUF", "a chat model's GGUF file, with llama-server on the PATH")
+	dir := t.TempDir()
+	masterwork(t, dir, ok, "init", "--example", "local-model")
+	require.NoError(t, os.Symlink(weights, filepath.Join(dir, "specs", "local-model", "model.gguf")))
+	tales, _ := filepath.Glob(filepath.Join(dir, "corpus", "starter", "*.md"))
+	for _, tale := range tales[2:] {
+		require.NoError(t, os.Remove(tale))
+	}
+	const spec = "specs/local-model.cue"
+	put(t, dir, spec, strings.Replace(get(t, dir, spec), `"local-model/notes.csv"`, `{file: "local-model/notes.csv", limit: 12}`, 1))
+
+	masterwork(t, dir, ok, "freeze", spec)
+	rec := record(t, dir, []int{0, 1, 3}, spec)
+	t.Log(rec.Verdict, rec.Reason)
+	require.Equal(t, 24, rec.Cells.Done)
+	require.NotContains(t, rec.Stamps, "simulated")
+	require.Contains(t, rec.Served["apprentice"][0], ".gguf")
+	require.Greater(t, *rec.Usage["apprentice"].Tokens, *rec.Usage["incumbent"].Tokens, "the piece must reach the model")
+	require.NotEmpty(t, strings.TrimSpace(masterwork(t, dir, ok, "seal", "--text", "specs/local-model/apprentice.md")))
+}

@@ -1,0 +1,140 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+var (
+	sumPattern   = regexp.MustCompile(`(\d+) \+ (\d+)`)
+	rightPattern = regexp.MustCompile(`right=(\d+)`)
+)
+
+// solve answers a sum. Under the system text right=N it is right on N of every
+// hundred values of a, spread evenly, and a larger N is right on all of those.
+func solve(system, question string) (answer string, right bool) {
+	sum := sumPattern.FindStringSubmatch(question)
+	if sum == nil {
+		return "", false
+	}
+	a, _ := strconv.Atoi(sum[1])
+	b, _ := strconv.Atoi(sum[2])
+	share := 50
+	if m := rightPattern.FindStringSubmatch(system); m != nil {
+		share, _ = strconv.Atoi(m[1])
+	}
+	if right = a*37%100 < share; !right {
+		b++
+	}
+	return fmt.Sprint("It is ", a+b), right
+}
+
+type request struct {
+	Model    string
+	Seed     int
+	Messages []struct{ Role, Content string }
+}
+
+func (r request) system() string {
+	if r.Messages[0].Role == "system" {
+		return r.Messages[0].Content
+	}
+	return ""
+}
+
+func (r request) question() string { return r.Messages[len(r.Messages)-1].Content }
+
+func reply(w http.ResponseWriter, model string, content any, finish string, tokens int) {
+	_ = json.NewEncoder(w).Encode(map[string]any{
+		"model":   model,
+		"choices": []any{map[string]any{"message": map[string]any{"content": content}, "finish_reason": finish}},
+		"usage":   map[string]int{"prompt_tokens": tokens, "completion_tokens": 4},
+	})
+}
+
+// A server is a chat completions endpoint whose faults a test switches on.
+type server struct {
+	mu     sync.Mutex
+	mode   string
+	after  int // calls that are answered before the mode applies
+	bodies []string
+	tries  map[string]int
+}
+
+func (s *server) set(mode string, after int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mode, s.after, s.tries = mode, after, map[string]int{}
+}
+
+// drain returns the requests since it was last called.
+func (s *server) drain() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	bodies := s.bodies
+	s.bodies = nil
+	return bodies
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	var req request
+	if json.Unmarshal(body, &req) != nil || r.URL.Path != "/v1/chat/completions" {
+		http.Error(w, `{"error":{"message":"no such route"}}`, http.StatusNotFound)
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bodies = append(s.bodies, string(body))
+	mode := s.mode
+	if s.after > 0 {
+		mode, s.after = "", s.after-1
+	}
+	answer, right := solve(req.system(), req.question())
+	if answer == "" {
+		// A ceremony's piece is this text too.
+		answer = fmt.Sprintf("I work with care (right=90), on turn %d of seed %d.", len(req.Messages), req.Seed)
+	}
+	candidate, tokens := strings.Contains(req.system(), "right=9"), 10+len(req.system())
+	refuse := func(status int, detail string) {
+		w.Header().Set("Retry-After", "0.01")
+		http.Error(w, `{"error":`+detail+`}`, status)
+	}
+	switch {
+	case mode == "500-when-wrong" && !right && strings.Contains(req.system(), "flaky"), mode == "500":
+		refuse(http.StatusInternalServerError, `{"message":"boom"}`)
+	case mode == "429-twice" && s.tries[string(body)] < 2:
+		s.tries[string(body)]++
+		refuse(http.StatusTooManyRequests, `{"message":"slow down"}`)
+	case mode == "quota":
+		refuse(http.StatusTooManyRequests, `{"message":"pay up","type":"insufficient_quota"}`)
+	case mode == "401":
+		refuse(http.StatusUnauthorized, fmt.Sprintf(`{"message":"bad key: %s"}`, r.Header.Get("Authorization")))
+	case mode == "overflow" && candidate:
+		refuse(http.StatusBadRequest, `{"message":"too long","type":"exceed_context_size_error"}`)
+	case mode == "null-length" && candidate && !right:
+		reply(w, "m", nil, "length", tokens)
+	case mode == "cut":
+		reply(w, "m", answer, "length", tokens)
+	case mode == "empty":
+		reply(w, "m", " ", "stop", tokens)
+	case mode == "error-text" && candidate:
+		reply(w, "m", "Error: upstream unavailable", "stop", tokens)
+	case mode == "in-words" && candidate:
+		reply(w, "m", "It is several, said seed "+strings.Repeat("i", req.Seed%7), "stop", tokens)
+	case mode == "echo":
+		reply(w, "m", req.question()+r.Header.Get("Authorization"), "stop", tokens)
+	case mode == "reworded":
+		reply(w, "m", answer+" Truly.", "stop", tokens)
+	case mode == "swapped":
+		reply(w, "other", answer, "stop", tokens)
+	default:
+		reply(w, "m", answer, "stop", tokens)
+	}
+}
