@@ -168,7 +168,7 @@ func (r Rule) cannotFire(alpha float64) *verdict.Hold {
 	}
 	next := fmt.Sprintf("grow the grid to %d units or more", needed)
 	if r.Size.Cells > r.Size.Units {
-		next += " (seeds add none to a case, and cases with the same input are one)"
+		next += " (seeds add none to a case, and cases with the same input or row are one)"
 	}
 	if sample, err := bands.NewSample(slices.Repeat([]float64{best(m)}, r.Size.Units), m.Scale()); err == nil && m.Test != verdict.Beats && m.Test != verdict.BeatsBy {
 		if tightest := m.Plain(sample.Lower(alpha)); !math.IsInf(tightest, 0) {

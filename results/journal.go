@@ -169,6 +169,14 @@ func (j *Journal) index(l line, size int) {
 	}
 }
 
+// ID is the journal's own id, or empty until the run has started.
+func (j *Journal) ID() string {
+	if j.Header == nil {
+		return ""
+	}
+	return j.Header.ID
+}
+
 // Begin starts the journal of a run that has not started, in place of any
 // earlier try at it.
 func (j *Journal) Begin(h Header) error {

@@ -49,7 +49,8 @@ type Record struct {
 	Ledger     string           `json:"ledger"`
 	Spec       string           `json:"spec"`
 	Gate       string           `json:"gate,omitempty"`
-	Seeds      string           `json:"seeds"` // such as "1-5,9"
+	Attempts   int              `json:"attempts,omitempty"` // that the gate allows
+	Seeds      string           `json:"seeds"`              // such as "1-5,9"
 	Axes       []verdict.Axis   `json:"axes"`
 
 	// Keyed by arm or scene, and for Hashes also "gate" and "lock".

@@ -25,10 +25,11 @@ type board struct {
 }
 
 type summary struct {
-	status                         cell.Status // empty until played
-	text, events                   uint64      // digests
-	scored, rescore                bool
-	retried, truncated, overflowed bool
+	status             cell.Status // empty until played
+	text, events       uint64      // digests
+	scored, rescore    bool
+	retried, truncated bool
+	overflowed, leaked bool // either takes the worst score
 }
 
 var digestSeed = maphash.MakeSeed()
@@ -73,8 +74,9 @@ func (b *board) fill(j *results.Journal) error {
 func (b *board) setPlay(i int, play cell.Play) {
 	s := summary{
 		status: play.Status, text: maphash.String(digestSeed, play.Text),
-		retried: play.Retries > 0 || b.cells[i].status == cell.Lost, truncated: play.Truncated, overflowed: play.Overflowed,
+		retried: play.Retries > 0 || b.cells[i].status == cell.Lost, truncated: play.Truncated, overflowed: play.Overflowed, leaked: play.Leaked,
 	}
+	s.events = maphash.String(digestSeed, string(play.Status))
 	for _, e := range play.Events {
 		s.events = maphash.Comparable(digestSeed, struct {
 			before                    uint64
@@ -119,7 +121,7 @@ func (b *board) setScores(i int, scores []cell.Score) {
 	for _, score := range scores {
 		if axis := b.axis(score.Axis); axis >= 0 && score.Value != nil {
 			b.values[i*len(b.plan.Axes)+axis] = *score.Value
-		} else if score.Why != "" && !s.rescore {
+		} else if score.Value == nil && score.Why != "" && !s.rescore {
 			b.why[i], s.rescore = score.Axis+": "+score.Why, true
 		}
 	}
@@ -131,7 +133,7 @@ func (b *board) span(i, axis int) (s verdict.Span, known bool) {
 	switch x := b.value(i, axis); {
 	case !math.IsNaN(x):
 		return verdict.Span{Low: x, High: x}, true
-	case c.overflowed, c.status == cell.Failed && b.plan.Spec.Exceptions.OnFailure == "worst":
+	case c.overflowed, c.leaked, c.status == cell.Failed && b.plan.Spec.Exceptions.OnFailure == "worst":
 		return verdict.Span{Low: a.Worst(), High: a.Worst()}, true
 	}
 	return a.Range(), false
@@ -159,7 +161,7 @@ func (b *board) todo() (play, score []int) {
 	var lost []int
 	for n := range b.cells {
 		task := n / b.arms
-		i := task*b.arms + (n+task)%b.arms
+		i := task*b.arms + (n+task+1)%b.arms
 		switch c := b.cells[i]; {
 		case c.status == "":
 			play = append(play, i)

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -13,7 +12,7 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// The stages that come after the grid, and the holds of a grid that was cut short.
+// The stage that follows the grid, and the holds of a grid that was cut short.
 
 const resume = "run the same command again; finished cells are kept"
 
@@ -32,6 +31,9 @@ func (l *line) stopped(loss *chat.Loss) *verdict.Hold {
 	h := held(verdict.HeldAtCompleteness, resume, "stopped, as %s\n%s", loss.Cause, l.progressSoFar())
 	if loss.Way != "" {
 		h.Next = loss.Way + ", then " + resume
+	}
+	if loss.Misnamed || !loss.Fatal {
+		h.Next += l.priceOfMending()
 	}
 	var lost []string
 	for i, c := range l.board.cells {
@@ -130,7 +132,7 @@ func (l *line) waysToComplete(kinds map[cell.Status]bool) string {
 		ways = append(ways, "run the same command again, which plays only the lost cells")
 	}
 	if kinds[cell.Failed] {
-		ways = append(ways, `a failed cell is never redrawn: mend the arm, which makes it a new arm; or score failures at the worst value with on_failure: "worst" in the spec`)
+		ways = append(ways, `a failed cell is never redrawn. If the failures are the arm's own, score them at the worst value with on_failure: "worst" in the spec; else mend the arm`+l.priceOfMending())
 	}
 	if kinds[cell.Done] {
 		ways = append(ways, "running again scores the stored replies again; if the check or the arm is at fault, mend it, which makes a new run")
@@ -138,77 +140,15 @@ func (l *line) waysToComplete(kinds map[cell.Status]bool) string {
 	return strings.Join(ways, "\n")
 }
 
-// varied holds a complete grid whose numbers would not mean what they seem to.
-func (l *line) varied() error {
-	for arm, served := range l.board.served {
-		if len(served) > 1 && !l.Spec.Exceptions.AllowNonstandard {
-			return l.swapped(arm, served[0], served[1])
-		}
+// priceOfMending says what changing an arm costs, once a gated run has started.
+func (l *line) priceOfMending() string {
+	if l.lock == nil || l.journal.Header == nil {
+		return ""
 	}
-	for axis, a := range l.Axes {
-		if err := l.underCap(axis, a); err != nil {
-			return err
-		}
-	}
-	for _, r := range l.rules {
-		if r.Measure == nil {
-			continue
-		}
-		for arm := 1; arm < len(l.Arms); arm++ {
-			axis := r.Measure.Axis
-			if l.seedless(arm, axis.Name) && (!r.Measure.Test.Paired() || l.seedless(0, axis.Name)) {
-				return held(verdict.HeldAtMeasurement,
-					`give the scene cases, with unit: "case" in the gate; or let the arms sample, with a temperature above 0`,
-					"cells are the units of the rule %s, but the seeds changed nothing: each arm gave the same events every time, so one result would count as many", r.Name)
-			}
-			if r.Measure.Clip > 0 && r.Measure.Clip < axis.Max-axis.Min && l.onlyEnds(axis) {
-				return held(verdict.HeldAtMeasurement, "use a gate without clip, on fresh cases",
-					"the rule %s is clipped, but every score of %s lies at an end of its range, and a clip would distort such an axis", r.Name, axis.Name)
-			}
-		}
-	}
-	return nil
+	return ". Any change to an arm but its key makes a new run, in which each candidate spends another attempt; " + l.attemptsLeft()
 }
 
-// underCap holds a cell that passed a declared cap. Cutting it to the cap would hide the overrun.
-func (l *line) underCap(axis int, a verdict.Axis) error {
-	for i := range l.board.cells {
-		if x := l.board.value(i, axis); !a.Unbounded() && (x < a.Min || x > a.Max) {
-			return held(verdict.HeldAtMeasurement, "declare a range that no cell can leave, or none",
-				"%s has %s of %v, outside the declared range [%v, %v]", l.board.key(i), a.Name, x, a.Min, a.Max)
-		}
-	}
-	return nil
-}
-
-// seedless reports whether an arm repeated itself on every input whose cells
-// count as separate units.
-func (l *line) seedless(arm int, axis string) bool {
-	type first struct{ unit, events uint64 }
-	seen, repeated := map[string]first{}, false
-	for i := arm; i < len(l.board.cells); i += l.board.arms {
-		t, c := l.board.task(i), l.board.cells[i]
-		if c.status != cell.Done || !t.Scene.Measures(axis) || !plan.CellIsUnit(l.unit, t.Scene) {
-			continue
-		}
-		if f, ok := seen[t.Case.InputHash]; !ok {
-			seen[t.Case.InputHash] = first{t.Unit, c.events}
-		} else if f.unit != t.Unit {
-			if f.events != c.events {
-				return false
-			}
-			repeated = true
-		}
-	}
-	return repeated
-}
-
-func (l *line) onlyEnds(a verdict.Axis) bool {
-	axis := l.board.axis(a.Name)
-	for i := range l.board.cells {
-		if x := l.board.value(i, axis); !math.IsNaN(x) && x != a.Min && x != a.Max {
-			return false
-		}
-	}
-	return true
+func (l *line) attemptsLeft() string {
+	spent, _ := l.ledger.Spent(l.lock.ID, "")
+	return fmt.Sprintf("the gate has %d of %s left", max(0, l.lock.Attempts-spent), text.Count(l.lock.Attempts, "attempt"))
 }

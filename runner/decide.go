@@ -40,13 +40,15 @@ func (l *line) decide() (*Result, error) {
 		return nil, err
 	}
 	rec.Ungated = described
-	conclude.Gated(rec, text.Path(l.dir))
+	if conclude.Gated(rec, text.Path(l.dir)); rec.Verdict == verdict.Unresolved || rec.Verdict == verdict.Rejected {
+		rec.Next += "\nfor a changed candidate, " + l.attemptsLeft()
+	}
 	return l.finish(rec)
 }
 
 // apply tests every candidate against every rule.
 func (l *line) apply(stamps []string) (rows []results.Row, err error) {
-	spent, before := l.ledger.Spent(l.lock.ID, l.journalID())
+	spent, before := l.ledger.Spent(l.lock.ID, l.journal.ID())
 	accept, reject := bands.Levels(1, 1, max(spent, l.lock.Attempts), l.lock.Measured())
 	for arm := 1; arm < len(l.Arms); arm++ {
 		own := append(slices.Clone(stamps), fmt.Sprintf("attempt=%d/%d", before+arm, l.lock.Attempts))

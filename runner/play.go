@@ -38,6 +38,7 @@ func (l *line) play(ctx context.Context) error {
 	}
 	if err == nil && len(toPlay) > 0 {
 		l.opt.Progress(g.finished, len(l.board.cells))
+		g.await(toPlay)
 		err = g.each(ctx, toPlay, g.playCell)
 	}
 	if loss, ok := errors.AsType[*chat.Loss](err); ok {
@@ -92,6 +93,7 @@ func (l *line) start() error {
 	s := l.cast.Start(l.kind, l.name(), l.grid)
 	if s.Journal = l.header.ID; l.gate != nil {
 		s.Gate, s.Lock = disk.Rel(l.Workshop, l.gate.Path), l.lock.ID
+		s.First = l.Tasting().Inputs()
 	}
 	return l.ledger.Start(s)
 }
@@ -104,6 +106,52 @@ type pass struct {
 	lost     int
 	streak   []int  // by arm: cells lost in a row
 	answered []bool // by arm: any cell not lost
+
+	// Before a gated run starts: the arms yet to be heard from, and any misnamed one.
+	unheard  map[int]bool
+	allHeard chan struct{}
+	misnamed *chat.Loss
+}
+
+// await makes the first done cell of a gated run wait briefly for the other
+// arms in flight. A mistyped model is refused at once, and then nothing starts.
+func (g *pass) await(cells []int) {
+	if g.gate == nil || g.journal.Header != nil {
+		return
+	}
+	g.unheard, g.allHeard = map[int]bool{}, make(chan struct{})
+	for _, i := range cells[:min(len(cells), g.Spec.Concurrency)] {
+		g.unheard[i%g.board.arms] = true
+	}
+}
+
+// heard returns the loss of a misnamed arm if the run must not start.
+func (g *pass) heard(ctx context.Context, i int, loss *chat.Loss) error {
+	g.mu.Lock()
+	waiting := g.allHeard != nil && g.journal.Header == nil
+	if waiting && loss != nil && loss.Misnamed {
+		g.misnamed = loss
+	}
+	if arm := i % g.board.arms; g.unheard[arm] {
+		if delete(g.unheard, arm); len(g.unheard) == 0 {
+			close(g.allHeard)
+		}
+	}
+	g.mu.Unlock()
+	if !waiting || loss != nil {
+		return nil
+	}
+	select {
+	case <-g.allHeard:
+	case <-time.After(grace):
+	case <-ctx.Done():
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.misnamed != nil && g.journal.Header == nil {
+		return g.misnamed
+	}
+	return nil
 }
 
 // each works through the cells in order, several at once, until one gives an error.
@@ -144,6 +192,9 @@ func (g *pass) playCell(ctx context.Context, i int) error {
 	play, err := g.cast.Play(ctx, i%g.board.arms, task)
 	loss, lost := errors.AsType[*chat.Loss](err)
 	if err != nil && !lost {
+		return err
+	}
+	if err := g.heard(ctx, i, loss); err != nil {
 		return err
 	}
 	// The play is saved before it is scored, as it is the part that was paid for.

@@ -30,7 +30,7 @@ func (l *line) record() *results.Record {
 		rec.Gate, rec.Hashes["gate"] = disk.Rel(l.Workshop, l.gate.Path), l.gate.Hash
 	}
 	if l.lock != nil {
-		rec.Hashes["lock"] = l.lock.ID
+		rec.Hashes["lock"], rec.Attempts = l.lock.ID, l.lock.Attempts
 	}
 	for _, a := range l.Arms {
 		rec.Hashes["arms."+a.Name] = a.Hash
@@ -71,7 +71,9 @@ func (l *line) stamps() []string {
 	add(l.nonstandard, "nonstandard")
 	if b := l.board; b != nil {
 		add(slices.ContainsFunc(b.served, func(names []string) bool { return len(names) > 1 }), "nonstandard")
-		counted("missing", len(l.missing()))
+		if l.journal.Header != nil {
+			counted("missing", len(l.missing()))
+		}
 		counted("failed", b.count(func(c summary) bool { return c.status == cell.Failed }))
 		counted("retried", b.count(func(c summary) bool { return c.retried }))
 		counted("truncated", b.count(func(c summary) bool { return c.truncated }))

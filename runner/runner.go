@@ -212,7 +212,7 @@ func (l *line) run(ctx context.Context) (*Result, error) {
 		}
 		return result, ctx.Err()
 	}
-	for _, stage := range []func() error{l.complete, l.varied} {
+	for _, stage := range []func() error{l.complete, l.meaningful} {
 		if err == nil {
 			err = stage()
 		}

@@ -84,13 +84,6 @@ func (l *line) own() *ledger.Start {
 	return l.ledger.StartOf(l.journal.Header.ID)
 }
 
-func (l *line) journalID() string {
-	if l.journal.Header == nil {
-		return ""
-	}
-	return l.journal.Header.ID
-}
-
 // admitted is the ledger's part of the gate.
 func (l *line) admitted() error {
 	if l.gate == nil {
@@ -100,8 +93,8 @@ func (l *line) admitted() error {
 	if err := l.findFinal(); err != nil {
 		return err
 	}
-	before, since := l.ledger.Tried(l.lock.ID)
-	l.tried = before.Union(since)
+	var late ledger.Inputs
+	l.tried, late = l.ledger.Tried(l.lock.ID)
 	if h := l.journal.Header; h != nil {
 		// What was left out at the start stays left out, and nothing else.
 		l.seenCases = h.Seen
@@ -118,11 +111,11 @@ func (l *line) admitted() error {
 	facts := gates.Facts{Candidates: len(l.Candidates()), AllowSeen: l.Spec.Exceptions.AllowSeen != ""}
 	facts.Spent, _ = l.ledger.Spent(l.lock.ID, "")
 	facts.Seen, facts.SeenIn = l.grid.Seen(l.ledger.Revealing(l.lock.ID, l.Arms[0].Hash, l.CandidateHashes()))
-	// Between attempts, trying case after case would drop those that went badly.
-	if late := whole.Without(before).Count(since); late > plan.Tasted*len(l.Scenes) {
-		facts.Seen, facts.SeenIn = facts.Seen+late, append(facts.SeenIn, "runs of --try since this gate's first attempt")
+	if n := l.grid.Count(late); n > 0 {
+		facts.Seen, facts.SeenIn = facts.Seen+n, append(facts.SeenIn, "a --try of other cases than the first, since this gate's first attempt")
 	}
 	l.seenCases = max(l.seenCases, facts.Seen)
+	l.noteEarlierAttempts()
 	err := l.lock.Admit(facts)
 	if h, held := errors.AsType[*verdict.Hold](err); held && filepath.Dir(l.Ledger) == l.Runs {
 		h.Next += "\nthis is a rehearsal, so deleting " + text.Path(l.Runs) + " also clears the way"
@@ -130,21 +123,37 @@ func (l *line) admitted() error {
 	return err
 }
 
+// noteEarlierAttempts speaks up when more than the candidate differs from them.
+func (l *line) noteEarlierAttempts() {
+	earlier := l.ledger.Under(l.lock.ID)
+	if len(l.lock.Standard.Differences(l.Standard())) > 0 {
+		// The scenes were changed by someone who knew these results.
+		seen, _ := l.grid.Seen(earlier)
+		l.seenCases = max(l.seenCases, seen)
+	}
+	if len(earlier) > 0 && earlier[0].Incumbent != l.Arms[0].Hash {
+		l.opt.Note("the incumbent is not the one that played in " + earlier[0].Run + ", under the same gate")
+	}
+}
+
 // findFinal holds a run whose journal is not the one that the ledger saw.
 func (l *line) findFinal() error {
-	if end := l.ledger.Verdict(l.id, l.journalID()); end != nil {
-		if end.Journal == l.journalID() && l.journal.Matches(end.Mark) {
+	if end := l.ledger.Verdict(l.id, l.journal.ID()); end != nil {
+		if end.Journal == l.journal.ID() && l.journal.Matches(end.Mark) {
 			l.final = end
 			spent, _ := l.ledger.Spent(l.lock.ID, "")
-			return l.lock.Recount(spent, end.Record)
+			return gates.Recount(end.Record, spent)
 		}
-		return held(verdict.HeldAtGate,
-			"act on that verdict, which is final; restore "+end.Record.Dir+" to see its files. A changed candidate may use an attempt that is left",
+		next := "act on that verdict, which is final; restore " + end.Record.Dir + " to see its files. For a changed candidate, " + l.attemptsLeft()
+		if end.Record.Verdict == verdict.NeedsSignature {
+			next = "a person can still sign it: " + end.Record.Next
+		}
+		return held(verdict.HeldAtGate, next,
 			"this run already ended %s on %s, and its journal is gone or altered. The ledger says (stamps: %s):\n%s",
 			end.Record.Verdict, end.Record.Date.Format(time.DateOnly), strings.Join(end.Record.Stamps, " "), end.Record.Reason)
 	}
 	// A cut journal costs only the cells that were cut, unless it would erase a failure.
-	if end := l.ledger.LastEnd(l.journalID()); end != nil && end.Record.Cells.Failed > 0 && !l.journal.Extends(end.Mark) {
+	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && end.Record.Cells.Failed > 0 && !l.journal.Extends(end.Mark) {
 		return held(verdict.HeldAtGate, "restore the journal; or move "+text.Path(l.dir)+" away and start again, which spends an attempt",
 			"the journal was altered after it recorded %s, and a failed cell is never redrawn", text.Count(end.Record.Cells.Failed, "failed cell"))
 	}
@@ -153,7 +162,7 @@ func (l *line) findFinal() error {
 
 // findFinalWithoutGate lets a run that decides nothing be played again once its journal is gone.
 func (l *line) findFinalWithoutGate() {
-	if end := l.ledger.LastEnd(l.journalID()); end != nil && end.Record.Verdict == l.plainVerdict() && l.journal.Matches(end.Mark) {
+	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && end.Record.Verdict == l.plainVerdict() && l.journal.Matches(end.Mark) {
 		l.final = end
 	} else if l.closes != nil && l.own() == nil && len(l.Candidates()) > 0 {
 		l.opt.Note(fmt.Sprintf("a diagnostic run shows these cases' results, which closes %s to them: a gated run will then need fresh cases or allow_seen",

@@ -11,13 +11,8 @@ import (
 // warnings point at results that are more likely a broken setup than a bad arm.
 func (l *line) warnings() (found []string) {
 	for arm, a := range l.Arms {
-		var done []int
-		for i := arm; i < len(l.board.cells); i += l.board.arms {
-			if l.board.cells[i].status == cell.Done {
-				done = append(done, i)
-			}
-		}
-		own := append(l.cutShort(done), l.sameReply(done)...)
+		done := l.cellsOf(arm, func(c summary) bool { return c.status == cell.Done })
+		own := append(l.mishaps(arm), l.sameReply(done)...)
 		for axis := range l.Axes {
 			own = append(own, l.neverScores(done, axis)...)
 		}
@@ -28,34 +23,35 @@ func (l *line) warnings() (found []string) {
 	return found
 }
 
-// reply reads a cell back for a warning, which is not worth failing a run for.
-func (l *line) reply(i int) cell.Play {
-	play, _, _ := l.journal.Cell(l.board.key(i))
-	return play
+func (l *line) cellsOf(arm int, is func(summary) bool) (cells []int) {
+	for i := arm; i < len(l.board.cells); i += l.board.arms {
+		if is(l.board.cells[i]) {
+			cells = append(cells, i)
+		}
+	}
+	return cells
 }
 
-func (l *line) cutShort(done []int) (found []string) {
-	truncated, overflowed, unscored, example := 0, 0, 0, 0
-	for _, i := range done {
-		c := l.board.cells[i]
-		if c.truncated {
-			truncated++
+// mishaps counts the cells that got a score, or none, for a reason other than their answer.
+func (l *line) mishaps(arm int) (found []string) {
+	worst := l.Spec.Exceptions.OnFailure == "worst"
+	for _, kind := range []struct {
+		is   func(summary) bool
+		says string
+	}{
+		{func(c summary) bool { return c.truncated }, "were cut off by the token limit, and scored as they stood"},
+		{func(c summary) bool { return c.overflowed }, "overflowed the model's context, and took the worst score"},
+		{func(c summary) bool { return c.leaked }, "held a key, which was struck out, and took the worst score"},
+		{func(c summary) bool { return c.status == cell.Failed && worst }, "failed, and took the worst score"},
+		{func(c summary) bool { return c.rescore }, "lack a score"},
+	} {
+		if cells := l.cellsOf(arm, kind.is); len(cells) > 0 {
+			w := fmt.Sprintf("%d of its %d cells %s", len(cells), len(l.grid), kind.says)
+			if why := l.board.why[cells[0]]; why != "" {
+				w += "; the first: " + why
+			}
+			found = append(found, w)
 		}
-		if c.overflowed {
-			overflowed++
-		}
-		if c.rescore && l.gap(i) == "" {
-			unscored, example = unscored+1, i
-		}
-	}
-	if truncated > 0 {
-		found = append(found, fmt.Sprintf("the token limit cut off %d of its %d replies, which were scored as they stood", truncated, len(done)))
-	}
-	if overflowed > 0 {
-		found = append(found, fmt.Sprintf("%d of its %d requests overflowed the model's context, and took the worst score", overflowed, len(done)))
-	}
-	if unscored > 0 {
-		found = append(found, fmt.Sprintf("a score is absent in %s, such as %s", text.Count(unscored, "cell"), l.board.why[example]))
 	}
 	return found
 }
@@ -71,7 +67,7 @@ func (l *line) sameReply(done []int) []string {
 	if len(done) < 2 {
 		return nil
 	}
-	play := l.reply(done[0])
+	play, _, _ := l.journal.Cell(l.board.key(done[0])) // a warning is not worth failing for
 	if play.Overflowed || play.Text == "" && play.Reported != nil {
 		return nil
 	}
@@ -82,12 +78,15 @@ func (l *line) sameReply(done []int) []string {
 	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(done), text.Excerpt(play.Text), doubt)}
 }
 
+// neverScores speaks up when a check gave an arm the worst score every time, or complained every time.
 func (l *line) neverScores(done []int, axis int) []string {
 	a, scored, example := l.Axes[axis], 0, 0
 	for _, i := range done {
-		if x := l.board.value(i, axis); math.IsNaN(x) || l.board.cells[i].overflowed {
+		x, c := l.board.value(i, axis), l.board.cells[i]
+		if math.IsNaN(x) || c.overflowed || c.leaked {
 			continue
-		} else if x != a.Worst() {
+		}
+		if scored > 0 && x != l.board.value(example, axis) {
 			return nil
 		}
 		scored, example = scored+1, i
@@ -95,9 +94,17 @@ func (l *line) neverScores(done []int, axis int) []string {
 	if scored < 2 {
 		return nil
 	}
-	play := l.reply(example)
-	w := fmt.Sprintf("scores %v on %s in all %d cells; the check may be missing its answer format. %s replied %s",
-		a.Worst(), a.Name, scored, l.board.key(example), text.Excerpt(play.Text))
+	play, scores, _ := l.journal.Cell(l.board.key(example))
+	w := fmt.Sprintf("scores %v on %s in all %d cells", l.board.value(example, axis), a.Name, scored)
+	for _, s := range scores {
+		if s.Axis == a.Name && s.Why != "" {
+			return []string{w + "; the checker may be broken, as it ends with " + s.Why}
+		}
+	}
+	if l.board.value(example, axis) != a.Worst() {
+		return nil
+	}
+	w += fmt.Sprintf("; the check may be missing its answer format. %s replied %s", l.board.key(example), text.Excerpt(play.Text))
 	if explained := l.board.task(example).Scene.Explain(a.Name, play); explained != "" {
 		w += ": " + explained
 	}

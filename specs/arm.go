@@ -2,6 +2,7 @@ package specs
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -62,10 +63,11 @@ func readArms(n node) (arms []Arm) {
 		}
 	}
 	if !slices.Contains(names, Incumbent) {
-		err := n.mistake("has no arm named %s", Incumbent).Hint("give that name to the version in use; the others are compared with it")
+		hint := "give that name to the version in use; the others are compared with it"
 		if near := text.Closest(Incumbent, names); near != "" {
-			_ = err.Hint("did you mean %q where it says %q?", Incumbent, near)
+			hint = fmt.Sprintf("did you mean %q where it says %q?", Incumbent, near)
 		}
+		n.mistake("has no arm named %s", Incumbent).hint("%s", hint)
 	}
 	return arms
 }
@@ -86,7 +88,7 @@ func readArm(n node) Arm {
 		n.without("without a model", "user", "examples")
 	}
 	if user := n.get("user"); user.exists() && !strings.Contains(a.User, "{{input}}") {
-		user.mistake("does not hold {{input}}, so the model would never see the question").Hint(`write it as "Answer briefly: {{input}}"`)
+		user.mistake("does not hold {{input}}, so the model would never see the question").hint(`write it as "Answer briefly: {{input}}"`)
 	}
 	if piece := n.get("piece"); piece.exists() {
 		n.without("beside a piece, which is the system text", "system")
@@ -108,7 +110,7 @@ func readPiece(n node, armModel *Model) *Piece {
 		p.Model = armModel
 	}
 	if p.Model == nil {
-		n.get("model").mistake("is missing, and a command cannot hold a ceremony").Hint("name the model that writes the piece")
+		n.get("model").mistake("is missing, and a command cannot hold a ceremony").hint("name the model that writes the piece")
 	}
 	return p
 }
@@ -137,15 +139,15 @@ func readModel(n node) *Model {
 			m.Endpoint = "http://127.0.0.1:{{port}}/v1"
 		}
 		if !strings.Contains(strings.Join(m.Launch, " "), "{{port}}") {
-			n.get("launch").mistake("does not hold {{port}}").Hint(`tell the server where to listen, as in "--port", "{{port}}"`)
+			n.get("launch").mistake("does not hold {{port}}").hint(`tell the server where to listen, as in "--port", "{{port}}"`)
 		} else if !strings.Contains(m.Endpoint, "{{port}}") {
-			n.get("endpoint").mistake("does not hold {{port}}, so it is not the launched server").Hint("remove it")
+			n.get("endpoint").mistake("does not hold {{port}}, so it is not the launched server").hint("remove it")
 		}
 	case m.Endpoint == "":
-		n.get("endpoint").mistake("is missing").Hint(`add endpoint: "http://127.0.0.1:8080/v1", or launch, or simulated`)
+		n.get("endpoint").mistake("is missing").hint(`add endpoint: "http://127.0.0.1:8080/v1", or launch, or simulated`)
 		return m
 	case m.Name == "":
-		n.get("name").mistake("is missing").Hint("add the name by which the server knows the model")
+		n.get("name").mistake("is missing").hint("add the name by which the server knows the model")
 	}
 	m.Endpoint = checkEndpoint(n.get("endpoint"), m.Endpoint, m.Launch != nil)
 	return m
@@ -162,9 +164,9 @@ func checkEndpoint(n node, endpoint string, launched bool) string {
 	}
 	switch u, err := url.Parse(address); {
 	case err != nil, u.Host == "", u.Scheme != "http" && u.Scheme != "https":
-		n.mistake("is not an http or https address").Hint(`write one such as "http://127.0.0.1:8080/v1"`)
+		n.mistake("is not an http or https address").hint(`write one such as "http://127.0.0.1:8080/v1"`)
 	case u.User != nil, keyInQuery.MatchString(u.RawQuery):
-		n.mistake("holds a key, which would be stored with the results").Hint("put the key in an environment variable, and name that in key_env")
+		n.mistake("holds a key, which would be stored with the results").hint("put the key in an environment variable, and name that in key_env")
 	}
 	base, query, asks := strings.Cut(endpoint, "?")
 	base = strings.TrimSuffix(strings.TrimRight(base, "/"), "/chat/completions")
@@ -179,11 +181,11 @@ func readParams(n node) map[string]json.RawMessage {
 	for _, p := range n.fields() {
 		switch {
 		case p.name == "model", p.name == "messages":
-			p.mistake("is set by masterwork").Hint("remove it; the model's name goes in name")
+			p.mistake("is set by masterwork").hint("remove it; the model's name goes in name")
 		case p.name == "seed" && !p.is(cue.NullKind):
-			p.mistake("would give every cell the same draw").Hint("use the spec's seeds; seed: null sends no seed at all")
+			p.mistake("would give every cell the same draw").hint("use the spec's seeds; seed: null sends no seed at all")
 		case p.name == "stream" && p.flag(), p.name == "n" && p.intOr(1) != 1:
-			p.mistake("is not supported: a cell is one whole reply").Hint("remove it")
+			p.mistake("is not supported: a cell is one whole reply").hint("remove it")
 		}
 		params[p.name], _ = p.value.MarshalJSON() // the whole file has been marshalled already
 	}

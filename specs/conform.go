@@ -26,16 +26,16 @@ func (n node) conform(shape cue.Value, want string) {
 	kind := n.value.Kind()
 	if kind != cue.StructKind && kind != cue.ListKind {
 		if shape.Unify(n.value).Validate(cue.Concrete(true)) != nil {
-			n.mistake("%s", n.described()).Hint("write %s", want)
+			n.mistake("%s", n.described()).hint("write %s", want)
 		}
 		return
 	}
 	if shape.IncompleteKind()&kind == 0 {
-		n.mistake("%s", n.described()).Hint("write %s", want)
+		n.mistake("%s", n.described()).hint("write %s", want)
 		return
 	}
 	if kind == cue.ListKind {
-		item := shape.Unify(shape.Context().CompileString("[...]")).LookupPath(cue.MakePath(cue.AnyIndex))
+		item := shape.Unify(n.src.cue.CompileString("[...]")).LookupPath(cue.MakePath(cue.AnyIndex))
 		for _, child := range n.items() {
 			// Rows are open, and there may be thousands.
 			if child.value.Kind() != cue.StructKind || item.IncompleteKind() != cue.StructKind {
@@ -44,7 +44,7 @@ func (n node) conform(shape cue.Value, want string) {
 		}
 		return
 	}
-	n.conformFields(shape.Unify(shape.Context().CompileString("{}")))
+	n.conformFields(shape.Unify(n.src.cue.CompileString("{}")))
 }
 
 func (n node) conformFields(shape cue.Value) {
@@ -62,7 +62,7 @@ func (n node) conformFields(shape cue.Value) {
 		if field, ok := shapes[child.name]; ok {
 			child.conform(field, "")
 		} else if len(names) > 0 {
-			child.mistake("no such field").Hint("%s", suggestField(child.name, names))
+			child.mistake("no such field").hint("%s", suggestField(child.name, names))
 			meant := text.Closest(child.name, names)
 			required = slices.DeleteFunc(required, func(name string) bool { return name == meant })
 		} else if anyName.IncompleteKind() != cue.TopKind {
@@ -73,7 +73,7 @@ func (n node) conformFields(shape cue.Value) {
 		if field := n.get(name); !field.exists() {
 			attr := shapes[name].Attribute("want")
 			want, _ := attr.String(0)
-			field.mistake("is missing").Hint("add %s: %s", name, want)
+			field.mistake("is missing").hint("add %s: %s", name, want)
 		}
 	}
 }
@@ -85,7 +85,9 @@ var elsewhere = map[string]string{
 }
 
 func suggestField(name string, names []string) string {
-	if here := elsewhere[name]; slices.Contains(names, here) {
+	if here := elsewhere[name]; here == "params" && slices.Contains(names, here) {
+		return "put it inside params"
+	} else if slices.Contains(names, here) {
 		return "did you mean \"" + here + "\"?"
 	}
 	return text.Suggest(name, names)

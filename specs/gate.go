@@ -64,7 +64,7 @@ func LoadGate(path string) (*Gate, error) {
 		g.Rules = append(g.Rules, readRule(child))
 	}
 	if len(g.Rules) == 0 {
-		root.get("rules").mistake("is empty, so it would accept anything").Hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)
+		root.get("rules").mistake("is empty, so it would accept anything").hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)
 	}
 	if err := root.src.err(); err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func readAmount(n node) Amount {
 	}
 	percent, err := strconv.ParseFloat(strings.TrimRight(n.text(), " %"), 64)
 	if err != nil || percent == 0 {
-		n.mistake("must be above 0%%").Hint(`write a percentage such as "20%%"`)
+		n.mistake("must be above 0%%").hint(`write a percentage such as "20%%"`)
 	}
 	return Amount{Value: percent / 100, Percent: true}
 }

@@ -27,7 +27,8 @@ arms: {
 		piece: {
 			file:   "local-model/apprentice.md"
 			corpus: "../corpus/starter"
-			model: _llama & {params: max_tokens: 1200} // a cut-off answer seals nothing
+			// A cut-off answer seals nothing, and without the penalty a small model may never stop.
+			model: _llama & {params: {max_tokens: 900, repeat_penalty: 1.1, repeat_last_n: 256}}
 		}
 	}
 }

@@ -41,10 +41,15 @@ func (n node) pos() token.Pos {
 
 func (n node) place() string { return n.src.place(n.pos(), n.path) }
 
-func (n node) mistake(format string, args ...any) *fault.Error {
+// A noted is a mistake that the source has been told of, awaiting its hint.
+type noted struct{ mistake *fault.Error }
+
+func (m noted) hint(format string, args ...any) { m.mistake.Way = fmt.Sprintf(format, args...) }
+
+func (n node) mistake(format string, args ...any) noted {
 	err := fault.At(n.place(), format, args...)
 	n.src.mistakes = append(n.src.mistakes, err)
-	return err
+	return noted{err}
 }
 
 func (n node) fields() (children []node) {
@@ -60,7 +65,7 @@ func (n node) named() []node {
 	children := n.fields()
 	for _, c := range children {
 		if strings.TrimSpace(c.name) == "" || len(c.name) > 100 || strings.ContainsFunc(c.name, unicode.IsControl) {
-			c.mistake("%s will not do as a name", text.Excerpt(c.name)).Hint("use 1 to 100 printable characters")
+			c.mistake("%s will not do as a name", text.Excerpt(c.name)).hint("use 1 to 100 printable characters")
 		}
 	}
 	return children
@@ -103,7 +108,7 @@ func (n node) words() (words []string) {
 func (n node) argv() []string {
 	argv := n.words()
 	if n.exists() && (len(argv) == 0 || argv[0] == "") {
-		n.mistake("names no program").Hint(`write the program and its arguments, such as ["python3", "agent.py"]`)
+		n.mistake("names no program").hint(`write the program and its arguments, such as ["python3", "agent.py"]`)
 	}
 	return argv
 }
@@ -118,7 +123,7 @@ func (n node) intOr(fallback int) int {
 func (n node) float() float64 {
 	f, _ := settled(n.value).Float64()
 	if f > 1e100 || f < -1e100 {
-		n.mistake("is too large to compute with").Hint("keep it under 1e100")
+		n.mistake("is too large to compute with").hint("keep it under 1e100")
 	}
 	return f
 }
@@ -164,11 +169,11 @@ func (n node) oneOf(names ...string) node {
 	}
 	switch len(found) {
 	case 0:
-		n.mistake("needs one of %s", strings.Join(names, ", ")).Hint("add the one that fits")
+		n.mistake("needs one of %s", strings.Join(names, ", ")).hint("add the one that fits")
 		return node{}
 	case 1:
 	default:
-		n.get(found[1]).mistake("cannot stand beside %s", found[0]).Hint("keep one of them here")
+		n.get(found[1]).mistake("cannot stand beside %s", found[0]).hint("keep one of them here")
 	}
 	return n.get(found[0])
 }
@@ -177,7 +182,7 @@ func (n node) oneOf(names ...string) node {
 func (n node) without(why string, names ...string) {
 	for _, name := range names {
 		if field := n.get(name); field.exists() {
-			field.mistake("has no meaning %s", why).Hint("remove it")
+			field.mistake("has no meaning %s", why).hint("remove it")
 		}
 	}
 }

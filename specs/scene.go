@@ -49,7 +49,7 @@ type Axis struct {
 func readScenes(n node) (scenes []Scene, err error) {
 	children := n.named()
 	if len(children) == 0 {
-		n.mistake("is empty").Hint(`add a scene, such as sums: {ask: "What is 2 + 2?", axes: correct: number: 4}`)
+		n.mistake("is empty").hint(`add a scene, such as sums: {ask: "What is 2 + 2?", axes: correct: number: 4}`)
 	}
 	for _, child := range children {
 		if child.is(cue.StructKind) {
@@ -102,12 +102,12 @@ func readAxis(n node) Axis {
 		if ends := span.items(); len(ends) == 2 && ends[0].float() < ends[1].float() {
 			a.Min, a.Max = ends[0].float(), ends[1].float()
 		} else {
-			span.mistake("is not two rising numbers").Hint("write [least, most], such as [0, 10]")
+			span.mistake("is not two rising numbers").hint("write [least, most], such as [0, 10]")
 		}
 	}
 	if cell.BuiltIn(a.Name) {
 		if a.Better = "lower"; !n.get("range").exists() || len(n.fields()) > 1 {
-			n.mistake("is measured for every cell, and takes only a range, which declares a cap").Hint("give a check of your own another name")
+			n.mistake("is measured for every cell, and takes only a range, which declares a cap").hint("give a check of your own another name")
 		}
 		return a
 	}

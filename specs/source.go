@@ -32,6 +32,7 @@ import (
 // A source is one evaluated file, and the mistakes found in it so far.
 type source struct {
 	path, text string
+	cue        *cue.Context
 	json       []byte // what it evaluates to
 	generated  bool   // by Jsonnet, so positions mean nothing
 	mistakes   []error
@@ -39,19 +40,21 @@ type source struct {
 
 // open evaluates a file and checks it against one definition of the schema.
 func open(path, definition string) (node, error) {
-	src := &source{path: disk.Abs(path)}
+	src := &source{path: disk.Abs(path), cue: cuecontext.New()}
 	var err error
 	if src.text, err = text.Read(src.path, limit.Spec); err != nil {
 		return node{}, err
 	}
 	root, err := limit.Eval(context.Background(), func() (node, error) {
-		ctx := cuecontext.New()
-		value, err := src.evaluate(ctx)
+		value, err := src.evaluate()
 		if err != nil {
 			return node{}, err
 		}
 		root := node{src: src, value: value}
-		root.conform(schema(ctx, definition), "fields such as those in docs/specs.md")
+		if definition == "#Spec" && root.get("rules").exists() && !root.get("arms").exists() {
+			return root, fault.At(text.Path(src.path), "is a gate, not a spec").Hint("give the spec that names this gate")
+		}
+		root.conform(schema(src.cue, definition), "fields such as those in docs/specs.md")
 		return root, src.err()
 	})
 	if runaway, ok := errors.AsType[limit.Runaway](err); ok {
@@ -60,8 +63,8 @@ func open(path, definition string) (node, error) {
 	return root, err
 }
 
-func (s *source) evaluate(ctx *cue.Context) (cue.Value, error) {
-	value, err := s.build(ctx)
+func (s *source) evaluate() (cue.Value, error) {
+	value, err := s.build()
 	if err == nil {
 		err = value.Validate(cue.Concrete(true))
 	}
@@ -81,17 +84,17 @@ func (s *source) tooLarge() error {
 	return fault.At(text.Path(s.path), "evaluates to more than the limit of %s", limit.Size(limit.Spec)).Hint("move its cases to a cases file")
 }
 
-func (s *source) build(ctx *cue.Context) (cue.Value, error) {
+func (s *source) build() (cue.Value, error) {
 	content := s.text
 	switch ending := strings.ToLower(filepath.Ext(s.path)); ending {
 	case ".cue":
-		return s.buildCUE(ctx)
+		return s.buildCUE()
 	case ".yaml", ".yml":
 		file, err := cueyaml.Extract(s.path, content)
 		if err != nil {
 			return cue.Value{}, s.rewordYAML(err)
 		}
-		return ctx.BuildFile(file), nil
+		return s.cue.BuildFile(file), nil
 	case ".jsonnet":
 		program, err := jsonnet.Parse(workshop.Find(filepath.Dir(s.path)), s.path, content)
 		if err == nil {
@@ -111,21 +114,21 @@ func (s *source) build(ctx *cue.Context) (cue.Value, error) {
 		if err != nil {
 			return cue.Value{}, err
 		}
-		return ctx.BuildExpr(expr), nil
+		return s.cue.BuildExpr(expr), nil
 	default:
 		return cue.Value{}, fault.At(text.Path(s.path), "cannot read a spec or gate from a %q file", ending).
 			Hint("its name must end in .cue, .jsonnet, .json, .yaml or .yml")
 	}
 }
 
-func (s *source) buildCUE(ctx *cue.Context) (cue.Value, error) {
+func (s *source) buildCUE() (cue.Value, error) {
 	file, err := parser.ParseFile(s.path, s.text)
 	if err != nil {
 		return cue.Value{}, err
 	}
 	fromModule := func(imported *ast.ImportSpec) bool { return strings.Contains(imported.Path.Value, ".") }
 	if !slices.ContainsFunc(slices.Collect(file.ImportSpecs()), fromModule) {
-		return ctx.BuildFile(file), nil
+		return s.cue.BuildFile(file), nil
 	}
 	instance := load.Instances([]string{s.path}, &load.Config{
 		Dir:      filepath.Dir(s.path),
@@ -135,7 +138,7 @@ func (s *source) buildCUE(ctx *cue.Context) (cue.Value, error) {
 	if instance.Err != nil {
 		return cue.Value{}, instance.Err
 	}
-	return ctx.BuildInstance(instance), nil
+	return s.cue.BuildInstance(instance), nil
 }
 
 // offline stands where CUE would otherwise put its network registry.

@@ -112,14 +112,14 @@ func readSeeds(n node) (seeds []int) {
 		}
 		slices.Sort(seeds)
 		if len(seeds) == 0 || len(slices.Compact(slices.Clone(seeds))) < len(seeds) {
-			n.mistake("must list one seed or more, each once").Hint("write a list such as [7, 9]")
+			n.mistake("must list one seed or more, each once").hint("write a list such as [7, 9]")
 		}
 		return seeds
 	case n.is(cue.StructKind):
 		from, count = n.get("from").intOr(1), n.get("count").intOr(1)
 	}
 	if from+count-1 > 2e9 {
-		n.mistake("goes past 2000000000, above which seeds are kept for pilots").Hint("start from a lower seed")
+		n.mistake("goes past 2000000000, above which seeds are kept for pilots").hint("start from a lower seed")
 	}
 	for i := range count {
 		seeds = append(seeds, from+i)
@@ -133,7 +133,7 @@ func readTimeout(n node) time.Duration {
 	}
 	d, err := time.ParseDuration(n.text())
 	if err != nil || d <= 0 {
-		n.mistake("cannot be %s", text.Excerpt(n.text())).Hint(`write a duration such as "90s" or "10m"`)
+		n.mistake("cannot be %s", text.Excerpt(n.text())).hint(`write a duration such as "90s" or "10m"`)
 	}
 	return d
 }

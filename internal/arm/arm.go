@@ -3,7 +3,6 @@ package arm
 
 import (
 	"context"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -107,12 +106,8 @@ func (a *Arm) Ready() error {
 	if a.Model != nil {
 		return a.Model.Ready()
 	}
-	if _, err := proc.Find(a.program.Dir, a.program.Argv[0]); err != nil {
-		hint := "install it, or give its path from the spec's folder, as in \"./agent\""
-		if strings.Contains(a.program.Argv[0], " ") {
-			hint = `there is no shell: write each word on its own, as in ["python3", "agent.py"]`
-		}
-		return fault.At(a.spec.Place+".command", "%v", err).Hint("%s", hint)
+	if err := proc.Runnable(a.program.Dir, a.program.Argv); err != nil {
+		return fault.Within(a.spec.Place+".command", err)
 	}
 	return nil
 }

@@ -55,7 +55,9 @@ func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error
 	if decoded, err := text.Decode([]byte(stdout)); err == nil {
 		stdout = decoded
 	}
-	if stdout = p.keys.FromReply(strings.ToValidUTF8(stdout, "\ufffd")); err == nil && p.Reports() {
+	struck := p.keys.FromReply(stdout)
+	play.Leaked = struck != stdout
+	if stdout = strings.ToValidUTF8(struck, "\ufffd"); err == nil && p.Reports() {
 		stdout, err = readReport(&play, stdout)
 	} else {
 		stdout = strings.TrimRight(stdout, "\n")
@@ -97,7 +99,11 @@ type report struct {
 // readReport fills in a play, and returns its text.
 func readReport(play *cell.Play, stdout string) (string, error) {
 	var r report
-	if err := json.Unmarshal([]byte(stdout), &r); err != nil || r.Text == nil && r.Scores == nil && r.Events == nil {
+	err := json.Unmarshal([]byte(stdout), &r)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return "", fmt.Errorf("in its JSON, %s cannot be a %s", strings.ToLower(wrong.Field), wrong.Value)
+	}
+	if err != nil || r.Text == nil && r.Scores == nil && r.Events == nil && r.Usage == (report{}).Usage {
 		return "", fmt.Errorf("stdout is not one JSON object of text, scores, events and usage: %s", text.Excerpt(stdout))
 	}
 	play.Reported = map[string]float64{}

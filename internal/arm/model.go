@@ -24,7 +24,7 @@ func (p modelPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) 
 	reply, err := p.model.Reply(ctx, chat.Request{Messages: messages, Seed: job.SamplingSeed, Rehearse: job.Rehearse})
 	play := cell.Play{
 		Key: job.Key, Status: cell.Done, Events: opening(job, input), Text: reply.Text,
-		Usage: reply.Usage, Seconds: reply.Seconds, Served: reply.Served, Retries: reply.Retries,
+		Usage: reply.Usage, Seconds: reply.Seconds, Served: reply.Served, Retries: reply.Retries, Leaked: reply.Leaked,
 	}
 	if errors.Is(err, provider.ErrFlood) {
 		play.Status, play.Reason = cell.Failed, err.Error()+"; set max_tokens in the model's params"

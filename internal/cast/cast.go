@@ -29,9 +29,13 @@ type Cast struct {
 
 // New contacts nothing. say hears of the slow steps.
 func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
+	keys := p.Keys()
+	for _, s := range p.Scenes {
+		s.Strike = keys.FromError
+	}
 	return &Cast{
 		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say,
-		pool: &provider.Pool{Keys: p.Keys(), Concurrency: p.Spec.Concurrency, Say: say},
+		pool: &provider.Pool{Keys: keys, Concurrency: p.Spec.Concurrency, Say: say},
 	}
 }
 

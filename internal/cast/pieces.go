@@ -94,8 +94,9 @@ func (c *Cast) holdCeremony(ctx context.Context, a *arm.Arm, piece *ceremony.Pie
 		return err
 	}
 	c.say(fmt.Sprintf("sealed %s, which calls itself %s", text.Path(piece.Path), made.Piece.Name))
-	for _, answer := range made.Dropped {
-		c.say("the piece seems to have dropped this answer; read it before you rely on it: " + text.Excerpt(answer))
+	if n := len(made.Dropped); n > 0 {
+		c.say(fmt.Sprintf("the piece seems to have dropped %d of the model's %d answers, such as %q; read it beside its transcript, and try another sampling_seed or a larger model",
+			n, len(piece.Corpus.Tales), text.Head(made.Dropped[0], 80)))
 	}
 	return nil
 }

@@ -68,6 +68,9 @@ type Play struct {
 	Retries    int     `json:"retries,omitempty"`
 	Truncated  bool    `json:"truncated,omitempty"`
 	Overflowed bool    `json:"overflowed,omitempty"`
+	// Leaked is set when the reply held a key. What is left after striking it
+	// could pass a check that the reply would have failed, so it is not scored.
+	Leaked bool `json:"leaked,omitempty"`
 }
 
 // Types of event.
@@ -101,7 +104,8 @@ func BuiltIn(axis string) bool { return axis == Tokens || axis == Cost || axis =
 // Counted is the kind of an axis computed from what a cell did.
 const Counted = "counted"
 
-// A Score is one axis of one cell. An absent value is nil, and Why explains it.
+// A Score is one axis of one cell. An absent value is nil. Why explains that,
+// or holds what a failing checker said.
 type Score struct {
 	Axis  string   `json:"axis"`
 	Value *float64 `json:"value"`

@@ -132,12 +132,15 @@ func shuffled(c *corpus.Corpus, seed int) (questions []string) {
 	return questions
 }
 
-var introduction = regexp.MustCompile(`(?i)^(?:i am|i'm|my name is|call me|i choose|name:)\s+`)
+var (
+	introduction = regexp.MustCompile(`(?i)^(?:i am|i'm|my name is|call me|i choose|name:)\s+`)
+	afterName    = regexp.MustCompile(`[\n,;!]|\. `)
+)
 
-// bareName takes "Raven" from `I am "Raven".`
+// bareName takes "Raven" from `I am "Raven", at your service.`
 func bareName(answer string) string {
-	line, _, _ := strings.Cut(answer, "\n")
-	if name := strings.Trim(introduction.ReplaceAllString(line, ""), " .!*_\"'“”"); name != "" {
+	first := afterName.Split(introduction.ReplaceAllString(answer, ""), 2)[0]
+	if name := strings.Trim(first, " .!*_\"'“”"); name != "" {
 		return text.Head(name, 60)
 	}
 	return text.Head(answer, 60)

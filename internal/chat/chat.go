@@ -52,6 +52,7 @@ type Reply struct {
 	Usage     Usage
 	Seconds   float64 // of the attempt that answered
 	Retries   int
+	Leaked    bool // the text held a key, which has been struck
 }
 
 // Usage is what a reply took. Nil is unknown, never zero.
@@ -65,6 +66,8 @@ type Loss struct {
 	Cause string
 	Way   string // what to do about it, if known
 	Fatal bool   // every other cell would meet it too
+	// Misnamed is set when the fault is in the arm's own name, endpoint or params.
+	Misnamed bool
 }
 
 func (l *Loss) Error() string { return l.Cause }

@@ -72,7 +72,11 @@ func (t *terminal) frozen(f *freeze.Frozen, spec string) error {
 		table = append(table, []string{r.Name, m.Axis.Name, conclude.Asks(m.Test, m.Threshold, percent), conclude.Amount(r.Band, percent), strconv.Itoa(r.Size.Units), remark})
 	}
 	t.table(table)
-	t.printf("\nnext: commit the lock, then %s\n", text.Command("run", spec))
+	next := "commit the lock, then " + text.Command("run", spec)
+	if f.Closed {
+		next = "point the spec at fresh cases, then " + text.Command("freeze", spec)
+	}
+	t.printf("\nnext: %s\n", next)
 	return nil
 }
 

@@ -72,12 +72,13 @@ func sealCommand(t *terminal) *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			if bare && !isTerminal(t.stdout) {
-				t.raw([]byte(piece.Text + "\n"))
-			} else if bare {
-				t.printf("%s\n", piece.Text)
-			} else {
+			switch {
+			case !bare:
 				t.sealed(args[0], piece)
+			case isTerminal(t.stdout):
+				t.printf("%s\n", piece.Text)
+			default:
+				t.raw([]byte(piece.Text + "\n"))
 			}
 			return nil
 		},

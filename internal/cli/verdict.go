@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
@@ -52,7 +53,9 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 		t.printf("cost: $%s\n", text.Number(*rec.Cost))
 	}
 	t.labelled("next: ", rec.Next)
-	t.labelled("files: ", text.Path(r.Dir))
+	if disk.Exists(r.Dir) {
+		t.labelled("files: ", text.Path(r.Dir))
+	}
 	return nil
 }
 

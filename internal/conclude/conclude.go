@@ -117,7 +117,7 @@ func rejection(r results.Row) string {
 func settling(r results.Row) string {
 	s := "No grid of a practical size would settle it"
 	if r.Needed > 0 {
-		s = fmt.Sprintf("A fresh run of about %d units would probably settle it", r.Needed)
+		s = fmt.Sprintf("A fresh run of about %d units would probably settle it, one way or the other", r.Needed)
 	}
 	if r.NeededIfUnchanged > 0 {
 		s += fmt.Sprintf(" (%d, should the arms be alike)", r.NeededIfUnchanged)
@@ -126,8 +126,11 @@ func settling(r results.Row) string {
 }
 
 func next(rec *results.Record, dir string, several bool) string {
-	var signing []string
+	var signing, accepted []string
 	for _, r := range rec.Rules {
+		if r.ArmVerdict == verdict.Accepted {
+			accepted = append(accepted, r.Arm)
+		}
 		if r.ArmVerdict == verdict.NeedsSignature && r.Outcome == verdict.NeedsSignature {
 			args := []string{"sign", dir, "--rule", r.Rule, "--by", "NAME", "--reason", "TEXT"}
 			if several {
@@ -144,6 +147,8 @@ func next(rec *results.Record, dir string, several bool) string {
 			"No size reliably settles a truth that sits at the threshold"
 	case slices.Contains(rec.Stamps, "simulated"):
 		return "this was a rehearsal, and says nothing about a real model; put one in the spec and run again"
+	case rec.Verdict == verdict.Accepted && several:
+		return "for " + strings.Join(slices.Compact(accepted), " or ") + " alone, as the purpose says: " + rec.Purpose.IfAccepted
 	case rec.Verdict == verdict.Accepted:
 		return "as the purpose says: " + rec.Purpose.IfAccepted
 	}

@@ -109,6 +109,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case mode == "500-when-wrong" && !right && strings.Contains(req.system(), "flaky"), mode == "500":
 		refuse(http.StatusInternalServerError, `{"message":"boom"}`)
+	case req.Model == "typo":
+		refuse(http.StatusNotFound, `{"message":"no such model"}`)
 	case mode == "429-twice" && s.tries[string(body)] < 2:
 		s.tries[string(body)]++
 		refuse(http.StatusTooManyRequests, `{"message":"slow down"}`)

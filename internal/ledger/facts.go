@@ -67,18 +67,32 @@ func (l *Ledger) Revealing(lock, incumbent string, candidates []string) (starts 
 	return starts
 }
 
-// Tried returns the inputs that --try has shown, before and since the first
-// start under a lock.
-func (l *Ledger) Tried(lock string) (before, since Inputs) {
-	into := &before
+// Under returns the starts under a lock.
+func (l *Ledger) Under(lock string) []*Start {
+	return slices.DeleteFunc(slices.Clone(l.Starts), func(s *Start) bool { return s.Lock != lock })
+}
+
+// Tried returns the inputs that --try has shown. A run leaves out the free ones.
+// Once an attempt has shown which cases go badly, only the cases that came first
+// then are still free; else reordering and trying would drop the bad ones.
+func (l *Ledger) Tried(lock string) (free, late Inputs) {
+	var first *Start
 	for _, s := range l.Starts {
-		if s.Kind == Try {
-			*into = into.Union(s.Inputs)
-		} else if lock != "" && s.Lock == lock {
-			into = &since
+		if first == nil && lock != "" && s.Lock == lock {
+			first = s
+		}
+		if s.Kind != Try {
+			continue
+		}
+		for _, p := range s.Inputs {
+			if first == nil || first.First.HasAny([]uint64{p}) {
+				free = append(free, p)
+			} else {
+				late = append(late, p)
+			}
 		}
 	}
-	return before, since
+	return free.Union(nil), late.Union(nil)
 }
 
 // PieceOf returns the first start that played a piece of this recipe, or nil.

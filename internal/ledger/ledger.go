@@ -48,6 +48,7 @@ type Start struct {
 	Candidates []string          `json:"candidates"`
 	Pieces     map[string]string `json:"pieces,omitempty"` // recipe -> hash of the text
 	Inputs     Inputs            `json:"inputs"`
+	First      Inputs            `json:"first,omitempty"` // those that --try would have played then
 }
 
 // An End is written for each ending of a run that started.
@@ -130,8 +131,16 @@ func (l *Ledger) End(j *results.Journal, record *results.Record) error {
 	if err != nil {
 		return err
 	}
-	e := &End{Format: format, Journal: j.Header.ID, Number: 1, Mark: mark, Record: record}
-	if last := l.LastEnd(e.Journal); last != nil {
+	before := len(l.Ends)
+	if err := l.end(j.ID(), mark, record); err != nil || len(l.Ends) == before {
+		return err
+	}
+	return j.End(record.Verdict)
+}
+
+func (l *Ledger) end(journal string, mark results.Mark, record *results.Record) error {
+	e := &End{Format: format, Journal: journal, Number: 1, Mark: mark, Record: record}
+	if last := l.LastEnd(journal); last != nil {
 		if last.Mark == mark && last.Record.Verdict == record.Verdict && last.Record.Reason == record.Reason &&
 			len(last.Record.Signatures) == len(record.Signatures) {
 			return nil
@@ -139,16 +148,13 @@ func (l *Ledger) End(j *results.Journal, record *results.Record) error {
 		e.Number = last.Number + 1
 	}
 	l.Ends = append(l.Ends, e)
-	if err := l.write(record.Date, record.Run, endEnding, e); err != nil {
-		return err
-	}
-	return j.End(record.Verdict)
+	return l.write(record.Date, record.Run, endEnding, e)
 }
 
 // StartOf returns a journal's start, or nil.
 func (l *Ledger) StartOf(journal string) *Start {
 	for _, s := range l.Starts {
-		if s.Journal == journal {
+		if s.Journal == journal && journal != "" {
 			return s
 		}
 	}

@@ -5,13 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/masterwork/masterwork/gates"
-	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/scene"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -31,8 +28,8 @@ func (t Task) Prints() []uint64 {
 		return []uint64{ledger.Fingerprint(seal.Hash(t.Case.InputHash, strconv.Itoa(t.Seed)))}
 	}
 	prints := []uint64{ledger.Fingerprint(t.Case.InputHash)}
-	if t.Case.ValuesHash != "" {
-		prints = append(prints, ledger.Fingerprint(t.Case.ValuesHash))
+	for _, hash := range t.Case.ValueHashes {
+		prints = append(prints, ledger.Fingerprint(hash))
 	}
 	return prints
 }
@@ -42,18 +39,15 @@ type Grid []Task
 
 // Grid lays out the plan. order shuffles the units.
 func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
+	kin, err := p.kin(unit)
+	if err != nil {
+		return nil, err
+	}
 	for _, s := range p.Scenes {
 		for _, c := range s.Cases {
-			key := c.InputHash
-			switch {
-			case !s.HasCases():
+			key := kin.of(c.InputHash)
+			if !s.HasCases() {
 				key = "scene " + s.Name
-			case unit.Kind == "column":
-				group, _ := c.Row.Text(unit.Column)
-				if key = "group " + strings.TrimSpace(group); key == "group " {
-					return nil, fault.At(c.Row.Place, "has nothing in the column %q, which is the gate's unit", unit.Column).
-						Hint("fill it in; %s", text.Suggest(unit.Column, c.Row.Columns()))
-				}
 			}
 			t := Task{Scene: s, Case: c, Unit: ledger.Fingerprint(seal.Hash(order, key))}
 			for _, t.Seed = range p.Spec.Seeds {
@@ -73,16 +67,13 @@ func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
 	return grid, nil
 }
 
-// CellIsUnit reports whether each cell of a scene counts on its own.
-func CellIsUnit(unit specs.Unit, s *scene.Scene) bool { return unit.Kind == "cell" || !s.HasCases() }
-
 // Tasting is what --try plays: each scene's first three cases on its first
 // seed, or the first three seeds of a scene without cases.
 func (p *Plan) Tasting() (grid Grid) {
 	for _, s := range p.Scenes {
-		cases, seeds := s.Cases[:min(Tasted, len(s.Cases))], p.Spec.Seeds[:1]
+		cases, seeds := s.Cases[:min(tasted, len(s.Cases))], p.Spec.Seeds[:1]
 		if !s.HasCases() {
-			seeds = p.Spec.Seeds[:min(Tasted, len(p.Spec.Seeds))]
+			seeds = p.Spec.Seeds[:min(tasted, len(p.Spec.Seeds))]
 		}
 		for _, c := range cases {
 			for _, seed := range seeds {
@@ -93,8 +84,8 @@ func (p *Plan) Tasting() (grid Grid) {
 	return grid
 }
 
-// Tasted is how many cases of a scene --try plays.
-const Tasted = 3
+// tasted is how many cases of a scene --try plays.
+const tasted = 3
 
 // Inputs are the fingerprints of all that the grid plays.
 func (g Grid) Inputs() ledger.Inputs {

@@ -8,11 +8,15 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // ErrFlood is returned for a program that writes more than [limit.Reply].
@@ -21,8 +25,30 @@ var ErrFlood = fmt.Errorf("its output passed the limit of %s", limit.Size(limit.
 // A StartError means that the program never ran.
 type StartError struct{ error }
 
-// Find returns where the program of an argv lies, as seen from dir.
-func Find(dir, name string) (string, error) {
+var script = regexp.MustCompile(`^[^-\s]\S*\.(sh|py|js|mjs|ts|rb|pl)$`)
+
+// Runnable refuses an argv whose program is absent, or whose script is: an
+// interpreter's complaint about that would pass for a result.
+func Runnable(dir string, argv []string) error {
+	if _, err := find(dir, argv[0]); err != nil && strings.Contains(argv[0], " ") {
+		return fault.New("%v", err).Hint(`there is no shell: write each word on its own, as in ["python3", "agent.py"]`)
+	} else if err != nil {
+		return fault.New("%v", err).Hint(`install it, or give its path, as in "./agent"`)
+	}
+	if len(argv) > 1 && script.MatchString(argv[1]) && filepath.Base(argv[0]) == argv[0] {
+		path := argv[1]
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		if !disk.Exists(path) {
+			return text.Absent(path)
+		}
+	}
+	return nil
+}
+
+// find returns where a program lies, as seen from dir.
+func find(dir, name string) (string, error) {
 	path := name
 	if filepath.Base(name) != name && !filepath.IsAbs(name) {
 		path = filepath.Join(dir, name)
@@ -43,7 +69,7 @@ func unwrapPath(err error) error {
 
 // Command prepares argv to run in dir. Cancelling ctx ends it and its children.
 func Command(ctx context.Context, dir string, argv []string) (*exec.Cmd, error) {
-	path, err := Find(dir, argv[0])
+	path, err := find(dir, argv[0])
 	if err != nil {
 		return nil, err
 	}

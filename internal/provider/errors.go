@@ -3,8 +3,10 @@ package provider
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -45,9 +47,11 @@ func (o openAI) refused(resp response, detail json.RawMessage) (chat.Reply, *set
 		stop("check the key in " + o.KeyEnv)
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
 		stop("check the model's name, and the endpoint, which usually ends in /v1")
+		s.Misnamed = true
 	case status >= 300 && status < 400:
 		s.Cause += " (a redirect to " + text.Head(o.keys.FromError(resp.header.Get("Location")), 200) + ")"
 		stop("redirects are not followed; write the final address as the endpoint")
+		s.Misnamed = true
 	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired, status >= 500 && s.after > 0:
 		s.tries, s.Way = triesBusy, "wait, or lower the spec's concurrency"
 	case status < 500 && overflow.MatchString(body):
@@ -56,6 +60,9 @@ func (o openAI) refused(resp response, detail json.RawMessage) (chat.Reply, *set
 		s.tries = triesBroken
 	case status == http.StatusForbidden:
 		s.Way = "check the key, and what it is allowed to use"
+	case o.namesParam(e.Message):
+		stop("mend the model's name or params; params: seed: null sends no seed")
+		s.Misnamed = true
 	default:
 		s.Way = "check the model's params"
 	}
@@ -68,4 +75,12 @@ func (o openAI) refused(resp response, detail json.RawMessage) (chat.Reply, *set
 		}
 	}
 	return chat.Reply{}, s
+}
+
+var blamesRequest = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not supported|invalid model|not a valid model`)
+
+// namesParam tells an error about what every request holds from one about a case.
+func (o openAI) namesParam(message string) bool {
+	named := func(name string) bool { return strings.Contains(message, name) }
+	return blamesRequest.MatchString(message) && slices.ContainsFunc(slices.AppendSeq([]string{"seed", "model"}, maps.Keys(o.Params)), named)
 }

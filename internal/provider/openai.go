@@ -116,7 +116,9 @@ func (o openAI) read(resp response) (chat.Reply, *setback) {
 
 	choice := c.Choices[0]
 	reply := chat.Reply{Served: o.keys.FromReply(c.Model), Usage: o.usage(c)}
-	reply.Text, reply.Reasoning = chat.SplitThinking(o.keys.FromReply(string(choice.Message.Content)))
+	struck := o.keys.FromReply(string(choice.Message.Content))
+	reply.Leaked = struck != string(choice.Message.Content)
+	reply.Text, reply.Reasoning = chat.SplitThinking(struck)
 	if apart := firstOf(choice.Message.ReasoningContent, choice.Message.Reasoning); apart != "" {
 		reply.Reasoning = o.keys.FromReply(apart)
 	}

@@ -74,8 +74,8 @@ func (m *Model) Ready() error {
 		return fault.At(m.Place+".key_env", "the variable %s holds a line break or control character", m.KeyEnv).Hint("set it to the key alone")
 	}
 	if m.server != nil {
-		if _, err := proc.Find(m.Dir, m.Launch[0]); err != nil {
-			return fault.At(m.Place+".launch", "%v", err).Hint("install it, or give its path")
+		if err := proc.Runnable(m.Dir, m.Launch); err != nil {
+			return fault.Within(m.Place+".launch", err)
 		}
 	}
 	return nil

@@ -23,10 +23,10 @@ type Case struct {
 	Input   string
 	// InputHash is alike for cases that put the same thing to an arm, spacing aside.
 	InputHash string
-	// ValuesHash covers the columns that the scene uses, so it outlasts a reworded ask.
-	ValuesHash string
-
-	content string // hash of the whole row
+	// RowHash is alike for the same row in any scene.
+	RowHash string
+	// ValueHashes outlast a reworded ask.
+	ValueHashes []string
 }
 
 func (s *Scene) loadCases(uses map[string]string) error {
@@ -43,13 +43,13 @@ func (s *Scene) loadCases(uses map[string]string) error {
 		if err := s.checkRow(row, uses, columns); err != nil {
 			return err
 		}
-		c, err := s.newCase(row, columns)
+		c, err := s.newCase(row)
 		if err != nil {
 			return err
 		}
 		if twin, ok := s.byID[c.ID]; !ok {
-			s.Cases, s.byID[c.ID], contents = append(s.Cases, c), c, append(contents, c.content)
-		} else if twin.content != c.content {
+			s.Cases, s.byID[c.ID], contents = append(s.Cases, c), c, append(contents, c.RowHash)
+		} else if twin.RowHash != c.RowHash {
 			return fault.At(row.Place, "the id %s is also that of %s", text.Excerpt(c.ID), twin.Row.Place).
 				Hint("give each case its own id, or remove the id column")
 		}
@@ -58,6 +58,10 @@ func (s *Scene) loadCases(uses map[string]string) error {
 		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: identical rows are one case, so %s make %s",
 			s.Name, text.Count(len(rows), "row"), text.Count(len(s.Cases), "case")))
 	}
+	if len(s.Cases) > 1 && len(s.ask.columns) == 0 && s.History == "" {
+		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: its ask holds no {{column}}, in double braces, so all its cases put the same question and are one unit", s.Name))
+	}
+	s.fingerprint(columns)
 	slices.Sort(contents) // the order of rows changes nothing
 	s.Hashes.Cases = seal.Hash(contents...)
 	return nil
@@ -107,7 +111,7 @@ func (s *Scene) checkRow(row table.Row, uses map[string]string, columns []string
 	return nil
 }
 
-func (s *Scene) newCase(row table.Row, used []string) (*Case, error) {
+func (s *Scene) newCase(row table.Row) (*Case, error) {
 	c := &Case{Row: row, Input: s.ask.fill(row)}
 	if len(c.Input) > limit.Case {
 		return nil, fault.At(row.Place, "the question is larger than the limit of %s", limit.Size(limit.Case)).Hint("shorten the case or the ask")
@@ -120,21 +124,15 @@ func (s *Scene) newCase(row table.Row, used []string) (*Case, error) {
 		}
 	}
 
-	var said, values, whole []string
+	var said, whole []string
 	for _, m := range c.History {
 		said = append(said, m.Role, text.Squeeze(m.Content))
 	}
 	for _, column := range row.Columns() {
 		value, _ := row.Text(column)
-		if whole = append(whole, column, value); slices.Contains(used, column) {
-			values = append(values, text.Squeeze(value))
-		}
+		whole = append(whole, column, value)
 	}
-	slices.Sort(values) // nor does renaming a column make a case fresh
-	c.InputHash, c.content = seal.Hash(append(said, text.Squeeze(c.Input))...), seal.Hash(whole...)
-	if len(s.ask.columns) > 0 {
-		c.ValuesHash = seal.Hash(append(values, "values")...)
-	}
+	c.InputHash, c.RowHash = seal.Hash(append(said, text.Squeeze(c.Input))...), seal.Hash(whole...)
 
 	if _, named := row.Values["id"]; named {
 		id, _ := row.Text("id")
@@ -142,7 +140,7 @@ func (s *Scene) newCase(row table.Row, used []string) (*Case, error) {
 			return nil, fault.At(row.Place, "the id is empty or very long").Hint("give each case a short id, or remove the id column")
 		}
 	} else if s.HasCases() {
-		c.ID = c.content[:16]
+		c.ID = c.RowHash[:16]
 	}
 	return c, nil
 }

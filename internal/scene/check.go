@@ -30,7 +30,12 @@ type check struct {
 // An absent is a measure's reason for giving no score, where the run can go on.
 type absent struct{ error }
 
-func newCheck(axis specs.Axis, dir, root string) (c *check, err error) {
+// A complaint is what a checker wrote to stderr as it gave a score of 0.
+type complaint string
+
+func (c complaint) Error() string { return string(c) }
+
+func (s *Scene) newCheck(axis specs.Axis, root string) (c *check, err error) {
 	c = &check{Axis: axis}
 	definition := axis.Value
 	switch axis.Check {
@@ -38,9 +43,9 @@ func newCheck(axis specs.Axis, dir, root string) (c *check, err error) {
 	case "json_schema":
 		definition, err = c.useSchema()
 	case "jsonnet":
-		definition, err = c.useJsonnet(dir, root)
+		definition, err = c.useJsonnet(s.Dir, root)
 	case "command":
-		definition, err = c.useCommand(dir)
+		definition, err = c.useCommand(s)
 	case "reported":
 		c.measure = c.reported
 	default:
@@ -109,6 +114,9 @@ func (c *check) vet(row table.Row) error {
 	refuse := func(what string) *fault.Error {
 		return fault.At(row.Place, "the axis %s expects %s, %s", c.Name, text.Excerpt(want), what)
 	}
+	if name := strings.Trim(c.Value, "{}"); c.Value == "{"+name+"}" && row.Values[name] != nil {
+		return fault.At(c.Place, "looks for the very text %q", c.Value).Hint("a column takes double braces: {{%s}}", name)
+	}
 	switch c.Check {
 	case "contains", "lacks", "matches":
 		if strings.TrimSpace(want) == "" && (want == "" || len(c.expected.columns) > 0) {
@@ -151,6 +159,9 @@ func (c *check) worst() float64 {
 
 func (c *check) score(ctx context.Context, of *Case, play cell.Play) (cell.Score, error) {
 	value, err := c.value(ctx, of, play)
+	if said, ok := errors.AsType[complaint](err); ok {
+		return cell.Score{Axis: c.Name, Value: &value, Why: string(said)}, nil
+	}
 	if err == nil && !(c.Min <= value && value <= c.Max) {
 		err = absent{fmt.Errorf("%v is outside the axis's range [%v, %v]", value, c.Min, c.Max)}
 	}
@@ -163,7 +174,7 @@ func (c *check) score(ctx context.Context, of *Case, play cell.Play) (cell.Score
 }
 
 func (c *check) value(ctx context.Context, of *Case, play cell.Play) (float64, error) {
-	if play.Overflowed {
+	if play.Overflowed || play.Leaked {
 		return c.worst(), nil // or lacks would reward saying nothing
 	}
 	if c.measure != nil {

@@ -111,7 +111,8 @@ func (c *check) useJsonnet(dir, root string) (string, error) {
 	return seal.Hash(append([]string{body}, program.Texts[1:]...)...), nil
 }
 
-func (c *check) useCommand(dir string) (string, error) {
+func (c *check) useCommand(s *Scene) (string, error) {
+	dir := s.Dir
 	program, err := proc.NewProgram(dir, c.Command, c.Files)
 	if err != nil {
 		return "", err
@@ -121,16 +122,22 @@ func (c *check) useCommand(dir string) (string, error) {
 		if err != nil {
 			return 0, err
 		}
-		_, _, err = proc.Run(ctx, dir, c.Command, stdin)
+		_, stderr, err := proc.Run(ctx, dir, c.Command, stdin)
 		if changed := program.Unchanged(); changed != nil {
 			return 0, changed
 		}
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
-			return 0, nil
-		} else if err != nil {
-			return 0, absent{fmt.Errorf("the checker did not finish: %w", err)}
+		stderr = text.Tail(s.Strike(stderr), 200)
+		exit, exited := errors.AsType[*exec.ExitError](err)
+		switch {
+		case err == nil:
+			return 1, nil
+		// With 126 and 127, a shell says that it could not run what it was given.
+		case !exited || !exit.Exited() || exit.ExitCode() == 126 || exit.ExitCode() == 127:
+			return 0, absent{fmt.Errorf("the checker did not finish: %w %s", err, stderr)}
+		case stderr != "":
+			return 0, complaint(fmt.Sprintf("%v: %s", err, stderr))
 		}
-		return 1, nil
+		return 0, nil
 	}
 	return program.Hash, nil
 }
@@ -141,8 +148,8 @@ func (s *Scene) Ready() error {
 		if c.Check != "command" {
 			continue
 		}
-		if _, err := proc.Find(s.Dir, c.Command[0]); err != nil {
-			return fault.At(c.Place, "%v", err).Hint(`install it, or give its path; there is no shell, so write each word on its own`)
+		if err := proc.Runnable(s.Dir, c.Command); err != nil {
+			return fault.Within(c.Place, err)
 		}
 	}
 	return nil

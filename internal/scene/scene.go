@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -21,6 +22,8 @@ type Scene struct {
 	Cases  []*Case
 	Hashes Hashes
 	Notes  []string
+	// Strike takes keys out of what a checker says.
+	Strike func(string) string
 
 	ask    template
 	checks []*check
@@ -36,7 +39,7 @@ type Hashes struct {
 
 // Load reads a scene's cases and prepares its checks. root is the workshop.
 func Load(spec specs.Scene, root string) (*Scene, error) {
-	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask), byID: map[string]*Case{}}
+	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask), byID: map[string]*Case{}, Strike: strings.Clone}
 	uses := map[string]string{} // column -> the place that names it
 	for _, column := range s.ask.columns {
 		uses[column] = spec.Place + ".ask"
@@ -46,7 +49,7 @@ func Load(spec specs.Scene, root string) (*Scene, error) {
 	}
 	var axes []string
 	for _, axis := range spec.Axes {
-		c, err := newCheck(axis, spec.Dir, root)
+		c, err := s.newCheck(axis, root)
 		if err != nil {
 			return nil, err
 		}

@@ -51,10 +51,11 @@ func Gates(paths []string) (findings []Finding, err error) {
 }
 
 var (
-	endings  = []string{".cue", ".jsonnet", ".json", ".yaml", ".yml"}
-	ruleWord = regexp.MustCompile(`(?s)\brules["']?\s*:.*\b(axis|question)["']?\s*:`)
-	armsWord = regexp.MustCompile(`\barms["']?\s*:`)
-	lockWord = regexp.MustCompile(`(?s)"frozen":.*"attempts":`)
+	endings    = []string{".cue", ".jsonnet", ".json", ".yaml", ".yml"}
+	ruleWord   = regexp.MustCompile(`(?s)\brules["']?\s*:.*\b(axis|question)["']?\s*:`)
+	armsWord   = regexp.MustCompile(`\barms["']?\s*:`)
+	recordWord = regexp.MustCompile(`"stamps":`)
+	lockWord   = regexp.MustCompile(`(?s)"frozen":.*"attempts":`)
 )
 
 func says(path string, words *regexp.Regexp) bool {
@@ -108,7 +109,7 @@ func walk(root string) (files []string, err error) {
 			}
 		case filepath.Ext(name) == ".lock" && says(path, lockWord):
 			files = append(files, gateOf(path))
-		case slices.Contains(endings, filepath.Ext(name)) && says(path, ruleWord) && !says(path, armsWord):
+		case slices.Contains(endings, filepath.Ext(name)) && says(path, ruleWord) && !says(path, armsWord) && !says(path, recordWord):
 			files = append(files, path)
 		}
 		return nil
@@ -144,7 +145,7 @@ func (f *Finding) check() error {
 	}
 	f.Spent, _ = l.Spent(f.Lock.ID, "")
 	for _, record := range l.Decided(f.Lock.ID) {
-		err = errors.Join(err, f.Lock.Recount(f.Spent, record))
+		err = errors.Join(err, gates.Recount(record, f.Spent))
 	}
 	return err
 }

@@ -22,6 +22,7 @@ type Frozen struct {
 	Gate    *specs.Gate
 	Lock    *gates.Lock
 	Already bool // the lock was there, and is untouched
+	Closed  bool // the ledger shows that the cases have been seen
 	Notes   []string
 }
 
@@ -93,14 +94,14 @@ func (f *Frozen) foresee(p *plan.Plan, grid plan.Grid) error {
 	if err != nil {
 		return err
 	}
-	before, since := l.Tried(f.Lock.ID)
-	tried := before.Union(since)
+	tried, _ := l.Tried(f.Lock.ID)
 	if n := grid.Count(tried); n > 0 {
 		f.Notes = append(f.Notes, fmt.Sprintf("a run will leave out the %s that --try has shown", text.Count(n, "case")))
 	}
 	seen, runs := grid.Without(tried).Seen(l.Revealing(f.Lock.ID, p.Arms[0].Hash, p.CandidateHashes()))
 	if seen > 0 && p.Spec.Exceptions.AllowSeen == "" {
-		f.Notes = append(f.Notes, fmt.Sprintf("a run will be held: %s of this grid already played in %s. Use fresh cases, and freeze again",
+		f.Closed = true
+		f.Notes = append(f.Notes, fmt.Sprintf("a run will be held: %s of this grid already played in %s",
 			text.Count(seen, "case"), text.List(runs, 3)))
 	}
 	return nil

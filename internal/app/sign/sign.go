@@ -2,87 +2,57 @@
 package sign
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/conclude"
-	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
 // Sign answers one rule of the run at path, and returns its new record and its
 // folder. The signature's Arm may be empty when only one candidate waits.
+//
+// It trusts the ledger alone, since anyone can edit a run's folder, or delete it.
 func Sign(path string, s results.Signature) (*results.Record, string, error) {
 	s.By, s.Reason = text.Squeeze(s.By), text.Squeeze(s.Reason)
 	if s.By == "" || s.Reason == "" {
 		return nil, "", fault.New("a signature needs a name and a reason").Hint("give --by NAME and --reason TEXT")
 	}
-	dir := folder(path)
-	onDisk, err := results.ReadRecord(dir)
+	run, err := ledger.OpenRun(path)
 	if err != nil {
 		return nil, "", err
 	}
-	j, err := results.OpenJournal(dir)
-	if err != nil {
-		return nil, "", err
+	defer run.Close()
+	place := text.Path(run.Dir)
+	if run.End == nil {
+		return nil, "", fault.At(place, "the ledger has no verdict for this run").Hint("%s", onlySignatures)
 	}
-	defer j.Close()
-	l, err := ledger.Read(filepath.Join(dir, filepath.FromSlash(onDisk.Ledger)))
-	if err != nil {
-		return nil, "", err
-	}
-
-	// The ledger's record is the one that counts: anyone can edit the folder's.
-	rec := onDisk
-	if !onDisk.Verdict.Held() {
-		var end *ledger.End
-		if j.Header != nil {
-			end = l.LastEnd(j.Header.ID)
-		}
-		if end == nil || !j.Matches(end.Mark) {
-			return nil, "", fault.At(text.Path(dir), "its journal is not the one that the ledger in %s recorded", text.Path(l.Dir)).
-				Hint("restore the run's folder where it was written, and the ledger from git")
-		}
-		rec = new(*end.Record)
-		rec.Rules = slices.Clone(rec.Rules)
-		rec.Dir, rec.Workshop, rec.Ledger = onDisk.Dir, onDisk.Workshop, onDisk.Ledger
-	}
+	rec := new(*run.End.Record)
+	rec.Rules = slices.Clone(rec.Rules)
 	if err := answer(rec, s); err != nil {
-		return nil, "", fault.Within(text.Path(dir), err)
+		return nil, "", fault.Within(place, err)
 	}
-	conclude.Gated(rec, text.Path(dir))
-	if err := l.End(j, rec); err != nil {
+	conclude.Gated(rec, place)
+	spent, _ := run.Ledger.Spent(rec.Hashes["lock"], "")
+	if err := gates.Recount(rec, spent); err != nil {
 		return nil, "", err
 	}
-	return rec, dir, results.Write(dir, j, rec)
+	return rec, run.Dir, run.Amend(rec)
 }
 
-// folder also takes a run's bare name, or a file in its folder.
-func folder(path string) string {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		path = filepath.Dir(path)
-	} else if named := filepath.Join(workshop.Find(disk.Abs(".")), workshop.Runs, path); err != nil && disk.Exists(named) {
-		path = named
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	return disk.Abs(path)
-}
+const onlySignatures = "a signature answers NEEDS_SIGNATURE once, and can change no other verdict"
 
 func answer(rec *results.Record, s results.Signature) error {
 	var open []string
 	var matches []int
 	for i, r := range rec.Rules {
-		if r.ArmVerdict != verdict.NeedsSignature || r.Outcome != verdict.NeedsSignature {
+		if r.ArmVerdict != verdict.NeedsSignature || r.Outcome != verdict.NeedsSignature || r.Question == "" {
 			continue
 		}
 		open = append(open, "--rule "+r.Rule+" --arm "+r.Arm)
@@ -92,8 +62,7 @@ func answer(rec *results.Record, s results.Signature) error {
 	}
 	switch {
 	case len(open) == 0:
-		return fault.New("the run is %s, and nothing in it waits for a signature", rec.Verdict).
-			Hint("a signature answers NEEDS_SIGNATURE once, and can change no other verdict")
+		return fault.New("the run is %s, and nothing in it waits for a signature", rec.Verdict).Hint("%s", onlySignatures)
 	case len(matches) == 0:
 		return fault.New("the rule %q does not wait for a signature there", s.Rule).Hint("these do: %s", strings.Join(open, ", "))
 	case len(matches) > 1:

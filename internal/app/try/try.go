@@ -71,7 +71,7 @@ func (t *trial) play(ctx context.Context, show func(Cell)) (trouble error) {
 			} else if err != nil {
 				return err
 			} else if play.Status == cell.Failed {
-				trouble = &chat.Loss{Cause: play.Key.String() + " failed: " + play.Reason, Way: "mend the arm"}
+				trouble = &chat.Loss{Cause: play.String() + " failed: " + play.Reason, Way: "mend the arm"}
 			} else if err := t.remember(); err != nil {
 				return err
 			}
