@@ -25,8 +25,8 @@ const (
 	asking  = "%s\n\nAnswer for yourself, in the first person, in two or three sentences."
 	naming  = "Choose a name for yourself. Reply with the name alone."
 	joining = "Here are your own answers:\n\n%s\n\n" +
-		"Join them into one standing text, in the first person, that says your name and how you work. " +
-		"Keep everything that you said you would do, and add nothing. Reply with that text alone."
+		"Now join them into one standing text about how you, %s, work, in the first person, with one paragraph for each of the %d answers. " +
+		"Keep everything that you said you would do, and add nothing."
 )
 
 // Turns is how many calls a ceremony on this corpus makes.
@@ -69,8 +69,8 @@ func Hold(ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.S
 		return Result{}, err
 	}
 	recipe.Name = bareName(name)
-	said := "My name is " + recipe.Name + ".\n\n" + strings.Join(answers, "\n\n")
-	standing, err := talk.ask(ctx, "the joining", fmt.Sprintf(joining, said), said)
+	said := strings.Join(answers, "\n\n")
+	standing, err := talk.ask(ctx, "the joining", fmt.Sprintf(joining, said, recipe.Name, len(answers)), "I am "+recipe.Name+".\n\n"+said)
 	if err != nil {
 		return Result{}, err
 	}
