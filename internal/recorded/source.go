@@ -1,0 +1,43 @@
+// Package recorded reads the results of other tools, and of earlier runs, as cells.
+//
+// It invents no score: an error or an absent case is a missing cell, and a
+// score that it does not know is an error.
+package recorded
+
+import (
+	"time"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A Select picks one arm's scores from a file that holds more.
+type Select struct {
+	Arm    string
+	Scorer string
+	// Columns maps case_id, seed or an axis to the table's own name for it.
+	Columns map[string]string
+}
+
+// A Source is one arm's results.
+type Source struct {
+	Format  string
+	Model   string    // empty if the source does not say
+	Started time.Time // zero if the source does not say
+	// Test identifies what was played, where the source says. Two sources that
+	// differ in it did not take the same test.
+	Test   string
+	Axes   []verdict.Axis
+	Cells  []Cell
+	Stamps []string // the source's own caveats
+	Notes  []string
+}
+
+// A Cell is one case on one seed. Its Arm is empty, and so is its Scene unless
+// the source has scenes. Seed is 1 where the source has no repeats. A missing
+// cell is lost, with a reason; the scores of a done one are in Reported.
+type Cell struct {
+	cell.Play
+	// Question is alike for cells that were asked the same, and empty if unknown.
+	Question string
+}
