@@ -19,8 +19,16 @@ type Select struct {
 	Columns map[string]string
 }
 
+// The stamps for a source's own caveats. StoppedEarly is followed by =K/N.
+const (
+	SelfJudged   = "self_judged"
+	Nonstandard  = "nonstandard"
+	StoppedEarly = "stopped_early"
+)
+
 // A Source is one arm's results.
 type Source struct {
+	Path    string // the file that was read, when Read was given its folder too
 	Format  string
 	Model   string    // empty if the source does not say
 	Started time.Time // zero if the source does not say

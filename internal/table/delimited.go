@@ -14,7 +14,8 @@ import (
 // titleRows is how far down a header may stand.
 const titleRows = 10
 
-func parseDelimited(name, content string, opt Options) ([]Row, error) {
+// ParseDelimited reads CSV or TSV. The content shows which delimiter it has.
+func ParseDelimited(name, content string, opt Options) ([]Row, error) {
 	r, header := findHeader(name, content, opt.Columns)
 	written := slices.Clone(header)
 	for _, column := range opt.Columns {

@@ -53,7 +53,7 @@ func Read(path string, opt Options) ([]Row, error) {
 	var parse func(name, content string, opt Options) ([]Row, error)
 	switch ending {
 	case ".csv", ".tsv", ".txt":
-		parse = parseDelimited
+		parse = ParseDelimited
 		if opt.Path != "" {
 			return nil, fault.At(name, "path finds a list inside a JSON object, and this is a table").Hint("remove path")
 		}

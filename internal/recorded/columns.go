@@ -1,0 +1,119 @@
+package recorded
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/table"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// The columns of a table that are not axes.
+const (
+	caseColumn     = "case_id"
+	seedColumn     = "seed"
+	armColumn      = "arm"
+	questionColumn = "question"
+	errorColumn    = "error"
+)
+
+var roles = []string{caseColumn, seedColumn, armColumn, questionColumn, errorColumn}
+
+// labels are columns that may hold numbers and are no scores, unless chosen.
+var labels = strings.Fields(`id index unnamed:_0 run epoch trial repeat date time timestamp model scene
+	input prompt output answer target expected prediction response text note notes comment`)
+
+// A layout gives the table's own name for each role that it has, and each axis.
+type layout struct {
+	roles, axes map[string]string
+	last        string // the place of the last row
+}
+
+func (s Select) column(ours string) string { return cmp.Or(s.Columns[ours], ours) }
+
+var wordBreaks = strings.NewReplacer(" ", "_", "-", "_")
+
+// plain spells a heading as an axis: spreadsheets capitalise, and people type spaces.
+func plain(column string) string { return wordBreaks.Replace(strings.ToLower(text.Squeeze(column))) }
+
+// named finds a column by its name, or failing that by its plain name.
+func named(columns []string, name string) string {
+	if slices.Contains(columns, name) {
+		return name
+	}
+	if i := slices.IndexFunc(columns, func(c string) bool { return plain(c) == plain(name) }); i >= 0 {
+		return columns[i]
+	}
+	return ""
+}
+
+func (r *reading) layout(rows []table.Row) (*layout, error) {
+	scored := map[string]bool{} // by column: whether any value reads as a score
+	for _, row := range rows {
+		for column, value := range row.Values {
+			if !scored[column] {
+				_, known := number(value)
+				scored[column] = known || oneGroup.MatchString(tidy(spell(value)))
+			}
+		}
+	}
+	columns := slices.Sorted(maps.Keys(scored))
+	l := &layout{roles: map[string]string{}, axes: map[string]string{}, last: rows[len(rows)-1].Place}
+	for _, ours := range slices.Concat(roles, slices.Sorted(maps.Keys(r.sel.Columns))) {
+		theirs := named(columns, r.sel.column(ours))
+		switch _, chosen := r.sel.Columns[ours]; {
+		case theirs == "" && chosen:
+			return nil, fault.At(r.name, "has no column %q", r.sel.column(ours)).Hint("%s", text.Suggest(r.sel.column(ours), columns))
+		case theirs == "" && ours == caseColumn:
+			return nil, fault.At(r.name, "has no case_id column, and rows are never paired by their order").
+				Hint("name the ids with --column case_id=NAME (in a spec, select.columns); the choices are %s", text.List(columns, 30))
+		case !slices.Contains(roles, ours):
+			l.axes[ours] = theirs
+		case chosen || !slices.Contains(slices.Collect(maps.Values(r.sel.Columns)), theirs):
+			l.roles[ours] = theirs
+		}
+	}
+	// Under error, numbers may be a measurement as well as a failure.
+	if _, chosen := r.sel.Columns[errorColumn]; !chosen && slices.ContainsFunc(rows, func(row table.Row) bool {
+		x, known := number(row.Values[l.roles[errorColumn]])
+		return known && x != 0 && x != 1 && x < 100
+	}) {
+		delete(l.roles, errorColumn)
+	}
+	used := slices.Concat(slices.Collect(maps.Values(l.roles)), slices.Collect(maps.Values(l.axes)))
+	rest := slices.DeleteFunc(columns, func(c string) bool { return slices.Contains(used, c) })
+	return l, r.chooseAxes(l, rest, scored)
+}
+
+// chooseAxes settles which of the other columns are scores.
+func (r *reading) chooseAxes(l *layout, rest []string, scored map[string]bool) error {
+	want, mapped := r.sel.Scorer, len(l.axes) > 0
+	if theirs := cmp.Or(l.axes[want], named(rest, want)); want != "" && theirs != "" {
+		l.axes, r.scorerUsed = map[string]string{want: theirs}, true
+		return nil
+	}
+	var unread []string
+	for _, column := range rest {
+		switch axis := plain(column); {
+		case mapped:
+		case l.axes[axis] != "":
+			return fault.At(r.name, "the columns %q and %q have the same name", l.axes[axis], column).Hint("rename one, or choose with --scorer")
+		case axis == soleAxis || len(rest) == 1 || scored[column] && !slices.Contains(labels, axis):
+			l.axes[axis] = column
+		default:
+			unread = append(unread, column)
+		}
+	}
+	if len(l.axes) == 0 {
+		return fault.At(r.name, "has no column of scores").
+			Hint("a score is a number, true or false; choose one with --scorer among: %s", cmp.Or(text.List(rest, 30), "(no other column)"))
+	}
+	if len(unread) > 0 {
+		r.note("not read as scores: %s", text.List(unread, 10))
+	}
+	_, err := r.scorers(slices.Sorted(maps.Keys(l.axes)))
+	return err
+}
