@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -86,5 +87,12 @@ func (s *search) sort(path string) (owner bool) {
 
 // isPart reports whether another file in the folder stands for this one's run.
 func (f *file) isPart(format string) bool {
-	return format == ownRun && f.container != ""
+	switch format {
+	case ownRun:
+		return f.container != "" && (filepath.Base(f.path) != scoresFile || disk.Exists(filepath.Join(filepath.Dir(f.path), recordFile)))
+	case lmEval:
+		_, results := lmSiblings(f.path)
+		return f.has("doc_id") && results != ""
+	}
+	return false
 }

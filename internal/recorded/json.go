@@ -79,3 +79,12 @@ func spell(value any) string {
 
 // fingerprint is alike for values that are alike.
 func fingerprint(values ...any) string { return seal.Hash(spell(values))[:16] }
+
+// dig follows keys through nested objects, to nil if one is absent.
+func dig(value any, keys ...string) any {
+	for _, key := range keys {
+		object, _ := value.(map[string]any)
+		value = object[key]
+	}
+	return value
+}

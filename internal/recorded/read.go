@@ -30,7 +30,12 @@ const (
 
 // formats are tried in order. The last takes whatever is left.
 var formats = []format{
+	{"Inspect", isInspect, readInspect},
+	{"promptfoo", isPromptfoo, readPromptfoo},
+	{lmEval, isLMEval, readLMEval},
 	{journeyman, isJourneyman, readJourneyman},
+	{"tau-bench", isTau, readTau},
+	{ownRun, isOwn, readOwn},
 	{idMap, isMap, readMap},
 	{plainTable, func(*file) bool { return true }, readTable},
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -110,6 +111,22 @@ func (r *reading) scorers(names []string) ([]string, error) {
 		return []string{want}, nil
 	}
 	return nil, fault.At(r.name, "has no score named %q", r.sel.Scorer).Hint("the choices are %s", text.List(names, 30))
+}
+
+// rivals refuses to choose among several ways of scoring the same replies.
+func (r *reading) rivals(names []string) error {
+	return fault.At(r.name, "was scored in %d ways", len(names)).
+		Hint("choose one with --scorer (in a spec, select.scorer): %s", strings.Join(names, " or "))
+}
+
+// exchange keeps what was asked and answered, for a reader of the results.
+func (c *Cell) exchange(asked, answered string) {
+	c.Text = answered
+	for _, e := range []cell.Event{{Role: "user", Content: asked}, {Role: "assistant", Content: answered}} {
+		if e.Type = cell.Message; e.Content != "" {
+			c.Events = append(c.Events, e)
+		}
+	}
 }
 
 func (r *reading) finish() (*Source, error) {

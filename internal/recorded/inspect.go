@@ -1,0 +1,164 @@
+package recorded
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+type inspectLog struct {
+	Status string
+	Eval   struct {
+		Created, Model string
+		Dataset        struct {
+			IDs []any `json:"sample_ids"`
+		}
+		Config struct {
+			Epochs   int
+			Reducers []string `json:"epochs_reducer"`
+		}
+		Scorers []struct {
+			Name    string
+			Options struct{ Model any }
+		}
+	}
+	Results struct {
+		Total int `json:"total_samples"`
+	}
+	Stats struct {
+		Started string `json:"started_at"`
+	}
+	Samples []inspectSample
+}
+
+type inspectSample struct {
+	ID, Input, Target any
+	Epoch             int
+	Output            struct{ Completion string }
+	Scores            map[string]inspectScore
+	Error             *struct{ Message string }
+	Invalidation      any
+	Events            []inspectEvent
+	Seconds           float64 `json:"total_time"`
+	Usage             map[string]struct {
+		Tokens *float64 `json:"total_tokens"`
+	} `json:"model_usage"`
+}
+
+func isInspect(f *file) bool {
+	if f.container != zipped {
+		return f.alone && f.has("eval", "plan") || f.alone && f.has("eval", "status")
+	}
+	z, err := openZip(f)
+	if err != nil {
+		return true // reading it reports the damage
+	}
+	defer z.Close()
+	return z.header() != ""
+}
+
+func (r *reading) inspectLog() (log inspectLog, err error) {
+	if r.container == "" {
+		err = decode(r.name, r.content, &log)
+		return log, err
+	}
+	z, err := openZip(r.file)
+	if err != nil {
+		return log, err
+	}
+	defer z.Close()
+	return z.log()
+}
+
+func readInspect(r *reading) error {
+	log, err := r.inspectLog()
+	if err != nil || len(log.Samples) == 0 {
+		return err
+	}
+	r.Model, r.Started = log.Eval.Model, isoTime(cmp.Or(log.Stats.Started, log.Eval.Created))
+	axes, err := r.inspectAxes(log)
+	if err != nil {
+		return err
+	}
+	finished := 0
+	for _, s := range log.Samples {
+		place := fmt.Sprintf("%s: sample %s, epoch %d", r.name, spell(s.ID), s.Epoch)
+		c, err := s.cell(place, axes)
+		c.Tokens = s.Usage[r.Model].Tokens
+		if err := cmp.Or(err, r.add(place, c)); err != nil {
+			return err
+		}
+		if s.Error == nil || !strings.HasPrefix(s.Error.Message, "CancelledError") {
+			finished++
+		}
+	}
+	for _, id := range log.Eval.Dataset.IDs {
+		for epoch := range min(max(log.Eval.Config.Epochs, 1), mostEpochs) {
+			r.lack(spell(id), epoch+1, "it was planned, and is not in the log")
+		}
+	}
+	if planned := max(len(r.Cells), log.Results.Total); finished < planned || log.Status != "success" {
+		r.cutShort(finished, planned)
+		r.note("the log's status is %s, with %d of %d samples", cmp.Or(log.Status, "started"), finished, planned)
+	}
+	if i := slices.IndexFunc(log.Eval.Config.Reducers, func(name string) bool { return name != "mean" }); i >= 0 {
+		r.note("epochs are averaged here, and Inspect reduced them by %s", log.Eval.Config.Reducers[i])
+	}
+	return nil
+}
+
+// mostEpochs keeps a damaged count from filling the memory.
+const mostEpochs = 10_000
+
+func (s inspectSample) cell(place string, axes map[string]inspectAxis) (Cell, error) {
+	c := newCell(spell(s.ID), max(s.Epoch, 1))
+	asked := prose(s.Input)
+	c.exchange(asked, s.Output.Completion)
+	c.Question, c.Seconds = fingerprint(asked, s.Target), s.Seconds
+	switch {
+	case s.Error != nil:
+		c.Reason = "error: " + text.Head(s.Error.Message, 200)
+		return c, nil
+	case s.Invalidation != nil:
+		c.Reason = "the sample was marked invalid"
+		return c, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(axes)) {
+		score := s.Scores[axes[name].scorer]
+		if score.graderFailed() {
+			c.Reason = "the judge gave no grade"
+		} else if err := c.score(place, name, score.value(axes[name].key)); err != nil {
+			return c, err
+		}
+	}
+	return c, nil
+}
+
+// prose is the words of a text or of a list of messages, without their random ids.
+func prose(value any) string {
+	switch v := value.(type) {
+	case []any:
+		parts := make([]string, len(v))
+		for i, part := range v {
+			parts[i] = prose(part)
+		}
+		return strings.Join(parts, "\n")
+	case map[string]any:
+		return prose(v["content"]) + prose(v["text"])
+	}
+	return spell(value)
+}
+
+// isoTime is zero for a time with no zone, which cannot be set against a lock's.
+func isoTime(s string) time.Time {
+	t, err := time.Parse(time.RFC3339, s)
+	if err != nil {
+		return time.Time{}
+	}
+	return t.UTC()
+}
