@@ -64,7 +64,13 @@ func (r *reading) layout(rows []table.Row) (*layout, error) {
 	l := &layout{roles: map[string]string{}, axes: map[string]string{}, last: rows[len(rows)-1].Place}
 	for _, ours := range slices.Concat(roles, slices.Sorted(maps.Keys(r.sel.Columns))) {
 		theirs := named(columns, r.sel.column(ours))
-		switch _, chosen := r.sel.Columns[ours]; {
+		_, chosen := r.sel.Columns[ours]
+		if chosen && theirs != "" {
+			r.Select.Columns[ours] = theirs
+		} else if chosen && r.sel.Shared {
+			theirs = named(columns, ours)
+		}
+		switch {
 		case theirs == "" && chosen:
 			return nil, fault.At(r.name, "has no column %q", r.sel.column(ours)).Hint("%s", text.Suggest(r.sel.column(ours), columns))
 		case theirs == "" && ours == caseColumn:

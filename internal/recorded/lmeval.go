@@ -32,7 +32,7 @@ type lmRow struct {
 var lmName = regexp.MustCompile(`^(?:samples_(.+)|results)_(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl?$`)
 
 func isLMEval(f *file) bool {
-	return f.alone && f.has("results", "configs") || len(f.sel.Columns) == 0 && (f.has("doc_id", "metrics") || f.has("doc_id", "filtered_resps"))
+	return f.alone && f.has("results", "configs") || !f.isRow() && (f.has("doc_id", "metrics") || f.has("doc_id", "filtered_resps"))
 }
 
 // lmSiblings returns the task in a file's name, and the results file of its time.

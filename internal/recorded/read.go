@@ -59,7 +59,7 @@ func Read(path string, sel Select) (*Source, error) {
 		return nil, err
 	}
 	format := f.format()
-	if len(sel.Columns) > 0 && format.name != plainTable && format.name != idMap {
+	if len(sel.Columns) > 0 && !sel.Shared && format.name != plainTable && format.name != idMap {
 		return nil, fault.At(f.name, "columns are chosen in a table, and %s wrote this file", format.name).Hint("leave the columns out, and choose a scorer")
 	}
 	r := newReading(f, format.name)

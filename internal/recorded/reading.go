@@ -33,7 +33,8 @@ type reading struct {
 }
 
 func newReading(f *file, format string) *reading {
-	return &reading{file: f, Source: Source{Path: f.path, Format: format}, places: map[cell.Key]string{}, axes: map[string]verdict.Axis{}}
+	source := Source{Path: f.path, Format: format, Select: Select{Arm: f.sel.Arm, Scorer: f.sel.Scorer, Columns: map[string]string{}}}
+	return &reading{file: f, Source: source, places: map[cell.Key]string{}, axes: map[string]verdict.Axis{}}
 }
 
 func newCell(id string, seed int) Cell {

@@ -17,6 +17,9 @@ type Select struct {
 	Scorer string
 	// Columns maps case_id, seed or an axis to the table's own name for it.
 	Columns map[string]string
+	// Shared says that Columns is meant for several files, so this one may use
+	// our names, or be no table.
+	Shared bool
 }
 
 // The stamps for a source's own caveats. StoppedEarly is followed by =K/N.
@@ -29,6 +32,7 @@ const (
 // A Source is one arm's results.
 type Source struct {
 	Path    string // the file that was read, when Read was given its folder too
+	Select  Select // what applied, of the one that Read was given
 	Format  string
 	Model   string    // empty if the source does not say
 	Started time.Time // zero if the source does not say

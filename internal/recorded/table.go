@@ -42,7 +42,8 @@ func readTable(r *reading) error {
 
 // isRow reports whether the first object is itself a case's result.
 func (f *file) isRow() bool {
-	return named(slices.Collect(maps.Keys(f.first)), f.sel.column(caseColumn)) != ""
+	keys := slices.Collect(maps.Keys(f.first))
+	return named(keys, f.sel.column(caseColumn)) != "" || named(keys, caseColumn) != ""
 }
 
 // lists are the keys under which a lone object keeps rows.
@@ -85,7 +86,7 @@ func readMap(r *reading) error {
 		if row.Values, _ = result.(map[string]any); row.Values == nil {
 			row.Values = map[string]any{soleAxis: result}
 		}
-		row.Values[r.sel.column(caseColumn)] = id
+		row.Values[caseColumn] = id
 		rows = append(rows, row)
 	}
 	return r.rows(rows)

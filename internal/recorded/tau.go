@@ -10,9 +10,9 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// isTau leaves to the table's reader a file whose columns were chosen.
+// isTau leaves to the table's reader a file whose ids were chosen.
 func isTau(f *file) bool {
-	return len(f.sel.Columns) == 0 && f.has("task_id", "reward", "trial") && !f.isRow()
+	return f.has("task_id", "reward", "trial") && !f.isRow()
 }
 
 func readTau(r *reading) error {

@@ -1,0 +1,88 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/recorded"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// An Arm is one file's results under the name that the comparison gives them.
+type Arm struct {
+	*recorded.Source
+	Name string
+	File string // as the user named it
+
+	cells    map[caseKey][]recorded.Cell // in the order of their seeds
+	seeds    map[int]bool
+	measures map[[2]string]bool // by scene and axis
+}
+
+const incumbent = "incumbent"
+
+var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,29}$`)
+
+func readArms(paths []string, opt Options) (arms []*Arm, err error) {
+	if len(paths) == 1 && len(opt.Arms) > 1 {
+		paths = slices.Repeat(paths, len(opt.Arms))
+	} else if len(paths) == 1 {
+		return nil, fault.New("there is nothing to compare %s with", text.Path(paths[0])).
+			Hint("name a second file; for two arms of this one, give --arm twice")
+	}
+	picked, err := spread("--arm", opt.Arms, len(paths))
+	if err != nil {
+		return nil, err
+	}
+	scorers, err := spread("--scorer", opt.Scorers, len(paths))
+	if err != nil {
+		return nil, err
+	}
+	unused := maps.Clone(opt.Columns)
+	for i, path := range paths {
+		source, err := recorded.Read(path, recorded.Select{Arm: picked[i], Scorer: scorers[i], Columns: opt.Columns, Shared: true})
+		if err != nil {
+			return nil, err
+		}
+		maps.DeleteFunc(unused, func(ours, _ string) bool { return source.Select.Columns[ours] != "" })
+		arms = append(arms, &Arm{Source: source, Name: armName(picked, i), File: path})
+	}
+	if len(unused) > 0 {
+		ours := slices.Min(slices.Collect(maps.Keys(unused)))
+		return nil, fault.At("--column "+ours, "no file is a table with a column %q", unused[ours]).Hint("mend the name, or leave the flag out")
+	}
+	return arms, nil
+}
+
+// spread gives each file its value of a flag.
+func spread(flag string, values []string, files int) ([]string, error) {
+	switch len(values) {
+	case 0:
+		return make([]string, files), nil
+	case 1:
+		return slices.Repeat(values, files), nil
+	case files:
+		return values, nil
+	}
+	return nil, fault.New("%s is given %d times for %s", flag, len(values), text.Count(files, "file")).
+		Hint(`give it once, or once for each file in order, with "" for a file that needs none`)
+}
+
+var reserved = regexp.MustCompile(`^(incumbent|candidate\d*)$`)
+
+// armName keeps a candidate's own name if it is plain and tells it from the others.
+func armName(picked []string, i int) string {
+	name := picked[i]
+	switch {
+	case i == 0:
+		return incumbent
+	case plainName.MatchString(name) && !reserved.MatchString(name) && slices.Index(picked, name) == i && !slices.Contains(picked[i+1:], name):
+		return name
+	case len(picked) == 2:
+		return "candidate"
+	}
+	return fmt.Sprint("candidate", i)
+}

@@ -1,0 +1,146 @@
+package compare
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue/literal"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// The names under which the printed spec and gate are to be saved.
+const (
+	SpecFile = "recorded.cue"
+	GateFile = "recorded.gate.cue"
+)
+
+// A scene is what a real test would expect of each arm.
+type scene struct {
+	name, file string
+	ids        []string
+}
+
+// scenes lists the incumbent's cases, and not only the shared ones: a candidate
+// must not choose its own test by leaving cases out.
+func (c *comparison) scenes() (scenes []scene) {
+	for _, played := range c.arms[0].Cells {
+		if len(scenes) == 0 || scenes[len(scenes)-1].name != played.Scene {
+			scenes = append(scenes, scene{name: played.Scene, file: fmt.Sprintf("ids-%d.csv", len(scenes)+1)})
+		}
+		if s := &scenes[len(scenes)-1]; played.CaseID != "" && (len(s.ids) == 0 || s.ids[len(s.ids)-1] != played.CaseID) {
+			s.ids = append(s.ids, played.CaseID)
+		}
+	}
+	if len(scenes) == 1 {
+		scenes[0].file = "ids.csv"
+	}
+	if scenes[0].name == "" {
+		scenes[0].name = c.soleScene()
+	}
+	return scenes
+}
+
+func (c *comparison) writeIDs(dir string) error {
+	for _, s := range c.scenes() {
+		if len(s.ids) == 0 {
+			continue
+		}
+		rows := [][]string{{"id"}}
+		for _, id := range s.ids {
+			rows = append(rows, []string{id})
+		}
+		if err := disk.Stream(filepath.Join(dir, s.file), func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spec has its paths from the working folder.
+func (c *comparison) spec(dir string) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, `purpose: {
+	question:    %s
+	if_accepted: "it replaces the incumbent"
+	if_rejected: "the incumbent stays"
+}
+`, quote("Is a candidate better than the incumbent on "+c.gated().Name+"?"))
+	for _, a := range c.arms {
+		fmt.Fprintf(&out, "arms: %s: {recorded: %s%s}\n", label(a.Name), quote(filepath.ToSlash(a.File)), a.selection())
+	}
+	for _, s := range c.scenes() {
+		fmt.Fprintf(&out, "scenes: %s: {\n", label(s.name))
+		if len(s.ids) > 0 {
+			fmt.Fprintf(&out, "\tcases: %s\n", quote(filepath.ToSlash(text.Path(filepath.Join(dir, s.file)))))
+		}
+		for _, axis := range c.axes {
+			if axis.Unbounded() || !c.arms[0].measures[[2]string{s.name, axis.Name}] {
+				continue
+			}
+			better := ""
+			if axis.Better == "lower" {
+				better = `, better: "lower"`
+			}
+			fmt.Fprintf(&out, "\taxes: %s: {reported: true, range: [%g, %g]%s}\n", label(axis.Name), axis.Min, axis.Max, better)
+		}
+		out.WriteString("}\n")
+	}
+	fmt.Fprintf(&out, "seeds: %s\ngate:  %q\n", c.arms[0].spellSeeds(), GateFile)
+	return out.String()
+}
+
+// gated is the axis that the printed gate tests.
+func (c *comparison) gated() verdict.Axis { return c.axes[0] }
+
+func (c *comparison) gate() string {
+	return fmt.Sprintf("rules: better: {axis: %s, beats: \"noise\"}\n", quote(c.gated().Name))
+}
+
+func (a *Arm) selection() string {
+	var fields, columns []string
+	if a.Select.Arm != "" {
+		fields = append(fields, "arm: "+quote(a.Select.Arm))
+	}
+	if a.Select.Scorer != "" {
+		fields = append(fields, "scorer: "+quote(a.Select.Scorer))
+	}
+	for _, ours := range slices.Sorted(maps.Keys(a.Select.Columns)) {
+		columns = append(columns, label(ours)+": "+quote(a.Select.Columns[ours]))
+	}
+	if len(columns) > 0 {
+		fields = append(fields, "columns: {"+strings.Join(columns, ", ")+"}")
+	}
+	if len(fields) == 0 {
+		return ""
+	}
+	return ", select: {" + strings.Join(fields, ", ") + "}"
+}
+
+func (a *Arm) spellSeeds() string {
+	seeds := slices.Sorted(maps.Keys(a.seeds))
+	if seeds[0] == 1 && seeds[len(seeds)-1] == len(seeds) {
+		return fmt.Sprint(len(seeds))
+	}
+	return "[" + joinSeeds(a.seeds, ", ") + "]"
+}
+
+func quote(s string) string { return literal.String.Quote(s) }
+
+var bare = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+
+// label quotes a field's name where CUE needs it.
+func label(name string) string {
+	if bare.MatchString(name) && !slices.Contains([]string{"true", "false", "null", "if", "for", "in", "let"}, name) {
+		return name
+	}
+	return quote(name)
+}
