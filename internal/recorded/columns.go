@@ -34,17 +34,12 @@ type layout struct {
 
 func (s Select) column(ours string) string { return cmp.Or(s.Columns[ours], ours) }
 
-var wordBreaks = strings.NewReplacer(" ", "_", "-", "_")
-
-// plain spells a heading as an axis: spreadsheets capitalise, and people type spaces.
-func plain(column string) string { return wordBreaks.Replace(strings.ToLower(text.Squeeze(column))) }
-
 // named finds a column by its name, or failing that by its plain name.
 func named(columns []string, name string) string {
 	if slices.Contains(columns, name) {
 		return name
 	}
-	if i := slices.IndexFunc(columns, func(c string) bool { return plain(c) == plain(name) }); i >= 0 {
+	if i := slices.IndexFunc(columns, func(c string) bool { return table.Plain(c) == table.Plain(name) }); i >= 0 {
 		return columns[i]
 	}
 	return ""
@@ -103,7 +98,7 @@ func (r *reading) chooseAxes(l *layout, rest []string, scored map[string]bool) e
 	}
 	var unread []string
 	for _, column := range rest {
-		switch axis := plain(column); {
+		switch axis := table.Plain(column); {
 		case mapped:
 		case l.axes[axis] != "":
 			return fault.At(r.name, "the columns %q and %q have the same name", l.axes[axis], column).Hint("rename one, or choose with --scorer")

@@ -74,7 +74,7 @@ func (s *search) sort(path string) (owner bool) {
 	format := f.format()
 	switch name := format.name; {
 	case name == plainTable || name == idMap:
-		if format.read(newReading(f, name)) == nil {
+		if r := newReading(f, name); format.read(r) == nil && len(r.Cells) > 0 {
 			s.tables = append(s.tables, path)
 		} else {
 			s.others = append(s.others, path)

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/text"
@@ -78,7 +80,7 @@ func spell(value any) string {
 }
 
 // fingerprint is alike for values that are alike.
-func fingerprint(values ...any) string { return seal.Hash(spell(values))[:16] }
+func fingerprint(values ...any) string { return seal.Hash(norm.NFC.String(spell(values)))[:16] }
 
 // dig follows keys through nested objects, to nil if one is absent.
 func dig(value any, keys ...string) any {

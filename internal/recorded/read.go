@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/fault"
@@ -96,7 +97,7 @@ func open(path string, sel Select) (f *file, err error) {
 	if f.content, err = text.Read(path, limit.CasesFile); err != nil {
 		return nil, err
 	}
-	if !f.isJSON() {
+	if f.content = unwrap(f.content); !f.isJSON() {
 		return f, nil
 	}
 	f.content = strictJSON(f.content)
@@ -106,6 +107,24 @@ func open(path string, sel Select) (f *file, err error) {
 		f.alone = !listed && int(dec.InputOffset()) == len(rest)
 	}
 	return f, nil
+}
+
+var (
+	fence = regexp.MustCompile("^\\s*```\\w*\n")
+	// In a table the header's reader skips such lines, and # may be a heading.
+	aboveJSON = regexp.MustCompile(`^(\s*(?://|#).*\n)+\s*[\[{]`)
+)
+
+// unwrap blanks a Markdown fence, and comments above JSON. Lines keep their numbers.
+func unwrap(content string) string {
+	blank := func(n int) string { return strings.Repeat("\n", strings.Count(content[:n], "\n")) + content[n:] }
+	if opening := fence.FindString(content); opening != "" {
+		content = strings.TrimSuffix(strings.TrimRight(blank(len(opening)), " \n"), "```")
+	}
+	if comments := aboveJSON.FindString(content); comments != "" {
+		return blank(len(comments) - 1)
+	}
+	return content
 }
 
 // magic is a file's first four bytes. Reading it as text explains any failure.
@@ -134,8 +153,9 @@ func (f *file) format() format {
 }
 
 func (f *file) isJSON() bool {
-	start := strings.TrimSpace(f.content)
-	return strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")
+	start, listed := strings.CutPrefix(strings.TrimSpace(f.content), "[")
+	start = strings.TrimSpace(start) // a table's title may start with [ too
+	return strings.HasPrefix(start, "{") || listed && json.Valid([]byte(f.content))
 }
 
 // has reports whether the first object has all these keys.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -37,8 +39,9 @@ func newReading(f *file, format string) *reading {
 	return &reading{file: f, Source: source, places: map[cell.Key]string{}, axes: map[string]verdict.Axis{}}
 }
 
+// newCell spells an id's accents one way, as macOS and others do not.
 func newCell(id string, seed int) Cell {
-	return Cell{Play: cell.Play{Key: cell.Key{CaseID: id, Seed: seed}, Reported: map[string]float64{}}}
+	return Cell{Play: cell.Play{Key: cell.Key{CaseID: norm.NFC.String(id), Seed: seed}, Reported: map[string]float64{}}}
 }
 
 // add keeps a cell. One with a reason, or with no score, is missing.
@@ -145,7 +148,7 @@ func (r *reading) finish() (*Source, error) {
 	}
 	names := slices.Sorted(maps.Keys(values))
 	if len(names) == 0 {
-		return nil, fault.At(r.name, "none of its %s has a score: %s", text.Count(len(r.Cells), "cell"), r.Cells[0].Reason).
+		return nil, fault.At(r.name, "has %s and no score (case %q: %s)", text.Count(len(r.Cells), "cell"), r.Cells[0].CaseID, r.Cells[0].Reason).
 			Hint("score or rerun it with the tool that wrote it")
 	}
 	if !r.scorerUsed { // the format has one axis

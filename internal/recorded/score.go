@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -31,7 +33,9 @@ var (
 	groupSpaces  = strings.NewReplacer(" ", "", "'", "")
 )
 
-func tidy(s string) string { return strings.ToLower(strings.TrimSpace(typography.Replace(s))) }
+func tidy(s string) string {
+	return strings.ToLower(strings.TrimSpace(typography.Replace(width.Fold.String(s))))
+}
 
 func isBlank(value any) bool {
 	s, isText := value.(string)

@@ -78,7 +78,7 @@ func findHeader(name, content string, wanted []string) (best records, header []s
 			fields = trimmed(fields)
 			found := 0
 			for _, column := range wanted {
-				if slices.ContainsFunc(fields, func(f string) bool { return strings.EqualFold(f, column) }) {
+				if slices.ContainsFunc(fields, func(f string) bool { return Plain(f) == Plain(column) }) {
 					found++
 				}
 			}

@@ -40,6 +40,11 @@ func (r Row) Text(column string) (string, bool) {
 // Columns returns the row's column names in order.
 func (r Row) Columns() []string { return slices.Sorted(maps.Keys(r.Values)) }
 
+var wordBreaks = strings.NewReplacer(" ", "_", "-", "_")
+
+// Plain spells a heading as a program would: "Case ID" is case_id.
+func Plain(column string) string { return wordBreaks.Replace(strings.ToLower(text.Squeeze(column))) }
+
 // Options say where the rows are.
 type Options struct {
 	Path    string   // the dotted way to the list inside a JSON object
