@@ -104,7 +104,7 @@ func (r *reading) rows(rows []table.Row) error {
 	if rows, err = r.rowsOfArm(rows, l.roles[armColumn]); err != nil {
 		return err
 	}
-	if err := oneDecimalMark(rows, l.axes); err != nil {
+	if err := r.oneDecimalMark(rows, l.axes); err != nil {
 		return err
 	}
 	for _, row := range rows {
@@ -186,21 +186,23 @@ func (l *layout) cell(row table.Row) (Cell, error) {
 
 var totals = map[string]bool{"total": true, "totals": true, "grand total": true, "sum": true, "mean": true, "average": true, "avg": true, "overall": true}
 
-// oneDecimalMark refuses 1.234 in a table that elsewhere writes 0,5.
-func oneDecimalMark(rows []table.Row, axes map[string]string) (doubt error) {
-	commas := false
+// oneDecimalMark refuses 1.234 in a table that elsewhere writes 0,5, or whose
+// semicolons suggest that it would and which never writes 0.5.
+func (r *reading) oneDecimalMark(rows []table.Row, axes map[string]string) (doubt error) {
+	commas, points, names := false, false, slices.Sorted(maps.Keys(axes))
 	for _, row := range rows {
-		for _, axis := range slices.Sorted(maps.Keys(axes)) {
+		for _, axis := range names {
 			s, _ := row.Values[axes[axis]].(string)
 			if s = tidy(s); !oneGroup.MatchString(s) {
 				commas = commas || decimalComma.MatchString(s) || pointGroups.MatchString(s)
+				points = points || plainNumber.MatchString(s) && strings.Contains(s, ".")
 			} else if doubt == nil {
 				doubt = ambiguous(row.Place, axis, s)
 			}
 		}
 	}
-	if !commas {
-		return nil
+	if commas || !points && !r.isJSON() && strings.Count(r.content, ";") > len(rows) && strings.Count(r.content, ",") <= len(rows) {
+		return doubt
 	}
-	return doubt
+	return nil
 }

@@ -73,6 +73,7 @@ func TestTablesThatAreRefused(t *testing.T) {
 		`{"a":1,"b":Infinity}`:                `score is "Infinity"`,
 		"case_id;n\na;1,234\n":                "ambiguous",
 		"case_id;n\na;1.234\nb;0,5\n":         "results:2: n is \"1.234\", which is ambiguous",
+		"case_id;n\na;1.234\nb;900\n":         "ambiguous",
 		"case_id,ok\na,1\na,0\n":              `results:3: case "a" appears twice`,
 		"{\"a\":1,\n\"a\":0}":                 `results:2: case "a" appears twice`,
 		"task,ok\na,1\n":                      "the choices are ok, task",
@@ -87,6 +88,17 @@ func TestTablesThatAreRefused(t *testing.T) {
 	} {
 		_, err := readAs(t, content, Select{})
 		require.ErrorContains(t, err, want, content)
+	}
+}
+
+func TestNumbersWithSeparators(t *testing.T) {
+	for content, want := range map[string]float64{
+		"case_id,n\na,1.234\n": 1.234, "case_id;n\na;1.234\nb;0.5\n": 1.234, "case_id;n\na;0,234\n": 0.234,
+		"case_id;n\na;1.234,5\n": 1234.5, "case_id\tn\na\t1,234.5\n": 1234.5, "case_id;n\na;\u22121\u00a0234\n": -1234,
+	} {
+		s, err := readAs(t, content, Select{})
+		require.NoError(t, err, content)
+		require.Equal(t, want, s.Cells[0].Reported["n"], content)
 	}
 }
 
