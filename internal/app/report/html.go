@@ -1,0 +1,152 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed" // the page's parts
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+var (
+	//go:embed page.html
+	pageHTML string
+	//go:embed page.css
+	pageCSS string
+	//go:embed page.js
+	pageJS string
+)
+
+// A page is all that page.html shows.
+type page struct {
+	*results.Record
+	Policy string
+	Style  template.CSS
+	Script template.JS
+	Data   template.JS // empty without cells
+
+	Notes, Plain    []string
+	Ruled, Unruled  []results.Row
+	Scenes          []sceneRow
+	Arms            []usageRow
+	Shortened, When string
+}
+
+// transcripts is what page.js reads.
+type transcripts struct {
+	Arms   []pageArm  `json:"arms"`
+	Axes   []pageAxis `json:"axes"`
+	Stamps []string   `json:"stamps"`
+	Tasks  []*task    `json:"tasks"`
+	Texts  []passage  `json:"texts"`
+}
+
+type pageArm struct {
+	Name     string   `json:"name"`
+	Preamble [][2]int `json:"preamble"` // like events
+}
+
+type pageAxis struct {
+	Name    string  `json:"name"`
+	Sign    float64 `json:"sign"`
+	BuiltIn bool    `json:"builtIn"`
+}
+
+// HTML is a run and its cells as one file that needs no other.
+func HTML(r *Run) ([]byte, error) {
+	g, err := readGrid(r)
+	if err != nil {
+		return nil, err
+	}
+	// A browser hashes these after it has normalised their line ends.
+	css, js := strings.ReplaceAll(pageCSS, "\r", ""), strings.ReplaceAll(pageJS, "\r", "")
+	p := page{
+		Record: r.Record, Style: template.CSS(css), Script: template.JS(js),
+		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'", source(css), source(js)),
+		Notes:  slices.Concat(r.Notes, g.notes), Plain: plainStamps(r.Record), When: date(r.Record),
+		Scenes: byScene(r.Record, g), Arms: usage(r),
+	}
+	for _, row := range measured(slices.Concat(r.Record.Rules, r.Record.Ungated)) {
+		if row.Rule != "" {
+			p.Ruled = append(p.Ruled, row)
+		} else {
+			p.Unruled = append(p.Unruled, row)
+		}
+	}
+	if len(g.tasks) > 0 {
+		if err := p.addTranscripts(r, g); err != nil {
+			return nil, err
+		}
+	}
+	return p.render()
+}
+
+func (p *page) addTranscripts(r *Run, g *grid) error {
+	data := transcripts{Stamps: p.Plain, Tasks: g.tasks, Axes: []pageAxis{}}
+	for _, name := range g.arms {
+		arm := pageArm{Name: name, Preamble: [][2]int{}}
+		if i := slices.IndexFunc(r.header.Arms, func(a results.Arm) bool { return a.Name == name }); i >= 0 {
+			for _, m := range r.header.Arms[i].Preamble {
+				arm.Preamble = append(arm.Preamble, [2]int{g.texts.add(m.Role), g.texts.add(m.Content)})
+			}
+		}
+		data.Arms = append(data.Arms, arm)
+	}
+	for _, a := range r.Record.Axes {
+		data.Axes = append(data.Axes, pageAxis{a.Name, direction(a.Better), cell.BuiltIn(a.Name)})
+	}
+	if limit, cut := g.texts.fit(allTexts); cut > 0 {
+		p.Shortened = fmt.Sprintf("Shortened here: %s of more than %d bytes. The search sees only what is shown; the run's Arrow files have the cells in full.", text.Count(cut, "text"), limit)
+	}
+	data.Texts = g.texts.list
+	// Marshal escapes every <, so no text can end the script element that holds this.
+	encoded, err := json.Marshal(data)
+	p.Data = template.JS(encoded)
+	return err
+}
+
+func (p *page) render() ([]byte, error) {
+	rec := p.Record
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"value": conclude.Value, "estimate": conclude.Estimate, "interval": conclude.Interval,
+		"asks": asks, "band": band, "dollars": dollars, "tally": tally, "stamped": stamped, "tone": tone,
+		"lines":   func(s string) []string { return strings.Split(s, "\n") },
+		"plot":    func(r results.Row) *plot { return newPlot(rec, r) },
+		"remarks": func(r results.Row) []string { return remarks(rec, r) },
+	}).Parse(pageHTML)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.Execute(&out, p)
+	return out.Bytes(), err
+}
+
+// source names one inline style or script in a content security policy.
+func source(content string) string {
+	hash := sha256.Sum256([]byte(content))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+}
+
+// tone is a verdict's colour. Only a real acceptance is green.
+func tone(v verdict.Verdict, stamps []string) string {
+	switch {
+	case v == verdict.Accepted && !simulated(stamps):
+		return "pass"
+	case v == verdict.Rejected:
+		return "fail"
+	case v == verdict.Unresolved, v == verdict.NeedsSignature, v.Held():
+		return "wait"
+	}
+	return "plain"
+}

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Timestamp  string          `xml:"timestamp,attr"`
+	Properties []junitProperty `xml:"properties>property"`
+	Cases      []junitCase     `xml:"testcase"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
+	Output  string        `xml:"system-out"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+// JUnit has one test for the run's verdict, and one for each candidate and rule.
+// It needs only the record.
+func JUnit(r *Run) ([]byte, error) {
+	rec := r.Record
+	// Without the run's id, so that CI can follow a test from one run to the next.
+	name := rec.Run
+	if i := strings.LastIndex(name, "-"); i > 0 {
+		name = name[:i]
+	}
+	suite := junitSuite{
+		junitCounts: junitCounts{Name: name}, Timestamp: rec.Date.UTC().Format("2006-01-02T15:04:05"),
+		Properties: []junitProperty{{"run", rec.Run}, {"verdict", string(rec.Verdict)}, {"stamps", strings.Join(rec.Stamps, ", ")}},
+	}
+	detail := []string{rec.Reason, "next: " + rec.Next}
+	for _, warning := range slices.Concat(rec.Warnings, r.Notes) {
+		detail = append(detail, "warning: "+warning)
+	}
+	var rules []results.Row
+	for _, row := range measured(slices.Concat(rec.Rules, rec.Ungated)) {
+		if row.Rule != "" {
+			rules = append(rules, row)
+		} else {
+			detail = append(detail, row.Arm+": "+numbers(row))
+		}
+	}
+	suite.add(name, "verdict", rec.Verdict, rec.Stamps, detail)
+	for _, row := range rules {
+		outcome, detail := row.Outcome, []string{strings.TrimSpace(row.Axis + " " + asks(row))}
+		if rec.Verdict.Held() {
+			outcome = rec.Verdict
+		}
+		if row.Estimate != nil {
+			detail = append(detail, numbers(row))
+		}
+		suite.add(name+"."+row.Arm, row.Rule, outcome, row.Stamps, append(detail, remarks(rec, row)...))
+	}
+	// The encoder replaces what XML cannot hold, such as a NUL.
+	data, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	return slices.Concat([]byte(xml.Header), data, []byte("\n")), err
+}
+
+// add lets only a real acceptance pass. What run would exit on is a failure or
+// an error, since most CI shows a skipped test as no trouble.
+func (s *junitSuite) add(class, name string, v verdict.Verdict, stamps, detail []string) {
+	headline := stamped(string(v), stamps)
+	problem := &junitProblem{Message: text.Inert(headline), Detail: text.Inert(strings.Join(detail, "\n"))}
+	c := junitCase{Class: text.Inert(class), Name: text.Inert(name), Output: problem.Message + "\n" + problem.Detail}
+	switch s.Tests++; {
+	case v == verdict.Accepted && !simulated(stamps):
+	case v == verdict.Accepted, v == verdict.Complete, v == verdict.Diagnostic:
+		c.Skipped, s.Skipped = problem, s.Skipped+1
+	case v == verdict.Rejected:
+		c.Failure, s.Failures = problem, s.Failures+1
+	default:
+		c.Error, s.Errors = problem, s.Errors+1
+	}
+	s.Cases = append(s.Cases, c)
+}
+
+func numbers(r results.Row) string {
+	return stamped(fmt.Sprintf("%s %s in %s on %s", r.Axis, conclude.Estimate(r), conclude.Interval(r), text.Count(r.Units, "unit")), r.Stamps)
+}

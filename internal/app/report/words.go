@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// measured leaves out the one empty row that a held run has.
+func measured(rows []results.Row) []results.Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r results.Row) bool { return r.Arm == "" })
+}
+
+func simulated(stamps []string) bool { return slices.Contains(stamps, "simulated") }
+
+// stamped is a text followed by its stamps.
+func stamped(s string, stamps []string) string {
+	if len(stamps) == 0 {
+		return s
+	}
+	return s + " (" + strings.Join(stamps, ", ") + ")"
+}
+
+// plainStamps go beside sums and means. Two stamps describe how a rule was
+// tested, and would be untrue of those.
+func plainStamps(rec *results.Record) []string {
+	return slices.DeleteFunc(append([]string{}, rec.Stamps...), func(s string) bool {
+		return s == conclude.Typical || s == conclude.WorseWithinMargin
+	})
+}
+
+// direction is +1 where more is better, else -1.
+func direction(better string) float64 {
+	if better == "lower" {
+		return -1
+	}
+	return 1
+}
+
+// asks is what a row's rule demands, or nothing for a row without one.
+func asks(r results.Row) string {
+	if r.Rule == "" {
+		return ""
+	}
+	return conclude.RowAsks(r)
+}
+
+// band spells a row's band in the terms of its threshold.
+func band(r results.Row) string {
+	if r.Band == nil {
+		return "-"
+	}
+	return conclude.Amount(*r.Band, r.Scale == conclude.Relative)
+}
+
+// remarks are what a row's numbers do not say.
+func remarks(rec *results.Record, r results.Row) (list []string) {
+	if r.Estimate == nil && slices.Contains(r.Stamps, "unchanged") {
+		list = append(list, "Not played: this arm is the same as the incumbent.")
+	}
+	if r.CandidateTotal != nil && r.IncumbentTotal != nil {
+		list = append(list, fmt.Sprintf("The estimate is for the typical unit. Plain totals: %s against the incumbent's %s.",
+			conclude.Value(r.CandidateTotal), conclude.Value(r.IncumbentTotal)))
+	}
+	if r.Outcome == verdict.Unresolved && r.Needed > 0 {
+		list = append(list, fmt.Sprintf("A fresh run of about %s would probably settle it.", text.Count(r.Needed, "unit")))
+	}
+	if r.Question != "" {
+		list = append(list, "For a person to answer: "+r.Question)
+	}
+	for _, s := range rec.Signatures {
+		if s.Arm == r.Arm && s.Rule == r.Rule && s.Refused {
+			list = append(list, s.By+" refused to sign: "+s.Reason)
+		} else if s.Arm == r.Arm && s.Rule == r.Rule {
+			list = append(list, "Signed by "+s.By+": "+s.Reason)
+		}
+	}
+	return list
+}
+
+// A usageRow is what one arm's done cells took.
+type usageRow struct{ Arm, Served, Cells, Tokens, TokensEach, Cost string }
+
+func usage(r *Run) (rows []usageRow) {
+	for _, arm := range armsOf(r) {
+		u := r.Record.Usage[arm]
+		if u.Cells == 0 {
+			continue
+		}
+		row := usageRow{Arm: arm, Served: strings.Join(r.Record.Served[arm], ", "), Cells: strconv.Itoa(u.Cells), Tokens: "-", TokensEach: "-", Cost: dollars(u.Cost)}
+		if u.Tokens != nil {
+			row.Tokens, row.TokensEach = fmt.Sprintf("%.0f", *u.Tokens), fmt.Sprintf("%.1f", *u.Tokens/float64(u.Cells))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func dollars(x *float64) string {
+	if x == nil {
+		return "unknown"
+	}
+	return "$" + text.Number(*x)
+}
+
+// tally says how much of the grid was played.
+func tally(c results.Cells) string {
+	if c.Planned == 0 {
+		return "no cell was played"
+	}
+	s := fmt.Sprintf("%d of %s done", c.Done, text.Count(c.Planned, "cell"))
+	if c.Lost > 0 {
+		s += fmt.Sprintf(", %d lost", c.Lost)
+	}
+	if c.Failed > 0 {
+		s += fmt.Sprintf(", %d failed", c.Failed)
+	}
+	return s
+}
+
+func date(rec *results.Record) string { return rec.Date.UTC().Format("2006-01-02 15:04 UTC") }
