@@ -35,6 +35,8 @@ func TestReportFiltersARunsTranscripts(t *testing.T) {
 	require.Contains(t, page.text("#count"), "1–20 of 100")
 	require.Equal(t, 20*3, page.count(".task .play"))
 	require.Zero(t, page.count(".scores:not(:has(.stamp)), tbody tr:not(:has(.stamp)), .row:not(:has(.stamp))"))
+	require.Contains(t, page.text(".candidate.pass"), "new, by all its rules: ACCEPTED")
+	require.Contains(t, masterwork(t, dir, ok, "report", run, "--format", "markdown"), "- new: ACCEPTED (attempt=1/2)\n- poor: ")
 	page.click("summary")
 	require.Contains(t, page.text("#preambles"), "right=45")
 

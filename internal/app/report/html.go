@@ -36,7 +36,8 @@ type page struct {
 	Data   template.JS // empty without cells
 
 	Notes, Plain    []string
-	Ruled, Unruled  []results.Row
+	Candidates      []candidate
+	Unruled         []results.Row
 	Scenes          []sceneRow
 	Arms            []usageRow
 	Shortened, When string
@@ -74,12 +75,10 @@ func HTML(r *Run) ([]byte, error) {
 		Record: r.Record, Style: template.CSS(css), Script: template.JS(js),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'", source(css), source(js)),
 		Notes:  slices.Concat(r.Notes, g.notes), Plain: plainStamps(r.Record), When: date(r.Record),
-		Scenes: byScene(r.Record, g), Arms: usage(r),
+		Scenes: byScene(r.Record, g), Arms: usage(r), Candidates: candidates(r.Record),
 	}
 	for _, row := range measured(slices.Concat(r.Record.Rules, r.Record.Ungated)) {
-		if row.Rule != "" {
-			p.Ruled = append(p.Ruled, row)
-		} else {
+		if row.Rule == "" {
 			p.Unruled = append(p.Unruled, row)
 		}
 	}
@@ -119,7 +118,7 @@ func (p *page) render() ([]byte, error) {
 	rec := p.Record
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"value": conclude.Value, "estimate": conclude.Estimate, "interval": conclude.Interval,
-		"asks": asks, "band": band, "dollars": dollars, "tally": tally, "stamped": stamped, "tone": tone,
+		"asks": asks, "band": band, "dollars": dollars, "tally": tally, "stamped": stamped, "tone": tone, "hasPrefix": strings.HasPrefix,
 		"lines":   func(s string) []string { return strings.Split(s, "\n") },
 		"plot":    func(r results.Row) *plot { return newPlot(rec, r) },
 		"remarks": func(r results.Row) []string { return remarks(rec, r) },

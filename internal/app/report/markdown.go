@@ -23,6 +23,13 @@ func Markdown(r *Run) []byte {
 	bullets(out, "**Next:**", strings.Split(rec.Next, "\n"))
 	bullets(out, "**Warnings:**", slices.Concat(rec.Warnings, r.Notes))
 
+	if several := candidates(rec); len(several) > 1 {
+		var verdicts []string
+		for _, c := range several {
+			verdicts = append(verdicts, stamped(c.Arm+": "+string(c.Verdict), c.Stamps))
+		}
+		bullets(out, "**Candidates:**", verdicts)
+	}
 	rows := measured(slices.Concat(rec.Rules, rec.Ungated))
 	rowTable(out, rows)
 	var notes []string

@@ -70,13 +70,13 @@ function score(task, arm, axis) {
   const value = task.plays[arm].v?.[axis];
   if (value === undefined) return [];
   const change = arm !== 0 && view.axes.includes(axis) ? gain(task, arm, axis) : 0;
-  const [tone, word] = change > 0 ? ["pass", " better"] : change < 0 ? ["fail", " worse"] : ["", ""];
+  const [tone, word] = change > 0 ? ["pass", " (better)"] : change < 0 ? ["fail", " (worse)"] : ["", ""];
   return [el("span", `score ${tone}`, `${axes[axis].name} `, el("b", "", spell(value) + word))];
 }
 
 function column(task, arm) {
   const play = task.plays[arm], title = el("h4", "wait", arms[arm].name);
-  if (!play) return el("div", "play", title, el("p", "quiet", "Not played."));
+  if (!play) return el("div", "play", el("div", "", title), el("p", "quiet", "Not played."));
   if (play.s && play.s !== "done") title.append(" ", el("span", "outcome", play.s));
   const said = play.e ?? [], parts = eventsFrom(said, 0);
   if (play.t && !said.some(([, text]) => text === play.t)) parts.push(event("reply", play.t));
@@ -86,7 +86,8 @@ function column(task, arm) {
   }
   if (!parts.length) parts.push(el("p", "quiet", "No transcript was recorded."));
   const scores = [...axes.keys()].flatMap((axis) => score(task, arm, axis));
-  return el("div", "play", title, el("p", "scores", ...(scores.length ? scores : ["no scores"]), ...stamped()), ...parts);
+  const head = el("div", "", title, el("p", "scores", ...(scores.length ? scores : ["no scores"]), ...stamped()));
+  return el("div", "play", head, el("div", "", ...parts));
 }
 
 function card(task) {

@@ -17,6 +17,33 @@ func measured(rows []results.Row) []results.Row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r results.Row) bool { return r.Arm == "" })
 }
 
+// A candidate is an arm under a gate, with its own verdict and the stamps of all its rules.
+type candidate struct {
+	Arm     string
+	Verdict verdict.Verdict
+	Stamps  []string
+	Rows    []results.Row
+}
+
+func candidates(rec *results.Record) (list []candidate) {
+	for _, row := range rec.Rules {
+		if row.Rule == "" {
+			continue
+		}
+		i := slices.IndexFunc(list, func(c candidate) bool { return c.Arm == row.Arm })
+		if i < 0 {
+			i, list = len(list), append(list, candidate{Arm: row.Arm, Verdict: row.ArmVerdict})
+		}
+		list[i].Rows = append(list[i].Rows, row)
+		for _, stamp := range row.Stamps {
+			if !slices.Contains(list[i].Stamps, stamp) {
+				list[i].Stamps = append(list[i].Stamps, stamp)
+			}
+		}
+	}
+	return list
+}
+
 func simulated(stamps []string) bool { return slices.Contains(stamps, "simulated") }
 
 // stamped is a text followed by its stamps.
