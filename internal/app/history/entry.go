@@ -1,0 +1,113 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Unfinished stands where the verdict would, for a start with no ending: the
+// run is still playing, or was killed.
+const Unfinished verdict.Verdict = "UNFINISHED"
+
+const (
+	incumbent = "incumbent"
+	armKey    = "arms." // before an arm's name, among a record's hashes
+)
+
+// An Entry is one start with its latest ending. docs/log.md explains each field.
+type Entry struct {
+	Date       time.Time           `json:"date"`
+	Run        string              `json:"run"`
+	Kind       string              `json:"kind"`
+	Question   string              `json:"question,omitempty"`
+	Verdict    verdict.Verdict     `json:"verdict,omitempty"` // a try has none
+	Reason     string              `json:"reason,omitempty"`
+	Stamps     []string            `json:"stamps"`
+	Spec       string              `json:"spec,omitempty"`
+	Gate       string              `json:"gate,omitempty"`
+	Candidates []Candidate         `json:"candidates"`
+	Signatures []results.Signature `json:"signatures,omitempty"`
+}
+
+// A Candidate is what came of one arm. The incumbent is one only where it played alone.
+type Candidate struct {
+	Arm       string          `json:"arm"`
+	Verdict   verdict.Verdict `json:"verdict,omitempty"`
+	NotUpheld string          `json:"not_upheld,omitempty"` // why the recount no longer supports it
+	Rules     []results.Row   `json:"rules"`
+}
+
+func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
+	e := Entry{
+		Date: rec.Date, Run: rec.Run, Kind: kind, Question: rec.Purpose.Question, Verdict: rec.Verdict, Reason: rec.Reason,
+		Stamps: append([]string{}, rec.Stamps...), Spec: rec.Spec, Gate: rec.Gate, Signatures: rec.Signatures,
+	}
+	for _, arm := range armsOf(rec) {
+		c := Candidate{Arm: arm, Verdict: rec.Verdict, Rules: []results.Row{}}
+		for _, r := range rec.Rules {
+			if r.Arm == arm {
+				c.Verdict, c.Rules = cmp.Or(r.ArmVerdict, c.Verdict), append(c.Rules, r)
+			}
+		}
+		c.NotUpheld = recount(l, *rec, c.Rules)
+		e.Candidates = append(e.Candidates, c)
+	}
+	return e
+}
+
+// armsOf lists a record's candidates by name. A held run has no rows, so only its hashes know them.
+func armsOf(rec *results.Record) (arms []string) {
+	for _, key := range slices.Sorted(maps.Keys(rec.Hashes)) {
+		if arm, isArm := strings.CutPrefix(key, armKey); isArm && arm != incumbent {
+			arms = append(arms, arm)
+		}
+	}
+	if len(arms) == 0 {
+		return []string{incumbent}
+	}
+	return arms
+}
+
+// recount takes one candidate's rows, since another of the same run may still be upheld.
+func recount(l *ledger.Ledger, rec results.Record, rows []results.Row) string {
+	lock := rec.Hashes["lock"]
+	if lock == "" || slices.Contains(rec.Stamps, "standing") {
+		return "" // no attempts were counted
+	}
+	rec.Rules = rows
+	spent, _ := l.Spent(lock, "")
+	if hold, held := errors.AsType[*verdict.Hold](gates.Recount(&rec, spent)); held {
+		return hold.Reason
+	}
+	return ""
+}
+
+// begun is all that a start says alone. It has its arms' hashes and not their names.
+func begun(s *ledger.Start, names map[string]string, rehearsal bool) Entry {
+	e := Entry{Date: s.Date, Run: s.Run, Kind: s.Kind, Gate: s.Gate, Stamps: []string{}}
+	if s.Kind != ledger.Try {
+		e.Verdict = Unfinished
+	}
+	if rehearsal {
+		e.Stamps = append(e.Stamps, "simulated")
+	}
+	add := func(arm string) {
+		e.Candidates = append(e.Candidates, Candidate{Arm: arm, Verdict: e.Verdict, Rules: []results.Row{}})
+	}
+	for _, hash := range s.Candidates {
+		add(cmp.Or(names[hash], "#"+hash[:min(len(hash), 8)]))
+	}
+	if len(s.Candidates) == 0 {
+		add(incumbent)
+	}
+	return e
+}

@@ -1,0 +1,94 @@
+package history
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A Filter is what a user asked to see, as typed. An empty field lets everything through.
+type Filter struct {
+	All      bool     // pilots and tries too
+	Verdicts []string // or their beginnings
+	Name     string   // any part of a run's name
+	Arm      string
+	Since    string
+}
+
+// Select returns the entries that pass a filter, each with the candidates that
+// do. A verdict is matched against each candidate's own, or else a rejection
+// would hide behind a better candidate of the same run.
+func (h *History) Select(f Filter) ([]Entry, error) {
+	since, err := parseSince(f.Since)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := h.verdicts(f.Verdicts)
+	if err != nil {
+		return nil, err
+	}
+	kept := []Entry{}
+	for _, e := range h.Entries {
+		aside := e.Kind == ledger.Pilot || e.Kind == ledger.Try
+		if aside && !f.All || e.Date.Before(since) || !strings.Contains(strings.ToLower(e.Run), strings.ToLower(f.Name)) {
+			continue
+		}
+		e.Candidates = slices.DeleteFunc(slices.Clone(e.Candidates), func(c Candidate) bool {
+			return f.Arm != "" && c.Arm != f.Arm || len(wanted) > 0 && !slices.Contains(wanted, string(c.Verdict))
+		})
+		if len(e.Candidates) > 0 {
+			kept = append(kept, e)
+		}
+	}
+	return kept, nil
+}
+
+func parseSince(typed string) (time.Time, error) {
+	if typed == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
+		if since, err := time.Parse(layout, typed); err == nil {
+			return since, nil
+		}
+	}
+	return time.Time{}, fault.At("--since", "%q is not a date", typed).Hint("write it as 2026-03-31, or with a time as 2026-03-31T14:00; both are UTC")
+}
+
+var known = []verdict.Verdict{
+	verdict.Accepted, verdict.Rejected, verdict.Unresolved, verdict.NeedsSignature, verdict.Complete, verdict.Diagnostic, Unfinished,
+	verdict.HeldWithoutPurpose, verdict.HeldWithoutMeasurement, verdict.HeldAtGate, verdict.HeldAtMeasurement, verdict.HeldAtSeal,
+	verdict.HeldAtCompleteness,
+}
+
+// verdicts spells out what was typed. A slip is refused, since an empty table
+// would read as "that never happened".
+func (h *History) verdicts(typed []string) (wanted []string, err error) {
+	var choices []string
+	for _, v := range known {
+		choices = append(choices, string(v))
+	}
+	// A later masterwork may have written verdicts that this one lacks.
+	for _, e := range h.Entries {
+		if v := string(e.Verdict); v != "" && !slices.Contains(choices, v) {
+			choices = append(choices, v)
+		}
+	}
+	for _, word := range typed {
+		prefix, before := strings.ToUpper(strings.TrimSpace(word)), len(wanted)
+		for _, v := range choices {
+			if prefix != "" && strings.HasPrefix(v, prefix) {
+				wanted = append(wanted, v)
+			}
+		}
+		if len(wanted) == before {
+			return nil, fault.At("--verdict", "no verdict begins with %q", word).Hint("%s", text.Suggest(word, append(choices, "HELD")))
+		}
+	}
+	return wanted, nil
+}

@@ -1,0 +1,85 @@
+// Package history reads a workshop's ledger as what was asked and what came of
+// it. It opens no run's folder, so it tells the same after runs/ is deleted.
+package history
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
+)
+
+// A History is every start in a workshop, oldest first.
+type History struct {
+	Ledger  string // the workshop's own, which need not exist
+	Entries []Entry
+}
+
+// Read loads the ledger of the workshop that holds path, and that of its
+// rehearsals. out replaces the workshop's runs, if it is not empty.
+func Read(path, out string) (*History, error) {
+	dir := disk.Abs(path)
+	if info, err := os.Stat(dir); err != nil {
+		return nil, fault.At(path, "no such folder").Hint("give a folder in the workshop, or none for this one; to pick out a run, use --name")
+	} else if !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	top := workshop.Find(dir)
+	runs := filepath.Join(top, workshop.Runs)
+	if out != "" {
+		if runs = disk.Abs(out); !disk.Exists(runs) {
+			return nil, fault.At(text.Path(runs), "no such folder").Hint("give --out as it was given to masterwork run")
+		}
+	}
+	h := &History{Ledger: filepath.Join(top, workshop.Ledger)}
+	for _, dir := range slices.Compact([]string{h.Ledger, filepath.Join(runs, workshop.Ledger)}) {
+		l, err := ledger.Read(dir)
+		if err != nil {
+			return nil, err
+		}
+		h.Entries = append(h.Entries, entries(l, dir != h.Ledger)...)
+	}
+	slices.SortStableFunc(h.Entries, func(a, b Entry) int { return a.Date.Compare(b.Date) })
+	return h, nil
+}
+
+// entries gives each journal once. A run that began again from nothing has
+// another journal and spent another attempt, so neither start hides the other.
+func entries(l *ledger.Ledger, rehearsal bool) (all []Entry) {
+	names, listed := armNames(l), map[string]bool{}
+	for _, s := range l.Starts {
+		if s.Journal != "" && listed[s.Journal] {
+			continue
+		}
+		listed[s.Journal] = true
+		if end := l.LastEnd(s.Journal); end != nil {
+			all = append(all, ended(l, s.Kind, end.Record))
+		} else {
+			all = append(all, begun(s, names, rehearsal))
+		}
+	}
+	// An ending whose start was never committed is still a result.
+	for _, end := range l.Ends {
+		if !listed[end.Journal] {
+			listed[end.Journal] = true
+			all = append(all, ended(l, ledger.Run, l.LastEnd(end.Journal).Record))
+		}
+	}
+	return all
+}
+
+// armNames maps each arm's hash to the name under which it last ended a run.
+func armNames(l *ledger.Ledger) map[string]string {
+	names := map[string]string{}
+	for _, end := range l.Ends {
+		for _, arm := range armsOf(end.Record) {
+			names[end.Record.Hashes[armKey+arm]] = arm
+		}
+	}
+	return names
+}

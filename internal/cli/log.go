@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/app/history"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+)
+
+func logCommand(t *terminal) *cobra.Command {
+	var filter history.Filter
+	var out string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "log [DIR]",
+		Short: "List what was asked, and what came of it",
+		Long: "Log lists the runs in the ledger of the workshop that holds DIR, oldest first, each with its latest\n" +
+			"ending: the rejected, held and unfinished ones too. It needs no run's folder, and makes no call.",
+		Example: "  masterwork log --verdict REJECTED,UNRESOLVED --since 2026-03-01\n  masterwork log --arm terse --json",
+		Args:    takes(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			h, err := history.Read(append(args, ".")[0], out)
+			if err != nil {
+				return err
+			}
+			entries, err := h.Select(filter)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return t.json(map[string]any{"format": results.Format, "runs": entries})
+			case len(entries) > 0:
+				t.logTable(entries)
+			case len(h.Entries) == 0:
+				t.noted(text.Path(h.Ledger) + " holds no run; a run enters it when its first cell is done")
+			default:
+				t.noted("nothing matches; " + text.Command(append([]string{"log", "--all"}, logPlace(args, out)...)...) + " shows " + text.Count(len(h.Entries), "start"))
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&filter.Verdicts, "verdict", nil, "only candidates with this `VERDICT`, or one that begins so, such as HELD; commas part several")
+	flags.StringVar(&filter.Name, "name", "", "only runs whose name holds `TEXT`")
+	flags.StringVar(&filter.Arm, "arm", "", "only the candidate `ARM`")
+	flags.StringVar(&filter.Since, "since", "", "only runs from `DATE` on, such as 2026-03-31 (UTC)")
+	flags.BoolVar(&filter.All, "all", false, "list pilots and tries too")
+	flags.BoolVar(&asJSON, "json", false, "print the runs as JSON")
+	flags.StringVar(&out, "out", "", "find rehearsals in `DIR` in place of the workshop's runs/")
+	return cmd
+}
+
+// logPlace is the words that say which ledgers are read.
+func logPlace(args []string, out string) []string {
+	if out == "" {
+		return args
+	}
+	return append([]string{"--out", out}, args...)
+}
+
+// logTable names a run and a candidate on their first line only, and puts the stamps on every line.
+func (t *terminal) logTable(entries []history.Entry) {
+	const questionWidth = 60
+	table := [][]string{{"date", "run", "question", "candidate", "verdict", "rule", "axis", "estimate", "interval", "stamps"}}
+	var notUpheld []string
+	for _, e := range entries {
+		run := []string{e.Date.UTC().Format("2006-01-02 15:04"), e.Run, dash(text.Head(e.Question, questionWidth))}
+		for _, c := range e.Candidates {
+			candidate := []string{c.Arm, dash(string(c.Verdict))}
+			if c.NotUpheld != "" {
+				candidate[1] += " (not upheld)"
+				notUpheld = append(notUpheld, c.NotUpheld)
+			}
+			for _, r := range loggedRows(e, c) {
+				rule := dash(r.Rule)
+				if r.Rule != "" && r.Outcome != c.Verdict {
+					rule += " (" + string(r.Outcome) + ")"
+				}
+				numbers := []string{rule, dash(r.Axis), conclude.Estimate(r), conclude.Interval(r), strings.Join(r.Stamps, ", ")}
+				table = append(table, slices.Concat(run, candidate, numbers))
+				clear(run)
+				clear(candidate)
+			}
+		}
+	}
+	t.table(table)
+	if len(notUpheld) > 0 {
+		t.printf("\n")
+		t.labelled("not upheld: ", strings.Join(notUpheld, "\n"))
+		t.labelled("next: ", "do not act on those verdicts; test the candidates again under a new gate, on fresh cases")
+	}
+}
+
+// loggedRows leaves out the tokens, cost and seconds that every run has, unless
+// a rule names them or nothing else was measured.
+func loggedRows(e history.Entry, c history.Candidate) []results.Row {
+	if len(c.Rules) == 0 {
+		return []results.Row{{Stamps: e.Stamps}}
+	}
+	asked := slices.DeleteFunc(slices.Clone(c.Rules), func(r results.Row) bool { return r.Rule == "" && cell.BuiltIn(r.Axis) })
+	if len(asked) == 0 {
+		return c.Rules
+	}
+	return asked
+}
