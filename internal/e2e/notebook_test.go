@@ -1,0 +1,72 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// servedWorkshop is the workshop that a script starts in, with its server.
+func servedWorkshop(t *testing.T) (dir string, s *server) {
+	t.Helper()
+	dir, s = t.TempDir(), &server{}
+	listener := httptest.NewServer(s)
+	t.Cleanup(listener.Close)
+	require.NoError(t, furnish(dir, listener.URL+"/v1"))
+	return dir, s
+}
+
+func TestNotebook(t *testing.T) {
+	t.Parallel()
+	python := need(t, "MASTERWORK_PYTHON", "a Python that has polars, matplotlib, nbclient and ipykernel")
+	dir, s := servedWorkshop(t)
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "docs"), 0o777))
+	execute := func(run string) (shown map[string]string, failure string) {
+		var stderr bytes.Buffer
+		cmd := exec.Command(python, filepath.Join(module, "testdata", "run_notebook.py"), filepath.Join(module, "docs", "compare-arms.ipynb"))
+		cmd.Dir, cmd.Env, cmd.Stderr = filepath.Join(dir, "docs"), append(os.Environ(), "MASTERWORK_RUN="+run), &stderr
+		stdout, err := cmd.Output()
+		if err != nil {
+			return nil, err.Error() + "\n" + stderr.String()
+		}
+		require.NoError(t, json.Unmarshal(stdout, &shown))
+		return shown, ""
+	}
+
+	_, failure := execute("")
+	require.Regexp(t, `there is no run under \S+runs: make one`, failure)
+
+	unfrozen := record(t, dir, []int{4}, "trial.cue")
+	masterwork(t, dir, ok, "freeze", "trial.cue")
+	s.set("cut", 0) // for a second stamp
+	accepted := record(t, dir, ok, "trial.cue")
+	shown, failure := execute("")
+	require.Empty(t, failure)
+	const stamps = "truncated=200, attempt=1/1"
+	require.Contains(t, shown["load"], accepted.Run+": ACCEPTED ("+stamps+")")
+	require.Regexp(t, `new\W+better\W+correct\W+ACCEPTED\W+difference\W+0\.400 .* `+stamps, shown["verdict"])
+	require.Regexp(t, `correct\W+counted\W+incumbent\W+0\.500\W+100\W+0\W+`+stamps, shown["arms"])
+	require.Regexp(t, `correct\W+counted\W+new\W+0\.900\W+100\W+0\W+`+stamps, shown["arms"])
+	require.Equal(t, "<png>", shown["plot"])
+	require.Contains(t, shown["figure-words"], "new, rule better: ACCEPTED ("+stamps+")")
+	require.Regexp(t, `new\W+correct\W+40\W+0\W+60\W+0\W+`+stamps, shown["changes"])
+	require.Contains(t, shown["changed"], "shape: (40, ")
+	require.Regexp(t, `0\.000\W+1\.000\W+It is \d+\W+It is \d+\W+`+stamps, shown["changed"])
+	require.Regexp(t, `(?s)`+unfrozen.Run+`\W+HELD_AT_GATE\W+null.*`+accepted.Run+`\W+ACCEPTED .* `+stamps, shown["stack"])
+
+	shown, failure = execute(filepath.Join(dir, unfrozen.Dir))
+	require.Empty(t, failure)
+	require.Contains(t, shown["plot"], "Nothing to plot. "+unfrozen.Run+": HELD_AT_GATE")
+	require.Contains(t, shown["changed"], "shape: (0, ")
+}
+
+// Outputs would be numbers that nobody can trace to a run.
+func TestNotebookIsKeptWithoutOutputs(t *testing.T) {
+	require.NotContains(t, get(t, module, "docs", "compare-arms.ipynb"), `"output_type"`)
+}
