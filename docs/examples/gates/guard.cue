@@ -1,0 +1,2 @@
+standing: true
+rules: holds: {axis: "correct", holds_within: 0.1}
