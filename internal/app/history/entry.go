@@ -79,12 +79,8 @@ func armsOf(rec *results.Record) (arms []string) {
 
 // recount takes one candidate's rows, since another of the same run may still be upheld.
 func recount(l *ledger.Ledger, rec results.Record, rows []results.Row) string {
-	lock := rec.Hashes["lock"]
-	if lock == "" || slices.Contains(rec.Stamps, "standing") {
-		return "" // no attempts were counted
-	}
 	rec.Rules = rows
-	spent, _ := l.Spent(lock, "")
+	spent, _ := l.Spent(rec.Hashes["lock"], "")
 	if hold, held := errors.AsType[*verdict.Hold](gates.Recount(&rec, spent)); held {
 		return hold.Reason
 	}
