@@ -50,14 +50,14 @@ func TestNotebook(t *testing.T) {
 	require.Empty(t, failure)
 	const stamps = "truncated=200, attempt=1/1"
 	require.Contains(t, shown["load"], accepted.Run+": ACCEPTED ("+stamps+")")
-	require.Regexp(t, `new\W+better\W+correct\W+ACCEPTED\W+difference\W+0\.400 .* `+stamps, shown["verdict"])
-	require.Regexp(t, `correct\W+counted\W+incumbent\W+0\.500\W+100\W+0\W+`+stamps, shown["arms"])
-	require.Regexp(t, `correct\W+counted\W+new\W+0\.900\W+100\W+0\W+`+stamps, shown["arms"])
+	require.Regexp(t, `new\W+better\W+correct\W+ACCEPTED\W+difference\W+0\.4 .* `+stamps, shown["verdict"])
+	require.Regexp(t, `correct\W+counted\W+incumbent\W+0\.5\W+100\W+0\W+`+stamps, shown["arms"])
+	require.Regexp(t, `correct\W+counted\W+new\W+0\.9\W+100\W+0\W+`+stamps, shown["arms"])
 	require.Equal(t, "<png>", shown["plot"])
 	require.Contains(t, shown["figure-words"], "new, rule better: ACCEPTED ("+stamps+")")
 	require.Regexp(t, `new\W+correct\W+40\W+0\W+60\W+0\W+`+stamps, shown["changes"])
 	require.Contains(t, shown["changed"], "shape: (40, ")
-	require.Regexp(t, `0\.000\W+1\.000\W+It is \d+\W+It is \d+\W+`+stamps, shown["changed"])
+	require.Regexp(t, `0\.0\W+1\.0\W+It is \d+\W+It is \d+\W+`+stamps, shown["changed"])
 	require.Regexp(t, `(?s)`+unfrozen.Run+`\W+HELD_AT_GATE\W+null.*`+accepted.Run+`\W+ACCEPTED .* `+stamps, shown["stack"])
 
 	shown, failure = execute(filepath.Join(dir, unfrozen.Dir))
