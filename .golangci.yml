@@ -64,7 +64,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/internal/cast, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/plan, desc: imports point down}
         ledger:
-          files: ["**/internal/ledger/*.go", "**/internal/conclude/*.go"]
+          files: ["**/internal/ledger/*.go", "**/internal/recorded/*.go", "**/internal/conclude/*.go"]
           deny:
             - {pkg: github.com/masterwork/masterwork/internal/cli, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/app, desc: imports point down}
@@ -82,6 +82,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/internal/plan, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/gates, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/ledger, desc: imports point down}
+            - {pkg: github.com/masterwork/masterwork/internal/recorded, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/conclude, desc: imports point down}
         arm:
           files: ["**/internal/arm/*.go", "**/internal/ceremony/*.go"]
@@ -93,6 +94,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/internal/plan, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/gates, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/ledger, desc: imports point down}
+            - {pkg: github.com/masterwork/masterwork/internal/recorded, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/conclude, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/results, desc: imports point down}
         corpus:
@@ -105,6 +107,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/internal/plan, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/gates, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/ledger, desc: imports point down}
+            - {pkg: github.com/masterwork/masterwork/internal/recorded, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/conclude, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/results, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/arm, desc: imports point down}
@@ -119,6 +122,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/internal/plan, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/gates, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/ledger, desc: imports point down}
+            - {pkg: github.com/masterwork/masterwork/internal/recorded, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/conclude, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/results, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/arm, desc: imports point down}
@@ -129,6 +133,7 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:
+            - github.com/masterwork/masterwork/internal/git
             - github.com/masterwork/masterwork/internal/jsonnet
             - github.com/masterwork/masterwork/internal/proc
             - github.com/masterwork/masterwork/internal/table
@@ -142,7 +147,7 @@ linters:
             - github.com/masterwork/masterwork/internal/limit
             - github.com/masterwork/masterwork/internal/text
         jsonnet:
-          files: ["**/internal/jsonnet/*.go", "**/internal/proc/*.go", "**/internal/table/*.go", "**/internal/workshop/*.go"]
+          files: ["**/internal/git/*.go", "**/internal/jsonnet/*.go", "**/internal/proc/*.go", "**/internal/table/*.go", "**/internal/workshop/*.go"]
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:

@@ -40,7 +40,7 @@ func Recount(record *results.Record, spent int) error {
 	accept, _ := bands.Levels(1, 1, spent, 1)
 	for _, row := range record.Rules {
 		passed := row.ArmVerdict == verdict.Accepted || row.ArmVerdict == verdict.NeedsSignature
-		if spent > record.Attempts && passed && row.PAccept != nil && *row.PAccept > accept {
+		if record.Attempts > 0 && spent > record.Attempts && passed && row.PAccept != nil && *row.PAccept > accept {
 			return held("do not act on that verdict; to test the candidate again, "+freshStart,
 				"%d candidates started under a gate that allows %d, and at the error rate split over them, %s in %s no longer passes the rule %s (p = %.2g, above %.2g)",
 				spent, record.Attempts, row.Arm, record.Run, row.Rule, *row.PAccept, accept)

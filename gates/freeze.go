@@ -26,6 +26,7 @@ type Grid struct {
 	Candidates int
 	Axes       map[string]verdict.Axis
 	Sizes      map[string]Size
+	Cases      map[string][]string // for a standing gate: by scene, their sorted hashes
 }
 
 // Measurable holds a gate that names an axis which no scene measures.
@@ -52,7 +53,7 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 		return nil, err
 	}
 	l := &Lock{
-		Format: lockFormat, Gate: gate.Hash, Standard: grid.Standard, Unit: gate.Unit,
+		Format: lockFormat, Gate: gate.Hash, Standard: grid.Standard, Unit: gate.Unit, Cases: grid.Cases,
 		Order:    seal.Hash("order", gate.Hash, grid.Standard.ScenesHash(), grid.Standard.Seeds)[:16],
 		Attempts: cmp.Or(gate.Attempts, max(grid.Candidates, 1)),
 	}
@@ -122,11 +123,11 @@ func Check(gate *specs.Gate, l *Lock) error {
 	return nil
 }
 
-// On returns the rules for the grid that will really be played. On a nonstandard
+// On returns the rules for the grid that will really be played. On another
 // grid they are fitted anew; on one that only lacks tried cases they keep their
 // bands, and must still be able to fire.
 func (l *Lock) On(gate *specs.Gate, grid Grid) ([]Rule, error) {
-	if len(l.Standard.Differences(grid.Standard)) > 0 {
+	if l.Standard.ScenesHash() != grid.Standard.ScenesHash() || l.Standard.Seeds != grid.Standard.Seeds {
 		pilot, err := Pilot(gate, "restore it from git")
 		if err != nil {
 			return nil, err

@@ -40,6 +40,8 @@ type Lock struct {
 	Order    string     `json:"order"` // units are played in the order of their hash with this
 	Attempts int        `json:"attempts"`
 	Rules    []Rule     `json:"rules"`
+	// Cases is set for a standing gate: by scene, the hashes of those that must remain.
+	Cases map[string][]string `json:"cases,omitempty"`
 }
 
 // A Standard is what a run must play to be the run that was planned.
@@ -109,15 +111,27 @@ func (l *Lock) Measured() (n int) {
 	return n
 }
 
-// Differences says how a run departs from the standard. None means it is standard.
-func (s Standard) Differences(run Standard) (found []string) {
+// Standing reports whether the lock is a standing gate's.
+func (l *Lock) Standing() bool { return l.Cases != nil }
+
+// onlyAdded reports whether a standing gate's scene still has every case that was frozen.
+func (l *Lock) onlyAdded(scene string, grid Grid) bool {
+	return l.Standing() && !slices.ContainsFunc(l.Cases[scene], func(hash string) bool {
+		_, kept := slices.BinarySearch(grid.Cases[scene], hash)
+		return !kept
+	})
+}
+
+// Differences says how a grid departs from the lock's. None means that it is standard.
+func (l *Lock) Differences(grid Grid) (found []string) {
+	s, run := l.Standard, grid.Standard
 	for _, name := range slices.Sorted(maps.Keys(s.Scenes)) {
 		parts, present := run.Scenes[name]
 		if !present {
 			found = append(found, "the scene "+name+" is gone")
 		}
 		for _, part := range slices.Sorted(maps.Keys(parts)) {
-			if parts[part] != s.Scenes[name][part] {
+			if parts[part] != s.Scenes[name][part] && (part != "cases" || !l.onlyAdded(name, grid)) {
 				found = append(found, fmt.Sprintf("the %s of the scene %s changed", part, name))
 			}
 		}

@@ -42,6 +42,19 @@ type Arm struct {
 	Name     string         `json:"name"`
 	Hash     string         `json:"hash"`
 	Preamble []chat.Message `json:"preamble,omitempty"` // its system text and examples
+	Origin   *Origin        `json:"origin,omitempty"`
+}
+
+// An Origin is what the results of a recorded arm say of themselves.
+type Origin struct {
+	Format   string            `json:"format"`
+	Produced bool              `json:"produced,omitempty"` // by this run
+	Started  time.Time         `json:"started,omitzero"`
+	Replayed bool              `json:"replayed,omitempty"` // from a cache, so perhaps older than that
+	Notes    []string          `json:"notes,omitempty"`
+	Kinds    map[string]string `json:"kinds"` // of the axes that they score
+	Stamps   []string          `json:"stamps,omitempty"`
+	Unlike   string            `json:"unlike,omitempty"` // how their test differs from the incumbent's
 }
 
 // A Mark is the length and SHA-256 of a journal at an ending.

@@ -49,7 +49,7 @@ type Record struct {
 	Ledger     string           `json:"ledger"`
 	Spec       string           `json:"spec"`
 	Gate       string           `json:"gate,omitempty"`
-	Attempts   int              `json:"attempts,omitempty"` // that the gate allows
+	Attempts   int              `json:"attempts,omitempty"` // that the gate allows; 0 if it is standing
 	Seeds      string           `json:"seeds"`              // such as "1-5,9"
 	Axes       []verdict.Axis   `json:"axes"`
 

@@ -77,7 +77,7 @@ var cellColumns = keyed(
 	number("tokens", func(r *cellRow) *float64 { return r.play.Tokens }),
 	number("cost", func(r *cellRow) *float64 { return r.play.Cost }),
 	number("seconds", func(r *cellRow) *float64 {
-		if r.play.Status == cell.Lost {
+		if r.play.Status == cell.Lost || r.play.Seconds == 0 && slices.Contains(r.record.Stamps, "recorded") {
 			return nil
 		}
 		return &r.play.Seconds

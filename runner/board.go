@@ -17,6 +17,7 @@ type board struct {
 	plan   *plan.Plan
 	grid   plan.Grid
 	arms   int
+	idle   []bool // by arm: its cells need not be played
 	cells  []summary
 	values []float64      // by cell, then axis; NaN when absent
 	why    map[int]string // for a cell that is not done, or lacks a score
@@ -34,10 +35,10 @@ type summary struct {
 
 var digestSeed = maphash.MakeSeed()
 
-func newBoard(p *plan.Plan, grid plan.Grid) *board {
+func newBoard(p *plan.Plan, grid plan.Grid, idle []bool) *board {
 	arms := len(p.Arms)
 	return &board{
-		plan: p, grid: grid, arms: arms, cells: make([]summary, arms*len(grid)),
+		plan: p, grid: grid, arms: arms, idle: idle, cells: make([]summary, arms*len(grid)),
 		values: slices.Repeat([]float64{math.NaN()}, arms*len(grid)*len(p.Axes)),
 		why:    map[int]string{}, served: make([][]string, arms), usage: make([]results.Usage, arms),
 	}
@@ -149,9 +150,18 @@ func (b *board) count(is func(summary) bool) (n int) {
 	return n
 }
 
+func (b *board) planned() (cells int) {
+	for _, idle := range b.idle {
+		if !idle {
+			cells += len(b.grid)
+		}
+	}
+	return cells
+}
+
 func (b *board) tally() results.Cells {
 	with := func(status cell.Status) int { return b.count(func(c summary) bool { return c.status == status }) }
-	return results.Cells{Planned: len(b.cells), Done: with(cell.Done), Lost: with(cell.Lost), Failed: with(cell.Failed)}
+	return results.Cells{Planned: b.planned(), Done: with(cell.Done), Lost: with(cell.Lost), Failed: with(cell.Failed)}
 }
 
 // todo lists the cells to play and those only to score. Arms take turns to go
@@ -163,6 +173,7 @@ func (b *board) todo() (play, score []int) {
 		task := n / b.arms
 		i := task*b.arms + (n+task+1)%b.arms
 		switch c := b.cells[i]; {
+		case b.idle[i%b.arms], c.status == cell.Lost && b.plan.Arms[i%b.arms].Recorded(): // reading it again would find no more
 		case c.status == "":
 			play = append(play, i)
 		case c.status == cell.Lost:

@@ -22,7 +22,8 @@ func (l *line) meaningful() error {
 		}
 	}
 	for _, r := range l.rules {
-		if r.Measure != nil {
+		// With the incumbent idle, no candidate differs from it.
+		if r.Measure != nil && (!l.board.idle[0] || !r.Measure.Test.Paired()) {
 			if err := l.testable(r); err != nil {
 				return err
 			}
@@ -34,7 +35,7 @@ func (l *line) meaningful() error {
 func (l *line) testable(r gates.Rule) error {
 	axis, paired := r.Measure.Axis, r.Measure.Test.Paired()
 	for arm := 1; arm < len(l.Arms); arm++ {
-		if l.seedless(arm, axis.Name) && (!paired || l.seedless(0, axis.Name)) {
+		if !l.passesUnplayed(arm, r) && l.seedless(arm, axis.Name) && (!paired || l.seedless(0, axis.Name)) {
 			return held(verdict.HeldAtMeasurement,
 				`give the scene cases, with unit: "case" in the gate; or let the arms sample, with a temperature above 0`,
 				"cells are the units of the rule %s, but the seeds changed nothing: each arm gave the same events every time, so one result would count as many", r.Name)

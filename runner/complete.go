@@ -20,7 +20,7 @@ func (l *line) progressSoFar() string {
 	if l.board == nil {
 		return "no cell is done"
 	}
-	return fmt.Sprintf("%d of %s are done", l.board.tally().Done, text.Count(len(l.board.cells), "cell"))
+	return fmt.Sprintf("%d of %s are done", l.board.tally().Done, text.Count(l.board.planned(), "cell"))
 }
 
 func (l *line) interrupted() *verdict.Hold {
@@ -67,6 +67,8 @@ func (l *line) needs(arm int, t plan.Task, axis string) bool {
 func (l *line) gap(i int) string {
 	b := l.board
 	switch c := b.cells[i]; {
+	case b.idle[i%b.arms]:
+		return ""
 	case c.status == "":
 		return "not played"
 	case c.status == cell.Lost, c.status == cell.Failed && (l.Spec.Exceptions.OnFailure != "worst" || l.journal.Header == nil):
@@ -92,12 +94,15 @@ func (l *line) missing() (cells []int) {
 	return cells
 }
 
-const cellsNamed = 10
+const (
+	cellsNamed               = 10
+	notInResults cell.Status = "recorded"
+)
 
 func (l *line) complete() error {
 	missing := l.missing()
 	allowed := l.Spec.Exceptions.AllowMissing
-	if len(missing) <= allowed && l.journal.Header != nil {
+	if len(missing) <= allowed && l.journal.Header != nil || l.board.planned() == 0 {
 		return nil
 	}
 	var causes []string
@@ -107,9 +112,13 @@ func (l *line) complete() error {
 		if named[cause] == nil {
 			causes = append(causes, cause)
 		}
-		named[cause], kinds[l.board.cells[i].status] = append(named[cause], l.board.key(i).String()), true
+		kind := l.board.cells[i].status
+		if l.Arms[i%l.board.arms].Recorded() {
+			kind = notInResults
+		}
+		named[cause], kinds[kind] = append(named[cause], l.board.key(i).String()), true
 	}
-	reason := fmt.Sprintf("%d of %s have no score", len(missing), text.Count(len(l.board.cells), "cell"))
+	reason := fmt.Sprintf("%d of %s have no score", len(missing), text.Count(l.board.planned(), "cell"))
 	if allowed > 0 {
 		reason += fmt.Sprintf(", and allow_missing is %d", allowed)
 	}
@@ -124,10 +133,13 @@ func (l *line) complete() error {
 }
 
 func (l *line) waysToComplete(kinds map[cell.Status]bool) string {
-	if l.journal.Header == nil {
+	var ways []string
+	if kinds[notInResults] {
+		ways = append(ways, "check that the scene's ids and the spec's seeds are those of the results; to decide without these cells, each counted against the verdict, a person may set allow_missing. "+
+			"Running again reads the same results"+l.priceOfMending())
+	} else if l.journal.Header == nil {
 		return "mend the cause and run again: with no cell done, the run has not started and nothing is spent"
 	}
-	var ways []string
 	if kinds[cell.Lost] || kinds[""] {
 		ways = append(ways, "run the same command again, which plays only the lost cells")
 	}
@@ -142,11 +154,14 @@ func (l *line) waysToComplete(kinds map[cell.Status]bool) string {
 
 // priceOfMending says what changing an arm costs, once a gated run has started.
 func (l *line) priceOfMending() string {
-	if l.lock == nil || l.journal.Header == nil {
+	if !l.counted() || l.journal.Header == nil {
 		return ""
 	}
 	return ". Any change to an arm but its key makes a new run, in which each candidate spends another attempt; " + l.attemptsLeft()
 }
+
+// counted reports whether the run spends attempts.
+func (l *line) counted() bool { return l.lock != nil && !l.standing() }
 
 func (l *line) attemptsLeft() string {
 	spent, _ := l.ledger.Spent(l.lock.ID, "")

@@ -40,7 +40,7 @@ func (l *line) decide() (*Result, error) {
 		return nil, err
 	}
 	rec.Ungated = described
-	if conclude.Gated(rec, text.Path(l.dir)); rec.Verdict == verdict.Unresolved || rec.Verdict == verdict.Rejected {
+	if conclude.Gated(rec, text.Path(l.dir)); l.counted() && (rec.Verdict == verdict.Unresolved || rec.Verdict == verdict.Rejected) {
 		rec.Next += "\nfor a changed candidate, " + l.attemptsLeft()
 	}
 	return l.finish(rec)
@@ -49,12 +49,20 @@ func (l *line) decide() (*Result, error) {
 // apply tests every candidate against every rule.
 func (l *line) apply(stamps []string) (rows []results.Row, err error) {
 	spent, before := l.ledger.Spent(l.lock.ID, l.journal.ID())
-	accept, reject := bands.Levels(1, 1, max(spent, l.lock.Attempts), l.lock.Measured())
+	if spent = max(spent, l.lock.Attempts); l.standing() {
+		spent = len(l.Candidates())
+	}
+	accept, reject := bands.Levels(1, 1, spent, l.lock.Measured())
 	for arm := 1; arm < len(l.Arms); arm++ {
-		own := append(slices.Clone(stamps), fmt.Sprintf("attempt=%d/%d", before+arm, l.lock.Attempts))
+		own := slices.Clone(stamps)
+		if l.counted() {
+			own = append(own, fmt.Sprintf("attempt=%d/%d", before+arm, l.lock.Attempts))
+		}
 		for _, r := range l.rules {
 			row := results.Row{Arm: l.Arms[arm].Name, Stamps: slices.Clone(own), Outcome: verdict.Accepted}
-			if r.Measure != nil {
+			if l.passesUnplayed(arm, r) {
+				row = l.unplayedRow(arm, r, own)
+			} else if r.Measure != nil {
 				if row, err = l.ruled(arm, r, own, accept, reject); err != nil {
 					return nil, err
 				}
@@ -64,6 +72,7 @@ func (l *line) apply(stamps []string) (rows []results.Row, err error) {
 			}
 			rows = append(rows, row)
 		}
+		rows = append(rows, l.undated(arm, own)...)
 	}
 	return rows, nil
 }
@@ -113,14 +122,9 @@ func (l *line) measure(arm int, rule verdict.Rule, stamps []string, accept, reje
 	}
 	d, err := rule.Decide(units, accept, reject)
 	row := results.Row{
-		Stamps: slices.Clone(stamps), Arm: l.Arms[arm].Name, Axis: rule.Axis.Name, Kind: rule.Axis.Kind,
-		Candidate: candidateMean, Incumbent: incumbentMean, Scale: conclude.Difference,
+		Stamps: slices.Clone(stamps), Arm: l.Arms[arm].Name, Axis: rule.Axis.Name, Kind: l.Axes[axis].Kind,
+		Candidate: candidateMean, Incumbent: incumbentMean, Scale: scaleOf(rule),
 		Estimate: finite(d.Estimate), Low: finite(d.Low), High: finite(d.High), Worse: d.Worse, Units: len(units),
-	}
-	if !rule.Test.Paired() {
-		row.Scale = conclude.Level
-	} else if rule.Axis.Unbounded() {
-		row.Scale = conclude.Relative
 	}
 	if rule.Typical() {
 		row.Stamps = append(row.Stamps, conclude.Typical)
@@ -130,6 +134,15 @@ func (l *line) measure(arm int, rule verdict.Rule, stamps []string, accept, reje
 		row.Candidate, row.CandidateTotal = nil, nil
 	}
 	return row, d, err
+}
+
+func scaleOf(rule verdict.Rule) string {
+	if !rule.Test.Paired() {
+		return conclude.Level
+	} else if rule.Axis.Unbounded() {
+		return conclude.Relative
+	}
+	return conclude.Difference
 }
 
 func finite(x float64) *float64 {

@@ -56,18 +56,29 @@ func DryRun(path string, opt Options) (*Forecast, error) {
 	for _, piece := range l.cast.Due() {
 		f.CeremonyCalls += ceremony.Turns(piece.Corpus)
 	}
-	f.Cells, f.Calls = len(l.board.cells), len(toPlay)+f.CeremonyCalls
+	f.Cells, f.Calls = l.board.planned(), f.CeremonyCalls
 	for arm := range l.Arms {
-		f.Arms = append(f.Arms, l.outlay(arm, toPlay))
+		o := l.outlay(arm, toPlay)
+		f.Arms, f.Calls = append(f.Arms, o), f.Calls+o.Calls
 	}
 	l.board = nil // its stamps would count the cells to come as missing
 	f.Stamps = l.stamps()
+	if len(toPlay) == 0 {
+		return f, nil
+	}
 	return f, l.cast.Ready()
 }
 
 func (l *line) outlay(arm int, toPlay []int) Outlay {
 	a := l.Arms[arm]
 	o := Outlay{Arm: a.Name}
+	if a.Produces() {
+		o.Basis = "its benchmark makes calls of its own"
+		return o
+	} else if a.Recorded() {
+		o.Cost, o.Basis = new(0.0), "its results are read from a file"
+		return o
+	}
 	preamble, bytes := 0, 0
 	for _, m := range a.Preamble() {
 		preamble += len(m.Content)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -30,7 +31,13 @@ func (l *line) record() *results.Record {
 		rec.Gate, rec.Hashes["gate"] = disk.Rel(l.Workshop, l.gate.Path), l.gate.Hash
 	}
 	if l.lock != nil {
-		rec.Hashes["lock"], rec.Attempts = l.lock.ID, l.lock.Attempts
+		rec.Hashes["lock"] = l.lock.ID
+	}
+	if l.counted() {
+		rec.Attempts = l.lock.Attempts
+	}
+	for name, commit := range l.Commits {
+		rec.Hashes["refs."+name] = commit
 	}
 	for _, a := range l.Arms {
 		rec.Hashes["arms."+a.Name] = a.Hash
@@ -67,7 +74,13 @@ func (l *line) stamps() []string {
 	for _, a := range l.Arms {
 		add(a.Simulated() || l.cast.Pieces[a.Name].Model == "simulated", "simulated")
 	}
+	brought, allSeen := l.recordedStamps()
+	for _, stamp := range brought {
+		// What the source counted of its own run, this run counts again.
+		add(!strings.HasPrefix(stamp, "missing="), stamp)
+	}
 	add(l.diagnostic, "diagnostic")
+	add(l.standing(), "standing")
 	add(l.nonstandard, "nonstandard")
 	if b := l.board; b != nil {
 		add(slices.ContainsFunc(b.served, func(names []string) bool { return len(names) > 1 }), "nonstandard")
@@ -78,11 +91,15 @@ func (l *line) stamps() []string {
 		counted("retried", b.count(func(c summary) bool { return c.retried }))
 		counted("truncated", b.count(func(c summary) bool { return c.truncated }))
 	}
+	if allSeen {
+		l.seenCases = l.grid.Count(l.grid.Inputs())
+	}
 	counted("cases_seen", l.seenCases)
 	counted("tried", l.triedCases)
 	allow := l.Spec.Exceptions
 	add(allow.AllowMissing > 0, "allow_missing")
 	add(allow.AllowNonstandard, "allow_nonstandard")
+	add(allow.AllowSelfJudged, "allow_self_judged")
 	add(allow.AllowSeen != "", "allow_seen")
 	return stamps
 }

@@ -188,7 +188,7 @@ func (l *line) close() {
 
 // check runs the stages that need no model.
 func (l *line) check() error {
-	for _, stage := range []func() error{l.purpose, l.measurement, l.frozen, l.admitted, l.comparable, l.sealed, l.resumed} {
+	for _, stage := range []func() error{l.purpose, l.measurement, l.frozen, l.admitted, l.provenance, l.comparable, l.sealed, l.resumed} {
 		if err := stage(); err != nil {
 			return err
 		}
@@ -212,7 +212,7 @@ func (l *line) run(ctx context.Context) (*Result, error) {
 		}
 		return result, ctx.Err()
 	}
-	for _, stage := range []func() error{l.complete, l.meaningful} {
+	for _, stage := range []func() error{l.provenance, l.complete, l.meaningful} {
 		if err == nil {
 			err = stage()
 		}

@@ -70,7 +70,7 @@ func (l *line) frozen() (err error) {
 		return gates.Check(l.gate, l.lock)
 	}
 	// If freezing would be refused, that is the more useful thing to hear.
-	if _, err := gates.Freeze(l.gate, l.ForGate(l.grid)); err != nil {
+	if _, err := gates.Freeze(l.gate, l.ForGate(l.gate, l.grid)); err != nil {
 		return err
 	}
 	return held(verdict.HeldAtGate, text.Command("freeze", text.Path(l.Spec.Path)), "%s is not frozen", text.Path(l.gate.Path))
@@ -90,7 +90,7 @@ func (l *line) admitted() error {
 		l.findFinalWithoutGate()
 		return nil
 	}
-	if err := l.findFinal(); err != nil {
+	if err := l.findFinal(); err != nil || l.standing() {
 		return err
 	}
 	var late ledger.Inputs
@@ -126,7 +126,7 @@ func (l *line) admitted() error {
 // noteEarlierAttempts speaks up when more than the candidate differs from them.
 func (l *line) noteEarlierAttempts() {
 	earlier := l.ledger.Under(l.lock.ID)
-	if len(l.lock.Standard.Differences(l.Standard())) > 0 {
+	if len(l.lock.Differences(l.ForGate(l.gate, l.grid))) > 0 {
 		// The scenes were changed by someone who knew these results.
 		seen, _ := l.grid.Seen(earlier)
 		l.seenCases = max(l.seenCases, seen)
@@ -138,13 +138,16 @@ func (l *line) noteEarlierAttempts() {
 
 // findFinal holds a run whose journal is not the one that the ledger saw.
 func (l *line) findFinal() error {
-	if end := l.ledger.Verdict(l.id, l.journal.ID()); end != nil {
+	if end := l.ledger.Verdict(l.id, l.journal.ID()); end != nil && (!l.standing() || end.Journal == l.journal.ID()) {
 		if end.Journal == l.journal.ID() && l.journal.Matches(end.Mark) {
 			l.final = end
 			spent, _ := l.ledger.Spent(l.lock.ID, "")
 			return gates.Recount(end.Record, spent)
 		}
-		next := "act on that verdict, which is final; restore " + end.Record.Dir + " to see its files. For a changed candidate, " + l.attemptsLeft()
+		next := "act on that verdict, which is final; restore " + end.Record.Dir + " to see its files"
+		if l.counted() {
+			next += ". For a changed candidate, " + l.attemptsLeft()
+		}
 		if end.Record.Verdict == verdict.NeedsSignature {
 			next = "a person can still sign it: " + end.Record.Next
 		}
@@ -164,7 +167,7 @@ func (l *line) findFinal() error {
 func (l *line) findFinalWithoutGate() {
 	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && end.Record.Verdict == l.plainVerdict() && l.journal.Matches(end.Mark) {
 		l.final = end
-	} else if l.closes != nil && l.own() == nil && len(l.Candidates()) > 0 {
+	} else if l.closes != nil && !l.closes.Standing && l.own() == nil && len(l.Candidates()) > 0 {
 		l.opt.Note(fmt.Sprintf("a diagnostic run shows these cases' results, which closes %s to them: a gated run will then need fresh cases or allow_seen",
 			text.Path(l.closes.Path)))
 	}
@@ -181,14 +184,15 @@ func (l *line) comparable() (err error) {
 	if l.gate == nil {
 		return nil
 	}
-	differences := l.lock.Standard.Differences(l.Standard())
+	grid := l.ForGate(l.gate, l.grid)
+	differences := l.lock.Differences(grid)
 	if l.nonstandard = len(differences) > 0; l.nonstandard && !l.Spec.Exceptions.AllowNonstandard && l.final == nil {
 		return held(verdict.HeldAtMeasurement,
 			"undo the change; or, if no run has started under the lock, "+text.Command("freeze", text.Path(l.Spec.Path))+
 				"; or accept the stamp nonstandard with allow_nonstandard: true in the spec",
 			"the run is nonstandard: since the gate was frozen, %s", text.List(differences, 5))
 	}
-	l.rules, err = l.lock.On(l.gate, l.ForGate(l.grid))
+	l.rules, err = l.lock.On(l.gate, grid)
 	return err
 }
 
@@ -206,7 +210,7 @@ func (l *line) resumed() error {
 	if l.final != nil {
 		return nil
 	}
-	l.board = newBoard(l.Plan, l.grid)
+	l.board = newBoard(l.Plan, l.grid, l.idle())
 	if l.journal.Header == nil {
 		return nil
 	}

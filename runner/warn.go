@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/text"
@@ -10,11 +11,15 @@ import (
 
 // warnings point at results that are more likely a broken setup than a bad arm.
 func (l *line) warnings() (found []string) {
+	found = slices.Clone(l.Warnings)
 	for arm, a := range l.Arms {
 		done := l.cellsOf(arm, func(c summary) bool { return c.status == cell.Done })
 		own := append(l.mishaps(arm), l.sameReply(done)...)
 		for axis := range l.Axes {
 			own = append(own, l.neverScores(done, axis)...)
+		}
+		if o := l.origin(arm); o != nil {
+			own = append(own, o.Notes...)
 		}
 		for _, w := range own {
 			found = append(found, a.Name+": "+w)
@@ -68,7 +73,7 @@ func (l *line) sameReply(done []int) []string {
 		return nil
 	}
 	play, _, _ := l.journal.Cell(l.board.key(done[0])) // a warning is not worth failing for
-	if play.Overflowed || play.Text == "" && play.Reported != nil {
+	if play.Overflowed || play.Text == "" && (play.Reported != nil || play.Recorded) {
 		return nil
 	}
 	doubt := "the seeds changed nothing, or it is an error sent as an answer"
@@ -103,6 +108,8 @@ func (l *line) neverScores(done []int, axis int) []string {
 	}
 	if l.board.value(example, axis) != a.Worst() {
 		return nil
+	} else if play.Recorded && play.Text == "" {
+		return []string{w}
 	}
 	w += fmt.Sprintf("; the check may be missing its answer format. %s replied %s", l.board.key(example), text.Excerpt(play.Text))
 	if explained := l.board.task(example).Scene.Explain(a.Name, play); explained != "" {

@@ -14,9 +14,12 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// An Arm is one version of the agent under test. It has a Model or a Command.
+// An Arm is one version of the agent under test. It has one of Model, Command,
+// Recorded and Produce, unless it leaves that to its Ref.
 type Arm struct {
 	Name, Place string
+	Dir         string // where its programs run
+	Ref         string
 	System      File
 	Piece       *Piece
 
@@ -27,6 +30,16 @@ type Arm struct {
 	Command []string
 	Files   []string
 	Output  string
+
+	Recorded File
+	Produce  []string
+	Select   Select
+}
+
+// A Select picks one arm's scores from recorded results.
+type Select struct {
+	Arm, Scorer string
+	Columns     map[string]string
 }
 
 // A Model is a server to ask, a server to launch, or the simulated stand-in.
@@ -80,12 +93,22 @@ func readArm(n node) Arm {
 		Model: readModel(n.get("model")), Examples: n.get("examples").file(),
 		User:    inputPlaceholder.ReplaceAllString(n.get("user").text(), "{{input}}"),
 		Command: n.get("command").argv(), Files: n.get("files").paths(), Output: n.get("output").text(),
+		Dir: filepath.Dir(n.src.path), Ref: n.get("ref").text(),
+		Recorded: n.get("recorded").file(), Produce: n.get("produce").argv(), Select: readSelect(n.get("select")),
 	}
-	switch n.oneOf("model", "command").name {
+	if a.Ref != "" && len(n.fields()) == 1 {
+		return a
+	}
+	switch n.oneOf("model", "command", "recorded", "produce").name {
 	case "model":
-		n.without("without a command", "files", "output")
+		n.without("beside a model", "files", "output", "select")
 	case "command":
-		n.without("without a model", "user", "examples")
+		n.without("beside a command", "user", "examples", "select")
+	case "recorded":
+		n.without("beside recorded", "user", "examples", "files", "output")
+	case "produce":
+		n.without("beside produce", "user", "examples", "output")
+		checkProduce(n, strings.Join(a.Produce, " "))
 	}
 	if user := n.get("user"); user.exists() && !strings.Contains(a.User, "{{input}}") {
 		user.mistake("does not hold {{input}}, so the model would never see the question").hint(`write it as "Answer briefly: {{input}}"`)
@@ -95,6 +118,23 @@ func readArm(n node) Arm {
 		a.Piece = readPiece(piece, a.Model)
 	}
 	return a
+}
+
+func readSelect(n node) Select {
+	s := Select{Arm: n.get("arm").text(), Scorer: n.get("scorer").text(), Columns: map[string]string{}}
+	for _, column := range n.get("columns").fields() {
+		s.Columns[column.name] = column.text()
+	}
+	return s
+}
+
+func checkProduce(arm node, words string) {
+	if !strings.Contains(words, "{{out}}") {
+		arm.get("produce").mistake("does not hold {{out}}").hint("pass it as the file or folder to which the results go")
+	}
+	if (arm.get("system").exists() || arm.get("piece").exists()) && !strings.Contains(words, "{{system_file}}") {
+		arm.get("produce").mistake("does not hold {{system_file}}, so the arm's text would never be used").hint("pass it as the file of the system prompt")
+	}
 }
 
 func readPiece(n node, armModel *Model) *Piece {
@@ -110,7 +150,7 @@ func readPiece(n node, armModel *Model) *Piece {
 		p.Model = armModel
 	}
 	if p.Model == nil {
-		n.get("model").mistake("is missing, and a command cannot hold a ceremony").hint("name the model that writes the piece")
+		n.get("model").mistake("is missing, and only a model can hold a ceremony").hint("name the model that writes the piece")
 	}
 	return p
 }

@@ -16,6 +16,7 @@ type Gate struct {
 	Pilot    File
 	Rules    []Rule
 	Attempts int // 0 when the gate does not say
+	Standing bool
 	Unit     Unit
 }
 
@@ -53,6 +54,7 @@ func LoadGate(path string) (*Gate, error) {
 		Hash:     seal.Hash(root.src.text, seal.Canonical(root.src.json)),
 		Pilot:    root.get("pilot").file(),
 		Attempts: root.get("attempts").intOr(0),
+		Standing: root.get("standing").flag(),
 		Unit:     Unit{Kind: "case"},
 	}
 	if unit := root.get("unit"); unit.is(cue.StructKind) {
@@ -61,7 +63,14 @@ func LoadGate(path string) (*Gate, error) {
 		g.Unit.Kind = unit.text()
 	}
 	for _, child := range root.get("rules").named() {
-		g.Rules = append(g.Rules, readRule(child))
+		r := readRule(child)
+		if g.Rules = append(g.Rules, r); g.Standing && strings.HasPrefix(r.Test, "beats") {
+			child.get(r.Test).mistake("cannot be in a standing gate, which may be run until luck passes it").
+				hint("guard with holds_within, and claim a gain under a gate that counts its attempts")
+		}
+	}
+	if g.Standing {
+		root.without("in a standing gate, which counts none", "attempts")
 	}
 	if len(g.Rules) == 0 {
 		root.get("rules").mistake("is empty, so it would accept anything").hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)

@@ -7,6 +7,7 @@
 package specs
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"regexp"
@@ -49,13 +50,19 @@ type Exceptions struct {
 	OnFailure        string `json:"on_failure,omitempty"`
 	AllowMissing     int    `json:"allow_missing,omitempty"`
 	AllowNonstandard bool   `json:"allow_nonstandard,omitempty"`
+	AllowSelfJudged  bool   `json:"allow_self_judged,omitempty"`
 	AllowSeen        string `json:"allow_seen,omitempty"`
 }
 
 // A File is a path and the place that named it. Both are empty if none was named.
 type File struct{ Path, Place string }
 
-var unfitForName = regexp.MustCompile(`[^\pL\pN._-]+`)
+var unfitForName = regexp.MustCompile(`[^\pL\pM\pN._-]+`)
+
+func folderName(name string) string {
+	letters := []rune(strings.Trim(unfitForName.ReplaceAllString(name, "-"), ".-"))
+	return cmp.Or(string(letters[:min(len(letters), 48)]), "run")
+}
 
 // Load reads a spec and the scene files that it names.
 func Load(path string) (*Spec, error) {
@@ -66,7 +73,7 @@ func Load(path string) (*Spec, error) {
 	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	s := &Spec{
 		Path:        root.src.path,
-		Name:        unfitForName.ReplaceAllString(stem, "-"),
+		Name:        folderName(cmp.Or(root.get("name").text(), stem)),
 		Purpose:     readPurpose(root.get("purpose")),
 		Arms:        readArms(root.get("arms")),
 		Seeds:       readSeeds(root.get("seeds")),
@@ -77,11 +84,9 @@ func Load(path string) (*Spec, error) {
 			OnFailure:        root.get("on_failure").text(),
 			AllowMissing:     root.get("allow_missing").intOr(0),
 			AllowNonstandard: root.get("allow_nonstandard").flag(),
+			AllowSelfJudged:  root.get("allow_self_judged").flag(),
 			AllowSeen:        root.get("allow_seen").text(),
 		},
-	}
-	if name := root.get("name"); name.exists() {
-		s.Name = name.text()
 	}
 	s.Scenes, err = readScenes(root.get("scenes"))
 	if err = errors.Join(root.src.err(), err); err != nil {

@@ -62,7 +62,6 @@ func TestAMistakeGivesThePlaceAndAHint(t *testing.T) {
 		{"a.cue", sound + `seeds: {from: 1}`, "a.cue:3:1: seeds.count: is missing", "add count"},
 		{"a.cue", sound + `seeds: [1, 1]`, "seeds: must list", "[7, 9]"},
 		{"a.cue", sound + `timeout: "5"`, "timeout: cannot be", `"90s"`},
-		{"a.cue", sound + `name: "../x"`, "name: cannot be", "letters"},
 		{"a.cue", sound + `scenes: s: axes: a: matches: "\d"`, "a.cue:3:", `#"\d+"#`},
 		{"a.cue", sound + `x: 20%`, "a.cue:3:6", `"20%"`},
 		{"a.cue", sound + `scenes: s: ask: "r"`, "scenes.s.ask: conflicting values", "*0.7 | number"},
@@ -92,6 +91,12 @@ func TestAMistakeGivesThePlaceAndAHint(t *testing.T) {
 		require.Contains(t, hint, c.hint, what)
 		require.NotContains(t, err.Error(), "disjunction")
 		require.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestANameCannotLeaveItsFolder(t *testing.T) {
+	for name, want := range map[string]string{"../../x": "x", "Zoë's 2nd try": "Zoë-s-2nd-try", "/": "run"} {
+		require.Equal(t, want, folderName(name))
 	}
 }
 

@@ -23,44 +23,58 @@ type Arm struct {
 	Hash string
 	// System is its system text. For a piece it is set once the seal is checked.
 	System string
-	Model  *provider.Model // nil for a command
+	Model  *provider.Model // nil unless it is a model arm
+	Spec   specs.Arm
 
-	spec     specs.Arm
 	examples []chat.Message
-	program  *proc.Program
+	program  *proc.Program // its command, or what produces its results
 }
 
-// Load reads an arm's files. dir is the spec's folder, and piece is the hash by
-// which the arm's piece is known, if it has one.
-func Load(spec specs.Arm, dir, piece string) (a *Arm, err error) {
-	a = &Arm{Name: spec.Name, spec: spec}
+// Load reads an arm's files. piece and source are the hashes by which its piece
+// and its recorded results are known, if it has them.
+func Load(spec specs.Arm, piece, source string) (a *Arm, err error) {
+	a = &Arm{Name: spec.Name, Spec: spec}
 	if spec.System.Path != "" {
 		if a.System, err = text.Read(spec.System.Path, limit.Text); err != nil {
 			return nil, fault.Within(spec.System.Place, err)
 		}
 	}
-	parts := []string{a.System, piece}
-	if spec.Model == nil {
-		if a.program, err = proc.NewProgram(dir, spec.Command, spec.Files); err != nil {
-			return nil, fault.Within(spec.Place, err)
+	var kind []string
+	switch {
+	case spec.Model != nil:
+		kind, err = a.loadModel()
+	case spec.Command != nil:
+		if kind, err = a.loadProgram("command", spec.Command); a.Reports() {
+			kind = append(kind, "json")
 		}
-		if parts = append(parts, "command", a.program.Hash); a.Reports() {
-			parts = append(parts, "json")
-		}
-	} else {
-		if a.Model, err = provider.Load(*spec.Model); err != nil {
-			return nil, err
-		}
-		if a.examples, err = readExamples(spec.Examples.Path); err != nil {
-			return nil, fault.Within(spec.Examples.Place, err)
-		}
-		parts = append(parts, "model", a.Model.Hash, spec.User)
-		for _, m := range a.examples {
-			parts = append(parts, m.Role, m.Content)
-		}
+	case spec.Produce != nil:
+		kind, err = a.loadProgram("produce", spec.Produce)
+	default:
+		kind = []string{"recorded", source}
 	}
-	a.Hash = seal.Hash(parts...)
-	return a, nil
+	a.Hash = seal.Hash(append([]string{a.System, piece}, kind...)...)
+	return a, err
+}
+
+func (a *Arm) loadProgram(kind string, argv []string) (identity []string, err error) {
+	if a.program, err = proc.NewProgram(a.Spec.Dir, argv, a.Spec.Files); err != nil {
+		return nil, fault.Within(a.Spec.Place, err)
+	}
+	return []string{kind, a.program.Hash}, nil
+}
+
+func (a *Arm) loadModel() (identity []string, err error) {
+	if a.Model, err = provider.Load(*a.Spec.Model); err != nil {
+		return nil, err
+	}
+	if a.examples, err = readExamples(a.Spec.Examples.Path); err != nil {
+		return nil, fault.Within(a.Spec.Examples.Place, err)
+	}
+	identity = []string{"model", a.Model.Hash, a.Spec.User}
+	for _, m := range a.examples {
+		identity = append(identity, m.Role, m.Content)
+	}
+	return identity, nil
 }
 
 func readExamples(path string) (turns []chat.Message, err error) {
@@ -99,20 +113,32 @@ func (a *Arm) Candidate() bool { return a.Name != specs.Incumbent }
 func (a *Arm) Simulated() bool { return a.Model != nil && a.Model.Simulated() }
 
 // Reports reports whether the arm can give scores of its own.
-func (a *Arm) Reports() bool { return a.spec.Output == "json" }
+func (a *Arm) Reports() bool { return a.Spec.Output == "json" || a.Recorded() }
+
+// Recorded reports whether the arm is played elsewhere, and only its results are read.
+func (a *Arm) Recorded() bool { return a.Spec.Recorded.Path != "" || a.Produces() }
+
+// Produces reports whether the run itself has those results made.
+func (a *Arm) Produces() bool { return a.Spec.Produce != nil }
+
+// Unchanged is [proc.Program.Unchanged] for the arm's program.
+func (a *Arm) Unchanged() error { return a.program.Unchanged() }
 
 // Ready says what this machine lacks to play the arm, without playing it.
 func (a *Arm) Ready() error {
 	if a.Model != nil {
 		return a.Model.Ready()
 	}
+	if a.program == nil {
+		return nil
+	}
 	if err := proc.Runnable(a.program.Dir, a.program.Argv); err != nil {
-		return fault.Within(a.spec.Place+".command", err)
+		return fault.Within(a.Spec.Place, err)
 	}
 	return nil
 }
 
-// Open returns the arm's player, launching its server if it has one.
+// Open returns the player of a model or command arm, launching its server if it has one.
 func (a *Arm) Open(ctx context.Context, pool *provider.Pool) (cell.Player, error) {
 	if a.Model == nil {
 		return commandPlayer{a, pool.Keys}, nil

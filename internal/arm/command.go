@@ -43,7 +43,7 @@ func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error
 	began := time.Now()
 	stdout, stderr, err := proc.Run(ctx, p.program.Dir, p.program.Argv, []byte(in.String()))
 	play.Seconds = time.Since(began).Seconds()
-	if edited := p.program.Unchanged(); edited != nil {
+	if edited := p.Unchanged(); edited != nil {
 		return play, edited
 	}
 	if _, ok := errors.AsType[proc.StartError](err); ok {

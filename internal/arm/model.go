@@ -17,8 +17,8 @@ type modelPlayer struct {
 
 func (p modelPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	input := job.Input
-	if p.spec.User != "" {
-		input = strings.ReplaceAll(p.spec.User, "{{input}}", input)
+	if p.Spec.User != "" {
+		input = strings.ReplaceAll(p.Spec.User, "{{input}}", input)
 	}
 	messages := append(append(p.Preamble(), job.History...), chat.Message{Role: chat.User, Content: input})
 	reply, err := p.model.Reply(ctx, chat.Request{Messages: messages, Seed: job.SamplingSeed, Rehearse: job.Rehearse})

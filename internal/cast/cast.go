@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -25,6 +26,7 @@ type Cast struct {
 	say     func(string)
 	pool    *provider.Pool
 	players []cell.Player
+	replays map[*arm.Arm]*replay
 }
 
 // New contacts nothing. say hears of the slow steps.
@@ -33,10 +35,16 @@ func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
 	for _, s := range p.Scenes {
 		s.Strike = keys.FromError
 	}
-	return &Cast{
-		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say,
+	c := &Cast{
+		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say, replays: map[*arm.Arm]*replay{},
 		pool: &provider.Pool{Keys: keys, Concurrency: p.Spec.Concurrency, Say: say},
 	}
+	for _, a := range p.Arms {
+		if source := p.Sources[a]; source != nil {
+			c.replays[a] = c.newReplay(a, source)
+		}
+	}
+	return c
 }
 
 // Close stops the servers that were launched.
@@ -82,6 +90,10 @@ func (c *Cast) Open(ctx context.Context) error {
 		return err
 	}
 	for _, a := range c.plan.Arms {
+		if a.Recorded() {
+			c.players = append(c.players, nil) // its replay may be yet to be produced
+			continue
+		}
 		player, err := a.Open(ctx, c.pool)
 		if err != nil {
 			return err
@@ -93,11 +105,15 @@ func (c *Cast) Open(ctx context.Context) error {
 
 // Play plays one cell of the arm with that index. A lost cell comes with its
 // [chat.Loss]; after any other error there is no play to keep.
-func (c *Cast) Play(ctx context.Context, arm int, t plan.Task) (cell.Play, error) {
+func (c *Cast) Play(ctx context.Context, index int, t plan.Task) (cell.Play, error) {
 	timed, cancel := context.WithTimeout(ctx, c.plan.Spec.Timeout)
 	defer cancel()
 	began := time.Now()
-	play, err := c.players[arm].Play(timed, t.Scene.Job(c.plan.Arms[arm].Name, t.Case, t.Seed))
+	a, player := c.plan.Arms[index], c.players[index]
+	if a.Recorded() {
+		player = c.replays[a]
+	}
+	play, err := player.Play(timed, t.Scene.Job(a.Name, t.Case, t.Seed))
 	if loss, lost := errors.AsType[*chat.Loss](err); lost {
 		play.Status, play.Reason = cell.Lost, loss.Cause
 	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {

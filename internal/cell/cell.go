@@ -68,6 +68,7 @@ type Play struct {
 	Retries    int     `json:"retries,omitempty"`
 	Truncated  bool    `json:"truncated,omitempty"`
 	Overflowed bool    `json:"overflowed,omitempty"`
+	Recorded   bool    `json:"recorded,omitempty"` // played elsewhere
 	// Leaked is set when the reply held a key. What is left after striking it
 	// could pass a check that the reply would have failed, so it is not scored.
 	Leaked bool `json:"leaked,omitempty"`

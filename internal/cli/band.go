@@ -77,7 +77,12 @@ func (t *terminal) advice(a *band.Advice) {
 }
 
 func (t *terminal) gateToPaste(a *band.Advice) {
-	t.printf("\nA gate to paste into %s:\n\npilot: %q\nattempts: %d\n", text.Path(a.Gate), disk.Rel(filepath.Dir(a.Gate), a.Pilot), a.Attempts)
+	t.printf("\nA gate to paste into %s:\n\npilot: %q\n", text.Path(a.Gate), disk.Rel(filepath.Dir(a.Gate), a.Pilot))
+	if a.Standing {
+		t.printf("standing: true\n")
+	} else {
+		t.printf("attempts: %d\n", a.Attempts)
+	}
 	if a.Unit.Kind == "column" {
 		t.printf("unit: column: %q\n", a.Unit.Column)
 	} else if a.Unit.Kind != "case" {
@@ -87,17 +92,18 @@ func (t *terminal) gateToPaste(a *band.Advice) {
 	for i, axis := range a.Axes {
 		// One axis is to improve, and the scenes' others are to hold.
 		name, test, amount := "better", "beats_by", axis.Threshold
-		if i > 0 {
+		improves := i == 0 && !a.Standing
+		if !improves {
 			name, test, amount = strconv.Quote(axis.Name+"_holds"), "holds_within", axis.Margin
 		}
 		value := conclude.Amount(amount, axis.Unbounded())
 		if axis.Unbounded() {
 			value = strconv.Quote(value)
 		}
-		if amount == 0 && i == 0 {
+		if amount == 0 && improves {
 			test, value = "beats", `"noise"`
 		}
-		if i == 0 || amount > 0 && !axis.Unbounded() {
+		if improves || amount > 0 && !axis.Unbounded() {
 			t.printf("\t%s: {axis: %q, %s: %s}\n", name, axis.Name, test, value)
 		}
 	}

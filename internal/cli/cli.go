@@ -114,6 +114,7 @@ func rootCommand(t *terminal) *cobra.Command {
 	group("Before a run:", bandCommand(t), freezeCommand(t), ceremonyCommand(t), sealCommand(t))
 	group("When held:", signCommand(t))
 	group("In CI:", gateCommand(t))
+	group("Afterwards:", reportCommand(t), compareCommand(t), logCommand(t))
 	return root
 }
 

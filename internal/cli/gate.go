@@ -55,7 +55,11 @@ func (t *terminal) frozen(f *freeze.Frozen, spec string) error {
 	if pilot != nil {
 		basis, about = "from the pilot", "about"
 	}
-	t.printf("%s %s in %s, with %s. Bands are %s.\n\n", did, text.Path(f.Gate.Path), text.Path(gates.LockPath(f.Gate.Path)), text.Count(f.Lock.Attempts, "attempt"), basis)
+	kind := "with " + text.Count(f.Lock.Attempts, "attempt")
+	if f.Lock.Standing() {
+		kind = "as a standing gate"
+	}
+	t.printf("%s %s in %s, %s. Bands are %s.\n\n", did, text.Path(f.Gate.Path), text.Path(gates.LockPath(f.Gate.Path)), kind, basis)
 	table := [][]string{{"rule", "axis", "asks", "band", "units"}}
 	for _, r := range f.Lock.Rules {
 		m := r.Measure
@@ -84,34 +88,52 @@ func (t *terminal) frozen(f *freeze.Frozen, spec string) error {
 func often(chance float64) string { return fmt.Sprintf("%.0f%%", min(99, math.Floor(100*chance))) }
 
 func gateCommand(t *terminal) *cobra.Command {
-	return &cobra.Command{
+	var since string
+	cmd := &cobra.Command{
 		Use:   "gate PATH...",
 		Short: "Recheck frozen gates, their bands and their attempts",
 		Long: "Gate checks each gate in the given files and folders against its lock, computes its bands again,\n" +
 			"and recounts its attempts in the ledger. It exits 4 if any does not hold up, and makes no call.",
-		Example: "  masterwork gate gates/",
+		Example: "  masterwork gate gates/ --since origin/main",
 		Args:    takes(1, math.MaxInt),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("since") {
+				// What was changed comes first: it explains whatever else would be found.
+				if altered, err := audit.Since(since, args); err != nil {
+					return err
+				} else if len(altered) > 0 {
+					return t.findings(altered)
+				}
+			}
 			findings, err := audit.Gates(args)
 			if err != nil {
 				return err
 			}
-			code := exitOK
-			for _, f := range findings {
-				if hold, held := errors.AsType[*verdict.Hold](f.Err); held {
-					if t.hold(hold); code == exitOK {
-						code = exitHeld
-					}
-				} else if f.Err != nil {
-					t.note(f.Err.Error())
-					code = exitBadInput
-				} else {
-					t.printf("ok  %s: %s, %d of %s spent\n", text.Path(f.Path), text.Count(len(f.Lock.Rules), "rule"), f.Spent, text.Count(f.Lock.Attempts, "attempt"))
-				}
-			}
-			return code
+			return t.findings(findings)
 		},
 	}
+	cmd.Flags().StringVar(&since, "since", "", "also fail if a gate, lock, pilot or ledger file that existed at the git revision `REF` was changed or removed")
+	return cmd
+}
+
+func (t *terminal) findings(findings []audit.Finding) exit {
+	code := exitOK
+	for _, f := range findings {
+		switch hold, held := errors.AsType[*verdict.Hold](f.Err); {
+		case held:
+			if t.hold(hold); code == exitOK {
+				code = exitHeld
+			}
+		case f.Err != nil:
+			t.note(f.Err.Error())
+			code = exitBadInput
+		case f.Lock.Standing():
+			t.printf("ok  %s: %s, standing\n", text.Path(f.Path), text.Count(len(f.Lock.Rules), "rule"))
+		default:
+			t.printf("ok  %s: %s, %d of %s spent\n", text.Path(f.Path), text.Count(len(f.Lock.Rules), "rule"), f.Spent, text.Count(f.Lock.Attempts, "attempt"))
+		}
+	}
+	return code
 }
 
 func signCommand(t *terminal) *cobra.Command {

@@ -44,6 +44,7 @@ func runCommand(t *terminal) *cobra.Command {
 				return t.dryRun(args[0], opt, asJSON)
 			}
 			result, err := runner.Run(cmd.Context(), args[0], opt)
+			t.stepSummary(result)
 			if err = t.ended(result, err, asJSON); err == nil && required {
 				return t.require(result.Record)
 			}

@@ -72,7 +72,7 @@ func (t *terminal) rows(rec *results.Record) {
 		}
 		var own []string // the others stand beside the verdict
 		for _, stamp := range r.Stamps {
-			if stamp == conclude.Typical || stamp == conclude.WorseWithinMargin {
+			if stamp == conclude.Typical || stamp == conclude.WorseWithinMargin || stamp == conclude.Unchanged {
 				own = append(own, stamp)
 			}
 		}

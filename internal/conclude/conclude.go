@@ -17,6 +17,7 @@ const (
 	Typical           = "typical"
 	WorseWithinMargin = "worse_within_margin"
 	Signed            = "signed"
+	Unchanged         = "unchanged"
 )
 
 // Gated sets a record's verdict, reason and next step from its rules.
@@ -83,6 +84,8 @@ func sentence(rec *results.Record, r results.Row) string {
 		return fmt.Sprintf("%ssigned by %s: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
 	case r.Outcome == verdict.NeedsSignature:
 		return who + "a person must answer: " + r.Question
+	case slices.Contains(r.Stamps, Unchanged):
+		return who + "it is the incumbent in all but name, so it passes " + RowAsks(r) + " unplayed"
 	}
 	measured := r.Axis
 	if slices.Contains(r.Stamps, Typical) {
@@ -142,6 +145,8 @@ func next(rec *results.Record, dir string, several bool) string {
 	switch {
 	case rec.Verdict == verdict.NeedsSignature:
 		return strings.Join(signing, "\n")
+	case rec.Verdict == verdict.Unresolved && slices.Contains(rec.Stamps, "standing"):
+		return "the change was not shown to be harmless. Add cases to the scenes, which a standing gate allows, or make the change smaller; do not run it again in the hope of luck"
 	case rec.Verdict == verdict.Unresolved:
 		return "keep the incumbent, or test again under a new gate on that many fresh units. Never add to this run or pool it. " +
 			"No size reliably settles a truth that sits at the threshold"

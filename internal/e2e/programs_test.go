@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 		"masterwork": func() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) },
 		"agent":      agent,
 		"checker":    checker,
+		"bench":      bench,
 		"serve":      serve,
 	})
 }
@@ -99,4 +100,25 @@ func serve() {
 		}
 		s.ServeHTTP(w, r)
 	})))
+}
+
+// bench is a separate benchmark: it scores a system file on forty sums, writes
+// a table of results, and notes that it ran.
+func bench() {
+	system, err := os.ReadFile(os.Args[1])
+	if err != nil || strings.Contains(string(system), "crash") {
+		die("the bench broke")
+	}
+	rows := "case_id,correct\n"
+	for a := 1; a <= 40; a++ {
+		_, right := solve(string(system), fmt.Sprint(a, " + 7"))
+		rows += fmt.Sprintf("%d,%v\n", a, right)
+	}
+	before, _ := os.ReadFile("benched")
+	if os.WriteFile(os.Args[2], []byte(rows), 0o666) != nil || os.WriteFile("benched", append(before, "once\n"...), 0o666) != nil {
+		die("cannot write")
+	}
+	if strings.Contains(string(system), "strict") {
+		die("some tests failed")
+	}
 }

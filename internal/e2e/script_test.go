@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
@@ -33,13 +34,17 @@ func TestScripts(t *testing.T) {
 			env.Values["server"] = s
 			env.Setenv("ENDPOINT", listener.URL+"/v1")
 			env.Setenv("MODULE", module)
+			for _, role := range []string{"AUTHOR", "COMMITTER"} {
+				env.Setenv("GIT_"+role+"_NAME", "test")
+				env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
+			}
 			return furnish(env.WorkDir, listener.URL+"/v1")
 		},
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": cmdExits, "server": cmdServer, "calls": cmdCalls, "requests": cmdRequests,
 			"sums": cmdSums, "append": cmdAppend, "replace": cmdReplace, "drop": cmdDrop, "fill": cmdFill,
-			"find": cmdFind, "copy": cmdCopy, "arrow": cmdArrow, "nowhere": cmdNowhere, "closed": cmdClosed,
+			"find": cmdFind, "copy": cmdCopy, "arrow": cmdArrow, "nowhere": cmdNowhere, "closed": cmdClosed, "second": cmdSecond,
 		},
 	})
 }
@@ -216,4 +221,9 @@ func cmdClosed(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Fatalf("port %s is still open", port)
 		}
 	}
+}
+
+// second waits for the clock's next second, to which a lock's time is kept.
+func cmdSecond(*testscript.TestScript, bool, []string) {
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 }

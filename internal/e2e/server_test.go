@@ -97,6 +97,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		mode, s.after = "", s.after-1
 	}
 	answer, right := solve(req.system(), req.question())
+	if req.Model == "weak" {
+		answer, right = solve("right=20", req.question())
+	}
 	if answer == "" {
 		// A ceremony's piece is this text too.
 		answer = fmt.Sprintf("I work with care (right=90), on turn %d of seed %d.", len(req.Messages), req.Seed)

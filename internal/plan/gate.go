@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
@@ -31,13 +32,22 @@ func (p *Plan) Gate() (*specs.Gate, error) {
 }
 
 // ForGate describes the plan, on a grid, to a gate.
-func (p *Plan) ForGate(grid Grid) gates.Grid {
+func (p *Plan) ForGate(gate *specs.Gate, grid Grid) gates.Grid {
 	g := gates.Grid{
 		Spec: p.Spec.Path, Standard: p.Standard(), Incumbent: p.Arms[0].Hash, Candidates: len(p.Candidates()),
 		Axes: p.axesByName(), Sizes: map[string]gates.Size{},
 	}
 	for _, axis := range p.Axes {
 		g.Sizes[axis.Name] = grid.Size(axis.Name)
+	}
+	if gate.Standing {
+		g.Cases = map[string][]string{}
+		for _, s := range p.Scenes {
+			for _, c := range s.Cases {
+				g.Cases[s.Name] = append(g.Cases[s.Name], c.RowHash[:16])
+			}
+			slices.Sort(g.Cases[s.Name])
+		}
 	}
 	return g
 }
@@ -79,7 +89,7 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 	switch {
 	case axis == cell.Seconds, a.Reports():
 	case s.Reported(axis):
-		return `only a command with output: "json" reports scores; give the axis a check, or change the arm`
+		return `only a recorded arm, or a command with output: "json", reports scores; give the axis a check, or change the arm`
 	case a.Model == nil && (axis == cell.Tokens || axis == cell.Cost):
 		return `set output: "json" on the arm, and have it print its usage`
 	case axis == cell.Cost && a.Model.Price == nil:

@@ -5,7 +5,6 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,14 +12,13 @@ import (
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/recorded"
 	"github.com/masterwork/masterwork/internal/scene"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -33,23 +31,37 @@ type Plan struct {
 	// Folders. A rehearsal, where every arm is simulated, keeps its ledger under Runs.
 	Workshop, Runs, Ledger string
 
-	Arms   []*arm.Arm // the incumbent first
-	Pieces map[*arm.Arm]*ceremony.Piece
-	Scenes []*scene.Scene
-	Axes   []verdict.Axis // the scenes' own, then the built-in ones
-	Notes  []string
+	Arms    []*arm.Arm // the incumbent first
+	Pieces  map[*arm.Arm]*ceremony.Piece
+	Sources map[*arm.Arm]*recorded.Source // of the arms that name a file of results
+	Commits map[string]string             // by name, of the arms that have a ref
+	Scenes  []*scene.Scene
+	Axes    []verdict.Axis // the scenes' own, then the built-in ones
+	// Warnings are notes that bear on a verdict, and so are stored with it too.
+	Warnings []string
+	Notes    []string
 }
 
 // Load reads the spec at path. out replaces the workshop's runs, if it is not empty.
-func Load(path, out string) (*Plan, error) {
+func Load(path, out string) (*Plan, error) { return load(path, out, false) }
+
+// LoadToFreeze is [Load], but goes without a ref or recorded results that do not
+// exist yet. A lock holds no arm, and both rightly come after it.
+func LoadToFreeze(path, out string) (*Plan, error) { return load(path, out, true) }
+
+func load(path, out string, lenient bool) (*Plan, error) {
 	spec, err := specs.Load(path)
 	if err != nil {
 		return nil, err
 	}
 	p := &Plan{Spec: spec, Workshop: workshop.Find(filepath.Dir(spec.Path)), Pieces: map[*arm.Arm]*ceremony.Piece{}}
+	p.Sources, p.Commits = map[*arm.Arm]*recorded.Source{}, map[string]string{}
 	p.Runs, p.Ledger = filepath.Join(p.Workshop, workshop.Runs), filepath.Join(p.Workshop, workshop.Ledger)
 	if out != "" {
 		p.Runs = disk.Abs(out)
+	}
+	if err := p.resolveRefs(lenient); err != nil {
+		return nil, err
 	}
 	rehearsal := !slices.ContainsFunc(spec.Arms, func(a specs.Arm) bool {
 		return a.Model == nil || a.Model.Care == nil || a.Piece != nil && a.Piece.Model != nil && a.Piece.Model.Care == nil
@@ -57,127 +69,10 @@ func Load(path, out string) (*Plan, error) {
 	if rehearsal {
 		p.Ledger = filepath.Join(p.Runs, workshop.Ledger)
 	}
-	if err := errors.Join(p.loadArms(rehearsal), p.loadScenes()); err != nil {
+	if err := errors.Join(p.loadArms(rehearsal, lenient), p.loadScenes()); err != nil {
 		return nil, err
 	}
-	return p, p.poolAxes()
-}
-
-func (p *Plan) loadArms(rehearsal bool) error {
-	for _, spec := range p.Spec.Arms {
-		piece, err := p.loadPiece(spec, rehearsal)
-		if err != nil {
-			return err
-		}
-		known := ""
-		if piece != nil {
-			known = piece.Hash()
-		}
-		a, err := arm.Load(spec, filepath.Dir(p.Spec.Path), known)
-		if err != nil {
-			return err
-		}
-		if seal.HasHeader(a.System) {
-			p.Notes = append(p.Notes, fmt.Sprintf("arm %s: its system file is a piece, and is sent with its header; did you mean piece: file?", a.Name))
-		}
-		if twin := slices.IndexFunc(p.Arms, func(b *arm.Arm) bool { return b.Hash == a.Hash }); twin >= 0 {
-			p.Notes = append(p.Notes, fmt.Sprintf("the arms %s and %s are the same in all but name", p.Arms[twin].Name, a.Name))
-		}
-		if p.Arms = append(p.Arms, a); piece != nil {
-			p.Pieces[a] = piece
-		}
-	}
-	return p.keepIdentitiesOut()
-}
-
-func (p *Plan) loadPiece(spec specs.Arm, rehearsal bool) (*ceremony.Piece, error) {
-	if spec.Piece == nil {
-		return nil, nil
-	}
-	piece, err := ceremony.Load(*spec.Piece)
-	if err != nil || piece.Corpus == nil {
-		return piece, err
-	}
-	if rehearsal && piece.Due() {
-		piece.Path = filepath.Join(p.Runs, "pieces", piece.Hash()[:12], filepath.Base(piece.Path))
-	}
-	if skipped := piece.Corpus.Unmeasured; len(skipped) > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("arm %s: skipped as unmeasured, with their questions: %s", spec.Name, text.List(skipped, 10)))
-	}
-	return piece, nil
-}
-
-func (p *Plan) keepIdentitiesOut() error {
-	for _, a := range p.Arms {
-		identity := a.System
-		if own := p.Pieces[a]; own != nil {
-			identity = own.Bare()
-		}
-		for holder, piece := range p.Pieces {
-			// A model may well quote a tale, so a piece is not looked for in its own corpus.
-			if holder != a && piece.Due() {
-				if err := piece.Exclude(identity, a.Name); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (p *Plan) loadScenes() error {
-	cases := 0
-	for _, spec := range p.Spec.Scenes {
-		s, err := scene.Load(spec, p.Workshop)
-		if err != nil {
-			return err
-		}
-		p.Scenes, p.Notes, cases = append(p.Scenes, s), append(p.Notes, s.Notes...), cases+len(s.Cases)
-	}
-	return p.fits(cases)
-}
-
-func (p *Plan) fits(cases int) error {
-	arms, seeds := len(p.Spec.Arms), len(p.Spec.Seeds)
-	if cells := float64(arms) * float64(cases) * float64(seeds); cells > limit.Cells {
-		return fault.At(text.Path(p.Spec.Path), "%s, %s and %s make %.0f cells, and the limit is %d",
-			text.Count(arms, "arm"), text.Count(cases, "case"), text.Count(seeds, "seed"), cells, limit.Cells).
-			Hint("use fewer seeds, or fewer cases with cases: {file: ..., limit: N}")
-	}
-	return nil
-}
-
-// poolAxes joins the axes of one name, which must mean the same in every scene.
-func (p *Plan) poolAxes() error {
-	builtIn := []verdict.Axis{{Name: cell.Tokens, Epsilon: 1}, {Name: cell.Cost, Epsilon: 1e-6}, {Name: cell.Seconds, Epsilon: 1e-3}}
-	first := map[string]specs.Axis{}
-	for _, s := range p.Scenes {
-		for _, a := range s.Axes {
-			if earlier, ok := first[a.Name]; !ok {
-				first[a.Name] = a
-			} else if earlier.Min != a.Min || earlier.Max != a.Max || earlier.Better != a.Better {
-				return fault.At(a.Place, "has another range or better than %s", earlier.Place).
-					Hint("axes of one name are pooled across scenes; make them agree, or rename one")
-			}
-			axis := verdict.Axis{
-				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max,
-				Binary: a.Check != "" && a.Check != "jsonnet" && a.Check != "reported",
-			}
-			named := func(b verdict.Axis) bool { return b.Name == a.Name }
-			if i := slices.IndexFunc(builtIn, named); i >= 0 {
-				builtIn[i] = axis
-			} else if i := slices.IndexFunc(p.Axes, named); i >= 0 {
-				p.Axes[i].Binary = p.Axes[i].Binary && axis.Binary
-			} else {
-				p.Axes = append(p.Axes, axis)
-			}
-		}
-	}
-	for _, axis := range builtIn {
-		axis.Kind, axis.Better = cell.Counted, "lower"
-		p.Axes = append(p.Axes, axis)
-	}
-	return nil
+	return p, errors.Join(p.suitsArms(), p.poolAxes())
 }
 
 // MakeRuns creates the folder for runs. One that it makes hides itself from git.
@@ -250,6 +145,9 @@ func (p *Plan) ID(lock string) string {
 // spec can name. With a count of 0 it has as many as the spec, and at least two.
 func (p *Plan) AsPilot(count int) error {
 	const firstSeed = 2_000_000_001
+	if p.Arms[0].Recorded() {
+		return fault.At(p.Arms[0].Spec.Place, "is recorded, so it cannot be played on a pilot's own seeds").Hint("freeze a gate with no pilot; freeze names a threshold that would do")
+	}
 	spec, cases := *p.Spec, 0
 	spec.Name, spec.Arms, spec.Seeds = spec.Name+"-pilot", spec.Arms[:1], nil
 	for i := range min(cmp.Or(count, max(2, len(p.Spec.Seeds))), limit.Cells+1) {

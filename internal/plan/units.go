@@ -36,11 +36,14 @@ func (k kinship) join(a, b string) {
 // kin joins each case's input to its group, and to its row if another scene may
 // ask about that too: one row in five wordings is not five samples.
 func (p *Plan) kin(unit specs.Unit) (kinship, error) {
-	k := kinship{}
+	k, recorded := kinship{}, p.Recorded() != nil
 	for _, s := range p.Scenes {
 		for _, c := range s.Cases {
+			if recorded { // one result may serve the same id in every scene
+				k.join(c.InputHash, "id "+c.ID)
+			}
 			if CellIsUnit(unit, s) {
-				break
+				continue
 			}
 			if len(p.Scenes) > 1 {
 				k.join(c.InputHash, "row "+c.RowHash)

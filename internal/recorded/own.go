@@ -127,5 +127,12 @@ func ownStart(dir string, rec *results.Record) time.Time {
 	if err != nil || book.StartOf(first.Header.ID) == nil {
 		return time.Time{}
 	}
-	return book.StartOf(first.Header.ID).Date
+	// Its results date from the first time that a candidate played these cases, or a rerun would make them new.
+	own := book.StartOf(first.Header.ID)
+	for _, s := range book.Starts {
+		if s.Kind == ledger.Run && len(s.Candidates) > 0 && s.Date.Before(own.Date) && own.Inputs.HasAny(s.Inputs) {
+			return s.Date
+		}
+	}
+	return own.Date
 }

@@ -102,8 +102,8 @@ func readPromptfoo(r *reading) error {
 			cached++
 		}
 	}
-	if cached > 0 {
-		r.note("%d of %s came from promptfoo's cache: replays, not new draws", cached, text.Count(len(rows), "result"))
+	if r.Replayed = cached > 0; r.Replayed {
+		r.note("%d of %s came from promptfoo's cache: replays of unknown age, not new draws; run it with --no-cache", cached, text.Count(len(rows), "result"))
 	}
 	return nil
 }

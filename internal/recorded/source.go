@@ -36,6 +36,8 @@ type Source struct {
 	Format  string
 	Model   string    // empty if the source does not say
 	Started time.Time // zero if the source does not say
+	// Replayed is set when some results came from a cache, and so may be older than Started.
+	Replayed bool
 	// Test identifies what was played, where the source says. Two sources that
 	// differ in it did not take the same test.
 	Test   string

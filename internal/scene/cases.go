@@ -58,7 +58,7 @@ func (s *Scene) loadCases(uses map[string]string) error {
 		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: identical rows are one case, so %s make %s",
 			s.Name, text.Count(len(rows), "row"), text.Count(len(s.Cases), "case")))
 	}
-	if len(s.Cases) > 1 && len(s.ask.columns) == 0 && s.History == "" {
+	if len(s.Cases) > 1 && s.Ask != "" && len(s.ask.columns) == 0 && s.History == "" {
 		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: its ask holds no {{column}}, in double braces, so all its cases put the same question and are one unit", s.Name))
 	}
 	s.fingerprint(columns)
@@ -116,6 +116,9 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 	if len(c.Input) > limit.Case {
 		return nil, fault.At(row.Place, "the question is larger than the limit of %s", limit.Size(limit.Case)).Hint("shorten the case or the ask")
 	}
+	if s.Ask != "" && strings.TrimSpace(c.Input) == "" {
+		return nil, fault.At(row.Place, "the question is empty").Hint("fill in %s, or remove the row", strings.Join(s.ask.columns, " and "))
+	}
 	if turns, _ := row.Text(s.History); s.History != "" && strings.TrimSpace(turns) != "" {
 		var err error
 		if c.History, err = parseHistory(turns); err != nil {
@@ -141,6 +144,13 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 		}
 	} else if s.HasCases() {
 		c.ID = c.RowHash[:16]
+	}
+	if s.Ask == "" { // recorded arms were asked elsewhere, so only the id and the scores are known
+		known := []string{"id", c.ID}
+		for _, axis := range s.Axes {
+			known = append(known, axis.Name)
+		}
+		c.InputHash = seal.Hash(known...)
 	}
 	return c, nil
 }

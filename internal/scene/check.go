@@ -177,6 +177,9 @@ func (c *check) value(ctx context.Context, of *Case, play cell.Play) (float64, e
 	if play.Overflowed || play.Leaked {
 		return c.worst(), nil // or lacks would reward saying nothing
 	}
+	if play.Recorded && play.Text == "" && c.Check != "reported" {
+		return 0, absent{errors.New("the results hold no reply to check")}
+	}
 	if c.measure != nil {
 		return c.measure(ctx, of, play)
 	}

@@ -127,10 +127,14 @@ func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error)
 		// A cell that was cut short must not look cheap.
 		return append(scores, cell.Score{Axis: cell.Tokens}, cell.Score{Axis: cell.Cost}, cell.Score{Axis: cell.Seconds}), nil
 	}
+	seconds := &play.Seconds
+	if play.Recorded && play.Seconds == 0 {
+		seconds = nil
+	}
 	return append(scores,
 		cell.Score{Axis: cell.Tokens, Value: play.Tokens},
 		cell.Score{Axis: cell.Cost, Value: play.Cost},
-		cell.Score{Axis: cell.Seconds, Value: &play.Seconds}), nil
+		cell.Score{Axis: cell.Seconds, Value: seconds}), nil
 }
 
 // Explain says what a text check made of a reply and what it wanted.

@@ -85,6 +85,7 @@ func TestCasesThatCannotBeScoredAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
 		{`[{q: 1, answer: 2}]`, `equals: "{{anser}}"`, `did you mean "answer"`},
 		{`[{q: 1, x: 2}, {q: 2}]`, `equals: "{{x}}"`, "cases[1] does not have"},
+		{`[{q: " "}]`, `equals: "a"`, "the question is empty"},
 		{`[{q: null}]`, `equals: "a"`, "is null"},
 		{`[{q: 1, x: ""}]`, `contains: "{{x}}"`, "which every reply holds"},
 		{`[{q: 1, x: "n/a"}]`, `number: "{{x}}"`, "holds no number"},

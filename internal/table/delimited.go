@@ -75,6 +75,8 @@ func findHeader(name, content string, wanted []string) (best records, header []s
 			if err != nil {
 				break
 			}
+			// A header typed as "a, b" shows that the space belongs to the delimiter.
+			spaced := len(fields) > 1 && delimiter != '\t' && !slices.ContainsFunc(fields[1:], func(f string) bool { return !strings.HasPrefix(f, " ") })
 			fields = trimmed(fields)
 			found := 0
 			for _, column := range wanted {
@@ -84,6 +86,7 @@ func findHeader(name, content string, wanted []string) (best records, header []s
 			}
 			if found > mostFound || found == mostFound && row == 0 && len(fields) > widest {
 				best, header, mostFound, widest = r, fields, found, len(fields)
+				best.spaced = spaced
 			}
 		}
 	}
@@ -95,6 +98,7 @@ func findHeader(name, content string, wanted []string) (best records, header []s
 type records struct {
 	lines     lines
 	delimiter rune
+	spaced    bool
 	offset    int    // where the next row starts
 	place     string // of the row last read
 
@@ -104,7 +108,7 @@ type records struct {
 
 func (r *records) open(content string) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(content))
-	reader.Comma, reader.FieldsPerRecord = r.delimiter, -1
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = r.delimiter, -1, r.spaced
 	return reader
 }
 

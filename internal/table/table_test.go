@@ -42,6 +42,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameRows(t *testing.T) {
 		"utf16bare.csv": in(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)), "windows.csv": in(charmap.Windows1252),
 		"empty-rows.csv": clean + "\n,\n , \n\n", "title.csv": "Cases; second draft\n\n" + clean, "header.CSV": with("q,answer", "Q , Answer"),
 		"spare-column.csv": with("answer\n", "answer,\n", "50\n", "50,\n", "2\n", "2,\n"), "joined.csv": with("50\n", "50\nq,answer\n"),
+		"spaced.csv":  with("q,", "q, ", "\",", "\", "),
 		"lines.jsonl": "\ufeff" + objects + "\r\n\r\n", "list.json": "[" + strings.Replace(objects, "}\n", "},\n", 1) + "]",
 	} {
 		got, err := read(t, name, content, "")

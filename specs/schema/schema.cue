@@ -6,8 +6,8 @@ package schema
 
 #Spec: {
 	format?: 1 @want("1, the only format that this masterwork reads")
-	// Names the run's folder. The default is the file's own name.
-	name?: =~"^[\\pL\\pN][\\pL\\pN._-]{0,59}$" @want("up to 60 letters, digits, dots, dashes or underscores")
+	// Names the run's folder, with a dash for what a path cannot hold. The default is the file's own name.
+	name?: =~"\\S" @want("a short name")
 	// Optional here because its absence is a verdict, HELD_WITHOUT_PURPOSE.
 	purpose?: #Purpose @want("{question, if_accepted, if_rejected}")
 	// The arm named incumbent is the one in use. Every other is a candidate.
@@ -31,6 +31,8 @@ package schema
 	allow_missing?: int & >=0 & <=10000000 @want("a number of cells")
 	// Run on other scenes or seeds than the lock's, or across a change of served model.
 	allow_nonstandard?: bool @want("true or false")
+	// Decide on recorded results that the measured model judged itself.
+	allow_self_judged?: bool @want("true or false")
 	// Run on cases whose results are already known, for this reason.
 	allow_seen?: =~"\\S" @want("the reason, in words")
 }
@@ -44,8 +46,11 @@ package schema
 	kind?: "work" | "diagnostic" @want("\"work\" or \"diagnostic\"")
 }
 
-// An arm has a model or a command.
+// An arm has one of model, command, recorded and produce.
 #Arm: {
+	// Take this arm's whole definition, and its files, from a git revision.
+	ref?: =~"^[^-\\s]\\S*$" @want("a git revision, such as \"origin/main\" or a tag")
+
 	// A file that someone wrote, sent as it is; or a piece, which a model wrote.
 	system?: #Path  @want("the path of a text file")
 	piece?:  #Piece @want("{file, corpus, ...}")
@@ -62,6 +67,22 @@ package schema
 	files?: [...#Path] @want("a list of paths")
 	// Whether stdout is the reply (the default), or {text, scores, events, usage}.
 	output?: "text" | "json" @want("\"text\" or \"json\"")
+
+	// Results from another tool, or from an earlier run.
+	recorded?: #Path @want("the path of a file of results, or of a folder that holds one run")
+	// Makes such results, once the gate is checked. {{system_file}} is the arm's
+	// system text, and the results must go to {{out}}.
+	produce?: #Argv @want("a list of words, one of which holds {{out}}")
+	// Picks among results that hold several arms or scores.
+	select?: #Select @want("{arm, scorer, columns}")
+}
+
+#Select: {
+	arm?: string @want("one of the arms in the results")
+	// The one score to read. It feeds the spec's reported axis, if that has only one.
+	scorer?: string @want("one of the scores in the results")
+	// A table's own names for case_id, seed or an axis.
+	columns?: {[string]: string @want("the name of a column")} @want("{case_id: \"NAME\"}")
 }
 
 #Model: {
@@ -101,7 +122,8 @@ package schema
 
 #Scene: {
 	// The question. {{column}} takes a case's value, once and as plain text.
-	ask!: =~"\\S" @want("the question, such as \"What is {{a}} + {{b}}?\"")
+	// Only a scene whose arms are all recorded goes without.
+	ask?: =~"\\S" @want("the question, such as \"What is {{a}} + {{b}}?\"")
 	// The column that holds earlier turns, as a list of {role, content}.
 	history?: string @want("the name of a column")
 	cases?: #Path | [...{...}] | #CasesFile @want("the path of a CSV, TSV, JSON or JSONL file, a list of rows, or {file, path, skip, limit}")
@@ -153,6 +175,9 @@ package schema
 	// How many candidates may ever start under this gate. The error rate is
 	// split over them. The default is the number of candidates at the freeze.
 	attempts?: int & >=1 & <=10000 @want("a whole number from 1 to 10000")
+	// Guards every change, with no beats or beats_by: cases may be added, the
+	// ledger is not consulted, and the error rate is for each run.
+	standing?: bool @want("true or false")
 	// What counts as one independent observation. The default is "case".
 	unit?: "case" | "cell" | {column!: =~"\\S" @want("the name of a column")} @want("\"case\", \"cell\" or {column: \"NAME\"}")
 }

@@ -26,6 +26,7 @@ type Advice struct {
 	Pilot    string
 	Unit     specs.Unit
 	Attempts int
+	Standing bool
 	Axes     []Axis
 }
 
@@ -95,7 +96,7 @@ func (a *Advice) place(p *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	if a.Unit = gate.Unit; gate.Attempts > 0 {
+	if a.Unit, a.Standing = gate.Unit, gate.Standing; gate.Attempts > 0 {
 		a.Attempts = gate.Attempts
 	}
 	if gate.Pilot.Path == "" {

@@ -1,7 +1,8 @@
 package compare
 
 import (
-	"encoding/csv"
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -34,14 +35,14 @@ type scene struct {
 func (c *comparison) scenes() (scenes []scene) {
 	for _, played := range c.arms[0].Cells {
 		if len(scenes) == 0 || scenes[len(scenes)-1].name != played.Scene {
-			scenes = append(scenes, scene{name: played.Scene, file: fmt.Sprintf("ids-%d.csv", len(scenes)+1)})
+			scenes = append(scenes, scene{name: played.Scene, file: fmt.Sprintf("ids-%d.jsonl", len(scenes)+1)})
 		}
 		if s := &scenes[len(scenes)-1]; played.CaseID != "" && (len(s.ids) == 0 || s.ids[len(s.ids)-1] != played.CaseID) {
 			s.ids = append(s.ids, played.CaseID)
 		}
 	}
 	if len(scenes) == 1 {
-		scenes[0].file = "ids.csv"
+		scenes[0].file = "ids.jsonl"
 	}
 	if scenes[0].name == "" {
 		scenes[0].name = c.soleScene()
@@ -54,11 +55,14 @@ func (c *comparison) writeIDs(dir string) error {
 		if len(s.ids) == 0 {
 			continue
 		}
-		rows := [][]string{{"id"}}
-		for _, id := range s.ids {
-			rows = append(rows, []string{id})
-		}
-		if err := disk.Stream(filepath.Join(dir, s.file), func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) }); err != nil {
+		// Not CSV, where a spreadsheet would take an id that starts with = for a formula.
+		err := disk.Stream(filepath.Join(dir, s.file), func(w io.Writer) (err error) {
+			for _, id := range s.ids {
+				err = cmp.Or(err, json.NewEncoder(w).Encode(map[string]string{"id": id}))
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -80,17 +84,13 @@ func (c *comparison) spec(dir string) string {
 	for _, s := range c.scenes() {
 		fmt.Fprintf(&out, "scenes: %s: {\n", label(s.name))
 		if len(s.ids) > 0 {
-			fmt.Fprintf(&out, "\tcases: %s\n", quote(filepath.ToSlash(text.Path(filepath.Join(dir, s.file)))))
+			fmt.Fprintf(&out, "\tcases: %s // copy it out of the runs, which may be deleted\n", quote(filepath.ToSlash(text.Path(filepath.Join(dir, s.file)))))
 		}
 		for _, axis := range c.axes {
 			if axis.Unbounded() || !c.arms[0].measures[[2]string{s.name, axis.Name}] {
 				continue
 			}
-			better := ""
-			if axis.Better == "lower" {
-				better = `, better: "lower"`
-			}
-			fmt.Fprintf(&out, "\taxes: %s: {reported: true, range: [%g, %g]%s}\n", label(axis.Name), axis.Min, axis.Max, better)
+			fmt.Fprintf(&out, "\taxes: %s: {reported: true, range: [%g, %g], better: %q} // check both\n", label(axis.Name), axis.Min, axis.Max, axis.Better)
 		}
 		out.WriteString("}\n")
 	}

@@ -28,7 +28,7 @@ type Frozen struct {
 
 // Freeze locks the gate of the spec at path. A refusal is a [verdict.Hold].
 func Freeze(path, out string) (*Frozen, error) {
-	p, err := plan.Load(path, out)
+	p, err := plan.LoadToFreeze(path, out)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func Freeze(path, out string) (*Frozen, error) {
 	}
 	lockPath := gates.LockPath(f.Gate.Path)
 	old, _ := gates.ReadLock(lockPath) // Replaceable deals with one that cannot be read
-	f.Lock, err = gates.Freeze(f.Gate, p.ForGate(grid))
+	f.Lock, err = gates.Freeze(f.Gate, p.ForGate(f.Gate, grid))
 	if f.Already = err == nil && old != nil && old.ID == f.Lock.ID; f.Already {
 		f.Lock = old
 	} else if used := Replaceable(p, f.Gate); used != nil {
@@ -54,6 +54,9 @@ func Freeze(path, out string) (*Frozen, error) {
 		return nil, err
 	} else if err := disk.WriteJSON(lockPath, f.Lock); err != nil {
 		return nil, err
+	}
+	if f.Gate.Standing {
+		return f, nil
 	}
 	return f, f.foresee(p, grid)
 }
@@ -77,6 +80,9 @@ func Replaceable(p *plan.Plan, gate *specs.Gate) error {
 					Verdict: verdict.HeldAtGate,
 					Reason:  fmt.Sprintf("%s cannot be replaced: the run %s has started under it", text.Path(path), s.Run),
 					Next:    "restore what changed. For other rules or another grid, copy the gate to a new file, point the spec at it and at fresh cases, and freeze that",
+				}
+				if gate.Standing {
+					h.Next = "cases that were only added need no new lock. For any other change, copy the gate to a new file, point the spec at it, and freeze that"
 				}
 				if filepath.Dir(dir) == p.Runs {
 					h.Next += ". That run was a rehearsal, so deleting " + text.Path(p.Runs) + " also clears the way"

@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/verdict"
@@ -30,6 +31,9 @@ func Try(ctx context.Context, path, out string, say func(string), show func(Cell
 	p, err := plan.Load(path, out)
 	if err != nil {
 		return err
+	}
+	if a := p.Recorded(); a != nil {
+		return fault.At(a.Spec.Place, "is recorded, so it cannot play three cases alone").Hint("check the spec with --dry-run, or look at results with masterwork compare")
 	}
 	for _, note := range p.Notes {
 		say(note)

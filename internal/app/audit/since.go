@@ -1,0 +1,88 @@
+package audit
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/git"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Since finds each gate, lock and pilot under the paths, and each entry of their
+// workshop's ledger, that existed at a git revision and was changed or removed.
+func Since(ref string, paths []string) (findings []Finding, err error) {
+	scopes := map[string][]string{} // workshop -> paths in it
+	for _, path := range paths {
+		path = disk.Abs(path)
+		root := workshop.Find(path)
+		named, _ := find(path) // a path that is gone is for git to report
+		scopes[root] = append(append(scopes[root], path), named...)
+	}
+	for root, scope := range scopes {
+		rev, err := git.Resolve(root, ref)
+		if err != nil {
+			return nil, err
+		}
+		changed, err := rev.Changed()
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range changed {
+			if kind, how := altered(rev, path, scope); kind != "" {
+				findings = append(findings, Finding{Path: path, Err: &verdict.Hold{
+					Verdict: verdict.HeldAtGate,
+					Reason:  fmt.Sprintf("the %s %s was %s since %s", kind, text.Path(path), how, ref),
+					Next:    "restore it from " + ref + ", or merge " + ref + " if it is newer than this branch. These files are only ever added: new rules go in a new gate",
+				}})
+			}
+		}
+	}
+	return findings, nil
+}
+
+func within(path, dir string) bool { return filepath.IsLocal(disk.Rel(dir, path)) }
+
+// altered says what kind of frozen file a path was, if any, and what became of it.
+func altered(rev git.Revision, path string, scope []string) (kind, how string) {
+	inLedger := within(path, filepath.Join(rev.Root, workshop.Ledger))
+	inScope := slices.ContainsFunc(scope, func(named string) bool {
+		stem := strings.TrimSuffix(gates.LockPath(named), ".lock")
+		return within(path, named) || path == stem+".lock" || path == stem+".pilot.arrow"
+	})
+	if !inLedger && !inScope {
+		return "", ""
+	}
+	then, _ := rev.Read(path) // only a submodule cannot be read, and it is none of these
+	before, _ := text.Decode(then)
+	switch ending := filepath.Ext(path); {
+	case inLedger:
+		kind = "ledger entry"
+	case ending == ".lock" && lockWord.MatchString(before):
+		kind = "lock"
+	case ending == ".arrow" && bytes.Contains(then, []byte("masterwork_format")):
+		kind = "pilot"
+	case !slices.Contains(endings, ending), armsWord.MatchString(before), recordWord.MatchString(before):
+		return "", ""
+	default:
+		if lock, _ := rev.Read(gates.LockPath(path)); !ruleWord.MatchString(before) && !lockWord.Match(lock) {
+			return "", ""
+		}
+		kind = "gate"
+	}
+	now, err := os.ReadFile(path)
+	if err != nil {
+		return kind, "removed"
+	}
+	if after, err := text.Decode(now); bytes.Equal(now, then) || err == nil && before != "" && after == before {
+		return "", "" // only its mode or its line ends differ
+	}
+	return kind, "changed"
+}
