@@ -133,6 +133,7 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:
+            - github.com/masterwork/masterwork/internal/arrowfile
             - github.com/masterwork/masterwork/internal/git
             - github.com/masterwork/masterwork/internal/jsonnet
             - github.com/masterwork/masterwork/internal/proc
@@ -147,7 +148,7 @@ linters:
             - github.com/masterwork/masterwork/internal/limit
             - github.com/masterwork/masterwork/internal/text
         jsonnet:
-          files: ["**/internal/git/*.go", "**/internal/jsonnet/*.go", "**/internal/proc/*.go", "**/internal/table/*.go", "**/internal/workshop/*.go"]
+          files: ["**/internal/arrowfile/*.go", "**/internal/git/*.go", "**/internal/jsonnet/*.go", "**/internal/proc/*.go", "**/internal/table/*.go", "**/internal/workshop/*.go"]
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:

@@ -1,19 +1,11 @@
 package results
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/ipc"
-
+	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -43,66 +35,28 @@ func WritePilot(path string, j *Journal, record *Record, scenes string) error {
 
 // ReadPilot reads what [WritePilot] wrote.
 func ReadPilot(path string) (*Pilot, error) {
-	data, err := os.ReadFile(path)
+	const hint = "restore it from git, or make one with masterwork band"
+	p, index := &Pilot{Repeats: map[string][][]float64{}}, map[[3]string]int{}
+	meta, err := arrowfile.Each(path, Format, hint, func(r arrowfile.Row) {
+		axis, value := r.Words("axis"), r.Number("value")
+		if value == nil {
+			return
+		}
+		key := [3]string{r.Words("scene"), r.Words("case_id"), axis}
+		if _, known := index[key]; !known {
+			index[key], p.Repeats[axis] = len(p.Repeats[axis]), append(p.Repeats[axis], nil)
+		}
+		p.Repeats[axis][index[key]] = append(p.Repeats[axis][index[key]], *value)
+	})
 	if err != nil {
 		return nil, err
-	}
-	p := &Pilot{Hash: seal.Hash(string(data)), Repeats: map[string][][]float64{}}
-	format, err := p.read(data)
-	if err != nil {
-		return nil, fault.At(text.Path(path), "is not a pilot: %v", err).Hint("restore it from git, or make one with masterwork band")
-	} else if format != Format {
-		return nil, fault.Newer(text.Path(path), format, Format)
-	}
-	return p, nil
-}
-
-func (p *Pilot) read(data []byte) (format int, err error) {
-	defer func() {
-		// Arrow panics on some damaged files, as do the columns of a foreign one.
-		if damage := recover(); damage != nil {
-			err = fmt.Errorf("it is damaged (%v)", damage)
-		}
-	}()
-	file, err := ipc.NewFileReader(bytes.NewReader(data))
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	meta := file.Schema().Metadata().ToMap()
-	p.Arm, p.Scenes, p.Stamps = meta["arm"], meta["scenes"], strings.Fields(meta["stamps"])
-	if format, err = strconv.Atoi(meta[formatKey]); err != nil || p.Arm == "" {
-		return 0, errors.New("masterwork band did not write it")
-	}
-	index := map[[3]string]int{}
-	for i := 0; i < file.NumRecords() && format == Format; i++ {
-		batch, err := file.Record(i)
-		if err != nil {
-			return 0, err
-		}
-		p.add(batch, index)
+	} else if meta["arm"] == "" {
+		return nil, fault.At(text.Path(path), "is not a pilot").Hint(hint)
 	}
 	for axis, cases := range p.Repeats {
 		p.Repeats[axis] = slices.DeleteFunc(cases, func(scores []float64) bool { return len(scores) < 2 })
 	}
-	return format, nil
-}
-
-func (p *Pilot) add(batch arrow.Record, index map[[3]string]int) {
-	col := func(name string) arrow.Array { return batch.Column(batch.Schema().FieldIndices(name)[0]) }
-	scenes, cases, axes := col("scene").(*array.String), col("case_id").(*array.String), col("axis").(*array.String)
-	values := col("value").(*array.Float64)
-	for i := range values.Len() {
-		if values.IsNull(i) || math.IsNaN(values.Value(i)) {
-			continue
-		}
-		axis := strings.Clone(axes.Value(i))
-		key := [3]string{strings.Clone(scenes.Value(i)), strings.Clone(cases.Value(i)), axis}
-		at, known := index[key]
-		if !known {
-			at = len(p.Repeats[axis])
-			index[key], p.Repeats[axis] = at, append(p.Repeats[axis], nil)
-		}
-		p.Repeats[axis][at] = append(p.Repeats[axis][at], values.Value(i))
-	}
+	data, err := os.ReadFile(path)
+	p.Hash, p.Arm, p.Scenes, p.Stamps = seal.Hash(string(data)), meta["arm"], meta["scenes"], strings.Fields(meta["stamps"])
+	return p, err
 }

@@ -11,10 +11,9 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
+	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/disk"
 )
-
-const formatKey = "masterwork_format"
 
 // A column takes one field from each row of type T.
 type column[T any] struct {
@@ -108,7 +107,7 @@ func writeTable[T any](path string, columns []column[T], meta map[string]string,
 	for _, c := range columns {
 		fields = append(fields, c.field)
 	}
-	all := map[string]string{formatKey: strconv.Itoa(Format)}
+	all := map[string]string{arrowfile.FormatKey: strconv.Itoa(Format)}
 	maps.Copy(all, meta)
 	schema := arrow.NewSchema(fields, new(arrow.MetadataFrom(all)))
 

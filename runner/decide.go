@@ -121,35 +121,12 @@ func (l *line) measure(arm int, rule verdict.Rule, stamps []string, accept, reje
 		units[i] = verdict.Unit{Candidate: candidate[i], Incumbent: incumbent[i]}
 	}
 	d, err := rule.Decide(units, accept, reject)
-	row := results.Row{
-		Stamps: slices.Clone(stamps), Arm: l.Arms[arm].Name, Axis: rule.Axis.Name, Kind: l.Axes[axis].Kind,
-		Candidate: candidateMean, Incumbent: incumbentMean, Scale: scaleOf(rule),
-		Estimate: finite(d.Estimate), Low: finite(d.Low), High: finite(d.High), Worse: d.Worse, Units: len(units),
-	}
-	if rule.Typical() {
-		row.Stamps = append(row.Stamps, conclude.Typical)
-		row.CandidateTotal, row.IncumbentTotal = l.board.total(arm, axis), l.board.total(0, axis)
-	}
+	row := conclude.Row(l.Arms[arm].Name, rule, d, stamps, l.board.total(arm, axis), l.board.total(0, axis))
+	row.Kind, row.Candidate, row.Incumbent, row.Units = l.Axes[axis].Kind, candidateMean, incumbentMean, len(units)
 	if arm == 0 {
 		row.Candidate, row.CandidateTotal = nil, nil
 	}
 	return row, d, err
-}
-
-func scaleOf(rule verdict.Rule) string {
-	if !rule.Test.Paired() {
-		return conclude.Level
-	} else if rule.Axis.Unbounded() {
-		return conclude.Relative
-	}
-	return conclude.Difference
-}
-
-func finite(x float64) *float64 {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return nil
-	}
-	return &x
 }
 
 // units returns an arm's mean over each unit that measures an axis, and the
@@ -173,7 +150,7 @@ func (b *board) units(arm, axis int) (units []verdict.Span, mean *float64) {
 		}
 		sum, cells, present, presentSum = verdict.Span{}, 0, 0, 0
 	}
-	return units, finite(meansSum / means)
+	return units, conclude.Finite(meansSum / means)
 }
 
 // total is the plain sum of an arm's scores on an axis, or nil if it has none.

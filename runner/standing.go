@@ -36,7 +36,7 @@ func (l *line) idle() []bool {
 
 func (l *line) unplayedRow(arm int, r gates.Rule, stamps []string) results.Row {
 	return results.Row{
-		Arm: l.Arms[arm].Name, Axis: r.Measure.Axis.Name, Kind: r.Measure.Axis.Kind, Scale: scaleOf(*r.Measure),
+		Arm: l.Arms[arm].Name, Axis: r.Measure.Axis.Name, Kind: r.Measure.Axis.Kind, Scale: conclude.ScaleOf(*r.Measure),
 		Test: r.Measure.Test, Band: &r.Band, Threshold: &r.Measure.Threshold,
 		Outcome: verdict.Accepted, Stamps: append(slices.Clone(stamps), conclude.Unchanged),
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/git"
 	"github.com/masterwork/masterwork/internal/text"
@@ -67,7 +68,7 @@ func altered(rev git.Revision, path string, scope []string) (kind, how string) {
 		kind = "ledger entry"
 	case ending == ".lock" && lockWord.MatchString(before):
 		kind = "lock"
-	case ending == ".arrow" && bytes.Contains(then, []byte("masterwork_format")):
+	case ending == ".arrow" && bytes.Contains(then, []byte(arrowfile.FormatKey)):
 		kind = "pilot"
 	case !slices.Contains(endings, ending), armsWord.MatchString(before), recordWord.MatchString(before):
 		return "", ""

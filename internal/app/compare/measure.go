@@ -80,15 +80,8 @@ func (c *comparison) measure(a *Arm, axis verdict.Axis, stamps []string) (result
 	}
 	rule, n := verdict.Rule{Axis: axis, Test: verdict.Beats}, float64(len(units))
 	d, err := rule.Decide(units, bands.Alpha, bands.Alpha)
-	row := results.Row{
-		Stamps: slices.Clone(stamps), Arm: a.Name, Axis: axis.Name, Kind: axis.Kind, Scale: conclude.Difference,
-		Incumbent: new(counts.Cases.incumbent / n), Candidate: new(counts.Cases.candidate / n),
-		Estimate: finite(d.Estimate), Low: finite(d.Low), High: finite(d.High), Worse: d.Worse, Units: len(units),
-	}
-	if rule.Typical() {
-		row.Scale, row.Stamps = conclude.Relative, append(row.Stamps, conclude.Typical)
-		row.IncumbentTotal, row.CandidateTotal = &totals[0], &totals[1]
-	}
+	row := conclude.Row(a.Name, rule, d, stamps, &totals[1], &totals[0])
+	row.Incumbent, row.Candidate, row.Units = new(counts.Cases.incumbent/n), new(counts.Cases.candidate/n), len(units)
 	return row, counts, err
 }
 
@@ -109,10 +102,3 @@ func valuesOf(cells []recorded.Cell, axis string) (v values) {
 }
 
 func (v values) mean() float64 { return v.sum / float64(len(v.scores)) }
-
-func finite(x float64) *float64 {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return nil
-	}
-	return &x
-}

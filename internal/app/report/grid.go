@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -51,7 +53,7 @@ func readGrid(r *Run) (*grid, error) {
 	}
 	for _, file := range []struct {
 		name  string
-		visit func(arrowRow)
+		visit func(arrowfile.Row)
 	}{{"cells.arrow", g.addCell}, {"scores.arrow", g.addScore}, {"events.arrow", g.addEvent}} {
 		path := filepath.Join(r.Dir, file.name)
 		if !disk.Exists(path) {
@@ -89,17 +91,17 @@ func armsOf(r *Run) (arms []string) {
 }
 
 // at finds a row's cell, or adds it.
-func (g *grid) at(row arrowRow) *played {
-	key := cell.Key{Scene: row.words("scene"), CaseID: row.words("case_id"), Seed: row.whole("seed")}
+func (g *grid) at(row arrowfile.Row) *played {
+	key := cell.Key{Scene: row.Words("scene"), CaseID: row.Words("case_id"), Seed: row.Whole("seed")}
 	t := g.index[key]
 	if t == nil {
 		key.Scene, key.CaseID = strings.Clone(key.Scene), strings.Clone(key.CaseID)
 		t = &task{Scene: key.Scene, Case: key.CaseID, Seed: key.Seed, Plays: map[int]*played{}}
 		g.index[key], g.tasks = t, append(g.tasks, t)
 	}
-	arm := slices.Index(g.arms, row.words("arm"))
+	arm := slices.Index(g.arms, row.Words("arm"))
 	if arm < 0 {
-		arm, g.arms = len(g.arms), append(g.arms, strings.Clone(row.words("arm")))
+		arm, g.arms = len(g.arms), append(g.arms, row.Words("arm"))
 	}
 	if t.Plays[arm] == nil {
 		t.Plays[arm] = &played{Scores: map[int]float64{}, Why: map[int]int{}}
@@ -107,32 +109,32 @@ func (g *grid) at(row arrowRow) *played {
 	return t.Plays[arm]
 }
 
-func (g *grid) addCell(row arrowRow) {
+func (g *grid) addCell(row arrowfile.Row) {
 	p := g.at(row)
-	p.Status, p.Reason, p.Text = strings.Clone(row.words("status")), g.texts.add(row.words("reason")), g.texts.add(row.words("text"))
+	p.Status, p.Reason, p.Text = row.Words("status"), g.texts.add(row.Words("reason")), g.texts.add(row.Words("text"))
 }
 
-func (g *grid) addScore(row arrowRow) {
-	axis, known := g.axes[row.words("axis")]
+func (g *grid) addScore(row arrowfile.Row) {
+	axis, known := g.axes[row.Words("axis")]
 	if !known {
 		return
 	}
 	p := g.at(row)
-	if x := row.number("value"); x != nil {
+	if x := row.Number("value"); x != nil {
 		p.Scores[axis] = *x
 	}
-	if why := g.texts.add(row.words("reason")); why != 0 {
+	if why := g.texts.add(row.Words("reason")); why != 0 {
 		p.Why[axis] = why
 	}
 }
 
-func (g *grid) addEvent(row arrowRow) {
-	label := row.words("role")
-	if kind := row.words("type"); kind != cell.Message {
-		label = strings.TrimSpace(strings.ReplaceAll(kind, "_", " ") + " " + row.words("tool"))
+func (g *grid) addEvent(row arrowfile.Row) {
+	label := row.Words("role")
+	if kind := row.Words("type"); kind != cell.Message {
+		label = strings.TrimSpace(strings.ReplaceAll(kind, "_", " ") + " " + row.Words("tool"))
 	}
 	p := g.at(row)
-	p.Events = append(p.Events, [2]int{g.texts.add(label), g.texts.add(row.words("content"))})
+	p.Events = append(p.Events, [2]int{g.texts.add(label), g.texts.add(row.Words("content"))})
 }
 
 // score is an arm's score on an axis, if it has one.
@@ -141,4 +143,9 @@ func (t *task) score(arm, axis int) (x float64, known bool) {
 		x, known = p.Scores[axis]
 	}
 	return x, known
+}
+
+func eachRow(path string, visit func(arrowfile.Row)) error {
+	_, err := arrowfile.Each(path, results.Format, "delete it; the command that made the run then writes it again from the journal", visit)
+	return err
 }
