@@ -45,6 +45,7 @@ type Select struct {
 // A Model is a server to ask, a server to launch, or the simulated stand-in.
 type Model struct {
 	Place    string
+	API      string // "anthropic", or empty for chat completions
 	Endpoint string
 	Name     string
 	KeyEnv   string

@@ -41,7 +41,7 @@ type Job struct {
 	SamplingSeed int
 	History      []chat.Message
 	Input        string
-	Rehearse     func(well bool) string // for the simulated model alone
+	Rehearse     func(well bool) (chat.Message, error) // for the simulated model alone
 }
 
 // A Status says whether a cell can be scored.

@@ -98,7 +98,8 @@ func (c *conversation) ask(ctx context.Context, turn, words, rehearsed string) (
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	c.messages = append(c.messages, chat.Message{Role: chat.User, Content: words})
-	reply, err := c.model.Reply(ctx, chat.Request{Messages: c.messages, Seed: c.seed, Rehearse: func(bool) string { return rehearsed }})
+	rehearse := func(bool) (chat.Message, error) { return chat.Message{Content: rehearsed}, nil }
+	reply, err := c.model.Reply(ctx, chat.Request{Messages: c.messages, Seed: c.seed, Rehearse: rehearse})
 	// Read back, the piece will have these line ends, and must hash the same.
 	answer := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(reply.Text))
 	spoilt := func(what, way string) (string, error) {

@@ -3,6 +3,7 @@ package chat
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 )
 
@@ -16,20 +17,43 @@ const (
 	System    = "system"
 	User      = "user"
 	Assistant = "assistant"
+	Result    = "tool" // the answer to one call
 )
 
 // A Message is one turn of a conversation.
 type Message struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
+
+	// An assistant's turn, as its [Reply] gave them.
+	Calls    []Call          `json:"-"`
+	Thinking json.RawMessage `json:"-"`
+	// A result: the call that it answers, and whether that was malformed.
+	CallID string `json:"-"`
+	Bad    bool   `json:"-"`
+}
+
+// A Tool is something that a model may call.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"` // a JSON Schema
+}
+
+// A Call is a model's use of a tool.
+type Call struct {
+	ID        string // never empty, and no other call of its conversation has it
+	Name      string
+	Arguments string // as the model wrote them, so perhaps not JSON
 }
 
 // A Request asks for the next turn.
 type Request struct {
 	Messages []Message
+	Tools    []Tool
 	Seed     int
 	// Rehearse gives the simulated model its lines. No real model sees it.
-	Rehearse func(well bool) string
+	Rehearse func(well bool) (Message, error)
 }
 
 // A Finish says why a reply ended.
@@ -47,12 +71,20 @@ const (
 type Reply struct {
 	Text      string
 	Reasoning string
-	Finish    Finish
-	Served    string // the model that answered, as the server names it
-	Usage     Usage
-	Seconds   float64 // of the attempt that answered
-	Retries   int
-	Leaked    bool // the text held a key, which has been struck
+	Calls     []Call
+	// Thinking is what the provider must be sent back with this turn, in its own shape.
+	Thinking json.RawMessage
+	Finish   Finish
+	Served   string // the model that answered, as the server names it
+	Usage    Usage
+	Seconds  float64 // of the attempt that answered
+	Retries  int
+	Leaked   bool // the text held a key, which has been struck
+}
+
+// Turn is the reply as the next request holds it.
+func (r Reply) Turn() Message {
+	return Message{Role: Assistant, Content: r.Text, Calls: r.Calls, Thinking: r.Thinking}
 }
 
 // Usage is what a reply took. Nil is unknown, never zero.

@@ -18,10 +18,17 @@ func (s simulated) Reply(ctx context.Context, req chat.Request) (chat.Reply, err
 		parts, read = append(parts, m.Content), read+len(m.Content)
 	}
 	draw, _ := strconv.ParseUint(seal.Hash(parts...)[:13], 16, 64) // 52 bits of hex
-	text := req.Rehearse(float64(draw)/(1<<52) < *s.Care)
-	input, output := float64((read+3)/4), float64((len(text)+3)/4) // about four bytes a token
+	turn, err := req.Rehearse(float64(draw)/(1<<52) < *s.Care)
+	if err != nil {
+		return chat.Reply{}, err
+	}
+	written := len(turn.Content)
+	for _, c := range turn.Calls {
+		written += len(c.Name) + len(c.Arguments)
+	}
+	input, output := float64((read+3)/4), float64((written+3)/4) // about four bytes a token
 	return chat.Reply{
-		Text: text, Served: "simulated",
+		Text: turn.Content, Calls: turn.Calls, Served: "simulated",
 		Usage: chat.Usage{Tokens: new(input + output), Cost: s.priced(input, 0, output)},
 	}, ctx.Err()
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -98,7 +99,7 @@ func (s *Scene) Job(arm string, c *Case, seed int) cell.Job {
 		SamplingSeed: samplingSeed(s.Name, c.ID, seed),
 		History:      c.History,
 		Input:        c.Input,
-		Rehearse:     func(well bool) string { return s.rehearse(c, well) },
+		Rehearse:     func(well bool) (chat.Message, error) { return chat.Message{Content: s.rehearse(c, well)}, nil },
 	}
 }
 

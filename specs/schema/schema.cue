@@ -86,7 +86,9 @@ package schema
 }
 
 #Model: {
-	// The base address of an OpenAI-compatible server.
+	// What the server speaks: chat completions (the default), or Anthropic's Messages API.
+	api?: "openai" | "anthropic" @want("\"openai\" or \"anthropic\"")
+	// The server's base address.
 	endpoint?: string @want("an address such as \"http://127.0.0.1:8080/v1\"")
 	name?:     string @want("the model's name, in quotes")
 	// The environment variable that holds the key. No other is ever read.

@@ -95,7 +95,6 @@ func (g *grid) at(row arrowfile.Row) *played {
 	key := cell.Key{Scene: row.Words("scene"), CaseID: row.Words("case_id"), Seed: row.Whole("seed")}
 	t := g.index[key]
 	if t == nil {
-		key.Scene, key.CaseID = strings.Clone(key.Scene), strings.Clone(key.CaseID)
 		t = &task{Scene: key.Scene, Case: key.CaseID, Seed: key.Seed, Plays: map[int]*played{}}
 		g.index[key], g.tasks = t, append(g.tasks, t)
 	}
