@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -101,17 +102,8 @@ func (b *board) setPlay(i int, play cell.Play) {
 		b.served[arm] = append(served, play.Served)
 	}
 	u := &b.usage[arm]
-	u.Cells, u.Tokens, u.Cost = u.Cells+1, plus(u.Tokens, play.Tokens), plus(u.Cost, play.Cost)
-}
-
-// plus is nil only while nothing is known.
-func plus(sum, x *float64) *float64 {
-	if x == nil {
-		return sum
-	} else if sum == nil {
-		return new(*x)
-	}
-	return new(*sum + *x)
+	sum := play.Plus(chat.Usage{Tokens: u.Tokens, Cost: u.Cost})
+	u.Cells, u.Tokens, u.Cost = u.Cells+1, sum.Tokens, sum.Cost
 }
 
 func (b *board) setScores(i int, scores []cell.Score) {

@@ -161,16 +161,6 @@ func opening(job cell.Job, input string) []cell.Event {
 	return append(events, said(chat.User, input))
 }
 
-// answer ends a play's events with its reasoning and its text.
-func answer(play *cell.Play, reasoning string) {
-	if reasoning != "" {
-		play.Events = append(play.Events, cell.Event{Role: chat.Assistant, Type: cell.Reasoning, Content: reasoning})
-	}
-	last := said(chat.Assistant, play.Text)
-	last.Tokens, last.Seconds = play.Tokens, new(play.Seconds)
-	play.Events = append(play.Events, last)
-}
-
 // Preamble is what the arm is told before every cell.
 func (a *Arm) Preamble() (messages []chat.Message) {
 	if a.System != "" {

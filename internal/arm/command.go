@@ -33,7 +33,7 @@ type stdin struct {
 }
 
 func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input)}
+	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), Opaque: true}
 	var in strings.Builder
 	enc := json.NewEncoder(&in)
 	enc.SetEscapeHTML(false)
@@ -72,8 +72,8 @@ func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error
 	var reasoning string
 	play.Text, reasoning = chat.SplitThinking(stdout)
 	// An arm's own events may already end with its answer.
-	if last := play.Events[len(play.Events)-1]; last.Role != chat.Assistant || last.Content != stdout {
-		answer(&play, reasoning)
+	if last := play.Events[len(play.Events)-1]; play.Opaque || stdout != "" && (last.Role != chat.Assistant || last.Content != stdout) {
+		play.Events = append(play.Events, cell.Turn(chat.Reply{Text: play.Text, Reasoning: reasoning, Usage: play.Usage, Seconds: play.Seconds})...)
 	}
 	return play, nil
 }
@@ -118,9 +118,13 @@ func readReport(play *cell.Play, stdout string) (string, error) {
 			return "", fmt.Errorf("the score %q is not a number or a boolean", name)
 		}
 	}
+	play.Opaque = r.Events == nil
 	for _, e := range r.Events {
 		if json.Unmarshal(e.Content, &e.Event.Content) != nil {
 			e.Event.Content = string(e.Content) // a call's arguments, say
+		}
+		if e.Type == cell.ToolResult {
+			e.Role = cmp.Or(e.Role, chat.Result)
 		}
 		e.Role, e.Type = cmp.Or(e.Role, chat.Assistant), cmp.Or(e.Type, cell.Message)
 		play.Events = append(play.Events, e.Event)

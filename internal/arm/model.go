@@ -16,33 +16,49 @@ type modelPlayer struct {
 }
 
 func (p modelPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	input := job.Input
+	if job.Enter != nil {
+		return p.work(ctx, job)
+	}
+	question := p.ask(job.Input)
+	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, question.Content)}
+	messages := append(append(p.Preamble(), job.History...), question)
+	reply, answered, err := p.turn(ctx, &play, chat.Request{Messages: messages, Seed: job.SamplingSeed, Rehearse: job.Rehearse})
+	if answered {
+		play.Text, play.Events = reply.Text, append(play.Events, cell.Turn(reply)...)
+	}
+	return play, err
+}
+
+func (p modelPlayer) ask(input string) chat.Message {
 	if p.Spec.User != "" {
 		input = strings.ReplaceAll(p.Spec.User, "{{input}}", input)
 	}
-	messages := append(append(p.Preamble(), job.History...), chat.Message{Role: chat.User, Content: input})
-	reply, err := p.model.Reply(ctx, chat.Request{Messages: messages, Seed: job.SamplingSeed, Rehearse: job.Rehearse})
-	play := cell.Play{
-		Key: job.Key, Status: cell.Done, Events: opening(job, input), Text: reply.Text,
-		Usage: reply.Usage, Seconds: reply.Seconds, Served: reply.Served, Retries: reply.Retries, Leaked: reply.Leaked,
-	}
-	if errors.Is(err, provider.ErrFlood) {
-		play.Status, play.Reason = cell.Failed, err.Error()+"; set max_tokens in the model's params"
-		return play, nil
-	} else if err != nil {
-		return play, err
-	}
+	return chat.Message{Role: chat.User, Content: input}
+}
+
+// turn makes one request, and enters on the play what it took and how it ended.
+func (p modelPlayer) turn(ctx context.Context, play *cell.Play, req chat.Request) (reply chat.Reply, answered bool, err error) {
+	reply, err = p.model.Reply(ctx, req)
+	play.Retries += reply.Retries
 	switch {
+	case errors.Is(err, provider.ErrFlood):
+		play.Status, play.Reason = cell.Failed, err.Error()+"; set max_tokens in the model's params"
+		return reply, false, nil
+	case err != nil:
+		return reply, false, err
 	case reply.Finish == chat.Overflowed:
 		play.Overflowed, play.Reason = true, "the request did not fit the model's context"
-		return play, nil
+		return reply, false, nil
 	case reply.Finish == chat.Refused:
 		play.Reason = "the model refused"
-	case reply.Finish == chat.CutOff && strings.TrimSpace(reply.Text) == "":
+	case reply.Finish == chat.CutOff && strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0:
 		play.Status, play.Reason = cell.Failed, "the reply was cut off before any text; raise the token limit (max_tokens in the model's params)"
 	case reply.Finish == chat.CutOff:
 		play.Truncated, play.Reason = true, "the reply was cut off by the token limit"
 	}
-	answer(&play, reply.Reasoning)
-	return play, nil
+	play.Seconds, play.Leaked = play.Seconds+reply.Seconds, play.Leaked || reply.Leaked
+	if play.Usage = play.Plus(reply.Usage); reply.Served != "" {
+		play.Served = reply.Served
+	}
+	return reply, true, nil
 }

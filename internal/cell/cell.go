@@ -5,6 +5,7 @@ package cell
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/chat"
 )
@@ -42,7 +43,30 @@ type Job struct {
 	History      []chat.Message
 	Input        string
 	Rehearse     func(well bool) (chat.Message, error) // for the simulated model alone
+	// Enter is set in place of Input when the scene is a world.
+	Enter func(context.Context) (Visit, error)
+	Dir   string // the cell's own workdir, if the scene has one
 }
+
+// A Visit is one cell's stay in a world.
+type Visit interface {
+	Tools() []chat.Tool
+	// Events are all so far. The first is the task.
+	Events() []Event
+	// Take plays the events of one turn, and returns what the arm is told next.
+	Take(ctx context.Context, turn []Event) (answer []Event, ending Ending, err error)
+	// Rehearse is the world's own next move, for the simulated model.
+	Rehearse(ctx context.Context, well bool) (chat.Message, error)
+}
+
+// An Ending says why a visit is over. It is empty while the visit goes on.
+type Ending string
+
+// The endings.
+const (
+	Finished Ending = "finished"
+	Spent    Ending = "spent" // the budget
+)
 
 // A Status says whether a cell can be scored.
 type Status string
@@ -71,15 +95,24 @@ type Play struct {
 	Recorded   bool    `json:"recorded,omitempty"` // played elsewhere
 	// Leaked is set when the reply held a key. What is left after striking it
 	// could pass a check that the reply would have failed, so it is not scored.
-	Leaked bool `json:"leaked,omitempty"`
+	Leaked bool   `json:"leaked,omitempty"`
+	Ending Ending `json:"ending,omitempty"`
+	// Opaque is set when a command did not say how it worked, so its turns cannot be counted.
+	Opaque bool `json:"opaque,omitempty"`
+	// Changes names the stored file of what the arm changed in its workdir, and
+	// Dir is that workdir for as long as it stands.
+	Changes string `json:"changes,omitempty"`
+	Dir     string `json:"-"`
 }
 
 // Types of event.
 const (
-	Message    = "message"
-	Reasoning  = "reasoning"
-	ToolCall   = "tool_call"
-	ToolResult = "tool_result"
+	Message     = "message"
+	Reasoning   = "reasoning"
+	ToolCall    = "tool_call"
+	ToolResult  = "tool_result"
+	Episode     = "episode"      // a new task, in a fresh context
+	DroppedCall = "dropped_call" // made after the budget, the episode or the cell had ended
 )
 
 // An Event is a message, a tool call or a result.
@@ -88,8 +121,25 @@ type Event struct {
 	Type    string   `json:"type"`
 	Tool    string   `json:"tool,omitempty"`
 	Content string   `json:"content"`
+	Bad     bool     `json:"bad,omitempty"` // a call to an unknown tool, or with invalid arguments
 	Tokens  *float64 `json:"tokens,omitempty"`
 	Seconds *float64 `json:"seconds,omitempty"`
+}
+
+// Turn is the events of one reply. The last of them holds its tokens and time.
+func Turn(reply chat.Reply) (events []Event) {
+	if reply.Reasoning != "" {
+		events = append(events, Event{Role: chat.Assistant, Type: Reasoning, Content: reply.Reasoning})
+	}
+	if reply.Text != "" || len(reply.Calls) == 0 {
+		events = append(events, Event{Role: chat.Assistant, Type: Message, Content: reply.Text})
+	}
+	for _, c := range reply.Calls {
+		events = append(events, Event{Role: chat.Assistant, Type: ToolCall, Tool: c.Name, Content: c.Arguments})
+	}
+	last := &events[len(events)-1]
+	last.Tokens, last.Seconds = reply.Usage.Tokens, &reply.Seconds
+	return events
 }
 
 // The axes that every cell gets.
@@ -99,7 +149,22 @@ const (
 	Seconds = "seconds"
 )
 
-// BuiltIn reports whether an axis is one of those.
+// The process axes, which are counted from a cell's events.
+const (
+	Turns     = "turns"
+	ToolCalls = "tool_calls"
+	BadCalls  = "bad_calls"
+	Repeats   = "repeats"
+	IdleTurns = "idle_turns"
+)
+
+// ProcessAxes lists them.
+var ProcessAxes = []string{Turns, ToolCalls, BadCalls, Repeats, IdleTurns}
+
+// Process reports whether an axis has the name of a process axis.
+func Process(axis string) bool { return slices.Contains(ProcessAxes, axis) }
+
+// BuiltIn reports whether an axis is one that every cell gets.
 func BuiltIn(axis string) bool { return axis == Tokens || axis == Cost || axis == Seconds }
 
 // Counted is the kind of an axis computed from what a cell did.

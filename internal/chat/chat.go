@@ -2,6 +2,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -91,6 +92,18 @@ func (r Reply) Turn() Message {
 type Usage struct {
 	Tokens *float64 `json:"tokens,omitempty"`
 	Cost   *float64 `json:"cost,omitempty"`
+}
+
+// Plus adds what is known of two usages.
+func (u Usage) Plus(more Usage) Usage {
+	return Usage{plus(u.Tokens, more.Tokens), plus(u.Cost, more.Cost)}
+}
+
+func plus(sum, x *float64) *float64 {
+	if sum == nil || x == nil {
+		return cmp.Or(sum, x)
+	}
+	return new(*sum + *x)
 }
 
 // A Loss is a failure of the surroundings and not of the arm.

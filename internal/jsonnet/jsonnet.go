@@ -1,120 +1,78 @@
 // Package jsonnet evaluates a user's Jsonnet, which may import files from the
-// workshop and nothing else.
+// workshop, the helper library and the standard battery, and nothing else.
 package jsonnet
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	gojsonnet "github.com/google/go-jsonnet"
-	"github.com/google/go-jsonnet/ast"
 
-	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/battery"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// A Program is parsed once and may be evaluated from many goroutines.
+// A Program may be evaluated from many goroutines.
 type Program struct {
 	// Texts is its source, then every file that it could import. Imports are
 	// lazy, so they are found by looking and not by evaluating.
 	Texts []string
 
-	node  ast.Node
-	files *importer
-	vms   sync.Pool
+	root   string
+	bundle *bundle
 }
 
 // Parse prepares source, which stands at path. Imports must lie under root.
+// Each is read once, so that a run scores with what it hashed.
 func Parse(root, path, source string) (*Program, error) {
 	node, err := gojsonnet.SnippetToAST(path, source)
 	if err != nil {
-		return nil, tidy(err, root)
+		return nil, shorten(err.Error(), root)
 	}
-	files := &importer{root: root, read: map[string]gojsonnet.Contents{}}
-	imported, err := files.reach(node, path, map[string]bool{})
-	if err != nil {
-		return nil, err
-	}
-	return &Program{Texts: append([]string{source}, imported...), node: node, files: files}, nil
+	p := &Program{Texts: []string{source}, root: root, bundle: &bundle{Path: path, Source: source, Files: map[string][]byte{}}}
+	return p, p.reach(node, path, map[string]bool{})
 }
 
-type machine struct {
-	vm    *gojsonnet.VM
-	input any
-}
-
-// Eval returns the program's value as JSON. The program reads input, which is
-// made of what encoding/json decodes to, as std.native("input")().
+// Eval returns the program's value as JSON. The program reads input as
+// std.native("input")(). One that does not end gives a [limit.Runaway].
 func (p *Program) Eval(ctx context.Context, input any) (string, error) {
-	return limit.Eval(ctx, func() (string, error) {
-		m, ok := p.vms.Get().(*machine)
-		if !ok {
-			m = &machine{vm: gojsonnet.MakeVM()}
-			m.vm.Importer(p.files)
-			m.vm.NativeFunction(&gojsonnet.NativeFunction{Name: "input", Func: func([]any) (any, error) { return m.input, nil }})
-		}
-		defer p.vms.Put(m)
-		m.input = input
-		out, err := m.vm.Evaluate(p.node)
-		return out, tidy(err, p.files.root)
-	})
+	data, err := json.Marshal(input)
+	if err != nil {
+		return "", err
+	}
+	answer, err := evaluate(ctx, p.bundle, data)
+	if err == nil && answer.Error != "" {
+		err = Mistake{shorten(answer.Error, p.root)}
+	}
+	return answer.Value, err
 }
 
-// tidy keeps the message and the innermost place in the user's own files.
-func tidy(err error, root string) error {
-	if err == nil {
-		return nil
+// A Mistake is an error in the Jsonnet itself, which the same input would meet again.
+type Mistake struct{ error }
+
+// locate keeps the message and the innermost place in the user's own files.
+func locate(err error) string {
+	runtime, ok := errors.AsType[gojsonnet.RuntimeError](err)
+	if !ok {
+		return err.Error()
 	}
-	message := err.Error()
-	if runtime, ok := errors.AsType[gojsonnet.RuntimeError](err); ok {
-		message = runtime.Msg
-		place := ""
-		for _, frame := range runtime.StackTrace {
-			if at := frame.Loc; at.IsSet() && filepath.IsAbs(at.FileName) {
-				place = fmt.Sprintf("%s:%d:%d: ", at.FileName, at.Begin.Line, at.Begin.Column)
-			}
+	place := ""
+	for _, frame := range runtime.StackTrace {
+		at := frame.Loc
+		if own := filepath.IsAbs(at.FileName) || strings.HasPrefix(at.FileName, battery.Prefix); at.IsSet() && own {
+			place = fmt.Sprintf("%s:%d:%d: ", at.FileName, at.Begin.Line, at.Begin.Column)
 		}
-		message = place + message
 	}
+	return place + text.Head(runtime.Msg, 2000)
+}
+
+func shorten(message, root string) error {
 	if rest, ok := strings.CutPrefix(message, root); ok {
 		message = strings.TrimPrefix(text.Path(root)+rest, "."+string(filepath.Separator))
 	}
 	return errors.New(message)
-}
-
-// An importer reads each file once, so that a run scores with what it hashed.
-type importer struct {
-	root string
-	mu   sync.Mutex
-	read map[string]gojsonnet.Contents
-}
-
-func (im *importer) Import(from, name string) (gojsonnet.Contents, string, error) {
-	path := name
-	if !filepath.IsAbs(name) {
-		path = filepath.Join(filepath.Dir(from), name)
-	}
-	im.mu.Lock()
-	defer im.mu.Unlock()
-	if contents, ok := im.read[path]; ok {
-		return contents, path, nil
-	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return gojsonnet.Contents{}, "", text.Absent(path)
-	}
-	if !filepath.IsLocal(disk.Rel(im.root, target)) {
-		return gojsonnet.Contents{}, "", fmt.Errorf("%q lies outside the workshop; copy it in", name)
-	}
-	s, err := text.Read(target, limit.Text)
-	if err != nil {
-		return gojsonnet.Contents{}, "", err
-	}
-	im.read[path] = gojsonnet.MakeContents(s)
-	return im.read[path], path, nil
 }

@@ -10,13 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/jsonnet"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/shape"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -48,33 +47,16 @@ func (c *check) source() (string, error) {
 	return text.Read(c.File.Path, limit.Text)
 }
 
-type noFetching struct{}
-
-func (noFetching) Load(string) (any, error) {
-	return nil, errors.New("a schema must be whole; copy what it refers to into its $defs")
-}
-
 func (c *check) useSchema() (string, error) {
 	source, err := c.source()
 	if err != nil {
 		return "", err
 	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(noFetching{})
-	var schema *jsonschema.Schema
-	if c.schema, err = jsonschema.UnmarshalJSON(strings.NewReader(source)); err == nil {
-		err = compiler.AddResource("mem:///schema", c.schema)
-	}
-	if err == nil {
-		schema, err = compiler.Compile("mem:///schema")
-	}
+	schema, err := shape.Compile(source)
 	if err != nil {
-		return "", fault.New("not a usable JSON Schema: %s", text.Head(err.Error(), 400)).Hint("see json-schema.org; the default draft is 2020-12")
+		return "", err
 	}
-	c.test = func(got string, _ table.Row) bool {
-		value, err := jsonschema.UnmarshalJSON(strings.NewReader(got))
-		return err == nil && schema.Validate(value) == nil
-	}
+	c.schema, c.test = schema.Source, func(got string, _ table.Row) bool { return schema.Fits(got) }
 	return seal.Canonical([]byte(source)), nil
 }
 
@@ -90,12 +72,11 @@ func (c *check) useJsonnet(dir, root string) (string, error) {
 		return "", fault.New("%v", err).Hint("write an expression over text, input, case and events, or a file that holds function(cell) ...")
 	}
 	c.measure = func(ctx context.Context, of *Case, play cell.Play) (float64, error) {
-		var input any
 		data, err := cellJSON(of, play)
-		if err = errors.Join(err, json.Unmarshal(data, &input)); err != nil {
+		if err != nil {
 			return 0, absent{err}
 		}
-		out, err := program.Eval(ctx, input)
+		out, err := program.Eval(ctx, json.RawMessage(data))
 		if _, runaway := errors.AsType[limit.Runaway](err); runaway {
 			return 0, fault.New("%v", err).Hint("look for an endless or enormous loop")
 		} else if err != nil {
