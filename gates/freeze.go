@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -35,6 +36,9 @@ func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
 		if _, measured := axes[r.Axis]; r.Axis != "" && !measured {
 			h := held("add that axis to a scene, or mend the rule: "+text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes))),
 				"%s: no scene measures the axis %q", r.Place, r.Axis)
+			if cell.Process(r.Axis) {
+				h.Next = `it is counted in a world, and for a command with output: "json" that prints its events; give the spec one of those`
+			}
 			h.Verdict = verdict.HeldWithoutMeasurement
 			return h
 		}
@@ -178,11 +182,18 @@ func measure(r specs.Rule, axis verdict.Axis) (*verdict.Rule, error) {
 				Hint("write the amount in the axis's own units, such as %.3g", amount.Value*(axis.Max-axis.Min))
 		case !amount.Percent && amount.Value != 0 && axis.Unbounded() && m.Test.Paired():
 			return nil, fault.At(r.Place, "%s has no upper bound, so a difference in it cannot be tested", axis.Name).
-				Hint(`write a percentage such as "20%%"; or declare a cap in the scene, as in axes: %s: range: [0, 4000]`, axis.Name)
+				Hint(`write a percentage such as "20%%"; or declare a cap in the scene, as in axes: %s: range: [0, %d]`, axis.Name, likelyCap(axis.Name))
 		}
 	}
 	if axis.Binary && r.Clip > 0 {
 		return nil, fault.At(r.Place, "clip is refused on %s, which scores only 1 or 0", axis.Name).Hint("remove clip")
 	}
 	return m, nil
+}
+
+func likelyCap(axis string) int {
+	if axis == cell.Tokens {
+		return 4000
+	}
+	return 20
 }

@@ -129,8 +129,10 @@ func (l *Lock) Differences(grid Grid) (found []string) {
 		parts, present := run.Scenes[name]
 		if !present {
 			found = append(found, "the scene "+name+" is gone")
+			continue
 		}
-		for _, part := range slices.Sorted(maps.Keys(parts)) {
+		either := slices.AppendSeq(slices.Collect(maps.Keys(parts)), maps.Keys(s.Scenes[name]))
+		for _, part := range slices.Compact(slices.Sorted(slices.Values(either))) {
 			if parts[part] != s.Scenes[name][part] && (part != "cases" || !l.onlyAdded(name, grid)) {
 				found = append(found, fmt.Sprintf("the %s of the scene %s changed", part, name))
 			}

@@ -41,6 +41,7 @@ type Header struct {
 type Arm struct {
 	Name     string         `json:"name"`
 	Hash     string         `json:"hash"`
+	Kind     string         `json:"kind,omitempty"`     // model, command, reporting or recorded
 	Preamble []chat.Message `json:"preamble,omitempty"` // its system text and examples
 	Origin   *Origin        `json:"origin,omitempty"`
 }
@@ -250,6 +251,12 @@ func (j *Journal) read(e extent) (l line, err error) {
 		return l, fault.At(text.Path(j.path), "changed while it was in use: %v", err).Hint("run the same command again")
 	}
 	return l, nil
+}
+
+// Has reports whether the journal holds a play of the cell.
+func (j *Journal) Has(key cell.Key) bool {
+	_, known := j.cells[key]
+	return known
 }
 
 // Cell returns a cell's play, and its scores if it has been scored. Each time

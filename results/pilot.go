@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/arrowfile"
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -26,11 +25,7 @@ type Pilot struct {
 // scenes is a hash of what it played.
 func WritePilot(path string, j *Journal, record *Record, scenes string) error {
 	meta := map[string]string{"arm": j.Header.Arms[0].Hash, "scenes": scenes, "stamps": strings.Join(record.Stamps, " ")}
-	return writeTable(path, scoreColumns, meta, func(add addCell) error {
-		return j.Each(func(play cell.Play, scores []cell.Score) error {
-			return scoreRows(&cellRow{record: record, play: play}, scores, add)
-		})
-	})
+	return writeTable(path, scoreColumns, meta, cellFile{rows: scoreRows}.fill(j, record))
 }
 
 // ReadPilot reads what [WritePilot] wrote.

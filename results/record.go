@@ -42,6 +42,7 @@ type Record struct {
 	Ungated    []Row       `json:"ungated,omitempty"`
 	Signatures []Signature `json:"signatures,omitempty"`
 	Warnings   []string    `json:"warnings,omitempty"`
+	Rescored   []Rescored  `json:"rescored,omitempty"`
 
 	Purpose    specs.Purpose    `json:"purpose"`
 	Exceptions specs.Exceptions `json:"exceptions"`
@@ -51,6 +52,7 @@ type Record struct {
 	Gate       string           `json:"gate,omitempty"`
 	Attempts   int              `json:"attempts,omitempty"` // that the gate allows; 0 if it is standing
 	Seeds      string           `json:"seeds"`              // such as "1-5,9"
+	Unit       specs.Unit       `json:"unit,omitzero"`      // unless it is the case
 	Axes       []verdict.Axis   `json:"axes"`
 
 	// Keyed by arm or scene, and for Hashes also "gate" and "lock".
@@ -61,6 +63,17 @@ type Record struct {
 
 	Cells Cells    `json:"cells"`
 	Cost  *float64 `json:"cost"` // dollars, when every arm's is known
+}
+
+// A Rescored sets an arm's scores on an axis beside those that the run first gave.
+// A mean is over cells, and is null where the axis did not or does not exist.
+type Rescored struct {
+	Arm     string   `json:"arm"`
+	Axis    string   `json:"axis"`
+	Old     *float64 `json:"old"`
+	New     *float64 `json:"new"`
+	Cells   int      `json:"cells"`
+	Changed int      `json:"changed"`
 }
 
 // Cells counts a grid.

@@ -82,6 +82,7 @@ var cellColumns = keyed(
 		}
 		return &r.play.Seconds
 	}),
+	maybeWords("changes", func(r *cellRow) string { return r.play.Changes }),
 )
 
 var eventColumns = keyed(
@@ -96,12 +97,25 @@ var eventColumns = keyed(
 
 type addCell = func(*cellRow) error
 
-// cellFiles say how many rows each file makes of a cell.
-var cellFiles = []struct {
+// A cellFile says how many rows a file makes of a cell.
+type cellFile struct {
 	name    string
 	columns []column[cellRow]
 	rows    func(row *cellRow, scores []cell.Score, add addCell) error
-}{
+}
+
+func (f cellFile) fill(j *Journal, record *Record) func(addCell) error {
+	return func(add addCell) error {
+		if j == nil {
+			return nil
+		}
+		return j.Each(func(play cell.Play, scores []cell.Score) error {
+			return f.rows(&cellRow{record: record, play: play}, scores, add)
+		})
+	}
+}
+
+var cellFiles = []cellFile{
 	{"scores.arrow", scoreColumns, scoreRows},
 	{"cells.arrow", cellColumns, func(row *cellRow, _ []cell.Score, add addCell) error { return add(row) }},
 	{"events.arrow", eventColumns, eventRows},
@@ -144,15 +158,7 @@ func Write(dir string, j *Journal, record *Record) error {
 		return err
 	}
 	for _, file := range cellFiles {
-		err := writeTable(filepath.Join(dir, file.name), file.columns, nil, func(add addCell) error {
-			if j == nil {
-				return nil
-			}
-			return j.Each(func(play cell.Play, scores []cell.Score) error {
-				return file.rows(&cellRow{record: record, play: play}, scores, add)
-			})
-		})
-		if err != nil {
+		if err := writeTable(filepath.Join(dir, file.name), file.columns, nil, file.fill(j, record)); err != nil {
 			return err
 		}
 	}

@@ -31,6 +31,7 @@ type summary struct {
 	text, events       uint64      // digests
 	scored, rescore    bool
 	retried, truncated bool
+	called             bool // a tool
 	overflowed, leaked bool // either takes the worst score
 }
 
@@ -80,6 +81,7 @@ func (b *board) setPlay(i int, play cell.Play) {
 	}
 	s.events = maphash.String(digestSeed, string(play.Status))
 	for _, e := range play.Events {
+		s.called = s.called || e.Type == cell.ToolCall
 		s.events = maphash.Comparable(digestSeed, struct {
 			before                    uint64
 			role, kind, tool, content string

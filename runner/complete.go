@@ -53,7 +53,7 @@ func (l *line) needs(arm int, t plan.Task, axis string) bool {
 		return false
 	}
 	if l.gate == nil {
-		return !cell.BuiltIn(axis) && plan.Cannot(l.Arms[arm], t.Scene, axis) == ""
+		return t.Scene.Checks(axis) && plan.Cannot(l.Arms[arm], t.Scene, axis) == ""
 	}
 	for _, r := range l.rules {
 		if r.Measure != nil && r.Measure.Axis.Name == axis && (arm > 0 || r.Measure.Test.Paired()) {
@@ -78,6 +78,8 @@ func (l *line) gap(i int) string {
 		if _, known := b.span(i, axis); !known && l.needs(i%b.arms, b.task(i), a.Name) {
 			if cell.BuiltIn(a.Name) {
 				return "unscored: the arm did not report its " + a.Name
+			} else if !b.task(i).Scene.Checks(a.Name) {
+				return "unscored: the arm reported no events, from which to count " + a.Name
 			}
 			return "unscored: " + cmp.Or(b.why[i], a.Name)
 		}

@@ -21,6 +21,16 @@ func (l *line) decide() (*Result, error) {
 	if l.ledger, err = ledger.Read(l.Ledger); err != nil {
 		return nil, err
 	}
+	spent, _ := l.ledger.Spent(l.lockID(), "")
+	rec, err := l.conclusion(spent)
+	if err != nil {
+		return nil, err
+	}
+	return l.finish(rec)
+}
+
+// conclusion is the record of a complete grid, when so many attempts are spent.
+func (l *line) conclusion(spent int) (*results.Record, error) {
 	rec := l.record()
 	described, err := l.describe(rec.Stamps)
 	if err != nil {
@@ -34,21 +44,21 @@ func (l *line) decide() (*Result, error) {
 			rec.Next = "to decide, run the gate on fresh cases and without the diagnostic setting"
 		}
 		conclude.Stamp(rec)
-		return l.finish(rec)
+		return rec, nil
 	}
-	if rec.Rules, err = l.apply(rec.Stamps); err != nil {
+	if rec.Rules, err = l.apply(rec.Stamps, spent); err != nil {
 		return nil, err
 	}
 	rec.Ungated = described
 	if conclude.Gated(rec, text.Path(l.dir)); l.counted() && (rec.Verdict == verdict.Unresolved || rec.Verdict == verdict.Rejected) {
 		rec.Next += "\nfor a changed candidate, " + l.attemptsLeft()
 	}
-	return l.finish(rec)
+	return rec, nil
 }
 
 // apply tests every candidate against every rule.
-func (l *line) apply(stamps []string) (rows []results.Row, err error) {
-	spent, before := l.ledger.Spent(l.lock.ID, l.journal.ID())
+func (l *line) apply(stamps []string, spent int) (rows []results.Row, err error) {
+	_, before := l.ledger.Spent(l.lock.ID, l.journal.ID())
 	if spent = max(spent, l.lock.Attempts); l.standing() {
 		spent = len(l.Candidates())
 	}

@@ -32,16 +32,16 @@ type pass struct {
 	streak   []int  // by arm: cells lost in a row
 	answered []bool // by arm: any cell not lost
 
-	// Before a gated run starts: the arms yet to be heard from, and any misnamed one.
+	// Before such a run starts: the arms yet to be heard from, and any misnamed one.
 	unheard  map[int]bool
 	allHeard chan struct{}
 	misnamed *chat.Loss
 }
 
-// await makes the first done cell of a gated run wait briefly for the other
-// arms in flight. A mistyped model is refused at once, and then nothing starts.
+// await makes the first done cell of a gated run, or of one with tools, wait briefly for the
+// other arms in flight. A mistyped model or refused tools show at once, and then nothing starts.
 func (g *pass) await(cells []int) {
-	if g.gate == nil || g.journal.Header != nil {
+	if g.gate == nil && !g.Worlds() || g.journal.Header != nil {
 		return
 	}
 	g.unheard, g.allHeard = map[int]bool{}, make(chan struct{})
@@ -114,11 +114,11 @@ func (g *pass) each(ctx context.Context, cells []int, work func(context.Context,
 
 func (g *pass) playCell(ctx context.Context, i int) error {
 	task := g.board.task(i)
-	play, err := g.cast.Play(ctx, i%g.board.arms, task)
-	loss, lost := errors.AsType[*chat.Loss](err)
-	if err != nil && !lost {
-		return err
+	play, trouble := g.cast.Play(ctx, i%g.board.arms, task)
+	if play.Status == "" {
+		return trouble
 	}
+	loss, _ := errors.AsType[*chat.Loss](trouble)
 	if err := g.heard(ctx, i, loss); err != nil {
 		return err
 	}
@@ -128,6 +128,9 @@ func (g *pass) playCell(ctx context.Context, i int) error {
 	}
 	if err := g.score(ctx, i, play, nil); err != nil {
 		return err
+	}
+	if loss == nil && trouble != nil {
+		return trouble
 	}
 	return g.count(i, loss)
 }
@@ -160,13 +163,17 @@ func (l *line) swapped(arm int, was, now string) *verdict.Hold {
 
 // rescore scores a stored play that was not scored, or whose check broke.
 func (g *pass) rescore(ctx context.Context, i int) error {
-	g.mu.Lock()
-	play, before, err := g.journal.Cell(g.board.key(i))
-	g.mu.Unlock()
+	play, before, err := g.stored(i)
 	if err != nil {
 		return err
 	}
 	return g.score(ctx, i, play, before)
+}
+
+func (g *pass) stored(i int) (cell.Play, []cell.Score, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.journal.Cell(g.board.key(i))
 }
 
 func (g *pass) score(ctx context.Context, i int, play cell.Play, before []cell.Score) error {

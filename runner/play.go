@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -25,7 +26,7 @@ func (l *line) play(ctx context.Context) error {
 	}
 	if err == nil && len(toPlay) > 0 {
 		l.opt.Progress(g.finished, l.board.planned())
-		g.await(toPlay)
+		g.await(l.worldFirst(toPlay))
 		err = g.each(ctx, toPlay, g.playCell)
 	}
 	if loss, ok := errors.AsType[*chat.Loss](err); ok {
@@ -36,6 +37,16 @@ func (l *line) play(ctx context.Context) error {
 			"%v, so later cells would not be comparable", edited)
 	}
 	return err
+}
+
+// worldFirst brings one world's cells to the front of a run that has not started,
+// so that a server which refuses tools says so before anything is scored.
+func (l *line) worldFirst(cells []int) []int {
+	first := slices.IndexFunc(cells, func(i int) bool { return l.board.task(i).Scene.World != nil })
+	for n := 0; l.journal.Header == nil && first > 0 && n < min(l.board.arms, first, len(cells)-first); n++ {
+		cells[n], cells[first+n] = cells[first+n], cells[n]
+	}
+	return cells
 }
 
 func (l *line) prepare(ctx context.Context, playing bool) error {
@@ -71,7 +82,7 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	tried, err := l.tried.MarshalText()
 	l.header.Tried = string(tried)
 	for _, a := range l.Arms {
-		l.header.Arms = append(l.header.Arms, results.Arm{Name: a.Name, Hash: a.Hash, Preamble: a.Preamble(), Origin: l.cast.Origin(a)})
+		l.header.Arms = append(l.header.Arms, results.Arm{Name: a.Name, Hash: a.Hash, Kind: a.Kind, Preamble: a.Preamble(), Origin: l.cast.Origin(a)})
 	}
 	if err = errors.Join(err, l.MakeRuns()); err != nil {
 		return err

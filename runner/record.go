@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/verdict"
@@ -26,6 +27,9 @@ func (l *line) record() *results.Record {
 		Seeds: std.Seeds, Axes: l.Axes, Stamps: l.stamps(),
 		Seals: map[string]seal.Seal{}, Served: map[string][]string{}, Usage: map[string]results.Usage{},
 		Hashes: map[string]string{"scenes": std.ScenesHash()},
+	}
+	if l.unit != plan.ByCase {
+		rec.Unit = l.unit
 	}
 	if l.gate != nil {
 		rec.Gate, rec.Hashes["gate"] = disk.Rel(l.Workshop, l.gate.Path), l.gate.Hash
@@ -64,7 +68,7 @@ func (l *line) record() *results.Record {
 
 // stamps are the caveats that hold for the whole run.
 func (l *line) stamps() []string {
-	stamps := []string{}
+	stamps := append([]string{}, l.inherited...)
 	add := func(applies bool, stamp string) {
 		if applies && !slices.Contains(stamps, stamp) {
 			stamps = append(stamps, stamp)

@@ -63,6 +63,7 @@ type line struct {
 	lock       *gates.Lock
 	lockErr    error // why a gate has no lock
 	unit       specs.Unit
+	inherited  []string    // the stamps of the run that this one rescores
 	closes     *specs.Gate // the gate that a diagnostic run passes by
 
 	id, dir string
@@ -147,6 +148,7 @@ func (l *line) open() (err error) {
 		return errors.Join(err, l.journal.Close())
 	}
 	l.cast = cast.New(l.Plan, l.ledger, l.opt.Note)
+	l.cast.Run = l.dir
 	l.keepNames()
 	return nil
 }

@@ -14,7 +14,8 @@ func (l *line) warnings() (found []string) {
 	found = slices.Clone(l.Warnings)
 	for arm, a := range l.Arms {
 		done := l.cellsOf(arm, func(c summary) bool { return c.status == cell.Done })
-		own := append(l.mishaps(arm), l.sameReply(done)...)
+		asked := slices.DeleteFunc(slices.Clone(done), func(i int) bool { s := l.board.task(i).Scene; return s.World != nil || s.GradesWork() })
+		own := slices.Concat(l.mishaps(arm), l.sameReply(asked), l.neverCalls(done))
 		for axis := range l.Axes {
 			own = append(own, l.neverScores(done, axis)...)
 		}
@@ -28,13 +29,17 @@ func (l *line) warnings() (found []string) {
 	return found
 }
 
-func (l *line) cellsOf(arm int, is func(summary) bool) (cells []int) {
-	for i := arm; i < len(l.board.cells); i += l.board.arms {
-		if is(l.board.cells[i]) {
+func (l *line) cellsWhere(is func(summary) bool) (cells []int) {
+	for i, c := range l.board.cells {
+		if is(c) {
 			cells = append(cells, i)
 		}
 	}
 	return cells
+}
+
+func (l *line) cellsOf(arm int, is func(summary) bool) []int {
+	return slices.DeleteFunc(l.cellsWhere(is), func(i int) bool { return i%l.board.arms != arm })
 }
 
 // mishaps counts the cells that got a score, or none, for a reason other than their answer.
@@ -83,6 +88,19 @@ func (l *line) sameReply(done []int) []string {
 	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(done), text.Excerpt(play.Text), doubt)}
 }
 
+// neverCalls is how a server that drops tools in silence shows.
+func (l *line) neverCalls(done []int) []string {
+	inWorlds := slices.DeleteFunc(slices.Clone(done), func(i int) bool {
+		return l.board.task(i).Scene.World == nil || len(l.board.task(i).Scene.World.Tools) == 0
+	})
+	if len(inWorlds) == 0 || slices.ContainsFunc(inWorlds, func(i int) bool { return l.board.cells[i].called }) {
+		return nil
+	}
+	play, _, _ := l.journal.Cell(l.board.key(inWorlds[0]))
+	return []string{fmt.Sprintf("never called a tool in %s of a world; its server may be dropping the tools, or not reading the calls. %s replied %s",
+		text.Count(len(inWorlds), "cell"), play.Key, text.Excerpt(play.Text))}
+}
+
 // neverScores speaks up when a check gave an arm the worst score every time, or complained every time.
 func (l *line) neverScores(done []int, axis int) []string {
 	a, scored, example := l.Axes[axis], 0, 0
@@ -106,9 +124,10 @@ func (l *line) neverScores(done []int, axis int) []string {
 			return []string{w + "; the checker may be broken, as it ends with " + s.Why}
 		}
 	}
-	if l.board.value(example, axis) != a.Worst() {
+	// A world's own axis reads no answer, and losing it every time is a finding.
+	if s := l.board.task(example).Scene; l.board.value(example, axis) != a.Worst() || !s.Checks(a.Name) || s.World != nil && slices.Contains(s.World.Axes, a.Name) {
 		return nil
-	} else if play.Recorded && play.Text == "" {
+	} else if play.Recorded && play.Text == "" || s.GradesWork() {
 		return []string{w}
 	}
 	w += fmt.Sprintf("; the check may be missing its answer format. %s replied %s", l.board.key(example), text.Excerpt(play.Text))

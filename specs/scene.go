@@ -8,8 +8,10 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/masterwork/masterwork/internal/battery"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // A Scene is one kind of job put to an arm.
@@ -17,6 +19,9 @@ type Scene struct {
 	Name, Place string
 	Dir         string // of the file that holds it
 	Ask         string
+	World       File // its Path is absolute, or "standard/NAME"
+	Workdir     File
+	Setup       []string
 	History     string
 	Cases       *Cases // nil for a scene without cases
 	Axes        []Axis // in order of name
@@ -37,7 +42,7 @@ type Axis struct {
 	Min, Max    float64
 	Better      string
 	// Check is the field that says how to measure, such as "equals", and Value
-	// is that field's text. Both are empty for a cap on a built-in axis.
+	// is that field's text. Both are empty for a cap on a built-in axis, and for a world's own.
 	Check, Value string
 	File         File // when Value is a path
 	Command      []string
@@ -47,6 +52,12 @@ type Axis struct {
 }
 
 func readScenes(n node) (scenes []Scene, err error) {
+	if n.is(cue.StringKind) {
+		for _, name := range battery.Names() {
+			scenes = append(scenes, Scene{Name: name, Place: n.place(), World: File{battery.Prefix + name, n.place()}})
+		}
+		return scenes, nil
+	}
 	children := n.named()
 	if len(children) == 0 {
 		n.mistake("is empty").hint(`add a scene, such as sums: {ask: "What is 2 + 2?", axes: correct: number: 4}`)
@@ -54,6 +65,10 @@ func readScenes(n node) (scenes []Scene, err error) {
 	for _, child := range children {
 		if child.is(cue.StructKind) {
 			scenes = append(scenes, readScene(child.name, child))
+			continue
+		}
+		if world := readWorld(child); !filepath.IsAbs(world.Path) {
+			scenes = append(scenes, Scene{Name: child.name, Place: child.place(), World: world})
 			continue
 		}
 		root, broken := open(child.file().Path, "#Scene")
@@ -69,8 +84,26 @@ func readScenes(n node) (scenes []Scene, err error) {
 	return scenes, err
 }
 
+// readWorld tells a name in the standard battery from a path, which has an ending.
+func readWorld(n node) File {
+	name, standard := strings.CutPrefix(n.text(), battery.Prefix)
+	if !standard || filepath.Ext(name) != "" {
+		return n.file()
+	}
+	if !slices.Contains(battery.Names(), name) {
+		n.mistake("the standard battery has no scene named %s", text.Excerpt(name)).hint("%s", text.Suggest(name, battery.Names()))
+	}
+	return File{n.text(), n.place()}
+}
+
 func readScene(name string, n node) Scene {
 	s := Scene{Name: name, Place: n.place(), Dir: filepath.Dir(n.src.path), Ask: n.get("ask").text(), History: n.get("history").text()}
+	s.World, s.Workdir, s.Setup = readWorld(n.get("world")), n.get("workdir").file(), n.get("setup").argv()
+	if s.World.Path != "" {
+		n.without("beside a world, which gives the task and the tools", "ask", "history", "workdir", "setup")
+	} else if s.Workdir.Path == "" {
+		n.without("without a workdir", "setup")
+	}
 	switch cases := n.get("cases"); {
 	case cases.is(cue.ListKind):
 		s.Cases = &Cases{Place: cases.place(), Inline: cases.text()}
@@ -85,7 +118,7 @@ func readScene(name string, n node) Scene {
 		n.without("in a scene without cases", "history")
 	}
 	for _, child := range n.get("axes").named() {
-		s.Axes = append(s.Axes, readAxis(child))
+		s.Axes = append(s.Axes, readAxis(child, s.World.Path != ""))
 	}
 	slices.SortFunc(s.Axes, func(a, b Axis) int { return strings.Compare(a.Name, b.Name) })
 	return s
@@ -93,7 +126,7 @@ func readScene(name string, n node) Scene {
 
 var checks = []string{"equals", "contains", "lacks", "matches", "number", "json_schema", "jsonnet", "command", "reported"}
 
-func readAxis(n node) Axis {
+func readAxis(n node, inWorld bool) Axis {
 	a := Axis{
 		Name: n.name, Place: n.place(), Max: 1, Better: "higher",
 		Extract: n.get("extract").text(), IgnoreCase: n.get("ignore_case").flag(),
@@ -111,8 +144,19 @@ func readAxis(n node) Axis {
 		}
 		return a
 	}
+	unchecked := !slices.ContainsFunc(checks, func(name string) bool { return n.get(name).exists() })
+	if unchecked && cell.Process(a.Name) {
+		a.Better = "lower"
+	}
 	if better := n.get("better"); better.exists() {
 		a.Better = better.text()
+	}
+	if unchecked && cell.Process(a.Name) && !n.get("range").exists() {
+		n.get("range").mistake("is missing").hint("%s is counted without being named; a range such as [0, 20] declares a cap on it", a.Name)
+	}
+	if unchecked && (inWorld || cell.Process(a.Name)) {
+		n.without("without a check", "extract", "ignore_case", "files")
+		return a
 	}
 
 	check := n.oneOf(checks...)

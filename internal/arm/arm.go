@@ -3,6 +3,7 @@ package arm
 
 import (
 	"context"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -16,9 +17,18 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
+// Kinds of arm.
+const (
+	ModelKind     = "model"
+	CommandKind   = "command"
+	ReportingKind = "reporting" // a command with output: "json"
+	RecordedKind  = "recorded"
+)
+
 // An Arm is one version of the agent under test.
 type Arm struct {
 	Name string
+	Kind string
 	// Hash is its identity: all that shapes its behaviour, and not its name.
 	Hash string
 	// System is its system text. For a piece it is set once the seal is checked.
@@ -33,7 +43,7 @@ type Arm struct {
 // Load reads an arm's files. piece and source are the hashes by which its piece
 // and its recorded results are known, if it has them.
 func Load(spec specs.Arm, piece, source string) (a *Arm, err error) {
-	a = &Arm{Name: spec.Name, Spec: spec}
+	a = &Arm{Name: spec.Name, Kind: RecordedKind, Spec: spec}
 	if spec.System.Path != "" {
 		if a.System, err = text.Read(spec.System.Path, limit.Text); err != nil {
 			return nil, fault.Within(spec.System.Place, err)
@@ -42,10 +52,12 @@ func Load(spec specs.Arm, piece, source string) (a *Arm, err error) {
 	var kind []string
 	switch {
 	case spec.Model != nil:
+		a.Kind = ModelKind
 		kind, err = a.loadModel()
 	case spec.Command != nil:
-		if kind, err = a.loadProgram("command", spec.Command); a.Reports() {
-			kind = append(kind, "json")
+		a.Kind = CommandKind
+		if kind, err = a.loadProgram("command", spec.Command); spec.Output == "json" {
+			a.Kind, kind = ReportingKind, append(kind, "json")
 		}
 	case spec.Produce != nil:
 		kind, err = a.loadProgram("produce", spec.Produce)
@@ -113,10 +125,10 @@ func (a *Arm) Candidate() bool { return a.Name != specs.Incumbent }
 func (a *Arm) Simulated() bool { return a.Model != nil && a.Model.Simulated() }
 
 // Reports reports whether the arm can give scores of its own.
-func (a *Arm) Reports() bool { return a.Spec.Output == "json" || a.Recorded() }
+func (a *Arm) Reports() bool { return a.Kind == ReportingKind || a.Recorded() }
 
 // Recorded reports whether the arm is played elsewhere, and only its results are read.
-func (a *Arm) Recorded() bool { return a.Spec.Recorded.Path != "" || a.Produces() }
+func (a *Arm) Recorded() bool { return a.Kind == RecordedKind }
 
 // Produces reports whether the run itself has those results made.
 func (a *Arm) Produces() bool { return a.Spec.Produce != nil }
@@ -124,15 +136,17 @@ func (a *Arm) Produces() bool { return a.Spec.Produce != nil }
 // Unchanged is [proc.Program.Unchanged] for the arm's program.
 func (a *Arm) Unchanged() error { return a.program.Unchanged() }
 
-// Ready says what this machine lacks to play the arm, without playing it.
-func (a *Arm) Ready() error {
+// Ready says what this machine lacks to play the arm, without playing it. A
+// command's program may lie in the workdirs, if every scene has one.
+func (a *Arm) Ready(workdirs []string) error {
 	if a.Model != nil {
 		return a.Model.Ready()
 	}
 	if a.program == nil {
 		return nil
 	}
-	if err := proc.Runnable(a.program.Dir, a.program.Argv); err != nil {
+	lacks := func(dir string) bool { return dir == "" || proc.Runnable(dir, a.program.Anywhere) != nil }
+	if err := proc.Runnable(a.program.Dir, a.program.Argv); err != nil && slices.ContainsFunc(workdirs, lacks) {
 		return fault.Within(a.Spec.Place, err)
 	}
 	return nil

@@ -41,7 +41,7 @@ func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error
 		return play, err
 	}
 	began := time.Now()
-	stdout, stderr, err := proc.Run(ctx, p.program.Dir, p.program.Argv, []byte(in.String()))
+	stdout, stderr, err := p.program.Run(ctx, job.Dir, []byte(in.String()))
 	play.Seconds = time.Since(began).Seconds()
 	if edited := p.Unchanged(); edited != nil {
 		return play, edited

@@ -62,6 +62,17 @@ func (r Row) Stamps() (stamps []string) {
 	return stamps
 }
 
+// Values are the row's columns, as JSON takes them.
+func (r Row) Values() map[string]any {
+	values := map[string]any{}
+	for name, c := range r.columns {
+		if values[name] = nil; c.IsValid(r.i) {
+			values[name] = c.GetOneForMarshal(r.i)
+		}
+	}
+	return values
+}
+
 // Each visits the rows of a file whose format is at most known, and returns its
 // metadata. hint says what to do if the file cannot be read.
 func Each(path string, known int, hint string, visit func(Row)) (meta map[string]string, err error) {

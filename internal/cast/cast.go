@@ -5,6 +5,7 @@ package cast
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/arm"
@@ -13,6 +14,8 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/seal"
 )
 
@@ -20,6 +23,8 @@ import (
 type Cast struct {
 	// Pieces are those whose seals have been checked, by arm.
 	Pieces map[string]seal.Piece
+	// Run is the folder that keeps what arms change in their workdirs. Empty keeps nothing.
+	Run string
 
 	plan    *plan.Plan
 	ledger  *ledger.Ledger
@@ -27,6 +32,9 @@ type Cast struct {
 	pool    *provider.Pool
 	players []cell.Player
 	replays map[*arm.Arm]*replay
+
+	mu      sync.Mutex
+	scratch string // holds the workdirs, once one is needed
 }
 
 // New contacts nothing. say hears of the slow steps.
@@ -47,13 +55,22 @@ func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
 	return c
 }
 
-// Close stops the servers that were launched.
-func (c *Cast) Close() { c.pool.Close() }
+// Close stops the servers that were launched, and removes the workdirs.
+func (c *Cast) Close() {
+	if c.pool.Close(); c.scratch != "" {
+		workdir.Remove(c.scratch)
+		c.scratch = ""
+	}
+}
 
 // Ready says what this machine lacks to play: a key, or a program.
 func (c *Cast) Ready() error {
+	var workdirs []string
+	for _, s := range c.plan.Scenes {
+		workdirs = append(workdirs, s.Workdir.Path)
+	}
 	for _, a := range c.plan.Arms {
-		if err := a.Ready(); err != nil {
+		if err := a.Ready(workdirs); err != nil {
 			return err
 		}
 		if piece := c.plan.Pieces[a]; piece != nil && piece.Due() {
@@ -95,6 +112,9 @@ func (c *Cast) Open(ctx context.Context) error {
 			continue
 		}
 		player, err := a.Open(ctx, c.pool)
+		if err == nil && c.plan.Worlds() {
+			err = c.pool.CheckTools(ctx, a.Model)
+		}
 		if err != nil {
 			return err
 		}
@@ -104,29 +124,58 @@ func (c *Cast) Open(ctx context.Context) error {
 }
 
 // Play plays one cell of the arm with that index. A lost cell comes with its
-// [chat.Loss]; after any other error there is no play to keep.
-func (c *Cast) Play(ctx context.Context, index int, t plan.Task) (cell.Play, error) {
-	timed, cancel := context.WithTimeout(ctx, c.plan.Spec.Timeout)
-	defer cancel()
-	began := time.Now()
+// [chat.Loss], and one that broke its world with that error. After any other
+// there is no play to keep, and it has no status.
+func (c *Cast) Play(ctx context.Context, index int, t plan.Task) (play cell.Play, err error) {
 	a, player := c.plan.Arms[index], c.players[index]
 	if a.Recorded() {
 		player = c.replays[a]
 	}
-	play, err := player.Play(timed, t.Scene.Job(a.Name, t.Case, t.Seed))
+	if job := t.Scene.Job(a.Name, t.Case, t.Seed); t.Scene.Workdir.Path == "" {
+		play, err = c.timed(ctx, player, job)
+	} else {
+		play, err = c.inWorkdir(ctx, t.Scene, player, job)
+	}
 	if loss, lost := errors.AsType[*chat.Loss](err); lost {
 		play.Status, play.Reason = cell.Lost, loss.Cause
-	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+	} else if err != nil && play.Status != cell.Failed {
+		play.Status = ""
+	}
+	return play, err
+}
+
+func (c *Cast) timed(ctx context.Context, player cell.Player, job cell.Job) (cell.Play, error) {
+	timed, cancel := context.WithTimeout(ctx, c.plan.Spec.Timeout)
+	defer cancel()
+	began := time.Now()
+	play, err := player.Play(timed, job)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		play.Status, play.Reason, play.Seconds, err = cell.Failed, "timed out after "+c.plan.Spec.Timeout.String(), time.Since(began).Seconds(), nil
 	}
 	return play, err
 }
 
-// Score gives the checks as long as the cell itself had, and at least a minute.
-func (c *Cast) Score(ctx context.Context, scorer cell.Scorer, play cell.Play) ([]cell.Score, error) {
-	ctx, cancel := context.WithTimeout(ctx, max(c.plan.Spec.Timeout, time.Minute))
+// patiently gives a setup or the checks as long as a cell has, and at least a minute.
+func (c *Cast) patiently(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, max(c.plan.Spec.Timeout, time.Minute))
+}
+
+// Score measures a play, and removes its workdir.
+func (c *Cast) Score(ctx context.Context, s *scene.Scene, play cell.Play) ([]cell.Score, error) {
+	if play.Dir == "" && play.Status == cell.Done && s.GradesWork() {
+		var err error
+		if play.Dir, err = c.rebuild(ctx, s, play); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			play.Reason = err.Error() // for the checks that then lack it
+		}
+	}
+	if play.Dir != "" {
+		defer workdir.Discard(play.Dir)
+	}
+	ctx, cancel := c.patiently(ctx)
 	defer cancel()
-	return scorer.Score(ctx, play)
+	return s.Score(ctx, play)
 }
 
 // Start is the ledger's entry for these arms on a grid.

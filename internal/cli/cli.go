@@ -113,8 +113,8 @@ func rootCommand(t *terminal) *cobra.Command {
 	group("Start:", initCommand(t), runCommand(t))
 	group("Before a run:", bandCommand(t), freezeCommand(t), ceremonyCommand(t), sealCommand(t))
 	group("When held:", signCommand(t))
-	group("In CI:", gateCommand(t))
-	group("Afterwards:", reportCommand(t), compareCommand(t), logCommand(t))
+	group("In CI:", gateCommand(t), verifyCommand(t))
+	group("Afterwards:", reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t))
 	return root
 }
 

@@ -103,7 +103,7 @@ func loggedRows(e history.Entry, c history.Candidate) []results.Row {
 	if len(c.Rules) == 0 {
 		return []results.Row{{Stamps: e.Stamps}}
 	}
-	asked := slices.DeleteFunc(slices.Clone(c.Rules), func(r results.Row) bool { return r.Rule == "" && cell.BuiltIn(r.Axis) })
+	asked := slices.DeleteFunc(slices.Clone(c.Rules), func(r results.Row) bool { return r.Rule == "" && (cell.BuiltIn(r.Axis) || cell.Process(r.Axis)) })
 	if len(asked) == 0 {
 		return c.Rules
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/trace"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/verdict"
@@ -164,6 +165,9 @@ func (t *terminal) tried(c try.Cell, before []try.Cell) {
 		return
 	}
 	t.printf("  %s: %s\n", name, text.Excerpt(c.Text))
+	for _, call := range trace.Calls(c.Events) {
+		t.printf("    > %s %s -> %s\n", call.Tool, text.Head(call.Arguments, 60), text.Head(call.Result, 60))
+	}
 	t.labelled("    ", c.Reason)
 	for _, s := range c.Scores {
 		if !cell.BuiltIn(s.Axis) {

@@ -32,6 +32,7 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	}
 	if !rec.Verdict.Held() {
 		t.printf("%s\n\n", rec.Purpose.Question)
+		t.sideBySide(rec.Rescored)
 		t.rows(rec)
 	}
 	for _, w := range rec.Warnings {
@@ -40,11 +41,7 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	if len(rec.Warnings) > 0 {
 		t.printf("\n")
 	}
-	headline := string(rec.Verdict)
-	if len(rec.Stamps) > 0 {
-		headline += "  (" + strings.Join(rec.Stamps, ", ") + ")"
-	}
-	t.printf("%s\n", headline)
+	t.printf("%s\n", stamped(string(rec.Verdict), rec.Stamps))
 	t.labelled("  ", rec.Reason)
 	if r.Repeated {
 		t.printf("  This verdict is from %s UTC, and is final: no call was made.\n", rec.Date.Format(time.DateTime))

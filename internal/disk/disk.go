@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -32,12 +33,15 @@ func Unwritable(path string, err error) error {
 		Hint("free some space or mend the folder, then run the same command again")
 }
 
+// writes keeps apart two goroutines that replace one file.
+var writes atomic.Int64
+
 func replace(path string, fill func(io.Writer) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	tmp := filepath.Join(dir, fmt.Sprintf(".%s.%d.tmp", filepath.Base(path), os.Getpid()))
+	tmp := filepath.Join(dir, fmt.Sprintf(".%s.%d.%d.tmp", filepath.Base(path), os.Getpid(), writes.Add(1)))
 	f, err := os.Create(tmp)
 	if err != nil {
 		return err

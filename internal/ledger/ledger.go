@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -141,8 +142,8 @@ func (l *Ledger) End(j *results.Journal, record *results.Record) error {
 func (l *Ledger) end(journal string, mark results.Mark, record *results.Record) error {
 	e := &End{Format: format, Journal: journal, Number: 1, Mark: mark, Record: record}
 	if last := l.LastEnd(journal); last != nil {
-		if last.Mark == mark && last.Record.Verdict == record.Verdict && last.Record.Reason == record.Reason &&
-			len(last.Record.Signatures) == len(record.Signatures) {
+		if last.Mark == mark && differ.Values(record, last.Record, "date") == nil {
+			record.Date = last.Record.Date
 			return nil
 		}
 		e.Number = last.Number + 1

@@ -90,6 +90,8 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 	case axis == cell.Seconds, a.Reports():
 	case s.Reported(axis):
 		return `only a recorded arm, or a command with output: "json", reports scores; give the axis a check, or change the arm`
+	case a.Model == nil && slices.Contains(s.Process, axis):
+		return `set output: "json" on the arm, and have it print its events`
 	case a.Model == nil && (axis == cell.Tokens || axis == cell.Cost):
 		return `set output: "json" on the arm, and have it print its usage`
 	case axis == cell.Cost && a.Model.Price == nil:

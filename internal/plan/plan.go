@@ -5,10 +5,9 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
@@ -98,12 +97,14 @@ func (p *Plan) CandidateHashes() []string {
 // Keys are the secrets of every model that the spec names.
 func (p *Plan) Keys() provider.Keys {
 	var models []*provider.Model
-	for _, a := range p.Arms {
-		if a.Model != nil {
-			models = append(models, a.Model)
+	add := func(m *specs.Model) {
+		if m != nil {
+			models = append(models, &provider.Model{Model: *m})
 		}
-		if piece := p.Pieces[a]; piece != nil && piece.Model != nil {
-			models = append(models, piece.Model)
+	}
+	for _, a := range p.Spec.Arms {
+		if add(a.Model); a.Piece != nil {
+			add(a.Piece.Model)
 		}
 	}
 	return provider.KeysOf(models)
@@ -113,26 +114,11 @@ func (p *Plan) Keys() provider.Keys {
 func (p *Plan) Standard() gates.Standard {
 	std := gates.Standard{Scenes: map[string]map[string]string{}, Seeds: spellSeeds(p.Spec.Seeds)}
 	for _, s := range p.Scenes {
-		std.Scenes[s.Name] = map[string]string{"ask": s.Hashes.Ask, "cases": s.Hashes.Cases, "axes": s.Hashes.Axes}
+		parts := map[string]string{"ask": s.Hashes.Ask, "cases": s.Hashes.Cases, "axes": s.Hashes.Axes, "world": s.Hashes.World, "workdir": s.Hashes.Workdir}
+		maps.DeleteFunc(parts, func(_, hash string) bool { return hash == "" })
+		std.Scenes[s.Name] = parts
 	}
 	return std
-}
-
-// spellSeeds gives "1-5,9".
-func spellSeeds(seeds []int) string {
-	var runs []string
-	for i := 0; i < len(seeds); i++ {
-		run := strconv.Itoa(seeds[i])
-		from := i
-		for i+1 < len(seeds) && seeds[i+1] == seeds[i]+1 {
-			i++
-		}
-		if i > from {
-			run += "-" + strconv.Itoa(seeds[i])
-		}
-		runs = append(runs, run)
-	}
-	return strings.Join(runs, ",")
 }
 
 // ID names the run of this plan under a lock, or under none.

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
@@ -36,10 +37,17 @@ func (p *Plan) fits(cases int) error {
 
 // poolAxes joins the axes of one name, which must mean the same in every scene.
 func (p *Plan) poolAxes() error {
-	builtIn := []verdict.Axis{{Name: cell.Tokens, Epsilon: 1}, {Name: cell.Cost, Epsilon: 1e-6}, {Name: cell.Seconds, Epsilon: 1e-3}}
+	var builtIn []verdict.Axis
+	for _, name := range p.countProcess() {
+		builtIn = append(builtIn, verdict.Axis{Name: name, Epsilon: 1})
+	}
+	builtIn = append(builtIn, verdict.Axis{Name: cell.Tokens, Epsilon: 1}, verdict.Axis{Name: cell.Cost, Epsilon: 1e-6}, verdict.Axis{Name: cell.Seconds, Epsilon: 1e-3})
 	first := map[string]specs.Axis{}
 	for _, s := range p.Scenes {
 		for _, a := range s.Axes {
+			if a.Check == "" && cell.Process(a.Name) && (!slices.Contains(s.Process, a.Name) || a.Better != "lower") {
+				return fault.At(a.Place, "is neither a cap on the process axis, where lower is better, nor a check").Hint("give it a check, or keep only its range and rename any check of this name")
+			}
 			if earlier, ok := first[a.Name]; !ok {
 				first[a.Name] = a
 			} else if earlier.Min != a.Min || earlier.Max != a.Max || earlier.Better != a.Better {
@@ -48,7 +56,7 @@ func (p *Plan) poolAxes() error {
 			}
 			axis := verdict.Axis{
 				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max,
-				Binary: a.Check != "" && a.Check != "jsonnet" && a.Check != "reported",
+				Binary: a.Check != "" && a.Check != "jsonnet" && a.Check != "reported" && a.Check != "world",
 			}
 			named := func(b verdict.Axis) bool { return b.Name == a.Name }
 			if i := slices.IndexFunc(builtIn, named); i >= 0 {
@@ -65,4 +73,24 @@ func (p *Plan) poolAxes() error {
 		p.Axes = append(p.Axes, axis)
 	}
 	return nil
+}
+
+// countProcess gives the process axes to each scene whose cells can show their
+// work, or that names one. A scene's own axis of such a name takes its place.
+func (p *Plan) countProcess() (counted []string) {
+	names := slices.DeleteFunc(slices.Clone(cell.ProcessAxes), func(name string) bool {
+		return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool { return s.Checks(name) })
+	})
+	for _, s := range p.Scenes {
+		named := slices.ContainsFunc(s.Axes, func(a specs.Axis) bool { return a.Check == "" && cell.Process(a.Name) })
+		if named || s.World != nil || slices.ContainsFunc(p.Arms, (*arm.Arm).Reports) {
+			s.Process, counted = names, names
+		}
+	}
+	return counted
+}
+
+// Worlds reports whether any scene is one.
+func (p *Plan) Worlds() bool {
+	return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool { return s.World != nil })
 }

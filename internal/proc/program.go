@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -24,6 +26,10 @@ type Program struct {
 	Argv []string
 	Hash string // of the argv and the files' contents
 
+	// Anywhere is Argv with the files and listed folders among its words made
+	// absolute, for running in another folder than Dir.
+	Anywhere []string
+
 	files []file
 }
 
@@ -36,7 +42,7 @@ type file struct {
 // and folders.
 func NewProgram(dir string, argv, extra []string) (*Program, error) {
 	p := &Program{Dir: dir, Argv: argv}
-	paths := wordsThatAreFiles(dir, argv)
+	paths := p.anchor(extra)
 	for _, root := range extra {
 		found, err := filesUnder(root)
 		if err != nil {
@@ -76,22 +82,44 @@ func (p *Program) Unchanged() error {
 	return nil
 }
 
-func wordsThatAreFiles(dir string, argv []string) (paths []string) {
-	for i, word := range argv {
+// anchor sets Anywhere, and returns the words that are files.
+func (p *Program) anchor(listed []string) (paths []string) {
+	p.Anywhere = slices.Clone(p.Argv)
+	for i, word := range p.Argv {
 		if i == 0 && filepath.Base(word) == word {
 			continue // found on PATH, like a shell or an interpreter
 		}
-		if _, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") {
-			word = value
+		flag := ""
+		if name, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") {
+			flag, word = name+"=", value
 		}
+		path := word
 		if !filepath.IsAbs(word) {
-			word = filepath.Join(dir, word)
+			path = filepath.Join(p.Dir, word)
 		}
-		if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
-			paths = append(paths, word)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			paths, p.Anywhere[i] = append(paths, path), flag+path
+		} else if path != p.Dir && slices.Contains(listed, path) {
+			p.Anywhere[i] = flag + path
 		}
 	}
 	return paths
+}
+
+// Paths are those of the files that were hashed.
+func (p *Program) Paths() (paths []string) {
+	for _, f := range p.files {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
+
+// Run is [Run] in the program's own folder, or in workdir if that is not empty.
+func (p *Program) Run(ctx context.Context, workdir string, stdin []byte) (stdout, stderr string, err error) {
+	if workdir == "" {
+		return Run(ctx, p.Dir, p.Argv, stdin)
+	}
+	return Run(ctx, workdir, p.Anywhere, stdin)
 }
 
 func filesUnder(root string) (paths []string, err error) {

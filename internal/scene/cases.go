@@ -58,7 +58,7 @@ func (s *Scene) loadCases(uses map[string]string) error {
 		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: identical rows are one case, so %s make %s",
 			s.Name, text.Count(len(rows), "row"), text.Count(len(s.Cases), "case")))
 	}
-	if len(s.Cases) > 1 && s.Ask != "" && len(s.ask.columns) == 0 && s.History == "" {
+	if len(s.Cases) > 1 && s.Ask != "" && len(s.ask.columns) == 0 && s.History == "" && s.setupColumns == nil {
 		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: its ask holds no {{column}}, in double braces, so all its cases put the same question and are one unit", s.Name))
 	}
 	s.fingerprint(columns)
@@ -131,6 +131,10 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 	for _, m := range c.History {
 		said = append(said, m.Role, text.Squeeze(m.Content))
 	}
+	for _, column := range s.setupColumns { // one question about two states of the workdir is two inputs
+		value, _ := row.Text(column)
+		said = append(said, value)
+	}
 	for _, column := range row.Columns() {
 		value, _ := row.Text(column)
 		whole = append(whole, column, value)
@@ -144,6 +148,11 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 		}
 	} else if s.HasCases() {
 		c.ID = c.RowHash[:16]
+	}
+	if s.World != nil {
+		var err error
+		c.InputHash, err = s.openingHash(c)
+		return c, err
 	}
 	if s.Ask == "" { // recorded arms were asked elsewhere, so only the id and the scores are known
 		known := []string{"id", c.ID}

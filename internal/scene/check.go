@@ -23,7 +23,7 @@ type check struct {
 	expected template
 	extract  *regexp.Regexp
 	test     func(got string, row table.Row) bool
-	measure  func(context.Context, *Case, cell.Play) (float64, error)
+	measure  func(context.Context, sitting) (float64, error)
 	schema   any // a json_schema, for rehearsal
 }
 
@@ -46,6 +46,8 @@ func (s *Scene) newCheck(axis specs.Axis, root string) (c *check, err error) {
 		definition, err = c.useJsonnet(s.Dir, root)
 	case "command":
 		definition, err = c.useCommand(s)
+	case fromWorld:
+		c.measure = c.replayed
 	case "reported":
 		c.measure = c.reported
 	default:
@@ -157,8 +159,8 @@ func (c *check) worst() float64 {
 	return c.Min
 }
 
-func (c *check) score(ctx context.Context, of *Case, play cell.Play) (cell.Score, error) {
-	value, err := c.value(ctx, of, play)
+func (c *check) score(ctx context.Context, at sitting) (cell.Score, error) {
+	value, err := c.value(ctx, at)
 	if said, ok := errors.AsType[complaint](err); ok {
 		return cell.Score{Axis: c.Name, Value: &value, Why: string(said)}, nil
 	}
@@ -173,28 +175,28 @@ func (c *check) score(ctx context.Context, of *Case, play cell.Play) (cell.Score
 	return cell.Score{Axis: c.Name, Value: &value}, nil
 }
 
-func (c *check) value(ctx context.Context, of *Case, play cell.Play) (float64, error) {
-	if play.Overflowed || play.Leaked {
+func (c *check) value(ctx context.Context, at sitting) (float64, error) {
+	if at.Overflowed || at.Leaked {
 		return c.worst(), nil // or lacks would reward saying nothing
 	}
-	if play.Recorded && play.Text == "" && c.Check != "reported" {
+	if at.Recorded && at.Text == "" && c.Check != "reported" {
 		return 0, absent{errors.New("the results hold no reply to check")}
 	}
 	if c.measure != nil {
-		return c.measure(ctx, of, play)
+		return c.measure(ctx, at)
 	}
-	got, found := c.extracted(play.Text)
+	got, found := c.extracted(at.Text)
 	switch {
 	case !found:
 		return c.worst(), nil
-	case c.test(got, of.Row):
+	case c.test(got, at.of.Row):
 		return 1, nil
 	}
 	return 0, nil
 }
 
-func (c *check) reported(_ context.Context, _ *Case, play cell.Play) (float64, error) {
-	value, ok := play.Reported[c.Name]
+func (c *check) reported(_ context.Context, at sitting) (float64, error) {
+	value, ok := at.Reported[c.Name]
 	if !ok {
 		return 0, absent{fmt.Errorf("the arm reported no score named %q", c.Name)}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/masterwork/masterwork/internal/shape"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/seal"
 )
 
@@ -25,7 +26,11 @@ import (
 // defines it, for the hash.
 
 // cellJSON is the cell as a custom check sees it. It leaves the arm out.
-func cellJSON(of *Case, play cell.Play) ([]byte, error) {
+func cellJSON(at sitting) ([]byte, error) {
+	of, play, input := at.of, at.Play, at.of.Input
+	if input == "" && len(play.Events) > 0 && !play.Recorded {
+		input = play.Events[0].Content // a world's task
+	}
 	row, events, scores := of.Row.Values, play.Events, play.Reported
 	if row == nil {
 		row = map[string]any{}
@@ -35,7 +40,7 @@ func cellJSON(of *Case, play cell.Play) ([]byte, error) {
 	}
 	return json.Marshal(map[string]any{
 		"scene": play.Scene, "case_id": play.CaseID, "seed": play.Seed, "case": row,
-		"input": of.Input, "text": play.Text, "events": events, "scores": scores,
+		"input": input, "text": play.Text, "events": events, "scores": scores,
 		cell.Tokens: play.Tokens, cell.Cost: play.Cost, cell.Seconds: play.Seconds,
 	})
 }
@@ -71,8 +76,8 @@ func (c *check) useJsonnet(dir, root string) (string, error) {
 	if err != nil {
 		return "", fault.New("%v", err).Hint("write an expression over text, input, case and events, or a file that holds function(cell) ...")
 	}
-	c.measure = func(ctx context.Context, of *Case, play cell.Play) (float64, error) {
-		data, err := cellJSON(of, play)
+	c.measure = func(ctx context.Context, at sitting) (float64, error) {
+		data, err := cellJSON(at)
 		if err != nil {
 			return 0, absent{err}
 		}
@@ -93,17 +98,25 @@ func (c *check) useJsonnet(dir, root string) (string, error) {
 }
 
 func (c *check) useCommand(s *Scene) (string, error) {
-	dir := s.Dir
-	program, err := proc.NewProgram(dir, c.Command, c.Files)
+	program, err := proc.NewProgram(s.Dir, c.Command, c.Files)
 	if err != nil {
 		return "", err
 	}
-	c.measure = func(ctx context.Context, of *Case, play cell.Play) (float64, error) {
-		stdin, err := cellJSON(of, play)
+	guarded := s.guard(c, program)
+	c.measure = func(ctx context.Context, at sitting) (float64, error) {
+		stdin, err := cellJSON(at)
 		if err != nil {
 			return 0, err
 		}
-		_, stderr, err := proc.Run(ctx, dir, c.Command, stdin)
+		if s.setup != nil && at.Dir == "" {
+			return 0, absent{errors.New(at.Reason)}
+		}
+		for _, name := range guarded {
+			if err := workdir.PutBack(s.Workdir.Path, at.Dir, name); err != nil {
+				return 0, absent{fmt.Errorf("%s could not be put back in the workdir: %w", name, err)}
+			}
+		}
+		_, stderr, err := program.Run(ctx, at.Dir, stdin)
 		if changed := program.Unchanged(); changed != nil {
 			return 0, changed
 		}
@@ -129,7 +142,14 @@ func (s *Scene) Ready() error {
 		if c.Check != "command" {
 			continue
 		}
-		if err := proc.Runnable(s.Dir, c.Command); err != nil {
+		// In a workdir, the setup or the arm may be yet to make what is run.
+		argv := c.Command
+		if s.setup != nil && filepath.Base(argv[0]) != argv[0] {
+			continue
+		} else if s.setup != nil {
+			argv = argv[:1]
+		}
+		if err := proc.Runnable(s.Dir, argv); err != nil {
 			return fault.Within(c.Place, err)
 		}
 	}

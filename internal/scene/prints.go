@@ -11,7 +11,8 @@ import (
 // the ask or the checks were mended, or a column was added: of all its values
 // and of those that the scene uses, with and without the columns that never vary.
 func (s *Scene) fingerprint(used []string) {
-	if len(s.ask.columns) == 0 {
+	shaping := slices.Concat(s.ask.columns, s.setupColumns)
+	if len(shaping) == 0 && (s.World == nil || !s.HasCases()) {
 		return // every case has the same input, and that is enough
 	}
 	first := s.Cases[0].Row
@@ -22,8 +23,8 @@ func (s *Scene) fingerprint(used []string) {
 	}
 	var views [][]string
 	for _, view := range [][]string{all, used, slices.DeleteFunc(slices.Clone(all), constant), slices.DeleteFunc(slices.Clone(used), constant)} {
-		asked := slices.ContainsFunc(s.ask.columns, func(column string) bool { return slices.Contains(view, column) })
-		if asked && !slices.ContainsFunc(views, func(known []string) bool { return slices.Equal(known, view) }) {
+		asked := slices.ContainsFunc(shaping, func(column string) bool { return slices.Contains(view, column) })
+		if (asked || s.World != nil && len(view) > 0) && !slices.ContainsFunc(views, func(known []string) bool { return slices.Equal(known, view) }) {
 			views = append(views, view)
 		}
 	}

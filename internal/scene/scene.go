@@ -7,11 +7,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/trace"
+	"github.com/masterwork/masterwork/internal/world"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -20,22 +24,26 @@ import (
 type Scene struct {
 	specs.Scene
 	// Cases are in the order written. A scene without cases has one, with no ID.
-	Cases  []*Case
-	Hashes Hashes
-	Notes  []string
+	Cases []*Case
+	World *world.World // nil unless it is one
+	// Process are the process axes that its cells are counted on.
+	Process []string
+	Hashes  Hashes
+	Notes   []string
 	// Strike takes keys out of what a checker says.
 	Strike func(string) string
 
-	ask    template
-	checks []*check
-	byID   map[string]*Case
+	ask          template
+	setup        *proc.Program // with the files of the workdir; nil without one
+	setupColumns []string
+	checks       []*check
+	byID         map[string]*Case
 }
 
 // Hashes tell one scene from another, in parts so that a refusal can say what changed.
 type Hashes struct {
-	Ask   string `json:"ask"`
-	Cases string `json:"cases"`
-	Axes  string `json:"axes"`
+	Ask, Cases, Axes string
+	World, Workdir   string // empty without one
 }
 
 // Load reads a scene's cases and prepares its checks. root is the workshop.
@@ -48,8 +56,16 @@ func Load(spec specs.Scene, root string) (*Scene, error) {
 	if spec.History != "" {
 		uses[spec.History] = spec.Place + ".history"
 	}
+	for _, word := range spec.Setup {
+		for _, column := range parseTemplate(word).columns {
+			uses[column], s.setupColumns = spec.Place+".setup", append(s.setupColumns, column)
+		}
+	}
+	if err := s.loadSetting(root); err != nil {
+		return nil, err
+	}
 	var axes []string
-	for _, axis := range spec.Axes {
+	for _, axis := range s.Axes {
 		c, err := s.newCheck(axis, root)
 		if err != nil {
 			return nil, err
@@ -71,11 +87,27 @@ func Load(spec specs.Scene, root string) (*Scene, error) {
 	return s, nil
 }
 
+func (s *Scene) loadSetting(root string) (err error) {
+	if s.Workdir.Path != "" {
+		s.Hashes.Workdir, err = s.loadWorkdir()
+	} else if s.Scene.World.Path != "" {
+		if err = s.loadWorld(root); err == nil {
+			s.Hashes.World = s.World.Hash
+		}
+	}
+	return err
+}
+
 // HasCases reports whether the scene samples cases, and not only seeds.
 func (s *Scene) HasCases() bool { return s.Scene.Cases != nil }
 
 // Measures reports whether the scene's cells get a score on an axis.
-func (s *Scene) Measures(axis string) bool { return cell.BuiltIn(axis) || s.check(axis) != nil }
+func (s *Scene) Measures(axis string) bool {
+	return cell.BuiltIn(axis) || s.Checks(axis) || slices.Contains(s.Process, axis)
+}
+
+// Checks reports whether an axis is one of the scene's own.
+func (s *Scene) Checks(axis string) bool { return s.check(axis) != nil }
 
 // Reported reports whether an axis takes the arm's own word.
 func (s *Scene) Reported(axis string) bool {
@@ -94,13 +126,19 @@ func (s *Scene) check(axis string) *check {
 
 // Job is what an arm is given for one cell.
 func (s *Scene) Job(arm string, c *Case, seed int) cell.Job {
-	return cell.Job{
+	job := cell.Job{
 		Key:          cell.Key{Arm: arm, Scene: s.Name, CaseID: c.ID, Seed: seed},
 		SamplingSeed: samplingSeed(s.Name, c.ID, seed),
 		History:      c.History,
 		Input:        c.Input,
 		Rehearse:     func(well bool) (chat.Message, error) { return chat.Message{Content: s.rehearse(c, well)}, nil },
 	}
+	if s.World != nil {
+		job.Enter = func(ctx context.Context) (cell.Visit, error) {
+			return s.World.Enter(ctx, job.SamplingSeed, c.Row.Values)
+		}
+	}
+	return job
 }
 
 // samplingSeed leaves the arm out, so that cells are paired, and lies in
@@ -114,16 +152,21 @@ func samplingSeed(scene, caseID string, seed int) int {
 // breaks gives an absent score; the error is for what must end the run.
 func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error) {
 	scores := make([]cell.Score, 0, len(s.checks)+3)
+	at := sitting{Play: play, of: s.byID[play.CaseID]}
+	if s.World != nil {
+		at.replay = sync.OnceValues(func() (map[string]*float64, error) { return s.Replay(ctx, play) })
+	}
 	for _, c := range s.checks {
 		score := cell.Score{Axis: c.Name}
 		if play.Status == cell.Done {
 			var err error
-			if score, err = c.score(ctx, s.byID[play.CaseID], play); err != nil {
+			if score, err = c.score(ctx, at); err != nil {
 				return nil, err
 			}
 		}
 		scores = append(scores, score)
 	}
+	scores = append(scores, s.process(at)...)
 	if play.Status != cell.Done || play.Overflowed {
 		// A cell that was cut short must not look cheap.
 		return append(scores, cell.Score{Axis: cell.Tokens}, cell.Score{Axis: cell.Cost}, cell.Score{Axis: cell.Seconds}), nil
@@ -136,6 +179,26 @@ func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error)
 		cell.Score{Axis: cell.Tokens, Value: play.Tokens},
 		cell.Score{Axis: cell.Cost, Value: play.Cost},
 		cell.Score{Axis: cell.Seconds, Value: seconds}), nil
+}
+
+// process gives no score to an arm that did not show its work, which must not pass for tidy.
+func (s *Scene) process(at sitting) (scores []cell.Score) {
+	if len(s.Process) == 0 || at.Opaque || at.Recorded && len(at.Events) == 0 {
+		return nil
+	}
+	events := at.Events
+	if !at.Recorded {
+		events = events[min(len(events), len(at.of.History)):]
+	}
+	counts := trace.Count(events, at.Ending == cell.Spent)
+	for _, axis := range s.Process {
+		score := cell.Score{Axis: axis}
+		if at.Status == cell.Done && !at.Overflowed {
+			score.Value = new(counts[axis])
+		}
+		scores = append(scores, score)
+	}
+	return scores
 }
 
 // Explain says what a text check made of a reply and what it wanted.

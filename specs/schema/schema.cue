@@ -12,8 +12,9 @@ package schema
 	purpose?: #Purpose @want("{question, if_accepted, if_rejected}")
 	// The arm named incumbent is the one in use. Every other is a candidate.
 	arms!: {[string]: #Arm @want("an arm, such as {model: {...}, system: \"prompt.md\"}")} @want("{incumbent: {...}, NAME: {...}}")
-	// A scene is written in place, or is the path of a file that holds one.
-	scenes!: {[string]: #Path | #Scene @want("a scene such as {ask: \"...\", axes: {...}}, or the path of one")} @want("{NAME: {ask, cases, axes}}")
+	// A scene is written in place, or is the path of a file that holds one, or
+	// "standard/NAME". "standard" alone is the whole built-in battery.
+	scenes!: "standard" | {[string]: #Path | #Scene @want("a scene such as {ask: \"...\", axes: {...}}, the path of one, or \"standard/NAME\"")} @want("{NAME: {ask, cases, axes}}, or \"standard\"")
 	// 2 means seeds 1 and 2. The default is 1.
 	seeds?: #SeedCount | [...#Seed] | #SeedRange @want("a count up to 10000000 such as 2, a list such as [7, 9], or {from: 3, count: 2}")
 	// Without a gate a run measures, and ends COMPLETE.
@@ -61,7 +62,7 @@ package schema
 	// Earlier turns: rows of role and content, or of user and assistant.
 	examples?: #Path @want("the path of a JSON, JSONL or CSV file")
 
-	// Run once for each cell, in the spec's folder, with no shell.
+	// Run once for each cell, in the spec's folder or the scene's workdir, with no shell.
 	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]")
 	// Files and folders that shape the command, beyond the words of it that are files.
 	files?: [...#Path] @want("a list of paths")
@@ -124,8 +125,14 @@ package schema
 
 #Scene: {
 	// The question. {{column}} takes a case's value, once and as plain text.
-	// Only a scene whose arms are all recorded goes without.
+	// A scene has this or a world, unless its arms are all recorded.
 	ask?: =~"\\S" @want("the question, such as \"What is {{a}} + {{b}}?\"")
+	// Tools for a model to work with, and axes counted from what it did.
+	world?: #Path @want("the path of a .jsonnet file, or \"standard/NAME\"")
+	// Each cell gets a fresh copy of this folder, in which its commands run.
+	workdir?: #Path @want("the path of a folder")
+	// Prepares that copy, before the arm plays. Its words may hold {{column}}.
+	setup?: #Argv @want("a list of words, such as [\"sh\", \"prepare.sh\"]")
 	// The column that holds earlier turns, as a list of {role, content}.
 	history?: string @want("the name of a column")
 	cases?: #Path | [...{...}] | #CasesFile @want("the path of a CSV, TSV, JSON or JSONL file, a list of rows, or {file, path, skip, limit}")
@@ -140,8 +147,9 @@ package schema
 	limit?: int & >=1 & <=1000000000 @want("a number of rows, 1 or more")
 }
 
-// An axis has exactly one check. The built-in tokens, cost and seconds have
-// none, and may be given a range, which declares a cap.
+// An axis has exactly one check. A world's own axes have none, and may be given
+// a range and better. Nor have tokens, cost, seconds and the process axes, on
+// which a range declares a cap.
 #Axis: {
 	// The default is [0, 1].
 	range?: [...number] @want("[least, most], such as [0, 10]")
@@ -164,6 +172,7 @@ package schema
 	// Gets the cell on stdin. Exit 0 scores 1.
 	command?: #Argv @want("a list of words, such as [\"python3\", \"check.py\"]")
 	// Files and folders that shape the command, beyond the words of it that are files.
+	// Those inside the workdir are put back in the cell's copy before it runs.
 	files?: [...#Path] @want("a list of paths")
 	// The arm's own score of this name.
 	reported?: true @want("true")
@@ -215,5 +224,5 @@ package schema
 	count!: #SeedCount @want("a whole number from 1 to 10000000")
 }
 #Expected: string | number | bool
-// Percentages are for the unbounded axes: tokens, cost and seconds.
+// Percentages are for the unbounded axes, such as tokens and turns.
 #Amount: number & >0 | =~"^[0-9]+(\\.[0-9]+)? ?%$"

@@ -49,6 +49,7 @@ func readArms(paths []string, opt Options) (arms []*Arm, err error) {
 		}
 		maps.DeleteFunc(unused, func(ours, _ string) bool { return source.Select.Columns[ours] != "" })
 		arms = append(arms, &Arm{Source: source, Name: armName(picked, i), File: path})
+		arms[i].countProcess()
 	}
 	if len(unused) > 0 {
 		ours := slices.Min(slices.Collect(maps.Keys(unused)))

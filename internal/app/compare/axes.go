@@ -5,7 +5,9 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/recorded"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/trace"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -102,4 +104,26 @@ func (a *Arm) scores() []string {
 		return byRank[1]
 	}
 	return byRank[0]
+}
+
+// countProcess adds the process axes to results that hold tool calls.
+func (a *Arm) countProcess() {
+	calls := func(c recorded.Cell) bool {
+		return slices.ContainsFunc(c.Events, func(e cell.Event) bool { return e.Type == cell.ToolCall })
+	}
+	names := slices.DeleteFunc(slices.Clone(cell.ProcessAxes), func(name string) bool { return a.axis(name) != nil })
+	if !slices.ContainsFunc(a.Cells, calls) {
+		return
+	}
+	for _, name := range names {
+		a.Axes = append(a.Axes, verdict.Axis{Name: name, Kind: cell.Counted, Better: "lower", Epsilon: 1})
+	}
+	for _, c := range a.Cells {
+		if c.Status == cell.Done && len(c.Events) > 0 && c.Reported != nil {
+			counts := trace.Count(c.Events, false)
+			for _, name := range names {
+				c.Reported[name] = counts[name]
+			}
+		}
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -102,7 +101,7 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 		data.Arms = append(data.Arms, arm)
 	}
 	for _, a := range r.Record.Axes {
-		data.Axes = append(data.Axes, pageAxis{a.Name, direction(a.Better), cell.BuiltIn(a.Name)})
+		data.Axes = append(data.Axes, pageAxis{a.Name, direction(a.Better), incidental(a)})
 	}
 	if limit, cut := g.texts.fit(allTexts); cut > 0 {
 		p.Shortened = fmt.Sprintf("Shortened here: %s of more than %d bytes. The search sees only what is shown; the run's Arrow files have the cells in full.", text.Count(cut, "text"), limit)

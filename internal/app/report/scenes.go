@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // A sceneRow is one candidate on one axis of one scene. It only describes: a
@@ -28,7 +29,12 @@ func (m *mean) value() *float64 {
 	return new(m.sum / m.n)
 }
 
-// byScene leaves tokens, cost and seconds out unless a rule names them.
+// incidental axes say what a cell took, and not how it came out.
+func incidental(a verdict.Axis) bool {
+	return cell.BuiltIn(a.Name) || cell.Process(a.Name) && a.Unbounded()
+}
+
+// byScene leaves the incidental axes out unless a rule names them.
 func byScene(rec *results.Record, g *grid) (rows []sceneRow) {
 	for rest := g.tasks; len(rest) > 0; {
 		end := 1
@@ -37,7 +43,7 @@ func byScene(rec *results.Record, g *grid) (rows []sceneRow) {
 		}
 		for i, axis := range rec.Axes {
 			ruled := slices.ContainsFunc(rec.Rules, func(r results.Row) bool { return r.Rule != "" && r.Axis == axis.Name })
-			if cell.BuiltIn(axis.Name) && !ruled {
+			if incidental(axis) && !ruled {
 				continue
 			}
 			for arm := min(1, len(g.arms)-1); arm < len(g.arms); arm++ {

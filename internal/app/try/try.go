@@ -80,6 +80,9 @@ func (t *trial) play(ctx context.Context, show func(Cell)) (trouble error) {
 				return err
 			}
 			c := Cell{Play: play, Input: task.Case.Input, Explained: map[string]string{}, Simulated: a.Simulated()}
+			if task.Scene.World != nil && len(play.Events) > 0 {
+				c.Input = play.Events[0].Content
+			}
 			if c.Scores, err = t.cast.Score(ctx, task.Scene, play); err != nil {
 				return err
 			}

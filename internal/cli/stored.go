@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/runner"
+)
+
+func verifyCommand(t *terminal) *cobra.Command {
+	var spec string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "verify RUN",
+		Short: "Replay a run, and check its files against the ledger",
+		Long: "Verify replays every cell through its world, computes the counted axes, the bands and the verdict\n" +
+			"again from the journal, and checks every hash against the ledger. It calls no model and changes nothing.\n" +
+			"It exits 0 whatever the verdict if all agrees, and otherwise names what was altered and exits 4.",
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			v, err := runner.Verify(cmd.Context(), args[0], spec, t.options(""))
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = t.json(v)
+			} else {
+				t.verification(v)
+			}
+			if err == nil && !v.Verified {
+				return exitHeld
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&spec, "spec", "", "the run's `SPEC`, if it has moved")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	return cmd
+}
+
+func (t *terminal) verification(v *runner.Verification) {
+	if v.Verified {
+		t.printf("%s is verified: %s\n", v.Run, stamped(string(v.Verdict), v.Stamps))
+		t.printf("  %s (%d replayed through a world), %s recomputed, and every file as %s has it\n",
+			text.Count(v.Cells, "cell"), v.Replayed, text.Count(v.Scores, "score"), v.Ledger)
+		return
+	}
+	t.printf("%s does not verify\n", v.Run)
+	for _, fault := range v.Faults {
+		t.labelled("  ", fault)
+	}
+	if v.More > 0 {
+		t.printf("  and %d more\n", v.More)
+	}
+	t.labelled("next: ", "rely on none of this folder's numbers until what is named is restored.\n"+
+		"If only Arrow files or record.json are named, delete them, and masterwork run writes them again")
+}
+
+func stamped(headline string, stamps []string) string {
+	if len(stamps) == 0 {
+		return headline
+	}
+	return headline + "  (" + strings.Join(stamps, ", ") + ")"
+}
+
+func rescoreCommand(t *terminal) *cobra.Command {
+	var spec, out string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "rescore RUN",
+		Short: "Score a run's stored plays with the spec's present axes",
+		Long: "Rescore shows old and new scores side by side, after a check was mended or an axis added.\n" +
+			"It calls no arm, leaves the run as it is, and writes a new one beside it that is always DIAGNOSTIC.",
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := runner.Rescore(cmd.Context(), args[0], spec, t.options(out))
+			return t.ended(result, err, asJSON)
+		},
+	}
+	cmd.Flags().StringVar(&spec, "spec", "", "take the axes from this `SPEC`, in place of the run's own")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the record as JSON")
+	outFlag(cmd, &out)
+	return cmd
+}
+
+func (t *terminal) sideBySide(rows []results.Rescored) {
+	if len(rows) == 0 {
+		return
+	}
+	table := [][]string{{"axis", "arm", "old", "new", "cells changed"}}
+	for _, r := range rows {
+		table = append(table, []string{r.Axis, r.Arm, conclude.Value(r.Old), conclude.Value(r.New), strconv.Itoa(r.Changed) + " of " + strconv.Itoa(r.Cells)})
+	}
+	t.table(table)
+	t.printf("\n")
+}

@@ -1,0 +1,108 @@
+// Package trace counts how an agent worked, from its events alone.
+package trace
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+)
+
+// A Call is a tool call with its result.
+type Call struct {
+	Step            int // among the events
+	Tool, Arguments string
+	Result          string
+	Bad             bool
+	Repeats         int // the step of the earlier call that it repeats, or -1
+}
+
+// Count returns the process axes of a cell. cutShort says that the last turn
+// left work undone.
+func Count(events []cell.Event, cutShort bool) map[string]float64 {
+	counts := map[string]float64{}
+	counts[cell.Turns], counts[cell.IdleTurns] = turns(events, cutShort)
+	counts[cell.ToolCalls], counts[cell.BadCalls], counts[cell.Repeats] = 0, 0, 0
+	for _, c := range Calls(events) {
+		if counts[cell.ToolCalls]++; c.Bad {
+			counts[cell.BadCalls]++
+		}
+		if c.Repeats >= 0 {
+			counts[cell.Repeats]++
+		}
+	}
+	return counts
+}
+
+// turns counts the agent's turns, and those of talk alone after which it had to go on.
+func turns(events []cell.Event, cutShort bool) (all, idle float64) {
+	var before cell.Event
+	talking := false // the latest turn has made no call
+	for _, e := range events {
+		acts := e.Type == cell.ToolCall || e.Type == cell.DroppedCall
+		if e.Type == cell.Episode {
+			talking = false // its work was over
+		}
+		if own(e) {
+			if !own(before) || !acts && before.Type != cell.Reasoning {
+				if all++; talking {
+					idle++
+				}
+				talking = true
+			}
+			talking = talking && !acts
+		}
+		before = e
+	}
+	if talking && cutShort {
+		idle++
+	}
+	return all, idle
+}
+
+func own(e cell.Event) bool { return e.Role == chat.Assistant && e.Type != cell.ToolResult }
+
+// Calls pairs each call with its result, and finds the bad ones and the repeats.
+// An episode starts with no memory, so nothing repeats across one.
+func Calls(events []cell.Event) (calls []Call) {
+	var waiting []int
+	episodes := map[int]bool{} // by the first call of each
+	for step, e := range events {
+		switch e.Type {
+		case cell.Episode:
+			episodes[len(calls)], waiting = true, nil
+		case cell.ToolCall:
+			if step > 0 && events[step-1].Type != cell.ToolCall && events[step-1].Type != cell.ToolResult {
+				waiting = nil // calls of an earlier turn were never answered
+			}
+			waiting = append(waiting, len(calls))
+			calls = append(calls, Call{Step: step, Tool: e.Tool, Arguments: e.Content, Bad: e.Bad || e.Tool == "" || brokenJSON(e.Content)})
+		case cell.ToolResult:
+			if i := slices.IndexFunc(waiting, func(n int) bool { return e.Tool == "" || calls[n].Tool == e.Tool }); i >= 0 {
+				c := &calls[waiting[i]]
+				c.Result, c.Bad, waiting = e.Content, c.Bad || e.Bad || complaint.MatchString(e.Content), slices.Delete(waiting, i, i+1)
+			}
+		}
+	}
+	var seen Detector
+	for i := range calls {
+		if episodes[i] {
+			seen = Detector{}
+		}
+		calls[i].Repeats = seen.See(calls[i])
+	}
+	return calls
+}
+
+// complaint is how harnesses begin the answer to a call that they could not run.
+var complaint = regexp.MustCompile(`(?i)^\W*(tool_use_error\W+)?(\w*error\W+)?(unknown (tool|action|function)|no such tool|tool \S+ (not found|does not exist)|` +
+	`invalid (tool )?(arguments|parameters)|InputValidationError|\S+\(\) (got an unexpected keyword|missing \d+ required))`)
+
+// brokenJSON spares arguments that were never meant as JSON, such as a shell's line.
+func brokenJSON(arguments string) bool {
+	rest, braced := strings.CutPrefix(strings.TrimSpace(arguments), "{")
+	return braced && !strings.HasSuffix(rest, "; }") && !json.Valid([]byte(arguments))
+}

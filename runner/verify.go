@@ -1,0 +1,256 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/differ"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/world"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A Verification is what [Verify] found.
+type Verification struct {
+	Run string `json:"run"`
+	// Verified is set when every check was made, and none found a fault.
+	Verified bool `json:"verified"`
+	// Verdict and Stamps are the ledger's, if it has the run.
+	Verdict  verdict.Verdict `json:"verdict"`
+	Stamps   []string        `json:"stamps"`
+	Ledger   string          `json:"ledger"`
+	Cells    int             `json:"cells"`
+	Replayed int             `json:"replayed"` // through a world
+	Scores   int             `json:"scores"`   // recomputed
+	// Faults holds the first few of each file, and More counts the rest.
+	Faults []string `json:"faults"`
+	More   int      `json:"more"`
+}
+
+func (v *Verification) fault(format string, args ...any) {
+	const ofEachFile = 10
+	fault, like := fmt.Sprintf(format, args...), 0
+	file, _, _ := strings.Cut(fault, ":")
+	for _, earlier := range v.Faults {
+		if strings.HasPrefix(earlier, file+":") {
+			like++
+		}
+	}
+	if like < ofEachFile {
+		v.Faults = append(v.Faults, fault)
+	} else {
+		v.More++
+	}
+}
+
+// Verify checks the run in a folder against the ledger, replays its cells, and
+// computes its scores, bands and verdict again. It calls no model and changes
+// no file. spec may be empty, for the one that the run was made from.
+func Verify(ctx context.Context, path, spec string, opt Options) (*Verification, error) {
+	s, err := openStored(path)
+	if err != nil {
+		return nil, err
+	}
+	defer s.journal.Close()
+	v := &Verification{Run: filepath.Base(s.dir), Faults: []string{}, Stamps: []string{}}
+	if s.end == nil {
+		v.fault("journal.jsonl: no ledger has an ending for it. The run is unfinished, or its ledger entries are gone, or rescore or compare made it and they keep none")
+		return v, nil
+	}
+	rec := s.end.Record
+	v.Verdict, v.Stamps, v.Ledger, v.Cells = rec.Verdict, rec.Stamps, text.Path(s.ledger.Dir), rec.Cells.Done+rec.Cells.Failed+rec.Cells.Lost
+	s.checkHashes(v)
+	results.Check(s.dir, s.journal, rec, func(fault string) { v.fault("%s", fault) })
+
+	l, err := s.line(rec, spec, opt)
+	if err != nil && len(v.Faults) > 0 {
+		v.fault("nothing could be recomputed: %v", err)
+		return v, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer l.cast.Close()
+	err = l.recompute(ctx, s, v)
+	if h, held := errors.AsType[*verdict.Hold](err); held {
+		v.fault("the run is now %s: %s", h.Verdict, h.Reason)
+	} else if err != nil {
+		return nil, err
+	}
+	v.Verified = len(v.Faults) == 0
+	return v, nil
+}
+
+func (s *stored) checkHashes(v *Verification) {
+	rec, header := s.end.Record, s.journal.Header
+	if !s.journal.Matches(s.end.Mark) {
+		how := "it is not what the ledger hashed"
+		if s.journal.Extends(s.end.Mark) {
+			how = "it has grown since the ledger hashed it; if a resumed run was killed, finish that"
+		}
+		v.fault("journal.jsonl: %s", how)
+	}
+	if s.onDisk == nil {
+		cause, _, _ := strings.Cut(s.unread.Error(), "\n")
+		v.fault("record.json: %s", cause)
+	} else {
+		// Where the folder lies may change.
+		for _, d := range differ.Values(s.onDisk, rec, "dir", "workshop", "ledger") {
+			v.fault("record.json: %s is %s, and the ledger has %s", d.Field, d.Found, d.Expected)
+		}
+	}
+	var arms []string
+	for _, a := range header.Arms {
+		if arms = append(arms, a.Hash); a.Hash != rec.Hashes["arms."+a.Name] {
+			v.fault("journal.jsonl: the arm %s is not the one that the ledger has", a.Name)
+		}
+		sent := func(m chat.Message) bool { return seal.Hash(m.Content) == rec.Hashes["pieces."+a.Name] }
+		if rec.Hashes["pieces."+a.Name] != "" && !slices.ContainsFunc(a.Preamble, sent) {
+			v.fault("journal.jsonl: the system text of %s is not the piece that was sealed", a.Name)
+		}
+	}
+	switch start := s.ledger.StartOf(header.ID); {
+	case start == nil:
+		v.fault("ledger: the entry of this run's start is gone, so its attempt is not counted")
+	case start.Lock != rec.Hashes["lock"] || start.Incumbent != arms[0] ||
+		!slices.Equal(slices.Sorted(slices.Values(start.Candidates)), slices.Sorted(slices.Values(arms[1:]))):
+		v.fault("ledger: the run started with other arms or under another lock than it ended")
+	}
+}
+
+func (l *line) recompute(ctx context.Context, s *stored, v *Verification) (err error) {
+	rec := s.end.Record
+	if l.Standard().ScenesHash() != rec.Hashes["scenes"] {
+		v.fault("%s: its scenes are not those that were played, so nothing could be recomputed. Check out the revision that made the run", text.Path(l.Spec.Path))
+		return nil
+	}
+	if l.final, l.diagnostic = s.end, slices.Contains(rec.Stamps, "diagnostic"); rec.Gate != "" {
+		if l.gate, err = specs.LoadGate(filepath.Join(s.workshop, filepath.FromSlash(rec.Gate))); err == nil {
+			l.lock, err = gates.ReadLock(gates.LockPath(l.gate.Path))
+		}
+		if err != nil {
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			v.fault("%s", strings.TrimPrefix(cause, string(verdict.HeldAtGate)+": "))
+			return nil
+		} else if l.lock.ID != rec.Hashes["lock"] {
+			v.fault("%s: it is not the lock that the run was made under", text.Path(gates.LockPath(l.gate.Path)))
+			return nil
+		}
+	}
+	if err := l.frozen(); err != nil {
+		return err
+	}
+	l.grid = l.grid.Without(l.tried)
+	if err := errors.Join(l.provenance(), l.comparable()); err != nil {
+		return err
+	}
+	l.board = newBoard(l.Plan, l.grid, l.idle())
+	if err := l.board.fill(l.journal); err != nil {
+		return err
+	}
+	g := &pass{line: l}
+	played := l.cellsWhere(func(c summary) bool { return c.status != "" })
+	if err := g.each(ctx, played, func(ctx context.Context, i int) error { return g.audit(ctx, i, v) }); err != nil || rec.Verdict.Held() {
+		return err
+	}
+	slices.Sort(v.Faults)
+	return l.redecide(rec, v)
+}
+
+// audit scores a cell again, and puts those scores on the board.
+func (g *pass) audit(ctx context.Context, i int, v *Verification) error {
+	play, stored, err := g.stored(i)
+	if err != nil || stored == nil {
+		return err
+	}
+	var departed world.Departure
+	s, replayed := g.board.task(i).Scene, 0
+	if s.World != nil && play.Status == cell.Done {
+		_, err := s.Replay(ctx, play)
+		if _, broken := errors.AsType[world.Broken](err); err != nil && !broken && !errors.As(err, &departed) {
+			return err
+		}
+		replayed = 1
+	}
+	scores, err := g.cast.Score(ctx, s, play)
+	if err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if v.Replayed, v.Scores = v.Replayed+replayed, v.Scores+len(scores); departed != "" {
+		v.fault("journal.jsonl: %s: %s", play.Key, departed)
+		return nil
+	}
+	for _, d := range differ.Values(byAxis(stored), byAxis(scores)) {
+		why := ""
+		if n := slices.IndexFunc(scores, func(s cell.Score) bool { return s.Axis == d.Field }); n >= 0 && scores[n].Why != "" {
+			why = " (" + scores[n].Why + ")"
+		}
+		v.fault("journal.jsonl: %s: the score on %s is %s, and comes out as %s%s", play.Key, d.Field, d.Found, d.Expected, why)
+	}
+	g.board.setScores(i, scores)
+	return nil
+}
+
+func byAxis(scores []cell.Score) map[string]*float64 {
+	values := map[string]*float64{}
+	for _, s := range scores {
+		values[s.Axis] = s.Value
+	}
+	return values
+}
+
+// redecide reaches the verdict again, at each number of attempts that could have been spent then.
+func (l *line) redecide(rec *results.Record, v *Verification) error {
+	if l.gate != nil {
+		if err := cmp.Or(l.complete(), l.meaningful()); err != nil {
+			return err
+		}
+	}
+	spent, _ := l.ledger.Spent(l.lockID(), "")
+	var found []differ.Difference
+	for then := min(rec.Attempts, spent); ; then++ {
+		again, err := l.conclusion(then)
+		if err != nil {
+			return err
+		}
+		for i, r := range again.Rules {
+			for _, s := range rec.Signatures {
+				if s.Arm == r.Arm && s.Rule == r.Rule && r.Outcome == verdict.NeedsSignature {
+					again.Rules[i].Outcome = map[bool]verdict.Verdict{false: verdict.Accepted, true: verdict.Rejected}[s.Refused]
+				}
+			}
+		}
+		if l.gate != nil {
+			conclude.Gated(again, "")
+		}
+		if found = differ.Values(decided(rec), decided(again), "stamps", "run"); found == nil || then >= spent || !l.counted() {
+			break
+		}
+	}
+	for _, d := range found {
+		v.fault("ledger: %s is %s, and comes out as %s", d.Field, d.Found, d.Expected)
+	}
+	return gates.Recount(rec, spent)
+}
+
+func decided(rec *results.Record) map[string]any {
+	rows := map[string]any{"verdict": rec.Verdict}
+	for _, r := range slices.Concat(rec.Rules, rec.Ungated) {
+		r.Verdict = "" // said once
+		rows[strings.Join(slices.DeleteFunc([]string{r.Arm, r.Rule, r.Axis}, func(s string) bool { return s == "" }), "/")] = r
+	}
+	return rows
+}
