@@ -170,10 +170,19 @@ func readModel(n node) *Model {
 			m.Price.Cached = price.get("cached").float()
 		}
 	}
+	if api := n.get("api").text(); api == "anthropic" {
+		m.API = api
+		if m.Endpoint == "" && len(m.Launch) == 0 && !n.get("simulated").exists() {
+			m.Endpoint = "https://api.anthropic.com/v1"
+		}
+		if system := n.get("params").get("system"); system.exists() {
+			system.mistake("is set by masterwork").hint("put the text in a file, and name that in the arm's system")
+		}
+	}
 	switch {
 	case n.get("simulated").exists():
 		m.Care = new(n.get("simulated").get("care").float())
-		n.without("on the simulated model", "endpoint", "key_env", "launch")
+		n.without("on the simulated model", "api", "endpoint", "key_env", "launch")
 		return m
 	case len(m.Launch) > 0:
 		if m.Endpoint == "" {
@@ -191,7 +200,17 @@ func readModel(n node) *Model {
 		n.get("name").mistake("is missing").hint("add the name by which the server knows the model")
 	}
 	m.Endpoint = checkEndpoint(n.get("endpoint"), m.Endpoint, m.Launch != nil)
+	if m.API == "anthropic" {
+		m.Endpoint = messagesBase(m.Endpoint)
+	}
 	return m
+}
+
+// messagesBase ends an address in /v1. Anthropic's own clients take it without,
+// and its reference shows it with /v1/messages.
+func messagesBase(endpoint string) string {
+	base, _, _ := strings.Cut(endpoint, "?")
+	return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1" + endpoint[len(base):]
 }
 
 var keyInQuery = regexp.MustCompile(`(?i)(key|token|secret|password|sig)[^&=]*=`)

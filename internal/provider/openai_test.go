@@ -35,7 +35,7 @@ func ask(t *testing.T, spec specs.Model, status int, body string) (reply chat.Re
 	require.NoError(t, err)
 	reply, err = model.Reply(t.Context(), chat.Request{Seed: 5, Messages: []chat.Message{{Role: chat.User, Content: "hi"}}})
 	server.Close()
-	reply.Seconds = 0
+	reply.Seconds, reply.Thinking = 0, nil
 	return reply, sent, err
 }
 

@@ -1,5 +1,5 @@
-// Package provider reaches models: OpenAI-compatible servers, those that
-// masterwork launches, and the simulated stand-in.
+// Package provider reaches models: servers that speak chat completions or
+// Anthropic's Messages API, those that masterwork launches, and the simulated stand-in.
 package provider
 
 import (
@@ -31,6 +31,9 @@ type Model struct {
 func Load(spec specs.Model) (*Model, error) {
 	m := &Model{Model: spec}
 	parts := []string{spec.Endpoint, spec.Name, m.ParamsJSON()}
+	if spec.API != "" {
+		parts = append(parts, "api "+spec.API)
+	}
 	if spec.Care != nil {
 		parts = append(parts, fmt.Sprint("simulated ", *spec.Care))
 	}
@@ -96,8 +99,17 @@ func (p *Pool) Open(ctx context.Context, m *Model) (chat.Model, error) {
 	if m.Simulated() {
 		return simulated{m}, nil
 	}
+	r, err := p.reach(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// reach launches the model's server, if it has one that is not yet up.
+func (p *Pool) reach(ctx context.Context, m *Model) (remote, error) {
 	if m.server == nil {
-		return newOpenAI(m, m.Endpoint, p, nil), nil
+		return newRemote(m, m.Endpoint, p, nil), nil
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -106,14 +118,14 @@ func (p *Pool) Open(ctx context.Context, m *Model) (chat.Model, error) {
 		p.Say("launching " + m.Launch[0])
 		var err error
 		if s, err = launch(ctx, m, p.Keys); err != nil {
-			return nil, err
+			return remote{}, err
 		}
 		if p.servers == nil {
 			p.servers = map[string]*server{}
 		}
 		p.servers[m.server.Hash] = s
 	}
-	return newOpenAI(m, s.fill(m.Endpoint), p, s), nil
+	return newRemote(m, s.fill(m.Endpoint), p, s), nil
 }
 
 // Close stops every server that the pool launched.

@@ -1,7 +1,79 @@
 package provider
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/limit"
+)
+
+const propsWithin = 3 * time.Second
 
 // CheckTools returns a fatal [chat.Loss] if the model's server says that it
 // would drop a request's tools. It makes no model call.
-func (p *Pool) CheckTools(context.Context, *Model) error { return nil }
+func (p *Pool) CheckTools(ctx context.Context, m *Model) error {
+	if m.Simulated() || m.API != "" {
+		return nil
+	}
+	r, err := p.reach(ctx, m)
+	if err != nil || !r.dropsTools(ctx) {
+		return err
+	}
+	return &chat.Loss{
+		Cause: "the server at " + r.endpoint + " would drop a world's tools in silence: the chat template of " +
+			cmp.Or(m.Name, "its model") + " has no place for them (/props says supports_tools: false)",
+		Way:   "serve a model trained for tools, or start llama-server with --jinja and a --chat-template-file that has them",
+		Fatal: true, Misnamed: true,
+	}
+}
+
+// dropsTools asks llama.cpp. Other servers have no /props, and get the benefit of the doubt.
+func (r remote) dropsTools(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, propsWithin)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, r.endpoint, nil)
+	if err != nil {
+		return false
+	}
+	req.URL.Path, req.Header = strings.TrimSuffix(req.URL.Path, "/v1")+"/props", r.header
+	resp, err := r.client.Do(req)
+	if err != nil {
+		return false
+	}
+	defer resp.Body.Close()
+	var props struct {
+		Caps struct {
+			Tools *bool `json:"supports_tools"`
+		} `json:"chat_template_caps"`
+	}
+	err = json.NewDecoder(io.LimitReader(resp.Body, limit.Reply)).Decode(&props)
+	return err == nil && resp.StatusCode == http.StatusOK && props.Caps.Tools != nil && !*props.Caps.Tools
+}
+
+// toolRefusals are what servers say when they take no tools, each with its way out.
+var toolRefusals = []struct {
+	says *regexp.Regexp
+	way  string
+}{
+	{regexp.MustCompile(`tools param requires --jinja`), "start llama-server with --jinja"},
+	{regexp.MustCompile(`--enable-auto-tool-choice|--tool-call-parser`), "start vLLM with --enable-auto-tool-choice and the model's --tool-call-parser"},
+	{regexp.MustCompile(`(?i)no endpoints found that support tool use`), "choose a model and a provider that support them"},
+	{regexp.MustCompile(`(?i)does not support tools`), "choose a model that supports them"},
+}
+
+// wayToTools is the way out of a refusal of tools, or empty for any other error.
+func wayToTools(message string) string {
+	for _, refusal := range toolRefusals {
+		if refusal.says.MatchString(message) {
+			return "the server refuses tools, which a world needs: " + refusal.way
+		}
+	}
+	return ""
+}

@@ -1,0 +1,128 @@
+package provider
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/chat"
+)
+
+type completion struct {
+	Model   string
+	Error   json.RawMessage
+	Choices []struct {
+		FinishReason string `json:"finish_reason"`
+		Error        json.RawMessage
+		Message      struct {
+			Content content
+			Refusal content
+			Calls   []struct {
+				ID       any
+				Function struct {
+					Name      string
+					Arguments json.RawMessage
+				}
+			} `json:"tool_calls"`
+			thoughts
+		}
+	}
+	Usage struct {
+		Input   float64 `json:"prompt_tokens"`
+		Output  float64 `json:"completion_tokens"`
+		Total   float64 `json:"total_tokens"`
+		Cost    any
+		Details struct {
+			Cached float64 `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+	}
+}
+
+// content is a string, null, or a list of parts.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(data, &parts)
+	for _, p := range parts {
+		if p.Type == "text" {
+			*c += content(p.Text)
+		}
+	}
+	return err
+}
+
+func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole bool) {
+	var c completion
+	err := json.Unmarshal(body, &c)
+	if len(c.Choices) > 0 && present(c.Choices[0].Error) {
+		c.Error = c.Choices[0].Error
+	}
+	if err != nil || len(c.Choices) == 0 || !finished(c.Choices[0].FinishReason) {
+		return r, c.Error, false
+	}
+	reason, message := c.Choices[0].FinishReason, c.Choices[0].Message
+	r = chat.Reply{Text: string(message.Content), Served: c.Model}
+	r.Reasoning, r.Thinking = message.read()
+
+	// Some servers count reasoning in the total alone; it is paid as output.
+	r.Usage = o.usage(c.Usage.Input, c.Usage.Details.Cached, max(c.Usage.Total, c.Usage.Input+c.Usage.Output))
+	if billed, ok := c.Usage.Cost.(float64); ok && billed >= 0 && o.Price == nil {
+		r.Usage.Cost = &billed
+	}
+	switch {
+	case reason == "length":
+		r.Finish = chat.CutOff
+	case reason == "content_filter", message.Refusal != "":
+		r.Finish, r.Text = chat.Refused, firstOf(message.Content, message.Refusal)
+	}
+	// Calls count whatever the reason says: vLLM ends a named call with "stop".
+	for i, call := range message.Calls {
+		id, _ := call.ID.(string)
+		cut := r.Finish == chat.CutOff && i == len(message.Calls)-1
+		r.Calls = append(r.Calls, chat.Call{ID: id, Name: call.Function.Name, Arguments: written(call.Function.Arguments, cut)})
+	}
+	return r, c.Error, true
+}
+
+func finished(reason string) bool { return reason != "" && reason != "error" && reason != "abort" }
+
+// written is a call's arguments as text. They should be a string, but some
+// servers send an object, and some send "" or null where there are none.
+func written(raw json.RawMessage, cut bool) string {
+	var arguments string
+	if json.Unmarshal(raw, &arguments) != nil {
+		arguments = string(raw)
+	}
+	switch {
+	case strings.TrimSpace(arguments) != "" && arguments != "null":
+		return arguments
+	case cut:
+		return "{" // they never came, which is not to say that there were none
+	}
+	return "{}"
+}
+
+// read gives the thoughts as text, and as they must be sent back.
+func (t thoughts) read() (reasoning string, resend json.RawMessage) {
+	var a, b content
+	_, _ = json.Unmarshal(t.ReasoningContent, &a), json.Unmarshal(t.Reasoning, &b) // any other shape is only resent
+	for _, field := range []*json.RawMessage{&t.ReasoningContent, &t.Reasoning, &t.ReasoningDetails} {
+		if !present(*field) {
+			*field = nil
+		}
+	}
+	if resend, _ = json.Marshal(t); string(resend) == "{}" {
+		resend = nil
+	}
+	return firstOf(a, b), resend
+}
+
+func firstOf(a, b content) string {
+	if strings.TrimSpace(string(a)) != "" {
+		return string(a)
+	}
+	return string(b)
+}
