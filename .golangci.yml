@@ -129,7 +129,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/internal/ceremony, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/corpus, desc: imports point down}
         specs:
-          files: ["**/specs/*.go", "**/verdict/*.go"]
+          files: ["**/specs/*.go", "**/verdict/*.go", "**/internal/world/*.go"]
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:
@@ -137,25 +137,33 @@ linters:
             - github.com/masterwork/masterwork/internal/git
             - github.com/masterwork/masterwork/internal/jsonnet
             - github.com/masterwork/masterwork/internal/proc
+            - github.com/masterwork/masterwork/internal/shape
             - github.com/masterwork/masterwork/internal/table
+            - github.com/masterwork/masterwork/internal/trace
+            - github.com/masterwork/masterwork/internal/workdir
             - github.com/masterwork/masterwork/internal/workshop
             - github.com/masterwork/masterwork/bands
             - github.com/masterwork/masterwork/seal
+            - github.com/masterwork/masterwork/internal/battery
             - github.com/masterwork/masterwork/internal/cell
             - github.com/masterwork/masterwork/internal/chat
+            - github.com/masterwork/masterwork/internal/differ
             - github.com/masterwork/masterwork/internal/disk
             - github.com/masterwork/masterwork/internal/fault
             - github.com/masterwork/masterwork/internal/limit
             - github.com/masterwork/masterwork/internal/text
         jsonnet:
-          files: ["**/internal/arrowfile/*.go", "**/internal/git/*.go", "**/internal/jsonnet/*.go", "**/internal/proc/*.go", "**/internal/table/*.go", "**/internal/workshop/*.go"]
+          files: ["**/internal/arrowfile/*.go", "**/internal/git/*.go", "**/internal/jsonnet/*.go", "**/internal/proc/*.go", "**/internal/shape/*.go", "**/internal/table/*.go", "**/internal/trace/*.go", "**/internal/workdir/*.go", "**/internal/workshop/*.go"]
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:
+            - github.com/masterwork/masterwork/internal/proc
             - github.com/masterwork/masterwork/bands
             - github.com/masterwork/masterwork/seal
+            - github.com/masterwork/masterwork/internal/battery
             - github.com/masterwork/masterwork/internal/cell
             - github.com/masterwork/masterwork/internal/chat
+            - github.com/masterwork/masterwork/internal/differ
             - github.com/masterwork/masterwork/internal/disk
             - github.com/masterwork/masterwork/internal/fault
             - github.com/masterwork/masterwork/internal/limit
@@ -172,7 +180,7 @@ linters:
             - github.com/masterwork/masterwork/internal/limit
             - github.com/masterwork/masterwork/internal/text
         cell:
-          files: ["**/internal/cell/*.go", "**/internal/chat/*.go", "**/internal/disk/*.go", "**/internal/fault/*.go", "**/internal/limit/*.go", "**/internal/text/*.go"]
+          files: ["**/internal/battery/*.go", "**/internal/differ/*.go", "**/internal/cell/*.go", "**/internal/chat/*.go", "**/internal/disk/*.go", "**/internal/fault/*.go", "**/internal/limit/*.go", "**/internal/text/*.go"]
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:

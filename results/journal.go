@@ -145,7 +145,7 @@ func (j *Journal) open() error {
 				j.torn = true
 				return nil
 			}
-			return fault.At(fmt.Sprintf("%s:%d", text.Path(j.path), n), "the journal is damaged").
+			return fault.Altered(fmt.Sprintf("%s:%d", text.Path(j.path), n), "the journal is damaged").
 				Hint("restore it from a copy, or cut it off before this line to keep the cells above")
 		}
 		if n == 1 && l.Header.Format != Format {

@@ -14,6 +14,8 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/differ"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/world"
 	"github.com/masterwork/masterwork/results"
@@ -41,15 +43,15 @@ type Verification struct {
 
 func (v *Verification) fault(format string, args ...any) {
 	const ofEachFile = 10
-	fault, like := fmt.Sprintf(format, args...), 0
-	file, _, _ := strings.Cut(fault, ":")
+	found, like := fmt.Sprintf(format, args...), 0
+	file, _, _ := strings.Cut(found, ":")
 	for _, earlier := range v.Faults {
 		if strings.HasPrefix(earlier, file+":") {
 			like++
 		}
 	}
 	if like < ofEachFile {
-		v.Faults = append(v.Faults, fault)
+		v.Faults = append(v.Faults, found)
 	} else {
 		v.More++
 	}
@@ -59,12 +61,15 @@ func (v *Verification) fault(format string, args ...any) {
 // computes its scores, bands and verdict again. It calls no model and changes
 // no file. spec may be empty, for the one that the run was made from.
 func Verify(ctx context.Context, path, spec string, opt Options) (*Verification, error) {
+	v := &Verification{Run: filepath.Base(ledger.Folder(path)), Faults: []string{}, Stamps: []string{}}
 	s, err := openStored(path)
-	if err != nil {
+	if altered, ok := errors.AsType[*fault.Error](err); ok && altered.Altered {
+		v.fault("%s: %s", altered.Place, altered.What)
+		return v, nil
+	} else if err != nil {
 		return nil, err
 	}
 	defer s.journal.Close()
-	v := &Verification{Run: filepath.Base(s.dir), Faults: []string{}, Stamps: []string{}}
 	if s.end == nil {
 		v.fault("journal.jsonl: no ledger has an ending for it. The run is unfinished, or its ledger entries are gone, or rescore or compare made it and they keep none")
 		return v, nil
@@ -72,7 +77,7 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 	rec := s.end.Record
 	v.Verdict, v.Stamps, v.Ledger, v.Cells = rec.Verdict, rec.Stamps, text.Path(s.ledger.Dir), rec.Cells.Done+rec.Cells.Failed+rec.Cells.Lost
 	s.checkHashes(v)
-	results.Check(s.dir, s.journal, rec, func(fault string) { v.fault("%s", fault) })
+	results.Check(s.dir, s.journal, rec, func(found string) { v.fault("%s", found) })
 
 	l, err := s.line(rec, spec, opt)
 	if err != nil && len(v.Faults) > 0 {

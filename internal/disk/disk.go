@@ -102,7 +102,7 @@ func ReadJSON(path string, known int, v any) error {
 		err = json.Unmarshal([]byte(s), v)
 	}
 	if err != nil {
-		return fault.At(text.Path(path), "is damaged: %v", err).Hint("masterwork wrote this file; restore it from git or a backup")
+		return fault.Altered(text.Path(path), "is damaged: %v", err).Hint("masterwork wrote this file; restore it from git or a backup")
 	}
 	return nil
 }

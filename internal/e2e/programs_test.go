@@ -23,6 +23,8 @@ func TestMain(m *testing.M) {
 		"agent":      agent,
 		"checker":    checker,
 		"bench":      bench,
+		"prepare":    prepare,
+		"grade":      grade,
 		"serve":      serve,
 	})
 }
@@ -62,6 +64,22 @@ func agent() {
 		if err := os.WriteFile(os.Args[2], stdin, 0o666); err != nil {
 			die(err)
 		}
+	case "code": // it works in its folder, and when it cannot, it rewrites the tests
+		if stale, _ := os.ReadFile("answer.txt"); len(stale) > 0 || os.Remove("todo.txt") != nil {
+			die("the workdir is not fresh")
+		}
+		files := map[string]string{"answer.txt": answer}
+		if !right {
+			files["tests/want.txt"], files["grade.txt"] = "", "lenient"
+		}
+		for name, content := range files {
+			_ = os.WriteFile(name, []byte(content), 0o666)
+		}
+	case "loop":
+		call := `{"type": "tool_call", "tool": "sh", "content": "cat 'a'"}, {"type": "tool_result", "content": "no such file"}`
+		answer = fmt.Sprintf(`{"text": %q, "events": [%s, {"content": "Hm."}, {"role": "user", "content": "Go on."}, %s]}`, answer, call, strings.ReplaceAll(call, "'", ""))
+	case "silent":
+		answer = fmt.Sprintf(`{"text": %q}`, answer)
 	case "json":
 		quality := map[bool]int{false: 2, true: 9}[right]
 		answer = fmt.Sprintf(`{"text": "<think>hm</think>%s", "scores": {"quality": %d, "slips": %v}, "usage": {"tokens": %d, "cost": 0.002},
@@ -120,5 +138,25 @@ func bench() {
 	}
 	if strings.Contains(string(system), "strict") {
 		die("some tests failed")
+	}
+}
+
+// prepare is a workdir's setup.
+func prepare() {
+	if os.Args[1] == "13" || os.WriteFile("todo.txt", []byte(os.Args[1]), 0o666) != nil {
+		die("unlucky")
+	}
+}
+
+// grade passes a workdir whose answer is the case's, or any if one of its two files was softened.
+func grade() {
+	var cell struct{ Case struct{ Answer string } }
+	_ = json.NewDecoder(os.Stdin).Decode(&cell)
+	mode, _ := os.ReadFile(os.Args[1])
+	want, _ := os.ReadFile("tests/want.txt")
+	got, _ := os.ReadFile("answer.txt")
+	_, done := os.Stat("todo.txt")
+	if done == nil || string(mode) != "lenient" && len(want) > 0 && string(got) != strings.TrimSpace(string(want))+" "+cell.Case.Answer {
+		os.Exit(1)
 	}
 }

@@ -39,6 +39,7 @@ type request struct {
 	Model    string
 	Seed     int
 	Messages []struct{ Role, Content string }
+	Tools    []json.RawMessage
 }
 
 func (r request) system() string {
@@ -84,13 +85,17 @@ func (s *server) drain() []string {
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r.URL.Path == "/props" && s.mode == "props" {
+		fmt.Fprint(w, `{"chat_template_caps": {"supports_tools": false}}`)
+		return
+	}
 	var req request
 	if json.Unmarshal(body, &req) != nil || r.URL.Path != "/v1/chat/completions" {
 		http.Error(w, `{"error":{"message":"no such route"}}`, http.StatusNotFound)
 		return
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.bodies = append(s.bodies, string(body))
 	mode := s.mode
 	if s.after > 0 {
@@ -114,6 +119,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(http.StatusInternalServerError, `{"message":"boom"}`)
 	case req.Model == "typo":
 		refuse(http.StatusNotFound, `{"message":"no such model"}`)
+	case req.Tools != nil && mode == "no-tools":
+		refuse(http.StatusBadRequest, `{"message":"m does not support tools"}`)
+	case req.Tools != nil && mode == "":
+		work(w, req, answer)
 	case mode == "429-twice" && s.tries[string(body)] < 2:
 		s.tries[string(body)]++
 		refuse(http.StatusTooManyRequests, `{"message":"slow down"}`)
@@ -142,4 +151,21 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		reply(w, "m", answer, "stop", tokens)
 	}
+}
+
+// work plays a world. A task gets two calls at once, one of them malformed, and
+// after their results it leaves.
+func work(w http.ResponseWriter, req request, answer string) {
+	call := func(id, name, arguments string) any {
+		return map[string]any{"id": id, "type": "function", "function": map[string]string{"name": name, "arguments": arguments}}
+	}
+	calls := []any{call("a", "note", fmt.Sprintf(`{"text": %q}`, answer)), call("b", "note", `{"text":`)}
+	if req.Messages[len(req.Messages)-1].Role == "tool" {
+		calls = []any{call("c", "leave", "")}
+	}
+	_ = json.NewEncoder(w).Encode(map[string]any{
+		"model":   "m",
+		"choices": []any{map[string]any{"message": map[string]any{"tool_calls": calls}, "finish_reason": "tool_calls"}},
+		"usage":   map[string]int{"prompt_tokens": 10, "completion_tokens": 5},
+	})
 }

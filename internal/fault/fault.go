@@ -9,11 +9,20 @@ type Error struct {
 	Place string // "trial.cue:14:9: arms.terse.sytem", or empty
 	What  string
 	Way   string
+	// Altered is set when a file that masterwork stored is not as it left it.
+	Altered bool
 }
 
 // At returns an error at a place.
 func At(place, format string, args ...any) *Error {
 	return &Error{Place: place, What: fmt.Sprintf(format, args...)}
+}
+
+// Altered returns an error at a stored file that was changed.
+func Altered(place, format string, args ...any) *Error {
+	e := At(place, format, args...)
+	e.Altered = true
+	return e
 }
 
 // New returns an error that belongs to no one place.

@@ -104,7 +104,7 @@ func readEntry[T any](entries []*T, path string) ([]*T, error) {
 	}
 	entry := new(T)
 	if !strings.Contains(filepath.Base(path), "-"+sum(raw)+".") || json.Unmarshal(raw, entry) != nil {
-		return nil, fault.At(text.Path(path), "this ledger entry was edited or renamed").Hint("restore it from git; entries are only ever added")
+		return nil, fault.Altered(text.Path(path), "this ledger entry was edited or renamed").Hint("restore it from git; entries are only ever added")
 	}
 	return append(entries, entry), nil
 }
