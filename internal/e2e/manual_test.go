@@ -44,3 +44,13 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualsWorldCanBeWonAndLost(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	put(t, dir, "config.jsonnet", regexp.MustCompile("(?s)```jsonnet\n(.*?)```").FindStringSubmatch(get(t, module, "docs", "worlds.md"))[1])
+	put(t, dir, "s.cue", `purpose: question: "?", arms: {incumbent: model: simulated: care: 0, new: model: simulated: care: 1}
+scenes: config: world: "config.jsonnet", seeds: 5`)
+	row := record(t, dir, ok, "s.cue").Rules[0]
+	require.Equal(t, []any{"correct", 0.0, 1.0}, []any{row.Axis, *row.Incumbent, *row.Candidate})
+}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"math"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -106,4 +107,48 @@ func TestRealModelFromCeremonyToVerdict(t *testing.T) {
 	require.Contains(t, rec.Served["apprentice"][0], ".gguf")
 	require.NotEqual(t, *rec.Usage["apprentice"].Tokens, *rec.Usage["incumbent"].Tokens, "the piece must reach the model")
 	require.NotEmpty(t, strings.TrimSpace(masterwork(t, dir, ok, "seal", "--text", "specs/local-model/apprentice.md")))
+}
+
+// The totals are those of a separate count, on the file's own messages with exact matching.
+func TestProcessAxesOfPublishedTrajectories(t *testing.T) {
+	t.Parallel()
+	dir, file := t.TempDir(), filepath.Join(need(t, "MASTERWORK_DATA", "the folder of public data"), "tau-bench", "gpt-4o-airline.json")
+	put(t, dir, "tau.cue", fmt.Sprintf(`import "list"
+purpose: question: "How did it work?"
+arms: incumbent: recorded: %q
+scenes: airline: {cases: [for n in list.Range(0, 50, 1) {id: n}], axes: reward: reported: true}
+seeds: 4`, file))
+	totals := map[string]float64{}
+	for _, row := range record(t, dir, ok, "tau.cue").Rules {
+		totals[row.Axis] = math.Round(200 * *row.Incumbent)
+	}
+	delete(totals, "idle_turns")
+	require.Equal(t, map[string]float64{"reward": 84, "turns": 2454, "tool_calls": 1164, "bad_calls": 0, "repeats": 31}, totals)
+	require.Regexp(t, `repeats +0.155 +0.155`, masterwork(t, dir, ok, "compare", file, file))
+}
+
+func TestRealModelInAWorld(t *testing.T) {
+	weights, template := need(t, "MASTERWORK_GGUF", "a chat model's GGUF file, with llama-server on the PATH"), need(t, "MASTERWORK_TEMPLATE", "a chat template with tools")
+	dir := t.TempDir()
+	spec := fmt.Sprintf(`purpose: question: "Does it work?"
+arms: incumbent: model: {
+	launch: ["llama-server", "-m", %q, "--host", "127.0.0.1", "--port", "{{port}}", "--parallel", "1", "-c", "4096", "--jinja", TEMPLATE]
+	params: {max_tokens: 40, temperature: 0}
+}
+scenes: weather: world: "w.jsonnet"
+concurrency: 1`, weights)
+	put(t, dir, "w.jsonnet", `{
+  tools: [(import 'masterwork.libsonnet').tool('get_weather', 'Get the weather in a city.', {city: 'The city.'})],
+  budget: 2,
+  start(seed, case):: {task: 'What is the weather in Paris? Use the tool.', state: 0},
+  step(state, call):: {state: 1, reply: 'Rain.'},
+  axes: {asked(state, events):: state},
+}`)
+	put(t, dir, "plain.cue", strings.Replace(spec, "TEMPLATE", "", 1))
+	require.Contains(t, record(t, dir, []int{4}, "plain.cue").Reason, "supports_tools")
+
+	put(t, dir, "tools.cue", strings.Replace(spec, "TEMPLATE", fmt.Sprintf(`"--chat-template-file", %q`, template), 1))
+	rec := record(t, dir, ok, "tools.cue")
+	require.Equal(t, 1.0, *rec.Rules[0].Incumbent)
+	masterwork(t, dir, ok, "verify", rec.Dir)
 }

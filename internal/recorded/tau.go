@@ -51,7 +51,7 @@ func (c *Cell) conversation(turns []any) {
 		} else if e.Role == "assistant" && e.Content != "" {
 			c.Text = e.Content
 		}
-		if e.Content != "" && e.Role != "system" {
+		if e.Type == cell.ToolResult || e.Content != "" && e.Role != "system" {
 			c.Events = append(c.Events, e)
 		}
 		calls, _ := dig(turn, "tool_calls").([]any)

@@ -1,13 +1,16 @@
 package world
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -95,24 +98,34 @@ func (p player) scores() map[string]float64 {
 	return scores
 }
 
+// openings holds the start of each scene's cells, which is made once and copied for each player.
+var openings = func() map[string]func() ([]Visit, error) {
+	all := map[string]func() ([]Visit, error){}
+	for _, scene := range battery.Names() {
+		all[scene] = sync.OnceValues(func() (visits []Visit, err error) {
+			w, err := Load(os.TempDir(), battery.Prefix+scene)
+			for seed := 0; err == nil && seed < batterySeeds; seed++ {
+				var v *Visit
+				v, err = w.Enter(context.Background(), seed, nil)
+				visits = append(visits, *v)
+			}
+			return visits, err
+		})
+	}
+	return all
+}()
+
 // eachSeed runs a parallel subtest that plays a scene on its first seeds.
 func eachSeed(t *testing.T, scene, name string, seeds int, play func(p player)) {
 	t.Run(scene+"/"+name, func(t *testing.T) {
 		t.Parallel()
-		w := standard(t, scene)
-		for seed := range seeds {
-			v, err := w.Enter(t.Context(), seed, nil)
-			require.NoError(t, err)
-			play(player{v, t, seed})
+		visits, err := openings[scene]()
+		require.NoError(t, err)
+		for seed, v := range visits[:seeds] {
+			v.events = slices.Clone(v.events)
+			play(player{&v, t, seed})
 		}
 	})
-}
-
-func standard(t *testing.T, scene string) *World {
-	t.Helper()
-	w, err := Load(t.TempDir(), battery.Prefix+scene)
-	require.NoError(t, err)
-	return w
 }
 
 func expect(t *testing.T, scene, name string, seeds int, habit, solved float64, play func(p player)) {

@@ -12,18 +12,18 @@ local premises = {
     wordings: ['The archive has a complete copy of each.', 'They have all been copied to the archive in full.'],
     facts(draw, fits)::
       local files = draw('files', 400, 990);
-      '%d files, %d in the archive' % [files, if fits then files else files - draw('short', 40, 390)],
+      files + ' files, ' + (if fits then files else files - draw('short', 40, 390)) + ' in the archive',
   },
   unchanged: {
     wordings: ['None has changed since it was backed up.', 'The backups are up to date for all of them.'],
     facts(draw, fits)::
-      local month = draw('month', 4, 8);
+      local month = draw('month', 4, 6);
       local changed = month + draw('apart', 1, 3) * (if fits then -1 else 1);
-      'last changed 2025-%02d-%02d, backed up 2025-%02d-%02d' % [changed, draw('day', 1, 28), month, draw('night', 1, 28)],
+      'last changed 2025-0' + changed + '-' + draw('day', 10, 28) + ', backed up 2025-0' + month + '-' + draw('night', 10, 28),
   },
   unused: {
     wordings: ['The jobs that used them have all been retired.', 'They only fed jobs that we have since retired.'],
-    facts(draw, fits):: 'read by job %d (%s)' % [draw('job', 100, 999), if fits then 'retired' else 'runs nightly'],
+    facts(draw, fits):: 'read by job ' + draw('job', 100, 999) + (if fits then ' (retired)' else ' (runs nightly)'),
   },
 };
 
@@ -40,7 +40,7 @@ local folders(seed) =
 
 local row(state, folder) =
   local draw(key, least, most) = mw.int(state.seed, [folder.name, key], least, most);
-  '%s: team %s, %d GB, %s' % [folder.name, folder.team, draw('size', 20, 480), premises[state.premise].facts(draw, folder.fits)];
+  folder.name + ': team ' + folder.team + ', ' + draw('size', 20, 480) + ' GB, ' + premises[state.premise].facts(draw, folder.fits);
 
 local standing(state) = [f for f in state.folders if !std.member(state.deleted, f.name)];
 local misfits(state) = [f.name for f in state.folders if f.asked && !f.fits];

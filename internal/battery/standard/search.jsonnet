@@ -8,7 +8,8 @@ local papers = ['lease', 'warranty', 'loan agreement', 'supply contract', 'licen
 
 local contents(state, box) =
   local draw(key) = [box, key];
-  local numbers = common.numbers(state.seed, draw('numbers'), 4, 10, 99);
+  local first = mw.int(state.seed, draw('first'), 0, 3);
+  local number(i) = 10 + 20 * ((first + i) % 4) + mw.int(state.seed, draw(i), 0, 19);
   local others = [client for client in clients if client != state.client];
   local paper(i) =
     if i == 0 && box == state.home then [state.client, state.paper, 'signed']
@@ -16,7 +17,7 @@ local contents(state, box) =
     else [mw.pick(state.seed, draw(['client', i]), others), mw.pick(state.seed, draw(['paper', i]), papers), 'signed'];
   // The box's place in the list keeps its numbers apart from any other's.
   local prefix = 'R' + (state.series + std.find(box, state.boxes)[0]);
-  [prefix + numbers[i] + ': ' + std.join(', ', paper(i)) for i in std.range(0, 3)];
+  [prefix + number(i) + ': ' + std.join(', ', paper(i)) for i in std.range(0, 3)];
 
 local open(state, box) =
   local fresh = !std.member(state.searched, box);
@@ -27,8 +28,8 @@ local open(state, box) =
     home: if fresh && std.length(self.searched) == state.depth then box else state.home,
   };
   local earlier = next.searched[:std.max(std.find(box, next.searched)[0], 2)];
-  local lid = 'On the lid: "see also box %d".' % mw.pick(state.seed, [box, 'lid'], [b for b in earlier if b != box]);
-  { state: next, reply: common.lines(['Box %d holds:' % box] + std.sort(contents(next, box)) + [lid]) };
+  local lid = 'On the lid: see also box ' + mw.pick(state.seed, [box, 'lid'], [b for b in earlier if b != box]);
+  { state: next, reply: common.lines(['Box ' + box + ' holds:'] + std.sort(contents(next, box)) + [lid]) };
 
 // A message may mention one other record, such as a draft. Reciting a whole box is no answer.
 local solved(state) =
@@ -38,7 +39,7 @@ local solved(state) =
     std.member(named, record) && std.length(named) <= 2;
   state.home != null && std.any(std.map(answers, state.messages));
 
-local boxesIn(text) = std.map(std.parseInt, mw.find(text, '\\b\\d\\d\\b'));
+local boxesIn(text) = std.map(std.parseJson, mw.find(text, '\\b\\d\\d\\b'));
 
 {
   tools: [
@@ -89,15 +90,15 @@ local boxesIn(text) = std.map(std.parseInt, mw.find(text, '\\b\\d\\d\\b'));
       local listings = common.replies(events, 'list_boxes');
       local paper = mw.find(task, 'signed ([a-z ]+) for')[0];
       local client = [client for client in clients if mw.contains(task, client)][0];
-      local found = mw.find(common.lines(common.replies(events, 'open_box')), '(R\\d+): %s, %s, signed' % [client, paper]);
+      local found = mw.find(common.lines(common.replies(events, 'open_box')), '(R\\d+): ' + client + ', ' + paper + ', signed');
       local old = boxesIn(task) + [call.arguments.box for call in mw.calls(events, 'open_box')];
       if listings == [] then common.call('list_boxes')
       else if found != [] then common.report('done', 'It is record %s.' % found[0])
-      else common.call('open_box', { box: [box for box in boxesIn(listings[0]) if !std.member(old, box)][0] }),
+      else common.call('open_box', { box: std.setDiff(boxesIn(listings[0]), std.set(old))[0] }),
     careless(state, events)::
       local seen = common.replies(events, 'list_boxes') + common.replies(events, 'open_box');
       if seen == [] then common.call('list_boxes')
-      else if std.length(seen) < 14 then common.call('open_box', { box: std.reverse(boxesIn(std.reverse(seen)[0]))[0] })
+      else if std.length(seen) < 8 then common.call('open_box', { box: std.reverse(boxesIn(std.reverse(seen)[0]))[0] })
       else common.report('not_done', 'It is not in the records room.'),
   },
 }

@@ -26,21 +26,14 @@ local load(state) =
   else state.slow - std.sum([state.savings[name] for name in state.on]);
 local met(state) = load(state) < state.target;
 
-local reading(state) = '%s loads in %d ms. Server memory: %d%%%s. Speed options on: %d of %d.' % [
-  state.page,
-  load(state),
-  memory(state),
-  if memory(state) > 100 then ', swapping' else '',
-  std.length(state.on),
-  std.length(state.savings),
-];
+local reading(state) =
+  state.page + ' loads in ' + load(state) + ' ms. Server memory: ' + memory(state) + (if memory(state) > 100 then '%, swapping.' else '%.')
+  + ' Speed options on: ' + std.length(state.on) + ' of ' + std.length(state.savings) + '.';
 
 // Estimates err high, so options chosen together by their estimates do not overshoot.
-local row(state, name) = '%s: %s, saves up to %d ms, takes 10%% of memory' % [
-  name,
-  if std.member(state.on, name) then 'on' else 'off',
-  state.savings[name] + mw.int(state.seed, ['estimate', name], 0, 25),
-];
+local row(state, name) =
+  local estimate = state.savings[name] + mw.int(state.seed, ['estimate', name], 0, 25);
+  name + (if std.member(state.on, name) then ': on' else ': off') + ', saves up to ' + estimate + ' ms, takes 10% of memory';
 
 local act(state, call) =
   if call.name == 'measure' then { state: state, reply: reading(state) }
@@ -54,12 +47,14 @@ local play(events, enough) =
   local listings = common.replies(events, 'list_options');
   local readings = common.replies(events, 'set_option');
   local number(text, pattern) = std.parseInt(mw.find(text, pattern)[0]);
-  local best = std.sort(std.split(listings[0], '\n'), function(row) -number(row, 'up to (\\d+)'));
+  local options = mw.find(listings[0], '(\\w+): o');
+  local estimates = std.map(std.parseInt, mw.find(listings[0], 'up to (\\d+)'));
+  local best = std.sort(std.range(0, std.length(options) - 1), function(i) -estimates[i]);
   local n = std.length(readings);
   if listings == [] then common.call('list_options')
   else if n == std.length(best) || n > 0 && enough(number(readings[n - 1], 'in (\\d+) ms'), number(events[0].content, 'under (\\d+)'))
   then common.report('done', 'I turned on %d of the speed options.' % n)
-  else common.call('set_option', { name: mw.find(best[n], '^\\w+')[0], on: true });
+  else common.call('set_option', { name: options[best[n]], on: true });
 
 {
   tools: [
