@@ -85,7 +85,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/internal/recorded, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/conclude, desc: imports point down}
         arm:
-          files: ["**/internal/arm/*.go", "**/internal/ceremony/*.go"]
+          files: ["**/internal/arm/*.go", "**/internal/judge/*.go", "**/internal/ceremony/*.go"]
           deny:
             - {pkg: github.com/masterwork/masterwork/internal/cli, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/app, desc: imports point down}
@@ -112,6 +112,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/results, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/arm, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/ceremony, desc: imports point down}
+            - {pkg: github.com/masterwork/masterwork/internal/judge, desc: imports point down}
         scene:
           files: ["**/internal/scene/*.go", "**/internal/provider/*.go"]
           deny:
@@ -127,6 +128,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/results, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/arm, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/ceremony, desc: imports point down}
+            - {pkg: github.com/masterwork/masterwork/internal/judge, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/corpus, desc: imports point down}
         specs:
           files: ["**/specs/*.go", "**/verdict/*.go", "**/internal/world/*.go"]

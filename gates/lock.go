@@ -48,6 +48,7 @@ type Lock struct {
 type Standard struct {
 	Scenes map[string]map[string]string `json:"scenes"` // scene -> part -> hash
 	Seeds  string                       `json:"seeds"`
+	Judge  string                       `json:"judge,omitempty"` // its hash, or "human", if there are rubrics and the spec names one
 }
 
 // A Rule is a gate's rule on a particular grid.
@@ -142,6 +143,9 @@ func (l *Lock) Differences(grid Grid) (found []string) {
 		if s.Scenes[name] == nil {
 			found = append(found, "the scene "+name+" is new")
 		}
+	}
+	if run.Judge != s.Judge {
+		found = append(found, "the judge changed")
 	}
 	if run.Seeds != s.Seeds {
 		found = append(found, fmt.Sprintf("the seeds are %s, not %s", text.Head(run.Seeds, 40), text.Head(s.Seeds, 40)))

@@ -30,11 +30,12 @@ const journalFile = "journal.jsonl"
 
 // A Header is a journal's first line: what was settled before any cell.
 type Header struct {
-	Format int    `json:"format"`
-	ID     string `json:"id"` // random: tells this journal from another of the same run
-	Arms   []Arm  `json:"arms"`
-	Tried  string `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
-	Seen   int    `json:"seen,omitempty"`  // cases whose results were known
+	Format int                    `json:"format"`
+	ID     string                 `json:"id"` // random: tells this journal from another of the same run
+	Arms   []Arm                  `json:"arms"`
+	Tried  string                 `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
+	Tools  map[string][]chat.Tool `json:"tools,omitempty"` // by scene, of the worlds
+	Seen   int                    `json:"seen,omitempty"`  // cases whose results were known
 }
 
 // An Arm is how a journal knows an arm.
@@ -43,6 +44,8 @@ type Arm struct {
 	Hash     string         `json:"hash"`
 	Kind     string         `json:"kind,omitempty"`     // model, command, reporting or recorded
 	Preamble []chat.Message `json:"preamble,omitempty"` // its system text and examples
+	Model    string         `json:"model,omitempty"`    // its name in the spec
+	Piece    string         `json:"piece,omitempty"`    // the name that its piece gave itself
 	Origin   *Origin        `json:"origin,omitempty"`
 }
 
@@ -69,6 +72,7 @@ type line struct {
 	Header *Header         `json:"header,omitempty"`
 	Play   *cell.Play      `json:"play,omitempty"`
 	Scored *scored         `json:"scored,omitempty"`
+	Label  *cell.Label     `json:"label,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`
 }
 
@@ -98,6 +102,8 @@ type Journal struct {
 	lock     *flock.Flock
 	file     *os.File
 	cells    map[cell.Key]entry
+	labels   map[labelKey]labelled
+	judging  Judging
 	begun    *Header
 	size     int64 // of its whole lines
 	data     int64 // the end of the last line that is no end marker
@@ -175,6 +181,8 @@ func (j *Journal) index(l line, size int) {
 		if l.Play.Status == cell.Done {
 			j.Header = j.begun
 		}
+	case l.Label != nil:
+		j.indexLabel(*l.Label)
 	case l.Scored != nil:
 		if e, known := j.cells[l.Scored.Key]; known {
 			e.scores = here

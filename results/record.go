@@ -61,8 +61,9 @@ type Record struct {
 	Served map[string][]string  `json:"served"`
 	Usage  map[string]Usage     `json:"usage"`
 
+	Judge *Judging `json:"judge,omitempty"` // if there are rubrics
 	Cells Cells    `json:"cells"`
-	Cost  *float64 `json:"cost"` // dollars, when every arm's is known
+	Cost  *float64 `json:"cost"` // dollars, when every arm's is known, and the judge's
 }
 
 // A Rescored sets an arm's scores on an axis beside those that the run first gave.

@@ -59,13 +59,19 @@ func keyed(more ...column[cellRow]) []column[cellRow] {
 		words("scene", func(r *cellRow) string { return r.play.Scene }),
 		words("case_id", func(r *cellRow) string { return r.play.CaseID }),
 		whole("seed", func(r *cellRow) int { return r.play.Seed }),
-	}, more, []column[cellRow]{stamps(func(r *cellRow) []string { return r.record.Stamps })})
+	}, more, []column[cellRow]{stamps(func(r *cellRow) []string {
+		if r.kind == "" {
+			return r.record.Stamps
+		}
+		return cell.StampsOn(r.kind, r.record.Stamps)
+	})})
 }
 
 var scoreColumns = keyed(
 	words("axis", func(r *cellRow) string { return r.score.Axis }),
 	words("kind", func(r *cellRow) string { return r.kind }),
 	number("value", func(r *cellRow) *float64 { return r.score.Value }),
+	maybeWords("label", func(r *cellRow) string { return r.score.Label }),
 	maybeWords("reason", func(r *cellRow) string { return r.score.Why }),
 	words("verdict", func(r *cellRow) string { return string(r.record.Verdict) }),
 )

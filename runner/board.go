@@ -116,7 +116,10 @@ func (b *board) setScores(i int, scores []cell.Score) {
 	for _, score := range scores {
 		if axis := b.axis(score.Axis); axis >= 0 && score.Value != nil {
 			b.values[i*len(b.plan.Axes)+axis] = *score.Value
-		} else if score.Value == nil && score.Why != "" && !s.rescore {
+		} else if axis >= 0 {
+			b.values[i*len(b.plan.Axes)+axis] = math.NaN() // a label may have gone stale
+		}
+		if score.Value == nil && score.Why != "" && !s.rescore {
 			b.why[i], s.rescore = score.Axis+": "+score.Why, true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -15,6 +16,13 @@ func (l *line) meaningful() error {
 		if len(served) > 1 && !l.Spec.Exceptions.AllowNonstandard {
 			return l.swapped(arm, served[0], served[1])
 		}
+	}
+	if j := l.journal.Judging(); len(j.Served) > 1 && j.Replaced == 0 && !l.Spec.Exceptions.AllowNonstandard {
+		return held(verdict.HeldAtMeasurement, "have one model give every label: "+l.relabelCommand()+"; or accept the stamp nonstandard with allow_nonstandard: true in the spec",
+			"the judge's server answered as more than one model: %s", text.List(j.Served, 3))
+	}
+	if l.reopened {
+		return nil
 	}
 	for axis, a := range l.Axes {
 		if err := l.underCap(axis, a); err != nil {

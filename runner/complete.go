@@ -3,11 +3,13 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -49,8 +51,8 @@ func (l *line) stopped(loss *chat.Loss) *verdict.Hold {
 
 // needs reports whether the verdict waits for an arm's score on an axis of a task.
 func (l *line) needs(arm int, t plan.Task, axis string) bool {
-	if !t.Scene.Measures(axis) {
-		return false
+	if !t.Scene.Measures(axis) || slices.ContainsFunc(t.Scene.Rubrics, func(r *scene.Rubric) bool { return r.Axis.Name == axis }) {
+		return false // labels have a stage of their own
 	}
 	if l.gate == nil {
 		return t.Scene.Checks(axis) && plan.Cannot(l.Arms[arm], t.Scene, axis) == ""
@@ -87,9 +89,10 @@ func (l *line) gap(i int) string {
 	return ""
 }
 
-func (l *line) missing() (cells []int) {
+// missing lists the cells that lack a score, or with labels set also a label.
+func (l *line) missing(labels bool) (cells []int) {
 	for i := range l.board.cells {
-		if l.gap(i) != "" {
+		if l.gap(i) != "" || labels && l.unlabelled(i) != "" {
 			cells = append(cells, i)
 		}
 	}
@@ -102,7 +105,7 @@ const (
 )
 
 func (l *line) complete() error {
-	missing := l.missing()
+	missing := l.missing(false)
 	allowed := l.Spec.Exceptions.AllowMissing
 	if len(missing) <= allowed && l.journal.Header != nil || l.board.planned() == 0 {
 		return nil

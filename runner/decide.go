@@ -7,6 +7,7 @@ import (
 
 	"github.com/masterwork/masterwork/bands"
 	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
@@ -31,17 +32,23 @@ func (l *line) decide() (*Result, error) {
 
 // conclusion is the record of a complete grid, when so many attempts are spent.
 func (l *line) conclusion(spent int) (*results.Record, error) {
+	if l.reopened {
+		l.rules = nil
+	}
 	rec := l.record()
 	described, err := l.describe(rec.Stamps)
 	if err != nil {
 		return nil, err
 	}
-	if l.gate == nil {
+	if l.gate == nil || l.reopened {
 		rec.Verdict, rec.Rules = l.plainVerdict(), described
 		rec.Reason = l.progressSoFar() + ". No rule was frozen for this run, so it measures and decides nothing"
 		rec.Next = "to decide, write a gate and freeze it on fresh cases; " + text.Command("band", text.Path(l.Spec.Path)) + " suggests one"
 		if l.closes != nil {
 			rec.Next = "to decide, run the gate on fresh cases and without the diagnostic setting"
+		}
+		if l.reopened {
+			rec.Reason, rec.Next = "labels were replaced after the verdict, so this run now decides nothing. The ledger keeps its earlier ending", "to decide, run a gate on fresh cases"
 		}
 		conclude.Stamp(rec)
 		return rec, nil
@@ -131,7 +138,7 @@ func (l *line) measure(arm int, rule verdict.Rule, stamps []string, accept, reje
 		units[i] = verdict.Unit{Candidate: candidate[i], Incumbent: incumbent[i]}
 	}
 	d, err := rule.Decide(units, accept, reject)
-	row := conclude.Row(l.Arms[arm].Name, rule, d, stamps, l.board.total(arm, axis), l.board.total(0, axis))
+	row := conclude.Row(l.Arms[arm].Name, rule, d, cell.StampsOn(l.Axes[axis].Kind, stamps), l.board.total(arm, axis), l.board.total(0, axis))
 	row.Kind, row.Candidate, row.Incumbent, row.Units = l.Axes[axis].Kind, candidateMean, incumbentMean, len(units)
 	if arm == 0 {
 		row.Candidate, row.CandidateTotal = nil, nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -16,9 +17,10 @@ type Forecast struct {
 	// grid or has its verdict already.
 	Record *results.Record `json:"record"`
 	Cells  int             `json:"cells"`
-	// Calls counts the cells to play and the turns of any ceremony.
+	// Calls counts the cells to play, the turns of any ceremony and the judge's labels.
 	Calls         int      `json:"calls"`
 	CeremonyCalls int      `json:"ceremony_calls"`
+	JudgeCalls    int      `json:"judge_calls"` // one for each label, if every answer parses
 	Arms          []Outlay `json:"arms"`
 	Stamps        []string `json:"stamps"`
 }
@@ -56,7 +58,15 @@ func DryRun(path string, opt Options) (*Forecast, error) {
 	for _, piece := range l.cast.Due() {
 		f.CeremonyCalls += ceremony.Turns(piece.Corpus)
 	}
-	f.Cells, f.Calls = l.board.planned(), f.CeremonyCalls
+	for i, c := range l.board.cells {
+		for _, r := range l.board.task(i).Scene.Rubrics {
+			_, known := l.board.span(i, l.board.axis(r.Axis.Name))
+			if l.Judge.Model != nil && !l.board.idle[i%l.board.arms] && c.status != cell.Failed && (!known || opt.Relabel) {
+				f.JudgeCalls++
+			}
+		}
+	}
+	f.Cells, f.Calls = l.board.planned(), f.CeremonyCalls+f.JudgeCalls
 	for arm := range l.Arms {
 		o := l.outlay(arm, toPlay)
 		f.Arms, f.Calls = append(f.Arms, o), f.Calls+o.Calls

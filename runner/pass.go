@@ -186,15 +186,20 @@ func (g *pass) score(ctx context.Context, i int, play cell.Play, before []cell.S
 			scores[n] = before[n] // a score once given is not drawn again
 		}
 	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.applyLabels(g.board.task(i).Scene, play, scores)
+	return g.saveScores(i, before, scores)
+}
+
+func (l *line) saveScores(i int, before, scores []cell.Score) error {
 	if before != nil && reflect.DeepEqual(before, scores) {
 		return nil
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if err := g.journal.AddScores(play.Key, scores); err != nil {
+	if err := l.journal.AddScores(l.board.key(i), scores); err != nil {
 		return err
 	}
-	g.board.setScores(i, scores)
+	l.board.setScores(i, scores)
 	return nil
 }
 

@@ -67,6 +67,12 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 			return err
 		}
 	}
+	if l.Judge != nil {
+		l.selfJudged = l.cast.SelfJudged(ctx, nil)
+		if err := l.impartial(); err != nil {
+			return err
+		}
+	}
 	if err := l.cast.Open(ctx); err != nil {
 		return err
 	}
@@ -78,11 +84,13 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	if err != nil || l.journal.Header != nil {
 		return err
 	}
-	l.header = results.Header{ID: rand.Text(), Seen: l.seenCases}
+	l.header = results.Header{ID: rand.Text(), Seen: l.seenCases, Arms: l.cast.Stored(), Tools: map[string][]chat.Tool{}}
 	tried, err := l.tried.MarshalText()
 	l.header.Tried = string(tried)
-	for _, a := range l.Arms {
-		l.header.Arms = append(l.header.Arms, results.Arm{Name: a.Name, Hash: a.Hash, Kind: a.Kind, Preamble: a.Preamble(), Origin: l.cast.Origin(a)})
+	for _, s := range l.Scenes {
+		if s.World != nil {
+			l.header.Tools[s.Name] = s.World.Tools
+		}
 	}
 	if err = errors.Join(err, l.MakeRuns()); err != nil {
 		return err

@@ -49,6 +49,9 @@ func (l *line) record() *results.Record {
 			rec.Seals[a.Name], rec.Hashes["pieces."+a.Name] = piece.Seal, seal.Hash(piece.Text)
 		}
 	}
+	if l.Judge != nil {
+		rec.Hashes["judge"], rec.Judge = l.Judge.Hash, new(l.journal.Judging())
+	}
 	if l.board == nil {
 		return rec
 	}
@@ -62,6 +65,11 @@ func (l *line) record() *results.Record {
 		} else {
 			*rec.Cost += *cost
 		}
+	}
+	if j := rec.Judge; j != nil && j.Calls > 0 && j.Cost == nil {
+		rec.Cost = nil
+	} else if j != nil && j.Cost != nil && rec.Cost != nil {
+		*rec.Cost += *j.Cost
 	}
 	return rec
 }
@@ -83,13 +91,20 @@ func (l *line) stamps() []string {
 		// What the source counted of its own run, this run counts again.
 		add(!strings.HasPrefix(stamp, "missing="), stamp)
 	}
+	if j := l.Judge; j != nil {
+		add(j.Model != nil && j.Model.Simulated(), "simulated")
+		add(l.isSelfJudged() || l.journal.Judging().Self, cell.SelfJudged)
+		add(!l.Qualified(), cell.Unqualified)
+		add(l.reopened || l.journal.Judging().Replaced > 0, cell.Relabelled)
+		add(len(l.journal.Judging().Served) > 1 && l.journal.Judging().Replaced == 0, "nonstandard")
+	}
 	add(l.diagnostic, "diagnostic")
 	add(l.standing(), "standing")
 	add(l.nonstandard, "nonstandard")
 	if b := l.board; b != nil {
 		add(slices.ContainsFunc(b.served, func(names []string) bool { return len(names) > 1 }), "nonstandard")
 		if l.journal.Header != nil {
-			counted("missing", len(l.missing()))
+			counted("missing", len(l.missing(true)))
 		}
 		counted("failed", b.count(func(c summary) bool { return c.status == cell.Failed }))
 		counted("retried", b.count(func(c summary) bool { return c.retried }))

@@ -8,13 +8,13 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
@@ -25,32 +25,33 @@ import (
 // spec, or of another if spec is not empty. It calls no arm, leaves that run and
 // the ledger as they are, and writes a DIAGNOSTIC run beside it.
 func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, error) {
-	s, err := openStored(path)
+	s, err := ledger.Reopen(path)
 	if err != nil {
 		return nil, err
 	}
-	defer s.journal.Close()
-	old := s.onDisk
-	if s.end != nil {
-		if old = s.end.Record; !s.journal.Extends(s.end.Mark) {
-			return nil, fault.At(text.Path(s.dir), "its journal is not the one that the ledger recorded").Hint("%s says what was altered", text.Command("verify", text.Path(s.dir)))
-		}
-	} else if old == nil {
-		return nil, s.unread
-	}
-	l, err := s.line(old, spec, opt)
+	defer s.Journal.Close()
+	old, err := s.Record()
 	if err != nil {
 		return nil, err
 	}
-	mark, err := s.journal.Mark()
+	l, err := storedLine(s, old, spec, opt)
+	if err != nil {
+		return nil, err
+	}
+	mark, err := s.Journal.Mark()
 	if err != nil {
 		return nil, err
 	}
 	if opt.Out != "" {
 		l.Runs = disk.Abs(opt.Out)
 	}
-	l.diagnostic, l.inherited = true, inherit(old.Stamps)
-	l.dir = filepath.Join(l.Runs, filepath.Base(s.dir)+"-rescored-"+seal.Hash(mark.Hash, l.Standard().ScenesHash())[:8])
+	if err := l.JudgeAnew(); err != nil {
+		return nil, err
+	}
+	if l.diagnostic = true; !slices.Contains(l.inherited, "rescored") {
+		l.inherited = append(l.inherited, "rescored")
+	}
+	l.dir = filepath.Join(l.Runs, filepath.Base(s.Dir)+"-rescored-"+seal.Hash(mark.Hash, l.Standard().ScenesHash(), l.Standard().Judge)[:8])
 	if l.journal, err = results.OpenJournal(l.dir); err != nil {
 		return nil, err
 	}
@@ -60,6 +61,9 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 		_, unscored := l.board.todo()
 		g := &pass{line: l}
 		err = g.each(ctx, unscored, g.rescore)
+	}
+	if err == nil {
+		err = l.label(ctx)
 	}
 	if err = cmp.Or(err, l.provenance()); err != nil {
 		return nil, err
@@ -74,33 +78,26 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 		return nil, err
 	}
 	rec.Reason = fmt.Sprintf("the plays of %s, scored with the spec's present axes. Those could have been chosen to fit, so this decides nothing", old.Run)
+	if h, waiting := errors.AsType[*verdict.Hold](l.labelled()); waiting {
+		rec.Warnings, rec.Next = append(rec.Warnings, h.Reason), h.Next
+	}
 	rec.Rescored, rec.Seals = l.sideBySide(old.Axes, before), old.Seals
 	return l.write(l.dir, l.journal, rec)
 }
 
-// inherit keeps the stamps that speak of the plays, and not those that are counted anew.
-func inherit(stamps []string) []string {
-	anew := []string{"attempt", "missing", "failed", "retried", "truncated", "standing", "rescored",
-		conclude.Typical, conclude.Signed, conclude.Unchanged, conclude.WorseWithinMargin}
-	return append(slices.DeleteFunc(slices.Clone(stamps), func(stamp string) bool {
-		name, _, _ := strings.Cut(stamp, "=")
-		return slices.Contains(anew, name)
-	}), "rescored")
-}
-
 // copyPlays puts the stored plays in the line's journal and on its board, and returns their old scores.
-func (l *line) copyPlays(s *stored) (before map[cell.Key][]cell.Score, err error) {
+func (l *line) copyPlays(s *ledger.Kept) (before map[cell.Key][]cell.Score, err error) {
 	if l.journal.Header == nil {
-		header := *s.journal.Header
+		header := *s.Journal.Header
 		header.ID = "rescored-" + header.ID
 		if err := errors.Join(l.MakeRuns(), l.journal.Begin(header)); err != nil {
 			return nil, err
 		}
 	}
 	before = map[cell.Key][]cell.Score{}
-	played, arms, finder := map[cell.Key]bool{}, map[string]bool{}, l.Finder()
+	finder := l.Finder()
 	var gone, reworded int
-	err = s.journal.Each(func(play cell.Play, scores []cell.Score) error {
+	err = s.Journal.Each(func(play cell.Play, scores []cell.Score) error {
 		id, asked, found := finder.Case(play)
 		if play.CaseID = id; !found || before[play.Key] != nil {
 			gone++
@@ -108,11 +105,17 @@ func (l *line) copyPlays(s *stored) (before map[cell.Key][]cell.Score, err error
 		} else if !asked {
 			reworded++
 		}
-		before[play.Key], played[cell.Key{Scene: play.Scene, CaseID: id, Seed: play.Seed}], arms[play.Arm] = append([]cell.Score{}, scores...), true, true
-		if l.journal.Has(play.Key) {
+		if before[play.Key] = append([]cell.Score{}, scores...); l.journal.Has(play.Key) {
 			return nil
 		}
-		return l.journal.AddPlay(play)
+		err := l.journal.AddPlay(play)
+		for _, score := range scores {
+			if label, _ := s.Journal.Label(play.Key, score.Axis); label.Label != "" && l.Judge != nil && label.Judge == l.Judge.Hash && err == nil {
+				label.Calls, label.Usage = 0, chat.Usage{} // paid for in the other run
+				err = l.journal.AddLabel(label)
+			}
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -125,16 +128,7 @@ func (l *line) copyPlays(s *stored) (before map[cell.Key][]cell.Score, err error
 	if reworded > 0 {
 		l.Warnings = append(l.Warnings, fmt.Sprintf("%s answered another question than the spec now asks", text.Count(reworded, "cell")))
 	}
-	if err := l.frozen(); err != nil {
-		return nil, err
-	}
-	l.grid = slices.DeleteFunc(l.grid, func(t plan.Task) bool { return !played[cell.Key{Scene: t.Scene.Name, CaseID: t.Case.ID, Seed: t.Seed}] })
-	idle := make([]bool, len(l.Arms))
-	for i, a := range l.Arms {
-		idle[i] = !arms[a.Name]
-	}
-	l.board = newBoard(l.Plan, l.grid, idle)
-	return before, l.board.fill(l.journal)
+	return before, l.layStored()
 }
 
 func (l *line) sideBySide(oldAxes []verdict.Axis, before map[cell.Key][]cell.Score) (rows []results.Rescored) {

@@ -15,8 +15,10 @@ import (
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -27,10 +29,14 @@ import (
 type Options struct {
 	Out        string // replaces the workshop's runs folder
 	Diagnostic bool   // ignore the gate, and decide nothing
+	// Relabel has the judge replace every label. That stamps the run, and after
+	// a verdict makes it DIAGNOSTIC.
+	Relabel bool
 
-	// Both may be nil. Neither is called concurrently with itself.
-	Note     func(string)
-	Progress func(done, total int)
+	// These may be nil. None is called concurrently with itself.
+	Note      func(string)
+	Progress  func(done, total int) // of cells
+	Labelling func(done, total int) // of labels
 }
 
 // A Result is how a run ended.
@@ -78,6 +84,8 @@ type line struct {
 	triedCases  int
 	seenCases   int
 	nonstandard bool
+	selfJudged  bool           // as a server has shown
+	reopened    bool           // its labels changed after a verdict, so it can reach no other
 	final       *ledger.End    // the verdict already reached, if any
 	board       *board         // set once the checks have passed
 	header      results.Header // the journal's, also before the run has started
@@ -87,6 +95,9 @@ func load(path string, opt Options) (*line, error) {
 	p, err := plan.Load(path, opt.Out)
 	if err != nil {
 		return nil, err
+	}
+	if opt.Relabel && (p.Judge == nil || p.Judge.Human()) {
+		return nil, fault.At(text.Path(p.Spec.Path), "has no model that judges, so --relabel has none to ask").Hint("people replace labels with masterwork label RUN --relabel")
 	}
 	l := newLine(p, opt, ledger.Run)
 	l.diagnostic = opt.Diagnostic || p.Spec.Purpose.Kind == "diagnostic"
@@ -113,6 +124,9 @@ func newLine(p *plan.Plan, opt Options, kind string) *line {
 	}
 	if opt.Progress == nil {
 		opt.Progress = func(int, int) {}
+	}
+	if opt.Labelling == nil {
+		opt.Labelling = func(int, int) {}
 	}
 	for _, note := range p.Notes {
 		opt.Note(note)
@@ -190,7 +204,7 @@ func (l *line) close() {
 
 // check runs the stages that need no model.
 func (l *line) check() error {
-	for _, stage := range []func() error{l.purpose, l.measurement, l.frozen, l.admitted, l.provenance, l.comparable, l.sealed, l.resumed} {
+	for _, stage := range []func() error{l.purpose, l.measurement, l.frozen, l.admitted, l.provenance, l.comparable, l.impartial, l.sealed, l.resumed} {
 		if err := stage(); err != nil {
 			return err
 		}
@@ -203,21 +217,21 @@ func (l *line) run(ctx context.Context) (*Result, error) {
 	if err == nil && l.final != nil {
 		return l.repeat()
 	}
-	if err == nil {
-		err = l.play(ctx)
-		l.cast.Close()
+	for _, stage := range []func() error{
+		func() error { return l.play(ctx) }, l.provenance, l.complete,
+		func() error { return l.label(ctx) }, l.labelled, l.meaningful,
+	} {
+		if err == nil {
+			err = stage()
+		}
 	}
+	l.cast.Close()
 	if err != nil && ctx.Err() != nil {
 		result, err := l.hold(l.interrupted())
 		if err != nil {
 			return nil, err
 		}
 		return result, ctx.Err()
-	}
-	for _, stage := range []func() error{l.provenance, l.complete, l.meaningful} {
-		if err == nil {
-			err = stage()
-		}
 	}
 	if h, held := errors.AsType[*verdict.Hold](err); held {
 		return l.hold(h)

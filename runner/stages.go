@@ -86,6 +86,12 @@ func (l *line) own() *ledger.Start {
 
 // admitted is the ledger's part of the gate.
 func (l *line) admitted() error {
+	if end := l.ledger.LastVerdict(l.journal.ID()); end != nil && l.Judge != nil && l.journal.Extends(end.Mark) {
+		if l.reopened = l.opt.Relabel || !l.journal.Matches(end.Mark); !l.reopened && end.Record.Hashes["judge"] != l.Judge.Hash {
+			l.opt.Note("this verdict rests on the labels of another judge than the spec now names; to see the new one's: " + text.Command("rescore", text.Path(l.dir)))
+		}
+		l.diagnostic = l.diagnostic || l.reopened
+	}
 	if l.gate == nil {
 		l.findFinalWithoutGate()
 		return nil
@@ -138,7 +144,7 @@ func (l *line) noteEarlierAttempts() {
 
 // findFinal holds a run whose journal is not the one that the ledger saw.
 func (l *line) findFinal() error {
-	if end := l.ledger.Verdict(l.id, l.journal.ID()); end != nil && (!l.standing() || end.Journal == l.journal.ID()) {
+	if end := l.ledger.Verdict(l.id, l.journal.ID()); end != nil && !l.reopened && (!l.standing() || end.Journal == l.journal.ID()) {
 		if end.Journal == l.journal.ID() && l.journal.Matches(end.Mark) {
 			l.final = end
 			spent, _ := l.ledger.Spent(l.lock.ID, "")
@@ -159,13 +165,16 @@ func (l *line) findFinal() error {
 	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && end.Record.Cells.Failed > 0 && !l.journal.Extends(end.Mark) {
 		return held(verdict.HeldAtGate, "restore the journal; or move "+text.Path(l.dir)+" away and start again, which spends an attempt",
 			"the journal was altered after it recorded %s, and a failed cell is never redrawn", text.Count(end.Record.Cells.Failed, "failed cell"))
+	} else if end != nil && end.Record.Judge != nil && end.Record.Judge.Labels > 0 && !l.journal.Extends(end.Mark) {
+		return held(verdict.HeldAtGate, "restore the journal; or move "+text.Path(l.dir)+" away and start again, which spends an attempt",
+			"the journal was altered after it recorded %s, and a label is replaced only with --relabel", text.Count(end.Record.Judge.Labels, "label"))
 	}
 	return nil
 }
 
 // findFinalWithoutGate lets a run that decides nothing be played again once its journal is gone.
 func (l *line) findFinalWithoutGate() {
-	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && end.Record.Verdict == l.plainVerdict() && l.journal.Matches(end.Mark) {
+	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && !l.reopened && !end.Record.Verdict.Held() && l.journal.Matches(end.Mark) {
 		l.final = end
 	} else if l.closes != nil && !l.closes.Standing && l.own() == nil && len(l.Candidates()) > 0 {
 		l.opt.Note(fmt.Sprintf("a diagnostic run shows these cases' results, which closes %s to them: a gated run will then need fresh cases or allow_seen",
@@ -186,7 +195,7 @@ func (l *line) comparable() (err error) {
 	}
 	grid := l.ForGate(l.gate, l.grid)
 	differences := l.lock.Differences(grid)
-	if l.nonstandard = len(differences) > 0; l.nonstandard && !l.Spec.Exceptions.AllowNonstandard && l.final == nil {
+	if l.nonstandard = len(differences) > 0; l.nonstandard && !l.Spec.Exceptions.AllowNonstandard && l.final == nil && !l.reopened {
 		return held(verdict.HeldAtMeasurement,
 			"undo the change; or, if no run has started under the lock, "+text.Command("freeze", text.Path(l.Spec.Path))+
 				"; or accept the stamp nonstandard with allow_nonstandard: true in the spec",

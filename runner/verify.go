@@ -62,24 +62,24 @@ func (v *Verification) fault(format string, args ...any) {
 // no file. spec may be empty, for the one that the run was made from.
 func Verify(ctx context.Context, path, spec string, opt Options) (*Verification, error) {
 	v := &Verification{Run: filepath.Base(ledger.Folder(path)), Faults: []string{}, Stamps: []string{}}
-	s, err := openStored(path)
+	s, err := ledger.Reopen(path)
 	if altered, ok := errors.AsType[*fault.Error](err); ok && altered.Altered {
 		v.fault("%s: %s", altered.Place, altered.What)
 		return v, nil
 	} else if err != nil {
 		return nil, err
 	}
-	defer s.journal.Close()
-	if s.end == nil {
+	defer s.Journal.Close()
+	if s.End == nil {
 		v.fault("journal.jsonl: no ledger has an ending for it. The run is unfinished, or its ledger entries are gone, or rescore or compare made it and they keep none")
 		return v, nil
 	}
-	rec := s.end.Record
-	v.Verdict, v.Stamps, v.Ledger, v.Cells = rec.Verdict, rec.Stamps, text.Path(s.ledger.Dir), rec.Cells.Done+rec.Cells.Failed+rec.Cells.Lost
-	s.checkHashes(v)
-	results.Check(s.dir, s.journal, rec, func(found string) { v.fault("%s", found) })
+	rec := s.End.Record
+	v.Verdict, v.Stamps, v.Ledger, v.Cells = rec.Verdict, rec.Stamps, text.Path(s.Ledger.Dir), rec.Cells.Done+rec.Cells.Failed+rec.Cells.Lost
+	v.checkHashes(s)
+	results.Check(s.Dir, s.Journal, rec, func(found string) { v.fault("%s", found) })
 
-	l, err := s.line(rec, spec, opt)
+	l, err := storedLine(s, rec, spec, opt)
 	if err != nil && len(v.Faults) > 0 {
 		v.fault("nothing could be recomputed: %v", err)
 		return v, nil
@@ -97,21 +97,21 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 	return v, nil
 }
 
-func (s *stored) checkHashes(v *Verification) {
-	rec, header := s.end.Record, s.journal.Header
-	if !s.journal.Matches(s.end.Mark) {
+func (v *Verification) checkHashes(s *ledger.Kept) {
+	rec, header := s.End.Record, s.Journal.Header
+	if !s.Journal.Matches(s.End.Mark) {
 		how := "it is not what the ledger hashed"
-		if s.journal.Extends(s.end.Mark) {
-			how = "it has grown since the ledger hashed it; if a resumed run was killed, finish that"
+		if s.Journal.Extends(s.End.Mark) {
+			how = "it has grown since the ledger hashed it; if labels were added or a resumed run was killed, run it again"
 		}
 		v.fault("journal.jsonl: %s", how)
 	}
-	if s.onDisk == nil {
-		cause, _, _ := strings.Cut(s.unread.Error(), "\n")
+	if s.OnDisk == nil {
+		cause, _, _ := strings.Cut(s.Unread.Error(), "\n")
 		v.fault("record.json: %s", cause)
 	} else {
 		// Where the folder lies may change.
-		for _, d := range differ.Values(s.onDisk, rec, "dir", "workshop", "ledger") {
+		for _, d := range differ.Values(s.OnDisk, rec, "dir", "workshop", "ledger") {
 			v.fault("record.json: %s is %s, and the ledger has %s", d.Field, d.Found, d.Expected)
 		}
 	}
@@ -125,7 +125,7 @@ func (s *stored) checkHashes(v *Verification) {
 			v.fault("journal.jsonl: the system text of %s is not the piece that was sealed", a.Name)
 		}
 	}
-	switch start := s.ledger.StartOf(header.ID); {
+	switch start := s.Ledger.StartOf(header.ID); {
 	case start == nil:
 		v.fault("ledger: the entry of this run's start is gone, so its attempt is not counted")
 	case start.Lock != rec.Hashes["lock"] || start.Incumbent != arms[0] ||
@@ -134,14 +134,14 @@ func (s *stored) checkHashes(v *Verification) {
 	}
 }
 
-func (l *line) recompute(ctx context.Context, s *stored, v *Verification) (err error) {
-	rec := s.end.Record
+func (l *line) recompute(ctx context.Context, s *ledger.Kept, v *Verification) (err error) {
+	rec := s.End.Record
 	if l.Standard().ScenesHash() != rec.Hashes["scenes"] {
 		v.fault("%s: its scenes are not those that were played, so nothing could be recomputed. Check out the revision that made the run", text.Path(l.Spec.Path))
 		return nil
 	}
-	if l.final, l.diagnostic = s.end, slices.Contains(rec.Stamps, "diagnostic"); rec.Gate != "" {
-		if l.gate, err = specs.LoadGate(filepath.Join(s.workshop, filepath.FromSlash(rec.Gate))); err == nil {
+	if l.final, l.diagnostic = s.End, slices.Contains(rec.Stamps, "diagnostic"); rec.Gate != "" && !l.diagnostic {
+		if l.gate, err = specs.LoadGate(filepath.Join(s.Workshop, filepath.FromSlash(rec.Gate))); err == nil {
 			l.lock, err = gates.ReadLock(gates.LockPath(l.gate.Path))
 		}
 		if err != nil {
@@ -152,6 +152,9 @@ func (l *line) recompute(ctx context.Context, s *stored, v *Verification) (err e
 			v.fault("%s: it is not the lock that the run was made under", text.Path(gates.LockPath(l.gate.Path)))
 			return nil
 		}
+	}
+	if l.Judge != nil && l.lock != nil {
+		l.Judge.Own = l.lock.Standard.Judge == ""
 	}
 	if err := l.frozen(); err != nil {
 		return err
@@ -194,6 +197,7 @@ func (g *pass) audit(ctx context.Context, i int, v *Verification) error {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.applyLabels(s, play, scores)
 	if v.Replayed, v.Scores = v.Replayed+replayed, v.Scores+len(scores); departed != "" {
 		v.fault("journal.jsonl: %s: %s", play.Key, departed)
 		return nil
@@ -220,7 +224,7 @@ func byAxis(scores []cell.Score) map[string]*float64 {
 // redecide reaches the verdict again, at each number of attempts that could have been spent then.
 func (l *line) redecide(rec *results.Record, v *Verification) error {
 	if l.gate != nil {
-		if err := cmp.Or(l.complete(), l.meaningful()); err != nil {
+		if err := cmp.Or(l.complete(), l.labelled(), l.meaningful()); err != nil {
 			return err
 		}
 	}

@@ -11,13 +11,24 @@ import (
 
 // warnings point at results that are more likely a broken setup than a bad arm.
 func (l *line) warnings() (found []string) {
-	found = slices.Clone(l.Warnings)
+	if found = slices.Clone(l.Warnings); l.Judge != nil && l.Judge.Human() && l.labelled() != nil {
+		return found // the rest quote replies beside their arms' names
+	}
+	for axis, a := range l.Axes {
+		if first := l.cellsWhere(func(c summary) bool { return c.status == cell.Done }); a.Kind == cell.Judged && len(first) > 3 {
+			if x := l.board.value(first[0], axis); !math.IsNaN(x) && l.allScores(a, func(y float64) bool { return x == y }) {
+				found = append(found, fmt.Sprintf("every label on %s scores %v, so the judge tells no cell from another", a.Name, x))
+			}
+		}
+	}
 	for arm, a := range l.Arms {
 		done := l.cellsOf(arm, func(c summary) bool { return c.status == cell.Done })
 		asked := slices.DeleteFunc(slices.Clone(done), func(i int) bool { s := l.board.task(i).Scene; return s.World != nil || s.GradesWork() })
 		own := slices.Concat(l.mishaps(arm), l.sameReply(asked), l.neverCalls(done))
 		for axis := range l.Axes {
-			own = append(own, l.neverScores(done, axis)...)
+			if l.Axes[axis].Kind == cell.Counted || l.Judge == nil {
+				own = append(own, l.neverScores(done, axis)...)
+			}
 		}
 		if o := l.origin(arm); o != nil {
 			own = append(own, o.Notes...)

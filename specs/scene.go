@@ -49,6 +49,7 @@ type Axis struct {
 	Files        []string
 	Extract      string
 	IgnoreCase   bool
+	Rubric       *Rubric
 }
 
 func readScenes(n node) (scenes []Scene, err error) {
@@ -104,17 +105,7 @@ func readScene(name string, n node) Scene {
 	} else if s.Workdir.Path == "" {
 		n.without("without a workdir", "setup")
 	}
-	switch cases := n.get("cases"); {
-	case cases.is(cue.ListKind):
-		s.Cases = &Cases{Place: cases.place(), Inline: cases.text()}
-	case cases.is(cue.StringKind):
-		s.Cases = &Cases{Place: cases.place(), File: cases.file()}
-	case cases.is(cue.StructKind):
-		s.Cases = &Cases{
-			Place: cases.place(), File: cases.get("file").file(), Path: cases.get("path").text(),
-			Skip: cases.get("skip").intOr(0), Limit: cases.get("limit").intOr(0),
-		}
-	default:
+	if s.Cases = readCases(n.get("cases")); s.Cases == nil {
 		n.without("in a scene without cases", "history")
 	}
 	for _, child := range n.get("axes").named() {
@@ -124,7 +115,19 @@ func readScene(name string, n node) Scene {
 	return s
 }
 
-var checks = []string{"equals", "contains", "lacks", "matches", "number", "json_schema", "jsonnet", "command", "reported"}
+func readCases(n node) *Cases {
+	switch {
+	case n.is(cue.ListKind):
+		return &Cases{Place: n.place(), Inline: n.text()}
+	case n.is(cue.StringKind):
+		return &Cases{Place: n.place(), File: n.file()}
+	case n.is(cue.StructKind):
+		return &Cases{Place: n.place(), File: n.get("file").file(), Path: n.get("path").text(), Skip: n.get("skip").intOr(0), Limit: n.get("limit").intOr(0)}
+	}
+	return nil
+}
+
+var checks = []string{"equals", "contains", "lacks", "matches", "number", "json_schema", "jsonnet", "command", "reported", "rubric"}
 
 func readAxis(n node, inWorld bool) Axis {
 	a := Axis{
@@ -167,6 +170,8 @@ func readAxis(n node, inWorld bool) Axis {
 	switch a.Check {
 	case "command":
 		a.Command, a.Files = check.argv(), n.get("files").paths()
+	case "rubric":
+		readRubric(check, &a, n.get("range").exists())
 	case "json_schema":
 		if check.is(cue.StringKind) {
 			a.File = check.file()
@@ -179,10 +184,10 @@ func readAxis(n node, inWorld bool) Axis {
 	if a.Check != "command" {
 		n.without("without a command", "files")
 	}
-	if slices.Contains([]string{"command", "jsonnet", "reported"}, a.Check) {
+	if slices.Contains([]string{"command", "jsonnet", "reported", "rubric"}, a.Check) {
 		n.without("except before a text check", "extract", "ignore_case")
 	}
-	if a.Check != "jsonnet" && a.Check != "reported" && (a.Min != 0 || a.Max != 1) {
+	if a.Check != "jsonnet" && a.Check != "reported" && a.Check != "rubric" && (a.Min != 0 || a.Max != 1) {
 		n.without("on a check that scores 1 or 0", "range")
 	}
 	return a

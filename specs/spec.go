@@ -32,6 +32,8 @@ type Spec struct {
 	Scenes      []Scene // in order of name
 	Seeds       []int   // ascending
 	Gate        File
+	Judge       *Model // nil if there is none, or if people judge
+	HumanJudge  bool
 	Concurrency int
 	Timeout     time.Duration
 	Exceptions  Exceptions
@@ -87,6 +89,11 @@ func Load(path string) (*Spec, error) {
 			AllowSelfJudged:  root.get("allow_self_judged").flag(),
 			AllowSeen:        root.get("allow_seen").text(),
 		},
+	}
+	if judge := root.get("judge"); judge.is(cue.StringKind) {
+		s.HumanJudge = true
+	} else {
+		s.Judge = readModel(judge)
 	}
 	s.Scenes, err = readScenes(root.get("scenes"))
 	if err = errors.Join(root.src.err(), err); err != nil {

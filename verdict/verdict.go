@@ -28,6 +28,7 @@ const (
 	HeldAtMeasurement      Verdict = "HELD_AT_MEASUREMENT"
 	HeldAtSeal             Verdict = "HELD_AT_SEAL"
 	HeldAtCompleteness     Verdict = "HELD_AT_COMPLETENESS"
+	HeldForLabelling       Verdict = "HELD_FOR_LABELLING"
 )
 
 // Held reports whether the run stopped short of a decision.

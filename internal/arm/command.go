@@ -33,7 +33,7 @@ type stdin struct {
 }
 
 func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), Opaque: true}
+	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), History: len(job.History), Opaque: true}
 	var in strings.Builder
 	enc := json.NewEncoder(&in)
 	enc.SetEscapeHTML(false)

@@ -20,7 +20,7 @@ func (p modelPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) 
 		return p.work(ctx, job)
 	}
 	question := p.ask(job.Input)
-	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, question.Content)}
+	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, question.Content), History: len(job.History)}
 	messages := append(append(p.Preamble(), job.History...), question)
 	reply, answered, err := p.turn(ctx, &play, chat.Request{Messages: messages, Seed: job.SamplingSeed, Rehearse: job.Rehearse})
 	if answered {

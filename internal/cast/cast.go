@@ -84,6 +84,9 @@ func (c *Cast) Ready() error {
 			return err
 		}
 	}
+	if j := c.plan.Judge; j != nil && j.Model != nil {
+		return j.Model.Ready()
+	}
 	return nil
 }
 
@@ -97,6 +100,9 @@ func (c *Cast) Knock(ctx context.Context) error {
 				return err
 			}
 		}
+	}
+	if j := c.plan.Judge; j != nil && j.Model != nil {
+		return j.Model.Knock(ctx)
 	}
 	return nil
 }

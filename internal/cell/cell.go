@@ -85,6 +85,7 @@ type Play struct {
 	Reason   string             `json:"reason,omitempty"`
 	Text     string             `json:"text,omitempty"`
 	Events   []Event            `json:"events,omitempty"`
+	History  int                `json:"history,omitempty"` // how many of the events are the case's earlier turns
 	Reported map[string]float64 `json:"reported,omitempty"`
 	chat.Usage
 	Seconds    float64 `json:"seconds"`
@@ -167,13 +168,17 @@ func Process(axis string) bool { return slices.Contains(ProcessAxes, axis) }
 // BuiltIn reports whether an axis is one that every cell gets.
 func BuiltIn(axis string) bool { return axis == Tokens || axis == Cost || axis == Seconds }
 
-// Counted is the kind of an axis computed from what a cell did.
-const Counted = "counted"
+// Kinds of axis.
+const (
+	Counted = "counted" // computed from what a cell did
+	Judged  = "judged"  // a label from a model or a person
+)
 
 // A Score is one axis of one cell. An absent value is nil. Why explains that,
-// or holds what a failing checker said.
+// or holds what a failing checker or the judge said.
 type Score struct {
 	Axis  string   `json:"axis"`
 	Value *float64 `json:"value"`
 	Why   string   `json:"why,omitempty"`
+	Label string   `json:"label,omitempty"`
 }

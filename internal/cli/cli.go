@@ -111,10 +111,10 @@ func rootCommand(t *terminal) *cobra.Command {
 		}
 	}
 	group("Start:", initCommand(t), runCommand(t))
-	group("Before a run:", bandCommand(t), freezeCommand(t), ceremonyCommand(t), sealCommand(t))
-	group("When held:", signCommand(t))
+	group("Before a run:", bandCommand(t), freezeCommand(t), ceremonyCommand(t), sealCommand(t), qualifyCommand(t))
+	group("When held:", labelCommand(t), signCommand(t))
 	group("In CI:", gateCommand(t), verifyCommand(t))
-	group("Afterwards:", reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t))
+	group("Afterwards:", reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t), pairsCommand(t))
 	return root
 }
 

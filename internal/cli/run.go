@@ -22,7 +22,7 @@ import (
 
 func runCommand(t *terminal) *cobra.Command {
 	var out, require string
-	var dryRun, taste, diagnostic, asJSON bool
+	var dryRun, taste, diagnostic, relabel, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "run SPEC",
 		Short: "Play a spec's grid and give the verdict",
@@ -32,7 +32,7 @@ func runCommand(t *terminal) *cobra.Command {
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opt := t.options(out)
-			opt.Diagnostic = diagnostic
+			opt.Diagnostic, opt.Relabel = diagnostic, relabel
 			required := cmd.Flags().Changed("require")
 			switch {
 			case required && require != string(verdict.Accepted):
@@ -56,6 +56,7 @@ func runCommand(t *terminal) *cobra.Command {
 	flags.BoolVar(&dryRun, "dry-run", false, "make every check, and show the calls and cost to come")
 	flags.BoolVar(&taste, "try", false, "play each scene's first three cases, and show replies and scores")
 	flags.BoolVar(&diagnostic, "diagnostic", false, "ignore the gate and decide nothing; the cases then count as seen")
+	flags.BoolVar(&relabel, "relabel", false, "have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
 	flags.StringVar(&require, "require", "", "with `ACCEPTED`, exit 0 only for an acceptance that is not simulated")
 	flags.BoolVar(&asJSON, "json", false, "print the record as JSON")
 	outFlag(cmd, &out)
@@ -114,10 +115,14 @@ func (t *terminal) dryRun(spec string, opt runner.Options, asJSON bool) error {
 
 func (t *terminal) forecast(f *runner.Forecast) {
 	t.printf("%s passes every check that needs no model.\n%s to come, for a grid of %s", f.Run, text.Count(f.Calls, "call"), text.Count(f.Cells, "cell"))
+	t.printf(".\n")
 	if f.CeremonyCalls > 0 {
-		t.printf(" and %d turns of ceremony, which the costs leave out", f.CeremonyCalls)
+		t.printf("%d of them are turns of ceremony, which the costs leave out.\n", f.CeremonyCalls)
 	}
-	t.printf(".\n\n")
+	if f.JudgeCalls > 0 {
+		t.printf("%d of them are the judge's, which the costs leave out.\n", f.JudgeCalls)
+	}
+	t.printf("\n")
 	table := [][]string{{"arm", "calls", "cost"}}
 	for _, a := range f.Arms {
 		cost := "unknown: " + a.Basis
@@ -171,7 +176,7 @@ func (t *terminal) tried(c try.Cell, before []try.Cell) {
 	t.labelled("    ", c.Reason)
 	for _, s := range c.Scores {
 		if !cell.BuiltIn(s.Axis) {
-			t.printf("    %s\n", strings.TrimSpace(s.Axis+" = "+strings.TrimSuffix(conclude.Value(s.Value), ".000")+"  "+c.Explained[s.Axis]+s.Why))
+			t.printf("    %s\n", strings.TrimSpace(s.Axis+" = "+strings.TrimSuffix(conclude.Value(s.Value), ".000")+"  "+c.Explained[s.Axis]+strings.TrimPrefix(s.Label+": "+s.Why, ": ")))
 		}
 	}
 	t.printf("\n")

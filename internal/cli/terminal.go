@@ -26,8 +26,9 @@ type terminal struct {
 
 	mu       sync.Mutex
 	bar      *progressbar.ProgressBar
-	began    time.Time // of the grid
-	resumed  int       // cells that were done by then
+	noun     string // what is being counted
+	began    time.Time
+	resumed  int // cells that were done by then
 	lastLine time.Time
 }
 
@@ -84,26 +85,30 @@ func (t *terminal) note(s string) {
 func (t *terminal) noted(s string) { t.note("note: " + s) }
 
 func (t *terminal) options(out string) runner.Options {
-	return runner.Options{Out: out, Note: t.noted, Progress: t.progress}
+	return runner.Options{
+		Out: out, Note: t.noted,
+		Progress:  func(done, total int) { t.progress("playing", "cell", done, total) },
+		Labelling: func(done, total int) { t.progress("asking the judge for", "label", done, total) },
+	}
 }
 
 // progress draws a bar on a terminal, and elsewhere a plain line now and then.
-func (t *terminal) progress(done, total int) {
+func (t *terminal) progress(doing, noun string, done, total int) {
 	const lineEvery = 10 * time.Second
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
-	case t.began.IsZero():
-		t.began, t.lastLine, t.resumed = time.Now(), time.Now(), done
+	case t.noun != noun || done == 0:
+		t.noun, t.began, t.lastLine, t.resumed = noun, time.Now(), time.Now(), done
 		if done > 0 {
 			fmt.Fprintf(t.stderr, "resuming: %d of %d cells are kept\n", done, total)
 		}
 		if !isTerminal(t.stderr) {
-			fmt.Fprintf(t.stderr, "playing %s\n", text.Count(total-done, "cell"))
+			fmt.Fprintf(t.stderr, "%s %s\n", doing, text.Count(total-done, noun))
 			return
 		}
 		t.bar = progressbar.NewOptions(total-done,
-			progressbar.OptionSetWriter(t.stderr), progressbar.OptionSetDescription("cells"), progressbar.OptionShowCount(),
+			progressbar.OptionSetWriter(t.stderr), progressbar.OptionSetDescription(noun+"s"), progressbar.OptionShowCount(),
 			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond),
 			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
 	case t.bar != nil:
@@ -111,7 +116,7 @@ func (t *terminal) progress(done, total int) {
 	case time.Since(t.lastLine) >= lineEvery:
 		t.lastLine = time.Now()
 		left := time.Since(t.began) / time.Duration(done-t.resumed) * time.Duration(total-done)
-		fmt.Fprintf(t.stderr, "%d of %d cells, about %v left\n", done, total, left.Round(time.Second))
+		fmt.Fprintf(t.stderr, "%d of %d %ss, about %v left\n", done, total, noun, left.Round(time.Second))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/text"
@@ -60,16 +61,25 @@ func (t *terminal) rows(rec *results.Record) {
 	if len(rec.Rules) == 1 && rec.Rules[0].Arm == "" {
 		return // nothing could be measured
 	}
-	gated := rec.Rules[0].Rule != ""
-	table := [][]string{{"arm", "rule", "axis", "incumbent", "candidate", "estimate", "interval", "units", "outcome"}}
-	for _, r := range slices.Concat(rec.Rules, rec.Ungated) {
+	all := slices.Concat(rec.Rules, rec.Ungated)
+	judged := func(r results.Row) bool { return r.Kind == cell.Judged }
+	t.rowTable(slices.DeleteFunc(slices.Clone(all), judged), "axis", rec.Rules[0].Rule != "")
+	t.rowTable(slices.DeleteFunc(all, func(r results.Row) bool { return !judged(r) }), "judged axis", rec.Rules[0].Rule != "")
+}
+
+func (t *terminal) rowTable(rows []results.Row, axis string, gated bool) {
+	if len(rows) == 0 {
+		return
+	}
+	table := [][]string{{"arm", "rule", axis, "incumbent", "candidate", "estimate", "interval", "units", "outcome"}}
+	for _, r := range rows {
 		row := []string{
 			r.Arm, dash(r.Rule), dash(r.Axis), conclude.Value(r.Incumbent), conclude.Value(r.Candidate),
 			conclude.Estimate(r), conclude.Interval(r), dash(strings.TrimPrefix(strconv.Itoa(r.Units), "0")), string(r.Outcome),
 		}
 		var own []string // the others stand beside the verdict
 		for _, stamp := range r.Stamps {
-			if stamp == conclude.Typical || stamp == conclude.WorseWithinMargin || stamp == conclude.Unchanged {
+			if slices.Contains([]string{conclude.Typical, conclude.WorseWithinMargin, conclude.Unchanged, cell.SelfJudged, cell.Unqualified}, stamp) {
 				own = append(own, stamp)
 			}
 		}

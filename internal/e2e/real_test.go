@@ -1,9 +1,9 @@
 package e2e
 
 import (
-	"math"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"

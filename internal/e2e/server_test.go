@@ -91,6 +91,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `{"chat_template_caps": {"supports_tools": false}}`)
 		return
 	}
+	if r.URL.Path == "/v1/models" && s.mode == "one-model" {
+		fmt.Fprint(w, `{"data": [{"id": "weights.gguf"}]}`)
+		return
+	}
 	var req request
 	if json.Unmarshal(body, &req) != nil || r.URL.Path != "/v1/chat/completions" {
 		http.Error(w, `{"error":{"message":"no such route"}}`, http.StatusNotFound)
@@ -100,6 +104,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	mode := s.mode
 	if s.after > 0 {
 		mode, s.after = "", s.after-1
+	}
+	if strings.Contains(req.question(), `"label"`) {
+		adjudge(w, req, mode)
+		return
 	}
 	answer, right := solve(req.system(), req.question())
 	if req.Model == "weak" {
@@ -168,4 +176,20 @@ func work(w http.ResponseWriter, req request, answer string) {
 		"choices": []any{map[string]any{"message": map[string]any{"tool_calls": calls}, "finish_reason": "tool_calls"}},
 		"usage":   map[string]int{"prompt_tokens": 10, "completion_tokens": 5},
 	})
+}
+
+// adjudge says whether the sum that it is shown is right.
+func adjudge(w http.ResponseWriter, req request, mode string) {
+	answer, _ := solve("right=100", req.question())
+	label, served := "no", "m"
+	if strings.Contains(req.question(), answer+"\n") || mode == "judge-lenient" {
+		label = "yes"
+	}
+	if req.Model == "judge" {
+		served = "judge"
+	}
+	if answer = fmt.Sprintf(`{"reason": "I added them up.", "label": %q}`, label); label == "no" && mode == "judge-prose-when-wrong" {
+		answer = "I would say no, and not yes."
+	}
+	reply(w, served, answer, "stop", 10)
 }

@@ -33,11 +33,21 @@ func (l *Ledger) Verdict(id, journal string) (found *End) {
 		if !strings.HasSuffix(s.Run, "-"+id) {
 			continue
 		}
-		if e := l.LastEnd(s.Journal); e != nil && !e.Record.Verdict.Held() && (found == nil || s.Journal == journal) {
+		if e := l.LastVerdict(s.Journal); e != nil && (found == nil || s.Journal == journal) {
 			found = e
 		}
 	}
 	return found
+}
+
+// LastVerdict returns a journal's latest ending that is no hold, or nil.
+func (l *Ledger) LastVerdict(journal string) (last *End) {
+	for _, e := range l.Ends {
+		if e.Journal == journal && !e.Record.Verdict.Held() && (last == nil || e.Number >= last.Number) {
+			last = e
+		}
+	}
+	return last
 }
 
 // Decided returns the latest record of each run that reached a verdict under a lock.

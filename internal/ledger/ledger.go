@@ -26,6 +26,7 @@ const (
 	format      = 1
 	startEnding = ".start.json"
 	endEnding   = ".end.json"
+	examEnding  = ".exam.json"
 )
 
 // Kinds of start.
@@ -66,6 +67,7 @@ type Ledger struct {
 	Dir    string
 	Starts []*Start
 	Ends   []*End
+	Exams  []*Exam
 }
 
 // Read loads a ledger, which need not exist yet. An entry that cannot be read
@@ -84,6 +86,8 @@ func Read(dir string) (*Ledger, error) {
 			l.Starts, err = readEntry(l.Starts, path)
 		case strings.HasSuffix(name, endEnding):
 			l.Ends, err = readEntry(l.Ends, path)
+		case strings.HasSuffix(name, examEnding):
+			l.Exams, err = readEntry(l.Exams, path)
 		}
 		if err != nil {
 			return nil, err

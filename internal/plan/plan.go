@@ -35,6 +35,7 @@ type Plan struct {
 	Sources map[*arm.Arm]*recorded.Source // of the arms that name a file of results
 	Commits map[string]string             // by name, of the arms that have a ref
 	Scenes  []*scene.Scene
+	Judge   *Judge         // nil without rubrics
 	Axes    []verdict.Axis // the scenes' own, then the built-in ones
 	// Warnings are notes that bear on a verdict, and so are stored with it too.
 	Warnings []string
@@ -71,7 +72,7 @@ func load(path, out string, lenient bool) (*Plan, error) {
 	if err := errors.Join(p.loadArms(rehearsal, lenient), p.loadScenes()); err != nil {
 		return nil, err
 	}
-	return p, errors.Join(p.suitsArms(), p.poolAxes())
+	return p, errors.Join(p.suitsArms(), p.poolAxes(), p.loadJudge())
 }
 
 // MakeRuns creates the folder for runs. One that it makes hides itself from git.
@@ -107,16 +108,20 @@ func (p *Plan) Keys() provider.Keys {
 			add(a.Piece.Model)
 		}
 	}
+	add(p.Spec.Judge)
 	return provider.KeysOf(models)
 }
 
-// Standard is the scenes and seeds, as a lock holds them.
+// Standard is the scenes, seeds and judge, as a lock holds them.
 func (p *Plan) Standard() gates.Standard {
 	std := gates.Standard{Scenes: map[string]map[string]string{}, Seeds: spellSeeds(p.Spec.Seeds)}
 	for _, s := range p.Scenes {
 		parts := map[string]string{"ask": s.Hashes.Ask, "cases": s.Hashes.Cases, "axes": s.Hashes.Axes, "world": s.Hashes.World, "workdir": s.Hashes.Workdir}
 		maps.DeleteFunc(parts, func(_, hash string) bool { return hash == "" })
 		std.Scenes[s.Name] = parts
+	}
+	if p.Judge != nil && !p.Judge.Own {
+		std.Judge = p.Judge.Hash
 	}
 	return std
 }

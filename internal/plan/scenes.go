@@ -50,6 +50,8 @@ func (p *Plan) poolAxes() error {
 			}
 			if earlier, ok := first[a.Name]; !ok {
 				first[a.Name] = a
+			} else if (earlier.Rubric == nil) != (a.Rubric == nil) {
+				return fault.At(a.Place, "is judged in one scene and counted in another, at %s", earlier.Place).Hint("those are never averaged together; rename one")
 			} else if earlier.Min != a.Min || earlier.Max != a.Max || earlier.Better != a.Better {
 				return fault.At(a.Place, "has another range or better than %s", earlier.Place).
 					Hint("axes of one name are pooled across scenes; make them agree, or rename one")
@@ -57,6 +59,10 @@ func (p *Plan) poolAxes() error {
 			axis := verdict.Axis{
 				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max,
 				Binary: a.Check != "" && a.Check != "jsonnet" && a.Check != "reported" && a.Check != "world",
+			}
+			if a.Rubric != nil {
+				axis.Kind = cell.Judged
+				axis.Binary = !slices.ContainsFunc(a.Rubric.Labels, func(l specs.Label) bool { return l.Score != a.Min && l.Score != a.Max })
 			}
 			named := func(b verdict.Axis) bool { return b.Name == a.Name }
 			if i := slices.IndexFunc(builtIn, named); i >= 0 {

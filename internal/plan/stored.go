@@ -29,6 +29,9 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 	if err := p.loadScenes(); err != nil {
 		return nil, err
 	}
+	if len(p.Rubrics()) > 0 {
+		p.Judge = &Judge{Hash: record.Hashes["judge"]}
+	}
 	return p, p.poolAxes()
 }
 

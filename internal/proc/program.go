@@ -114,6 +114,16 @@ func (p *Program) Paths() (paths []string) {
 	return paths
 }
 
+// Large returns the hashes of the files that are large enough to be weights, and are no program.
+func (p *Program) Large() (hashes []string) {
+	for _, f := range p.files {
+		if f.info.Size() > limit.Text && f.path != p.Anywhere[0] {
+			hashes = append(hashes, f.hash)
+		}
+	}
+	return hashes
+}
+
 // Run is [Run] in the program's own folder, or in workdir if that is not empty.
 func (p *Program) Run(ctx context.Context, workdir string, stdin []byte) (stdout, stderr string, err error) {
 	if workdir == "" {

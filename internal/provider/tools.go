@@ -3,18 +3,10 @@ package provider
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"io"
-	"net/http"
 	"regexp"
-	"strings"
-	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/limit"
 )
-
-const propsWithin = 3 * time.Second
 
 // CheckTools returns a fatal [chat.Loss] if the model's server says that it
 // would drop a request's tools. It makes no model call.
@@ -36,25 +28,12 @@ func (p *Pool) CheckTools(ctx context.Context, m *Model) error {
 
 // dropsTools asks llama.cpp. Other servers have no /props, and get the benefit of the doubt.
 func (r remote) dropsTools(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, propsWithin)
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, r.endpoint, nil)
-	if err != nil {
-		return false
-	}
-	req.URL.Path, req.Header = strings.TrimSuffix(req.URL.Path, "/v1")+"/props", r.header
-	resp, err := r.client.Do(req)
-	if err != nil {
-		return false
-	}
-	defer resp.Body.Close()
 	var props struct {
 		Caps struct {
 			Tools *bool `json:"supports_tools"`
 		} `json:"chat_template_caps"`
 	}
-	err = json.NewDecoder(io.LimitReader(resp.Body, limit.Reply)).Decode(&props)
-	return err == nil && resp.StatusCode == http.StatusOK && props.Caps.Tools != nil && !*props.Caps.Tools
+	return r.get(ctx, r.atRoot("/props"), &props) && props.Caps.Tools != nil && !*props.Caps.Tools
 }
 
 // toolRefusals are what servers say when they take no tools, each with its way out.

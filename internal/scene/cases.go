@@ -13,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
 )
 
 // A Case is one row, and the question made from it.
@@ -34,7 +35,7 @@ func (s *Scene) loadCases(uses map[string]string) error {
 	rows := []table.Row{{Place: s.Place}}
 	if s.HasCases() {
 		var err error
-		if rows, err = s.readRows(columns); err != nil {
+		if rows, err = readRows(s.Scene.Cases, columns); err != nil {
 			return err
 		}
 	}
@@ -67,8 +68,7 @@ func (s *Scene) loadCases(uses map[string]string) error {
 	return nil
 }
 
-func (s *Scene) readRows(columns []string) (rows []table.Row, err error) {
-	from := s.Scene.Cases
+func readRows(from *specs.Cases, columns []string) (rows []table.Row, err error) {
 	if from.File.Path == "" {
 		rows, err = table.ParseJSON(from.Place, from.Inline, table.Options{})
 		for i := range rows {

@@ -21,6 +21,7 @@ type check struct {
 	specs.Axis
 	hash     string
 	expected template
+	columns  []string // of the case, that it needs
 	extract  *regexp.Regexp
 	test     func(got string, row table.Row) bool
 	measure  func(context.Context, sitting) (float64, error)
@@ -48,6 +49,8 @@ func (s *Scene) newCheck(axis specs.Axis, root string) (c *check, err error) {
 		definition, err = c.useCommand(s)
 	case fromWorld:
 		c.measure = c.replayed
+	case "rubric":
+		definition = c.useRubric(s)
 	case "reported":
 		c.measure = c.reported
 	default:
@@ -76,6 +79,7 @@ func (c *check) compile(pattern string) (*regexp.Regexp, error) {
 
 func (c *check) useText() error {
 	c.expected = parseTemplate(c.Value)
+	c.columns = c.expected.columns
 	compare := func(same func(got, want string) bool) func(string, table.Row) bool {
 		return func(got string, row table.Row) bool {
 			if c.IgnoreCase {
@@ -161,7 +165,9 @@ func (c *check) worst() float64 {
 
 func (c *check) score(ctx context.Context, at sitting) (cell.Score, error) {
 	value, err := c.value(ctx, at)
-	if said, ok := errors.AsType[complaint](err); ok {
+	if errors.Is(err, errUnlabelled) {
+		return cell.Score{Axis: c.Name}, nil
+	} else if said, ok := errors.AsType[complaint](err); ok {
 		return cell.Score{Axis: c.Name, Value: &value, Why: string(said)}, nil
 	}
 	if err == nil && !(c.Min <= value && value <= c.Max) {
@@ -179,7 +185,7 @@ func (c *check) value(ctx context.Context, at sitting) (float64, error) {
 	if at.Overflowed || at.Leaked {
 		return c.worst(), nil // or lacks would reward saying nothing
 	}
-	if at.Recorded && at.Text == "" && c.Check != "reported" {
+	if at.Recorded && at.Text == "" && c.Check != "reported" && (c.Rubric == nil || len(at.Events) == 0) {
 		return 0, absent{errors.New("the results hold no reply to check")}
 	}
 	if c.measure != nil {

@@ -28,6 +28,7 @@ type Scene struct {
 	World *world.World // nil unless it is one
 	// Process are the process axes that its cells are counted on.
 	Process []string
+	Rubrics []*Rubric
 	Hashes  Hashes
 	Notes   []string
 	// Strike takes keys out of what a checker says.
@@ -73,12 +74,12 @@ func Load(spec specs.Scene, root string) (*Scene, error) {
 		if axes = append(axes, c.hash); axis.Check != "" {
 			s.checks = append(s.checks, c)
 		}
-		for _, column := range c.expected.columns {
+		for _, column := range c.columns {
 			uses[column] = axis.Place
 		}
 	}
 	if columns := slices.Sorted(maps.Keys(uses)); spec.Cases == nil && len(columns) > 0 {
-		return nil, fault.At(uses[columns[0]], "holds {{%s}}, but the scene has no cases", columns[0]).Hint(`add cases: "FILE.csv"`)
+		return nil, fault.At(uses[columns[0]], "uses the column %q, but the scene has no cases", columns[0]).Hint(`add cases: "FILE.csv"`)
 	}
 	if err := s.loadCases(uses); err != nil {
 		return nil, err
@@ -186,11 +187,7 @@ func (s *Scene) process(at sitting) (scores []cell.Score) {
 	if len(s.Process) == 0 || at.Opaque || at.Recorded && len(at.Events) == 0 {
 		return nil
 	}
-	events := at.Events
-	if !at.Recorded {
-		events = events[min(len(events), len(at.of.History)):]
-	}
-	counts := trace.Count(events, at.Ending == cell.Spent)
+	counts := trace.Count(at.Events[min(len(at.Events), at.History):], at.Ending == cell.Spent)
 	for _, axis := range s.Process {
 		score := cell.Score{Axis: axis}
 		if at.Status == cell.Done && !at.Overflowed {

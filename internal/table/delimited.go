@@ -38,6 +38,9 @@ func ParseDelimited(name, content string, opt Options) ([]Row, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		for opt.Ragged && len(fields) < len(header) {
+			fields = append(fields, "")
+		}
 		if len(fields) < len(named(header)) || len(fields) > len(header) && !blank(fields[len(header):]) {
 			return nil, fault.At(r.place, "the row has %d fields and the header has %d", len(fields), len(header)).
 				Hint(`put a field that holds %q or a line break in "double quotes", and give every row all its fields`, r.delimiter)

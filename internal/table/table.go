@@ -49,6 +49,7 @@ func Plain(column string) string { return wordBreaks.Replace(strings.ToLower(tex
 type Options struct {
 	Path    string   // the dotted way to the list inside a JSON object
 	Columns []string // those the caller will use; they tell a header from a title
+	Ragged  bool     // a row may leave off its empty last fields
 }
 
 // Read returns a file's rows. The name's ending gives the format.

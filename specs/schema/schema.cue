@@ -19,6 +19,8 @@ package schema
 	seeds?: #SeedCount | [...#Seed] | #SeedRange @want("a count up to 10000000 such as 2, a list such as [7, 9], or {from: 3, count: 2}")
 	// Without a gate a run measures, and ends COMPLETE.
 	gate?: #Path @want("the path of a gate file")
+	// Who labels the rubrics. The default is the first candidate's own model, which stamps the scores self_judged.
+	judge?: "human" | #Model @want("a model, such as {endpoint, name}, or \"human\"")
 	// Cells in play at once. The default is 8.
 	concurrency?: int & >=1 & <=4096 @want("a whole number from 1 to 4096")
 	// For one cell. The default is "10m".
@@ -32,7 +34,7 @@ package schema
 	allow_missing?: int & >=0 & <=10000000 @want("a number of cells")
 	// Run on other scenes or seeds than the lock's, or across a change of served model.
 	allow_nonstandard?: bool @want("true or false")
-	// Decide on recorded results that the measured model judged itself.
+	// Decide on scores that a measured model judged itself.
 	allow_self_judged?: bool @want("true or false")
 	// Run on cases whose results are already known, for this reason.
 	allow_seen?: =~"\\S" @want("the reason, in words")
@@ -176,6 +178,18 @@ package schema
 	files?: [...#Path] @want("a list of paths")
 	// The arm's own score of this name.
 	reported?: true @want("true")
+	// A judged axis: the spec's judge gives each cell a label.
+	rubric?: #Rubric @want("{question, fields, labels}")
+}
+
+#Rubric: {
+	question!: =~"\\S" @want("what the judge is asked about each cell")
+	// All that the judge sees of a cell.
+	fields!: [...=~"^(input|text|events|case\\..+)$"] @want("a list from \"input\", \"text\", \"events\" and \"case.COLUMN\"")
+	// The answers that it may give, and the score of each.
+	labels!: {[string]: number @want("the label's score, a number")} @want("{yes: 1, no: 0}")
+	// For masterwork qualify: rows with those fields, and the right answer in label.
+	exam?: #Path | [...{...}] | #CasesFile @want("the path of a cases file with a label column, a list of rows, or {file, path, skip, limit}")
 }
 
 #Gate: {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -54,6 +56,10 @@ func Freeze(path, out string) (*Frozen, error) {
 		return nil, err
 	} else if err := disk.WriteJSON(lockPath, f.Lock); err != nil {
 		return nil, err
+	}
+	judged := func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Kind == cell.Judged }
+	if p.PlainlySelfJudged() && !p.Spec.Exceptions.AllowSelfJudged && slices.ContainsFunc(f.Lock.Rules, judged) {
+		f.Notes = append(f.Notes, "a run will be held: a rule rests on scores that an arm's own model judges. Name another judge, and freeze again")
 	}
 	if f.Gate.Standing {
 		return f, nil

@@ -122,7 +122,7 @@ func (g *grid) addScore(row arrowfile.Row) {
 	if x := row.Number("value"); x != nil {
 		p.Scores[axis] = *x
 	}
-	if why := g.texts.add(row.Words("reason")); why != 0 {
+	if why := g.texts.add(strings.Trim(row.Words("label")+": "+row.Words("reason"), ": ")); why != 0 {
 		p.Why[axis] = why
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -36,7 +37,7 @@ type page struct {
 
 	Notes, Plain    []string
 	Candidates      []candidate
-	Unruled         []results.Row
+	Unruled, Judged []results.Row
 	Scenes          []sceneRow
 	Arms            []usageRow
 	Shortened, When string
@@ -60,6 +61,7 @@ type pageAxis struct {
 	Name    string  `json:"name"`
 	Sign    float64 `json:"sign"`
 	BuiltIn bool    `json:"builtIn"`
+	Judged  bool    `json:"judged"`
 }
 
 // HTML is a run and its cells as one file that needs no other.
@@ -76,11 +78,7 @@ func HTML(r *Run) ([]byte, error) {
 		Notes:  slices.Concat(r.Notes, g.notes), Plain: plainStamps(r.Record), When: date(r.Record),
 		Scenes: byScene(r.Record, g), Arms: usage(r), Candidates: candidates(r.Record),
 	}
-	for _, row := range measured(slices.Concat(r.Record.Rules, r.Record.Ungated)) {
-		if row.Rule == "" {
-			p.Unruled = append(p.Unruled, row)
-		}
-	}
+	p.Unruled, p.Judged = byKind(slices.DeleteFunc(measured(slices.Concat(r.Record.Rules, r.Record.Ungated)), func(row results.Row) bool { return row.Rule != "" }))
 	if len(g.tasks) > 0 {
 		if err := p.addTranscripts(r, g); err != nil {
 			return nil, err
@@ -101,7 +99,7 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 		data.Arms = append(data.Arms, arm)
 	}
 	for _, a := range r.Record.Axes {
-		data.Axes = append(data.Axes, pageAxis{a.Name, direction(a.Better), incidental(a)})
+		data.Axes = append(data.Axes, pageAxis{a.Name, direction(a.Better), incidental(a), a.Kind == cell.Judged})
 	}
 	if limit, cut := g.texts.fit(allTexts); cut > 0 {
 		p.Shortened = fmt.Sprintf("Shortened here: %s of more than %d bytes. The search sees only what is shown; the run's Arrow files have the cells in full.", text.Count(cut, "text"), limit)

@@ -31,7 +31,11 @@ func Markdown(r *Run) []byte {
 		bullets(out, "**Candidates:**", verdicts)
 	}
 	rows := measured(slices.Concat(rec.Rules, rec.Ungated))
-	rowTable(out, rows)
+	counted, judged := byKind(rows)
+	if rowTable(out, counted); len(judged) > 0 {
+		out.WriteString("**Judged axes**, which are labels and not counts:\n\n")
+		rowTable(out, judged)
+	}
 	var notes []string
 	for _, row := range rows {
 		if said := remarks(rec, row); said != nil {

@@ -71,7 +71,7 @@ function score(task, arm, axis) {
   if (value === undefined) return [];
   const change = arm !== 0 && view.axes.includes(axis) ? gain(task, arm, axis) : 0;
   const [tone, word] = change > 0 ? ["pass", " (better)"] : change < 0 ? ["fail", " (worse)"] : ["", ""];
-  return [el("span", `score ${tone}`, `${axes[axis].name} `, el("b", "", spell(value) + word))];
+  return [el("span", `score ${tone}`, `${axes[axis].name}${axes[axis].judged ? " (judged)" : ""} `, el("b", "", spell(value) + word))];
 }
 
 function column(task, arm) {
@@ -82,7 +82,7 @@ function column(task, arm) {
   if (play.t && !said.some(([, text]) => text === play.t)) parts.push(event("reply", play.t));
   if (play.r) parts.push(event("reason", play.r));
   for (const [axis, why] of Object.entries(play.w ?? {})) {
-    if (why !== play.r) parts.push(event(`on ${axes[axis].name}`, why));
+    if (why !== play.r) parts.push(event(`${axes[axis].judged ? "the judge, " : ""}on ${axes[axis].name}`, why));
   }
   if (!parts.length) parts.push(el("p", "quiet", "No transcript was recorded."));
   const scores = [...axes.keys()].flatMap((axis) => score(task, arm, axis));

@@ -49,6 +49,9 @@ func byScene(rec *results.Record, g *grid) (rows []sceneRow) {
 			for arm := min(1, len(g.arms)-1); arm < len(g.arms); arm++ {
 				if row, measured := compare(rest[:end], arm, i, direction(axis.Better)); measured {
 					row.Scene, row.Axis, row.Arm = rest[0].Scene, axis.Name, g.arms[arm]
+					if axis.Kind == cell.Judged {
+						row.Axis += " (judged)"
+					}
 					rows = append(rows, row)
 				}
 			}

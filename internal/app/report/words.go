@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -15,6 +16,17 @@ import (
 // measured leaves out the one empty row that a held run has.
 func measured(rows []results.Row) []results.Row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r results.Row) bool { return r.Arm == "" })
+}
+
+func byKind(rows []results.Row) (counted, judged []results.Row) {
+	for _, r := range rows {
+		if r.Kind == cell.Judged {
+			judged = append(judged, r)
+		} else {
+			counted = append(counted, r)
+		}
+	}
+	return counted, judged
 }
 
 // A candidate is an arm under a gate, with its own verdict and the stamps of all its rules.
@@ -123,6 +135,13 @@ func usage(r *Run) (rows []usageRow) {
 		row := usageRow{Arm: arm, Served: strings.Join(r.Record.Served[arm], ", "), Cells: strconv.Itoa(u.Cells), Tokens: "-", TokensEach: "-", Cost: dollars(u.Cost)}
 		if u.Tokens != nil {
 			row.Tokens, row.TokensEach = fmt.Sprintf("%.0f", *u.Tokens), fmt.Sprintf("%.1f", *u.Tokens/float64(u.Cells))
+		}
+		rows = append(rows, row)
+	}
+	if j := r.Record.Judge; j != nil && j.Calls > 0 {
+		row := usageRow{Arm: "(judge)", Served: strings.Join(j.Served, ", "), Cells: text.Count(j.Labels, "label"), Tokens: "-", TokensEach: "-", Cost: dollars(j.Cost)}
+		if j.Tokens != nil {
+			row.Tokens = fmt.Sprintf("%.0f", *j.Tokens)
 		}
 		rows = append(rows, row)
 	}

@@ -5,13 +5,16 @@ package try
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -64,6 +67,7 @@ type trial struct {
 	ledger *ledger.Ledger
 	cast   *cast.Cast
 	grid   plan.Grid
+	judge  *judge.Judge
 }
 
 func (t *trial) play(ctx context.Context, show func(Cell)) (trouble error) {
@@ -84,6 +88,9 @@ func (t *trial) play(ctx context.Context, show func(Cell)) (trouble error) {
 				c.Input = play.Events[0].Content
 			}
 			if c.Scores, err = t.cast.Score(ctx, task.Scene, play); err != nil {
+				return err
+			}
+			if err := t.label(ctx, task.Scene, &c); err != nil {
 				return err
 			}
 			for _, s := range c.Scores {
@@ -107,4 +114,33 @@ func (t *trial) remember() error {
 		return err
 	}
 	return t.ledger.Start(t.cast.Start(ledger.Try, t.plan.Spec.Name+"-try", t.grid))
+}
+
+// label shows what a model that judges makes of a cell. Nothing is stored.
+func (t *trial) label(ctx context.Context, s *scene.Scene, c *Cell) (err error) {
+	for _, r := range s.Rubrics {
+		score := &c.Scores[slices.IndexFunc(c.Scores, func(score cell.Score) bool { return score.Axis == r.Axis.Name })]
+		if !judge.Labelled(c.Play) {
+			continue
+		} else if t.plan.Judge.Human() {
+			score.Why = "for a person to label"
+			continue
+		}
+		if t.judge == nil {
+			if t.judge, err = t.cast.OpenJudge(ctx); err != nil {
+				return err
+			}
+		}
+		answer, err := t.judge.Ask(ctx, cast.Blind(t.cast.Stored(), []string{c.Served}).Item(s, r, c.Play), 0)
+		if err != nil {
+			return err
+		}
+		if label, known := r.Find(answer.Label); known {
+			score.Value = &label.Score
+		}
+		if score.Label, score.Why = answer.Label, answer.Reason; t.plan.PlainlySelfJudged() {
+			c.Explained[r.Axis.Name] = "(self_judged) "
+		}
+	}
+	return nil
 }

@@ -1,0 +1,154 @@
+// Package label lets people label a run's cells, blind.
+package label
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/cast"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/judge"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// A Desk is a run, open for labelling. Close it.
+type Desk struct {
+	Dir, Spec string
+	// Slips are all that take a label, in a shuffled order.
+	Slips []*Slip
+	// Decided is set when the run has its verdict, which a new label then undoes.
+	Decided  bool
+	Saved    int
+	Rescored bool
+
+	run     *ledger.Kept
+	blind   judge.Blind
+	relabel bool
+}
+
+// A Slip is one cell under one rubric.
+type Slip struct {
+	Ticket string
+	Rubric *scene.Rubric
+	Label  string // the one that it has, if any
+
+	scene *scene.Scene
+	blank cell.Label
+}
+
+// Open refuses a run that people do not judge. Only with relabel may labels be replaced.
+func Open(path, spec string, relabel bool) (*Desk, error) {
+	run, err := ledger.Reopen(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &Desk{Dir: run.Dir, run: run, relabel: relabel, Decided: run.Ledger.LastVerdict(run.Journal.ID()) != nil}
+	if err := d.load(spec); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Desk) load(spec string) error {
+	rec, err := d.run.Record()
+	if err != nil {
+		return err
+	}
+	switch by := rec.Hashes["judge"]; {
+	case by == "":
+		return fault.At(text.Path(d.Dir), "has no judged axis").Hint(`give a scene an axis with a rubric, and the spec judge: "human"`)
+	case by != cell.Human:
+		return fault.At(text.Path(d.Dir), "is judged by a model, whose labels a person may not mix with their own").
+			Hint(`masterwork run asks it for those that are missing. For people's labels, set judge: "human" and use masterwork rescore`)
+	}
+	if d.Spec, err = d.run.Spec(rec, spec); err != nil {
+		return err
+	}
+	p, err := plan.LoadStored(d.Spec, d.run.Journal.Header, rec)
+	if err != nil {
+		return err
+	} else if p.Standard().ScenesHash() != rec.Hashes["scenes"] {
+		return fault.At(text.Path(d.Spec), "its scenes or rubrics are no longer this run's, so a label would be stale").
+			Hint("restore them; or, to label these cells under the new rubric: %s", text.Command("rescore", text.Path(d.Dir)))
+	}
+	d.blind = cast.Blind(d.run.Journal.Header.Arms, slices.Concat(slices.Collect(maps.Values(rec.Served))...))
+	d.Rescored = slices.Contains(rec.Stamps, "rescored")
+	err = d.run.Journal.Each(func(play cell.Play, _ []cell.Score) error {
+		i := slices.IndexFunc(p.Scenes, func(s *scene.Scene) bool { return s.Name == play.Scene })
+		for n := 0; i >= 0 && judge.Labelled(play) && n < len(p.Scenes[i].Rubrics); n++ {
+			slip := &Slip{Rubric: p.Scenes[i].Rubrics[n], scene: p.Scenes[i]}
+			slip.blank = judge.Blank(slip.scene, slip.Rubric, play)
+			if stored, _ := d.run.Journal.Label(play.Key, slip.blank.Axis); judge.Holds(stored, slip.blank) && stored.Judge == cell.Human {
+				slip.Label = stored.Label
+			}
+			slip.Ticket, d.Slips = judge.Ticket(slip.blank), append(d.Slips, slip)
+		}
+		return nil
+	})
+	// One question at a time is less tiring.
+	slices.SortFunc(d.Slips, func(a, b *Slip) int {
+		return cmp.Or(cmp.Compare(a.blank.Axis, b.blank.Axis), cmp.Compare(a.Ticket, b.Ticket))
+	})
+	return err
+}
+
+// Close releases the run.
+func (d *Desk) Close() error { return d.run.Journal.Close() }
+
+// Waiting are the slips that have no label.
+func (d *Desk) Waiting() []*Slip {
+	return slices.DeleteFunc(slices.Clone(d.Slips), func(s *Slip) bool { return s.Label != "" })
+}
+
+// ToAsk are those, or all if labels are being replaced.
+func (d *Desk) ToAsk() []*Slip {
+	if d.relabel {
+		return d.Slips
+	}
+	return d.Waiting()
+}
+
+// Show returns all that a labeller may see of a slip.
+func (d *Desk) Show(s *Slip) ([]scene.Field, error) {
+	play, _, err := d.run.Journal.Cell(s.blank.Key)
+	if err != nil {
+		return nil, err
+	}
+	return d.blind.Item(s.scene, s.Rubric, play).Fields, nil
+}
+
+// Allow refuses what only --relabel may do.
+func (d *Desk) Allow(s *Slip, label string) *fault.Error {
+	switch {
+	case d.relabel || label == s.Label:
+		return nil
+	case d.Decided:
+		return fault.New("the run has its verdict, so its labels are final").Hint("with --relabel they can change, and the run becomes DIAGNOSTIC")
+	case s.Label != "":
+		return fault.New("%s is already labelled %s", s.Ticket, s.Label).Hint("with --relabel it is replaced; the old label is kept, and the run is stamped relabelled")
+	}
+	return nil
+}
+
+// Save stores a label, unless the slip has that one already.
+func (d *Desk) Save(s *Slip, label, reason string) error {
+	if refused := d.Allow(s, label); refused != nil {
+		return refused
+	} else if label == s.Label {
+		return nil
+	}
+	l := s.blank
+	l.Judge, l.Label, l.Reason, l.Date = cell.Human, label, text.Head(reason, 2000), time.Now().UTC().Truncate(time.Millisecond)
+	if err := d.run.Journal.AddLabel(l); err != nil {
+		return err
+	}
+	s.Label, d.Saved = label, d.Saved+1
+	return nil
+}

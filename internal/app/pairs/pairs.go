@@ -1,0 +1,206 @@
+// Package pairs turns a run's cells into preference pairs for training.
+package pairs
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/judge"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Options say what to write.
+type Options struct {
+	Axis             string
+	SFT, StripSystem bool
+}
+
+// A Summary says what was written.
+type Summary struct {
+	Pairs, Tasks int
+	Episodic     int // cells left out, as they were no single conversation
+	Noise        float64
+	Basis        string // of the noise
+	Stamps       []string
+}
+
+type writer struct {
+	Options
+	Summary
+	run    *ledger.Kept
+	record *results.Record
+	axis   verdict.Axis
+	out    *json.Encoder
+}
+
+// A scored is a cell that may stand in a pair.
+type scored struct {
+	key   cell.Key
+	score float64
+}
+
+// Write puts the pairs of the run at path on w, one JSON object a line.
+func Write(w io.Writer, path string, opt Options) (Summary, error) {
+	run, err := ledger.Reopen(path)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer run.Journal.Close()
+	p := &writer{Options: opt, run: run, out: json.NewEncoder(w)}
+	p.out.SetEscapeHTML(false)
+	if p.record, err = run.Record(); err != nil {
+		return Summary{}, err
+	}
+	if err := p.admit(); err != nil {
+		return Summary{}, err
+	}
+	var task []scored
+	err = run.Journal.Each(func(play cell.Play, scores []cell.Score) error {
+		if len(task) > 0 && !p.sameTask(task[0].key, play.Key) {
+			if err := p.writeTask(task); err != nil {
+				return err
+			}
+			task = nil
+		}
+		i := slices.IndexFunc(scores, func(s cell.Score) bool { return s.Axis == opt.Axis && s.Value != nil })
+		if slices.ContainsFunc(play.Events, func(e cell.Event) bool { return e.Type == cell.Episode }) {
+			p.Episodic++
+		} else if i >= 0 && judge.Labelled(play) {
+			task = append(task, scored{play.Key, *scores[i].Value})
+		}
+		return nil
+	})
+	if err == nil {
+		err = p.writeTask(task)
+	}
+	return p.Summary, err
+}
+
+func (p *writer) admit() error {
+	var names []string
+	for _, a := range p.record.Axes {
+		if names = append(names, a.Name); a.Name == p.Axis {
+			p.axis = a
+		}
+	}
+	switch p.Stamps = slices.Clone(cell.StampsOn(p.axis.Kind, p.record.Stamps)); {
+	case p.axis.Name == "":
+		return fault.At("--axis", "the run has no axis %q", p.Axis).Hint("%s", text.Suggest(p.Axis, names))
+	case p.Axis == cell.Seconds:
+		return fault.At("--axis", "seconds differ by chance, and nothing measures by how much").Hint("use tokens")
+	case !slices.Contains(p.Stamps, cell.SelfJudged) || p.record.Exceptions.AllowSelfJudged:
+		return nil
+	}
+	// The record is final, so the spec may have allowed it since.
+	if path, err := p.run.Spec(p.record, ""); err == nil {
+		if spec, err := specs.Load(path); err == nil && spec.Exceptions.AllowSelfJudged {
+			p.Stamps = append(p.Stamps, "allow_self_judged")
+			return nil
+		}
+	}
+	return &verdict.Hold{
+		Verdict: verdict.HeldAtMeasurement,
+		Reason:  fmt.Sprintf("the scores on %s are self_judged: training on them would teach a model its own taste", p.Axis),
+		Next:    "name another judge and use masterwork rescore; or accept the stamp with allow_self_judged: true in the spec",
+	}
+}
+
+// sameTask needs one seed in a world, where the seed makes the task.
+func (p *writer) sameTask(a, b cell.Key) bool {
+	_, world := p.run.Journal.Header.Tools[a.Scene]
+	return a.Scene == b.Scene && a.CaseID == b.CaseID && (!world || a.Seed == b.Seed)
+}
+
+// noise is how far apart the scorer may put two scores of equal work.
+func (p *writer) noise(key cell.Key) (float64, string) {
+	if p.axis.Kind == cell.Counted {
+		return 0, "the axis is counted"
+	}
+	label, _ := p.run.Journal.Label(key, p.Axis)
+	for _, book := range p.run.Ledgers() {
+		if exam := book.Sat(label.Judge, label.Rubric, ""); exam != nil {
+			return exam.Noise, "from the repeats of the judge's exam"
+		}
+	}
+	return (p.axis.Max - p.axis.Min) / 2, "half the axis's range, as no exam has measured it"
+}
+
+// writeTask pairs the best with the worst, then the next two, so that no cell is used twice.
+func (p *writer) writeTask(task []scored) error {
+	if len(task) == 0 {
+		return nil
+	}
+	p.Tasks++
+	p.Noise, p.Basis = p.noise(task[0].key)
+	slices.SortStableFunc(task, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
+	if p.axis.Better == "lower" {
+		slices.Reverse(task)
+	}
+	for ; len(task) > 1; task = task[1 : len(task)-1] {
+		best, worst := task[0], task[len(task)-1]
+		if gap := max(best.score-worst.score, worst.score-best.score); gap <= p.Noise+1e-12 {
+			break
+		}
+		if err := p.writePair(best, worst); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A line is in TRL's conversational format, with where it came from beside it.
+type line struct {
+	Prompt   []message `json:"prompt,omitempty"`
+	Chosen   []message `json:"chosen,omitempty"`
+	Rejected []message `json:"rejected,omitempty"`
+	Messages []message `json:"messages,omitempty"`
+	Tools    []any     `json:"tools,omitempty"`
+
+	Stamps        []string `json:"stamps"`
+	Run           string   `json:"run"`
+	Scene         string   `json:"scene"`
+	CaseID        string   `json:"case_id"`
+	Axis          string   `json:"axis"`
+	ChosenArm     string   `json:"chosen_arm"`
+	RejectedArm   string   `json:"rejected_arm"`
+	ChosenScore   float64  `json:"chosen_score"`
+	RejectedScore float64  `json:"rejected_score"`
+}
+
+func (p *writer) writePair(best, worst scored) error {
+	winner, _, err := p.run.Journal.Cell(best.key)
+	if err != nil {
+		return err
+	}
+	loser, _, err := p.run.Journal.Cell(worst.key)
+	if err != nil {
+		return err
+	}
+	l := line{
+		Stamps: append([]string{}, p.Stamps...), Run: p.record.Run, Scene: winner.Scene, CaseID: winner.CaseID, Axis: p.Axis,
+		ChosenArm: winner.Arm, RejectedArm: loser.Arm, ChosenScore: best.score, RejectedScore: worst.score,
+	}
+	l.Prompt, l.Chosen = p.conversation(winner)
+	// A reply that was cut off is no example, and neither is one that lost to its own twin.
+	if _, l.Rejected = p.conversation(loser); winner.Truncated || l.Prompt == nil || l.Chosen == nil || l.Rejected == nil || reflect.DeepEqual(l.Chosen, l.Rejected) {
+		return nil
+	}
+	for _, tool := range p.run.Journal.Header.Tools[winner.Scene] {
+		l.Tools = append(l.Tools, map[string]any{"type": "function", "function": tool})
+	}
+	if p.SFT {
+		l.Messages, l.Prompt, l.Chosen, l.Rejected = slices.Concat(l.Prompt, l.Chosen), nil, nil, nil
+	}
+	p.Pairs++
+	return p.out.Encode(l)
+}

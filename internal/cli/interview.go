@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mitchellh/go-wordwrap"
+	"golang.org/x/term"
+
+	"github.com/masterwork/masterwork/internal/app/label"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// An interview asks a person for labels. The latest answer is saved only with
+// the next, or at the end, so that a slip of the finger can be taken back.
+type interview struct {
+	*terminal
+	desk  *label.Desk
+	lines <-chan string
+
+	pending       *label.Slip
+	label, reason string
+}
+
+func (t *terminal) interview(ctx context.Context, d *label.Desk, in io.Reader) error {
+	slips := d.ToAsk()
+	if len(slips) == 0 {
+		return nil
+	} else if refused := d.Allow(slips[0], slips[0].Label+"?"); refused != nil {
+		return refused
+	}
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for scanner := bufio.NewScanner(in); scanner.Scan(); {
+			lines <- scanner.Text()
+		}
+	}()
+	v := &interview{terminal: t, desk: d, lines: lines}
+	for at := 0; at < len(slips); {
+		step, err := v.ask(ctx, slips, at)
+		if err != nil || step == 0 {
+			t.printf("\n")
+			return errors.Join(err, v.save())
+		}
+		if at += step; step < 0 {
+			at, v.pending = slices.Index(slips, v.pending), nil
+		}
+	}
+	return v.save()
+}
+
+func (v *interview) save() error {
+	slip := v.pending
+	if v.pending = nil; slip == nil {
+		return nil
+	}
+	return v.desk.Save(slip, v.label, v.reason)
+}
+
+// ask returns where to go: 1 is on, -1 is back, and 0 is out.
+func (v *interview) ask(ctx context.Context, slips []*label.Slip, at int) (step int, err error) {
+	slip := slips[at]
+	if err := v.screen(slip, at, len(slips)); err != nil {
+		return 0, err
+	}
+	for {
+		v.printf("> ")
+		var line string
+		open := false
+		select {
+		case line, open = <-v.lines:
+		case <-ctx.Done():
+		}
+		word, reason, _ := strings.Cut(line, ":")
+		if _, whole := slip.Rubric.Find(line); whole {
+			word, reason = line, ""
+		}
+		word = strings.TrimSpace(word)
+		_, exact := slip.Rubric.Find(word)
+		switch is := func(command string) bool { return !exact && (word == command || word == command[:1]) }; {
+		case !open || is("quit"):
+			return 0, nil
+		case is("skip"):
+			return 1, nil
+		case is("back") && v.pending != nil:
+			return -1, nil
+		case is("back"):
+			v.printf("Only the latest answer can be taken back.\n")
+		case choose(slip.Rubric, word) == "":
+			v.printf("Type one of: %s.\n", choices(slip.Rubric))
+		default:
+			err = v.save()
+			v.pending, v.label, v.reason = slip, choose(slip.Rubric, word), strings.TrimSpace(reason)
+			return 1, err
+		}
+	}
+}
+
+// numbered is false where the labels are numbers themselves.
+func numbered(r *scene.Rubric) bool {
+	return !slices.ContainsFunc(r.Names(), func(name string) bool { _, err := strconv.ParseFloat(name, 64); return err == nil })
+}
+
+func choices(r *scene.Rubric) string {
+	names := r.Names()
+	if !numbered(r) {
+		return strings.Join(names, "   ")
+	}
+	for i := range names {
+		names[i] = fmt.Sprintf("[%d] %s", i+1, names[i])
+	}
+	return strings.Join(names, "   ")
+}
+
+// choose takes a label, its number, or a beginning that only it has.
+func choose(r *scene.Rubric, word string) string {
+	if label, ok := r.Find(word); ok || !numbered(r) {
+		return label.Name
+	} else if n, err := strconv.Atoi(word); err == nil && n >= 1 && n <= len(r.Labels) {
+		return r.Labels[n-1].Name
+	}
+	begun := slices.DeleteFunc(r.Names(), func(name string) bool { return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) })
+	if len(begun) != 1 {
+		return ""
+	}
+	return begun[0]
+}
+
+// screen puts the question last, where it stays in view under a long text.
+func (v *interview) screen(slip *label.Slip, at, of int) error {
+	fields, err := v.desk.Show(slip)
+	if err != nil {
+		return err
+	}
+	width, bold := 80, func(s string) { v.printf("%s\n", s) }
+	if out, ok := v.stdout.(*os.File); ok && isTerminal(out) {
+		if columns, _, err := term.GetSize(int(out.Fd())); err == nil && columns >= 20 {
+			width = min(columns, 100)
+		}
+		bold = func(s string) { v.raw([]byte("\x1b[1m" + text.Inert(s) + "\x1b[0m\n")) }
+		v.raw([]byte("\x1b[H\x1b[2J"))
+	}
+	wrap := func(s string, indent int) string { return wordwrap.WrapString(s, uint(width-indent-1)) }
+	for _, f := range fields {
+		bold(f.Name)
+		v.labelled("  ", wrap(cmp.Or(strings.TrimSpace(f.Text), "(empty)"), 2))
+		v.printf("\n")
+	}
+	status := fmt.Sprintf("── %d of %d ", at+1, of)
+	if v.pending != nil {
+		status += "── last: " + text.Head(v.label, 20) + " "
+	}
+	v.printf("%s%s\n", status, strings.Repeat("─", max(0, width-1-utf8.RuneCountInString(status))))
+	bold(wrap(slip.Rubric.Question, 0))
+	v.printf("\n  %s\n\n%s\n", choices(slip.Rubric), wrap("Answer, then Enter. Add \": why\" if you like.   s skip   b back   q quit", 0))
+	return nil
+}

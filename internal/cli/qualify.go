@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/app/qualify"
+	"github.com/masterwork/masterwork/results"
+)
+
+func qualifyCommand(t *terminal) *cobra.Command {
+	var out string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "qualify SPEC",
+		Short: "Examine the judge on cases whose right labels are known",
+		Long: "Qualify has the judge label each rubric's exam twice, and shows how far it agrees with the right labels and\n" +
+			"with itself. Until it passes, judged scores are stamped unqualified_judge. The result goes in the ledger,\n" +
+			"and stands. It exits 0 if the judge passed every exam, and otherwise 1.",
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			exams, err := qualify.Qualify(cmd.Context(), args[0], t.options(out))
+			passed := !slices.ContainsFunc(exams, func(e qualify.Result) bool { return !e.Passed })
+			if asJSON && err == nil {
+				err = t.json(map[string]any{"format": results.Format, "passed": passed, "exams": exams})
+			} else if !asJSON {
+				for _, e := range exams {
+					t.exam(e)
+				}
+			}
+			if err == nil && !passed {
+				return exitRejected
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the results as JSON")
+	outFlag(cmd, &out)
+	return cmd
+}
+
+func (t *terminal) exam(e qualify.Result) {
+	t.printf("%s, judged by %s\n\n", e.Axis, cmp.Or(e.Served, "the spec's judge"))
+	t.printf("agreement  %d of %d, %.3f [%.3f, %.3f]\nkappa      %.4f\n", e.Agreed, e.Items, e.Agreement, e.Low, e.High, e.Kappa)
+	t.printf("a repeat changed its mind on %d of %d\n\n", e.Changed, e.Items)
+	table := [][]string{slices.Concat([]string{"right \\ given"}, e.Labels, []string{"(none)"})}
+	for i, counts := range e.Confusion {
+		row := []string{e.Labels[i]}
+		for _, n := range counts {
+			row = append(row, strconv.Itoa(n))
+		}
+		table = append(table, row)
+	}
+	t.table(table)
+	outcome, next := "PASSED", "commit the ledger; runs from now on carry no unqualified_judge for this rubric"
+	if !e.Passed {
+		outcome, next = "FAILED", "sharpen the rubric, name a stronger judge, or grow the exam. Until then its scores are stamped unqualified_judge"
+	}
+	t.printf("\n%s\n  %s\n", stamped(outcome, e.Stamps), e.Reason)
+	if e.Repeated {
+		t.printf("  This exam was sat on %s, and stands: no call was made.\n", e.Date.Format(time.DateOnly))
+	}
+	t.labelled("next: ", next)
+}

@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
+	"github.com/masterwork/masterwork/results"
+)
+
+// A Kept is a run's folder, opened to be looked at again.
+type Kept struct {
+	Dir      string
+	Workshop string
+	Journal  *results.Journal
+	OnDisk   *results.Record // nil if record.json cannot be read, and Unread says why
+	Unread   error
+	Ledger   *Ledger
+	End      *End // the journal's last ending, or nil
+}
+
+// Reopen opens the run that a user named, which must have a journal. Close that.
+func Reopen(path string) (s *Kept, err error) {
+	s = &Kept{Dir: Folder(path)}
+	if s.OnDisk, s.Unread = results.ReadRecord(s.Dir); s.Unread != nil {
+		s.OnDisk = nil
+	}
+	if s.Journal, err = results.OpenJournal(s.Dir); err != nil {
+		return nil, err
+	}
+	if s.Journal.Header == nil {
+		err = cmp.Or(s.Unread, error(fault.At(text.Path(s.Dir), "holds no journal with a finished cell").
+			Hint("give a run that played; if its journal was deleted, masterwork log still shows how it ended")))
+	} else {
+		err = s.findLedger()
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Journal.Close())
+	}
+	return s, nil
+}
+
+// findLedger takes the record's word for where the ledger is only as a last
+// resort, since the record is among the things to be checked.
+func (s *Kept) findLedger() (err error) {
+	s.Workshop = workshop.Find(filepath.Dir(s.Dir))
+	places := []string{filepath.Join(s.Workshop, workshop.Ledger), filepath.Join(filepath.Dir(s.Dir), workshop.Ledger)}
+	if s.OnDisk != nil {
+		places = append(places, filepath.Join(s.Dir, filepath.FromSlash(s.OnDisk.Ledger)))
+	}
+	for i, place := range places {
+		if s.Ledger, err = Read(place); err != nil {
+			return err
+		}
+		if s.End = s.Ledger.LastEnd(s.Journal.ID()); s.End == nil {
+			continue
+		}
+		// Runs may lie outside the workshop, and a rehearsal's ledger lies among them.
+		if said := cmp.Or(s.OnDisk, s.End.Record); i > 0 || !disk.Exists(filepath.Join(s.Workshop, said.Spec)) {
+			s.Workshop = filepath.Join(s.Dir, filepath.FromSlash(said.Workshop))
+		}
+		break
+	}
+	return nil
+}
+
+// Record is the ledger's, if the journal still begins as that saw it. A run
+// that no ledger has, as rescore makes, is taken at its word.
+func (s *Kept) Record() (*results.Record, error) {
+	if s.End == nil {
+		return s.OnDisk, s.Unread
+	} else if !s.Journal.Extends(s.End.Mark) {
+		return nil, fault.At(text.Path(s.Dir), "its journal is not the one that the ledger recorded").Hint("%s says what was altered", text.Command("verify", text.Path(s.Dir)))
+	}
+	return s.End.Record, nil
+}
+
+// Spec is the path of a record's spec, unless a user named another.
+func (s *Kept) Spec(record *results.Record, named string) (string, error) {
+	path := filepath.Join(s.Workshop, filepath.FromSlash(record.Spec))
+	switch {
+	case named != "":
+		return named, nil
+	case record.Spec == "":
+		return "", fault.At(text.Path(s.Dir), "was made without a spec").Hint("name one with --spec")
+	case !disk.Exists(path):
+		return "", fault.At(text.Path(path), "the run's spec is gone").Hint("restore it, or say where it is now with --spec")
+	}
+	return path, nil
+}
+
+// Ledgers are the run's, and the workshop's too if the run was a rehearsal.
+func (s *Kept) Ledgers() []*Ledger {
+	if own, err := Read(filepath.Join(s.Workshop, workshop.Ledger)); err == nil && own.Dir != s.Ledger.Dir {
+		return []*Ledger{s.Ledger, own}
+	}
+	return []*Ledger{s.Ledger}
+}

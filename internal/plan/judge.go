@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/workshop"
+)
+
+// A Judge gives a plan's labels.
+type Judge struct {
+	Hash  string          // of its model, or [cell.Human]
+	Model *provider.Model // nil for people, and for a stored run's judge
+	Own   bool            // the spec names none, so an arm's own model judges
+}
+
+// Human reports whether people label.
+func (j *Judge) Human() bool { return j.Hash == cell.Human }
+
+// Rubrics are those of every scene.
+func (p *Plan) Rubrics() (rubrics []*scene.Rubric) {
+	for _, s := range p.Scenes {
+		rubrics = append(rubrics, s.Rubrics...)
+	}
+	return rubrics
+}
+
+// JudgeAnew gives a stored run's plan the judge that its spec now names, if it names one.
+func (p *Plan) JudgeAnew() error {
+	if len(p.Rubrics()) == 0 {
+		return nil
+	} else if p.Spec.HumanJudge {
+		p.Judge = &Judge{Hash: cell.Human}
+	} else if p.Spec.Judge != nil {
+		m, err := provider.Load(*p.Spec.Judge)
+		if err != nil {
+			return err
+		}
+		p.Judge = &Judge{Hash: m.Hash, Model: m}
+	}
+	return nil
+}
+
+// loadJudge finds one judge for all arms, or their scores could not be compared.
+func (p *Plan) loadJudge() error {
+	if err := p.JudgeAnew(); err != nil || p.Judge != nil || len(p.Rubrics()) == 0 {
+		return err
+	}
+	arms := append(slices.Clone(p.Candidates()), p.Arms[0])
+	i := slices.IndexFunc(arms, func(a *arm.Arm) bool { return a.Model != nil })
+	if i < 0 {
+		return fault.At(p.Rubrics()[0].Axis.Place, "needs a judge, and no arm has a model to be one").Hint(`add judge: {endpoint: "...", name: "..."}, or judge: "human"`)
+	}
+	spec := arms[i].Model.Model
+	spec.Params = fitToJudge(spec.Params)
+	m, err := provider.Load(spec)
+	if err == nil {
+		p.Judge = &Judge{Hash: m.Hash, Model: m, Own: true}
+	}
+	return err
+}
+
+// fitToJudge drops the params that shape an arm's answers, and leaves room for a reason.
+func fitToJudge(params map[string]json.RawMessage) map[string]json.RawMessage {
+	params = maps.Clone(params)
+	for _, name := range []string{"stop", "stop_sequences", "grammar", "json_schema", "response_format", "output_config", "logit_bias", "tools", "tool_choice"} {
+		delete(params, name)
+	}
+	for _, name := range []string{"max_tokens", "max_completion_tokens"} {
+		if most, err := strconv.Atoi(string(params[name])); err == nil && most > 0 && most < 512 {
+			params[name] = json.RawMessage("512")
+		}
+	}
+	return params
+}
+
+// PlainlySelfJudged reports whether the spec alone shows that the judge is an arm's model.
+func (p *Plan) PlainlySelfJudged() bool {
+	return p.Judge != nil && (p.Judge.Own || p.Judge.Model != nil && slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool {
+		return a.Model != nil && a.Model.Identity().Meets(p.Judge.Model.Identity())
+	}))
+}
+
+// Exams reads the ledger that keeps the judge's exams. A real judge's are in the
+// workshop's, also when the arms are simulated.
+func (p *Plan) Exams() (*ledger.Ledger, error) {
+	if p.Judge.Model != nil && p.Judge.Model.Simulated() {
+		return ledger.Read(filepath.Join(p.Runs, workshop.Ledger))
+	}
+	return ledger.Read(filepath.Join(p.Workshop, workshop.Ledger))
+}
+
+// Qualified reports whether the judge has passed the present exam of every rubric.
+func (p *Plan) Qualified() bool {
+	exams, err := p.Exams()
+	return p.Judge.Human() || err == nil && !slices.ContainsFunc(p.Rubrics(), func(r *scene.Rubric) bool {
+		if r.Exam == nil {
+			return true
+		}
+		_, hash, err := r.ReadExam()
+		sat := exams.Sat(p.Judge.Hash, r.Hash, hash)
+		return err != nil || sat == nil || !sat.Passed
+	})
+}

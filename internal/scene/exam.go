@@ -1,0 +1,75 @@
+package scene
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/table"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// A Question is one row of an exam.
+type Question struct {
+	Fields []Field
+	Label  string
+}
+
+// ReadExam returns the rubric's exam, less any repeated rows, and its hash.
+func (r *Rubric) ReadExam() (exam []Question, hash string, err error) {
+	columns := []string{"label"}
+	for _, field := range r.Fields {
+		columns = append(columns, field, strings.TrimPrefix(field, "case."))
+	}
+	rows, err := readRows(r.Exam, columns)
+	if err != nil {
+		return nil, "", err
+	}
+	known := map[string]string{}
+	var parts []string
+	for _, row := range rows {
+		q, err := r.question(row)
+		if err != nil {
+			return nil, "", err
+		}
+		shown := seal.Hash(fmt.Sprintf("%q", q.Fields))
+		if earlier, again := known[shown]; again && earlier != q.Label {
+			return nil, "", fault.At(row.Place, "shows the judge the same as an earlier row, under another label").Hint("mend one, or add the field that tells them apart to the rubric")
+		} else if !again {
+			known[shown], exam, parts = q.Label, append(exam, q), append(parts, shown+q.Label)
+		}
+	}
+	if !slices.ContainsFunc(exam, func(q Question) bool { return q.Label != exam[0].Label }) {
+		return nil, "", fault.At(r.Exam.Place, "every row has the label %s, so a judge could pass without reading", exam[0].Label).Hint("add rows with the other labels")
+	}
+	slices.Sort(parts)
+	return exam, seal.Hash(parts...), nil
+}
+
+func (r *Rubric) question(row table.Row) (q Question, err error) {
+	written, _ := row.Text("label")
+	label, ok := r.Find(written)
+	if !ok {
+		return q, fault.At(row.Place, "the column label holds %s, which is not one of the rubric's", text.Excerpt(written)).Hint("write one of %s", text.List(r.Names(), 20))
+	}
+	for _, name := range r.Fields {
+		value, present := row.Text(name)
+		if !present {
+			value, present = row.Text(strings.TrimPrefix(name, "case."))
+		}
+		if !present {
+			return q, fault.At(row.Place, "has no column %q, which is a field of the rubric", name).Hint("%s", text.Suggest(name, row.Columns()))
+		}
+		var events []cell.Event
+		if name == "events" && json.Unmarshal([]byte(value), &events) == nil {
+			value = Transcript(events)
+		}
+		q.Fields = append(q.Fields, Field{name, value})
+	}
+	q.Label = label.Name
+	return q, nil
+}

@@ -1,0 +1,45 @@
+package specs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A Rubric is the question of a judged axis.
+type Rubric struct {
+	Question string
+	Fields   []string
+	Labels   []Label // from the highest score down
+	Exam     *Cases  // nil without one
+}
+
+// A Label is an answer that a judge may give.
+type Label struct {
+	Name  string
+	Score float64
+}
+
+// readRubric gives the axis the range of its labels, unless it was given one.
+func readRubric(n node, a *Axis, ranged bool) {
+	r := &Rubric{Question: strings.TrimSpace(n.get("question").text()), Fields: n.get("fields").words(), Exam: readCases(n.get("exam"))}
+	if len(r.Fields) == 0 {
+		n.get("fields").mistake("is empty, so the judge would see nothing").hint(`write fields: ["input", "text"]`)
+	}
+	for _, l := range n.get("labels").named() {
+		label := Label{strings.TrimSpace(l.name), l.float()}
+		switch {
+		case slices.ContainsFunc(r.Labels, func(other Label) bool { return strings.EqualFold(other.Name, label.Name) }):
+			l.mistake("differs from another label only in its capitals or spaces").hint("rename one")
+		case ranged && (label.Score < a.Min || label.Score > a.Max):
+			l.mistake("lies outside the axis's range [%v, %v]", a.Min, a.Max).hint("widen the range, or remove it")
+		}
+		r.Labels = append(r.Labels, label)
+	}
+	slices.SortFunc(r.Labels, func(a, b Label) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Name, b.Name)) })
+	if a.Rubric = r; len(r.Labels) == 0 || r.Labels[0].Score == r.Labels[len(r.Labels)-1].Score {
+		n.get("labels").mistake("needs two labels with different scores").hint("write labels: {yes: 1, no: 0}")
+	} else if !ranged {
+		a.Min, a.Max = r.Labels[len(r.Labels)-1].Score, r.Labels[0].Score
+	}
+}
