@@ -136,7 +136,7 @@ func scoreRows(row *cellRow, scores []cell.Score, add addCell) error {
 				continue
 			}
 			row.kind = axis.Kind
-			if row.play.Status == cell.Failed && row.record.Exceptions.OnFailure == "worst" && !axis.Unbounded() {
+			if row.play.Status == cell.Failed && !row.play.Broken && row.record.Exceptions.OnFailure == "worst" && !axis.Unbounded() {
 				row.score.Value = new(axis.Worst())
 			}
 		}

@@ -31,6 +31,7 @@ type summary struct {
 	text, events       uint64      // digests
 	scored, rescore    bool
 	retried, truncated bool
+	broken             bool // its world
 	called             bool // a tool
 	overflowed, leaked bool // either takes the worst score
 }
@@ -77,7 +78,7 @@ func (b *board) fill(j *results.Journal) error {
 func (b *board) setPlay(i int, play cell.Play) {
 	s := summary{
 		status: play.Status, text: maphash.String(digestSeed, play.Text),
-		retried: play.Retries > 0 || b.cells[i].status == cell.Lost, truncated: play.Truncated, overflowed: play.Overflowed, leaked: play.Leaked,
+		retried: play.Retries > 0 || b.cells[i].status == cell.Lost, truncated: play.Truncated, overflowed: play.Overflowed, leaked: play.Leaked, broken: play.Broken,
 	}
 	s.events = maphash.String(digestSeed, string(play.Status))
 	for _, e := range play.Events {
@@ -131,10 +132,14 @@ func (b *board) span(i, axis int) (s verdict.Span, known bool) {
 	switch x := b.value(i, axis); {
 	case !math.IsNaN(x):
 		return verdict.Span{Low: x, High: x}, true
-	case c.overflowed, c.leaked, c.status == cell.Failed && b.plan.Spec.Exceptions.OnFailure == "worst":
+	case c.overflowed, c.leaked, b.takesWorst(c):
 		return verdict.Span{Low: a.Worst(), High: a.Worst()}, true
 	}
 	return a.Range(), false
+}
+
+func (b *board) takesWorst(c summary) bool {
+	return c.status == cell.Failed && !c.broken && b.plan.Spec.Exceptions.OnFailure == "worst"
 }
 
 // count is how many cells the predicate holds for.

@@ -73,7 +73,7 @@ func (l *line) gap(i int) string {
 		return ""
 	case c.status == "":
 		return "not played"
-	case c.status == cell.Lost, c.status == cell.Failed && (l.Spec.Exceptions.OnFailure != "worst" || l.journal.Header == nil):
+	case c.status == cell.Lost, c.status == cell.Failed && (!b.takesWorst(c) || l.journal.Header == nil):
 		return string(c.status) + ": " + b.why[i]
 	}
 	for axis, a := range l.Axes {
@@ -81,7 +81,7 @@ func (l *line) gap(i int) string {
 			if cell.BuiltIn(a.Name) {
 				return "unscored: the arm did not report its " + a.Name
 			} else if !b.task(i).Scene.Checks(a.Name) {
-				return "unscored: the arm reported no events, from which to count " + a.Name
+				return "unscored: the arm reported no events, or some of an unknown type, from which to count " + a.Name
 			}
 			return "unscored: " + cmp.Or(b.why[i], a.Name)
 		}
@@ -101,6 +101,7 @@ func (l *line) missing(labels bool) (cells []int) {
 
 const (
 	cellsNamed               = 10
+	brokeWorld   cell.Status = "broken"
 	notInResults cell.Status = "recorded"
 )
 
@@ -120,6 +121,8 @@ func (l *line) complete() error {
 		kind := l.board.cells[i].status
 		if l.Arms[i%l.board.arms].Recorded() {
 			kind = notInResults
+		} else if l.board.cells[i].broken {
+			kind = brokeWorld
 		}
 		named[cause], kinds[kind] = append(named[cause], l.board.key(i).String()), true
 	}
@@ -144,6 +147,9 @@ func (l *line) waysToComplete(kinds map[cell.Status]bool) string {
 			"Running again reads the same results"+l.priceOfMending())
 	} else if l.journal.Header == nil {
 		return "mend the cause and run again: with no cell done, the run has not started and nothing is spent"
+	}
+	if kinds[brokeWorld] {
+		ways = append(ways, "mend the world, which makes a new run")
 	}
 	if kinds[cell.Lost] || kinds[""] {
 		ways = append(ways, "run the same command again, which plays only the lost cells")

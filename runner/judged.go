@@ -80,7 +80,7 @@ func (l *line) labelled() error {
 // DIAGNOSTIC. [Run] does the same, but needs the arms as they were. spec may be
 // empty, for the one that the run was made from.
 func Reconsider(path, spec string, opt Options) (*Result, error) {
-	s, err := ledger.Reopen(path)
+	s, err := ledger.Reopen(path, spec)
 	if err != nil {
 		return nil, err
 	}

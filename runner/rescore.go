@@ -25,7 +25,7 @@ import (
 // spec, or of another if spec is not empty. It calls no arm, leaves that run and
 // the ledger as they are, and writes a DIAGNOSTIC run beside it.
 func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, error) {
-	s, err := ledger.Reopen(path)
+	s, err := ledger.Reopen(path, spec)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,9 +15,11 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/differ"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/internal/world"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
@@ -39,6 +42,12 @@ type Verification struct {
 	// Faults holds the first few of each file, and More counts the rest.
 	Faults []string `json:"faults"`
 	More   int      `json:"more"`
+	// Unrepeated counts the scores that a user's program did not give again, in a
+	// journal that is whole. They stand as stored, and Example names one.
+	Unrepeated int    `json:"unrepeated"`
+	Example    string `json:"example,omitempty"`
+
+	whole bool
 }
 
 func (v *Verification) fault(format string, args ...any) {
@@ -62,7 +71,7 @@ func (v *Verification) fault(format string, args ...any) {
 // no file. spec may be empty, for the one that the run was made from.
 func Verify(ctx context.Context, path, spec string, opt Options) (*Verification, error) {
 	v := &Verification{Run: filepath.Base(ledger.Folder(path)), Faults: []string{}, Stamps: []string{}}
-	s, err := ledger.Reopen(path)
+	s, err := ledger.Reopen(path, spec)
 	if altered, ok := errors.AsType[*fault.Error](err); ok && altered.Altered {
 		v.fault("%s: %s", altered.Place, altered.What)
 		return v, nil
@@ -70,8 +79,14 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 		return nil, err
 	}
 	defer s.Journal.Close()
-	if s.End == nil {
-		v.fault("journal.jsonl: no ledger has an ending for it. The run is unfinished, or its ledger entries are gone, or rescore or compare made it and they keep none")
+	switch {
+	case s.End != nil:
+	case s.Ledger.StartOf(s.Journal.ID()) != nil:
+		return nil, fault.At(text.Path(s.Dir), "has not ended, so there is nothing to verify").Hint("finish it with the masterwork run that began it")
+	case s.OnDisk != nil && (slices.Contains(s.OnDisk.Stamps, "rescored") || s.OnDisk.Spec == "") && s.OnDisk.Verdict == verdict.Diagnostic:
+		return nil, fault.At(text.Path(s.Dir), "was made by rescore or compare, which keep no ledger entry").Hint("verify the run that it was made from")
+	default:
+		v.fault("ledger: it has no entry for this run's journal. If the run was copied here, name its spec with --spec")
 		return v, nil
 	}
 	rec := s.End.Record
@@ -99,7 +114,7 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 
 func (v *Verification) checkHashes(s *ledger.Kept) {
 	rec, header := s.End.Record, s.Journal.Header
-	if !s.Journal.Matches(s.End.Mark) {
+	if v.whole = s.Journal.Matches(s.End.Mark); !v.whole {
 		how := "it is not what the ledger hashed"
 		if s.Journal.Extends(s.End.Mark) {
 			how = "it has grown since the ledger hashed it; if labels were added or a resumed run was killed, run it again"
@@ -110,8 +125,10 @@ func (v *Verification) checkHashes(s *ledger.Kept) {
 		cause, _, _ := strings.Cut(s.Unread.Error(), "\n")
 		v.fault("record.json: %s", cause)
 	} else {
+		var stored json.RawMessage // with any field that was added
+		_ = disk.ReadJSON(filepath.Join(s.Dir, "record.json"), results.Format, &stored)
 		// Where the folder lies may change.
-		for _, d := range differ.Values(s.OnDisk, rec, "dir", "workshop", "ledger") {
+		for _, d := range differ.Values(stored, rec, "dir", "workshop", "ledger") {
 			v.fault("record.json: %s is %s, and the ledger has %s", d.Field, d.Found, d.Expected)
 		}
 	}
@@ -141,7 +158,11 @@ func (l *line) recompute(ctx context.Context, s *ledger.Kept, v *Verification) (
 		return nil
 	}
 	if l.final, l.diagnostic = s.End, slices.Contains(rec.Stamps, "diagnostic"); rec.Gate != "" && !l.diagnostic {
-		if l.gate, err = specs.LoadGate(filepath.Join(s.Workshop, filepath.FromSlash(rec.Gate))); err == nil {
+		path := filepath.Join(s.Workshop, filepath.FromSlash(rec.Gate))
+		if named := l.Spec.Gate.Path; !disk.Exists(path) && named != "" {
+			path = named // it has moved
+		}
+		if l.gate, err = specs.LoadGate(path); err == nil {
 			l.lock, err = gates.ReadLock(gates.LockPath(l.gate.Path))
 		}
 		if err != nil {
@@ -203,11 +224,19 @@ func (g *pass) audit(ctx context.Context, i int, v *Verification) error {
 		return nil
 	}
 	for _, d := range differ.Values(byAxis(stored), byAxis(scores)) {
-		why := ""
-		if n := slices.IndexFunc(scores, func(s cell.Score) bool { return s.Axis == d.Field }); n >= 0 && scores[n].Why != "" {
+		n, why := slices.IndexFunc(scores, func(s cell.Score) bool { return s.Axis == d.Field }), ""
+		if n >= 0 && scores[n].Why != "" {
 			why = " (" + scores[n].Why + ")"
 		}
-		v.fault("journal.jsonl: %s: the score on %s is %s, and comes out as %s%s", play.Key, d.Field, d.Found, d.Expected, why)
+		found := fmt.Sprintf("%s: the score on %s is %s, and comes out as %s%s", play.Key, d.Field, d.Found, d.Expected, why)
+		if v.whole && n >= 0 && s.Runs(d.Field) {
+			scores[n].Value, v.Unrepeated, v.Example = byAxis(stored)[d.Field], v.Unrepeated+1, max(v.Example, found)
+		} else {
+			v.fault("journal.jsonl: %s", found)
+		}
+	}
+	if _, err := workdir.Load(g.dir, play.Changes); err != nil && play.Changes != "" {
+		v.fault("work: %s: %v", play.Key, err)
 	}
 	g.board.setScores(i, scores)
 	return nil

@@ -55,7 +55,6 @@ func (l *line) cellsOf(arm int, is func(summary) bool) []int {
 
 // mishaps counts the cells that got a score, or none, for a reason other than their answer.
 func (l *line) mishaps(arm int) (found []string) {
-	worst := l.Spec.Exceptions.OnFailure == "worst"
 	for _, kind := range []struct {
 		is   func(summary) bool
 		says string
@@ -63,7 +62,7 @@ func (l *line) mishaps(arm int) (found []string) {
 		{func(c summary) bool { return c.truncated }, "were cut off by the token limit, and scored as they stood"},
 		{func(c summary) bool { return c.overflowed }, "overflowed the model's context, and took the worst score"},
 		{func(c summary) bool { return c.leaked }, "held a key, which was struck out, and took the worst score"},
-		{func(c summary) bool { return c.status == cell.Failed && worst }, "failed, and took the worst score"},
+		{l.board.takesWorst, "failed, and took the worst score"},
 		{func(c summary) bool { return c.rescore }, "lack a score"},
 	} {
 		if cells := l.cellsOf(arm, kind.is); len(cells) > 0 {

@@ -2,6 +2,7 @@ package specs
 
 import (
 	"errors"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ type Scene struct {
 	World       File // its Path is absolute, or "standard/NAME"
 	Workdir     File
 	Setup       []string
+	Editable    []string // inside Workdir, with forward slashes; nil for all of it
 	History     string
 	Cases       *Cases // nil for a scene without cases
 	Axes        []Axis // in order of name
@@ -101,9 +103,18 @@ func readScene(name string, n node) Scene {
 	s := Scene{Name: name, Place: n.place(), Dir: filepath.Dir(n.src.path), Ask: n.get("ask").text(), History: n.get("history").text()}
 	s.World, s.Workdir, s.Setup = readWorld(n.get("world")), n.get("workdir").file(), n.get("setup").argv()
 	if s.World.Path != "" {
-		n.without("beside a world, which gives the task and the tools", "ask", "history", "workdir", "setup")
+		n.without("beside a world, which gives the task and the tools", "ask", "history", "workdir", "setup", "editable")
 	} else if s.Workdir.Path == "" {
-		n.without("without a workdir", "setup")
+		n.without("without a workdir", "setup", "editable")
+	}
+	if editable := n.get("editable"); editable.exists() && len(editable.items()) == 0 {
+		editable.mistake("is empty, so no work would count").hint(`write the paths that the arm may change, such as ["src"]`)
+	}
+	for _, item := range n.get("editable").items() {
+		name := path.Clean(item.text())
+		if s.Editable = append(s.Editable, name); !filepath.IsLocal(name) || name == "." || strings.ContainsAny(name, "*?") {
+			item.mistake("is not a path inside the workdir").hint(`write it as seen from there, with no pattern, such as "src"`)
+		}
 	}
 	if s.Cases = readCases(n.get("cases")); s.Cases == nil {
 		n.without("in a scene without cases", "history")

@@ -96,6 +96,14 @@ type report struct {
 	}
 }
 
+// eventTypes are ours, by their own names and by those of the model APIs.
+var eventTypes = map[string]string{
+	"": cell.Message, "text": cell.Message, cell.Message: cell.Message, cell.Episode: cell.Episode,
+	"thinking": cell.Reasoning, cell.Reasoning: cell.Reasoning,
+	"tool_use": cell.ToolCall, "function_call": cell.ToolCall, cell.ToolCall: cell.ToolCall,
+	"function_call_output": cell.ToolResult, cell.ToolResult: cell.ToolResult,
+}
+
 // readReport fills in a play, and returns its text.
 func readReport(play *cell.Play, stdout string) (string, error) {
 	var r report
@@ -118,15 +126,21 @@ func readReport(play *cell.Play, stdout string) (string, error) {
 			return "", fmt.Errorf("the score %q is not a number or a boolean", name)
 		}
 	}
-	play.Opaque = r.Events == nil
+	play.Opaque = len(r.Events) == 0
 	for _, e := range r.Events {
 		if json.Unmarshal(e.Content, &e.Event.Content) != nil {
 			e.Event.Content = string(e.Content) // a call's arguments, say
 		}
-		if e.Type == cell.ToolResult {
-			e.Role = cmp.Or(e.Role, chat.Result)
+		kind, known := eventTypes[e.Type]
+		switch {
+		case !known:
+			kind, play.Opaque = e.Type, true // it could be a call
+		case kind == cell.ToolResult, e.Role == chat.Result:
+			kind, e.Role = cell.ToolResult, cmp.Or(e.Role, chat.Result)
+		case kind == cell.Episode:
+			e.Role = cmp.Or(e.Role, chat.User)
 		}
-		e.Role, e.Type = cmp.Or(e.Role, chat.Assistant), cmp.Or(e.Type, cell.Message)
+		e.Role, e.Type = cmp.Or(e.Role, chat.Assistant), kind
 		play.Events = append(play.Events, e.Event)
 	}
 	u := r.Usage

@@ -9,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/world"
 )
 
@@ -42,7 +43,8 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job) (play cell.Play, er
 		answer, play.Ending, err = visit.Take(ctx, cell.Turn(reply))
 		if broken, ok := errors.AsType[world.Broken](err); ok {
 			cause, _, _ := strings.Cut(broken.Error(), "\n")
-			play.Status, play.Reason = cell.Failed, "the world broke on the arm's turn: "+cause
+			play.Status, play.Broken, play.Reason = cell.Failed, true, "the world broke on the arm's turn: "+cause
+			return play, fault.Within(job.String(), err)
 		}
 		if err != nil {
 			return play, err

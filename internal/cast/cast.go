@@ -169,8 +169,7 @@ func (c *Cast) patiently(ctx context.Context) (context.Context, context.CancelFu
 // Score measures a play, and removes its workdir.
 func (c *Cast) Score(ctx context.Context, s *scene.Scene, play cell.Play) ([]cell.Score, error) {
 	if play.Dir == "" && play.Status == cell.Done && s.GradesWork() {
-		var err error
-		if play.Dir, err = c.rebuild(ctx, s, play); ctx.Err() != nil {
+		if err := c.rebuild(ctx, s, &play); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
 			play.Reason = err.Error() // for the checks that then lack it

@@ -1,17 +1,20 @@
 package cast
 
 import (
+	"cmp"
 	"context"
 	"os"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workdir"
 )
 
-// prepare puts a workdir outside the workshop, where an arm's git would find the user's repository.
-func (c *Cast) prepare(ctx context.Context, s *scene.Scene, key cell.Key) (dir string, err error) {
+// prepare gives a play its workdir. That lies outside the workshop, where an
+// arm's git would find the user's repository.
+func (c *Cast) prepare(ctx context.Context, s *scene.Scene, play *cell.Play) (err error) {
 	c.mu.Lock()
 	if c.scratch == "" {
 		c.scratch, err = os.MkdirTemp("", "masterwork-")
@@ -19,42 +22,60 @@ func (c *Cast) prepare(ctx context.Context, s *scene.Scene, key cell.Key) (dir s
 	scratch := c.scratch
 	c.mu.Unlock()
 	if err != nil {
-		return "", disk.Unwritable(os.TempDir(), err)
+		return disk.Unwritable(os.TempDir(), err)
 	}
 	ctx, cancel := c.patiently(ctx)
 	defer cancel()
-	return s.Prepare(ctx, key, scratch)
+	if play.Dir, err = s.Prepare(ctx, play.Key, scratch); err != nil {
+		return err
+	}
+	if play.PutBack, err = workdir.Hold(play.Dir, s.Guarded()); err != nil {
+		return &chat.Loss{Cause: "the check's files in the workdir cannot be read: " + err.Error(), Way: "mend the setup"}
+	}
+	return nil
 }
 
 // inWorkdir plays a cell in a fresh copy, which stands until the cell is scored.
-func (c *Cast) inWorkdir(ctx context.Context, s *scene.Scene, player cell.Player, job cell.Job) (play cell.Play, err error) {
-	play.Key = job.Key
-	if job.Dir, err = c.prepare(ctx, s, job.Key); err != nil {
+func (c *Cast) inWorkdir(ctx context.Context, s *scene.Scene, player cell.Player, job cell.Job) (cell.Play, error) {
+	room := cell.Play{Key: job.Key}
+	if err := c.prepare(ctx, s, &room); err != nil {
+		return room, err
+	}
+	job.Dir = room.Dir
+	before, unread := workdir.Look(job.Dir, s.Editable)
+	play, err := c.timed(ctx, player, job)
+	if play.Dir, play.PutBack = room.Dir, room.PutBack; err != nil {
 		return play, err
 	}
-	before, unread := workdir.Look(job.Dir)
-	play, err = c.timed(ctx, player, job)
-	if play.Dir = job.Dir; err != nil || unread != nil || c.Run == "" {
-		return play, err
+	var changes []byte
+	if unread == nil {
+		changes = workdir.Changes(job.Dir, s.Editable, before, c.pool.Keys.FromReply)
 	}
-	if changes := workdir.Changes(job.Dir, before, c.pool.Keys.FromReply); changes != nil {
-		play.Changes, err = workdir.Save(c.Run, changes)
+	if changes != nil {
+		// A try keeps nothing, but may need them to grade.
+		play.Changes, err = workdir.Save(cmp.Or(c.Run, c.scratch), changes)
+	}
+	if s.Editable != nil {
+		workdir.Discard(play.Dir)
+		play.Dir = ""
 	}
 	return play, err
 }
 
-// rebuild makes a stored play's workdir again, as the arm left it.
-func (c *Cast) rebuild(ctx context.Context, s *scene.Scene, play cell.Play) (string, error) {
-	changes, err := workdir.Load(c.Run, play.Changes)
-	if err != nil {
-		return "", err
-	}
-	dir, err := c.prepare(ctx, s, play.Key)
+// rebuild makes a play's workdir again from the changes that were kept.
+func (c *Cast) rebuild(ctx context.Context, s *scene.Scene, play *cell.Play) error {
+	c.mu.Lock()
+	kept := cmp.Or(c.Run, c.scratch)
+	c.mu.Unlock()
+	changes, err := workdir.Load(kept, play.Changes)
 	if err == nil {
-		err = workdir.Apply(dir, changes)
+		err = c.prepare(ctx, s, play)
+	}
+	if err == nil {
+		err = workdir.Apply(play.Dir, changes)
 	}
 	if err != nil {
-		return "", err
+		play.Dir = ""
 	}
-	return dir, nil
+	return err
 }

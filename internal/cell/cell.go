@@ -104,6 +104,10 @@ type Play struct {
 	// Dir is that workdir for as long as it stands.
 	Changes string `json:"changes,omitempty"`
 	Dir     string `json:"-"`
+	// PutBack restores the checks' own files in Dir.
+	PutBack func() error `json:"-"`
+	// Broken is set on a failed cell when its world broke, which is not the arm's to pay for.
+	Broken bool `json:"broken,omitempty"`
 }
 
 // Types of event.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -46,8 +47,12 @@ func verifyCommand(t *terminal) *cobra.Command {
 func (t *terminal) verification(v *runner.Verification) {
 	if v.Verified {
 		t.printf("%s is verified: %s\n", v.Run, stamped(string(v.Verdict), v.Stamps))
-		t.printf("  %s (%d replayed through a world), %s recomputed, and every file as %s has it\n",
+		t.printf("  %s (%d replayed through a world), %s recomputed, and every hash as the ledger has it (%s)\n",
 			text.Count(v.Cells, "cell"), v.Replayed, text.Count(v.Scores, "score"), v.Ledger)
+		if v.Unrepeated > 0 {
+			t.labelled("warning: ", fmt.Sprintf("%s of a command check did not come out again; the check may be flaky, or depend on paths or times. The journal is whole, so they stand. For one:\n%s",
+				text.Count(v.Unrepeated, "score"), v.Example))
+		}
 		return
 	}
 	t.printf("%s does not verify\n", v.Run)

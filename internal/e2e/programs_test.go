@@ -76,10 +76,10 @@ func agent() {
 			_ = os.WriteFile(name, []byte(content), 0o666)
 		}
 	case "loop":
-		call := `{"type": "tool_call", "tool": "sh", "content": "cat 'a'"}, {"type": "tool_result", "content": "no such file"}`
+		call := `{"type": "tool_use", "tool": "sh", "content": "cat 'a'"}, {"type": "tool_result", "content": "no such file"}`
 		answer = fmt.Sprintf(`{"text": %q, "events": [%s, {"content": "Hm."}, {"role": "user", "content": "Go on."}, %s]}`, answer, call, strings.ReplaceAll(call, "'", ""))
 	case "silent":
-		answer = fmt.Sprintf(`{"text": %q}`, answer)
+		answer = fmt.Sprintf(`{"text": %q, "events": []}`, answer)
 	case "json":
 		quality := map[bool]int{false: 2, true: 9}[right]
 		answer = fmt.Sprintf(`{"text": "<think>hm</think>%s", "scores": {"quality": %d, "slips": %v}, "usage": {"tokens": %d, "cost": 0.002},

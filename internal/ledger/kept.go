@@ -24,7 +24,8 @@ type Kept struct {
 }
 
 // Reopen opens the run that a user named, which must have a journal. Close that.
-func Reopen(path string) (s *Kept, err error) {
+// spec may be empty; if not, its workshop is searched for the ledger too.
+func Reopen(path, spec string) (s *Kept, err error) {
 	s = &Kept{Dir: Folder(path)}
 	if s.OnDisk, s.Unread = results.ReadRecord(s.Dir); s.Unread != nil {
 		s.OnDisk = nil
@@ -36,7 +37,7 @@ func Reopen(path string) (s *Kept, err error) {
 		err = cmp.Or(s.Unread, error(fault.At(text.Path(s.Dir), "holds no journal with a finished cell").
 			Hint("give a run that played; if its journal was deleted, masterwork log still shows how it ended")))
 	} else {
-		err = s.findLedger()
+		err = s.findLedger(spec)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Journal.Close())
@@ -46,24 +47,32 @@ func Reopen(path string) (s *Kept, err error) {
 
 // findLedger takes the record's word for where the ledger is only as a last
 // resort, since the record is among the things to be checked.
-func (s *Kept) findLedger() (err error) {
-	s.Workshop = workshop.Find(filepath.Dir(s.Dir))
-	places := []string{filepath.Join(s.Workshop, workshop.Ledger), filepath.Join(filepath.Dir(s.Dir), workshop.Ledger)}
-	if s.OnDisk != nil {
-		places = append(places, filepath.Join(s.Dir, filepath.FromSlash(s.OnDisk.Ledger)))
+func (s *Kept) findLedger(spec string) error {
+	type place struct{ workshop, ledger string }
+	var places []place
+	for _, from := range []string{s.Dir, disk.Abs(cmp.Or(spec, "here"))} {
+		root := workshop.Find(filepath.Dir(from))
+		places = append(places, place{root, filepath.Join(root, workshop.Ledger)})
 	}
-	for i, place := range places {
-		if s.Ledger, err = Read(place); err != nil {
+	if r := s.OnDisk; r != nil {
+		// Runs may lie outside the workshop, and a rehearsal's ledger lies among them.
+		root := filepath.Join(s.Dir, filepath.FromSlash(r.Workshop))
+		places = append(places, place{root, filepath.Join(s.Dir, filepath.FromSlash(r.Ledger))})
+	}
+	places = append(places, place{places[0].workshop, filepath.Join(filepath.Dir(s.Dir), workshop.Ledger)})
+	for i, p := range places {
+		l, err := Read(p.ledger)
+		if err != nil {
 			return err
 		}
-		if s.End = s.Ledger.LastEnd(s.Journal.ID()); s.End == nil {
-			continue
+		end := l.LastEnd(s.Journal.ID())
+		known := end != nil || l.StartOf(s.Journal.ID()) != nil
+		if known || i == 0 || i == 2 && s.OnDisk != nil { // a run that no ledger has is taken at its word
+			s.Workshop, s.Ledger, s.End = p.workshop, l, end
 		}
-		// Runs may lie outside the workshop, and a rehearsal's ledger lies among them.
-		if said := cmp.Or(s.OnDisk, s.End.Record); i > 0 || !disk.Exists(filepath.Join(s.Workshop, said.Spec)) {
-			s.Workshop = filepath.Join(s.Dir, filepath.FromSlash(said.Workshop))
+		if known {
+			break
 		}
-		break
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -30,7 +31,8 @@ type Program struct {
 	// absolute, for running in another folder than Dir.
 	Anywhere []string
 
-	files []file
+	files  []file
+	listed map[string][]string // the files under each extra path
 }
 
 type file struct {
@@ -41,14 +43,14 @@ type file struct {
 // NewProgram hashes argv, the words of it that are files, and the extra files
 // and folders.
 func NewProgram(dir string, argv, extra []string) (*Program, error) {
-	p := &Program{Dir: dir, Argv: argv}
+	p := &Program{Dir: dir, Argv: argv, listed: map[string][]string{}}
 	paths := p.anchor(extra)
 	for _, root := range extra {
 		found, err := filesUnder(root)
 		if err != nil {
 			return nil, err
 		}
-		paths = append(paths, found...)
+		paths, p.listed[root] = append(paths, found...), found
 	}
 	parts := []string{seal.Hash(argv...)}
 	for _, path := range paths {
@@ -77,6 +79,11 @@ func (p *Program) Unchanged() error {
 		}
 		if now, err := readFile(f.path); err != nil || now.hash != f.hash {
 			return Edited(f.path)
+		}
+	}
+	for root, before := range p.listed {
+		if now, _ := filesUnder(root); !slices.Equal(now, before) {
+			return Edited(root)
 		}
 	}
 	return nil
@@ -132,6 +139,8 @@ func (p *Program) Run(ctx context.Context, workdir string, stdin []byte) (stdout
 	return Run(ctx, workdir, p.Anywhere, stdin)
 }
 
+var toolCache = regexp.MustCompile(`^\.\w+_cache$`)
+
 func filesUnder(root string) (paths []string, err error) {
 	target, err := filepath.EvalSymlinks(root)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -144,7 +153,7 @@ func filesUnder(root string) (paths []string, err error) {
 			return err
 		}
 		// These change by being used, and shape nothing.
-		if d.IsDir() && (d.Name() == ".git" || d.Name() == "__pycache__") {
+		if d.IsDir() && (d.Name() == ".git" || d.Name() == "__pycache__" || toolCache.MatchString(d.Name())) {
 			return filepath.SkipDir
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {

@@ -18,7 +18,6 @@ import (
 	"github.com/masterwork/masterwork/internal/shape"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/seal"
 )
 
@@ -98,11 +97,10 @@ func (c *check) useJsonnet(dir, root string) (string, error) {
 }
 
 func (c *check) useCommand(s *Scene) (string, error) {
-	program, err := proc.NewProgram(s.Dir, c.Command, c.Files)
+	program, hash, err := s.checker(c)
 	if err != nil {
 		return "", err
 	}
-	guarded := s.guard(c, program)
 	c.measure = func(ctx context.Context, at sitting) (float64, error) {
 		stdin, err := cellJSON(at)
 		if err != nil {
@@ -111,9 +109,9 @@ func (c *check) useCommand(s *Scene) (string, error) {
 		if s.setup != nil && at.Dir == "" {
 			return 0, absent{errors.New(at.Reason)}
 		}
-		for _, name := range guarded {
-			if err := workdir.PutBack(s.Workdir.Path, at.Dir, name); err != nil {
-				return 0, absent{fmt.Errorf("%s could not be put back in the workdir: %w", name, err)}
+		if s.setup != nil {
+			if err := at.PutBack(); err != nil {
+				return 0, absent{fmt.Errorf("the check's files could not be put back in the workdir: %w", err)}
 			}
 		}
 		_, stderr, err := program.Run(ctx, at.Dir, stdin)
@@ -133,7 +131,7 @@ func (c *check) useCommand(s *Scene) (string, error) {
 		}
 		return 0, nil
 	}
-	return program.Hash, nil
+	return hash, nil
 }
 
 // Ready says which checker this machine cannot run.

@@ -36,6 +36,8 @@ type Scene struct {
 
 	ask          template
 	setup        *proc.Program // with the files of the workdir; nil without one
+	guarded      []string
+	holdsTests   bool // the workdir seems to
 	setupColumns []string
 	checks       []*check
 	byID         map[string]*Case
@@ -116,6 +118,12 @@ func (s *Scene) Reported(axis string) bool {
 	return c != nil && c.Check == "reported"
 }
 
+// Runs reports whether a user's program scores an axis.
+func (s *Scene) Runs(axis string) bool {
+	c := s.check(axis)
+	return c != nil && c.Check == "command"
+}
+
 func (s *Scene) check(axis string) *check {
 	for _, c := range s.checks {
 		if c.Name == axis {
@@ -155,7 +163,7 @@ func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error)
 	scores := make([]cell.Score, 0, len(s.checks)+3)
 	at := sitting{Play: play, of: s.byID[play.CaseID]}
 	if s.World != nil {
-		at.replay = sync.OnceValues(func() (map[string]*float64, error) { return s.Replay(ctx, play) })
+		at.replay = sync.OnceValues(func() (*world.Visit, error) { return s.Replay(ctx, play) })
 	}
 	for _, c := range s.checks {
 		score := cell.Score{Axis: c.Name}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -17,6 +18,8 @@ import (
 	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/seal"
 )
+
+var testName = regexp.MustCompile(`(?i)test|spec|check`)
 
 // loadWorkdir returns a hash of the folder and its setup.
 func (s *Scene) loadWorkdir() (hash string, err error) {
@@ -30,10 +33,15 @@ func (s *Scene) loadWorkdir() (hash string, err error) {
 	if s.setup, err = proc.NewProgram(s.Dir, s.Setup, []string{source}); err != nil {
 		return "", fault.Within(s.Workdir.Place, err)
 	}
-	parts := []string{s.setup.Hash}
+	parts := []string{s.setup.Hash, seal.Hash(s.Editable...)}
 	for _, path := range s.setup.Paths() {
 		if name := disk.Rel(source, path); filepath.IsLocal(name) {
-			parts = append(parts, name)
+			parts, s.holdsTests = append(parts, name), s.holdsTests || testName.MatchString(name)
+		}
+	}
+	for _, name := range s.Editable {
+		if s.Setup == nil && !disk.Exists(filepath.Join(source, name)) {
+			s.Notes = append(s.Notes, fmt.Sprintf("scene %s: the editable path %s is not in the workdir; it is named as seen from inside it", s.Name, name))
 		}
 	}
 	return seal.Hash(parts...), nil
@@ -78,24 +86,46 @@ func (s *Scene) GradesWork() bool {
 	return s.setup != nil && slices.ContainsFunc(s.checks, func(c *check) bool { return c.Check == "command" })
 }
 
-// guard returns the names of a check's files inside the workdir, and notes a
-// check that the arm could rewrite.
-func (s *Scene) guard(c *check, program *proc.Program) (names []string) {
+// Guarded are the paths in the workdir that the checks have listed.
+func (s *Scene) Guarded() []string { return s.guarded }
+
+// checker hashes a command check. Its files inside the workdir are hashed with
+// that, and are put back before it runs.
+func (s *Scene) checker(c *check) (program *proc.Program, hash string, err error) {
 	if s.setup == nil {
-		return nil
+		if program, err = proc.NewProgram(s.Dir, c.Command, c.Files); err != nil {
+			return nil, "", err
+		}
+		return program, program.Hash, nil
 	}
+	var outside, inside []string
 	for _, path := range c.Files {
-		if name := disk.Rel(s.Workdir.Path, path); filepath.IsLocal(name) && name != "." {
-			names = append(names, filepath.FromSlash(name))
+		switch name := disk.Rel(s.Workdir.Path, path); {
+		case name == ".":
+			return nil, "", fault.New("its files hold the whole workdir, so the arm's work would be undone").Hint("list only the tests, or give the scene editable")
+		case filepath.IsLocal(name):
+			inside = append(inside, name)
+		default:
+			outside = append(outside, path)
 		}
 	}
-	if len(program.Paths()) == 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: the arm can edit any tests that the axis %s runs in the workdir; list them in the axis's files, and they are put back first", s.Name, c.Name))
+	if program, err = proc.NewProgram(s.Dir, c.Command, outside); err != nil {
+		return nil, "", err
+	}
+	note := func(format string, args ...any) {
+		s.Notes = append(s.Notes, fmt.Sprintf("scene %s, axis %s: ", s.Name, c.Name)+fmt.Sprintf(format, args...))
 	}
 	for i, word := range program.Argv {
-		if program.Anywhere[i] != word && filepath.IsLocal(word) && disk.Exists(filepath.Join(s.Workdir.Path, word)) {
-			s.Notes = append(s.Notes, fmt.Sprintf("scene %s: the axis %s uses the %s beside the scene, and not the one in the workdir", s.Name, c.Name, word))
+		if name := disk.Rel(s.Workdir.Path, filepath.Join(s.Dir, word)); filepath.IsLocal(name) && name != "." && disk.Exists(filepath.Join(s.Dir, word)) {
+			program.Anywhere[i], inside = "./"+name, append(inside, name) // the copy's, which sees the arm's work
+		} else if program.Anywhere[i] != word && filepath.IsLocal(word) && disk.Exists(filepath.Join(s.Workdir.Path, word)) {
+			note("it uses the %s beside the scene, and not the one in the workdir", word)
 		}
 	}
-	return names
+	present := slices.ContainsFunc(inside, func(name string) bool { return s.Setup != nil || disk.Exists(filepath.Join(s.Workdir.Path, name)) })
+	if !present && s.Editable == nil && (s.holdsTests || len(program.Paths()) == 0) {
+		note("the arm can edit any tests that it runs in the workdir; say what it may change with the scene's editable, or list the tests in the axis's files")
+	}
+	s.guarded = append(s.guarded, inside...)
+	return program, seal.Hash(program.Hash, seal.Hash(inside...)), nil
 }

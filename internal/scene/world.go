@@ -57,28 +57,28 @@ func (s *Scene) openingHash(c *Case) (string, error) {
 	return seal.Hash(fromWorld, text.Squeeze(o.Task), seal.Canonical(o.State)), nil
 }
 
-// Replay plays a cell through the world again, and returns the world's axes.
-func (s *Scene) Replay(ctx context.Context, play cell.Play) (map[string]*float64, error) {
-	visit, err := s.World.Replay(ctx, samplingSeed(s.Name, play.CaseID, play.Seed), s.byID[play.CaseID].Row.Values, play.Events)
-	if err != nil {
-		return nil, err
-	}
-	return visit.Measure(ctx)
+// Replay plays a cell through the world again.
+func (s *Scene) Replay(ctx context.Context, play cell.Play) (*world.Visit, error) {
+	return s.World.Replay(ctx, samplingSeed(s.Name, play.CaseID, play.Seed), s.byID[play.CaseID].Row.Values, play.Events)
 }
 
 // A sitting is one cell being scored. Its world is replayed once for all axes.
 type sitting struct {
 	cell.Play
 	of     *Case
-	replay func() (map[string]*float64, error)
+	replay func() (*world.Visit, error)
 }
 
-func (c *check) replayed(_ context.Context, at sitting) (float64, error) {
-	values, err := at.replay()
-	_, broken := errors.AsType[world.Broken](err)
+func (c *check) replayed(ctx context.Context, at sitting) (float64, error) {
+	var values map[string]*float64
+	visit, err := at.replay()
+	if err == nil {
+		values, err = visit.Measure(ctx, c.Name)
+	}
+	broken, isBroken := errors.AsType[world.Broken](err)
 	_, departed := errors.AsType[world.Departure](err)
 	switch {
-	case broken, departed:
+	case isBroken && !broken.Runaway, departed:
 		return 0, absent{err}
 	case err != nil:
 		return 0, err

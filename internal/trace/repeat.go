@@ -18,10 +18,18 @@ type Detector struct{ first map[[sha256.Size]byte]int }
 func (d *Detector) See(c Call) int {
 	arguments, result := flatten(c.Arguments), c.Result
 	// Only the call's own suffixes are masked in its result: a version that it merely reports is news.
-	for _, m := range version.FindAllStringSubmatch(arguments, 20) {
-		result = strings.ReplaceAll(result, m[0], m[1])
-	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Tool, plain(version.ReplaceAllString(arguments, "$1")), plain(result)))
+	arguments = version.ReplaceAllStringFunc(arguments, func(found string) string {
+		m := version.FindStringSubmatch(found)
+		number := strings.TrimLeft(m[2], "-_.@=~>vV")
+		if strings.Count(number, ".") > 2 {
+			return found // an address
+		}
+		if result = strings.ReplaceAll(result, found, m[1]); strings.Contains(number, ".") {
+			result = strings.ReplaceAll(result, number, "")
+		}
+		return m[1]
+	})
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Tool, plain(arguments), plain(result)))
 	if step, again := d.first[key]; again {
 		return step
 	}
@@ -34,7 +42,7 @@ func (d *Detector) See(c Call) int {
 
 // version is a suffix such as _v2, -1.2.3, @2.0 or ==1.4. A bare number is an
 // id, such as an order's, and is not one.
-var version = regexp.MustCompile(`(?i)([\pL\d])(?:[-_.@]v\d{1,2}(?:\.\d+)*\b|(?:@|[=~>]=)\d{1,4}(?:\.\d+)+|-\d{1,3}(?:\.\d+){2,})`)
+var version = regexp.MustCompile(`(?i)([\pL\d])([-_.@]v\d{1,2}(?:\.\d+)*\b|(?:@|[=~>]=)\d{1,4}(?:\.\d+)+|@\d{1,2}\b|-\d{1,3}(?:\.\d+){2,})`)
 
 // flatten spells JSON with its keys in order and its strings unescaped.
 func flatten(arguments string) string {

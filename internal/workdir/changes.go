@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/limit"
@@ -28,12 +29,19 @@ type entry struct {
 	sum  [sha256.Size]byte
 }
 
-// Look reads every file, since an edit need not change a size or a time.
-func Look(dir string) (Snapshot, error) {
+// Look reads every file, or those at or under the given paths, since an edit need not change a size or a time.
+func Look(dir string, only []string) (Snapshot, error) {
 	s, files := Snapshot{}, os.DirFS(dir)
 	return s, fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
+		}
+		under := func(name, top string) bool { return name == top || strings.HasPrefix(name, top+"/") }
+		if only != nil && !slices.ContainsFunc(only, func(top string) bool { return under(name, top) }) {
+			if d.IsDir() && !slices.ContainsFunc(only, func(top string) bool { return under(top, name) }) {
+				return fs.SkipDir
+			}
+			return nil
 		}
 		info, err := d.Info()
 		if err != nil {
@@ -72,8 +80,8 @@ const deleted = "deleted"
 // Changes packs how dir differs from before, as a .tar.gz, with strike applied
 // to each file. It is nil if that is too much or cannot be read, which is the
 // arm's own doing and does not stop the cell from being scored as it stands.
-func Changes(dir string, before Snapshot, strike func(string) string) []byte {
-	now, err := Look(dir)
+func Changes(dir string, only []string, before Snapshot, strike func(string) string) []byte {
+	now, err := Look(dir, only)
 	var packed bytes.Buffer
 	zip := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zip)
@@ -131,10 +139,13 @@ func Save(run string, changes []byte) (name string, err error) {
 	return name, disk.Write(filepath.Join(run, name), changes)
 }
 
+// ErrNotKept stands for changes that were too large, or could not be read.
+var ErrNotKept = errors.New("the arm's changes to its workdir were not kept, as they passed " + limit.Size(limit.Changes) + " or could not be read")
+
 // Load returns what Save kept.
 func Load(run, name string) ([]byte, error) {
 	if name == "" {
-		return nil, errors.New("the arm's changes to its workdir were not kept, as they passed " + limit.Size(limit.Changes) + " or could not be read")
+		return nil, ErrNotKept
 	}
 	changes, err := fs.ReadFile(os.DirFS(run), name)
 	if err != nil || nameOf(changes) != name {
@@ -154,7 +165,11 @@ func Apply(dir string, changes []byte) error {
 	if err != nil {
 		return err
 	}
-	for archive := tar.NewReader(zip); ; {
+	return unpackAll(root, zip)
+}
+
+func unpackAll(root *os.Root, r io.Reader) error {
+	for archive := tar.NewReader(r); ; {
 		h, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -169,6 +184,11 @@ func Apply(dir string, changes []byte) error {
 
 func unpack(root *os.Root, h *tar.Header, content io.Reader) error {
 	name, mode := filepath.FromSlash(h.Name), fs.FileMode(h.Mode).Perm()
+	if h.PAXRecords["comment"] != deleted {
+		if err := clearWay(root, name); err != nil {
+			return err
+		}
+	}
 	info, absent := root.Lstat(name)
 	if absent == nil && h.Typeflag == tar.TypeDir && info.IsDir() {
 		return nil
@@ -185,6 +205,6 @@ func unpack(root *os.Root, h *tar.Header, content io.Reader) error {
 	case h.Typeflag == tar.TypeSymlink:
 		return root.Symlink(h.Linkname, name)
 	}
-	data, err := io.ReadAll(io.LimitReader(content, limit.Changes))
+	data, err := io.ReadAll(content)
 	return errors.Join(err, root.WriteFile(name, data, mode))
 }

@@ -3,10 +3,15 @@
 package workdir
 
 import (
+	"archive/tar"
+	"bytes"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // Copy makes a fresh copy of source inside parent. It keeps the folder's name,
@@ -36,26 +41,32 @@ func Remove(dir string) {
 	_ = os.RemoveAll(dir) // what stays is left to the system
 }
 
-// PutBack replaces a file or folder of the copy with the source's own. It
-// follows no link that the arm may have left in its way.
-func PutBack(source, dir, name string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
+// Hold remembers files and folders of a copy, and returns what puts them back:
+// as they were, or gone if they were absent. It follows no link that the arm may have left.
+func Hold(dir string, names []string) (putBack func() error, err error) {
+	var held bytes.Buffer
+	archive := tar.NewWriter(&held)
+	if len(names) > 0 {
+		var now Snapshot
+		now, err = Look(dir, names)
+		for _, name := range slices.Sorted(maps.Keys(now)) {
+			err = errors.Join(err, pack(archive, dir, name, now[name], strings.Clone))
+		}
 	}
-	defer root.Close()
-	if err := errors.Join(clearWay(root, name), root.RemoveAll(name)); err != nil {
-		return err
-	}
-	from := filepath.Join(source, name)
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	} else if info.IsDir() {
-		return os.CopyFS(filepath.Join(dir, name), os.DirFS(from))
-	}
-	data, err := os.ReadFile(from)
-	return errors.Join(err, root.WriteFile(name, data, 0o666|info.Mode().Perm()))
+	return func() error {
+		root, err := os.OpenRoot(dir)
+		if err != nil {
+			return err
+		}
+		defer root.Close()
+		for _, name := range names {
+			name = filepath.FromSlash(name)
+			if err := errors.Join(clearWay(root, name), root.RemoveAll(name)); err != nil {
+				return err
+			}
+		}
+		return unpackAll(root, bytes.NewReader(held.Bytes()))
+	}, errors.Join(err, archive.Close())
 }
 
 // clearWay makes every folder above name a real one.

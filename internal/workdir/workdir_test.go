@@ -20,7 +20,7 @@ func copies(t *testing.T) (source, dir string) {
 
 func TestChangesMakeTheSameFolderAgainLessTheKey(t *testing.T) {
 	source, dir := copies(t)
-	before, err := Look(dir)
+	before, err := Look(dir, nil)
 	require.NoError(t, err)
 	require.NoError(t, os.RemoveAll(filepath.Join(dir, "old")))
 	require.NoError(t, os.Remove(filepath.Join(dir, "a")))
@@ -29,21 +29,23 @@ func TestChangesMakeTheSameFolderAgainLessTheKey(t *testing.T) {
 
 	again, err := Copy(source, t.TempDir())
 	require.NoError(t, err)
-	require.NoError(t, Apply(again, Changes(dir, before, strings.NewReplacer("secret", "[key]").Replace)))
+	require.NoError(t, Apply(again, Changes(dir, nil, before, strings.NewReplacer("secret", "[key]").Replace)))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "a", "run"), []byte("[key]"), 0))
-	want, _ := Look(dir)
-	got, _ := Look(again)
+	want, _ := Look(dir, nil)
+	got, _ := Look(again, nil)
 	require.Equal(t, want, got)
 }
 
 func TestPutBackFollowsNoLinkThatTheArmLeft(t *testing.T) {
-	source, dir := copies(t)
+	_, dir := copies(t)
+	putBack, err := Hold(dir, []string{"tests/deep/t"})
+	require.NoError(t, err)
 	outside := t.TempDir()
 	require.NoError(t, os.RemoveAll(filepath.Join(dir, "tests")))
 	if os.Symlink(outside, filepath.Join(dir, "tests")) != nil {
 		t.Skip("this system makes no links")
 	}
-	require.NoError(t, PutBack(source, dir, filepath.Join("tests", "deep", "t")))
+	require.NoError(t, putBack())
 	data, err := os.ReadFile(filepath.Join(dir, "tests", "deep", "t"))
 	require.NoError(t, err)
 	require.Equal(t, "strict", string(data))

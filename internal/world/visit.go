@@ -137,9 +137,12 @@ func (v *Visit) seen() (events []seen) {
 	return events
 }
 
-// Measure computes the world's axes as the visit stands. A nil value is absent.
-func (v *Visit) Measure(ctx context.Context) (values map[string]*float64, err error) {
-	err = v.world.eval(ctx, "axes", map[string]any{"state": v.state, "events": v.seen(), "names": append([]string{}, v.world.Axes...)}, &values)
+// Measure computes the named axes as the visit stands, by default all. A nil value is absent.
+func (v *Visit) Measure(ctx context.Context, names ...string) (values map[string]*float64, err error) {
+	if names == nil {
+		names = append([]string{}, v.world.Axes...)
+	}
+	err = v.world.eval(ctx, "axes", map[string]any{"state": v.state, "events": v.seen(), "names": names}, &values)
 	return values, err
 }
 

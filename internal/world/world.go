@@ -65,7 +65,10 @@ func Load(root, path string) (*World, error) {
 const driverName = "(world)"
 
 // A Broken is a mistake in a world, which the same turns would meet again.
-type Broken struct{ error }
+type Broken struct {
+	error
+	Runaway bool
+}
 
 // eval calls one of the driver's functions. A cell's timeout is the arm's, so it
 // does not end a world that hangs: that must be named, and not pass for a slow arm.
@@ -79,10 +82,10 @@ func (w *World) eval(ctx context.Context, function string, arguments map[string]
 	})()
 	out, err := w.program.Eval(patient, map[string]any{"call": function, "with": arguments})
 	if runaway, ok := errors.AsType[limit.Runaway](err); ok {
-		return fault.At(w.Name, "in %s, %v", strings.Replace(function, "describe", "its fields", 1), runaway).
-			Hint("look for an endless or enormous loop in the world. Finished cells are kept in the run's folder")
+		return Broken{fault.At(w.Name, "in %s, %v", strings.Replace(function, "describe", "its fields", 1), runaway).
+			Hint("look for an endless or enormous loop in the world. Finished cells are kept in the run's folder"), true}
 	} else if mistake, ok := errors.AsType[jsonnet.Mistake](err); ok {
-		return Broken{w.reword(mistake.Error())}
+		return Broken{w.reword(mistake.Error()), false}
 	} else if err != nil {
 		return err
 	}

@@ -135,6 +135,9 @@ package schema
 	workdir?: #Path @want("the path of a folder")
 	// Prepares that copy, before the arm plays. Its words may hold {{column}}.
 	setup?: #Argv @want("a list of words, such as [\"sh\", \"prepare.sh\"]")
+	// The files and folders of the workdir, as seen from inside it, whose changes
+	// count. The checks then run in a second fresh copy that has only those.
+	editable?: [...#Path] @want("a list of paths inside the workdir, such as [\"src\"]")
 	// The column that holds earlier turns, as a list of {role, content}.
 	history?: string @want("the name of a column")
 	cases?: #Path | [...{...}] | #CasesFile @want("the path of a CSV, TSV, JSON or JSONL file, a list of rows, or {file, path, skip, limit}")

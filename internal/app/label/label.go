@@ -45,7 +45,7 @@ type Slip struct {
 
 // Open refuses a run that people do not judge. Only with relabel may labels be replaced.
 func Open(path, spec string, relabel bool) (*Desk, error) {
-	run, err := ledger.Reopen(path)
+	run, err := ledger.Reopen(path, spec)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ type scored struct {
 
 // Write puts the pairs of the run at path on w, one JSON object a line.
 func Write(w io.Writer, path string, opt Options) (Summary, error) {
-	run, err := ledger.Reopen(path)
+	run, err := ledger.Reopen(path, "")
 	if err != nil {
 		return Summary{}, err
 	}
