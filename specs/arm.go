@@ -44,16 +44,17 @@ type Select struct {
 
 // A Model is a server to ask, a server to launch, or the simulated stand-in.
 type Model struct {
-	Place    string
-	API      string // "anthropic", or empty for chat completions
-	Endpoint string
-	Name     string
-	KeyEnv   string
-	Params   map[string]json.RawMessage
-	Price    *Price
-	Launch   []string
-	Dir      string   // where Launch runs
-	Care     *float64 // set on the simulated model alone
+	Place             string
+	API               string // "anthropic", or empty for chat completions
+	Endpoint          string
+	Name              string
+	KeyEnv            string
+	Params            map[string]json.RawMessage
+	Price             *Price
+	RequestsPerMinute float64 // 0 for no limit
+	Launch            []string
+	Dir               string   // where Launch runs
+	Care              *float64 // set on the simulated model alone
 }
 
 // A Price is in dollars for a million tokens.
@@ -162,7 +163,8 @@ func readModel(n node) *Model {
 	}
 	m := &Model{
 		Place: n.place(), Endpoint: n.get("endpoint").text(), Name: n.get("name").text(), KeyEnv: n.get("key_env").text(),
-		Params: readParams(n.get("params")), Launch: n.get("launch").argv(), Dir: filepath.Dir(n.src.path),
+		RequestsPerMinute: n.get("requests_per_minute").float(),
+		Params:            readParams(n.get("params")), Launch: n.get("launch").argv(), Dir: filepath.Dir(n.src.path),
 	}
 	if price := n.get("price"); price.exists() {
 		m.Price = &Price{Input: price.get("input").float(), Output: price.get("output").float()}

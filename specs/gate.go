@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,8 @@ type Gate struct {
 	Rules    []Rule
 	Attempts int // 0 when the gate does not say
 	Standing bool
+	Looks    int
+	Futility bool
 	Unit     Unit
 }
 
@@ -55,6 +58,8 @@ func LoadGate(path string) (*Gate, error) {
 		Pilot:    root.get("pilot").file(),
 		Attempts: root.get("attempts").intOr(0),
 		Standing: root.get("standing").flag(),
+		Looks:    root.get("looks").intOr(1),
+		Futility: root.get("futility").flag(),
 		Unit:     Unit{Kind: "case"},
 	}
 	if unit := root.get("unit"); unit.is(cue.StructKind) {
@@ -71,6 +76,9 @@ func LoadGate(path string) (*Gate, error) {
 	}
 	if g.Standing {
 		root.without("in a standing gate, which counts none", "attempts")
+	}
+	if beats := slices.ContainsFunc(g.Rules, func(r Rule) bool { return strings.HasPrefix(r.Test, "beats") }); g.Futility && (g.Looks == 1 || !beats) {
+		root.get("futility").mistake("could never stop a run").hint("it needs looks: 2 or more, and a beats or beats_by rule")
 	}
 	if len(g.Rules) == 0 {
 		root.get("rules").mistake("is empty, so it would accept anything").hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)

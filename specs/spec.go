@@ -34,9 +34,16 @@ type Spec struct {
 	Gate        File
 	Judge       *Model // nil if there is none, or if people judge
 	HumanJudge  bool
+	Budget      Budget
 	Concurrency int
 	Timeout     time.Duration
 	Exceptions  Exceptions
+}
+
+// A Budget is the most that a run may spend. Zero sets no limit.
+type Budget struct {
+	USD, Tokens float64
+	Place       string
 }
 
 // A Purpose says why a run is made, and what will be done about its verdict.
@@ -80,6 +87,7 @@ func Load(path string) (*Spec, error) {
 		Arms:        readArms(root.get("arms")),
 		Seeds:       readSeeds(root.get("seeds")),
 		Gate:        root.get("gate").file(),
+		Budget:      Budget{root.get("budget").get("usd").float(), root.get("budget").get("tokens").float(), root.get("budget").place()},
 		Concurrency: root.get("concurrency").intOr(8),
 		Timeout:     readTimeout(root.get("timeout")),
 		Exceptions: Exceptions{

@@ -21,6 +21,8 @@ package schema
 	gate?: #Path @want("the path of a gate file")
 	// Who labels the rubrics. The default is the first candidate's own model, which stamps the scores self_judged.
 	judge?: "human" | #Model @want("a model, such as {endpoint, name}, or \"human\"")
+	// The most that the run may spend, over all its resumes.
+	budget?: #Budget @want("{usd: 5}, {tokens: 1000000} or both")
 	// Cells in play at once. The default is 8.
 	concurrency?: int & >=1 & <=4096 @want("a whole number from 1 to 4096")
 	// For one cell. The default is "10m".
@@ -38,6 +40,11 @@ package schema
 	allow_self_judged?: bool @want("true or false")
 	// Run on cases whose results are already known, for this reason.
 	allow_seen?: =~"\\S" @want("the reason, in words")
+}
+
+#Budget: {
+	usd?:    number & >0 @want("dollars, above 0")
+	tokens?: number & >0 @want("a number of tokens, above 0")
 }
 
 #Purpose: {
@@ -99,6 +106,8 @@ package schema
 	// Added to each request as they are.
 	params?: {...} @want("request fields, such as {temperature: 0}")
 	price?: #Price @want("{input, output}, in dollars for a million tokens")
+	// Requests are spaced to stay under this, over all arms that use the model.
+	requests_per_minute?: number & >0 @want("a number above 0")
 	// Starts a server on the free loopback port {{port}}, and stops it afterwards.
 	launch?: #Argv @want("a list of words, one of which holds {{port}}")
 	// The stand-in for rehearsal: it plays a cell well with probability care.
@@ -206,6 +215,11 @@ package schema
 	// Guards every change, with no beats or beats_by: cases may be added, the
 	// ledger is not consulted, and the error rate is for each run.
 	standing?: bool @want("true or false")
+	// How many times the rules are tested, on equal steps of the grid. The run stops
+	// at the first look that decides. The default is 1, at the end.
+	looks?: int & >=1 & <=100 @want("a whole number from 1 to 100")
+	// Stop as UNRESOLVED at a look from half way on, if a beats rule measures no gain.
+	futility?: bool @want("true or false")
 	// What counts as one independent observation. The default is "case".
 	unit?: "case" | "cell" | {column!: =~"\\S" @want("the name of a column")} @want("\"case\", \"cell\" or {column: \"NAME\"}")
 }
