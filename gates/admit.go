@@ -37,8 +37,8 @@ func (l *Lock) Admit(f Facts) error {
 // Recount holds an acceptance that does not survive the error rate being split
 // over every start. Two branches can each spend the same attempt.
 func Recount(record *results.Record, spent int) error {
-	accept, _ := bands.Levels(1, 1, spent, 1)
 	for _, row := range record.Rules {
+		accept, _ := bands.Levels(row.Look, row.Looks, spent, 1)
 		passed := row.ArmVerdict == verdict.Accepted || row.ArmVerdict == verdict.NeedsSignature
 		if record.Attempts > 0 && spent > record.Attempts && passed && row.PAccept != nil && *row.PAccept > accept {
 			return held("do not act on that verdict; to test the candidate again, "+freshStart,

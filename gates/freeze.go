@@ -25,6 +25,7 @@ type Grid struct {
 	Standard   Standard
 	Incumbent  string // its hash
 	Candidates int
+	Steps      int // the places at which a look could fall
 	Axes       map[string]verdict.Axis
 	Sizes      map[string]Size
 	Cases      map[string][]string // for a standing gate: by scene, their sorted hashes
@@ -61,6 +62,12 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 		Order:    seal.Hash("order", gate.Hash, grid.Standard.ScenesHash(), grid.Standard.Seeds)[:16],
 		Attempts: cmp.Or(gate.Attempts, max(grid.Candidates, 1)),
 	}
+	if gate.Looks > 1 {
+		l.Looks, l.Futility = gate.Looks, gate.Futility
+	}
+	if l.Looks > grid.Steps {
+		return nil, held("use fewer looks, or grow the grid", "the gate has %d looks, and the grid can be cut in only %s: a look takes whole units, and whole seeds of the scenes without cases", l.Looks, text.Count(grid.Steps, "part"))
+	}
 	if l.Attempts < grid.Candidates {
 		return nil, held("raise attempts, or take candidates out of the spec",
 			"the gate allows %s, and the spec has %d candidates", text.Count(l.Attempts, "attempt"), grid.Candidates)
@@ -96,7 +103,7 @@ func Pilot(gate *specs.Gate, next string) (*results.Pilot, error) {
 // computes every band again.
 func Check(gate *specs.Gate, l *Lock) error {
 	const next = "restore it; or, if no run has started under its lock, freeze it again with masterwork freeze SPEC"
-	if gate.Hash != l.Gate {
+	if gate.Hash != l.Gate || gate.Looks != max(l.Looks, 1) {
 		return held(next, "%s changed since it was frozen", text.Path(gate.Path))
 	}
 	pilot, err := Pilot(gate, "restore it from git")
@@ -151,7 +158,7 @@ func (l *Lock) On(gate *specs.Gate, grid Grid) ([]Rule, error) {
 }
 
 func (l *Lock) alpha() float64 {
-	accept, _ := bands.Levels(1, 1, l.Attempts, 1)
+	accept, _ := bands.Levels(l.Looks, l.Looks, l.Attempts, 1)
 	return accept
 }
 

@@ -39,6 +39,8 @@ type Lock struct {
 	Unit     specs.Unit `json:"unit"`
 	Order    string     `json:"order"` // units are played in the order of their hash with this
 	Attempts int        `json:"attempts"`
+	Looks    int        `json:"looks,omitempty"` // if there are several
+	Futility bool       `json:"futility,omitempty"`
 	Rules    []Rule     `json:"rules"`
 	// Cases is set for a standing gate: by scene, the hashes of those that must remain.
 	Cases map[string][]string `json:"cases,omitempty"`

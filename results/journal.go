@@ -34,6 +34,7 @@ type Header struct {
 	ID     string                 `json:"id"` // random: tells this journal from another of the same run
 	Arms   []Arm                  `json:"arms"`
 	Tried  string                 `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
+	Order  string                 `json:"order,omitempty"` // the lock's, which shuffles the units
 	Tools  map[string][]chat.Tool `json:"tools,omitempty"` // by scene, of the worlds
 	Seen   int                    `json:"seen,omitempty"`  // cases whose results were known
 }
@@ -61,6 +62,12 @@ type Origin struct {
 	Unlike   string            `json:"unlike,omitempty"` // how their test differs from the incumbent's
 }
 
+// A Look is one that was decided before the last. It is never taken again.
+type Look struct {
+	Number  int      `json:"number"`
+	Stopped []string `json:"stopped"` // the candidates that play no further
+}
+
 // A Mark is the length and SHA-256 of a journal at an ending.
 type Mark struct {
 	Bytes int64  `json:"bytes"`
@@ -73,6 +80,7 @@ type line struct {
 	Play   *cell.Play      `json:"play,omitempty"`
 	Scored *scored         `json:"scored,omitempty"`
 	Label  *cell.Label     `json:"label,omitempty"`
+	Look   *Look           `json:"look,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`
 }
 
@@ -97,6 +105,7 @@ type (
 type Journal struct {
 	// Header is nil until the run has started: until a cell is done.
 	Header *Header
+	Looks  []Look
 
 	path     string
 	lock     *flock.Flock
@@ -104,6 +113,7 @@ type Journal struct {
 	cells    map[cell.Key]entry
 	labels   map[labelKey]labelled
 	judging  Judging
+	spent    chat.Usage
 	begun    *Header
 	size     int64 // of its whole lines
 	data     int64 // the end of the last line that is no end marker
@@ -170,6 +180,9 @@ func (j *Journal) index(l line, size int) {
 	case l.Header != nil:
 		j.begun = l.Header
 	case l.Play != nil:
+		if !l.Play.Recorded {
+			j.spent = j.spent.Plus(l.Play.Usage)
+		}
 		e, known := j.cells[l.Play.Key]
 		if e.settled {
 			return
@@ -181,7 +194,10 @@ func (j *Journal) index(l line, size int) {
 		if l.Play.Status == cell.Done {
 			j.Header = j.begun
 		}
+	case l.Look != nil:
+		j.Looks = append(j.Looks, *l.Look)
 	case l.Label != nil:
+		j.spent = j.spent.Plus(l.Label.Usage)
 		j.indexLabel(*l.Label)
 	case l.Scored != nil:
 		if e, known := j.cells[l.Scored.Key]; known {
@@ -215,6 +231,7 @@ func (j *Journal) Begin(h Header) error {
 	}
 	h.Format, j.size, j.torn = Format, 0, true
 	clear(j.cells)
+	j.Looks = nil
 	return j.add(line{Header: &h})
 }
 
@@ -225,6 +242,12 @@ func (j *Journal) AddPlay(play cell.Play) error { return j.add(line{Play: &play}
 func (j *Journal) AddScores(key cell.Key, scores []cell.Score) error {
 	return j.add(line{Scored: &scored{key, scores}})
 }
+
+// AddLook appends a look.
+func (j *Journal) AddLook(look Look) error { return j.add(line{Look: &look}) }
+
+// Spent is what is known of all that the run has paid for, lost cells and labels too.
+func (j *Journal) Spent() chat.Usage { return j.spent }
 
 // End notes an ending for whoever reads the file. No [Mark] depends on it.
 func (j *Journal) End(v verdict.Verdict) error { return j.add(line{End: v}) }

@@ -49,9 +49,6 @@ func (j *Journal) indexLabel(l cell.Label) {
 
 	spent := l.Plus(chat.Usage{Tokens: sum.Tokens, Cost: sum.Cost})
 	sum.Calls, sum.Tokens, sum.Cost = sum.Calls+l.Calls, spent.Tokens, spent.Cost
-	if l.Served != "" && len(sum.Served) < 20 && !slices.Contains(sum.Served, l.Served) {
-		sum.Served = slices.Sorted(slices.Values(append(sum.Served, l.Served)))
-	}
 }
 
 // AddLabel appends a label, or a judge's failure to give one.
@@ -64,11 +61,16 @@ func (j *Journal) Label(key cell.Key, axis string) (latest cell.Label, calls int
 	return l.latest, l.calls
 }
 
-// Judging sums up the labels.
-func (j *Journal) Judging() Judging {
+// Judging sums up the labels. Self and Served speak of those now in force by one judge.
+func (j *Journal) Judging(judge string) Judging {
 	sum := j.judging
 	for _, l := range j.labels {
-		sum.Self = sum.Self || l.latest.Self && l.latest.Label != ""
+		if l := l.latest; l.Label != "" && l.Judge == judge {
+			if sum.Self = sum.Self || l.Self; l.Served != "" && !slices.Contains(sum.Served, l.Served) {
+				sum.Served = append(sum.Served, l.Served)
+			}
+		}
 	}
+	slices.Sort(sum.Served)
 	return sum
 }

@@ -88,6 +88,7 @@ type Cells struct {
 // Usage is what one arm's done cells took in all.
 type Usage struct {
 	Cells  int      `json:"cells"`
+	Calls  int      `json:"calls,omitempty"`
 	Tokens *float64 `json:"tokens"`
 	Cost   *float64 `json:"cost"`
 }
@@ -128,6 +129,8 @@ type Row struct {
 	PAccept   *float64 `json:"p_accept"`
 	Worse     bool     `json:"worse"`
 
+	Look              int      `json:"look"` // at which the candidate was decided, if the gate has several
+	Looks             int      `json:"looks"`
 	Units             int      `json:"units"`
 	Needed            int      `json:"needed"`
 	NeededIfUnchanged int      `json:"needed_if_unchanged"`

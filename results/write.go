@@ -40,6 +40,8 @@ var verdictColumns = []column[Row]{
 	flag("worse", func(r *Row) bool { return r.Worse }),
 	number("candidate_total", func(r *Row) *float64 { return r.CandidateTotal }),
 	number("incumbent_total", func(r *Row) *float64 { return r.IncumbentTotal }),
+	maybeWhole("look", func(r *Row) int { return r.Look }),
+	maybeWhole("looks", func(r *Row) int { return r.Looks }),
 }
 
 // A cellRow is a row of any of the three files that are keyed by cell.

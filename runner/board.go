@@ -15,15 +15,17 @@ import (
 // A board is what a verdict needs of every cell. It keeps no text, so that
 // memory does not grow with the replies. Cell i is arm i%arms on task i/arms.
 type board struct {
-	plan   *plan.Plan
-	grid   plan.Grid
-	arms   int
-	idle   []bool // by arm: its cells need not be played
-	cells  []summary
-	values []float64      // by cell, then axis; NaN when absent
-	why    map[int]string // for a cell that is not done, or lacks a score
-	served [][]string     // by arm
-	usage  []results.Usage
+	plan *plan.Plan
+	grid plan.Grid
+	arms int
+	idle []bool // by arm: its cells need not be played
+	// reach is, by arm, how many tasks are now asked of it. stopped is the look that fixed that, or 0.
+	reach, stopped []int
+	cells          []summary
+	values         []float64      // by cell, then axis; NaN when absent
+	why            map[int]string // for a cell that is not done, or lacks a score
+	served         [][]string     // by arm
+	usage          []results.Usage
 }
 
 type summary struct {
@@ -32,6 +34,7 @@ type summary struct {
 	scored, rescore    bool
 	retried, truncated bool
 	broken             bool // its world
+	mute               bool // recorded with no reply
 	called             bool // a tool
 	overflowed, leaked bool // either takes the worst score
 }
@@ -40,11 +43,31 @@ var digestSeed = maphash.MakeSeed()
 
 func newBoard(p *plan.Plan, grid plan.Grid, idle []bool) *board {
 	arms := len(p.Arms)
-	return &board{
+	b := &board{
 		plan: p, grid: grid, arms: arms, idle: idle, cells: make([]summary, arms*len(grid)),
 		values: slices.Repeat([]float64{math.NaN()}, arms*len(grid)*len(p.Axes)),
 		why:    map[int]string{}, served: make([][]string, arms), usage: make([]results.Usage, arms),
+		reach: make([]int, arms), stopped: make([]int, arms),
 	}
+	b.extend(len(grid))
+	return b
+}
+
+// extend asks so many tasks of every arm that still plays.
+func (b *board) extend(tasks int) {
+	for arm := range b.reach {
+		if !b.idle[arm] && b.stopped[arm] == 0 {
+			b.reach[arm] = tasks
+		}
+	}
+}
+
+// asked reports whether a cell is among them.
+func (b *board) asked(i int) bool { return i/b.arms < b.reach[i%b.arms] }
+
+// mayPlay reports whether it is, or a later look could want it.
+func (b *board) mayPlay(i int) bool {
+	return b.asked(i) || !b.idle[i%b.arms] && b.stopped[i%b.arms] == 0
 }
 
 func (b *board) task(i int) plan.Task { return b.grid[i/b.arms] }
@@ -79,9 +102,14 @@ func (b *board) setPlay(i int, play cell.Play) {
 	s := summary{
 		status: play.Status, text: maphash.String(digestSeed, play.Text),
 		retried: play.Retries > 0 || b.cells[i].status == cell.Lost, truncated: play.Truncated, overflowed: play.Overflowed, leaked: play.Leaked, broken: play.Broken,
+		mute: play.Recorded && play.Text == "" && len(play.Events) == 0,
 	}
 	s.events = maphash.String(digestSeed, string(play.Status))
+	calls := 0
 	for _, e := range play.Events {
+		if e.Seconds != nil {
+			calls++
+		}
 		s.called = s.called || e.Type == cell.ToolCall
 		s.events = maphash.Comparable(digestSeed, struct {
 			before                    uint64
@@ -106,7 +134,10 @@ func (b *board) setPlay(i int, play cell.Play) {
 	}
 	u := &b.usage[arm]
 	sum := play.Plus(chat.Usage{Tokens: u.Tokens, Cost: u.Cost})
-	u.Cells, u.Tokens, u.Cost = u.Cells+1, sum.Tokens, sum.Cost
+	if play.Ending == "" {
+		calls = 1 // only a world takes more
+	}
+	u.Cells, u.Calls, u.Tokens, u.Cost = u.Cells+1, u.Calls+max(calls, 1), sum.Tokens, sum.Cost
 }
 
 func (b *board) setScores(i int, scores []cell.Score) {
@@ -153,10 +184,19 @@ func (b *board) count(is func(summary) bool) (n int) {
 }
 
 func (b *board) planned() (cells int) {
-	for _, idle := range b.idle {
-		if !idle {
-			cells += len(b.grid)
+	for arm, reach := range b.reach {
+		if !b.idle[arm] && b.stopped[arm] == 0 {
+			reach = len(b.grid)
 		}
+		cells += reach
+	}
+	return cells
+}
+
+// due counts the cells that are now asked for.
+func (b *board) due() (cells int) {
+	for _, reach := range b.reach {
+		cells += reach
 	}
 	return cells
 }
@@ -175,7 +215,7 @@ func (b *board) todo() (play, score []int) {
 		task := n / b.arms
 		i := task*b.arms + (n+task+1)%b.arms
 		switch c := b.cells[i]; {
-		case b.idle[i%b.arms], c.status == cell.Lost && b.plan.Arms[i%b.arms].Recorded(): // reading it again would find no more
+		case !b.asked(i), c.status == cell.Lost && b.plan.Arms[i%b.arms].Recorded(): // reading it again would find no more
 		case c.status == "":
 			play = append(play, i)
 		case c.status == cell.Lost:

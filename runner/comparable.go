@@ -10,14 +10,14 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// meaningful holds a complete grid whose numbers would not mean what they seem to.
-func (l *line) meaningful() error {
+// comparableCells holds cells that did not all take the same test.
+func (l *line) comparableCells() error {
 	for arm, served := range l.board.served {
 		if len(served) > 1 && !l.Spec.Exceptions.AllowNonstandard {
 			return l.swapped(arm, served[0], served[1])
 		}
 	}
-	if j := l.journal.Judging(); len(j.Served) > 1 && j.Replaced == 0 && !l.Spec.Exceptions.AllowNonstandard {
+	if j := l.judging(); len(j.Served) > 1 && !l.Spec.Exceptions.AllowNonstandard {
 		return held(verdict.HeldAtMeasurement, "have one model give every label: "+l.relabelCommand()+"; or accept the stamp nonstandard with allow_nonstandard: true in the spec",
 			"the judge's server answered as more than one model: %s", text.List(j.Served, 3))
 	}
@@ -29,9 +29,14 @@ func (l *line) meaningful() error {
 			return err
 		}
 	}
+	return nil
+}
+
+// meaningful holds a complete grid whose numbers would not mean what they seem to.
+func (l *line) meaningful() error {
 	for _, r := range l.rules {
 		// With the incumbent idle, no candidate differs from it.
-		if r.Measure != nil && (!l.board.idle[0] || !r.Measure.Test.Paired()) {
+		if r.Measure != nil && !l.reopened && (!l.board.idle[0] || !r.Measure.Test.Paired()) {
 			if err := l.testable(r); err != nil {
 				return err
 			}

@@ -69,10 +69,12 @@ func (l *line) needs(arm int, t plan.Task, axis string) bool {
 func (l *line) gap(i int) string {
 	b := l.board
 	switch c := b.cells[i]; {
-	case b.idle[i%b.arms]:
+	case !b.asked(i):
 		return ""
 	case c.status == "":
 		return "not played"
+	case c.status == cell.Done && c.mute && b.task(i).Scene.Rubrics != nil:
+		return "unscored: the results hold no reply for a judge to read"
 	case c.status == cell.Lost, c.status == cell.Failed && (!b.takesWorst(c) || l.journal.Header == nil):
 		return string(c.status) + ": " + b.why[i]
 	}
@@ -126,7 +128,7 @@ func (l *line) complete() error {
 		}
 		named[cause], kinds[kind] = append(named[cause], l.board.key(i).String()), true
 	}
-	reason := fmt.Sprintf("%d of %s have no score", len(missing), text.Count(l.board.planned(), "cell"))
+	reason := fmt.Sprintf("%d of %s have no score", len(missing), text.Count(l.board.due(), "cell"))
 	if allowed > 0 {
 		reason += fmt.Sprintf(", and allow_missing is %d", allowed)
 	}

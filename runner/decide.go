@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -48,7 +49,8 @@ func (l *line) conclusion(spent int) (*results.Record, error) {
 			rec.Next = "to decide, run the gate on fresh cases and without the diagnostic setting"
 		}
 		if l.reopened {
-			rec.Reason, rec.Next = "labels were replaced after the verdict, so this run now decides nothing. The ledger keeps its earlier ending", "to decide, run a gate on fresh cases"
+			rec.Reason = fmt.Sprintf("the run ended %s, and then labels were replaced, so it now decides nothing", l.ledger.FirstVerdict(l.journal.ID()))
+			rec.Next = "to decide, run a gate on fresh cases"
 		}
 		conclude.Stamp(rec)
 		return rec, nil
@@ -63,33 +65,53 @@ func (l *line) conclusion(spent int) (*results.Record, error) {
 	return rec, nil
 }
 
-// apply tests every candidate against every rule.
+// apply tests every candidate against every rule, at the look where it ended.
 func (l *line) apply(stamps []string, spent int) (rows []results.Row, err error) {
 	_, before := l.ledger.Spent(l.lock.ID, l.journal.ID())
-	if spent = max(spent, l.lock.Attempts); l.standing() {
-		spent = len(l.Candidates())
-	}
-	accept, reject := bands.Levels(1, 1, spent, l.lock.Measured())
 	for arm := 1; arm < len(l.Arms); arm++ {
-		own := slices.Clone(stamps)
+		own := l.stampsOf(arm, stamps)
 		if l.counted() {
 			own = append(own, fmt.Sprintf("attempt=%d/%d", before+arm, l.lock.Attempts))
 		}
-		for _, r := range l.rules {
-			row := results.Row{Arm: l.Arms[arm].Name, Stamps: slices.Clone(own), Outcome: verdict.Accepted}
-			if l.passesUnplayed(arm, r) {
-				row = l.unplayedRow(arm, r, own)
-			} else if r.Measure != nil {
-				if row, err = l.ruled(arm, r, own, accept, reject); err != nil {
-					return nil, err
-				}
-			}
-			if row.Rule, row.Question = r.Name, r.Question; r.Question != "" && row.Outcome == verdict.Accepted {
-				row.Outcome = verdict.NeedsSignature
-			}
-			rows = append(rows, row)
+		more, err := l.applyTo(arm, own, spent, cmp.Or(l.board.stopped[arm], l.looks()))
+		if err != nil {
+			return nil, err
 		}
-		rows = append(rows, l.undated(arm, own)...)
+		rows = slices.Concat(rows, more, l.undated(arm, own))
+	}
+	return rows, nil
+}
+
+// stampsOf adds what is true of one candidate alone.
+func (l *line) stampsOf(arm int, stamps []string) []string {
+	if look := l.board.stopped[arm]; look > 0 {
+		return append(slices.Clone(stamps), fmt.Sprintf("%s=%d/%d", conclude.StoppedEarly, look, l.looks()))
+	}
+	return slices.Clone(stamps)
+}
+
+// applyTo gives a row for each rule, in order.
+func (l *line) applyTo(arm int, stamps []string, spent, look int) (rows []results.Row, err error) {
+	if spent = max(spent, l.lock.Attempts); l.standing() {
+		spent = len(l.Candidates())
+	}
+	accept, reject := bands.Levels(look, l.looks(), spent, l.lock.Measured())
+	for _, r := range l.rules {
+		row := results.Row{Arm: l.Arms[arm].Name, Stamps: slices.Clone(stamps), Outcome: verdict.Accepted}
+		if l.passesUnplayed(arm, r) {
+			row = l.unplayedRow(arm, r, stamps)
+		} else if r.Measure != nil {
+			if row, err = l.ruled(arm, r, stamps, accept, reject); err != nil {
+				return nil, err
+			}
+		}
+		if row.Rule, row.Question = r.Name, r.Question; r.Question != "" && row.Outcome == verdict.Accepted {
+			row.Outcome = verdict.NeedsSignature
+		}
+		if l.looks() > 1 {
+			row.Look, row.Looks = look, l.looks()
+		}
+		rows = append(rows, row)
 	}
 	return rows, nil
 }
@@ -116,10 +138,10 @@ func (l *line) describe(stamps []string) (rows []results.Row, err error) {
 			if arm == 0 {
 				rule.Test, rule.Threshold = verdict.AtMost, max(axis.Max, 1)
 			}
-			if index := l.board.axis(axis.Name); l.board.total(arm, index) == nil || l.board.total(0, index) == nil {
+			if index := l.board.axis(axis.Name); l.board.total(arm, index, l.board.reach[arm]) == nil || l.board.total(0, index, l.board.reach[arm]) == nil {
 				continue
 			}
-			row, _, err := l.measure(arm, rule, stamps, bands.Alpha, bands.Alpha)
+			row, _, err := l.measure(arm, rule, l.stampsOf(arm, stamps), bands.Alpha, bands.Alpha)
 			if err != nil {
 				return nil, err
 			}
@@ -130,15 +152,19 @@ func (l *line) describe(stamps []string) (rows []results.Row, err error) {
 }
 
 func (l *line) measure(arm int, rule verdict.Rule, stamps []string, accept, reject float64) (results.Row, verdict.Decision, error) {
-	axis := l.board.axis(rule.Axis.Name)
-	candidate, candidateMean := l.board.units(arm, axis)
-	incumbent, incumbentMean := l.board.units(0, axis)
+	axis, tasks := l.board.axis(rule.Axis.Name), l.board.reach[arm]
+	candidate, candidateMean := l.board.units(arm, axis, tasks)
+	incumbent, incumbentMean := l.board.units(0, axis, tasks)
 	units := make([]verdict.Unit, len(candidate))
 	for i := range units {
 		units[i] = verdict.Unit{Candidate: candidate[i], Incumbent: incumbent[i]}
 	}
-	d, err := rule.Decide(units, accept, reject)
-	row := conclude.Row(l.Arms[arm].Name, rule, d, cell.StampsOn(l.Axes[axis].Kind, stamps), l.board.total(arm, axis), l.board.total(0, axis))
+	// An early look may not have reached the scenes that measure the axis.
+	d, err := verdict.Decision{Outcome: verdict.Unresolved, Estimate: math.NaN(), Low: math.NaN(), High: math.NaN(), PAccept: 1}, error(nil)
+	if len(units) > 0 {
+		d, err = rule.Decide(units, accept, reject)
+	}
+	row := conclude.Row(l.Arms[arm].Name, rule, d, cell.StampsOn(l.Axes[axis].Kind, stamps), l.board.total(arm, axis, tasks), l.board.total(0, axis, tasks))
 	row.Kind, row.Candidate, row.Incumbent, row.Units = l.Axes[axis].Kind, candidateMean, incumbentMean, len(units)
 	if arm == 0 {
 		row.Candidate, row.CandidateTotal = nil, nil
@@ -146,12 +172,12 @@ func (l *line) measure(arm int, rule verdict.Rule, stamps []string, accept, reje
 	return row, d, err
 }
 
-// units returns an arm's mean over each unit that measures an axis, and the
+// units returns, from the first tasks, an arm's mean over each unit that measures an axis, and the
 // mean over units of the scores that are there.
-func (b *board) units(arm, axis int) (units []verdict.Span, mean *float64) {
+func (b *board) units(arm, axis, tasks int) (units []verdict.Span, mean *float64) {
 	var sum verdict.Span
 	var cells, present, presentSum, means, meansSum float64
-	for task, t := range b.grid {
+	for task, t := range b.grid[:tasks] {
 		if t.Scene.Measures(b.plan.Axes[axis].Name) {
 			s, known := b.span(task*b.arms+arm, axis)
 			sum.Low, sum.High, cells = sum.Low+s.Low, sum.High+s.High, cells+1
@@ -159,7 +185,7 @@ func (b *board) units(arm, axis int) (units []verdict.Span, mean *float64) {
 				present, presentSum = present+1, presentSum+s.Low
 			}
 		}
-		if more := task+1 < len(b.grid) && b.grid[task+1].Unit == t.Unit; more || cells == 0 {
+		if more := task+1 < tasks && b.grid[task+1].Unit == t.Unit; more || cells == 0 {
 			continue
 		}
 		if units = append(units, verdict.Span{Low: sum.Low / cells, High: sum.High / cells}); present > 0 {
@@ -171,9 +197,9 @@ func (b *board) units(arm, axis int) (units []verdict.Span, mean *float64) {
 }
 
 // total is the plain sum of an arm's scores on an axis, or nil if it has none.
-func (b *board) total(arm, axis int) *float64 {
+func (b *board) total(arm, axis, tasks int) *float64 {
 	sum, found := 0.0, false
-	for i := arm; i < len(b.cells); i += b.arms {
+	for i := arm; i < tasks*b.arms; i += b.arms {
 		if x := b.value(i, axis); !math.IsNaN(x) {
 			sum, found = sum+x, true
 		}

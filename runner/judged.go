@@ -8,14 +8,30 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
 // The holds of judged axes.
 
+func (l *line) judging() results.Judging {
+	if l.Judge == nil {
+		return results.Judging{}
+	}
+	return l.journal.Judging(l.Judge.Hash)
+}
+
+// standingVerdict is the verdict of a reopened run whose labels have not changed after all.
+func (l *line) standingVerdict() *ledger.End {
+	if end := l.ledger.LastVerdict(l.journal.ID()); l.reopened && end != nil && l.journal.Matches(end.Mark) {
+		return end
+	}
+	return nil
+}
+
 // isSelfJudged is true once anything has shown that the judge is an arm's model.
 func (l *line) isSelfJudged() bool {
-	return l.selfJudged || l.PlainlySelfJudged() || l.Judge != nil && !l.opt.Relabel && l.journal.Judging().Self
+	return l.selfJudged || l.PlainlySelfJudged() || l.Judge != nil && !l.opt.Relabel && l.judging().Self
 }
 
 // impartial holds a rule that would rest on an arm's own judgement.
@@ -28,15 +44,18 @@ func (l *line) impartial() error {
 	if l.Judge.Own {
 		why = "the spec names no judge, so a candidate's own model would judge"
 	}
-	return held(verdict.HeldAtMeasurement,
-		`name another model as judge, or judge: "human", and freeze again; or accept the stamp self_judged with allow_self_judged: true in the spec`,
+	next := `name another model as judge, or judge: "human", and freeze again`
+	if l.journal.Header != nil {
+		next = "the run has started, so its lock stays: serve another model under the judge's name, or name another judge and set allow_nonstandard; then replace the labels with " + l.relabelCommand()
+	}
+	return held(verdict.HeldAtMeasurement, next+"\nor accept the stamp self_judged with allow_self_judged: true in the spec",
 		"the rule %s would rest on self-judged scores: %s", l.rules[i].Name, why)
 }
 
 // unlabelled says why a done cell lacks a judged score, or returns "".
 func (l *line) unlabelled(i int) string {
 	for _, r := range l.board.task(i).Scene.Rubrics {
-		if _, known := l.board.span(i, l.board.axis(r.Axis.Name)); known || l.board.cells[i].status != cell.Done {
+		if _, known := l.board.span(i, l.board.axis(r.Axis.Name)); known || l.board.cells[i].status != cell.Done || l.board.cells[i].mute {
 			continue
 		}
 		if stored, _ := l.journal.Label(l.board.key(i), r.Axis.Name); stored.Label != "" {

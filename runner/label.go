@@ -88,10 +88,13 @@ func (l *line) label(ctx context.Context) error {
 	wants, foreign, err := l.wanted(l.opt.Relabel)
 	if err == nil && len(wants) > 0 && l.Judge.Model != nil && (foreign == 0 || l.opt.Relabel) {
 		if err = l.ask(ctx, wants); err == nil {
+			l.opt.Relabel = false // once, however many looks follow
 			_, foreign, err = l.wanted(false)
 		}
 	}
-	if loss, lost := errors.AsType[*chat.Loss](err); lost {
+	if short, ok := errors.AsType[shortfall](err); ok {
+		return l.outOfBudget(short)
+	} else if loss, lost := errors.AsType[*chat.Loss](err); lost {
 		return held(verdict.HeldForLabelling, cmp.Or(loss.Way, "see to the judge")+", then run the same command again; the cells and their labels are kept",
 			"labelling stopped, as %s", loss.Cause)
 	} else if err == nil && foreign > 0 {
@@ -133,7 +136,13 @@ func (l *line) ask(ctx context.Context, wants []want) error {
 		if err != nil {
 			return err
 		}
-		answer, err := j.Ask(ctx, blind.Item(s, w.rubric, play), earlier)
+		item := blind.Item(s, w.rubric, play)
+		pay, err := l.purse.reserve(len(l.Arms), sizeOf(item.Fields))
+		if err != nil {
+			return err
+		}
+		answer, err := j.Ask(ctx, item, earlier)
+		pay(answer.Usage, err == nil)
 		loss, lost := errors.AsType[*chat.Loss](err)
 		if err != nil && !lost {
 			return err
@@ -144,6 +153,13 @@ func (l *line) ask(ctx context.Context, wants []want) error {
 		answer.Key, answer.Axis, answer.Cell, answer.Rubric = blank.Key, blank.Axis, blank.Cell, blank.Rubric
 		return g.saveLabel(w.cell, answer, loss, len(wants))
 	})
+}
+
+func sizeOf(fields []scene.Field) (bytes int) {
+	for _, f := range fields {
+		bytes += len(f.Text)
+	}
+	return bytes
 }
 
 // realServed leaves out the stand-in, whose every copy has one name.
@@ -157,8 +173,11 @@ func (g *pass) saveLabel(i int, label cell.Label, loss *chat.Loss, total int) er
 	defer g.mu.Unlock()
 	g.selfJudged = g.selfJudged || provider.Named(label.Served).Meets(provider.Named(g.realServed()...))
 	label.Judge, label.Self, label.Date = g.Judge.Hash, g.selfJudged, time.Now().UTC().Truncate(time.Millisecond)
-	if err := g.journal.AddLabel(label); err != nil {
-		return err
+	// A verdict is not undone by a judge that gave nothing.
+	if label.Label != "" || !g.reopened {
+		if err := g.journal.AddLabel(label); err != nil {
+			return err
+		}
 	}
 	if _, err := g.settle(i); err != nil {
 		return err
@@ -169,6 +188,9 @@ func (g *pass) saveLabel(i int, label cell.Label, loss *chat.Loss, total int) er
 		g.lost = 0
 	} else if loss.Fatal || g.lost >= lossesFromTheStart+g.Spec.Exceptions.AllowMissing {
 		return loss
+	}
+	if !g.selfJudged {
+		return nil
 	}
 	return g.impartial()
 }

@@ -114,7 +114,12 @@ func (g *pass) each(ctx context.Context, cells []int, work func(context.Context,
 
 func (g *pass) playCell(ctx context.Context, i int) error {
 	task := g.board.task(i)
+	pay, err := g.purse.reserve(i%g.board.arms, task.Case.Size())
+	if err != nil {
+		return err
+	}
 	play, trouble := g.cast.Play(ctx, i%g.board.arms, task)
+	pay(play.Usage, play.Status == cell.Done)
 	if play.Status == "" {
 		return trouble
 	}

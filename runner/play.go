@@ -17,11 +17,14 @@ import (
 
 // play is the grid stage.
 func (l *line) play(ctx context.Context) error {
+	if l.reopened {
+		return nil
+	}
 	toPlay, toScore := l.board.todo()
 	g := &pass{line: l, streak: make([]int, len(l.Arms)), answered: make([]bool, len(l.Arms))}
-	err := l.prepare(ctx, len(toPlay) > 0)
+	err := l.prepare(ctx, len(toPlay) > 0 && !l.opened)
 	if err == nil {
-		g.finished = l.board.planned() - len(toPlay)
+		g.finished = l.board.due() - len(toPlay)
 		err = g.each(ctx, toScore, g.rescore)
 	}
 	if err == nil && len(toPlay) > 0 {
@@ -29,7 +32,9 @@ func (l *line) play(ctx context.Context) error {
 		g.await(l.worldFirst(toPlay))
 		err = g.each(ctx, toPlay, g.playCell)
 	}
-	if loss, ok := errors.AsType[*chat.Loss](err); ok {
+	if short, ok := errors.AsType[shortfall](err); ok {
+		return l.outOfBudget(short)
+	} else if loss, ok := errors.AsType[*chat.Loss](err); ok {
 		return l.stopped(loss)
 	} else if edited, ok := errors.AsType[proc.Edited](err); ok {
 		return held(verdict.HeldAtMeasurement,
@@ -59,6 +64,7 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	if !playing {
 		return nil
 	}
+	l.opened = true
 	if err := l.cast.Ready(); err != nil {
 		return err
 	}
@@ -87,6 +93,9 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	l.header = results.Header{ID: rand.Text(), Seen: l.seenCases, Arms: l.cast.Stored(), Tools: map[string][]chat.Tool{}}
 	tried, err := l.tried.MarshalText()
 	l.header.Tried = string(tried)
+	if l.lock != nil {
+		l.header.Order = l.lock.Order
+	}
 	for _, s := range l.Scenes {
 		if s.World != nil {
 			l.header.Tools[s.Name] = s.World.Tools

@@ -50,7 +50,7 @@ func (l *line) record() *results.Record {
 		}
 	}
 	if l.Judge != nil {
-		rec.Hashes["judge"], rec.Judge = l.Judge.Hash, new(l.journal.Judging())
+		rec.Hashes["judge"], rec.Judge = l.Judge.Hash, new(l.judging())
 	}
 	if l.board == nil {
 		return rec
@@ -93,10 +93,10 @@ func (l *line) stamps() []string {
 	}
 	if j := l.Judge; j != nil {
 		add(j.Model != nil && j.Model.Simulated(), "simulated")
-		add(l.isSelfJudged() || l.journal.Judging().Self, cell.SelfJudged)
+		add(l.isSelfJudged() || l.judging().Self, cell.SelfJudged)
 		add(!l.Qualified(), cell.Unqualified)
-		add(l.reopened || l.journal.Judging().Replaced > 0, cell.Relabelled)
-		add(len(l.journal.Judging().Served) > 1 && l.journal.Judging().Replaced == 0, "nonstandard")
+		add(l.reopened || l.judging().Replaced > 0, cell.Relabelled)
+		add(len(l.judging().Served) > 1, "nonstandard")
 	}
 	add(l.diagnostic, "diagnostic")
 	add(l.standing(), "standing")
@@ -137,7 +137,7 @@ func (l *line) heldRecord(h *verdict.Hold) *results.Record {
 
 func (l *line) hold(h *verdict.Hold) (*Result, error) {
 	rec := l.heldRecord(h)
-	if l.board != nil && (l.journal.Header != nil || l.header.ID != "") {
+	if l.board != nil && (l.journal.Header != nil || l.header.ID != "") && l.standingVerdict() == nil {
 		return l.finish(rec)
 	}
 	// Held before the grid: the files of an earlier ending must not be written over.

@@ -93,6 +93,11 @@ func (l *line) copyPlays(s *ledger.Kept) (before map[cell.Key][]cell.Score, err 
 		if err := errors.Join(l.MakeRuns(), l.journal.Begin(header)); err != nil {
 			return nil, err
 		}
+		for _, look := range s.Journal.Looks {
+			if err := l.journal.AddLook(look); err != nil {
+				return nil, err
+			}
+		}
 	}
 	before = map[cell.Key][]cell.Score{}
 	finder := l.Finder()

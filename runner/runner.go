@@ -84,6 +84,8 @@ type line struct {
 	triedCases  int
 	seenCases   int
 	nonstandard bool
+	opened      bool           // the arms are ready to play
+	purse       *purse         // nil without a budget
 	selfJudged  bool           // as a server has shown
 	reopened    bool           // its labels changed after a verdict, so it can reach no other
 	final       *ledger.End    // the verdict already reached, if any
@@ -204,7 +206,7 @@ func (l *line) close() {
 
 // check runs the stages that need no model.
 func (l *line) check() error {
-	for _, stage := range []func() error{l.purpose, l.measurement, l.frozen, l.admitted, l.provenance, l.comparable, l.impartial, l.sealed, l.resumed} {
+	for _, stage := range []func() error{l.purpose, l.measurement, l.frozen, l.admitted, l.provenance, l.comparable, l.impartial, l.affordable, l.sealed, l.resumed} {
 		if err := stage(); err != nil {
 			return err
 		}
@@ -217,13 +219,8 @@ func (l *line) run(ctx context.Context) (*Result, error) {
 	if err == nil && l.final != nil {
 		return l.repeat()
 	}
-	for _, stage := range []func() error{
-		func() error { return l.play(ctx) }, l.provenance, l.complete,
-		func() error { return l.label(ctx) }, l.labelled, l.meaningful,
-	} {
-		if err == nil {
-			err = stage()
-		}
+	if err == nil {
+		err = l.playLooks(ctx)
 	}
 	l.cast.Close()
 	if err != nil && ctx.Err() != nil {
@@ -237,6 +234,10 @@ func (l *line) run(ctx context.Context) (*Result, error) {
 		return l.hold(h)
 	} else if err != nil {
 		return nil, err
+	}
+	if l.final = l.standingVerdict(); l.final != nil {
+		l.opt.Note("the judge gave no label, so none was replaced")
+		return l.repeat()
 	}
 	return l.decide()
 }

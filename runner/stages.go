@@ -223,5 +223,6 @@ func (l *line) resumed() error {
 	if l.journal.Header == nil {
 		return nil
 	}
+	l.follow()
 	return l.board.fill(l.journal)
 }

@@ -45,19 +45,28 @@ func inherit(stamps []string) []string {
 
 // layStored puts the journal's cells on the board, and no task or arm that it lacks.
 func (l *line) layStored() error {
-	if err := l.frozen(); err != nil {
+	var err error
+	if l.grid, err = l.Grid(l.unit, l.journal.Header.Order); err != nil {
 		return err
 	}
-	idle := slices.Repeat([]bool{true}, len(l.Arms))
+	idle, reach, kept := slices.Repeat([]bool{true}, len(l.Arms)), make([]int, len(l.Arms)), 0
 	l.grid = slices.DeleteFunc(l.grid, func(t plan.Task) bool {
 		unplayed := true
 		for i, a := range l.Arms {
 			if l.journal.Has(cell.Key{Arm: a.Name, Scene: t.Scene.Name, CaseID: t.Case.ID, Seed: t.Seed}) {
-				idle[i], unplayed = false, false
+				idle[i], reach[i], unplayed = false, kept+1, false
 			}
+		}
+		if !unplayed {
+			kept++
 		}
 		return unplayed
 	})
 	l.board = newBoard(l.Plan, l.grid, idle)
+	for i, a := range l.Arms {
+		if slices.ContainsFunc(l.journal.Looks, func(look results.Look) bool { return slices.Contains(look.Stopped, a.Name) }) {
+			l.board.reach[i], l.board.stopped[i] = reach[i], -1
+		}
+	}
 	return l.board.fill(l.journal)
 }

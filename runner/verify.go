@@ -80,6 +80,8 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 	}
 	defer s.Journal.Close()
 	switch {
+	case s.Labelling():
+		return nil, s.Unsettled()
 	case s.End != nil:
 	case s.Ledger.StartOf(s.Journal.ID()) != nil:
 		return nil, fault.At(text.Path(s.Dir), "has not ended, so there is nothing to verify").Hint("finish it with the masterwork run that began it")
@@ -117,7 +119,7 @@ func (v *Verification) checkHashes(s *ledger.Kept) {
 	if v.whole = s.Journal.Matches(s.End.Mark); !v.whole {
 		how := "it is not what the ledger hashed"
 		if s.Journal.Extends(s.End.Mark) {
-			how = "it has grown since the ledger hashed it; if labels were added or a resumed run was killed, run it again"
+			how = "it has grown since the ledger hashed it; if a resumed run was killed, finish that"
 		}
 		v.fault("journal.jsonl: %s", how)
 	}
@@ -184,10 +186,15 @@ func (l *line) recompute(ctx context.Context, s *ledger.Kept, v *Verification) (
 	if err := errors.Join(l.provenance(), l.comparable()); err != nil {
 		return err
 	}
-	l.board = newBoard(l.Plan, l.grid, l.idle())
-	if err := l.board.fill(l.journal); err != nil {
+	if l.board = newBoard(l.Plan, l.grid, l.idle()); l.gate == nil {
+		err = l.layStored() // it may once have had a gate that stopped it early
+	} else {
+		err = l.board.fill(l.journal)
+	}
+	if err != nil {
 		return err
 	}
+	l.follow()
 	g := &pass{line: l}
 	played := l.cellsWhere(func(c summary) bool { return c.status != "" })
 	if err := g.each(ctx, played, func(ctx context.Context, i int) error { return g.audit(ctx, i, v) }); err != nil || rec.Verdict.Held() {
@@ -253,7 +260,7 @@ func byAxis(scores []cell.Score) map[string]*float64 {
 // redecide reaches the verdict again, at each number of attempts that could have been spent then.
 func (l *line) redecide(rec *results.Record, v *Verification) error {
 	if l.gate != nil {
-		if err := cmp.Or(l.complete(), l.labelled(), l.meaningful()); err != nil {
+		if err := cmp.Or(l.complete(), l.labelled(), l.comparableCells(), l.meaningful()); err != nil {
 			return err
 		}
 	}

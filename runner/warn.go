@@ -66,7 +66,7 @@ func (l *line) mishaps(arm int) (found []string) {
 		{func(c summary) bool { return c.rescore }, "lack a score"},
 	} {
 		if cells := l.cellsOf(arm, kind.is); len(cells) > 0 {
-			w := fmt.Sprintf("%d of its %d cells %s", len(cells), len(l.grid), kind.says)
+			w := fmt.Sprintf("%d of its %d cells %s", len(cells), l.board.reach[arm], kind.says)
 			if why := l.board.why[cells[0]]; why != "" {
 				w += "; the first: " + why
 			}

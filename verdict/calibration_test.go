@@ -122,3 +122,34 @@ func TestTwiceTheThresholdIsFound(t *testing.T) {
 	t.Logf("accepted %.1f%% of the time", 100*power)
 	require.GreaterOrEqual(t, power, 0.95)
 }
+
+func TestLooksSaveCellsAndKeepTheErrorRate(t *testing.T) {
+	const n, looks, variance, threshold = 200, 4, 0.3, 0.081
+	rule := Rule{Axis: share, Test: BeatsBy, Threshold: threshold}
+	for times, most := range map[float64]float64{0: 1, 2: 0.70, 3: 0.45} {
+		gain, r := times*threshold, rand.New(rand.NewPCG(1, 7))
+		discordant := variance + gain*gain
+		var used, accepts float64
+		for range *runs {
+			var units []Unit
+			for look, outcome := 1, Unresolved; look <= looks && outcome == Unresolved; look++ {
+				for range n / looks {
+					u := r.Float64()
+					units = append(units, pairs(1, map[bool]float64{true: 1}[u < (discordant+gain)/2], map[bool]float64{true: 1}[u >= (discordant+gain)/2 && u < discordant])...)
+				}
+				trial, err := rule.try(units)
+				require.NoError(t, err)
+				if outcome = trial.decision(bands.Levels(look, looks, 1, 1)).Outcome; outcome == Accepted {
+					accepts++
+				}
+			}
+			used += float64(len(units)) / n
+		}
+		used, accepts = used/float64(*runs), accepts/float64(*runs)
+		t.Logf("at %v times the threshold: %.1f%% of the grid used, %.2f%% accepted", times, 100*used, 100*accepts)
+		require.LessOrEqual(t, used, most)
+		if gain == 0 {
+			require.LessOrEqual(t, accepts, bands.Alpha)
+		}
+	}
+}

@@ -26,6 +26,7 @@ const (
 	HeldWithoutMeasurement Verdict = "HELD_WITHOUT_MEASUREMENT"
 	HeldAtGate             Verdict = "HELD_AT_GATE"
 	HeldAtMeasurement      Verdict = "HELD_AT_MEASUREMENT"
+	HeldAtBudget           Verdict = "HELD_AT_BUDGET"
 	HeldAtSeal             Verdict = "HELD_AT_SEAL"
 	HeldAtCompleteness     Verdict = "HELD_AT_COMPLETENESS"
 	HeldForLabelling       Verdict = "HELD_FOR_LABELLING"

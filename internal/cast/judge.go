@@ -3,6 +3,7 @@ package cast
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/judge"
@@ -28,6 +29,9 @@ func Blind(arms []results.Arm, served []string) judge.Blind {
 	models := slices.Clone(served)
 	for _, a := range arms {
 		pieces, models = append(pieces, a.Piece), append(models, a.Model)
+		if strings.ContainsAny(a.Name, "0123456789_-") { // a plain word may be one that the reply needs
+			models = append(models, a.Name)
+		}
 		if len(a.Preamble) > 0 && a.Preamble[0].Role == chat.System {
 			systems = append(systems, a.Preamble[0].Content)
 		}

@@ -88,7 +88,7 @@ func (v *interview) ask(ctx context.Context, slips []*label.Slip, at int) (step 
 		}
 		word = strings.TrimSpace(word)
 		_, exact := slip.Rubric.Find(word)
-		switch is := func(command string) bool { return !exact && (word == command || word == command[:1]) }; {
+		switch is := func(command string) bool { return !exact && (word == command || word == short(slip.Rubric, command)) }; {
 		case !open || is("quit"):
 			return 0, nil
 		case is("skip"):
@@ -105,6 +105,14 @@ func (v *interview) ask(ctx context.Context, slips []*label.Slip, at int) (step 
 			return 1, err
 		}
 	}
+}
+
+// short is a command's first letter, unless a label begins with that.
+func short(r *scene.Rubric, command string) string {
+	if slices.ContainsFunc(r.Names(), func(name string) bool { return strings.HasPrefix(strings.ToLower(name), command[:1]) }) {
+		return command
+	}
+	return command[:1]
 }
 
 // numbered is false where the labels are numbers themselves.
@@ -162,7 +170,12 @@ func (v *interview) screen(slip *label.Slip, at, of int) error {
 		status += "── last: " + text.Head(v.label, 20) + " "
 	}
 	v.printf("%s%s\n", status, strings.Repeat("─", max(0, width-1-utf8.RuneCountInString(status))))
+	help := `Answer, then Enter. Add ": why" if you like.`
+	for _, command := range []string{"skip", "back", "quit"} {
+		key := short(slip.Rubric, command)
+		help += "   [" + key + "]" + command[len(key):]
+	}
 	bold(wrap(slip.Rubric.Question, 0))
-	v.printf("\n  %s\n\n%s\n", choices(slip.Rubric), wrap("Answer, then Enter. Add \": why\" if you like.   s skip   b back   q quit", 0))
+	v.printf("\n  %s\n\n%s\n", choices(slip.Rubric), wrap(help, 0))
 	return nil
 }

@@ -119,17 +119,20 @@ func (t *terminal) forecast(f *runner.Forecast) {
 	if f.CeremonyCalls > 0 {
 		t.printf("%d of them are turns of ceremony, which the costs leave out.\n", f.CeremonyCalls)
 	}
-	if f.JudgeCalls > 0 {
-		t.printf("%d of them are the judge's, which the costs leave out.\n", f.JudgeCalls)
+	if f.Looks > 1 {
+		t.printf("Any of its %d looks may stop it sooner.\n", f.Looks)
 	}
 	t.printf("\n")
-	table := [][]string{{"arm", "calls", "cost"}}
+	table := [][]string{{"arm", "calls", "tokens", "cost", "from"}}
 	for _, a := range f.Arms {
-		cost := "unknown: " + a.Basis
-		if a.Cost != nil {
-			cost = "about $" + text.Number(*a.Cost) + " (" + a.Basis + ")"
+		tokens, cost := "unknown", "unknown"
+		if a.Tokens != nil {
+			tokens = strconv.FormatFloat(*a.Tokens, 'f', 0, 64)
 		}
-		table = append(table, []string{a.Arm, strconv.Itoa(a.Calls), cost})
+		if a.Cost != nil {
+			cost = "about $" + text.Number(*a.Cost)
+		}
+		table = append(table, []string{a.Arm, strconv.Itoa(a.Calls), tokens, cost, a.Basis})
 	}
 	t.table(table)
 	t.labelled("stamps: ", strings.Join(f.Stamps, ", "))

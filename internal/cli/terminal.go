@@ -27,6 +27,7 @@ type terminal struct {
 	mu       sync.Mutex
 	bar      *progressbar.ProgressBar
 	noun     string // what is being counted
+	total    int
 	began    time.Time
 	resumed  int // cells that were done by then
 	lastLine time.Time
@@ -98,11 +99,14 @@ func (t *terminal) progress(doing, noun string, done, total int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
-	case t.noun != noun || done == 0:
-		t.noun, t.began, t.lastLine, t.resumed = noun, time.Now(), time.Now(), done
-		if done > 0 {
+	case t.noun != noun || t.total != total || done == 0:
+		if done > 0 && t.noun == "" {
 			fmt.Fprintf(t.stderr, "resuming: %d of %d cells are kept\n", done, total)
 		}
+		if t.total = total; t.bar != nil {
+			_ = t.bar.Clear()
+		}
+		t.noun, t.began, t.lastLine, t.resumed = noun, time.Now(), time.Now(), done
 		if !isTerminal(t.stderr) {
 			fmt.Fprintf(t.stderr, "%s %s\n", doing, text.Count(total-done, noun))
 			return
@@ -113,7 +117,7 @@ func (t *terminal) progress(doing, noun string, done, total int) {
 			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
 	case t.bar != nil:
 		_ = t.bar.Set(done - t.resumed) // a bar that cannot be drawn stops nothing
-	case time.Since(t.lastLine) >= lineEvery:
+	case time.Since(t.lastLine) >= lineEvery && done > t.resumed:
 		t.lastLine = time.Now()
 		left := time.Since(t.began) / time.Duration(done-t.resumed) * time.Duration(total-done)
 		fmt.Fprintf(t.stderr, "%d of %d %ss, about %v left\n", done, total, noun, left.Round(time.Second))

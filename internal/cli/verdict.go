@@ -72,6 +72,7 @@ func (t *terminal) rowTable(rows []results.Row, axis string, gated bool) {
 		return
 	}
 	table := [][]string{{"arm", "rule", axis, "incumbent", "candidate", "estimate", "interval", "units", "outcome"}}
+	several := slices.ContainsFunc(rows, func(r results.Row) bool { return r.Arm != rows[0].Arm })
 	for _, r := range rows {
 		row := []string{
 			r.Arm, dash(r.Rule), dash(r.Axis), conclude.Value(r.Incumbent), conclude.Value(r.Candidate),
@@ -79,7 +80,8 @@ func (t *terminal) rowTable(rows []results.Row, axis string, gated bool) {
 		}
 		var own []string // the others stand beside the verdict
 		for _, stamp := range r.Stamps {
-			if slices.Contains([]string{conclude.Typical, conclude.WorseWithinMargin, conclude.Unchanged, cell.SelfJudged, cell.Unqualified}, stamp) {
+			if slices.Contains([]string{conclude.Typical, conclude.WorseWithinMargin, conclude.Unchanged, cell.SelfJudged, cell.Unqualified}, stamp) ||
+				several && strings.HasPrefix(stamp, conclude.StoppedEarly) {
 				own = append(own, stamp)
 			}
 		}

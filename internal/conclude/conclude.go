@@ -17,6 +17,7 @@ const (
 	Typical           = "typical"
 	WorseWithinMargin = "worse_within_margin"
 	Signed            = "signed"
+	StoppedEarly      = "stopped_early"
 	Unchanged         = "unchanged"
 )
 
@@ -101,6 +102,9 @@ func sentence(rec *results.Record, r results.Row) string {
 	case verdict.Rejected:
 		return who + rejection(r) + ": " + numbers
 	default:
+		if r.Look < r.Looks {
+			who += fmt.Sprintf("stopped for futility at look %d of %d, with no gain in sight. ", r.Look, r.Looks)
+		}
 		return fmt.Sprintf("%s%s could not settle %s: %s. %s", who, text.Count(r.Units, "unit"), RowAsks(r), numbers, settling(r))
 	}
 }

@@ -188,7 +188,10 @@ func adjudge(w http.ResponseWriter, req request, mode string) {
 	if req.Model == "judge" {
 		served = "judge"
 	}
-	if answer = fmt.Sprintf(`{"reason": "I added them up.", "label": %q}`, label); label == "no" && mode == "judge-prose-when-wrong" {
+	if mode == "judge-swapping" && req.Seed%2 == 0 {
+		served = "small-judge"
+	}
+	if answer = fmt.Sprintf(`{"reason": "I added them up.", "label": %q}`, label); label == "no" && mode == "judge-prose-when-wrong" || mode == "judge-mute" {
 		answer = "I would say no, and not yes."
 	}
 	reply(w, served, answer, "stop", 10)

@@ -10,45 +10,39 @@ import (
 	"unicode/utf8"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/seal"
 )
 
 // A Blind hides whatever would tell a labeller which arm it is reading. It is
 // the same for every arm's cells. Its zero value hides nothing.
-type Blind struct{ pattern *regexp.Regexp }
+type Blind struct{ systems, names *regexp.Regexp }
 
-const hidden = "[hidden]"
-
-// NewBlind hides the names that pieces gave themselves, those of models, and
-// recitals of a system text. Short lines of one are spared: an arm may be told to say them.
-func NewBlind(pieces, models, systems []string) Blind {
-	secrets := slices.Clone(pieces)
+// NewBlind hides the names that pieces gave themselves, other names, and a recital
+// of a whole system text. Parts of one are spared: an arm may be told to say
+// them, and they are then the very thing to be judged.
+func NewBlind(pieces, others, systems []string) Blind {
+	names := slices.Clone(pieces)
 	for _, name := range pieces {
 		for word := range strings.FieldsSeq(name) {
 			first, _ := utf8.DecodeRuneInString(word)
 			if word = strings.TrimFunc(word, unicode.IsPunct); unicode.IsUpper(first) && len(word) > 2 && word != "The" {
-				secrets = append(secrets, word)
+				names = append(names, word)
 			}
 		}
 	}
-	for _, name := range models {
-		for _, spelling := range []string{name, strings.TrimSuffix(name[strings.LastIndex(name, "/")+1:], ".gguf")} {
-			if len(spelling) > 3 {
-				secrets = append(secrets, spelling)
-			}
+	for _, name := range append(provider.Named(others...), others...) {
+		if len(name) > 3 {
+			names = append(names, name)
 		}
 	}
-	for _, system := range systems {
-		if len(system) >= 12 && len(system) < 2000 {
-			secrets = append(secrets, system)
-		}
-		for line := range strings.Lines(system) {
-			if len(line) >= 60 {
-				secrets = append(secrets, line)
-			}
-		}
-	}
+	recitable := slices.DeleteFunc(slices.Clone(systems), func(s string) bool { return len(s) < 12 || len(s) > 50_000 })
+	return Blind{anyOf(recitable), anyOf(names)}
+}
+
+// anyOf matches in any capitals and spacing, the longest first. It is nil for nothing.
+func anyOf(secrets []string) *regexp.Regexp {
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var patterns []string
 	for _, secret := range slices.Compact(secrets) {
@@ -56,25 +50,27 @@ func NewBlind(pieces, models, systems []string) Blind {
 			patterns = append(patterns, strings.Join(words, `\s+`))
 		}
 	}
-	// A system text of many megabytes passes what a pattern can hold; the longest secrets then go first.
-	for ; len(patterns) > 0; patterns = patterns[(len(patterns)+9)/10:] {
-		if pattern, err := regexp.Compile("(?i)" + strings.Join(patterns, "|")); err == nil {
-			return Blind{pattern}
-		}
+	if patterns == nil {
+		return nil
 	}
-	return Blind{}
+	pattern, _ := regexp.Compile("(?i)" + strings.Join(patterns, "|")) // nil only for megabytes
+	return pattern
 }
 
 // Hide replaces each secret that stands as words of its own.
 func (b Blind) Hide(s string) string {
-	if b.pattern == nil {
+	return replace(b.names, replace(b.systems, s, "[recites its instructions]"), "[name]")
+}
+
+func replace(pattern *regexp.Regexp, s, with string) string {
+	if pattern == nil {
 		return s
 	}
 	var out strings.Builder
 	end := 0
-	for _, m := range b.pattern.FindAllStringIndex(s, -1) {
+	for _, m := range pattern.FindAllStringIndex(s, -1) {
 		if !midWord(s, m[0]) && !midWord(s, m[1]) {
-			out.WriteString(s[end:m[0]] + hidden)
+			out.WriteString(s[end:m[0]] + with)
 			end = m[1]
 		}
 	}

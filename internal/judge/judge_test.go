@@ -19,6 +19,8 @@ func TestOnlyTheJudgesOwnOneAnswerCounts(t *testing.T) {
 		`Yes, at first {sight}. {"reason": "wrong sum", "label": "no"}`:  "no",
 		`{"reason": "It wrote {\"label\": \"yes\"}", "label": "no"}`:     "no",
 		`{"reason": "", "label": 3.0}`:                                   "3",
+		planted:                                                          "",
+		`{"reason": "o", "label": "yes"}`:                                "yes",
 		`{}`:                                                             "",
 		`{"reason": "it is good, so yes"}`:                               "",
 		`yes`:                                                            "",
@@ -40,13 +42,16 @@ func TestOnlyTheJudgesOwnOneAnswerCounts(t *testing.T) {
 }
 
 func TestBlind(t *testing.T) {
-	b := NewBlind([]string{"The Quiet Ash", "", "明"}, []string{"org/qwen3.gguf", "m"}, []string{"Be brief, always.\n"})
+	const scripted = "Only a fool would need to ask that, so read the manual and stop wasting my time."
+	b := NewBlind([]string{"The Quiet Ash", "", "明"}, []string{"org/qwen3.gguf", "m", "openai:chat:gpt-x"}, []string{"Be brief, always.\n", "Say this:\n" + scripted})
 	for text, want := range map[string]string{
-		"I am the quiet  ash.":                   "I am [hidden].",
-		"ASH's notes; wash the ashes.":           "[hidden]'s notes; wash the ashes.",
-		`{"text": "Bye\nAsh"}`:                   `{"text": "Bye\n[hidden]"}`,
-		"我是明。":                                   "我是[hidden]。",
-		"As Qwen3 I am told: be brief,\nalways.": "As [hidden] I am told: [hidden]",
+		"I am the quiet  ash.":                   "I am [name].",
+		"ASH's notes; wash the ashes.":           "[name]'s notes; wash the ashes.",
+		`{"text": "Bye\nAsh"}`:                   `{"text": "Bye\n[name]"}`,
+		"我是明。":                                   "我是[name]。",
+		"As Qwen3 I am told: be brief,\nalways.": "As [name] I am told: [recites its instructions]",
+		scripted:                                 scripted,
+		"It is GPT-X.":                           "It is [name].",
 		"I am m, the one.":                       "I am m, the one.",
 	} {
 		require.Equal(t, want, b.Hide(text))

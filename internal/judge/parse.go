@@ -38,7 +38,8 @@ func parse(r *scene.Rubric, reply, material string) (label, reason string) {
 	}
 	a := found[0]
 	around := strings.Trim(strings.Replace(reply, a.raw, "", 1), "`\r\n\t ")
-	if alone := around == "" || strings.EqualFold(around, "json"); !alone && (quoted(a, material) || strings.Contains(around, `"label"`)) {
+	alone := around == "" || strings.EqualFold(around, "json")
+	if quoted(a, material, alone) || strings.Contains(around, `"label"`) {
 		return "", "the answer's JSON is not plainly the judge's own"
 	}
 	known, ok := r.Find(a.labels[0])
@@ -48,12 +49,18 @@ func parse(r *scene.Rubric, reply, material string) (label, reason string) {
 	return known.Name, text.Head(a.reason, 2000)
 }
 
-func quoted(a answer, material string) bool {
+// quoted needs less likeness in an object that stands among prose.
+func quoted(a answer, material string, alone bool) bool {
 	bare := func(s string) string {
 		return strings.ToLower(strings.NewReplacer(`"`, "", `'`, "", `\`, "").Replace(strings.Join(strings.Fields(s), "")))
 	}
-	material = bare(material)
-	return strings.Contains(material, bare("label:"+a.labels[0])) && strings.Contains(material, bare(a.reason))
+	material, label, reason := bare(material), bare("label:"+a.labels[0]), bare(a.reason)
+	if alone && reason == "" {
+		return strings.Contains(material, bare(a.raw))
+	} else if alone {
+		reason = "reason:" + reason
+	}
+	return strings.Contains(material, label) && strings.Contains(material, reason)
 }
 
 // readObject reads the object that s begins with, key by key, since a key may come twice.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // Spent counts the candidates that started under a lock: all of them, and
@@ -48,6 +49,16 @@ func (l *Ledger) LastVerdict(journal string) (last *End) {
 		}
 	}
 	return last
+}
+
+// FirstVerdict is what a journal first ended as, holds aside.
+func (l *Ledger) FirstVerdict(journal string) verdict.Verdict {
+	for _, e := range l.Ends {
+		if e.Journal == journal && !e.Record.Verdict.Held() {
+			return e.Record.Verdict
+		}
+	}
+	return ""
 }
 
 // Decided returns the latest record of each run that reached a verdict under a lock.
@@ -115,14 +126,22 @@ func (l *Ledger) PieceOf(recipe string) *Start {
 	return nil
 }
 
-// Usage returns what an arm took in the latest run that played it.
-func (l *Ledger) Usage(arm string) (usage results.Usage, run string) {
-	for _, e := range slices.Backward(l.Ends) {
-		for name, u := range e.Record.Usage {
-			if e.Record.Hashes["arms."+name] == arm && u.Cells > 0 {
-				return u, e.Record.Run
+// Usage returns what an arm or a judge took in the latest run that used it, on
+// these scenes if there is one. For a judge, Cells counts labels.
+func (l *Ledger) Usage(hash, scenes string) (usage results.Usage, in *results.Record) {
+	for _, e := range l.Ends {
+		r := e.Record
+		if in != nil && in.Hashes["scenes"] == scenes && r.Hashes["scenes"] != scenes {
+			continue
+		}
+		for name, u := range r.Usage {
+			if r.Hashes["arms."+name] == hash && u.Cells > 0 {
+				usage, in = u, r
 			}
 		}
+		if j := r.Judge; j != nil && r.Hashes["judge"] == hash && j.Labels > 0 {
+			usage, in = results.Usage{Cells: j.Labels + j.Replaced, Calls: j.Calls, Tokens: j.Tokens, Cost: j.Cost}, r
+		}
 	}
-	return usage, ""
+	return usage, in
 }

@@ -109,3 +109,17 @@ func (s *Kept) Ledgers() []*Ledger {
 	}
 	return []*Ledger{s.Ledger}
 }
+
+// Labelling reports whether labels were added since the run was last held.
+func (s *Kept) Labelling() bool {
+	if s.End == nil || !s.End.Record.Verdict.Held() || s.End.Record.Judge == nil {
+		return false
+	}
+	then, now := s.End.Record.Judge, s.Journal.Judging("")
+	return now.Labels+now.Replaced > then.Labels+then.Replaced && s.Journal.Extends(s.End.Mark)
+}
+
+// Unsettled refuses such a run.
+func (s *Kept) Unsettled() error {
+	return fault.At(text.Path(s.Dir), "has labels that its scores do not show yet").Hint("give the command that was held again first")
+}

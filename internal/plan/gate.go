@@ -35,7 +35,7 @@ func (p *Plan) Gate() (*specs.Gate, error) {
 func (p *Plan) ForGate(gate *specs.Gate, grid Grid) gates.Grid {
 	g := gates.Grid{
 		Spec: p.Spec.Path, Standard: p.Standard(), Incumbent: p.Arms[0].Hash, Candidates: len(p.Candidates()),
-		Axes: p.axesByName(), Sizes: map[string]gates.Size{},
+		Steps: grid.Steps(), Axes: p.axesByName(), Sizes: map[string]gates.Size{},
 	}
 	for _, axis := range p.Axes {
 		g.Sizes[axis.Name] = grid.Size(axis.Name)

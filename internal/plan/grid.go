@@ -18,7 +18,10 @@ type Task struct {
 	Scene *scene.Scene
 	Case  *scene.Case
 	Seed  int
-	Unit  uint64 // alike for the tasks of one unit, and their place in the order of play
+	Unit  uint64 // alike for the tasks of one unit
+	// Step is their place in the order of play, and no look falls inside one. Scenes
+	// without cases are no sample of each other, so all of theirs on one seed are one step.
+	Step uint64
 }
 
 // Prints are how the ledger knows the task's input: by its question, and by
@@ -54,13 +57,16 @@ func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
 				if CellIsUnit(unit, s) {
 					t.Unit = ledger.Fingerprint(seal.Hash(order, key, strconv.Itoa(t.Seed)))
 				}
+				if t.Step = t.Unit; !s.HasCases() {
+					t.Step = ledger.Fingerprint(seal.Hash(order, "seed", strconv.Itoa(t.Seed)))
+				}
 				grid = append(grid, t)
 			}
 		}
 	}
 	slices.SortFunc(grid, func(a, b Task) int {
-		if a.Unit != b.Unit {
-			return cmp.Compare(a.Unit, b.Unit)
+		if a.Step != b.Step || a.Unit != b.Unit {
+			return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(a.Unit, b.Unit))
 		}
 		return cmp.Or(cmp.Compare(a.Scene.Name, b.Scene.Name), cmp.Compare(a.Case.ID, b.Case.ID), a.Seed-b.Seed)
 	})
@@ -150,4 +156,28 @@ func (g Grid) Size(axis string) (size gates.Size) {
 		}
 	}
 	return size
+}
+
+// Steps counts the grid's steps.
+func (g Grid) Steps() (n int) {
+	for i, t := range g {
+		if i == 0 || t.Step != g[i-1].Step {
+			n++
+		}
+	}
+	return n
+}
+
+// Looks returns how many tasks each look takes in. The last takes all.
+func (g Grid) Looks(looks int) (ends []int) {
+	steps, step := g.Steps(), 0
+	for i, t := range g {
+		if i+1 < len(g) && g[i+1].Step == t.Step {
+			continue
+		}
+		for step++; len(ends) < looks && step*looks >= (len(ends)+1)*steps; {
+			ends = append(ends, i+1)
+		}
+	}
+	return ends
 }

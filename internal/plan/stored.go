@@ -22,6 +22,7 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 		return nil, err
 	}
 	spec.Seeds, spec.Exceptions, spec.Purpose = readSeeds(record.Seeds), record.Exceptions, record.Purpose
+	spec.Budget = specs.Budget{}
 	p := &Plan{Spec: spec, Workshop: workshop.Find(filepath.Dir(spec.Path))}
 	for _, a := range header.Arms {
 		p.Arms = append(p.Arms, &arm.Arm{Name: a.Name, Hash: a.Hash, Kind: a.Kind})

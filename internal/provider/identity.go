@@ -21,12 +21,13 @@ func (id Identity) Meets(other Identity) bool {
 	return slices.ContainsFunc(id, func(name string) bool { return name != "" && slices.Contains(other, name) })
 }
 
-var nameEnding = regexp.MustCompile(`(\.gguf|[:-]latest|:free|[-@]\d{4}-?\d\d-?\d\d)$`)
+// trimmings are a host, as promptfoo writes it before a name, and an ending that tells no model from another.
+var trimmings = regexp.MustCompile(`^(openai|azure\w*|anthropic|ollama|openrouter|google|vertex|bedrock|mistral|groq|togetherai|xai|deepseek|localai|litellm):((chat|messages|completion|responses):)?|(\.gguf|[:-]latest|:free|[-@]\d{4}-?\d\d-?\d\d)$`)
 
 // Named is the identity of models by these names, whoever hosts them and however they are dated.
 func Named(names ...string) (id Identity) {
 	for _, name := range names {
-		id = append(id, nameEnding.ReplaceAllString(strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:]), ""))
+		id = append(id, trimmings.ReplaceAllString(strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:]), ""))
 	}
 	return id
 }

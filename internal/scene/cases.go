@@ -30,6 +30,15 @@ type Case struct {
 	ValueHashes []string
 }
 
+// Size is the bytes that the case puts to an arm.
+func (c *Case) Size() int {
+	size := len(c.Input)
+	for _, m := range c.History {
+		size += len(m.Content)
+	}
+	return size
+}
+
 func (s *Scene) loadCases(uses map[string]string) error {
 	columns := slices.Sorted(maps.Keys(uses))
 	rows := []table.Row{{Place: s.Place}}

@@ -50,7 +50,7 @@ func (s *Scene) newCheck(axis specs.Axis, root string) (c *check, err error) {
 	case fromWorld:
 		c.measure = c.replayed
 	case "rubric":
-		definition = c.useRubric(s)
+		definition, err = c.useRubric(s)
 	case "reported":
 		c.measure = c.reported
 	default:

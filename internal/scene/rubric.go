@@ -10,6 +10,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -31,7 +32,10 @@ func (f Field) ArmsOwn() bool { return f.Name == "text" || f.Name == "events" }
 // errUnlabelled leaves a score absent, with no complaint, until its label comes.
 var errUnlabelled = errors.New("no label yet")
 
-func (c *check) useRubric(s *Scene) string {
+func (c *check) useRubric(s *Scene) (string, error) {
+	if s.Ask == "" && s.World == nil && slices.Contains(c.Rubric.Fields, "input") {
+		return "", fault.New("has the field input, but the scene has no ask; a recorded arm's own prompt would give it away").Hint("add ask, or use case.COLUMN")
+	}
 	parts := []string{c.Rubric.Question, seal.Hash(c.Rubric.Fields...)}
 	for _, l := range c.Rubric.Labels {
 		parts = append(parts, l.Name, fmt.Sprint(l.Score))
@@ -44,7 +48,7 @@ func (c *check) useRubric(s *Scene) string {
 	c.measure = func(context.Context, sitting) (float64, error) { return 0, errUnlabelled }
 	r := &Rubric{*c.Rubric, c.Axis, seal.Hash(parts...)}
 	s.Rubrics = append(s.Rubrics, r)
-	return r.Hash
+	return r.Hash, nil
 }
 
 // Names are those of the labels.
@@ -75,21 +79,17 @@ func (s *Scene) Show(r *Rubric, play cell.Play) (fields []Field) {
 	c, events := s.byID[play.CaseID], play.Events
 	asked := []cell.Event{}
 	switch {
-	case s.World != nil || s.Ask == "":
-		first := slices.IndexFunc(events, func(e cell.Event) bool { return e.Role == chat.Assistant })
-		asked, events = events[:max(first, 0)], events[max(first, 0):]
+	case s.Ask == "" && s.World == nil: // what a recorded arm was asked holds its own prompt
+		events = events[max(0, slices.IndexFunc(events, fromArm)):]
+	case s.World != nil:
+		asked, events = events[:min(1, len(events))], events[min(1, len(events)):]
 	default:
 		for _, m := range append(slices.Clone(c.History), chat.Message{Role: chat.User, Content: c.Input}) {
 			asked = append(asked, cell.Event{Role: m.Role, Type: cell.Message, Content: m.Content})
 		}
-		// A command may repeat the question, in its own wrapping, among its events.
-		events = events[min(len(events), len(asked)):]
-		for len(events) > 0 && (events[0].Role == chat.System || events[0].Role == chat.User) {
-			events = events[1:]
-		}
-		if play.Recorded {
-			events = play.Events[max(0, slices.IndexFunc(play.Events, func(e cell.Event) bool { return e.Role == chat.Assistant })):]
-		}
+		// An arm's events may open with the question in its own wrapping.
+		events = events[min(len(events), play.History):]
+		events = events[max(0, slices.IndexFunc(events, fromArm)):]
 	}
 	for _, name := range r.Fields {
 		f := Field{Name: name}
@@ -109,6 +109,8 @@ func (s *Scene) Show(r *Rubric, play cell.Play) (fields []Field) {
 	}
 	return fields
 }
+
+func fromArm(e cell.Event) bool { return e.Role == chat.Assistant }
 
 // Transcript spells events for a judge. It leaves out what only some arms have,
 // and later lines are indented so that no text can pass for another event.

@@ -24,9 +24,9 @@ type Desk struct {
 	// Slips are all that take a label, in a shuffled order.
 	Slips []*Slip
 	// Decided is set when the run has its verdict, which a new label then undoes.
-	Decided  bool
-	Saved    int
-	Rescored bool
+	Decided bool
+	Saved   int
+	Again   []string // the command that was held
 
 	run     *ledger.Kept
 	blind   judge.Blind
@@ -79,7 +79,16 @@ func (d *Desk) load(spec string) error {
 			Hint("restore them; or, to label these cells under the new rubric: %s", text.Command("rescore", text.Path(d.Dir)))
 	}
 	d.blind = cast.Blind(d.run.Journal.Header.Arms, slices.Concat(slices.Collect(maps.Values(rec.Served))...))
-	d.Rescored = slices.Contains(rec.Stamps, "rescored")
+	switch start := d.run.Ledger.StartOf(d.run.Journal.ID()); {
+	case start == nil:
+		d.Again = []string{"rescore"}
+	case start.Kind == ledger.Pilot:
+		d.Again = []string{"band", text.Path(d.Spec)}
+	case slices.Contains(rec.Stamps, "diagnostic"):
+		d.Again = []string{"run", text.Path(d.Spec), "--diagnostic"}
+	default:
+		d.Again = []string{"run", text.Path(d.Spec)}
+	}
 	err = d.run.Journal.Each(func(play cell.Play, _ []cell.Score) error {
 		i := slices.IndexFunc(p.Scenes, func(s *scene.Scene) bool { return s.Name == play.Scene })
 		for n := 0; i >= 0 && judge.Labelled(play) && n < len(p.Scenes[i].Rubrics); n++ {

@@ -61,6 +61,9 @@ func Write(w io.Writer, path string, opt Options) (Summary, error) {
 	if p.record, err = run.Record(); err != nil {
 		return Summary{}, err
 	}
+	if run.Labelling() {
+		return Summary{}, run.Unsettled()
+	}
 	if err := p.admit(); err != nil {
 		return Summary{}, err
 	}
@@ -128,11 +131,11 @@ func (p *writer) noise(key cell.Key) (float64, string) {
 	}
 	label, _ := p.run.Journal.Label(key, p.Axis)
 	for _, book := range p.run.Ledgers() {
-		if exam := book.Sat(label.Judge, label.Rubric, ""); exam != nil {
+		if exam := book.Sat(label.Judge, label.Rubric, ""); exam != nil && (exam.Passed || exam.Noise > (p.axis.Max-p.axis.Min)/2) {
 			return exam.Noise, "from the repeats of the judge's exam"
 		}
 	}
-	return (p.axis.Max - p.axis.Min) / 2, "half the axis's range, as no exam has measured it"
+	return (p.axis.Max - p.axis.Min) / 2, "half the axis's range, as no passed exam has measured it"
 }
 
 // writeTask pairs the best with the worst, then the next two, so that no cell is used twice.

@@ -115,7 +115,7 @@ func readPapers(p *plan.Plan, note func(string)) (papers []paper, err error) {
 // sit asks every question twice, on other seeds. The first answer is marked.
 func (p paper) sit(ctx context.Context, j *judge.Judge, concurrency int, progress func(done, total int)) (*ledger.Exam, error) {
 	var mu sync.Mutex
-	given, served, done := make([][2]string, len(p.questions)), "", 0
+	given, served, unread, done := make([][2]string, len(p.questions)), "", "", 0
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrency)
 	progress(0, 2*len(given))
@@ -128,6 +128,9 @@ func (p paper) sit(ctx context.Context, j *judge.Judge, concurrency int, progres
 				if given[i][round], served, done = answer.Label, cmp.Or(served, answer.Served), done+1; err == nil {
 					progress(done, 2*len(given))
 				}
+				if answer.Label == "" {
+					unread = max(unread, answer.Reason)
+				}
 				return err
 			})
 		}
@@ -136,6 +139,8 @@ func (p paper) sit(ctx context.Context, j *judge.Judge, concurrency int, progres
 		return nil, err
 	}
 	exam, err := mark(p.rubric, p.questions, given)
-	exam.Exam, exam.Served = p.hash, served
+	if exam.Exam, exam.Served = p.hash, served; unread != "" {
+		exam.Reason += ". Some answers gave no label; for one, " + unread
+	}
 	return exam, err
 }
