@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
@@ -51,6 +52,15 @@ func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
 		if source := p.Sources[a]; source != nil {
 			c.replays[a] = c.newReplay(a, source)
 		}
+		if a.Model != nil {
+			c.pool.Expect(a.Model)
+		}
+		if piece := p.Pieces[a]; piece != nil && piece.Model != nil {
+			c.pool.Expect(piece.Model)
+		}
+	}
+	if p.Judge != nil && p.Judge.Model != nil {
+		c.pool.Expect(p.Judge.Model)
 	}
 	return c
 }
@@ -151,12 +161,11 @@ func (c *Cast) Play(ctx context.Context, index int, t plan.Task) (play cell.Play
 }
 
 func (c *Cast) timed(ctx context.Context, player cell.Player, job cell.Job) (cell.Play, error) {
-	timed, cancel := context.WithTimeout(ctx, c.plan.Spec.Timeout)
+	timed, cancel := limit.WithTimeout(ctx, c.plan.Spec.Timeout)
 	defer cancel()
-	began := time.Now()
 	play, err := player.Play(timed, job)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		play.Status, play.Reason, play.Seconds, err = cell.Failed, "timed out after "+c.plan.Spec.Timeout.String(), time.Since(began).Seconds(), nil
+		play.Status, play.Reason, play.Seconds, err = cell.Failed, "timed out after "+c.plan.Spec.Timeout.String(), timed.Used().Seconds(), nil
 	}
 	return play, err
 }

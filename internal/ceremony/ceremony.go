@@ -14,6 +14,7 @@ import (
 
 	"github.com/masterwork/masterwork/corpus"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 )
@@ -95,11 +96,11 @@ type conversation struct {
 
 // ask takes one turn. rehearsed is what the simulated model says.
 func (c *conversation) ask(ctx context.Context, turn, words, rehearsed string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	timed, cancel := limit.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	c.messages = append(c.messages, chat.Message{Role: chat.User, Content: words})
 	rehearse := func(bool) (chat.Message, error) { return chat.Message{Content: rehearsed}, nil }
-	reply, err := c.model.Reply(ctx, chat.Request{Messages: c.messages, Seed: c.seed, Rehearse: rehearse})
+	reply, err := c.model.Reply(timed, chat.Request{Messages: c.messages, Seed: c.seed, Rehearse: rehearse})
 	// Read back, the piece will have these line ends, and must hash the same.
 	answer := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(reply.Text))
 	spoilt := func(what, way string) (string, error) {

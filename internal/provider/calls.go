@@ -19,6 +19,9 @@ const unnamed = "unparsed"
 // identify gives a new id to each call whose own is empty or taken. It has
 // nine letters and digits, which is all that Mistral's templates accept.
 func identify(calls []chat.Call, earlier []chat.Message) {
+	if len(calls) == 0 {
+		return
+	}
 	taken := map[string]bool{"": true}
 	for _, m := range earlier {
 		for _, c := range m.Calls {

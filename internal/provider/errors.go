@@ -69,7 +69,8 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 		stop("redirects are not followed; write the final address as the endpoint")
 		s.Misnamed = true
 	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired, status == statusOverloaded, status >= 500 && s.after > 0:
-		s.tries, s.Way = triesBusy, "wait, or lower the spec's concurrency"
+		s.tries, s.Way = triesBusy, "wait, or set the model's requests_per_minute"
+		s.busy = status == http.StatusTooManyRequests || status == statusOverloaded || status == http.StatusServiceUnavailable
 	case status < 500 && overflow.MatchString(body):
 		return chat.Reply{Finish: chat.Overflowed}, nil
 	case status < 300, status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -22,6 +23,7 @@ const connectWithin = 4 * time.Second
 // A wire posts JSON to one address.
 type wire struct {
 	url      string
+	blank    func() (*http.Request, error) // a request to copy, with the address parsed
 	header   http.Header
 	client   *http.Client
 	keys     Keys
@@ -31,6 +33,7 @@ type wire struct {
 func newWire(url string, pool *Pool, launched *server) wire {
 	return wire{
 		url: url, keys: pool.Keys, launched: launched,
+		blank:  sync.OnceValues(func() (*http.Request, error) { return http.NewRequest(http.MethodPost, url, nil) }),
 		header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"masterwork"}},
 		client: &http.Client{CheckRedirect: stayPut, Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
@@ -60,19 +63,28 @@ type response struct {
 	body   []byte
 }
 
-func (w wire) post(ctx context.Context, body []byte) (response, *setback) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
+// buffers hold responses while they are read, so that a large one leaves no garbage.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// post gives a response whose body lies in buffer.
+func (w wire) post(ctx context.Context, body []byte, buffer *bytes.Buffer) (response, *setback) {
+	blank, err := w.blank()
 	if err != nil {
 		return response{}, &setback{Loss: chat.Loss{Cause: err.Error(), Fatal: true}}
 	}
-	req.Header = w.header
+	req := blank.WithContext(ctx)
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	req.Body, _ = req.GetBody()
+	req.Header, req.ContentLength = w.header, int64(len(body))
 	resp, err := w.client.Do(req)
 	if err != nil {
 		return response{}, w.broken(err)
 	}
 	defer resp.Body.Close()
-	r := response{status: resp.StatusCode, header: resp.Header}
-	if r.body, err = io.ReadAll(io.LimitReader(resp.Body, limit.Reply+1)); err != nil {
+	buffer.Reset()
+	_, err = buffer.ReadFrom(io.LimitReader(resp.Body, limit.Reply+1))
+	r := response{resp.StatusCode, resp.Header, buffer.Bytes()}
+	if err != nil {
 		return r, w.broken(err)
 	}
 	return r, nil

@@ -3,6 +3,7 @@ package provider
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/chat"
 )
@@ -28,7 +29,7 @@ func (o openAI) request(req chat.Request) map[string]any {
 		t.Parameters = objectSchema(t.Parameters)
 		tools = append(tools, map[string]any{"type": "function", "function": t})
 	}
-	var turns []turn
+	turns := slices.Grow([]turn(nil), len(req.Messages))
 	for _, m := range req.Messages {
 		turns = append(turns, turnOf(m, req.Tools))
 	}
@@ -57,7 +58,7 @@ type thoughts struct {
 }
 
 func turnOf(m chat.Message, offered []chat.Tool) turn {
-	t := turn{Role: m.Role, Content: &m.Content, CallID: m.CallID}
+	t := turn{Role: m.Role, Content: new(m.Content), CallID: m.CallID}
 	if m.Content == "" && len(m.Calls) > 0 {
 		t.Content = nil // only beside calls: Ollama refuses it elsewhere
 	}
@@ -67,6 +68,10 @@ func turnOf(m chat.Message, offered []chat.Tool) turn {
 			"id": c.ID, "type": "function", "function": map[string]string{"name": name, "arguments": string(arguments)},
 		})
 	}
-	_ = json.Unmarshal(m.Thinking, &t.thoughts) // most turns have none
+	if len(m.Thinking) > 0 {
+		var kept thoughts                     // apart from t, which would escape to the heap in every turn
+		_ = json.Unmarshal(m.Thinking, &kept) // it is as read wrote it
+		t.thoughts = kept
+	}
 	return t
 }

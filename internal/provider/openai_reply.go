@@ -14,7 +14,7 @@ type completion struct {
 		FinishReason string `json:"finish_reason"`
 		Error        json.RawMessage
 		Message      struct {
-			Content content
+			Content any // not content, whose own decoding would scan a long text twice more
 			Refusal content
 			Calls   []struct {
 				ID       any
@@ -54,6 +54,16 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// contentOf reads one that is decoded already.
+func contentOf(value any) (c content, ok bool) {
+	if s, plain := value.(string); plain || value == nil {
+		return content(s), true
+	}
+	data, _ := json.Marshal(value) // it came from JSON
+	err := c.UnmarshalJSON(data)
+	return c, err == nil
+}
+
 func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole bool) {
 	var c completion
 	err := json.Unmarshal(body, &c)
@@ -64,7 +74,11 @@ func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole
 		return r, c.Error, false
 	}
 	reason, message := c.Choices[0].FinishReason, c.Choices[0].Message
-	r = chat.Reply{Text: string(message.Content), Served: c.Model}
+	said, ok := contentOf(message.Content)
+	if !ok {
+		return r, c.Error, false
+	}
+	r = chat.Reply{Text: string(said), Served: c.Model}
 	r.Reasoning, r.Thinking = message.read()
 
 	// Some servers count reasoning in the total alone; it is paid as output.
@@ -76,7 +90,7 @@ func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole
 	case reason == "length":
 		r.Finish = chat.CutOff
 	case reason == "content_filter", message.Refusal != "":
-		r.Finish, r.Text = chat.Refused, firstOf(message.Content, message.Refusal)
+		r.Finish, r.Text = chat.Refused, firstOf(said, message.Refusal)
 	}
 	// Calls count whatever the reason says: vLLM ends a named call with "stop".
 	for i, call := range message.Calls {
@@ -107,6 +121,9 @@ func written(raw json.RawMessage, cut bool) string {
 
 // read gives the thoughts as text, and as they must be sent back.
 func (t thoughts) read() (reasoning string, resend json.RawMessage) {
+	if !present(t.ReasoningContent) && !present(t.Reasoning) && !present(t.ReasoningDetails) {
+		return "", nil
+	}
 	var a, b content
 	_, _ = json.Unmarshal(t.ReasoningContent, &a), json.Unmarshal(t.Reasoning, &b) // any other shape is only resent
 	for _, field := range []*json.RawMessage{&t.ReasoningContent, &t.Reasoning, &t.ReasoningDetails} {
@@ -114,9 +131,7 @@ func (t thoughts) read() (reasoning string, resend json.RawMessage) {
 			*field = nil
 		}
 	}
-	if resend, _ = json.Marshal(t); string(resend) == "{}" {
-		resend = nil
-	}
+	resend, _ = json.Marshal(t) // each is JSON already
 	return firstOf(a, b), resend
 }
 

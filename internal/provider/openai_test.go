@@ -121,7 +121,7 @@ func TestRetryAfterIsHonouredAndIsNotTheArmsTime(t *testing.T) {
 			}
 			return chat.Reply{}, nil
 		}
-		reply, err := persist(t.Context(), busyTwice)
+		reply, err := (&Pool{}).pacer(&Model{}).persist(t.Context(), busyTwice)
 		require.NoError(t, err)
 		require.Equal(t, 40*time.Second, time.Since(began))
 		require.Equal(t, chat.Reply{Retries: 2}, reply)
@@ -129,7 +129,7 @@ func TestRetryAfterIsHonouredAndIsNotTheArmsTime(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 		defer cancel()
 		tries = 0
-		_, err = persist(ctx, busyTwice)
+		_, err = (&Pool{}).pacer(&Model{}).persist(ctx, busyTwice)
 		require.ErrorAs(t, err, new(*chat.Loss), "a wait past the timeout loses the cell, and does not fail it")
 	})
 }

@@ -84,7 +84,7 @@ func (m *Model) Ready() error {
 	return nil
 }
 
-// A Pool opens models, launching each distinct server once.
+// A Pool opens models, launching each distinct server once, and paces their requests.
 type Pool struct {
 	Keys        Keys
 	Concurrency int
@@ -92,6 +92,7 @@ type Pool struct {
 
 	mu      sync.Mutex
 	servers map[string]*server
+	pacers  sync.Map
 }
 
 // Open returns the model ready to reply. A failure is a fatal [chat.Loss].

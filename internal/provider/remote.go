@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,7 @@ type remote struct {
 	wire
 	dialect
 	endpoint string // with a launched server's port filled in
+	pace     *pacer
 }
 
 func newRemote(m *Model, endpoint string, pool *Pool, launched *server) remote {
@@ -42,7 +44,7 @@ func newRemote(m *Model, endpoint string, pool *Pool, launched *server) remote {
 	if m.API == "anthropic" {
 		d = anthropic{m}
 	}
-	r := remote{m, newWire(address(endpoint, d.route()), pool, launched), d, endpoint}
+	r := remote{m, newWire(address(endpoint, d.route()), pool, launched), d, endpoint, pool.pacer(m)}
 	d.sign(r.header, m.key())
 	return r
 }
@@ -53,8 +55,10 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 		return chat.Reply{}, err
 	}
 	flooded := false
-	reply, err := persist(ctx, func() (chat.Reply, *setback) {
-		resp, failed := r.post(ctx, body)
+	reply, err := r.pace.persist(ctx, func() (chat.Reply, *setback) {
+		buffer := buffers.Get().(*bytes.Buffer)
+		defer buffers.Put(buffer)
+		resp, failed := r.post(ctx, body, buffer)
 		if flooded = len(resp.body) > limit.Reply; failed != nil || flooded {
 			return chat.Reply{}, failed
 		}

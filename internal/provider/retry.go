@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/limit"
 )
 
 // Tries in all, by what went wrong. A server that is only busy gets the most.
@@ -19,68 +21,104 @@ const (
 	triesBusy        = 8
 )
 
+// triesSpared is how many refusals do not count as tries, when other requests
+// were in flight: those were our own crowding.
+const triesSpared = 16
+
+// longestWait keeps a duration from overflowing.
+const longestWait = 365 * 24 * time.Hour
+
 // A setback is an attempt that brought no reply.
 type setback struct {
 	chat.Loss
 	tries int           // how many attempts such a thing is worth
 	after time.Duration // the wait that the server asked for, or 0
+	busy  bool          // the server has too many requests, so all should slow down
 }
 
-// persist repeats an attempt until it answers or is not worth repeating.
-func persist(ctx context.Context, attempt func() (chat.Reply, *setback)) (chat.Reply, error) {
-	first := time.Now()
+// persist repeats an attempt, each time in its turn, until it answers or is not worth repeating.
+func (p *pacer) persist(ctx context.Context, attempt func() (chat.Reply, *setback)) (chat.Reply, error) {
 	var last *setback
-	for try := 1; ; try++ {
+	var wasted time.Duration // what setbacks took of the timeout
+	for try, spared := 1, 0; ; try++ {
+		t, err := p.enter(ctx, try > 1)
+		if err != nil {
+			return chat.Reply{}, err
+		}
 		began := time.Now()
 		reply, failed := attempt()
+		took := time.Since(began)
 		if failed == nil {
-			reply.Seconds, reply.Retries = time.Since(began).Seconds(), try-1
+			p.leave(t, true)
+			reply.Seconds, reply.Retries = took.Seconds(), try-1
 			return reply, nil
+		}
+
+		left, timeout := limit.Left(ctx)
+		queued, crowded := false, false
+		if failed.busy && failed.after < timeout {
+			queued, crowded = p.turnedAway(t, failed.after)
+		} else {
+			p.leave(t, false)
 		}
 		if err := ctx.Err(); err != nil {
 			// A timeout is the arm's, unless setbacks took most of its time.
-			if errors.Is(err, context.DeadlineExceeded) && last != nil && began.Sub(first) > time.Since(began) {
+			if errors.Is(err, context.DeadlineExceeded) && last != nil && wasted > took {
 				return reply, &last.Loss
 			}
 			return reply, err
 		}
-		if last = failed; try >= last.tries {
+		if crowded && failed.tries > 1 && spared < triesSpared {
+			spared++
+		}
+		if last = failed; try-spared >= last.tries {
 			if try > 1 {
 				last.Cause += fmt.Sprintf(" (%d tries)", try)
 			}
 			return reply, &last.Loss
 		}
-
-		backoff := 250 * time.Millisecond << (try - 1)
-		wait := backoff/2 + rand.N(backoff/2)
-		if last.after > 0 {
-			wait = last.after
-		}
-		if deadline, ok := ctx.Deadline(); ok && wait >= time.Until(deadline) {
-			if last.after > 0 {
-				last.Cause += fmt.Sprintf(" (it asks for a wait of %v, which is past the timeout)", wait.Round(time.Second))
-				last.Way, last.Fatal = "wait, or raise the spec's timeout", true
+		if wasted += took; !queued {
+			wait := cmp.Or(last.after, backoff(try-spared))
+			if err := last.sitOut(ctx, wait, left); err != nil {
+				return reply, err
 			}
-			return reply, &last.Loss
+			wasted += wait
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return reply, ctx.Err()
+	}
+}
+
+// backoff is the wait after so many failures.
+func backoff(failures int) time.Duration {
+	half := 125 * time.Millisecond << max(0, failures-1)
+	return half + rand.N(half)
+}
+
+// sitOut waits, unless that would take all the time that is left.
+func (s *setback) sitOut(ctx context.Context, wait, left time.Duration) error {
+	if wait >= left {
+		if s.after > 0 {
+			s.Cause += fmt.Sprintf(" (it asks for a wait of %v, which is past the timeout)", wait.Round(time.Second))
+			s.Way, s.Fatal = "wait, or raise the spec's timeout", true
 		}
+		return &s.Loss
+	}
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
 // retryAfter reads the wait that a response asks for: in milliseconds, in
 // seconds with or without a fraction, or as a date.
 func retryAfter(h http.Header) time.Duration {
-	const longest = 365 * 24 * time.Hour
 	if ms, err := strconv.ParseFloat(h.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
-		return time.Duration(min(ms*1e6, float64(longest)))
+		return time.Duration(min(ms*1e6, float64(longestWait)))
 	}
 	value := h.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds*1e9, float64(longest)))
+		return time.Duration(min(seconds*1e9, float64(longestWait)))
 	}
 	if when, err := http.ParseTime(value); err == nil {
 		return max(0, time.Until(when))
