@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"bytes"
 	"os"
 	"path/filepath"
@@ -114,9 +115,6 @@ type cellFile struct {
 
 func (f cellFile) fill(j *Journal, record *Record) func(addCell) error {
 	return func(add addCell) error {
-		if j == nil {
-			return nil
-		}
 		return j.Each(func(play cell.Play, scores []cell.Score) error {
 			return f.rows(&cellRow{record: record, play: play}, scores, add)
 		})
@@ -165,16 +163,40 @@ func Write(dir string, j *Journal, record *Record) error {
 	if err != nil || written(dir, data) {
 		return err
 	}
-	for _, file := range cellFiles {
-		if err := writeTable(filepath.Join(dir, file.name), file.columns, nil, file.fill(j, record)); err != nil {
-			return err
-		}
+	if err := writeCells(dir, j, record, nil); err != nil {
+		return err
 	}
 	if err := writeTable(filepath.Join(dir, verdictFile), verdictColumns, nil, rowsOf(record.Rules)); err != nil {
 		return err
 	}
 	// The record goes last: while it is not the new one, the files are written again.
 	return disk.Write(filepath.Join(dir, recordFile), data)
+}
+
+// writeCells opens the files that are keyed by cell one inside another, so that
+// the journal is read once for all. adds belong to those that are open.
+func writeCells(dir string, j *Journal, record *Record, adds []addCell) error {
+	if len(adds) < len(cellFiles) {
+		var inner error
+		file := cellFiles[len(adds)]
+		err := writeTable(filepath.Join(dir, file.name), file.columns, nil, func(add addCell) error {
+			inner = writeCells(dir, j, record, append(adds, add))
+			return inner
+		})
+		return cmp.Or(inner, err)
+	} else if j == nil {
+		return nil
+	}
+	var row cellRow
+	return j.Each(func(play cell.Play, scores []cell.Score) error {
+		for i, file := range cellFiles {
+			row = cellRow{record: record, play: play}
+			if err := file.rows(&row, scores, adds[i]); err != nil {
+				return disk.Unwritable(filepath.Join(dir, file.name), err)
+			}
+		}
+		return nil
+	})
 }
 
 func written(dir string, record []byte) bool {

@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
-	"io"
 	"strconv"
 	"strings"
 )
@@ -16,14 +15,12 @@ import (
 // Hash is the SHA-256 of the parts, in hex. Each part is preceded by its
 // length, so that no two lists hash alike.
 func Hash(parts ...string) string {
-	h := sha256.New()
-	var size [8]byte
+	data := make([]byte, 0, 512) // on the stack, which is room enough for most
 	for _, p := range parts {
-		binary.BigEndian.PutUint64(size[:], uint64(len(p)))
-		h.Write(size[:])
-		_, _ = io.WriteString(h, p) // a hash never fails to write
+		data = append(binary.BigEndian.AppendUint64(data, uint64(len(p))), p...)
 	}
-	return hex.EncodeToString(h.Sum(nil))
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
 }
 
 // Canonical spells JSON one way, with sorted keys and 1.0 as 1, so that a value

@@ -19,6 +19,7 @@ import (
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/internal/limit"
 )
 
 // tries bounds the calls for one label in one run.
@@ -101,7 +102,7 @@ func (j *Judge) Ask(ctx context.Context, item Item, earlier int) (answer cell.La
 var refusesFormat = regexp.MustCompile(`(?i)response_format|schema|grammar|structured output`)
 
 func (j *Judge) reply(ctx context.Context, r *scene.Rubric, req chat.Request) (chat.Reply, error) {
-	timed, cancel := context.WithTimeout(ctx, j.timeout)
+	timed, cancel := limit.WithTimeout(ctx, j.timeout)
 	defer cancel()
 	model, bound := j.bound[r.Hash]
 	if bound = bound && !j.unbound.Load(); !bound {
