@@ -6,11 +6,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -33,25 +31,22 @@ func Unwritable(path string, err error) error {
 		Hint("free some space or mend the folder, then run the same command again")
 }
 
-// writes keeps apart two goroutines that replace one file.
-var writes atomic.Int64
-
 func replace(path string, fill func(io.Writer) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	tmp := filepath.Join(dir, fmt.Sprintf(".%s.%d.%d.tmp", filepath.Base(path), os.Getpid(), writes.Add(1)))
-	f, err := os.Create(tmp)
+	f, release, err := temporary(path)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(tmp)
+	defer release()
+	defer os.Remove(f.Name())
 	w := bufio.NewWriterSize(f, 64<<10)
 	if err := errors.Join(fill(w), w.Flush(), f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(tmp, path); err != nil {
+	if err := os.Rename(f.Name(), path); err != nil {
 		return err
 	}
 	if d, err := os.Open(dir); err == nil {

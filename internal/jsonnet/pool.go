@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"strings"
 
@@ -27,7 +26,7 @@ var slots = func() chan *worker {
 }()
 
 type worker struct {
-	cmd    *exec.Cmd
+	cmd    *proc.Cmd
 	kill   context.CancelFunc
 	in     *json.Encoder
 	out    *json.Decoder
@@ -64,7 +63,7 @@ func startWorker() (*worker, error) {
 	}
 	ctx, kill := context.WithCancel(context.Background())
 	w := &worker{kill: kill, knows: map[*bundle]int{}}
-	if w.cmd, err = proc.Command(ctx, "", []string{self}); err != nil {
+	if w.cmd, err = proc.Childless(ctx, "", []string{self}); err != nil {
 		return nil, err
 	}
 	w.cmd.Env, w.cmd.Stderr = []string{workerVariable + "=1", "GOMAXPROCS=2", "GOGC=400", "GOTRACEBACK=none"}, &w.stderr

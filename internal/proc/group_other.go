@@ -8,3 +8,7 @@ import "os/exec"
 func isolate(*exec.Cmd) {}
 
 func killGroup(cmd *exec.Cmd) error { return cmd.Process.Kill() }
+
+func killStrays(*Cmd) {}
+
+func tell(duty, bool) {}

@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -63,30 +62,6 @@ func find(dir, name string) (string, error) {
 func unwrapPath(err error) error {
 	if inner := errors.Unwrap(err); inner != nil {
 		return inner
-	}
-	return err
-}
-
-// Command prepares argv to run in dir. Cancelling ctx ends it and its children.
-func Command(ctx context.Context, dir string, argv []string) (*exec.Cmd, error) {
-	path, err := find(dir, argv[0])
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.CommandContext(ctx, path, argv[1:]...)
-	cmd.Dir = dir
-	cmd.WaitDelay = time.Second // a child that was left running may hold the pipes
-	isolate(cmd)
-	cmd.Cancel = func() error { return killGroup(cmd) }
-	return cmd, nil
-}
-
-// Wait waits for a started [Command], and ends whatever it left running.
-func Wait(cmd *exec.Cmd) error {
-	err := cmd.Wait()
-	_ = killGroup(cmd) // fails when nothing was left
-	if errors.Is(err, exec.ErrWaitDelay) {
-		return nil
 	}
 	return err
 }

@@ -6,12 +6,13 @@ import (
 	"archive/tar"
 	"bytes"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/masterwork/masterwork/internal/disk"
 )
 
 // Copy makes a fresh copy of source inside parent. It keeps the folder's name,
@@ -27,19 +28,8 @@ func Copy(source, parent string) (dir string, err error) {
 // Discard removes what Copy made.
 func Discard(dir string) { Remove(filepath.Dir(dir)) }
 
-// Remove deletes a temporary folder, also where a program made parts of it read-only.
-func Remove(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, _ error) error {
-		if d != nil && d.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir) // what stays is left to the system
-}
+// Remove is [disk.Remove].
+func Remove(dir string) { disk.Remove(dir) }
 
 // Hold remembers files and folders of a copy, and returns what puts them back:
 // as they were, or gone if they were absent. It follows no link that the arm may have left.
