@@ -26,6 +26,8 @@ func TestMain(m *testing.M) {
 		"prepare":    prepare,
 		"grade":      grade,
 		"serve":      serve,
+		"brood":      brood,
+		"cramped":    cramped,
 	})
 }
 
