@@ -52,5 +52,6 @@ func (in *Inputs) UnmarshalText(text []byte) error {
 	for p := range slices.Chunk(raw, 8) {
 		*in = append(*in, binary.BigEndian.Uint64(p))
 	}
+	*in = in.Union(nil) // a search would miss one that is out of order
 	return nil
 }

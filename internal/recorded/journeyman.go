@@ -156,7 +156,8 @@ func journeymanStart(dir string) time.Time {
 }
 
 func unixTime(seconds float64) time.Time {
-	if seconds <= 0 {
+	const year10000 = 253402300800 // no later date can be stored
+	if seconds <= 0 || seconds >= year10000 {
 		return time.Time{}
 	}
 	return time.UnixMilli(int64(seconds * 1000)).UTC()

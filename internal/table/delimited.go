@@ -62,7 +62,7 @@ func ParseDelimited(name, content string, opt Options) ([]Row, error) {
 // columns appear, and returns a reader that stands after that row.
 func findHeader(name, content string, wanted []string) (best records, header []string) {
 	delimiters, start := ",;\t|", 0
-	if line, _, _ := strings.Cut(content, "\n"); len(line) == 5 && strings.HasPrefix(line, "sep=") {
+	if line, _, _ := strings.Cut(content, "\n"); len(line) == 5 && strings.HasPrefix(line, "sep=") && !strings.ContainsAny(line[4:], "\"\r\x00\ufffd") {
 		delimiters, start = line[4:], len(line) // Excel's own declaration
 	} else if strings.HasSuffix(strings.ToLower(name), ".tsv") {
 		delimiters = "\t,;|"

@@ -1,0 +1,44 @@
+package scene
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/masterwork/masterwork/internal/table"
+)
+
+func FuzzTemplateLosesNoText(f *testing.F) {
+	f.Add(`{{a}} and {{ b c }} {{"a": 1}} {{{a}}}`, "{{a}}")
+	f.Fuzz(func(t *testing.T, s, value string) {
+		parsed, row := parseTemplate(s), table.Row{Values: map[string]any{}}
+		rest := s
+		for i, column := range parsed.columns {
+			row.Values[column] = value
+			for _, part := range []string{parsed.literals[i], "{{", column, "}}"} {
+				if part == column || part == "}}" && strings.HasPrefix(rest, " ") {
+					rest = strings.TrimLeft(rest, " ")
+				}
+				require.True(t, strings.HasPrefix(rest, part))
+				rest = rest[len(part):]
+			}
+		}
+		require.Equal(t, parsed.literals[len(parsed.columns)], rest)
+		require.Equal(t, strings.Join(parsed.literals, value), parsed.fill(row))
+	})
+}
+
+func FuzzLastNumber(f *testing.F) {
+	for _, seed := range []string{"-$1,234.50", "so...5", `1{,}000`, "3-4", "1e-3", ".5", "007", "−0.0"} {
+		f.Add(seed, int64(-18))
+	}
+	f.Fuzz(func(t *testing.T, s string, n int64) {
+		got := lastNumber(s)
+		require.Equal(t, strings.ContainsAny(s, "0123456789"), got != "")
+		require.Equal(t, got != "", sameNumber(s, got), got)
+		answer := strconv.FormatInt(n, 10)
+		require.Equal(t, answer, lastNumber(s+" is "+answer+"."))
+	})
+}

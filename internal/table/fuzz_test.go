@@ -1,0 +1,74 @@
+package table
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func placed(t *testing.T, rows []Row, err error, content string) {
+	if err != nil {
+		require.Regexp(t, `^f:\d+: `, err.Error())
+	}
+	last := 1
+	for _, row := range rows {
+		line, err := strconv.Atoi(strings.TrimPrefix(row.Place, "f:"))
+		require.NoError(t, err)
+		require.True(t, last <= line && line <= 1+strings.Count(content, "\n"), row.Place)
+		last = line
+	}
+}
+
+func FuzzDelimitedGivesPlaces(f *testing.F) {
+	for _, seed := range []string{"a,b\n1,2\n", "Title\n\nA; b\n\"x\ny\"; 5\" nail\n", "sep=|\na|b\n1|\n", "a\tb\n\"1\t2\n", "sep=\"\na\n", "sep=\x00\na\n1\n"} {
+		f.Add(seed, false)
+	}
+	f.Fuzz(func(t *testing.T, content string, ragged bool) {
+		rows, err := ParseDelimited("f", content, Options{Columns: []string{"a", "b"}, Ragged: ragged})
+		placed(t, rows, err, content)
+	})
+}
+
+func FuzzDelimitedReadsWhatWasWritten(f *testing.F) {
+	f.Add("one, two", "a \"word\"\nbelow", uint8(0))
+	f.Add(" a;b", "a|b", uint8(2))
+	f.Fuzz(func(t *testing.T, a, b string, delimiter uint8) {
+		if strings.Contains(a+b, "\r") {
+			return // decoding has dealt with line ends
+		}
+		var file strings.Builder
+		w := csv.NewWriter(&file)
+		w.Comma = rune(",;\t|"[delimiter%4])
+		require.NoError(t, w.WriteAll([][]string{{"id", "a", "b"}, {"1", a, b}, {"2", b, a}}))
+		rows, err := ParseDelimited("f", file.String(), Options{Columns: []string{"a", "b"}})
+		require.NoError(t, err)
+		require.Len(t, rows, 2)
+		require.Equal(t, map[string]any{"id": "1", "a": a, "b": b}, rows[0].Values)
+		require.Equal(t, map[string]any{"id": "2", "a": b, "b": a}, rows[1].Values)
+	})
+}
+
+func FuzzJSONAgreesWithTheStandardReader(f *testing.F) {
+	f.Add(`[{"a": 1.0}, {"a": [null]}]`, "")
+	f.Add("{\"a\": 1}\n{\"a\": \"x\"}\n", "")
+	f.Add(`{"n": 1, "d": {"t": [{"a": true}]}}`, "d.t")
+	f.Fuzz(func(t *testing.T, content, path string) {
+		rows, err := ParseJSON("f", content, Options{Path: path, Columns: []string{"a"}})
+		if placed(t, rows, err, content); path != "" || !strings.HasPrefix(content, "[") {
+			return
+		}
+		var want []map[string]any
+		dec := json.NewDecoder(strings.NewReader(content))
+		dec.UseNumber()
+		sound := json.Valid([]byte(content)) && dec.Decode(&want) == nil && !slices.ContainsFunc(want, func(m map[string]any) bool { return m == nil })
+		require.Equal(t, sound, err == nil, err)
+		for i := 0; sound && i < max(len(want), len(rows)); i++ {
+			require.Equal(t, want[i], rows[i].Values)
+		}
+	})
+}
