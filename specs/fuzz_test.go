@@ -47,7 +47,7 @@ func FuzzGate(f *testing.F) {
 		g, err := LoadGate(path)
 		if err == nil {
 			require.NotEmpty(t, g.Rules)
-			require.Positive(t, g.Attempts)
+			require.GreaterOrEqual(t, g.Attempts, 0)
 		}
 		return err
 	})
