@@ -73,7 +73,11 @@ func exactTail(terms []term, positive int) float64 {
 func saddlepointTail(terms []term) float64 {
 	least, most := 0.0, 0.0
 	for _, y := range terms {
-		least, most = min(least, y.value), max(most, y.value)
+		if y.value < least {
+			least = y.value
+		} else if y.value > most {
+			most = y.value
+		}
 	}
 	lo, hi := 1/least, 1/most
 	var t, k2 float64
@@ -87,6 +91,14 @@ func saddlepointTail(terms []term) float64 {
 		}
 		if math.Abs(k1) < 1e-9*math.Sqrt(k2) {
 			break
+		}
+		// By convexity the sum of logarithms below is at least -t·k1. So far
+		// out, p rounds to an end, and the root is slow to find.
+		if -t*k1 > 800 {
+			if t < 0 {
+				return 0
+			}
+			return 1
 		}
 		if k1 > 0 {
 			hi = t
@@ -109,16 +121,13 @@ func saddlepointTail(terms []term) float64 {
 	return clamp(safety*(distuv.UnitNormal.CDF(r)+distuv.UnitNormal.Prob(r)*(1/r-1/u)), 0, 1)
 }
 
-// lastTrue is the largest m in [a, b] for a predicate that is true and then false.
-func lastTrue(a, b float64, holds func(m float64) bool) float64 {
-	for range 44 {
-		if m := (a + b) / 2; holds(m) {
-			a = m
-		} else {
-			b = m
-		}
+// clamp branches, since min and max are several times slower in a long loop.
+func clamp(x, lo, hi float64) float64 {
+	switch {
+	case x <= lo:
+		return lo
+	case x >= hi:
+		return hi
 	}
-	return a
+	return x
 }
-
-func clamp(x, lo, hi float64) float64 { return max(lo, min(hi, x)) }

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"math"
+	"slices"
 
 	"github.com/masterwork/masterwork/bands"
 )
@@ -56,18 +57,32 @@ func (r Rule) try(units []Unit) (t trial, err error) {
 	t.boundary, t.target = r.Lines()
 	against, favour := make([]float64, len(units)), make([]float64, len(units))
 	for i, u := range units {
-		a, b := r.level(u.Candidate.Low), r.level(u.Candidate.High)
-		against[i], favour[i] = min(a, b), max(a, b)
+		against[i], favour[i] = r.levels(u.Candidate)
 		if r.Test.Paired() {
-			a, b = r.level(u.Incumbent.Low), r.level(u.Incumbent.High)
-			against[i], favour[i] = minus(against[i], max(a, b)), minus(favour[i], min(a, b))
+			worst, best := r.levels(u.Incumbent)
+			against[i], favour[i] = minus(against[i], best), minus(favour[i], worst)
 		}
 	}
+	noDoubt := slices.Equal(against, favour)
 	if t.against, err = t.sample(against); err != nil {
 		return t, err
 	}
+	if noDoubt {
+		t.favour = t.against // saves a sort
+		return t, nil
+	}
 	t.favour, err = t.sample(favour)
 	return t, err
+}
+
+// levels puts both ends of a span on the rule's scale.
+func (r Rule) levels(s Span) (worst, best float64) {
+	a := r.level(s.Low)
+	if s.Low == s.High {
+		return a, a
+	}
+	b := r.level(s.High)
+	return min(a, b), max(a, b)
 }
 
 // minus makes a tie of two arms that are both at an infinite worst.
@@ -92,8 +107,9 @@ func (t trial) sample(values []float64) (bands.Sample, error) {
 		}
 		lo, hi = lo-scale.Clip, hi+scale.Clip
 	}
+	tie := 1e-12 * t.rule.Pull()
 	for i, x := range values {
-		if math.Abs(x) < 1e-12*t.rule.Pull() {
+		if math.Abs(x) < tie {
 			x = 0 // the same scores summed in another order are a tie
 		}
 		values[i] = max(lo, min(hi, x))
