@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	questionOpens = "What is "
+	question      = questionOpens + "%d + %d?"
+	answer        = "The sum is %d."
+	// caseRow takes a case's number, question and answer.
+	caseRow = `{"id":"c%d","input":%q,"target":%q}`
+)
+
+// A mock is an OpenAI-compatible server in another process, so that its CPU is nobody's.
+type mock struct {
+	url string
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out io.Reader
+}
+
+func (b *bench) startMock(ctx context.Context, delay time.Duration, size int) (m *mock, err error) {
+	m = &mock{cmd: exec.CommandContext(ctx, b.self, "serve-mock", "-delay", delay.String(), "-size", fmt.Sprint(size))}
+	m.cmd.Stderr = os.Stderr
+	if m.in, err = m.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if m.out, err = m.cmd.StdoutPipe(); err != nil {
+		return nil, err
+	}
+	if err = m.cmd.Start(); err != nil {
+		return nil, err
+	}
+	_, err = fmt.Fscanln(m.out, &m.url)
+	return m, err
+}
+
+// calls counts the completions since it was last asked.
+func (m *mock) calls() (n int, err error) {
+	if _, err = fmt.Fprintln(m.in); err == nil {
+		_, err = fmt.Fscanln(m.out, &n)
+	}
+	return n, err
+}
+
+func (m *mock) stop() {
+	m.in.Close()
+	_ = m.cmd.Wait() // its complaints went to stderr
+}
+
+// serveMock prints its address, then a count of calls for each byte of stdin.
+// It ends with stdin, and so never outlives the benchmark.
+func serveMock(args []string) error {
+	flags := flag.NewFlagSet("serve-mock", flag.ExitOnError)
+	delay := flags.Duration("delay", 0, "wait this long before each reply")
+	size := flags.Int("size", 0, "put this many `bytes` of text before each answer")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	// Random letters, so that compression cannot hide a reply's size.
+	filler := make([]byte, *size+mebibyte)
+	for i := range filler {
+		filler[i] = "abcdefghijklmnopqrstuvwxyz      "[rand.IntN(32)]
+	}
+	var calls atomic.Int64
+	http.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
+		calls.Add(1)
+		var a, b int
+		body, _ := io.ReadAll(r.Body) // a broken body has no question
+		if _, err := fmt.Sscanf(string(body[max(0, bytes.Index(body, []byte(questionOpens))):]), question, &a, &b); err != nil {
+			http.Error(w, "no question", http.StatusBadRequest)
+			return
+		}
+		time.Sleep(*delay)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"id":"r%d","object":"chat.completion","created":1,"model":"mock","choices":[{"index":0,`+
+			`"message":{"role":"assistant","content":"%s`+answer+`"},"finish_reason":"stop"}],`+
+			`"usage":{"prompt_tokens":12,"completion_tokens":6,"total_tokens":18}}`,
+			a, filler[rand.IntN(mebibyte):][:*size], a+b)
+	})
+	go func() { fmt.Fprintln(os.Stderr, http.Serve(listener, nil)) }()
+	fmt.Printf("http://%s/v1\n", listener.Addr())
+	for {
+		if n, _ := os.Stdin.Read(make([]byte, 1)); n == 0 {
+			return nil
+		}
+		fmt.Println(calls.Swap(0))
+	}
+}
