@@ -119,6 +119,10 @@ type Journal struct {
 	data     int64 // the end of the last line that is no end marker
 	torn     bool  // something follows the whole lines
 	lastSync time.Time
+	syncing  chan error // nil unless a sync is under way, or has yet to be heard from
+	encoder  *json.Encoder
+	encoded  bytes.Buffer
+	raw      []byte
 }
 
 // OpenJournal reads the journal in dir and keeps other processes from it. If
@@ -253,10 +257,13 @@ func (j *Journal) Spent() chat.Usage { return j.spent }
 func (j *Journal) End(v verdict.Verdict) error { return j.add(line{End: v}) }
 
 func (j *Journal) add(l line) error {
-	var raw bytes.Buffer
-	enc := json.NewEncoder(&raw)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(l)
+	if j.encoder == nil {
+		j.encoder = json.NewEncoder(&j.encoded)
+		j.encoder.SetEscapeHTML(false)
+	}
+	raw := &j.encoded
+	raw.Reset()
+	err := j.encoder.Encode(&l)
 	if err == nil && j.torn {
 		err = j.file.Truncate(j.size)
 	}
@@ -264,7 +271,7 @@ func (j *Journal) add(l line) error {
 		_, err = j.file.WriteAt(raw.Bytes(), j.size)
 	}
 	if err == nil && time.Since(j.lastSync) > time.Second {
-		err, j.lastSync = j.file.Sync(), time.Now()
+		err = j.syncBehind()
 	}
 	if j.torn = err != nil; j.torn {
 		return disk.Unwritable(j.path, err)
@@ -273,8 +280,31 @@ func (j *Journal) add(l line) error {
 	return nil
 }
 
+// syncBehind lets cells go on while the disk catches up. It returns the last sync's error.
+func (j *Journal) syncBehind() (err error) {
+	if j.syncing != nil {
+		select {
+		case err = <-j.syncing:
+		default:
+			return nil
+		}
+	}
+	done := make(chan error, 1)
+	j.syncing, j.lastSync = done, time.Now()
+	go func() { done <- j.file.Sync() }()
+	return err
+}
+
+func (j *Journal) awaitSync() (err error) {
+	if j.syncing != nil {
+		err, j.syncing = <-j.syncing, nil
+	}
+	return err
+}
+
 func (j *Journal) read(e extent) (l line, err error) {
-	raw := make([]byte, e.size)
+	j.raw = slices.Grow(j.raw[:0], int(e.size))
+	raw := j.raw[:e.size]
 	if _, err = j.file.ReadAt(raw, e.at); err == nil {
 		err = json.Unmarshal(raw, &l)
 	}
@@ -327,7 +357,7 @@ func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
 
 // Mark makes the journal durable and hashes it.
 func (j *Journal) Mark() (Mark, error) {
-	if err := j.file.Sync(); err != nil {
+	if err := cmp.Or(j.awaitSync(), j.file.Sync()); err != nil {
 		return Mark{}, disk.Unwritable(j.path, err)
 	}
 	return j.markAt(j.data)
@@ -351,7 +381,7 @@ func (j *Journal) Matches(m Mark) bool { return j.data == m.Bytes && j.Extends(m
 // Close releases the journal.
 func (j *Journal) Close() (err error) {
 	if j.file != nil {
-		err = j.file.Close()
+		err = errors.Join(j.awaitSync(), j.file.Close())
 	}
 	if j.lock != nil {
 		err = errors.Join(err, j.lock.Close())

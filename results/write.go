@@ -1,8 +1,8 @@
 package results
 
 import (
-	"cmp"
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"

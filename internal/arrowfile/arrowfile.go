@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -87,7 +88,7 @@ func Each(path string, known int, hint string, visit func(Row)) (meta map[string
 		return fault.At(text.Path(path), "cannot be read, as it is damaged or is not masterwork's: %v", cause).Hint("%s", hint)
 	}
 	var file *ipc.FileReader
-	if err := guarded(func() (err error) { file, err = ipc.NewFileReader(f); return err }); err != nil {
+	if err := guarded(func() (err error) { file, err = ipc.NewFileReader(f, ipc.WithAllocator(bounded{})); return err }); err != nil {
 		return nil, damaged(err)
 	}
 	defer file.Close()
@@ -106,8 +107,14 @@ func Each(path string, known int, hint string, visit func(Row)) (meta map[string
 		for i, c := range batch.Columns() {
 			row.columns[batch.ColumnName(i)] = c
 		}
-		for row.i = range int(batch.NumRows()) {
-			visit(row)
+		// A damaged offset shows only when its value is read.
+		if err := guarded(func() error {
+			for row.i = range int(batch.NumRows()) {
+				visit(row)
+			}
+			return nil
+		}); err != nil {
+			return nil, damaged(err)
 		}
 	}
 	return meta, nil
@@ -122,3 +129,21 @@ func guarded(read func() error) (err error) {
 	}()
 	return read()
 }
+
+// bounded turns a damaged length into a panic, since running out of memory cannot be recovered from.
+type bounded struct{}
+
+func (bounded) Allocate(size int) []byte {
+	if size > math.MaxInt32 { // no column's offsets reach further
+		panic("a column is too long")
+	}
+	return memory.NewGoAllocator().Allocate(size)
+}
+
+func (b bounded) Reallocate(size int, old []byte) []byte {
+	fresh := b.Allocate(size)
+	copy(fresh, old)
+	return fresh
+}
+
+func (bounded) Free([]byte) {}

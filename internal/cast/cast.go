@@ -36,6 +36,7 @@ type Cast struct {
 
 	mu      sync.Mutex
 	scratch string // holds the workdirs, once one is needed
+	forget  func() // that it is to be removed if the run is killed
 }
 
 // New contacts nothing. say hears of the slow steps.
@@ -69,6 +70,7 @@ func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
 func (c *Cast) Close() {
 	if c.pool.Close(); c.scratch != "" {
 		workdir.Remove(c.scratch)
+		c.forget()
 		c.scratch = ""
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workdir"
 )
@@ -17,7 +18,9 @@ import (
 func (c *Cast) prepare(ctx context.Context, s *scene.Scene, play *cell.Play) (err error) {
 	c.mu.Lock()
 	if c.scratch == "" {
-		c.scratch, err = os.MkdirTemp("", "masterwork-")
+		if c.scratch, err = os.MkdirTemp("", "masterwork-"); err == nil {
+			c.forget = proc.RemoveAtExit(disk.Abs(c.scratch))
+		}
 	}
 	scratch := c.scratch
 	c.mu.Unlock()

@@ -13,6 +13,7 @@ import (
 func FuzzALedgerThatReadsCanBeUsed(f *testing.F) {
 	f.Add([]byte(`{"format":1,"kind":"run","journal":"j","inputs":"AAAAAAAAAAEAAAAAAAAAAg=="}`), uint8(0))
 	f.Add([]byte(`{"format":1,"journal":"j","number":1,"record":{"verdict":"ACCEPTED"}}`), uint8(1))
+	f.Add([]byte(`{"format":1,"journal":"j"}`), uint8(1))
 	f.Add([]byte(`{"format":1}`), uint8(2))
 	f.Fuzz(func(t *testing.T, content []byte, kind uint8) {
 		dir, ending := t.TempDir(), []string{startEnding, endEnding, examEnding}[kind%3]

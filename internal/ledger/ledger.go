@@ -85,7 +85,9 @@ func Read(dir string) (*Ledger, error) {
 		case strings.HasSuffix(name, startEnding):
 			l.Starts, err = readEntry(l.Starts, path)
 		case strings.HasSuffix(name, endEnding):
-			l.Ends, err = readEntry(l.Ends, path)
+			if l.Ends, err = readEntry(l.Ends, path); err == nil && l.Ends[len(l.Ends)-1].Record == nil {
+				err = fault.Altered(text.Path(path), "this ledger entry has no record").Hint("restore it from git; entries are only ever added")
+			}
 		case strings.HasSuffix(name, examEnding):
 			l.Exams, err = readEntry(l.Exams, path)
 		}

@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
@@ -75,9 +77,10 @@ func load(path, out string, lenient bool) (*Plan, error) {
 	return p, errors.Join(p.suitsArms(), p.poolAxes(), p.loadJudge())
 }
 
-// MakeRuns creates the folder for runs. One that it makes hides itself from git.
+// MakeRuns creates the folder for runs. One that holds nothing else hides itself from git.
 func (p *Plan) MakeRuns() error {
-	if disk.Exists(p.Runs) {
+	entries, _ := os.ReadDir(p.Runs) // a kill may have left it made, and nothing in it whole
+	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !strings.HasSuffix(e.Name(), ".tmp") }) {
 		return nil
 	}
 	return disk.Write(filepath.Join(p.Runs, ".gitignore"), []byte("*\n"))
