@@ -6,17 +6,15 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/segmentio/encoding/json"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -27,77 +25,6 @@ import (
 )
 
 const journalFile = "journal.jsonl"
-
-// A Header is a journal's first line: what was settled before any cell.
-type Header struct {
-	Format int                    `json:"format"`
-	ID     string                 `json:"id"` // random: tells this journal from another of the same run
-	Arms   []Arm                  `json:"arms"`
-	Tried  string                 `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
-	Order  string                 `json:"order,omitempty"` // the lock's, which shuffles the units
-	Tools  map[string][]chat.Tool `json:"tools,omitempty"` // by scene, of the worlds
-	Seen   int                    `json:"seen,omitempty"`  // cases whose results were known
-}
-
-// An Arm is how a journal knows an arm.
-type Arm struct {
-	Name     string         `json:"name"`
-	Hash     string         `json:"hash"`
-	Kind     string         `json:"kind,omitempty"`     // model, command, reporting or recorded
-	Preamble []chat.Message `json:"preamble,omitempty"` // its system text and examples
-	Model    string         `json:"model,omitempty"`    // its name in the spec
-	Piece    string         `json:"piece,omitempty"`    // the name that its piece gave itself
-	Origin   *Origin        `json:"origin,omitempty"`
-}
-
-// An Origin is what the results of a recorded arm say of themselves.
-type Origin struct {
-	Format   string            `json:"format"`
-	Produced bool              `json:"produced,omitempty"` // by this run
-	Started  time.Time         `json:"started,omitzero"`
-	Replayed bool              `json:"replayed,omitempty"` // from a cache, so perhaps older than that
-	Notes    []string          `json:"notes,omitempty"`
-	Kinds    map[string]string `json:"kinds"` // of the axes that they score
-	Stamps   []string          `json:"stamps,omitempty"`
-	Unlike   string            `json:"unlike,omitempty"` // how their test differs from the incumbent's
-}
-
-// A Look is one that was decided before the last. It is never taken again.
-type Look struct {
-	Number  int      `json:"number"`
-	Stopped []string `json:"stopped"` // the candidates that play no further
-}
-
-// A Mark is the length and SHA-256 of a journal at an ending.
-type Mark struct {
-	Bytes int64  `json:"bytes"`
-	Hash  string `json:"hash"`
-}
-
-// A line has one of its fields set.
-type line struct {
-	Header *Header         `json:"header,omitempty"`
-	Play   *cell.Play      `json:"play,omitempty"`
-	Scored *scored         `json:"scored,omitempty"`
-	Label  *cell.Label     `json:"label,omitempty"`
-	Look   *Look           `json:"look,omitempty"`
-	End    verdict.Verdict `json:"end,omitempty"`
-}
-
-type scored struct {
-	cell.Key
-	Scores []cell.Score `json:"scores"`
-}
-
-// An extent is where a line lies. An entry is where a cell's lines lie.
-type (
-	extent struct{ at, size int64 }
-	entry  struct {
-		play, scores extent
-		replays      int32
-		settled      bool // done or failed: no later play replaces it
-	}
-)
 
 // A Journal is a run's append-only file, one JSON value a line. A line reaches
 // the system when it is added, so it outlives a killed process, and the disk
@@ -110,7 +37,9 @@ type Journal struct {
 	path     string
 	lock     *flock.Flock
 	file     *os.File
-	cells    map[cell.Key]entry
+	cells    map[place]entry
+	names    []string // of arms and scenes
+	nameOf   map[string]int32
 	labels   map[labelKey]labelled
 	judging  Judging
 	spent    chat.Usage
@@ -122,13 +51,12 @@ type Journal struct {
 	syncing  chan error // nil unless a sync is under way, or has yet to be heard from
 	encoder  *json.Encoder
 	encoded  bytes.Buffer
-	raw      []byte
 }
 
 // OpenJournal reads the journal in dir and keeps other processes from it. If
 // there is none it creates nothing, and the journal is empty.
 func OpenJournal(dir string) (*Journal, error) {
-	j := &Journal{path: filepath.Join(dir, journalFile), cells: map[cell.Key]entry{}}
+	j := &Journal{path: filepath.Join(dir, journalFile), cells: map[place]entry{}, nameOf: map[string]int32{}}
 	if !disk.Exists(j.path) {
 		return j, nil
 	}
@@ -172,42 +100,6 @@ func (j *Journal) open() error {
 			return fault.Newer(text.Path(j.path), l.Header.Format, Format)
 		}
 		j.index(l, len(raw))
-	}
-}
-
-func (j *Journal) index(l line, size int) {
-	here := extent{j.size, int64(size)}
-	if j.size += here.size; l.End == "" {
-		j.data = j.size
-	}
-	switch {
-	case l.Header != nil:
-		j.begun = l.Header
-	case l.Play != nil:
-		if !l.Play.Recorded {
-			j.spent = j.spent.Plus(l.Play.Usage)
-		}
-		e, known := j.cells[l.Play.Key]
-		if e.settled {
-			return
-		}
-		if known {
-			e.replays++
-		}
-		j.cells[l.Play.Key] = entry{play: here, replays: e.replays, settled: l.Play.Status != cell.Lost}
-		if l.Play.Status == cell.Done {
-			j.Header = j.begun
-		}
-	case l.Look != nil:
-		j.Looks = append(j.Looks, *l.Look)
-	case l.Label != nil:
-		j.spent = j.spent.Plus(l.Label.Usage)
-		j.indexLabel(*l.Label)
-	case l.Scored != nil:
-		if e, known := j.cells[l.Scored.Key]; known {
-			e.scores = here
-			j.cells[l.Scored.Key] = e
-		}
 	}
 }
 
@@ -300,59 +192,6 @@ func (j *Journal) awaitSync() (err error) {
 		err, j.syncing = <-j.syncing, nil
 	}
 	return err
-}
-
-func (j *Journal) read(e extent) (l line, err error) {
-	j.raw = slices.Grow(j.raw[:0], int(e.size))
-	raw := j.raw[:e.size]
-	if _, err = j.file.ReadAt(raw, e.at); err == nil {
-		err = json.Unmarshal(raw, &l)
-	}
-	if err != nil {
-		return l, fault.At(text.Path(j.path), "changed while it was in use: %v", err).Hint("run the same command again")
-	}
-	return l, nil
-}
-
-// Has reports whether the journal holds a play of the cell.
-func (j *Journal) Has(key cell.Key) bool {
-	_, known := j.cells[key]
-	return known
-}
-
-// Cell returns a cell's play, and its scores if it has been scored. Each time
-// that it was lost counts among its retries.
-func (j *Journal) Cell(key cell.Key) (cell.Play, []cell.Score, error) {
-	e := j.cells[key]
-	played, err := j.read(e.play)
-	if err != nil {
-		return cell.Play{}, nil, err
-	}
-	if played.Play.Retries += int(e.replays); e.scores.size == 0 {
-		return *played.Play, nil, nil
-	}
-	l, err := j.read(e.scores)
-	if err != nil {
-		return cell.Play{}, nil, err
-	}
-	return *played.Play, l.Scored.Scores, nil
-}
-
-// Each visits every cell, in an order that does not depend on how they finished.
-func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
-	keys := slices.SortedFunc(maps.Keys(j.cells), func(a, b cell.Key) int {
-		return cmp.Or(cmp.Compare(a.Scene, b.Scene), cmp.Compare(a.CaseID, b.CaseID), a.Seed-b.Seed, cmp.Compare(a.Arm, b.Arm))
-	})
-	for _, key := range keys {
-		play, scores, err := j.Cell(key)
-		if err == nil {
-			err = visit(play, scores)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Mark makes the journal durable and hashes it.

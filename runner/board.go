@@ -84,18 +84,19 @@ func (b *board) axis(name string) int {
 func (b *board) value(i, axis int) float64 { return b.values[i*len(b.plan.Axes)+axis] }
 
 func (b *board) fill(j *results.Journal) error {
-	index := make(map[cell.Key]int, len(b.cells))
 	for i := range b.cells {
-		index[b.key(i)] = i
-	}
-	return j.Each(func(play cell.Play, scores []cell.Score) error {
-		if i, planned := index[play.Key]; planned {
-			if b.setPlay(i, play); scores != nil {
-				b.setScores(i, scores)
-			}
+		if !j.Has(b.key(i)) {
+			continue
 		}
-		return nil
-	})
+		play, scores, err := j.Cell(b.key(i))
+		if err != nil {
+			return err
+		}
+		if b.setPlay(i, play); scores != nil {
+			b.setScores(i, scores)
+		}
+	}
+	return nil
 }
 
 func (b *board) setPlay(i int, play cell.Play) {

@@ -15,7 +15,10 @@ func (l *line) warnings() (found []string) {
 		return found // the rest quote replies beside their arms' names
 	}
 	for axis, a := range l.Axes {
-		if first := l.cellsWhere(func(c summary) bool { return c.status == cell.Done }); a.Kind == cell.Judged && len(first) > 3 {
+		if a.Kind != cell.Judged {
+			continue
+		}
+		if first := l.cellsWhere(func(c summary) bool { return c.status == cell.Done }); len(first) > 3 {
 			if x := l.board.value(first[0], axis); !math.IsNaN(x) && l.allScores(a, func(y float64) bool { return x == y }) {
 				found = append(found, fmt.Sprintf("every label on %s scores %v, so the judge tells no cell from another", a.Name, x))
 			}
@@ -50,7 +53,13 @@ func (l *line) cellsWhere(is func(summary) bool) (cells []int) {
 }
 
 func (l *line) cellsOf(arm int, is func(summary) bool) []int {
-	return slices.DeleteFunc(l.cellsWhere(is), func(i int) bool { return i%l.board.arms != arm })
+	var cells []int
+	for i := arm; i < len(l.board.cells); i += l.board.arms {
+		if is(l.board.cells[i]) {
+			cells = append(cells, i)
+		}
+	}
+	return cells
 }
 
 // mishaps counts the cells that got a score, or none, for a reason other than their answer.

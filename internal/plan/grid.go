@@ -30,11 +30,7 @@ func (t Task) Prints() []uint64 {
 	if !t.Scene.HasCases() {
 		return []uint64{ledger.Fingerprint(seal.Hash(t.Case.InputHash, strconv.Itoa(t.Seed)))}
 	}
-	prints := []uint64{ledger.Fingerprint(t.Case.InputHash)}
-	for _, hash := range t.Case.ValueHashes {
-		prints = append(prints, ledger.Fingerprint(hash))
-	}
-	return prints
+	return append([]uint64{ledger.Fingerprint(t.Case.InputHash)}, t.Case.ValuePrints...)
 }
 
 // A Grid is tasks in the order of play, each unit's together.
@@ -47,6 +43,7 @@ func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
 		return nil, err
 	}
 	for _, s := range p.Scenes {
+		grid = slices.Grow(grid, len(s.Cases)*len(p.Spec.Seeds))
 		for _, c := range s.Cases {
 			key := kin.of(c.InputHash)
 			if !s.HasCases() {
@@ -96,8 +93,10 @@ const tasted = 3
 // Inputs are the fingerprints of all that the grid plays.
 func (g Grid) Inputs() ledger.Inputs {
 	var prints []uint64
-	for _, t := range g {
-		prints = append(prints, t.Prints()...)
+	for i, t := range g {
+		if i == 0 || t.Case != g[i-1].Case || !t.Scene.HasCases() {
+			prints = append(prints, t.Prints()...)
+		}
 	}
 	return ledger.Inputs{}.Union(prints)
 }

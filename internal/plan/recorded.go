@@ -59,7 +59,7 @@ func (p *Plan) suitsArms() error {
 				return fault.At(s.Workdir.Place, "the arm %s is recorded, so it does no work there", a.Name).Hint("remove workdir")
 			case !a.Recorded() && s.Ask == "" && s.World == nil:
 				return fault.At(s.Place+".ask", "is missing, and the arm %s needs a question", a.Name).Hint(`add one, such as ask: "What is {{a}} + {{b}}?", or a world`)
-			case a.Recorded() && s.Cases[0].Row.Values["id"] == nil:
+			case a.Recorded() && s.Cases[0].Row.Get("id") == nil:
 				return fault.At(s.Place+".cases", "has no id column, by which the results of the recorded arm %s are found", a.Name).
 					Hint(`list the expected cases, as in cases: [{id: "a"}, {id: "b"}], or a file with that column`)
 			}

@@ -48,7 +48,7 @@ func (p *Plan) Finder() Finder {
 	f := Finder{p, map[[2]string]*scene.Case{}, map[[2]string][]*scene.Case{}}
 	for _, s := range p.Scenes {
 		for _, c := range s.Cases {
-			if f.byID[[2]string{s.Name, c.ID}] = c; c.Input != "" && c.Row.Values["id"] == nil {
+			if f.byID[[2]string{s.Name, c.ID}] = c; c.Input != "" && c.Row.Get("id") == nil {
 				f.byInput[[2]string{s.Name, c.Input}] = append(f.byInput[[2]string{s.Name, c.Input}], c)
 			}
 		}

@@ -26,8 +26,8 @@ type Case struct {
 	InputHash string
 	// RowHash is alike for the same row in any scene.
 	RowHash string
-	// ValueHashes outlast a reworded ask.
-	ValueHashes []string
+	// ValuePrints are short hashes that outlast a reworded ask.
+	ValuePrints []uint64
 }
 
 // Size is the bytes that the case puts to an arm.
@@ -49,11 +49,14 @@ func (s *Scene) loadCases(uses map[string]string) error {
 		}
 	}
 	var contents []string
-	for _, row := range rows {
+	var last table.Row
+	s.byID = make(map[string]*Case, len(rows))
+	for i, row := range rows {
+		rows[i], last = table.Row{}, row.Pack(last)
 		if err := s.checkRow(row, uses, columns); err != nil {
 			return err
 		}
-		c, err := s.newCase(row)
+		c, err := s.newCase(last)
 		if err != nil {
 			return err
 		}
@@ -136,7 +139,7 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 		}
 	}
 
-	var said, whole []string
+	said, whole := make([]string, 0, 4), make([]string, 0, 16)
 	for _, m := range c.History {
 		said = append(said, m.Role, text.Squeeze(m.Content))
 	}
@@ -150,7 +153,7 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 	}
 	c.InputHash, c.RowHash = seal.Hash(append(said, text.Squeeze(c.Input))...), seal.Hash(whole...)
 
-	if _, named := row.Values["id"]; named {
+	if slices.Contains(row.Columns(), "id") {
 		id, _ := row.Text("id")
 		if c.ID = strings.TrimSpace(id); c.ID == "" || len(c.ID) > 1000 {
 			return nil, fault.At(row.Place, "the id is empty or very long").Hint("give each case a short id, or remove the id column")

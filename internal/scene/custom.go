@@ -30,10 +30,7 @@ func cellJSON(at sitting) ([]byte, error) {
 	if input == "" && len(play.Events) > 0 && !play.Recorded {
 		input = play.Events[0].Content // a world's task
 	}
-	row, events, scores := of.Row.Values, play.Events, play.Reported
-	if row == nil {
-		row = map[string]any{}
-	}
+	row, events, scores := of.Row.All(), play.Events, play.Reported
 	if scores == nil {
 		scores = map[string]float64{}
 	}

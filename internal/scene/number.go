@@ -19,6 +19,9 @@ func lastNumber(s string) string {
 	const reach = 4096
 	// Search back from the last digit, since a reply may be megabytes long.
 	end := strings.LastIndexAny(s, "0123456789") + 1
+	if start := len(strings.TrimRight(s[:end], "0123456789")); end-start <= reach && (start == 0 || s[start-1] == ' ') {
+		return s[start:end] // a plain whole number, as most are, needs no pattern
+	}
 	s = strings.ReplaceAll(s[max(0, end-reach):end], "{,}", ",") // LaTeX's thousands
 	all := number.FindAllStringSubmatch(s, -1)
 	if len(all) == 0 {
@@ -37,7 +40,10 @@ func lastNumber(s string) string {
 
 // sameNumber compares exactly, so that 18 is 18.0 and no long integer is rounded.
 func sameNumber(got, want string) bool {
-	a, okA := new(big.Rat).SetString(lastNumber(got))
-	b, okB := new(big.Rat).SetString(lastNumber(want))
+	if got, want = lastNumber(got), lastNumber(want); got == want {
+		return got != ""
+	}
+	a, okA := new(big.Rat).SetString(got)
+	b, okB := new(big.Rat).SetString(want)
 	return okA && okB && a.Cmp(b) == 0
 }

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -16,7 +17,7 @@ func (s *Scene) fingerprint(used []string) {
 		return // every case has the same input, and that is enough
 	}
 	first := s.Cases[0].Row
-	all := slices.DeleteFunc(first.Columns(), func(column string) bool { return column == "id" && !slices.Contains(used, "id") })
+	all := slices.DeleteFunc(slices.Clone(first.Columns()), func(column string) bool { return column == "id" && !slices.Contains(used, "id") })
 	constant := func(column string) bool {
 		value, _ := first.Text(column)
 		return !slices.ContainsFunc(s.Cases, func(c *Case) bool { other, _ := c.Row.Text(column); return other != value })
@@ -28,14 +29,17 @@ func (s *Scene) fingerprint(used []string) {
 			views = append(views, view)
 		}
 	}
+	values := []string{"values"}
 	for _, c := range s.Cases {
+		c.ValuePrints = make([]uint64, 0, len(views))
 		for _, view := range views {
-			values := []string{"values"}
+			values = values[:1]
 			for _, column := range view {
 				value, _ := c.Row.Text(column)
 				values = append(values, text.Squeeze(value))
 			}
-			c.ValueHashes = append(c.ValueHashes, seal.Hash(values...))
+			short, _ := strconv.ParseUint(seal.Hash(values...)[:16], 16, 64) // hex digits always parse
+			c.ValuePrints = append(c.ValuePrints, short)
 		}
 	}
 }

@@ -51,7 +51,7 @@ type Hashes struct {
 
 // Load reads a scene's cases and prepares its checks. root is the workshop.
 func Load(spec specs.Scene, root string) (*Scene, error) {
-	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask), byID: map[string]*Case{}, Strike: strings.Clone}
+	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask), Strike: strings.Clone}
 	uses := map[string]string{} // column -> the place that names it
 	for _, column := range s.ask.columns {
 		uses[column] = spec.Place + ".ask"
@@ -144,7 +144,7 @@ func (s *Scene) Job(arm string, c *Case, seed int) cell.Job {
 	}
 	if s.World != nil {
 		job.Enter = func(ctx context.Context) (cell.Visit, error) {
-			return s.World.Enter(ctx, job.SamplingSeed, c.Row.Values)
+			return s.World.Enter(ctx, job.SamplingSeed, c.Row.All())
 		}
 	}
 	return job

@@ -46,7 +46,7 @@ func (s *Scene) loadWorld(root string) (err error) {
 // openingHash is a case's input in a world. It goes by what start makes of the
 // case, so that rows which the world does not tell apart are one unit.
 func (s *Scene) openingHash(c *Case) (string, error) {
-	o, err := s.World.Start(context.Background(), samplingSeed(s.Name, c.ID, 1), c.Row.Values)
+	o, err := s.World.Start(context.Background(), samplingSeed(s.Name, c.ID, 1), c.Row.All())
 	if err != nil {
 		return "", fault.Within(c.Row.Place, err)
 	}
@@ -59,7 +59,7 @@ func (s *Scene) openingHash(c *Case) (string, error) {
 
 // Replay plays a cell through the world again.
 func (s *Scene) Replay(ctx context.Context, play cell.Play) (*world.Visit, error) {
-	return s.World.Replay(ctx, samplingSeed(s.Name, play.CaseID, play.Seed), s.byID[play.CaseID].Row.Values, play.Events)
+	return s.World.Replay(ctx, samplingSeed(s.Name, play.CaseID, play.Seed), s.byID[play.CaseID].Row.All(), play.Events)
 }
 
 // A sitting is one cell being scored. Its world is replayed once for all axes.

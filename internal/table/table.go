@@ -17,17 +17,55 @@ import (
 // A Row is one record. Its values are what encoding/json decodes to, with
 // numbers kept as written; from a CSV file they are all strings.
 type Row struct {
-	Place  string // "cases.csv:12"
-	Values map[string]any
+	Place  string         // "cases.csv:12"
+	Values map[string]any // nil once packed; Get and All serve both ways
+
+	names  *[]string
+	packed []any
+}
+
+// Pack returns the row in a fifth of the memory, sharing its column names with
+// another packed row if they are the same.
+func (r Row) Pack(like Row) Row {
+	p := Row{Place: r.Place, names: like.names, packed: make([]any, 0, len(r.Values))}
+	lacks := func(column string) bool { _, has := r.Values[column]; return !has }
+	if p.names == nil || len(*p.names) != len(r.Values) || slices.ContainsFunc(*p.names, lacks) {
+		p.names = new(r.Columns())
+	}
+	for _, column := range *p.names {
+		p.packed = append(p.packed, r.Values[column])
+	}
+	return p
+}
+
+// Get returns a column's value, which is nil if it is absent.
+func (r Row) Get(column string) any {
+	if r.names == nil {
+		return r.Values[column]
+	} else if i, found := slices.BinarySearch(*r.names, column); found {
+		return r.packed[i]
+	}
+	return nil
+}
+
+// All returns every value.
+func (r Row) All() map[string]any {
+	all := map[string]any{}
+	for _, column := range r.Columns() {
+		all[column] = r.Get(column)
+	}
+	return all
 }
 
 // Text returns a column as it would stand in a question.
 func (r Row) Text(column string) (string, bool) {
-	switch v := r.Values[column].(type) {
+	switch v := r.Get(column).(type) {
 	case nil:
 		return "", false
 	case string:
 		return v, true
+	case json.Number:
+		return string(v), true
 	default:
 		var out strings.Builder
 		enc := json.NewEncoder(&out)
@@ -37,8 +75,13 @@ func (r Row) Text(column string) (string, bool) {
 	}
 }
 
-// Columns returns the row's column names in order.
-func (r Row) Columns() []string { return slices.Sorted(maps.Keys(r.Values)) }
+// Columns returns the row's column names in order. Do not change them.
+func (r Row) Columns() []string {
+	if r.names != nil {
+		return *r.names
+	}
+	return slices.Sorted(maps.Keys(r.Values))
+}
 
 var wordBreaks = strings.NewReplacer(" ", "_", "-", "_")
 

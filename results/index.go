@@ -1,0 +1,170 @@
+package results
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/segmentio/encoding/json"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// A place is a [cell.Key] in little room, as there may be millions.
+type place struct {
+	caseID     string
+	arm, scene int32 // among the journal's names
+	seed       int
+}
+
+// An entry is where a cell's lines lie.
+type entry struct {
+	playAt, scoresAt     int64
+	playSize, scoresSize uint32
+	replays              int32
+	settled              bool // done or failed: no later play replaces it
+}
+
+// place gives a name that the journal lacks the number 0, which no cell has.
+func (j *Journal) place(key cell.Key) place {
+	return place{key.CaseID, j.nameOf[key.Arm], j.nameOf[key.Scene], key.Seed}
+}
+
+func (j *Journal) index(l line, size int) {
+	at := j.size
+	if j.size += int64(size); l.End == "" {
+		j.data = j.size
+	}
+	switch {
+	case l.Header != nil:
+		j.begun = l.Header
+	case l.Play != nil:
+		j.indexPlay(l.Play, entry{playAt: at, playSize: uint32(size), settled: l.Play.Status != cell.Lost})
+	case l.Look != nil:
+		j.Looks = append(j.Looks, *l.Look)
+	case l.Label != nil:
+		j.spent = j.spent.Plus(l.Label.Usage)
+		j.indexLabel(*l.Label)
+	case l.Scored != nil:
+		if e, known := j.cells[j.place(l.Scored.Key)]; known {
+			e.scoresAt, e.scoresSize = at, uint32(size)
+			j.cells[j.place(l.Scored.Key)] = e
+		}
+	}
+}
+
+func (j *Journal) indexPlay(play *cell.Play, e entry) {
+	for _, name := range []string{play.Arm, play.Scene} {
+		if j.nameOf[name] == 0 {
+			j.names = append(j.names, name)
+			j.nameOf[name] = int32(len(j.names))
+		}
+	}
+	if !play.Recorded {
+		j.spent = j.spent.Plus(play.Usage)
+	}
+	earlier, known := j.cells[j.place(play.Key)]
+	if earlier.settled {
+		return
+	} else if known {
+		e.replays = earlier.replays + 1
+	}
+	if j.cells[j.place(play.Key)] = e; play.Status == cell.Done {
+		j.Header = j.begun
+	}
+}
+
+// Has reports whether the journal holds a play of the cell.
+func (j *Journal) Has(key cell.Key) bool {
+	_, known := j.cells[j.place(key)]
+	return known
+}
+
+// Cell returns a cell's play, and its scores if it has been scored. Each time
+// that it was lost counts among its retries.
+func (j *Journal) Cell(key cell.Key) (cell.Play, []cell.Score, error) {
+	return j.cell(j.cells[j.place(key)])
+}
+
+func (j *Journal) cell(e entry) (cell.Play, []cell.Score, error) {
+	var l line
+	err := j.read(e.playAt, e.playSize, &l)
+	if err == nil && e.scoresSize > 0 {
+		err = j.read(e.scoresAt, e.scoresSize, &l)
+	}
+	if err != nil || l.Play == nil || (l.Scored == nil) != (e.scoresSize == 0) {
+		return cell.Play{}, nil, fault.At(text.Path(j.path), "changed while it was in use").Hint("run the same command again")
+	}
+	if l.Play.Retries += int(e.replays); l.Scored == nil {
+		return *l.Play, nil, nil
+	}
+	return *l.Play, l.Scored.Scores, nil
+}
+
+func (j *Journal) read(at int64, size uint32, into *line) error {
+	raw := make([]byte, size)
+	_, err := j.file.ReadAt(raw, at)
+	if err == nil {
+		err = json.Unmarshal(raw, into)
+	}
+	return err
+}
+
+// Each visits every cell, in an order that does not depend on how they finished.
+// visit must not add to the journal, as the next cells are being read meanwhile.
+func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
+	name := func(n int32) string { return j.names[n-1] }
+	places := slices.AppendSeq(make([]place, 0, len(j.cells)), maps.Keys(j.cells))
+	slices.SortFunc(places, func(a, b place) int {
+		if a.scene != b.scene {
+			return cmp.Compare(name(a.scene), name(b.scene))
+		} else if a.caseID != b.caseID {
+			return cmp.Compare(a.caseID, b.caseID)
+		}
+		return cmp.Or(a.seed-b.seed, cmp.Compare(name(a.arm), name(b.arm)))
+	})
+
+	batches, stop := make(chan []readCell, 2), make(chan struct{})
+	go j.readAhead(places, batches, stop)
+	defer func() {
+		close(stop)
+		for range batches { //nolint:revive // waits for the reader to end
+		}
+	}()
+	for batch := range batches {
+		for _, c := range batch {
+			if c.err == nil {
+				c.err = visit(c.play, c.scores)
+			}
+			if c.err != nil {
+				return c.err
+			}
+		}
+	}
+	return nil
+}
+
+type readCell struct {
+	play   cell.Play
+	scores []cell.Score
+	err    error
+}
+
+func (j *Journal) readAhead(places []place, batches chan<- []readCell, stop <-chan struct{}) {
+	defer close(batches)
+	for len(places) > 0 {
+		batch := make([]readCell, 0, 128)
+		for bytes := 0; len(places) > 0 && len(batch) < cap(batch) && bytes < 1<<20; places = places[1:] {
+			e := j.cells[places[0]]
+			play, scores, err := j.cell(e)
+			batch, bytes = append(batch, readCell{play, scores, err}), bytes+int(e.playSize)
+		}
+		select {
+		case batches <- batch:
+		case <-stop:
+			return
+		}
+	}
+}

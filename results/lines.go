@@ -1,0 +1,72 @@
+package results
+
+import (
+	"time"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// What the lines of a journal hold.
+
+// A Header is a journal's first line: what was settled before any cell.
+type Header struct {
+	Format int                    `json:"format"`
+	ID     string                 `json:"id"` // random: tells this journal from another of the same run
+	Arms   []Arm                  `json:"arms"`
+	Tried  string                 `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
+	Order  string                 `json:"order,omitempty"` // the lock's, which shuffles the units
+	Tools  map[string][]chat.Tool `json:"tools,omitempty"` // by scene, of the worlds
+	Seen   int                    `json:"seen,omitempty"`  // cases whose results were known
+}
+
+// An Arm is how a journal knows an arm.
+type Arm struct {
+	Name     string         `json:"name"`
+	Hash     string         `json:"hash"`
+	Kind     string         `json:"kind,omitempty"`     // model, command, reporting or recorded
+	Preamble []chat.Message `json:"preamble,omitempty"` // its system text and examples
+	Model    string         `json:"model,omitempty"`    // its name in the spec
+	Piece    string         `json:"piece,omitempty"`    // the name that its piece gave itself
+	Origin   *Origin        `json:"origin,omitempty"`
+}
+
+// An Origin is what the results of a recorded arm say of themselves.
+type Origin struct {
+	Format   string            `json:"format"`
+	Produced bool              `json:"produced,omitempty"` // by this run
+	Started  time.Time         `json:"started,omitzero"`
+	Replayed bool              `json:"replayed,omitempty"` // from a cache, so perhaps older than that
+	Notes    []string          `json:"notes,omitempty"`
+	Kinds    map[string]string `json:"kinds"` // of the axes that they score
+	Stamps   []string          `json:"stamps,omitempty"`
+	Unlike   string            `json:"unlike,omitempty"` // how their test differs from the incumbent's
+}
+
+// A Look is one that was decided before the last. It is never taken again.
+type Look struct {
+	Number  int      `json:"number"`
+	Stopped []string `json:"stopped"` // the candidates that play no further
+}
+
+// A Mark is the length and SHA-256 of a journal at an ending.
+type Mark struct {
+	Bytes int64  `json:"bytes"`
+	Hash  string `json:"hash"`
+}
+
+// A line has one of its fields set.
+type line struct {
+	Header *Header         `json:"header,omitempty"`
+	Play   *cell.Play      `json:"play,omitempty"`
+	Scored *scored         `json:"scored,omitempty"`
+	Label  *cell.Label     `json:"label,omitempty"`
+	Look   *Look           `json:"look,omitempty"`
+	End    verdict.Verdict `json:"end,omitempty"`
+}
+
+type scored struct {
+	cell.Key
+	Scores []cell.Score `json:"scores"`
+}
