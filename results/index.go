@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -48,9 +49,10 @@ func (j *Journal) index(l line, size int) {
 		j.spent = j.spent.Plus(l.Label.Usage)
 		j.indexLabel(*l.Label)
 	case l.Scored != nil:
-		if e, known := j.cells[j.place(l.Scored.Key)]; known {
+		p := j.place(l.Scored.Key)
+		if e, known := j.cells[p]; known {
 			e.scoresAt, e.scoresSize = at, uint32(size)
-			j.cells[j.place(l.Scored.Key)] = e
+			j.cells[p] = e
 		}
 	}
 }
@@ -65,13 +67,14 @@ func (j *Journal) indexPlay(play *cell.Play, e entry) {
 	if !play.Recorded {
 		j.spent = j.spent.Plus(play.Usage)
 	}
-	earlier, known := j.cells[j.place(play.Key)]
+	p := j.place(play.Key)
+	earlier, known := j.cells[p]
 	if earlier.settled {
 		return
 	} else if known {
 		e.replays = earlier.replays + 1
 	}
-	if j.cells[j.place(play.Key)] = e; play.Status == cell.Done {
+	if j.cells[p] = e; play.Status == cell.Done {
 		j.Header = j.begun
 	}
 }
@@ -90,11 +93,21 @@ func (j *Journal) Cell(key cell.Key) (cell.Play, []cell.Score, error) {
 
 func (j *Journal) cell(e entry) (cell.Play, []cell.Score, error) {
 	var l line
-	err := j.read(e.playAt, e.playSize, &l)
-	if err == nil && e.scoresSize > 0 {
-		err = j.read(e.scoresAt, e.scoresSize, &l)
+	raw := make([]byte, e.playSize+e.scoresSize)
+	play, scores := raw[:e.playSize], raw[e.playSize:]
+	var err error
+	if e.scoresSize == 0 || e.scoresAt == e.playAt+int64(e.playSize) {
+		err = j.read(raw, e.playAt)
+	} else {
+		err = cmp.Or(j.read(play, e.playAt), j.read(scores, e.scoresAt))
 	}
-	if err != nil || l.Play == nil || (l.Scored == nil) != (e.scoresSize == 0) {
+	// The decoder would make room for ten of each.
+	l.Play = &cell.Play{Events: slices.Grow([]cell.Event(nil), bytes.Count(play, []byte(`{"role":`)))}
+	if err = cmp.Or(err, decode(play, &l)); e.scoresSize > 0 {
+		l.Scored = &scored{Scores: make([]cell.Score, 0, bytes.Count(scores, []byte(`{"axis":`)))}
+		err = cmp.Or(err, decode(scores, &l))
+	}
+	if err != nil || l.Play == nil || l.Play.Status == "" {
 		return cell.Play{}, nil, fault.At(text.Path(j.path), "changed while it was in use").Hint("run the same command again")
 	}
 	if l.Play.Retries += int(e.replays); l.Scored == nil {
@@ -103,12 +116,14 @@ func (j *Journal) cell(e entry) (cell.Play, []cell.Score, error) {
 	return *l.Play, l.Scored.Scores, nil
 }
 
-func (j *Journal) read(at int64, size uint32, into *line) error {
-	raw := make([]byte, size)
-	_, err := j.file.ReadAt(raw, at)
-	if err == nil {
-		err = json.Unmarshal(raw, into)
-	}
+// decode leaves the line's strings in raw, which must not be used again.
+func decode(raw []byte, into *line) error {
+	_, err := json.Parse(raw, into, json.DontCopyString|json.DontMatchCaseInsensitiveStructFields)
+	return err
+}
+
+func (j *Journal) read(into []byte, at int64) error {
+	_, err := j.file.ReadAt(into, at)
 	return err
 }
 
@@ -156,10 +171,10 @@ func (j *Journal) readAhead(places []place, batches chan<- []readCell, stop <-ch
 	defer close(batches)
 	for len(places) > 0 {
 		batch := make([]readCell, 0, 128)
-		for bytes := 0; len(places) > 0 && len(batch) < cap(batch) && bytes < 1<<20; places = places[1:] {
+		for size := 0; len(places) > 0 && len(batch) < cap(batch) && size < 1<<20; places = places[1:] {
 			e := j.cells[places[0]]
 			play, scores, err := j.cell(e)
-			batch, bytes = append(batch, readCell{play, scores, err}), bytes+int(e.playSize)
+			batch, size = append(batch, readCell{play, scores, err}), size+int(e.playSize)
 		}
 		select {
 		case batches <- batch:

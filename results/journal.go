@@ -2,7 +2,6 @@ package results
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -49,8 +49,6 @@ type Journal struct {
 	torn     bool  // something follows the whole lines
 	lastSync time.Time
 	syncing  chan error // nil unless a sync is under way, or has yet to be heard from
-	encoder  *json.Encoder
-	encoded  bytes.Buffer
 }
 
 // OpenJournal reads the journal in dir and keeps other processes from it. If
@@ -134,6 +132,20 @@ func (j *Journal) Begin(h Header) error {
 // AddPlay appends a play.
 func (j *Journal) AddPlay(play cell.Play) error { return j.add(line{Play: &play}) }
 
+// An Entry is a play that is ready to be appended, with its scores if it has them yet.
+type Entry struct {
+	lines []line
+	raw   *encoded
+}
+
+// Prepare does the slow part of appending a play, and may be called concurrently.
+func Prepare(play cell.Play, scores []cell.Score) Entry {
+	if scores == nil {
+		return prepare(line{Play: &play})
+	}
+	return prepare(line{Play: &play}, line{Scored: &scored{play.Key, scores}})
+}
+
 // AddScores appends the scores of a cell's play, in place of any earlier ones.
 func (j *Journal) AddScores(key cell.Key, scores []cell.Score) error {
 	return j.add(line{Scored: &scored{key, scores}})
@@ -148,19 +160,36 @@ func (j *Journal) Spent() chat.Usage { return j.spent }
 // End notes an ending for whoever reads the file. No [Mark] depends on it.
 func (j *Journal) End(v verdict.Verdict) error { return j.add(line{End: v}) }
 
-func (j *Journal) add(l line) error {
-	if j.encoder == nil {
-		j.encoder = json.NewEncoder(&j.encoded)
-		j.encoder.SetEscapeHTML(false)
+type encoded struct {
+	bytes []byte
+	ends  [3]int // of no line, one and two
+	err   error
+}
+
+var spare = sync.Pool{New: func() any { return &encoded{} }}
+
+func prepare(lines ...line) Entry {
+	raw := spare.Get().(*encoded)
+	raw.bytes, raw.err = raw.bytes[:0], nil
+	for i := 0; i < len(lines) && raw.err == nil; i++ {
+		raw.bytes, raw.err = json.Append(raw.bytes, &lines[i], json.SortMapKeys)
+		raw.bytes = append(raw.bytes, '\n')
+		raw.ends[i+1] = len(raw.bytes)
 	}
-	raw := &j.encoded
-	raw.Reset()
-	err := j.encoder.Encode(&l)
+	return Entry{lines, raw}
+}
+
+func (j *Journal) add(l line) error { return j.Add(prepare(l)) }
+
+// Add appends an entry, once, in one write.
+func (j *Journal) Add(e Entry) error {
+	defer spare.Put(e.raw)
+	err := e.raw.err
 	if err == nil && j.torn {
 		err = j.file.Truncate(j.size)
 	}
 	if err == nil {
-		_, err = j.file.WriteAt(raw.Bytes(), j.size)
+		_, err = j.file.WriteAt(e.raw.bytes, j.size)
 	}
 	if err == nil && time.Since(j.lastSync) > time.Second {
 		err = j.syncBehind()
@@ -168,7 +197,9 @@ func (j *Journal) add(l line) error {
 	if j.torn = err != nil; j.torn {
 		return disk.Unwritable(j.path, err)
 	}
-	j.index(l, raw.Len())
+	for i, l := range e.lines {
+		j.index(l, e.raw.ends[i+1]-e.raw.ends[i])
+	}
 	return nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 	"math"
 	"slices"
+	"strings"
+	"unique"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -92,25 +94,21 @@ func (b *board) fill(j *results.Journal) error {
 		if err != nil {
 			return err
 		}
-		if b.setPlay(i, play); scores != nil {
+		if b.setPlay(i, play, summarise(play)); scores != nil {
 			b.setScores(i, scores)
 		}
 	}
 	return nil
 }
 
-func (b *board) setPlay(i int, play cell.Play) {
+func summarise(play cell.Play) summary {
 	s := summary{
-		status: play.Status, text: maphash.String(digestSeed, play.Text),
-		retried: play.Retries > 0 || b.cells[i].status == cell.Lost, truncated: play.Truncated, overflowed: play.Overflowed, leaked: play.Leaked, broken: play.Broken,
+		status: unique.Make(play.Status).Value(), text: maphash.String(digestSeed, play.Text),
+		retried: play.Retries > 0, truncated: play.Truncated, overflowed: play.Overflowed, leaked: play.Leaked, broken: play.Broken,
 		mute: play.Recorded && play.Text == "" && len(play.Events) == 0,
 	}
 	s.events = maphash.String(digestSeed, string(play.Status))
-	calls := 0
 	for _, e := range play.Events {
-		if e.Seconds != nil {
-			calls++
-		}
 		s.called = s.called || e.Type == cell.ToolCall
 		s.events = maphash.Comparable(digestSeed, struct {
 			before                    uint64
@@ -123,20 +121,28 @@ func (b *board) setPlay(i int, play cell.Play) {
 			value float64
 		}{name, value})
 	}
+	return s
+}
+
+func (b *board) setPlay(i int, play cell.Play, s summary) {
+	s.retried = s.retried || b.cells[i].status == cell.Lost
 	if b.cells[i] = s; play.Status != cell.Done {
-		b.why[i] = play.Reason
+		b.why[i] = strings.Clone(play.Reason)
 		return
 	}
 	delete(b.why, i)
 
 	arm := i % b.arms
 	if served := b.served[arm]; play.Served != "" && len(served) < 20 && !slices.Contains(served, play.Served) {
-		b.served[arm] = append(served, play.Served)
+		b.served[arm] = append(served, strings.Clone(play.Served))
 	}
 	u := &b.usage[arm]
 	sum := play.Plus(chat.Usage{Tokens: u.Tokens, Cost: u.Cost})
-	if play.Ending == "" {
-		calls = 1 // only a world takes more
+	calls := 0
+	for n := 0; play.Ending != "" && n < len(play.Events); n++ { // only a world takes more than one
+		if play.Events[n].Seconds != nil {
+			calls++
+		}
 	}
 	u.Cells, u.Calls, u.Tokens, u.Cost = u.Cells+1, u.Calls+max(calls, 1), sum.Tokens, sum.Cost
 }

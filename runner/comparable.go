@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -93,7 +94,7 @@ func (l *line) underCap(axis int, a verdict.Axis) error {
 // count as separate units.
 func (l *line) seedless(arm int, axis string) bool {
 	type first struct{ unit, events uint64 }
-	seen, repeated := map[string]first{}, false
+	seen, repeated := map[seal.Digest]first{}, false
 	for i := arm; i < len(l.board.cells); i += l.board.arms {
 		t, c := l.board.task(i), l.board.cells[i]
 		if c.status != cell.Done && c.status != cell.Failed || !t.Scene.Measures(axis) || !plan.CellIsUnit(l.unit, t.Scene) {

@@ -135,7 +135,9 @@ func (l *line) describe(stamps []string) (rows []results.Row, err error) {
 				continue
 			}
 			rule := verdict.Rule{Axis: axis, Test: verdict.Beats}
-			if arm == 0 {
+			if arm == 0 && axis.Better == "higher" { // so that an absent score counts against it
+				rule.Test, rule.Threshold = verdict.AtLeast, axis.Min
+			} else if arm == 0 {
 				rule.Test, rule.Threshold = verdict.AtMost, max(axis.Max, 1)
 			}
 			if index := l.board.axis(axis.Name); l.board.total(arm, index, l.board.reach[arm]) == nil || l.board.total(0, index, l.board.reach[arm]) == nil {
@@ -175,6 +177,7 @@ func (l *line) measure(arm int, rule verdict.Rule, stamps []string, accept, reje
 // units returns, from the first tasks, an arm's mean over each unit that measures an axis, and the
 // mean over units of the scores that are there.
 func (b *board) units(arm, axis, tasks int) (units []verdict.Span, mean *float64) {
+	units = make([]verdict.Span, 0, tasks)
 	var sum verdict.Span
 	var cells, present, presentSum, means, meansSum float64
 	for task, t := range b.grid[:tasks] {

@@ -1,17 +1,20 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -36,6 +39,7 @@ type pass struct {
 	unheard  map[int]bool
 	allHeard chan struct{}
 	misnamed *chat.Loss
+	begun    atomic.Bool // spares later cells the lock
 }
 
 // await makes the first done cell of a gated run, or of one with tools, wait briefly for the
@@ -52,8 +56,11 @@ func (g *pass) await(cells []int) {
 
 // heard returns the loss of a misnamed arm if the run must not start.
 func (g *pass) heard(ctx context.Context, i int, loss *chat.Loss) error {
+	if g.allHeard == nil || g.begun.Load() {
+		return nil
+	}
 	g.mu.Lock()
-	waiting := g.allHeard != nil && g.journal.Header == nil
+	waiting := g.journal.Header == nil
 	if waiting && loss != nil && loss.Misnamed {
 		g.misnamed = loss
 	}
@@ -62,6 +69,7 @@ func (g *pass) heard(ctx context.Context, i int, loss *chat.Loss) error {
 			close(g.allHeard)
 		}
 	}
+	g.begun.Store(!waiting && len(g.unheard) == 0)
 	g.mu.Unlock()
 	if !waiting || loss != nil {
 		return nil
@@ -127,11 +135,15 @@ func (g *pass) playCell(ctx context.Context, i int) error {
 	if err := g.heard(ctx, i, loss); err != nil {
 		return err
 	}
-	// The play is saved before it is scored, as it is the part that was paid for.
-	if err := g.savePlay(i, play); err != nil {
-		return err
+	// A play is saved before any slow check, as it is the part that was paid for.
+	var scores []cell.Score
+	if task.Scene.Instant() {
+		scores, err = g.cast.Score(ctx, task.Scene, play)
 	}
-	if err := g.score(ctx, i, play, nil); err != nil {
+	if err = cmp.Or(g.savePlay(i, play, scores), err); err == nil && scores == nil {
+		err = g.score(ctx, i, play, nil)
+	}
+	if err != nil {
 		return err
 	}
 	if loss == nil && trouble != nil {
@@ -140,7 +152,8 @@ func (g *pass) playCell(ctx context.Context, i int) error {
 	return g.count(i, loss)
 }
 
-func (g *pass) savePlay(i int, play cell.Play) error {
+func (g *pass) savePlay(i int, play cell.Play, scores []cell.Score) error {
+	entry, summary := results.Prepare(play, scores), summarise(play)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	arm := i % g.board.arms
@@ -153,10 +166,12 @@ func (g *pass) savePlay(i int, play cell.Play) error {
 			return err
 		}
 	}
-	if err := g.journal.AddPlay(play); err != nil {
+	if err := g.journal.Add(entry); err != nil {
 		return err
 	}
-	g.board.setPlay(i, play)
+	if g.board.setPlay(i, play, summary); scores != nil {
+		g.board.setScores(i, scores)
+	}
 	return nil
 }
 

@@ -12,15 +12,25 @@ import (
 	"strings"
 )
 
-// Hash is the SHA-256 of the parts, in hex. Each part is preceded by its
-// length, so that no two lists hash alike.
-func Hash(parts ...string) string {
+// Hash is [Sum] in hex.
+func Hash(parts ...string) string { return Sum(parts...).String() }
+
+// A Digest is a hash in little room.
+type Digest [sha256.Size]byte
+
+func (d Digest) String() string { return hex.EncodeToString(d[:]) }
+
+// Short is its first 64 bits.
+func (d Digest) Short() uint64 { return binary.BigEndian.Uint64(d[:]) }
+
+// Sum is the SHA-256 of the parts. Each part is preceded by its length, so that
+// no two lists hash alike.
+func Sum(parts ...string) Digest {
 	data := make([]byte, 0, 512) // on the stack, which is room enough for most
 	for _, p := range parts {
 		data = append(binary.BigEndian.AppendUint64(data, uint64(len(p))), p...)
 	}
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+	return sha256.Sum256(data)
 }
 
 // Canonical spells JSON one way, with sorted keys and 1.0 as 1, so that a value

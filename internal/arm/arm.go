@@ -168,7 +168,7 @@ func said(role, content string) cell.Event {
 // opening is the events before the arm's first word. The system text and the
 // examples are the same in every cell, so they are stored once, with the arm.
 func opening(job cell.Job, input string) []cell.Event {
-	events := make([]cell.Event, 0, len(job.History)+3)
+	events := make([]cell.Event, 0, len(job.History)+2)
 	for _, m := range job.History {
 		events = append(events, said(m.Role, m.Content))
 	}

@@ -189,6 +189,9 @@ func (c *Cast) Score(ctx context.Context, s *scene.Scene, play cell.Play) ([]cel
 	if play.Dir != "" {
 		defer workdir.Discard(play.Dir)
 	}
+	if s.Instant() {
+		return s.Score(ctx, play)
+	}
 	ctx, cancel := c.patiently(ctx)
 	defer cancel()
 	return s.Score(ctx, play)

@@ -74,7 +74,7 @@ type Item struct {
 func (j *Judge) Ask(ctx context.Context, item Item, earlier int) (answer cell.Label, err error) {
 	material := material(item.Fields)
 	for try := range tries {
-		draw, _ := strconv.ParseUint(seal.Hash(item.Draw, strconv.Itoa(earlier+try))[:15], 16, 64) // hex digits always parse
+		draw := seal.Sum(item.Draw, strconv.Itoa(earlier+try)).Short()
 		reply, err := j.reply(ctx, item.Rubric, chat.Request{
 			Messages: []chat.Message{{Role: chat.User, Content: prompt(item.Rubric, material, try > 0)}},
 			Seed:     int(draw%(1<<31-1)) + 1, Rehearse: item.rehearse,

@@ -5,18 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"strconv"
 )
 
 // Inputs is a sorted set of fingerprints. It shows which cases were played,
 // and nothing of what they said.
 type Inputs []uint64
-
-// Fingerprint shortens a hash.
-func Fingerprint(hash string) uint64 {
-	n, _ := strconv.ParseUint(hash[:16], 16, 64) // hex digits always parse
-	return n
-}
 
 // Union returns the set with more fingerprints in it.
 func (in Inputs) Union(more []uint64) Inputs {

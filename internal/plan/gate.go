@@ -44,7 +44,7 @@ func (p *Plan) ForGate(gate *specs.Gate, grid Grid) gates.Grid {
 		g.Cases = map[string][]string{}
 		for _, s := range p.Scenes {
 			for _, c := range s.Cases {
-				g.Cases[s.Name] = append(g.Cases[s.Name], c.RowHash[:16])
+				g.Cases[s.Name] = append(g.Cases[s.Name], c.RowHash.String()[:16])
 			}
 			slices.Sort(g.Cases[s.Name])
 		}

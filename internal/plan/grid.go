@@ -28,9 +28,9 @@ type Task struct {
 // the values of its case. A scene without cases is fresh with each seed.
 func (t Task) Prints() []uint64 {
 	if !t.Scene.HasCases() {
-		return []uint64{ledger.Fingerprint(seal.Hash(t.Case.InputHash, strconv.Itoa(t.Seed)))}
+		return []uint64{seal.Sum(t.Case.InputHash.String(), strconv.Itoa(t.Seed)).Short()}
 	}
-	return append([]uint64{ledger.Fingerprint(t.Case.InputHash)}, t.Case.ValuePrints...)
+	return append([]uint64{t.Case.InputHash.Short()}, t.Case.ValuePrints...)
 }
 
 // A Grid is tasks in the order of play, each unit's together.
@@ -45,17 +45,17 @@ func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
 	for _, s := range p.Scenes {
 		grid = slices.Grow(grid, len(s.Cases)*len(p.Spec.Seeds))
 		for _, c := range s.Cases {
-			key := kin.of(c.InputHash)
+			key := kin.of(c.InputHash.String())
 			if !s.HasCases() {
 				key = "scene " + s.Name
 			}
-			t := Task{Scene: s, Case: c, Unit: ledger.Fingerprint(seal.Hash(order, key))}
+			t := Task{Scene: s, Case: c, Unit: seal.Sum(order, key).Short()}
 			for _, t.Seed = range p.Spec.Seeds {
 				if CellIsUnit(unit, s) {
-					t.Unit = ledger.Fingerprint(seal.Hash(order, key, strconv.Itoa(t.Seed)))
+					t.Unit = seal.Sum(order, key, strconv.Itoa(t.Seed)).Short()
 				}
 				if t.Step = t.Unit; !s.HasCases() {
-					t.Step = ledger.Fingerprint(seal.Hash(order, "seed", strconv.Itoa(t.Seed)))
+					t.Step = seal.Sum(order, "seed", strconv.Itoa(t.Seed)).Short()
 				}
 				grid = append(grid, t)
 			}

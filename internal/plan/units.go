@@ -40,13 +40,13 @@ func (p *Plan) kin(unit specs.Unit) (kinship, error) {
 	for _, s := range p.Scenes {
 		for _, c := range s.Cases {
 			if recorded { // one result may serve the same id in every scene
-				k.join(c.InputHash, "id "+c.ID)
+				k.join(c.InputHash.String(), "id "+c.ID)
 			}
 			if CellIsUnit(unit, s) {
 				continue
 			}
 			if len(p.Scenes) > 1 {
-				k.join(c.InputHash, "row "+c.RowHash)
+				k.join(c.InputHash.String(), "row "+c.RowHash.String())
 			}
 			if unit.Kind != "column" {
 				continue
@@ -56,7 +56,7 @@ func (p *Plan) kin(unit specs.Unit) (kinship, error) {
 				return nil, fault.At(c.Row.Place, "has nothing in the column %q, which is the gate's unit", unit.Column).
 					Hint("fill it in; %s", text.Suggest(unit.Column, c.Row.Columns()))
 			}
-			k.join(c.InputHash, "unit "+group)
+			k.join(c.InputHash.String(), "unit "+group)
 		}
 	}
 	return k, nil

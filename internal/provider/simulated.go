@@ -13,11 +13,11 @@ import (
 type simulated struct{ *Model }
 
 func (s simulated) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	parts, read := []string{s.Hash, strconv.Itoa(req.Seed)}, 0
+	parts, read := append(make([]string, 0, 8), s.Hash, strconv.Itoa(req.Seed)), 0
 	for _, m := range req.Messages {
 		parts, read = append(parts, m.Content), read+len(m.Content)
 	}
-	draw, _ := strconv.ParseUint(seal.Hash(parts...)[:13], 16, 64) // 52 bits of hex
+	draw := seal.Sum(parts...).Short() >> 12 // 52 bits
 	turn, err := req.Rehearse(float64(draw)/(1<<52) < *s.Care)
 	if err != nil {
 		return chat.Reply{}, err

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -23,9 +24,9 @@ type Case struct {
 	History []chat.Message
 	Input   string
 	// InputHash is alike for cases that put the same thing to an arm, spacing aside.
-	InputHash string
+	InputHash seal.Digest
 	// RowHash is alike for the same row in any scene.
-	RowHash string
+	RowHash seal.Digest
 	// ValuePrints are short hashes that outlast a reworded ask.
 	ValuePrints []uint64
 }
@@ -61,7 +62,7 @@ func (s *Scene) loadCases(uses map[string]string) error {
 			return err
 		}
 		if twin, ok := s.byID[c.ID]; !ok {
-			s.Cases, s.byID[c.ID], contents = append(s.Cases, c), c, append(contents, c.RowHash)
+			s.Cases, s.byID[c.ID], contents = append(s.Cases, c), c, append(contents, c.RowHash.String())
 		} else if twin.RowHash != c.RowHash {
 			return fault.At(row.Place, "the id %s is also that of %s", text.Excerpt(c.ID), twin.Row.Place).
 				Hint("give each case its own id, or remove the id column")
@@ -151,7 +152,7 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 		value, _ := row.Text(column)
 		whole = append(whole, column, value)
 	}
-	c.InputHash, c.RowHash = seal.Hash(append(said, text.Squeeze(c.Input))...), seal.Hash(whole...)
+	c.InputHash, c.RowHash = seal.Sum(append(said, text.Squeeze(c.Input))...), seal.Sum(whole...)
 
 	if slices.Contains(row.Columns(), "id") {
 		id, _ := row.Text("id")
@@ -159,7 +160,7 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 			return nil, fault.At(row.Place, "the id is empty or very long").Hint("give each case a short id, or remove the id column")
 		}
 	} else if s.HasCases() {
-		c.ID = c.RowHash[:16]
+		c.ID = hex.EncodeToString(c.RowHash[:8])
 	}
 	if s.World != nil {
 		var err error
@@ -171,7 +172,7 @@ func (s *Scene) newCase(row table.Row) (*Case, error) {
 		for _, axis := range s.Axes {
 			known = append(known, axis.Name)
 		}
-		c.InputHash = seal.Hash(known...)
+		c.InputHash = seal.Sum(known...)
 	}
 	return c, nil
 }

@@ -2,7 +2,6 @@ package scene
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -38,8 +37,7 @@ func (s *Scene) fingerprint(used []string) {
 				value, _ := c.Row.Text(column)
 				values = append(values, text.Squeeze(value))
 			}
-			short, _ := strconv.ParseUint(seal.Hash(values...)[:16], 16, 64) // hex digits always parse
-			c.ValuePrints = append(c.ValuePrints, short)
+			c.ValuePrints = append(c.ValuePrints, seal.Sum(values...).Short())
 		}
 	}
 }

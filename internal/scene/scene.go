@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -118,6 +117,11 @@ func (s *Scene) Reported(axis string) bool {
 	return c != nil && c.Check == "reported"
 }
 
+// Instant reports whether every check only reads the play, and so can neither hang nor end the run.
+func (s *Scene) Instant() bool {
+	return !slices.ContainsFunc(s.checks, func(c *check) bool { return c.test == nil && c.Check != "reported" })
+}
+
 // Runs reports whether a user's program scores an axis.
 func (s *Scene) Runs(axis string) bool {
 	c := s.check(axis)
@@ -153,8 +157,7 @@ func (s *Scene) Job(arm string, c *Case, seed int) cell.Job {
 // samplingSeed leaves the arm out, so that cells are paired, and lies in
 // 1..2^31-1, which every server takes as it is.
 func samplingSeed(scene, caseID string, seed int) int {
-	n, _ := strconv.ParseUint(seal.Hash(scene, caseID, strconv.Itoa(seed))[:15], 16, 64) // hex digits always parse
-	return int(n%(1<<31-1)) + 1
+	return int(seal.Sum(scene, caseID, strconv.Itoa(seed)).Short()>>4%(1<<31-1)) + 1
 }
 
 // Score measures a play on the scene's axes and the built-in ones. A check that
@@ -163,7 +166,7 @@ func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error)
 	scores := make([]cell.Score, 0, len(s.checks)+3)
 	at := sitting{Play: play, of: s.byID[play.CaseID]}
 	if s.World != nil {
-		at.replay = sync.OnceValues(func() (*world.Visit, error) { return s.Replay(ctx, play) })
+		at.replay = s.replayOnce(ctx, play)
 	}
 	for _, c := range s.checks {
 		score := cell.Score{Axis: c.Name}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -45,21 +46,25 @@ func (s *Scene) loadWorld(root string) (err error) {
 
 // openingHash is a case's input in a world. It goes by what start makes of the
 // case, so that rows which the world does not tell apart are one unit.
-func (s *Scene) openingHash(c *Case) (string, error) {
+func (s *Scene) openingHash(c *Case) (seal.Digest, error) {
 	o, err := s.World.Start(context.Background(), samplingSeed(s.Name, c.ID, 1), c.Row.All())
 	if err != nil {
-		return "", fault.Within(c.Row.Place, err)
+		return seal.Digest{}, fault.Within(c.Row.Place, err)
 	}
 	if !s.HasCases() {
 		// Its seeds come from its name, and stay seen when the world is edited.
-		return seal.Hash(fromWorld, s.Name), nil
+		return seal.Sum(fromWorld, s.Name), nil
 	}
-	return seal.Hash(fromWorld, text.Squeeze(o.Task), seal.Canonical(o.State)), nil
+	return seal.Sum(fromWorld, text.Squeeze(o.Task), seal.Canonical(o.State)), nil
 }
 
 // Replay plays a cell through the world again.
 func (s *Scene) Replay(ctx context.Context, play cell.Play) (*world.Visit, error) {
 	return s.World.Replay(ctx, samplingSeed(s.Name, play.CaseID, play.Seed), s.byID[play.CaseID].Row.All(), play.Events)
+}
+
+func (s *Scene) replayOnce(ctx context.Context, play cell.Play) func() (*world.Visit, error) {
+	return sync.OnceValues(func() (*world.Visit, error) { return s.Replay(ctx, play) })
 }
 
 // A sitting is one cell being scored. Its world is replayed once for all axes.

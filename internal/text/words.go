@@ -53,7 +53,12 @@ func Count(n int, noun string) string {
 }
 
 // Squeeze puts a text on one line with single spaces.
-func Squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
+func Squeeze(s string) string {
+	if odd := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }; !strings.ContainsFunc(s, odd) && !strings.Contains(s, "  ") {
+		return strings.Trim(s, " ")
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
 
 // Head is the first n characters of a text, on one line.
 func Head(s string, n int) string {
