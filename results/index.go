@@ -141,7 +141,7 @@ func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
 		return cmp.Or(a.seed-b.seed, cmp.Compare(name(a.arm), name(b.arm)))
 	})
 
-	batches, stop := make(chan []readCell, 2), make(chan struct{})
+	batches, stop := make(chan []readCell, 12), make(chan struct{})
 	go j.readAhead(places, batches, stop)
 	defer func() {
 		close(stop)
@@ -170,7 +170,7 @@ type readCell struct {
 func (j *Journal) readAhead(places []place, batches chan<- []readCell, stop <-chan struct{}) {
 	defer close(batches)
 	for len(places) > 0 {
-		batch := make([]readCell, 0, 128)
+		batch := make([]readCell, 0, 1024)
 		for size := 0; len(places) > 0 && len(batch) < cap(batch) && size < 1<<20; places = places[1:] {
 			e := j.cells[places[0]]
 			play, scores, err := j.cell(e)

@@ -91,33 +91,26 @@ func (g *pass) heard(ctx context.Context, i int, loss *chat.Loss) error {
 func (g *pass) each(ctx context.Context, cells []int, work func(context.Context, int) error) error {
 	working, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var first error
-	next := func(err error) (i int, ok bool) {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		if first == nil && err != nil {
-			first = err
-			time.AfterFunc(grace, cancel)
-		}
-		if first != nil || len(cells) == 0 {
-			return 0, false
-		}
-		if first = ctx.Err(); first != nil {
-			return 0, false
-		}
-		i, cells = cells[0], cells[1:]
-		return i, true
-	}
+	var first atomic.Pointer[error]
+	var taken atomic.Int64
 	var workers sync.WaitGroup
 	for range min(g.Spec.Concurrency, len(cells)) {
 		workers.Go(func() {
-			for i, ok := next(nil); ok; {
-				i, ok = next(work(working, i))
+			for n := taken.Add(1); n <= int64(len(cells)) && first.Load() == nil; n = taken.Add(1) {
+				err := ctx.Err()
+				if err == nil {
+					err = work(working, cells[n-1])
+				}
+				if err != nil && first.CompareAndSwap(nil, new(err)) {
+					time.AfterFunc(grace, cancel)
+				}
 			}
 		})
 	}
-	workers.Wait()
-	return first
+	if workers.Wait(); first.Load() == nil {
+		return nil
+	}
+	return *first.Load()
 }
 
 func (g *pass) playCell(ctx context.Context, i int) error {

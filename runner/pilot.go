@@ -30,5 +30,5 @@ func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Resul
 	if err != nil || result.Record.Verdict.Held() {
 		return result, err
 	}
-	return result, results.WritePilot(to, l.journal, result.Record, p.Standard().ScenesHash())
+	return result, results.WritePilot(to, l.journal, result.Record, result.Record.Hashes["scenes"])
 }

@@ -160,6 +160,7 @@ func (l *line) finish(rec *results.Record) (*Result, error) {
 
 func (l *line) write(dir string, j *results.Journal, rec *results.Record) (*Result, error) {
 	l.locate(rec, dir)
+	l.board, l.grid, l.Scenes = nil, nil, nil // the collector need not walk a large grid while the files are written
 	if err := l.MakeRuns(); err != nil {
 		return nil, err
 	}

@@ -73,8 +73,9 @@ func serveMock(args []string) error {
 	if err != nil {
 		return err
 	}
-	// Random letters, so that compression cannot hide a reply's size.
-	filler := make([]byte, *size+mebibyte)
+	// Random letters from a large pool, so that compression cannot hide the replies.
+	pool := 1 + min(1000**size, 128*mebibyte)
+	filler := make([]byte, *size+pool)
 	for i := range filler {
 		filler[i] = "abcdefghijklmnopqrstuvwxyz      "[rand.IntN(32)]
 	}
@@ -92,7 +93,7 @@ func serveMock(args []string) error {
 		fmt.Fprintf(w, `{"id":"r%d","object":"chat.completion","created":1,"model":"mock","choices":[{"index":0,`+
 			`"message":{"role":"assistant","content":"%s`+answer+`"},"finish_reason":"stop"}],`+
 			`"usage":{"prompt_tokens":12,"completion_tokens":6,"total_tokens":18}}`,
-			a, filler[rand.IntN(mebibyte):][:*size], a+b)
+			a, filler[rand.IntN(pool):][:*size], a+b)
 	})
 	go func() { fmt.Fprintln(os.Stderr, http.Serve(listener, nil)) }()
 	fmt.Printf("http://%s/v1\n", listener.Addr())

@@ -149,10 +149,13 @@ func (c *Cast) Play(ctx context.Context, index int, t plan.Task) (play cell.Play
 	if a.Recorded() {
 		player = c.replays[a]
 	}
-	if job := t.Scene.Job(a.Name, t.Case, t.Seed); t.Scene.Workdir.Path == "" {
-		play, err = c.timed(ctx, player, job)
-	} else {
+	switch job := t.Scene.Job(a.Name, t.Case, t.Seed); {
+	case t.Scene.Workdir.Path != "":
 		play, err = c.inWorkdir(ctx, t.Scene, player, job)
+	case a.Simulated(), a.Recorded(): // neither takes any time of its own
+		play, err = player.Play(ctx, job)
+	default:
+		play, err = c.timed(ctx, player, job)
 	}
 	if loss, lost := errors.AsType[*chat.Loss](err); lost {
 		play.Status, play.Reason = cell.Lost, loss.Cause

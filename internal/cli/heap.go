@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -9,16 +10,20 @@ import (
 
 // tuneCollector lets the heap grow by as much as is live, as Go does, but by more
 // while it is small, or it would be collected every few cells, and by less once
-// it is large. GOGC, if set, is left to rule.
+// it is large. GOGC or GOMEMLIMIT, if set, is left to rule.
 func tuneCollector() {
-	const leastSlack, mostSlack, leastPercent = 96 << 20, 300 << 20, 35
-	if os.Getenv("GOGC") != "" {
+	const leastSlack, mostSlack, leastPercent = 96 << 20, 240 << 20, 30
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), 8<<20)
-	debug.SetGCPercent(max(leastPercent, int(100*min(max(live, leastSlack), mostSlack)/live)))
+	percent := max(leastPercent, 100*min(max(live, leastSlack), mostSlack)/live)
+	debug.SetGCPercent(int(percent))
+	if debug.SetMemoryLimit(math.MaxInt64); live > mostSlack {
+		debug.SetMemoryLimit(int64(live*(100+percent)/100 + live/4)) // gives freed pages back promptly
+	}
 	// This is garbage at once, so the next collection calls again.
 	runtime.AddCleanup(new([64]byte), func(struct{}) { tuneCollector() }, struct{}{})
 }
