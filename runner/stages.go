@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
@@ -90,7 +92,8 @@ func (l *line) admitted() error {
 		if l.reopened = l.opt.Relabel || !l.journal.Matches(end.Mark); !l.reopened && end.Record.Hashes["judge"] != l.Judge.Hash {
 			l.opt.Note("this verdict rests on the labels of another judge than the spec now names; to see the new one's: " + text.Command("rescore", text.Path(l.dir)))
 		}
-		l.diagnostic = l.diagnostic || l.reopened
+		undone := end.Record.Verdict == verdict.Diagnostic && slices.Contains(end.Record.Stamps, cell.Relabelled)
+		l.diagnostic = l.diagnostic || l.reopened || undone
 	}
 	if l.gate == nil {
 		l.findFinalWithoutGate()
@@ -174,7 +177,7 @@ func (l *line) findFinal() error {
 
 // findFinalWithoutGate lets a run that decides nothing be played again once its journal is gone.
 func (l *line) findFinalWithoutGate() {
-	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && !l.reopened && !end.Record.Verdict.Held() && l.journal.Matches(end.Mark) {
+	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && !l.reopened && end.Record.Verdict == l.plainVerdict() && l.journal.Matches(end.Mark) {
 		l.final = end
 	} else if l.closes != nil && !l.closes.Standing && l.own() == nil && len(l.Candidates()) > 0 {
 		l.opt.Note(fmt.Sprintf("a diagnostic run shows these cases' results, which closes %s to them: a gated run will then need fresh cases or allow_seen",

@@ -74,6 +74,10 @@ func (s *Kept) findLedger(spec string) error {
 			break
 		}
 	}
+	// Outside git, the folder of a rehearsal's ledger looks like a workshop.
+	if r := s.OnDisk; r != nil && !disk.Exists(filepath.Join(s.Workshop, filepath.FromSlash(r.Spec))) && s.Workshop == filepath.Dir(s.Dir) {
+		s.Workshop = filepath.Join(s.Dir, filepath.FromSlash(r.Workshop))
+	}
 	return nil
 }
 
