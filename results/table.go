@@ -26,7 +26,7 @@ func writeTable[T any](path string, columns []column[T], meta map[string]string,
 	schema := arrow.NewSchema(fields, new(arrow.MetadataFrom(all)))
 
 	return disk.Stream(path, func(w io.Writer) error {
-		file, err := ipc.NewFileWriter(&counted{Writer: w}, ipc.WithSchema(schema), ipc.WithZstd())
+		file, err := ipc.NewFileWriter(&counted{Writer: w}, ipc.WithSchema(schema), ipc.WithLZ4())
 		if err != nil {
 			return err
 		}
