@@ -166,6 +166,10 @@ func (l *Lock) fit(gate *specs.Gate, pilot *results.Pilot, grid Grid) (rules []R
 	for _, written := range gate.Rules {
 		r := Rule{Name: written.Name, Question: written.Question}
 		if written.Axis != "" {
+			if l.Looks > 1 && grid.Sizes[written.Axis].Mixed {
+				return nil, held("remove looks; or give the axis another name in the scenes without cases, and a rule of its own",
+					"%s: %s is measured in scenes with cases and in scenes without, and a look would not take a fair share of each", written.Place, written.Axis)
+			}
 			if r.Measure, err = measure(written, grid.Axes[written.Axis]); err != nil {
 				return nil, err
 			}

@@ -67,6 +67,8 @@ type Rule struct {
 type Size struct {
 	Cells int `json:"cells"`
 	Units int `json:"units"`
+	// Mixed is set when scenes with cases and scenes without both measure it.
+	Mixed bool `json:"-"`
 }
 
 // LockPath is where a gate's lock lies: terse.lock for terse.cue.

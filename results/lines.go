@@ -17,6 +17,7 @@ type Header struct {
 	Arms   []Arm                  `json:"arms"`
 	Tried  string                 `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
 	Order  string                 `json:"order,omitempty"` // the lock's, which shuffles the units
+	Looks  int                    `json:"looks,omitempty"` // likewise, if it has several
 	Tools  map[string][]chat.Tool `json:"tools,omitempty"` // by scene, of the worlds
 	Seen   int                    `json:"seen,omitempty"`  // cases whose results were known
 }

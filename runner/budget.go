@@ -109,15 +109,20 @@ func (l *line) openPurse() error {
 	for who, a := range l.Arms {
 		l.purse.payers[who].free = a.Recorded()
 	}
-	for _, i := range l.cellsWhere(func(c summary) bool { return c.status == cell.Done }) {
+	for _, i := range l.cellsWhere(func(c summary) bool { return c.status != "" }) {
 		play, _, err := l.journal.Cell(l.board.key(i))
 		if err != nil {
 			return err
 		}
-		l.purse.learn(i%l.board.arms, l.board.task(i).Case.Size(), play.Usage)
+		// It was played before its model had a price, and its split into input and output is not kept.
+		if m := l.Arms[i%l.board.arms].Model; m != nil && m.Price != nil && play.Cost == nil && play.Tokens != nil {
+			play.Cost = new(*play.Tokens * max(m.Price.Input, m.Price.Output) / 1e6)
+			l.purse.spent[1] += *play.Cost
+		}
+		l.purse.learn(i%l.board.arms, l.board.task(i).Case.Size(), play.Usage, play.Status == cell.Done)
 		for _, r := range l.board.task(i).Scene.Rubrics {
 			label, _ := l.journal.Label(play.Key, r.Axis.Name)
-			l.purse.learn(len(l.Arms), sizeOf(l.board.task(i).Scene.Show(r, play)), label.Usage)
+			l.purse.learn(len(l.Arms), sizeOf(l.board.task(i).Scene.Show(r, play)), label.Usage, false)
 		}
 	}
 	return nil
@@ -125,13 +130,21 @@ func (l *line) openPurse() error {
 
 func (l *line) outOfBudget(short shortfall) *verdict.Hold {
 	if short.uncounted {
-		return l.uncountable(short.payer, "its replies give no usage; have it report that")
+		return l.uncountable(short.payer, "its replies leave out what the budget limits; have them give usage.tokens for tokens, and usage.cost for dollars")
 	}
-	spent, rest, next := l.purse.spent, l.outlays(), "raise the budget in the spec"
+	// Failed cells cost too, so the rest is at least the like of all that was played.
+	spent, rest, tally := l.purse.spent, l.outlays(), l.board.tally()
+	more, played := measuredSum(rest), float64(max(1, tally.Done+tally.Failed))
+	var enough amount
+	for i := range enough {
+		enough[i] = max(spent[i]+max(more[i], short.need[i]), spent[i]/played*float64(tally.Planned))
+	}
+	next, why := "raise the budget in the spec", "and the next call could cross it"
 	if !slices.ContainsFunc(rest, func(o Outlay) bool { return !o.Measured }) {
-		more := measuredSum(rest)
-		next += ", to about " + l.spell(withRoom(amount{spent[0] + more[0], spent[1] + more[1]})) + " for the whole grid"
+		next += ", to about " + l.spell(withRoom(enough)) + " for the whole grid"
 	}
-	return held(verdict.HeldAtBudget, next+", then "+resume,
-		"%s of the budget of %s is spent, and the next call could cross it: %s", l.spell(spent), l.spell(l.limit()), l.progressSoFar())
+	if l.exceeds(spent) {
+		why = "as cells took more than any before them"
+	}
+	return held(verdict.HeldAtBudget, next+", then "+resume, "%s of the budget of %s is spent, %s: %s", l.spell(spent), l.spell(l.limit()), why, l.progressSoFar())
 }

@@ -85,7 +85,7 @@ func (l *line) apply(stamps []string, spent int) (rows []results.Row, err error)
 // stampsOf adds what is true of one candidate alone.
 func (l *line) stampsOf(arm int, stamps []string) []string {
 	if look := l.board.stopped[arm]; look > 0 {
-		return append(slices.Clone(stamps), fmt.Sprintf("%s=%d/%d", conclude.StoppedEarly, look, l.looks()))
+		return append(slices.Clone(stamps), fmt.Sprintf("%s=%d/%d", conclude.StoppedEarly, look, max(l.looks(), l.journal.Header.Looks)))
 	}
 	return slices.Clone(stamps)
 }

@@ -94,7 +94,7 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	tried, err := l.tried.MarshalText()
 	l.header.Tried = string(tried)
 	if l.lock != nil {
-		l.header.Order = l.lock.Order
+		l.header.Order, l.header.Looks = l.lock.Order, l.lock.Looks
 	}
 	for _, s := range l.Scenes {
 		if s.World != nil {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"math"
 	"sync"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -42,6 +43,7 @@ type payer struct {
 type shortfall struct {
 	payer     int
 	uncounted bool
+	need      amount // for the next cell
 }
 
 func (shortfall) Error() string { return "the budget is spent" }
@@ -53,15 +55,16 @@ func newPurse(budget specs.Budget, spent chat.Usage, payers int) *purse {
 	return p
 }
 
-// learn takes in what one cell took, and reports whether that says all that the budget needs.
-func (p *purse) learn(who, size int, u chat.Usage) bool {
+// learn takes in what one cell took, however it ended.
+func (p *purse) learn(who, size int, u chat.Usage, answered bool) {
 	took, known := amountOf(u)
-	if !known[0] && p.limit[0] > 0 || !known[1] && p.limit[1] > 0 {
-		return false
-	}
 	w := &p.payers[who]
-	w.measured, w.longest, w.most = true, max(w.longest, size), amount{max(w.most[0], took[0]), max(w.most[1], took[1])}
-	return true
+	w.most = amount{max(w.most[0], took[0]), max(w.most[1], took[1])}
+	if counted := (known[0] || p.limit[0] == 0) && (known[1] || p.limit[1] == 0); counted {
+		w.measured, w.longest = true, max(w.longest, size)
+	} else if answered {
+		w.uncounted++
+	}
 }
 
 func payNothing(chat.Usage, bool) {}
@@ -77,20 +80,23 @@ func (p *purse) reserve(who, size int) (pay func(u chat.Usage, answered bool), e
 	w := &p.payers[who]
 	var need amount
 	for ; ; p.freed.Wait() {
-		fits := true
+		// A longer input than any so far adds about a token for every three bytes.
+		extra, fits := max(0, float64(size-w.longest))/3, true
 		for i, limit := range p.limit {
-			need[i] = w.most[i] * max(1, float64(size+1)/float64(w.longest+1))
+			if need[i] = w.most[i]; w.most[0] > 0 {
+				need[i] *= 1 + math.Floor(extra)/w.most[0]
+			}
 			fits = fits && (limit == 0 || p.spent[i]+p.out[i]+need[i] <= limit*(1+1e-9) && (w.measured || p.spent[i] < limit))
 		}
 		switch {
 		case !w.measured && w.uncounted >= 3:
-			return nil, shortfall{who, true}
+			return nil, shortfall{payer: who, uncounted: true}
 		case fits && (w.measured && !p.probing || p.flying == 0):
 			p.probing = !w.measured
 			p.out, p.flying = amount{p.out[0] + need[0], p.out[1] + need[1]}, p.flying+1
 			return func(u chat.Usage, answered bool) { p.pay(who, size, need, u, answered) }, nil
 		case p.flying == 0:
-			return nil, shortfall{payer: who}
+			return nil, shortfall{payer: who, need: need}
 		}
 	}
 }
@@ -106,7 +112,6 @@ func (p *purse) pay(who, size int, reserved amount, u chat.Usage, answered bool)
 		}
 		p.spent[i], p.out[i] = p.spent[i]+took[i], p.out[i]-reserved[i]
 	}
-	if p.flying--; answered && !p.learn(who, size, u) {
-		p.payers[who].uncounted++
-	}
+	p.flying--
+	p.learn(who, size, u, answered)
 }

@@ -39,7 +39,7 @@ func inherit(stamps []string) []string {
 		conclude.Typical, conclude.Signed, conclude.Unchanged, conclude.WorseWithinMargin}
 	return slices.DeleteFunc(slices.Clone(stamps), func(stamp string) bool {
 		name, _, _ := strings.Cut(stamp, "=")
-		return slices.Contains(anew, name)
+		return slices.Contains(anew, name) || name == conclude.StoppedEarly && !slices.Contains(stamps, "recorded")
 	})
 }
 
@@ -64,8 +64,10 @@ func (l *line) layStored() error {
 	})
 	l.board = newBoard(l.Plan, l.grid, idle)
 	for i, a := range l.Arms {
-		if slices.ContainsFunc(l.journal.Looks, func(look results.Look) bool { return slices.Contains(look.Stopped, a.Name) }) {
-			l.board.reach[i], l.board.stopped[i] = reach[i], -1
+		for _, look := range l.journal.Looks {
+			if slices.Contains(look.Stopped, a.Name) {
+				l.board.reach[i], l.board.stopped[i] = reach[i], look.Number
+			}
 		}
 	}
 	return l.board.fill(l.journal)

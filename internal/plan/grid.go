@@ -146,10 +146,13 @@ func (g Grid) Seen(starts []*ledger.Start) (cases int, runs []string) {
 // Size is how much of the grid measures an axis.
 func (g Grid) Size(axis string) (size gates.Size) {
 	var last uint64
+	var cased, caseless bool
 	for _, t := range g {
 		if !t.Scene.Measures(axis) {
 			continue
 		}
+		cased, caseless = cased || t.Scene.HasCases(), caseless || !t.Scene.HasCases()
+		size.Mixed = cased && caseless
 		if size.Cells++; size.Units == 0 || t.Unit != last {
 			size.Units, last = size.Units+1, t.Unit
 		}

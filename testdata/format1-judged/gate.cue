@@ -1,0 +1,3 @@
+looks:    2
+futility: true
+rules: better: {axis: "correct", beats: "noise"}
