@@ -145,7 +145,7 @@ func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
 	go j.readAhead(places, batches, stop)
 	defer func() {
 		close(stop)
-		for range batches { //nolint:revive // waits for the reader to end
+		for range batches { // waits for the reader to end
 		}
 	}()
 	for batch := range batches {

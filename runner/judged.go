@@ -99,19 +99,11 @@ func (l *line) labelled() error {
 // DIAGNOSTIC. [Run] does the same, but needs the arms as they were. spec may be
 // empty, for the one that the run was made from.
 func Reconsider(path, spec string, opt Options) (*Result, error) {
-	s, err := ledger.Reopen(path, spec)
+	s, old, l, err := reopen(path, spec, opt)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Journal.Close()
-	old, err := s.Record()
-	if err != nil {
-		return nil, err
-	}
-	l, err := storedLine(s, old, spec, opt)
-	if err != nil {
-		return nil, err
-	}
 	if decided := s.Ledger.LastVerdict(s.Journal.ID()); decided == nil || l.Judge == nil || s.Journal.Matches(decided.Mark) {
 		return &Result{Record: old, Dir: s.Dir, Repeated: true}, nil
 	}

@@ -25,19 +25,11 @@ import (
 // spec, or of another if spec is not empty. It calls no arm, leaves that run and
 // the ledger as they are, and writes a DIAGNOSTIC run beside it.
 func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, error) {
-	s, err := ledger.Reopen(path, spec)
+	s, old, l, err := reopen(path, spec, opt)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Journal.Close()
-	old, err := s.Record()
-	if err != nil {
-		return nil, err
-	}
-	l, err := storedLine(s, old, spec, opt)
-	if err != nil {
-		return nil, err
-	}
 	mark, err := s.Journal.Mark()
 	if err != nil {
 		return nil, err

@@ -15,6 +15,20 @@ import (
 	"github.com/masterwork/masterwork/results"
 )
 
+// reopen is [storedLine] for a run whose journal the ledger vouches for. Close that journal.
+func reopen(path, spec string, opt Options) (s *ledger.Kept, old *results.Record, l *line, err error) {
+	if s, err = ledger.Reopen(path, spec); err != nil {
+		return nil, nil, nil, err
+	}
+	if old, err = s.Record(); err == nil {
+		l, err = storedLine(s, old, spec, opt)
+	}
+	if err != nil {
+		return nil, nil, nil, errors.Join(err, s.Journal.Close())
+	}
+	return s, old, l, nil
+}
+
 // storedLine puts a run's arms and seeds together with the present scenes of a
 // spec, by default its own.
 func storedLine(s *ledger.Kept, record *results.Record, spec string, opt Options) (*line, error) {

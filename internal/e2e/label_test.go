@@ -71,7 +71,7 @@ func TestLabelsGoThroughASpreadsheetAndBack(t *testing.T) {
 	require.Equal(t, []string{"simulated", "attempt=1/1"}, rec.Stamps)
 	require.Equal(t, 1.0, *rec.Rules[0].Estimate)
 
-	rows[1][5] = map[string]string{"Yes ": "no", "NO": "yes"}[first[5]]
+	rows[1][5] = map[bool]string{false: "no", true: "yes"}[first[5] == "NO"]
 	bring(2)
 	require.Contains(t, bring(0, "--relabel"), "DIAGNOSTIC")
 	rec = record(t, dir, ok, "s.cue")

@@ -36,11 +36,11 @@ func (p *Plan) Rubrics() (rubrics []*scene.Rubric) {
 
 // JudgeAnew gives a stored run's plan the judge that its spec now names, if it names one.
 func (p *Plan) JudgeAnew() error {
-	if len(p.Rubrics()) == 0 {
-		return nil
-	} else if p.Spec.HumanJudge {
+	switch {
+	case len(p.Rubrics()) == 0:
+	case p.Spec.HumanJudge:
 		p.Judge = &Judge{Hash: cell.Human}
-	} else if p.Spec.Judge != nil {
+	case p.Spec.Judge != nil:
 		m, err := provider.Load(*p.Spec.Judge)
 		if err != nil {
 			return err
