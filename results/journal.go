@@ -109,6 +109,14 @@ func (j *Journal) ID() string {
 	return j.Header.ID
 }
 
+// Adopt counts a journal with no done cell as started, if started knows its id.
+// The ledger is told first, so a kill can fall between the two.
+func (j *Journal) Adopt(started func(id string) bool) {
+	if j.begun != nil && started(j.begun.ID) {
+		j.Header = j.begun
+	}
+}
+
 // Begin starts the journal of a run that has not started, in place of any
 // earlier try at it.
 func (j *Journal) Begin(h Header) error {

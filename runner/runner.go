@@ -163,6 +163,7 @@ func (l *line) open() (err error) {
 	if l.ledger, err = ledger.Read(l.Ledger); err != nil {
 		return errors.Join(err, l.journal.Close())
 	}
+	l.journal.Adopt(func(id string) bool { return l.ledger.StartOf(id) != nil })
 	l.cast = cast.New(l.Plan, l.ledger, l.opt.Note)
 	l.cast.Run = l.dir
 	l.keepNames()
