@@ -32,6 +32,8 @@ type Message struct {
 	// A result: the call that it answers, and whether that was malformed.
 	CallID string `json:"-"`
 	Bad    bool   `json:"-"`
+	// By names the harness part that wrote it, if one did.
+	By string `json:"-"`
 }
 
 // A Tool is something that a model may call.
