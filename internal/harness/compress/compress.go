@@ -109,7 +109,7 @@ func (v *view) result() Result {
 			r.count(p)
 		}
 	}
-	r.Values, r.Exact = tally(v.messages, changed)
+	r.Values, r.Exact = v.tally(changed)
 	return r
 }
 

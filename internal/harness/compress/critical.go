@@ -3,9 +3,10 @@ package compress
 import (
 	"strings"
 	"unicode"
-
-	"github.com/masterwork/masterwork/internal/chat"
 )
+
+// hashLetters is the length from which a word of hexadecimal letters is taken for a hash.
+const hashLetters = 7
 
 var (
 	// programs open a command wherever they stand.
@@ -21,21 +22,21 @@ func critical(word string) bool {
 	var upper, lower, hex int
 	for i, r := range word {
 		switch {
+		case r >= 'a' && r <= 'f':
+			lower, hex = lower+1, hex+1
+		case unicode.IsLower(r):
+			lower++
 		case unicode.IsNumber(r), strings.ContainsRune(`/\_@=.:(<[{$~`, r) && len(word) > 1:
 			return true
 		case unicode.IsUpper(r):
 			if upper++; lower > 0 && word[i-1] != '-' { // camelCase
 				return true
 			}
-		case unicode.IsLower(r):
-			if lower++; r >= 'a' && r <= 'f' {
-				hex++
-			}
 		}
 	}
 	isFlag := strings.HasPrefix(word, "-") && upper+lower > 0
 	isSlug := strings.Count(word, "-") > 1 && upper+lower > 0
-	return upper > 1 || isFlag || isSlug || hex >= 7 && hex == len(word)
+	return upper > 1 || isFlag || isSlug || hex >= hashLetters && hex == len(word)
 }
 
 // core is a word without the punctuation of the sentence that it is in.
@@ -56,10 +57,11 @@ type token struct {
 func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\r' || b == '\n' }
 
 // tokensIn splits a line that starts with a word. A code span is one token, and so is a command.
-func tokensIn(line string) (tokens []token) {
+func tokensIn(line string) []token {
+	tokens := make([]token, 0, min(strings.Count(line, " ")+1, 1+len(line)/2))
 	spans := true // until one is found unclosed, after which looking again would be quadratic
 	for previous := ""; line != ""; {
-		end, spanned := 0, false
+		end, spanned, lower := 0, false, true
 		for end < len(line) && !isSpace(line[end]) {
 			width := 1
 			if spans && line[end] == '`' {
@@ -67,19 +69,24 @@ func tokensIn(line string) (tokens []token) {
 					spanned = true
 				}
 			}
+			lower = lower && line[end] >= 'a' && line[end] <= 'z'
 			end += width
 		}
-		t := token{text: line[:end], value: core(line[:end])}
-		opens := programs[t.text] || everydayPrograms[t.text] && (previous == "" || runWords[previous])
+		t := token{text: line[:end]}
+		opens := programs[t.text] || (previous == "" || runWords[previous]) && everydayPrograms[t.text]
 		if opens && end < len(line) {
 			end = commandWidth(line)
 			t = token{text: line[:end], value: strings.TrimSuffix(line[:end], ".")}
-		} else if !spanned && !critical(t.value) {
-			t.value = ""
+		} else if !lower || end >= hashLetters { // most words are neither, and need no second look
+			if value := core(t.text); spanned || critical(value) {
+				t.value = value
+			}
 		}
-		rest := strings.TrimLeft(line[end:], jsonSpace)
-		t.space = line[end : len(line)-len(rest)]
-		tokens, previous, line = append(tokens, t), t.text, rest
+		for end < len(line) && isSpace(line[end]) {
+			end++
+		}
+		t.space = line[len(t.text):end]
+		tokens, previous, line = append(tokens, t), t.text, line[end:]
 	}
 	return tokens
 }
@@ -102,61 +109,4 @@ func commandWidth(s string) int {
 		}
 	}
 	return len(strings.TrimRight(s, jsonSpace))
-}
-
-// eachValue yields the critical values of a message's text and of its calls.
-func eachValue(m chat.Message, yield func(string)) {
-	if data, ok := dataOf(m); ok {
-		for _, value := range scalars(m.Content, data) {
-			yield(value)
-		}
-	} else {
-		for s := range sentencesOf(m.Content) {
-			for _, value := range s.values {
-				yield(value)
-			}
-		}
-	}
-	eachArgument(m, yield)
-}
-
-func eachArgument(m chat.Message, yield func(string)) {
-	for _, c := range m.Calls {
-		eachValue(chat.Message{Role: chat.Result, Content: c.Arguments}, yield)
-	}
-}
-
-// tally counts the distinct critical values, and those that are sent. Each is sought only in what
-// is sent of the passages that held it, so that 3 does not pass for kept because a 13 is elsewhere.
-func tally(messages []chat.Message, changed []*draft) (values, exact int) {
-	kept := map[string]bool{}
-	keep := func(value string) {
-		if !kept[value] {
-			kept[value] = true
-			exact++
-		}
-	}
-	for i, m := range messages {
-		if len(changed) == 0 || changed[0].index != i {
-			eachValue(m, keep)
-			continue
-		}
-		eachArgument(m, keep)
-		for _, p := range changed[0].passages {
-			rest := p.form() // values keep their order, so one pass finds them
-			for _, value := range p.values {
-				at := strings.Index(rest, value)
-				if at >= 0 {
-					rest = rest[at+len(value):]
-				}
-				if at >= 0 || strings.Contains(p.form(), value) {
-					keep(value)
-				} else if !kept[value] {
-					kept[value] = false
-				}
-			}
-		}
-		changed = changed[1:]
-	}
-	return len(kept), exact
 }

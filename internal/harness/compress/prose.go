@@ -1,8 +1,11 @@
 package compress
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/masterwork/masterwork/internal/rank"
 )
 
 // fillers can go without changing what a sentence claims. No negation, quantifier, modal or tense is among them.
@@ -22,9 +25,11 @@ func prosePassage(sentences []sentence, said map[string]bool, source bool) *pass
 			heads = heads[:len(heads)-1]
 		}
 		for _, value := range s.values {
-			keep[i] = keep[i] || source || !said[value]
+			keep[i] = keep[i] || source || !said[value] || coincides(value)
 			said[value] = true
 		}
+		// "Do not use it" must not be parted from the value that it is about.
+		keep[i] = keep[i] || i > 0 && keep[i-1] && len(sentences[i-1].values) > 0 && denies(s.text)
 		for n := len(heads) - 1; keep[i] && n >= 0; n-- {
 			keep[heads[n]] = true
 		}
@@ -55,6 +60,15 @@ func prosePassage(sentences []sentence, said map[string]bool, source bool) *pass
 		p.forms[level] = forms[level].String()
 	}
 	return p
+}
+
+// coincides reports whether a value is a number so small that its having been said shows nothing.
+func coincides(value string) bool { return len(value) <= 2 && strings.Trim(value, "0123456789") == "" }
+
+var negations = setOf(`no not never none nor neither cannot t without`) // "t" is the end of "don't"
+
+func denies(text string) bool {
+	return slices.ContainsFunc(rank.Words(text), func(word string) bool { return negations[word] })
 }
 
 // repeated writes a run of equal lines once, with their number, if that is shorter.

@@ -9,8 +9,10 @@ import (
 	"github.com/masterwork/masterwork/internal/rank"
 )
 
-// queryBytes bounds each part of a query, as an embedding model's input is short.
-const queryBytes = 2000
+const (
+	queryBytes   = 2000 // of each part of a query, as an embedding model's input is short
+	mostEmbedded = 512  // the newest passages; older ones are found by their words alone
+)
 
 var (
 	// commonWords say nothing of what a query is about.
@@ -19,7 +21,7 @@ var (
 		they this to us was we were what when where which who why will with would yes you your`)
 	// weightyWords mark a failure, a prohibition or a decision.
 	weightyWords = setOf(`error errors fail fails failed failure warning denied refused invalid bug panic exception
-		no not never cannot t without must unless because decided decision chose agreed plan todo`)
+		must unless because decided decision chose agreed plan todo`)
 )
 
 func setOf(words string) map[string]bool {
@@ -71,7 +73,7 @@ func structure(p *passage, weights profile) float64 {
 	if all := p.draft.passages; p == all[0] || p == all[len(all)-1] {
 		worth += 0.25
 	}
-	if slices.ContainsFunc(p.words, func(word string) bool { return weightyWords[word] }) {
+	if slices.ContainsFunc(p.words, func(word string) bool { return weightyWords[word] || negations[word] }) {
 		worth += 0.75
 	}
 	return worth / 2
@@ -94,13 +96,14 @@ func (v *view) askedFor(similar rank.Similarity) (asked []*passage) {
 	query, passages := v.latest(), v.prunable()
 	scores := relevance(query, passages)
 	if similar != nil && query != "" {
-		texts := make([]string, len(passages))
-		for i, p := range passages {
+		first := max(len(passages)-mostEmbedded, 0)
+		texts := make([]string, len(passages)-first)
+		for i, p := range passages[first:] {
 			texts[i] = ends(p.forms[original])
 		}
 		if cosines := similar(query, texts); len(cosines) == len(texts) {
 			for i, score := range standOut(cosines) {
-				scores[i] = max(scores[i], score)
+				scores[first+i] = max(scores[first+i], score)
 			}
 		}
 	}

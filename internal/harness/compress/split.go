@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// passageBytes is the most that a passage holds, unless one sentence or block of code is longer.
+// passageBytes is the length at which a long paragraph is parted.
 const passageBytes = 800
 
 // A sentence is a piece of prose, a line of code or a fenced block. Joined, a text's sentences are that text.
@@ -127,7 +127,11 @@ func paragraphsOf(text string) (paragraphs [][]sentence) {
 			open, parted = append(open, s), !introduces
 			continue
 		}
-		if size > 0 && (parted || size+len(s.text) > passageBytes) {
+		most := passageBytes
+		if s.depth > 2 { // indented, and better not parted from the line that it is under
+			most *= 4
+		}
+		if size > 0 && (parted || size+len(s.text) > most) {
 			paragraphs, open, size = append(paragraphs, open), nil, 0
 		}
 		open, size, parted = append(open, s), size+len(s.text), false

@@ -19,6 +19,7 @@ type view struct {
 	drafts   []*draft // oldest first
 	size     int      // in bytes, of all messages
 	composed int
+	values   map[int][]string // the critical values of the protected messages that have been read
 }
 
 // counts reports whether a message is one of the conversation's own.
@@ -63,7 +64,7 @@ func interleaved(thinking json.RawMessage) bool {
 // newView prepares every form of every passage. A form depends only on earlier
 // messages, so it is the same at every turn; and on none, if each must stand alone.
 func newView(messages []chat.Message, start int, alone bool) *view {
-	v := &view{messages: messages, start: start, size: sizeOf(messages...)}
+	v := &view{messages: messages, start: start, size: sizeOf(messages...), values: map[int][]string{}}
 	var (
 		said    = map[string]bool{} // critical values
 		shapes  = newShapes()
@@ -83,11 +84,18 @@ func newView(messages []chat.Message, start int, alone bool) *view {
 			answers[call] = m.Content
 		}
 		if i < start || !touchable(m) {
-			eachValue(m, func(value string) { said[value] = true })
+			v.values[i] = valuesIn(m)
+			for _, value := range v.values[i] {
+				said[value] = true
+			}
 			continue
 		}
 		d := &draft{index: i, role: m.Role, content: m.Content}
-		for n, p := range passagesOf(m, said, shapes) {
+		known := shapes
+		if repeated {
+			known = newShapes() // its keys will not be sent
+		}
+		for n, p := range passagesOf(m, said, known) {
 			if repeated {
 				p.forms[tight], p.forms[remnant] = "", ""
 				if n == 0 {
