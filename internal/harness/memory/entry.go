@@ -59,7 +59,7 @@ func (e *entry) index() {
 	parts := []string{e.Text, e.Tried, e.Decided, e.Learned}
 	e.gist = e.Category
 	for _, part := range parts {
-		e.gist += "\n" + gist(part)
+		e.gist += strconv.Quote(gist(part))
 	}
 	e.body = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 	e.terms = terms(e.body)

@@ -35,7 +35,7 @@ func singular(words []string) []string {
 }
 
 // filler words can be left out of a statement without changing it.
-var filler = []string{"the", "is", "are", "also", "actually", "really", "currently", "please"}
+var filler = []string{"the", "is", "are", "please"}
 
 var preambles = []string{"remember that ", "note that ", "remember: ", "note: "}
 
@@ -50,6 +50,10 @@ var contractions = strings.NewReplacer(
 // in one number, name or "not". So every other word counts, with its order, its
 // signs and its case, as in "-5", "C++" or a path.
 func gist(s string) string {
+	if strings.ContainsAny(s, "\"`“\n") {
+		// In a quotation or in code, even a space may matter.
+		return uncapitalized(s)
+	}
 	s = uncapitalized(strings.Join(strings.Fields(s), " "))
 	for _, preamble := range preambles {
 		s = strings.TrimPrefix(s, preamble)
@@ -83,7 +87,7 @@ func uncapitalized(s string) string {
 func unpunctuated(word string, last bool) string {
 	marks := ":"
 	if last {
-		marks = ".!。"
+		marks = ".。"
 	}
 	mark, size := utf8.DecodeLastRuneInString(word)
 	bare := word[:len(word)-size]
