@@ -8,6 +8,7 @@ import "embed"
 // narrow, so that a model or a piece left in a clone is not built in.
 //
 //go:embed specs/*.cue specs/sums specs/held-at-gate/gate.cue specs/local-model/gate.cue specs/local-model/*.csv
+//go:embed specs/harness/*.jsonnet specs/harness/notes.jsonl
 //go:embed gates/*.cue gates/*.lock gates/*.arrow
 //go:embed corpus/starter corpus/GROWING.md
 var Shipped embed.FS

@@ -39,6 +39,8 @@ func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
 				"%s: no scene measures the axis %q", r.Place, r.Axis)
 			if cell.Process(r.Axis) {
 				h.Next = `it is counted in a world, and for a command with output: "json" that prints its events; give the spec one of those`
+			} else if cell.KeptAxis(r.Axis) {
+				h.Next = "it is counted when an arm's harness has compress; add that, or drop the rule"
 			}
 			h.Verdict = verdict.HeldWithoutMeasurement
 			return h

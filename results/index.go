@@ -26,6 +26,7 @@ type entry struct {
 	playSize, scoresSize uint32
 	replays              int32
 	settled              bool // done or failed: no later play replaces it
+	doubted              bool
 }
 
 // place gives a name that the journal lacks the number 0, which no cell has.
@@ -45,6 +46,12 @@ func (j *Journal) index(l line, size int) {
 		j.indexPlay(l.Play, entry{playAt: at, playSize: uint32(size), settled: l.Play.Status != cell.Lost})
 	case l.Look != nil:
 		j.Looks = append(j.Looks, *l.Look)
+	case l.Doubt != nil:
+		for _, key := range l.Doubt {
+			if e, known := j.cells[j.place(key)]; known {
+				j.cells[j.place(key)] = entry{playAt: e.playAt, playSize: e.playSize, replays: e.replays, doubted: true}
+			}
+		}
 	case l.Label != nil:
 		j.spent = j.spent.Plus(l.Label.Usage)
 		j.indexLabel(*l.Label)
@@ -109,6 +116,9 @@ func (j *Journal) cell(e entry) (cell.Play, []cell.Score, error) {
 	}
 	if err != nil || l.Play == nil || l.Play.Status == "" {
 		return cell.Play{}, nil, fault.At(text.Path(j.path), "changed while it was in use").Hint("run the same command again")
+	}
+	if e.doubted {
+		l.Play = &cell.Play{Key: l.Play.Key, Status: cell.Lost, Reason: "a setpoint was red after it was played"}
 	}
 	if l.Play.Retries += int(e.replays); l.Scored == nil {
 		return *l.Play, nil, nil

@@ -162,6 +162,9 @@ func (j *Journal) AddScores(key cell.Key, scores []cell.Score) error {
 // AddLook appends a look.
 func (j *Journal) AddLook(look Look) error { return j.add(line{Look: &look}) }
 
+// Doubt turns done cells into lost ones, as a setpoint was red after they were played.
+func (j *Journal) Doubt(cells []cell.Key) error { return j.add(line{Doubt: cells}) }
+
 // Spent is what is known of all that the run has paid for, lost cells and labels too.
 func (j *Journal) Spent() chat.Usage { return j.spent }
 

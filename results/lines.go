@@ -20,6 +20,7 @@ type Header struct {
 	Looks  int                    `json:"looks,omitempty"` // likewise, if it has several
 	Tools  map[string][]chat.Tool `json:"tools,omitempty"` // by scene, of the worlds
 	Seen   int                    `json:"seen,omitempty"`  // cases whose results were known
+	Kept   bool                   `json:"kept,omitempty"`  // its cells count what compress kept
 }
 
 // An Arm is how a journal knows an arm.
@@ -64,6 +65,7 @@ type line struct {
 	Scored *scored         `json:"scored,omitempty"`
 	Label  *cell.Label     `json:"label,omitempty"`
 	Look   *Look           `json:"look,omitempty"`
+	Doubt  []cell.Key      `json:"doubt,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`
 }
 

@@ -148,7 +148,7 @@ func scoreRows(row *cellRow, scores []cell.Score, add addCell) error {
 }
 
 func eventRows(row *cellRow, _ []cell.Score, add addCell) error {
-	for row.step, row.event = range row.play.Events {
+	for row.step, row.event = range row.play.Transcript() {
 		if err := add(row); err != nil {
 			return err
 		}

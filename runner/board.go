@@ -36,6 +36,7 @@ type summary struct {
 	scored, rescore    bool
 	retried, truncated bool
 	broken             bool // its world
+	warned             bool // by its harness
 	mute               bool // recorded with no reply
 	called             bool // a tool
 	overflowed, leaked bool // either takes the worst score
@@ -105,7 +106,7 @@ func summarise(play cell.Play) summary {
 	s := summary{
 		status: unique.Make(play.Status).Value(), text: maphash.String(digestSeed, play.Text),
 		retried: play.Retries > 0, truncated: play.Truncated, overflowed: play.Overflowed, leaked: play.Leaked, broken: play.Broken,
-		mute: play.Recorded && play.Text == "" && len(play.Events) == 0,
+		warned: play.Warning != "", mute: play.Recorded && play.Text == "" && len(play.Events) == 0,
 	}
 	s.events = maphash.String(digestSeed, string(play.Status))
 	for _, e := range play.Events {
@@ -139,9 +140,11 @@ func (b *board) setPlay(i int, play cell.Play, s summary) {
 	u := &b.usage[arm]
 	sum := play.Plus(chat.Usage{Tokens: u.Tokens, Cost: u.Cost})
 	calls := 0
-	for n := 0; play.Ending != "" && n < len(play.Events); n++ { // only a world takes more than one
-		if play.Events[n].Seconds != nil {
-			calls++
+	if play.Ending != "" || play.Asides != nil { // only a world or a harness takes more than one
+		for _, e := range play.Transcript() {
+			if e.Seconds != nil {
+				calls++
+			}
 		}
 	}
 	u.Cells, u.Calls, u.Tokens, u.Cost = u.Cells+1, u.Calls+max(calls, 1), sum.Tokens, sum.Cost

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"errors"
 
 	"github.com/masterwork/masterwork/internal/ceremony"
@@ -38,15 +39,15 @@ type Outlay struct {
 	payer int
 }
 
-// DryRun makes every check that needs no model. It calls nothing and writes nothing.
-func DryRun(path string, opt Options) (*Forecast, error) {
+// DryRun makes every check that needs no model. It runs the setpoints, and writes nothing.
+func DryRun(ctx context.Context, path string, opt Options) (*Forecast, error) {
 	l, err := load(path, opt)
 	if err != nil {
 		return nil, err
 	}
 	defer l.close()
 	f := &Forecast{Run: l.name(), Arms: []Outlay{}}
-	err = l.check()
+	err = l.check(ctx)
 	if h, held := errors.AsType[*verdict.Hold](err); held {
 		f.Record = l.heldRecord(h)
 	} else if err != nil {

@@ -22,7 +22,13 @@ func (l *line) play(ctx context.Context) error {
 	}
 	toPlay, toScore := l.board.todo()
 	g := &pass{line: l, streak: make([]int, len(l.Arms)), answered: make([]bool, len(l.Arms))}
-	err := l.prepare(ctx, len(toPlay) > 0 && !l.opened)
+	var err error
+	if len(toPlay) > 0 && !l.green {
+		err = l.setpointsBefore(ctx)
+	}
+	if err == nil {
+		err = l.prepare(ctx, len(toPlay) > 0 && !l.opened)
+	}
 	if err == nil {
 		g.finished = l.board.due() - len(toPlay)
 		err = g.each(ctx, toScore, g.rescore)
@@ -31,6 +37,7 @@ func (l *line) play(ctx context.Context) error {
 		l.opt.Progress(g.finished, l.board.planned())
 		g.await(l.worldFirst(toPlay))
 		err = g.each(ctx, toPlay, g.playCell)
+		err = cmp.Or(l.setpointsAfter(ctx, toPlay), err)
 	}
 	if short, ok := errors.AsType[shortfall](err); ok {
 		return l.outOfBudget(short)
@@ -90,7 +97,7 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	if err != nil || l.journal.Header != nil {
 		return err
 	}
-	l.header = results.Header{ID: rand.Text(), Seen: l.seenCases, Arms: l.cast.Stored(), Tools: map[string][]chat.Tool{}}
+	l.header = results.Header{ID: rand.Text(), Seen: l.seenCases, Arms: l.cast.Stored(), Tools: map[string][]chat.Tool{}, Kept: len(l.Scenes[0].Kept) > 0}
 	tried, err := l.tried.MarshalText()
 	l.header.Tried = string(tried)
 	if l.lock != nil {

@@ -85,6 +85,7 @@ type line struct {
 	seenCases   int
 	nonstandard bool
 	opened      bool           // the arms are ready to play
+	green       bool           // the setpoints have been seen to be
 	purse       *purse         // nil without a budget
 	selfJudged  bool           // as a server has shown
 	reopened    bool           // its labels changed after a verdict, so it can reach no other
@@ -206,8 +207,11 @@ func (l *line) close() {
 }
 
 // check runs the stages that need no model.
-func (l *line) check() error {
-	for _, stage := range []func() error{l.purpose, l.measurement, l.frozen, l.admitted, l.provenance, l.comparable, l.impartial, l.affordable, l.sealed, l.resumed} {
+func (l *line) check(ctx context.Context) error {
+	for _, stage := range []func() error{
+		l.purpose, l.measurement, l.frozen, l.admitted, l.provenance, l.comparable, l.impartial, l.affordable,
+		func() error { return l.setpointsFirst(ctx) }, l.sealed, l.resumed,
+	} {
 		if err := stage(); err != nil {
 			return err
 		}
@@ -216,7 +220,7 @@ func (l *line) check() error {
 }
 
 func (l *line) run(ctx context.Context) (*Result, error) {
-	err := l.check()
+	err := l.check(ctx)
 	if err == nil && l.final != nil {
 		return l.repeat()
 	}

@@ -168,6 +168,9 @@ func (l *line) findFinal() error {
 	if end := l.ledger.LastEnd(l.journal.ID()); end != nil && end.Record.Cells.Failed > 0 && !l.journal.Extends(end.Mark) {
 		return held(verdict.HeldAtGate, "restore the journal; or move "+text.Path(l.dir)+" away and start again, which spends an attempt",
 			"the journal was altered after it recorded %s, and a failed cell is never redrawn", text.Count(end.Record.Cells.Failed, "failed cell"))
+	} else if end != nil && end.Record.Verdict == verdict.HeldAtSetpoint && !l.journal.Extends(end.Mark) {
+		return held(verdict.HeldAtGate, "restore the journal; or move "+text.Path(l.dir)+" away and start again, which spends an attempt",
+			"the journal was altered after it recorded that a setpoint was red")
 	} else if end != nil && end.Record.Judge != nil && end.Record.Judge.Labels > 0 && !l.journal.Extends(end.Mark) {
 		return held(verdict.HeldAtGate, "restore the journal; or move "+text.Path(l.dir)+" away and start again, which spends an attempt",
 			"the journal was altered after it recorded %s, and a label is replaced only with --relabel", text.Count(end.Record.Judge.Labels, "label"))

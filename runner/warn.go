@@ -33,6 +33,10 @@ func (l *line) warnings() (found []string) {
 				own = append(own, l.neverScores(done, axis)...)
 			}
 		}
+		if warned := l.cellsOf(arm, func(c summary) bool { return c.warned }); len(warned) > 0 {
+			play, _, _ := l.journal.Cell(l.board.key(warned[0])) // a warning is not worth failing for
+			own = append(own, fmt.Sprintf("its harness fell short in %s; the first: %s", text.Count(len(warned), "cell"), play.Warning))
+		}
 		if o := l.origin(arm); o != nil {
 			own = append(own, o.Notes...)
 		}

@@ -26,6 +26,7 @@ type Arm struct {
 	Model    *Model
 	User     string
 	Examples File
+	Harness  Harness
 
 	Command []string
 	Files   []string
@@ -92,7 +93,7 @@ var inputPlaceholder = regexp.MustCompile(`\{\{\s*input\s*\}\}`)
 func readArm(n node) Arm {
 	a := Arm{
 		Name: n.name, Place: n.place(), System: n.get("system").file(),
-		Model: readModel(n.get("model")), Examples: n.get("examples").file(),
+		Model: readModel(n.get("model")), Examples: n.get("examples").file(), Harness: readHarness(n.get("harness")),
 		User:    inputPlaceholder.ReplaceAllString(n.get("user").text(), "{{input}}"),
 		Command: n.get("command").argv(), Files: n.get("files").paths(), Output: n.get("output").text(),
 		Dir: filepath.Dir(n.src.path), Ref: n.get("ref").text(),
@@ -105,11 +106,11 @@ func readArm(n node) Arm {
 	case "model":
 		n.without("beside a model", "files", "output", "select")
 	case "command":
-		n.without("beside a command", "user", "examples", "select")
+		n.without("beside a command", "user", "examples", "harness", "select")
 	case "recorded":
-		n.without("beside recorded", "user", "examples", "files", "output")
+		n.without("beside recorded", "user", "examples", "harness", "files", "output")
 	case "produce":
-		n.without("beside produce", "user", "examples", "output")
+		n.without("beside produce", "user", "examples", "harness", "output")
 		checkProduce(n, strings.Join(a.Produce, " "))
 	}
 	if user := n.get("user"); user.exists() && !strings.Contains(a.User, "{{input}}") {

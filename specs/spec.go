@@ -35,6 +35,7 @@ type Spec struct {
 	Judge       *Model // nil if there is none, or if people judge
 	HumanJudge  bool
 	Budget      Budget
+	Setpoints   []Setpoint
 	Concurrency int
 	Timeout     time.Duration
 	Exceptions  Exceptions
@@ -44,6 +45,12 @@ type Spec struct {
 type Budget struct {
 	USD, Tokens float64
 	Place       string
+}
+
+// A Setpoint is a program that must exit 0 before the grid and after it.
+type Setpoint struct {
+	Name, Place string
+	Argv        []string
 }
 
 // A Purpose says why a run is made, and what will be done about its verdict.
@@ -102,6 +109,9 @@ func Load(path string) (*Spec, error) {
 		s.HumanJudge = true
 	} else {
 		s.Judge = readModel(judge)
+	}
+	for _, n := range root.get("setpoints").named() {
+		s.Setpoints = append(s.Setpoints, Setpoint{n.name, n.place(), n.argv()})
 	}
 	s.Scenes, err = readScenes(root.get("scenes"))
 	if err = errors.Join(root.src.err(), err); err != nil {

@@ -27,6 +27,7 @@ const (
 	HeldAtGate             Verdict = "HELD_AT_GATE"
 	HeldAtMeasurement      Verdict = "HELD_AT_MEASUREMENT"
 	HeldAtBudget           Verdict = "HELD_AT_BUDGET"
+	HeldAtSetpoint         Verdict = "HELD_AT_SETPOINT"
 	HeldAtSeal             Verdict = "HELD_AT_SEAL"
 	HeldAtCompleteness     Verdict = "HELD_AT_COMPLETENESS"
 	HeldForLabelling       Verdict = "HELD_FOR_LABELLING"

@@ -2,12 +2,15 @@
 package arm
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/provider"
@@ -34,7 +37,9 @@ type Arm struct {
 	// System is its system text. For a piece it is set once the seal is checked.
 	System string
 	Model  *provider.Model // nil unless it is a model arm
-	Spec   specs.Arm
+	// Harness is nil likewise.
+	Harness *harness.Harness
+	Spec    specs.Arm
 
 	examples []chat.Message
 	program  *proc.Program // its command, or what produces its results
@@ -86,7 +91,10 @@ func (a *Arm) loadModel() (identity []string, err error) {
 	for _, m := range a.examples {
 		identity = append(identity, m.Role, m.Content)
 	}
-	return identity, nil
+	if a.Harness, err = harness.Load(a.Spec.Harness); err == nil && a.Harness.Hash != "" {
+		identity = append(identity, "harness", a.Harness.Hash)
+	}
+	return identity, err
 }
 
 func readExamples(path string) (turns []chat.Message, err error) {
@@ -140,7 +148,7 @@ func (a *Arm) Unchanged() error { return a.program.Unchanged() }
 // command's program may lie in the workdirs, if every scene has one.
 func (a *Arm) Ready(workdirs []string) error {
 	if a.Model != nil {
-		return a.Model.Ready()
+		return cmp.Or(a.Model.Ready(), a.Harness.Ready())
 	}
 	if a.program == nil {
 		return nil
@@ -157,8 +165,28 @@ func (a *Arm) Open(ctx context.Context, pool *provider.Pool) (cell.Player, error
 	if a.Model == nil {
 		return commandPlayer{a, pool.Keys}, nil
 	}
-	model, err := pool.Open(ctx, a.Model)
+	model, err := a.OpenModel(ctx, pool)
 	return modelPlayer{a, model}, err
+}
+
+// OpenModel returns the arm's model, and leaves its harness ready to wrap it.
+func (a *Arm) OpenModel(ctx context.Context, pool *provider.Pool) (chat.Model, error) {
+	model, err := pool.Open(ctx, a.Model)
+	if err == nil && a.Harness.Memory != nil {
+		err = pool.CheckTools(ctx, a.Model)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return model, a.Harness.Open(ctx, pool)
+}
+
+// Ask puts a question in the arm's own words.
+func (a *Arm) Ask(input string) chat.Message {
+	if a.Spec.User != "" {
+		input = strings.ReplaceAll(a.Spec.User, "{{input}}", input)
+	}
+	return chat.Message{Role: chat.User, Content: input}
 }
 
 func said(role, content string) cell.Event {

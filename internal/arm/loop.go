@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -15,26 +14,26 @@ import (
 
 // work is the tool loop. A world that breaks on the arm's turn fails the cell,
 // and gives its error too: playing it again could erase what the arm did.
-func (p modelPlayer) work(ctx context.Context, job cell.Job) (play cell.Play, err error) {
-	play = cell.Play{Key: job.Key, Status: cell.Done}
+func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) error {
 	visit, err := job.Enter(ctx)
 	if err != nil {
-		return play, err
+		return err
 	}
 	defer func() { play.Events = visit.Events() }()
 
 	var well *bool // the simulated model draws once for the whole cell
 	req := chat.Request{
-		Messages: append(p.Preamble(), p.ask(visit.Events()[0].Content)), Tools: visit.Tools(), Seed: job.SamplingSeed,
+		Messages: append(p.Preamble(), p.Ask(visit.Events()[0].Content)), Start: len(p.Preamble()),
+		Tools: visit.Tools(), Seed: job.SamplingSeed,
 		Rehearse: func(drawn bool) (chat.Message, error) {
 			well = cmp.Or(well, &drawn)
 			return visit.Rehearse(ctx, *well)
 		},
 	}
 	for play.Ending == "" {
-		reply, answered, err := p.turn(ctx, &play, req)
+		reply, answered, err := p.turn(ctx, play, req, len(visit.Events()))
 		if !answered || play.Status != cell.Done {
-			return play, err
+			return err
 		}
 		if strings.TrimSpace(reply.Text) != "" {
 			play.Text = reply.Text
@@ -44,20 +43,17 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job) (play cell.Play, er
 		if broken, ok := errors.AsType[world.Broken](err); ok {
 			cause, _, _ := strings.Cut(broken.Error(), "\n")
 			play.Status, play.Broken, play.Reason = cell.Failed, true, "the world broke on the arm's turn: "+cause
-			return play, fault.Within(job.String(), err)
+			return fault.Within(job.String(), err)
 		}
 		if err != nil {
-			return play, err
+			return err
 		}
 		req.Messages = p.extend(req.Messages, reply, answer)
 	}
 	if play.Ending == cell.Spent {
 		play.Reason = "the world's budget was spent"
 	}
-	if slices.ContainsFunc(visit.Events(), uncounted) {
-		play.Usage = chat.Usage{}
-	}
-	return play, nil
+	return nil
 }
 
 // extend adds a turn and the world's answer to the conversation, or starts a fresh one.
@@ -66,7 +62,7 @@ func (p modelPlayer) extend(messages []chat.Message, reply chat.Reply, answer []
 	for i, e := range answer {
 		switch e.Type {
 		case cell.Episode:
-			return append(p.Preamble(), p.ask(e.Content))
+			return append(p.Preamble(), p.Ask(e.Content))
 		case cell.ToolResult:
 			messages = append(messages, chat.Message{Role: chat.Result, Content: e.Content, CallID: reply.Calls[i].ID, Bad: e.Bad})
 		default:
@@ -75,6 +71,3 @@ func (p modelPlayer) extend(messages []chat.Message, reply chat.Reply, answer []
 	}
 	return messages
 }
-
-// uncounted finds a turn whose tokens are unknown. The sum of the rest would look cheap.
-func uncounted(e cell.Event) bool { return e.Seconds != nil && e.Tokens == nil }

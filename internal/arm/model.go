@@ -15,29 +15,46 @@ type modelPlayer struct {
 	model chat.Model
 }
 
-func (p modelPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	if job.Enter != nil {
-		return p.work(ctx, job)
+func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, err error) {
+	p.model, play = p.Harness.ForCell(p.model), cell.Play{Key: job.Key, Status: cell.Done}
+	if job.CountKept {
+		play.Kept = &chat.Kept{}
 	}
-	question := p.ask(job.Input)
-	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, question.Content), History: len(job.History)}
-	messages := append(append(p.Preamble(), job.History...), question)
-	reply, answered, err := p.turn(ctx, &play, chat.Request{Messages: messages, Seed: job.SamplingSeed, Rehearse: job.Rehearse})
-	if answered {
-		play.Text, play.Events = reply.Text, append(play.Events, cell.Turn(reply)...)
+	if job.Enter != nil {
+		err = p.work(ctx, job, &play)
+	} else {
+		err = p.answer(ctx, job, &play)
+	}
+	// With one turn's tokens unknown, the sum of the rest would look cheap.
+	for _, e := range play.Transcript() {
+		if e.Seconds != nil && e.Tokens == nil && (job.Enter != nil || play.Asides != nil) {
+			play.Usage = chat.Usage{}
+		}
 	}
 	return play, err
 }
 
-func (p modelPlayer) ask(input string) chat.Message {
-	if p.Spec.User != "" {
-		input = strings.ReplaceAll(p.Spec.User, "{{input}}", input)
+func (p modelPlayer) answer(ctx context.Context, job cell.Job, play *cell.Play) error {
+	question, preamble := p.Ask(job.Input), p.Preamble()
+	play.Events, play.History = opening(job, question.Content), len(job.History)
+	req := chat.Request{Messages: append(append(preamble, job.History...), question), Start: len(preamble), Seed: job.SamplingSeed, Rehearse: job.Rehearse}
+	reply, answered, err := p.turn(ctx, play, req, len(play.Events))
+	if answered {
+		play.Text, play.Events = reply.Text, append(play.Events, cell.Turn(reply)...)
 	}
-	return chat.Message{Role: chat.User, Content: input}
+	return err
 }
 
-// turn makes one request, and enters on the play what it took and how it ended.
-func (p modelPlayer) turn(ctx context.Context, play *cell.Play, req chat.Request) (reply chat.Reply, answered bool, err error) {
+// turn makes one request after so many events, and enters on the play what it took and how it ended.
+func (p modelPlayer) turn(ctx context.Context, play *cell.Play, req chat.Request, events int) (reply chat.Reply, answered bool, err error) {
+	if p.Harness.Hash != "" {
+		req.Log = func(a chat.Aside) {
+			if play.Note(events, a); a.Turn != nil {
+				play.Retries += a.Turn.Retries
+				charge(play, *a.Turn)
+			}
+		}
+	}
 	reply, err = p.model.Reply(ctx, req)
 	play.Retries += reply.Retries
 	switch {
@@ -56,9 +73,13 @@ func (p modelPlayer) turn(ctx context.Context, play *cell.Play, req chat.Request
 	case reply.Finish == chat.CutOff:
 		play.Truncated, play.Reason = true, "the reply was cut off by the token limit"
 	}
+	charge(play, reply)
+	return reply, true, nil
+}
+
+func charge(play *cell.Play, reply chat.Reply) {
 	play.Seconds, play.Leaked = play.Seconds+reply.Seconds, play.Leaked || reply.Leaked
 	if play.Usage = play.Plus(reply.Usage); reply.Served != "" {
 		play.Served = reply.Served
 	}
-	return reply, true, nil
 }

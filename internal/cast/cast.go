@@ -211,3 +211,14 @@ func (c *Cast) Start(kind, run string, grid plan.Grid) ledger.Start {
 	}
 	return s
 }
+
+// Model opens a model arm for a caller that holds the conversations itself.
+func (c *Cast) Model(ctx context.Context, a *arm.Arm) (chat.Model, error) {
+	if err := a.Ready(nil); err != nil {
+		return nil, err
+	}
+	if err := a.Model.Knock(ctx); err != nil {
+		return nil, err
+	}
+	return a.OpenModel(ctx, c.pool)
+}

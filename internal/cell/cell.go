@@ -46,6 +46,8 @@ type Job struct {
 	// Enter is set in place of Input when the scene is a world.
 	Enter func(context.Context) (Visit, error)
 	Dir   string // the cell's own workdir, if the scene has one
+	// CountKept asks a model arm for the play's Kept.
+	CountKept bool
 }
 
 // A Visit is one cell's stay in a world.
@@ -87,6 +89,10 @@ type Play struct {
 	Events   []Event            `json:"events,omitempty"`
 	History  int                `json:"history,omitempty"` // how many of the events are the case's earlier turns
 	Reported map[string]float64 `json:"reported,omitempty"`
+	// Asides are kept apart from Events, which are all that a world, a check or a judge sees.
+	Asides  []Aside    `json:"asides,omitempty"`
+	Kept    *chat.Kept `json:"kept,omitempty"`    // over all its requests
+	Warning string     `json:"warning,omitempty"` // its harness's first
 	chat.Usage
 	Seconds    float64 `json:"seconds"`
 	Served     string  `json:"served,omitempty"`

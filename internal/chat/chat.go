@@ -53,10 +53,44 @@ type Call struct {
 // A Request asks for the next turn.
 type Request struct {
 	Messages []Message
-	Tools    []Tool
-	Seed     int
+	// Start is how many of the messages are the arm's system text and examples.
+	Start int
+	Tools []Tool
+	// Mute keeps the tools in the prompt, and forbids calling them.
+	Mute bool
+	Seed int
+	// Params are a client's own request fields. The model's params win over them.
+	Params map[string]json.RawMessage
+	// Log hears what a harness does. It must be set when there is one.
+	Log func(Aside)
 	// Rehearse gives the simulated model its lines. No real model sees it.
 	Rehearse func(well bool) (Message, error)
+}
+
+// NoSeed leaves the draw to the server.
+const NoSeed = -1
+
+// An Aside is something that a harness part did, out of its caller's sight.
+type Aside struct {
+	Part string
+	// Turn is a reply that went no further than the part. Calls are those that it
+	// took out of a reply whose rest went on.
+	Turn  *Reply
+	Calls []Call
+	// Text says what the part did, or is its answer to a call of Tool.
+	Tool, Text  string
+	Bad, Repeat bool // that call was
+	// Warning says how the part fell short of what its settings ask.
+	Warning string
+	Kept    *Kept
+}
+
+// Kept is how much of a conversation was sent to the model.
+type Kept struct {
+	Whole  int `json:"whole"` // estimated tokens
+	Sent   int `json:"sent"`
+	Values int `json:"values"` // critical ones
+	Exact  int `json:"exact"`
 }
 
 // A Finish says why a reply ended.
@@ -80,6 +114,7 @@ type Reply struct {
 	Finish   Finish
 	Served   string // the model that answered, as the server names it
 	Usage    Usage
+	Input    float64 // how many of its tokens were the request's
 	Seconds  float64 // of the attempt that answered
 	Retries  int
 	Leaked   bool // the text held a key, which has been struck
@@ -128,4 +163,9 @@ func SplitThinking(s string) (text, reasoning string) {
 	}
 	reasoning, text, _ = strings.Cut(rest, "</think>")
 	return strings.TrimLeft(text, " \t\r\n"), strings.TrimSpace(reasoning)
+}
+
+// An Embedder turns texts into vectors.
+type Embedder interface {
+	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }

@@ -116,6 +116,7 @@ func rootCommand(t *terminal) *cobra.Command {
 	group("When held:", labelCommand(t), signCommand(t))
 	group("In CI:", gateCommand(t), verifyCommand(t))
 	group("Afterwards:", reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t), pairsCommand(t))
+	group("Beyond one run:", serveCommand(t))
 	return root
 }
 
@@ -131,4 +132,13 @@ func takes(least, most int) cobra.PositionalArgs {
 
 func outFlag(cmd *cobra.Command, out *string) {
 	cmd.Flags().StringVar(out, "out", "", "keep runs in `DIR` in place of the workshop's runs/")
+}
+
+// required reads --require.
+func required(cmd *cobra.Command) (bool, error) {
+	flag := cmd.Flags().Lookup("require")
+	if flag.Changed && flag.Value.String() != string(verdict.Accepted) {
+		return false, fault.New("--require cannot be %q", flag.Value).Hint("the one thing to require is ACCEPTED")
+	}
+	return flag.Changed, nil
 }

@@ -21,7 +21,7 @@ import (
 )
 
 func runCommand(t *terminal) *cobra.Command {
-	var out, require string
+	var out string
 	var dryRun, taste, diagnostic, relabel, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "run SPEC",
@@ -33,16 +33,16 @@ func runCommand(t *terminal) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opt := t.options(out)
 			opt.Diagnostic, opt.Relabel = diagnostic, relabel
-			required := cmd.Flags().Changed("require")
+			required, err := required(cmd)
 			switch {
-			case required && require != string(verdict.Accepted):
-				return fault.New("--require cannot be %q", require).Hint("the one thing to require is ACCEPTED")
+			case err != nil:
+				return err
 			case taste && dryRun, required && (taste || dryRun):
 				return fault.New("--try, --dry-run and --require do not go together").Hint("--try and --dry-run reach no verdict; use one flag at a time")
 			case taste:
 				return t.try(cmd.Context(), args[0], out, asJSON)
 			case dryRun:
-				return t.dryRun(args[0], opt, asJSON)
+				return t.dryRun(cmd.Context(), args[0], opt, asJSON)
 			}
 			result, err := runner.Run(cmd.Context(), args[0], opt)
 			t.stepSummary(result)
@@ -57,7 +57,7 @@ func runCommand(t *terminal) *cobra.Command {
 	flags.BoolVar(&taste, "try", false, "play each scene's first three cases, and show replies and scores")
 	flags.BoolVar(&diagnostic, "diagnostic", false, "ignore the gate and decide nothing; the cases then count as seen")
 	flags.BoolVar(&relabel, "relabel", false, "have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
-	flags.StringVar(&require, "require", "", "with `ACCEPTED`, exit 0 only for an acceptance that is not simulated")
+	flags.String("require", "", "with `ACCEPTED`, exit 0 only for an acceptance that is not simulated")
 	flags.BoolVar(&asJSON, "json", false, "print the record as JSON")
 	outFlag(cmd, &out)
 	return cmd
@@ -92,8 +92,8 @@ func (t *terminal) require(rec *results.Record) error {
 	return exitHeld
 }
 
-func (t *terminal) dryRun(spec string, opt runner.Options, asJSON bool) error {
-	f, err := runner.DryRun(spec, opt)
+func (t *terminal) dryRun(ctx context.Context, spec string, opt runner.Options, asJSON bool) error {
+	f, err := runner.DryRun(ctx, spec, opt)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ const (
 	Case      = 16 << 20  // one case, and the question made from it
 	CasesFile = 512 << 20 // a file of cases
 	Reply     = 16 << 20  // a server's response or a command's output
+	Request   = 8 << 20   // what a client sends to serve
 	Value     = 64 << 20  // what one evaluation of Jsonnet gives, such as a world's state
 	Changes   = 64 << 20  // what is kept of an arm's work in a workdir
 )

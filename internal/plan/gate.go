@@ -87,6 +87,8 @@ func (p *Plan) Measurable(gate *specs.Gate) error {
 // Cannot says what an arm would need to be measured on an axis of a scene, or returns "".
 func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 	switch {
+	case a.Model == nil && slices.Contains(s.Kept, axis):
+		return "only the requests of a model arm can be measured; drop the rule, or change the arm"
 	case axis == cell.Seconds, a.Reports():
 	case s.Reported(axis):
 		return `only a recorded arm, or a command with output: "json", reports scores; give the axis a check, or change the arm`

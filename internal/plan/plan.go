@@ -20,6 +20,7 @@ import (
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/recorded"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -56,6 +57,32 @@ func load(path, out string, lenient bool) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	p, err := castOnly(spec, out, lenient)
+	if err = errors.Join(err, p.loadScenes()); err != nil {
+		return nil, err
+	}
+	compresses := slices.ContainsFunc(spec.Arms, func(a specs.Arm) bool { return a.Harness.Compress != nil })
+	return p, errors.Join(p.suitsArms(), p.poolAxes(compresses), p.loadJudge())
+}
+
+// LoadArm reads one arm of a spec, and needs none of the other arms' or the scenes' files.
+func LoadArm(path, name string) (*Plan, error) {
+	spec, err := specs.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, a := range spec.Arms {
+		if names = append(names, a.Name); a.Name == name {
+			spec.Arms = []specs.Arm{a}
+			return castOnly(spec, "", false)
+		}
+	}
+	return nil, fault.At(text.Path(spec.Path), "has no arm named %q", name).Hint("%s", text.Suggest(name, names))
+}
+
+// castOnly is a plan with its folders and arms.
+func castOnly(spec *specs.Spec, out string, lenient bool) (*Plan, error) {
 	p := &Plan{Spec: spec, Workshop: workshop.Find(filepath.Dir(spec.Path)), Pieces: map[*arm.Arm]*ceremony.Piece{}}
 	p.Sources, p.Commits = map[*arm.Arm]*recorded.Source{}, map[string]string{}
 	p.Runs, p.Ledger = filepath.Join(p.Workshop, workshop.Runs), filepath.Join(p.Workshop, workshop.Ledger)
@@ -63,7 +90,7 @@ func load(path, out string, lenient bool) (*Plan, error) {
 		p.Runs = disk.Abs(out)
 	}
 	if err := p.resolveRefs(lenient); err != nil {
-		return nil, err
+		return p, err
 	}
 	rehearsal := !slices.ContainsFunc(spec.Arms, func(a specs.Arm) bool {
 		return a.Model == nil || a.Model.Care == nil || a.Piece != nil && a.Piece.Model != nil && a.Piece.Model.Care == nil
@@ -71,10 +98,7 @@ func load(path, out string, lenient bool) (*Plan, error) {
 	if rehearsal {
 		p.Ledger = filepath.Join(p.Runs, workshop.Ledger)
 	}
-	if err := errors.Join(p.loadArms(rehearsal, lenient), p.loadScenes()); err != nil {
-		return nil, err
-	}
-	return p, errors.Join(p.suitsArms(), p.poolAxes(), p.loadJudge())
+	return p, p.loadArms(rehearsal, lenient)
 }
 
 // MakeRuns creates the folder for runs. One that holds nothing else hides itself from git.
@@ -109,6 +133,9 @@ func (p *Plan) Keys() provider.Keys {
 	for _, a := range p.Spec.Arms {
 		if add(a.Model); a.Piece != nil {
 			add(a.Piece.Model)
+		}
+		for _, m := range a.Harness.Embeddings() {
+			add(m)
 		}
 	}
 	add(p.Spec.Judge)

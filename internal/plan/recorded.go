@@ -55,6 +55,8 @@ func (p *Plan) suitsArms() error {
 				return fault.At(s.Scene.World.Place, "only a model can play a world, and the arm %s is none", a.Name).Hint("give a command a scene with ask and workdir")
 			case s.World != nil && a.Simulated() && !s.World.Plays:
 				return fault.At(s.World.Name, "has no plays, so the simulated arm %s cannot play it", a.Name).Hint("add plays: {careful(state, events):: ..., careless(state, events):: ...}, or name a real model")
+			case s.World != nil && a.Harness.Clash(s.World.Tools) != "":
+				return fault.At(s.World.Name, "has a tool named %s, and so has the memory of the arm %s", a.Harness.Clash(s.World.Tools), a.Name).Hint("rename the world's")
 			case a.Recorded() && s.Workdir.Path != "":
 				return fault.At(s.Workdir.Place, "the arm %s is recorded, so it does no work there", a.Name).Hint("remove workdir")
 			case !a.Recorded() && s.Ask == "" && s.World == nil:

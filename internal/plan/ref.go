@@ -71,7 +71,12 @@ func (p *Plan) atRef(a specs.Arm) (specs.Arm, error) {
 	if a.Piece != nil {
 		a.Piece.Deployed = specs.File{} // what ran then is no longer there to check
 	}
-	return a, p.lendWeights(a)
+	for _, m := range append(a.Harness.Embeddings(), a.Model) {
+		if err := p.lendWeights(a, m); err != nil {
+			return a, err
+		}
+	}
+	return a, nil
 }
 
 func (p *Plan) warn(a specs.Arm, format string, args ...any) {
@@ -159,6 +164,14 @@ func withFiles(a specs.Arm, moved func(string) string) specs.Arm {
 		a.Piece = new(*a.Piece)
 		a.Piece.Model, paths = model(a.Piece.Model), append(paths, &a.Piece.File.Path, &a.Piece.Corpus.Path)
 	}
+	if m := a.Harness.Memory; m != nil {
+		m = new(*m)
+		a.Harness.Memory, m.Embeddings, paths = m, model(m.Embeddings), append(paths, &m.Snapshot.Path)
+	}
+	if c := a.Harness.Compress; c != nil {
+		c = new(*c)
+		a.Harness.Compress, c.Embeddings = c, model(c.Embeddings)
+	}
 	for _, path := range paths {
 		*path = moved(*path)
 	}
@@ -167,12 +180,12 @@ func withFiles(a specs.Arm, moved func(string) string) specs.Arm {
 
 // lendWeights links in the files of a launch that git does not hold. Nothing
 // else is lent: a program built from today's source would be compared with itself.
-func (p *Plan) lendWeights(a specs.Arm) error {
-	if a.Model == nil || a.Model.Launch == nil {
+func (p *Plan) lendWeights(a specs.Arm, m *specs.Model) error {
+	if m == nil || m.Launch == nil {
 		return nil
 	}
-	for _, word := range a.Model.Launch[1:] {
-		then, now := filepath.Join(a.Model.Dir, word), filepath.Join(filepath.Dir(p.Spec.Path), word)
+	for _, word := range m.Launch[1:] {
+		then, now := filepath.Join(m.Dir, word), filepath.Join(filepath.Dir(p.Spec.Path), word)
 		info, err := os.Stat(now)
 		if link, _ := os.Readlink(then); err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(disk.Rel(p.Workshop, now)) || link != now && disk.Exists(then) {
 			continue

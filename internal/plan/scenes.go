@@ -36,7 +36,7 @@ func (p *Plan) fits(cases int) error {
 }
 
 // poolAxes joins the axes of one name, which must mean the same in every scene.
-func (p *Plan) poolAxes() error {
+func (p *Plan) poolAxes(compresses bool) error {
 	var builtIn []verdict.Axis
 	for _, name := range p.countProcess() {
 		builtIn = append(builtIn, verdict.Axis{Name: name, Epsilon: 1})
@@ -74,6 +74,9 @@ func (p *Plan) poolAxes() error {
 			}
 		}
 	}
+	if compresses {
+		p.countKept()
+	}
 	for _, axis := range builtIn {
 		axis.Kind, axis.Better = cell.Counted, "lower"
 		p.Axes = append(p.Axes, axis)
@@ -94,6 +97,20 @@ func (p *Plan) countProcess() (counted []string) {
 		}
 	}
 	return counted
+}
+
+// countKept adds the axes of compress, unless a scene's own has the name.
+func (p *Plan) countKept() {
+	for _, axis := range []verdict.Axis{{Name: cell.ContextKept, Better: "lower"}, {Name: cell.ExactKeep, Better: "higher"}} {
+		if slices.ContainsFunc(p.Axes, func(a verdict.Axis) bool { return a.Name == axis.Name }) {
+			continue
+		}
+		axis.Kind, axis.Max = cell.Counted, 1
+		p.Axes = append(p.Axes, axis)
+		for _, s := range p.Scenes {
+			s.Kept = append(s.Kept, axis.Name)
+		}
+	}
 }
 
 // Worlds reports whether any scene is one.

@@ -33,7 +33,7 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 	if len(p.Rubrics()) > 0 {
 		p.Judge = &Judge{Hash: record.Hashes["judge"]}
 	}
-	return p, p.poolAxes()
+	return p, p.poolAxes(header.Kept)
 }
 
 // A Finder knows the present case of a stored play.

@@ -36,8 +36,11 @@ func (a anthropic) request(req chat.Request) map[string]any {
 	for _, t := range req.Tools {
 		tools = append(tools, map[string]any{"name": t.Name, "description": t.Description, "input_schema": objectSchema(t.Parameters)})
 	}
-	fields := a.fields(tools)
-	if !present(a.Params["max_tokens"]) {
+	fields := a.fields(req.Params, tools)
+	if req.Mute {
+		fields["tool_choice"] = map[string]string{"type": "none"}
+	}
+	if !present(a.Params["max_tokens"]) && !present(req.Params["max_tokens"]) {
 		var thinking struct {
 			Budget float64 `json:"budget_tokens"`
 		}

@@ -32,7 +32,7 @@ func (a anthropic) reply(body []byte) (r chat.Reply, failure json.RawMessage, wh
 		return r, m.Error, false
 	}
 	input := m.Usage.Fresh + m.Usage.Written + m.Usage.Read
-	r = chat.Reply{Served: m.Model, Usage: a.usage(input, m.Usage.Read, input+m.Usage.Output)}
+	r = chat.Reply{Served: m.Model, Input: input, Usage: a.usage(input, m.Usage.Read, input+m.Usage.Output)}
 	switch m.StopReason {
 	case "max_tokens", "model_context_window_exceeded", "pause_turn":
 		r.Finish = chat.CutOff

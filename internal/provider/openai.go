@@ -33,9 +33,11 @@ func (o openAI) request(req chat.Request) map[string]any {
 	for _, m := range req.Messages {
 		turns = append(turns, turnOf(m, req.Tools))
 	}
-	fields := o.fields(tools)
-	fields["messages"] = turns
-	if _, unseeded := o.Params["seed"]; !unseeded {
+	fields := o.fields(req.Params, tools)
+	if fields["messages"] = turns; req.Mute {
+		fields["tool_choice"] = "none"
+	}
+	if _, unseeded := o.Params["seed"]; !unseeded && req.Seed != chat.NoSeed {
 		fields["seed"] = req.Seed
 	}
 	return fields

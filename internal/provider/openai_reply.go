@@ -78,7 +78,7 @@ func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole
 	if !ok {
 		return r, c.Error, false
 	}
-	r = chat.Reply{Text: string(said), Served: c.Model}
+	r = chat.Reply{Text: string(said), Served: c.Model, Input: c.Usage.Input}
 	r.Reasoning, r.Thinking = message.read()
 
 	// Some servers count reasoning in the total alone; it is paid as output.

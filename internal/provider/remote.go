@@ -96,10 +96,13 @@ func apart(said, reasoned string) (text, reasoning string) {
 	return text, reasoning
 }
 
-// fields begins a body with the model's name and params. tools, unless empty,
-// replace any in the params.
-func (m *Model) fields(tools []any) map[string]any {
+// fields begins a body with the model's name and params, over a client's own.
+// tools, unless empty, replace any in the params.
+func (m *Model) fields(client map[string]json.RawMessage, tools []any) map[string]any {
 	fields := map[string]any{"model": m.Name}
+	for name, value := range client {
+		fields[name] = value
+	}
 	for name, value := range m.Params {
 		fields[name] = value
 	}

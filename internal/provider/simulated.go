@@ -28,7 +28,7 @@ func (s simulated) Reply(ctx context.Context, req chat.Request) (chat.Reply, err
 	}
 	input, output := float64((read+3)/4), float64((written+3)/4) // about four bytes a token
 	return chat.Reply{
-		Text: turn.Content, Calls: turn.Calls, Served: "simulated",
+		Text: turn.Content, Calls: turn.Calls, Served: "simulated", Input: input,
 		Usage: chat.Usage{Tokens: new(input + output), Cost: s.priced(input, 0, output)},
 	}, ctx.Err()
 }

@@ -27,6 +27,8 @@ type Scene struct {
 	World *world.World // nil unless it is one
 	// Process are the process axes that its cells are counted on.
 	Process []string
+	// Kept are the axes of what compress keeps, if any arm has that.
+	Kept []string
 	Rubrics []*Rubric
 	Hashes  Hashes
 	Notes   []string
@@ -105,7 +107,7 @@ func (s *Scene) HasCases() bool { return s.Scene.Cases != nil }
 
 // Measures reports whether the scene's cells get a score on an axis.
 func (s *Scene) Measures(axis string) bool {
-	return cell.BuiltIn(axis) || s.Checks(axis) || slices.Contains(s.Process, axis)
+	return cell.BuiltIn(axis) || s.Checks(axis) || slices.Contains(s.Process, axis) || slices.Contains(s.Kept, axis)
 }
 
 // Checks reports whether an axis is one of the scene's own.
@@ -144,6 +146,7 @@ func (s *Scene) Job(arm string, c *Case, seed int) cell.Job {
 		SamplingSeed: samplingSeed(s.Name, c.ID, seed),
 		History:      c.History,
 		Input:        c.Input,
+		CountKept:    len(s.Kept) > 0,
 		Rehearse:     func(well bool) (chat.Message, error) { return chat.Message{Content: s.rehearse(c, well)}, nil },
 	}
 	if s.World != nil {
@@ -178,7 +181,7 @@ func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error)
 		}
 		scores = append(scores, score)
 	}
-	scores = append(scores, s.process(at)...)
+	scores = append(append(scores, s.process(at)...), s.kept(at)...)
 	if play.Status != cell.Done || play.Overflowed {
 		// A cell that was cut short must not look cheap.
 		return append(scores, cell.Score{Axis: cell.Tokens}, cell.Score{Axis: cell.Cost}, cell.Score{Axis: cell.Seconds}), nil
@@ -199,10 +202,28 @@ func (s *Scene) process(at sitting) (scores []cell.Score) {
 		return nil
 	}
 	counts := trace.Count(at.Events[min(len(at.Events), at.History):], at.Ending == cell.Spent)
+	trace.CountAsides(counts, at.Asides)
 	for _, axis := range s.Process {
 		score := cell.Score{Axis: axis}
 		if at.Status == cell.Done && !at.Overflowed {
 			score.Value = new(counts[axis])
+		}
+		scores = append(scores, score)
+	}
+	return scores
+}
+
+// kept is 1 on both axes for a model that was sent everything.
+func (s *Scene) kept(at sitting) (scores []cell.Score) {
+	for i := 0; at.Kept != nil && i < len(s.Kept); i++ {
+		score, part, whole := cell.Score{Axis: s.Kept[i]}, at.Kept.Sent, at.Kept.Whole
+		if score.Axis == cell.ExactKeep {
+			part, whole = at.Kept.Exact, at.Kept.Values
+		}
+		if at.Status == cell.Done && !at.Overflowed {
+			if score.Value = new(1.0); part < whole {
+				*score.Value = float64(part) / float64(whole)
+			}
 		}
 		scores = append(scores, score)
 	}

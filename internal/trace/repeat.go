@@ -16,7 +16,26 @@ type Detector struct{ first map[[sha256.Size]byte]int }
 
 // See returns the step of the call that this one repeats, or -1.
 func (d *Detector) See(c Call) int {
-	arguments, result := flatten(c.Arguments), c.Result
+	arguments, result := unversioned(c)
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Tool, plain(arguments), plain(result)))
+	if step, again := d.first[key]; again {
+		return step
+	}
+	if d.first == nil {
+		d.first = map[[sha256.Size]byte]int{}
+	}
+	d.first[key] = c.Step
+	return -1
+}
+
+// Gist is alike for two calls that would be a repeat if their results were the same.
+func Gist(tool, arguments string) string {
+	arguments, _ = unversioned(Call{Arguments: arguments})
+	return fmt.Sprintf("%q %q", tool, plain(arguments))
+}
+
+func unversioned(c Call) (arguments, result string) {
+	arguments, result = flatten(c.Arguments), c.Result
 	// Only the call's own suffixes are masked in its result: a version that it merely reports is news.
 	arguments = version.ReplaceAllStringFunc(arguments, func(found string) string {
 		m := version.FindStringSubmatch(found)
@@ -29,15 +48,7 @@ func (d *Detector) See(c Call) int {
 		}
 		return m[1]
 	})
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Tool, plain(arguments), plain(result)))
-	if step, again := d.first[key]; again {
-		return step
-	}
-	if d.first == nil {
-		d.first = map[[sha256.Size]byte]int{}
-	}
-	d.first[key] = c.Step
-	return -1
+	return arguments, result
 }
 
 // version is a suffix such as _v2, -1.2.3, @2.0 or ==1.4. A bare number is an

@@ -37,6 +37,18 @@ func Count(events []cell.Event, cutShort bool) map[string]float64 {
 	return counts
 }
 
+// CountAsides adds the turns and calls that a harness kept to itself. Were they
+// left out, a part that only hid a habit would pass for one that cured it.
+func CountAsides(counts map[string]float64, asides []cell.Aside) {
+	for _, a := range asides {
+		for axis, is := range map[string]bool{cell.Turns: a.Seconds != nil, cell.ToolCalls: a.Type == cell.ToolCall, cell.BadCalls: a.Bad, cell.Repeats: a.Repeat} {
+			if is {
+				counts[axis]++
+			}
+		}
+	}
+}
+
 // turns counts the agent's turns, and those of talk alone after which it had to go on.
 func turns(events []cell.Event, cutShort bool) (all, idle float64) {
 	var before cell.Event

@@ -12,6 +12,7 @@ import (
 const (
 	Ledger = "ledger"
 	Runs   = "runs"
+	Served = "served" // what lasts under serve
 )
 
 // Find returns the git work tree that holds dir; outside git, the nearest

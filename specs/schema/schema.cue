@@ -23,6 +23,8 @@ package schema
 	judge?: "human" | #Model @want("a model, such as {endpoint, name}, or \"human\"")
 	// The most that the run may spend, over all its resumes.
 	budget?: #Budget @want("{usd: 5}, {tokens: 1000000} or both")
+	// Programs that must exit 0 before the grid and again after it. They run in the spec's folder.
+	setpoints?: {[string]: #Argv @want("a list of words, such as [\"sh\", \"healthy.sh\"]")} @want("{NAME: [\"program\", \"argument\"]}")
 	// Cells in play at once. The default is 8.
 	concurrency?: int & >=1 & <=4096 @want("a whole number from 1 to 4096")
 	// For one cell. The default is "10m".
@@ -70,6 +72,8 @@ package schema
 	user?: string @want("text that holds {{input}}")
 	// Earlier turns: rows of role and content, or of user and assistant.
 	examples?: #Path @want("the path of a JSON, JSONL or CSV file")
+	// Parts that stand between the model and its work.
+	harness?: #Harness @want("{loop_breaker, idle_nudge, call_check, briefing, memory, compress}")
 
 	// Run once for each cell, in the spec's folder or the scene's workdir, with no shell.
 	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]")
@@ -85,6 +89,78 @@ package schema
 	produce?: #Argv @want("a list of words, one of which holds {{out}}")
 	// Picks among results that hold several arms or scores.
 	select?: #Select @want("{arm, scorer, columns}")
+}
+
+// A part is off unless it is named. true or {} gives it its defaults.
+#Harness: {
+	loop_breaker?: bool | #LoopBreaker @want("true, or {after, refusals, exempt}")
+	idle_nudge?:   bool | #Count | #IdleNudge @want("true, a number of turns, or {after, text}")
+	call_check?:   bool | #CallCheck @want("true, or {repair, tries}")
+	briefing?:     bool | #Briefing @want("true, or {objective, done, learned}")
+	memory?:       bool | #Memory @want("true, or {snapshot, half_life, retire_after, results, embeddings}")
+	compress?:     false | #Preset | #Compress @want("{budget: TOKENS}, or \"coder\", \"researcher\", \"reviewer\" or \"orchestrator\"")
+}
+
+#LoopBreaker: {
+	// The repeat of a call that brings the warning. The default is 1, the first.
+	after?: #Count @want("a whole number from 1 to 100")
+	// Refusals in a row before the closing report is asked for. The default is 2.
+	refusals?: #Count @want("a whole number from 1 to 100")
+	// Tools that are rightly called again and again, such as one that polls.
+	exempt?: [...string] @want("a list of tools' names")
+}
+
+#IdleNudge: {
+	// Turns of talk in a row. The default is 2.
+	after?: #Count @want("a whole number from 1 to 100")
+	text?:  =~"\\S" @want("what to say to the model")
+}
+
+#CallCheck: {
+	// Mend what is mechanical. The default is true.
+	repair?: bool @want("true or false")
+	// Replies with the fix in one turn, before a bad call is let through. The default is 2.
+	tries?: int & >=0 & <=100 @want("a whole number from 0 to 100")
+}
+
+#Briefing: {
+	// The default is the conversation's first user turn.
+	objective?: =~"\\S" @want("the objective, in words")
+	done?:      =~"\\S" @want("how to tell that the work is done")
+	// How many earlier results it lists. The default is 6.
+	learned?: #Count @want("a whole number from 1 to 100")
+}
+
+#Memory: {
+	// What each cell starts from. The default is nothing.
+	snapshot?: #Path @want("the path of a JSONL file")
+	half_life?: {
+		fact?:      #Days @want("a number of days, above 0")
+		episode?:   #Days @want("a number of days, above 0")
+		procedure?: #Days @want("a number of days, above 0")
+	} @want("{fact, episode, procedure}, in days")
+	// A procedure that is unused for this long is retired.
+	retire_after?: #Days @want("a number of days, above 0")
+	// The most that one recall returns.
+	results?:    #Count      @want("a whole number from 1 to 100")
+	embeddings?: #Embeddings @want("{endpoint, name}")
+}
+
+#Compress: {
+	preset?: #Preset @want("\"coder\", \"researcher\", \"reviewer\" or \"orchestrator\"")
+	// Tokens of all the messages. Critical values stay in view past the budget, and leave only at the limit.
+	budget?:     int & >=1 & <=1000000000 @want("a number of tokens, 1 or more")
+	limit?:      int & >=1 & <=1000000000 @want("a number of tokens, 1 or more")
+	embeddings?: #Embeddings              @want("{endpoint, name}")
+}
+
+// A model behind an OpenAI-compatible /embeddings.
+#Embeddings: {
+	endpoint?: string @want("an address such as \"http://127.0.0.1:8081/v1\"")
+	name?:     string @want("the model's name, in quotes")
+	key_env?:  =~"^[A-Za-z_][A-Za-z0-9_]*$" @want("the name of an environment variable, never the key itself")
+	params?: {...} @want("request fields, such as {dimensions: 256}")
+	launch?: #Argv @want("a list of words, one of which holds {{port}}")
 }
 
 #Select: {
@@ -247,6 +323,9 @@ package schema
 // Relative to the file that names it.
 #Path: =~"^[^\\n\\x00]{1,1000}$"
 #Argv: [...string]
+#Count:  int & >=1 & <=100
+#Days:   number & >=0.00001 & <=100000
+#Preset: "coder" | "researcher" | "reviewer" | "orchestrator"
 // Higher seeds are kept for pilots.
 #Seed:      int & >=0 & <=2000000000
 #SeedCount: int & >=1 & <=10000000

@@ -63,7 +63,7 @@ func parseSince(typed string) (time.Time, error) {
 var known = []verdict.Verdict{
 	verdict.Accepted, verdict.Rejected, verdict.Unresolved, verdict.NeedsSignature, verdict.Complete, verdict.Diagnostic, Unfinished,
 	verdict.HeldWithoutPurpose, verdict.HeldWithoutMeasurement, verdict.HeldAtGate, verdict.HeldAtMeasurement, verdict.HeldAtSeal,
-	verdict.HeldAtCompleteness, verdict.HeldForLabelling, verdict.HeldAtBudget,
+	verdict.HeldAtCompleteness, verdict.HeldForLabelling, verdict.HeldAtBudget, verdict.HeldAtSetpoint,
 }
 
 // verdicts spells out what was typed. A slip is refused, since an empty table

@@ -45,6 +45,19 @@ var examples = map[string]example{
 			"at specs/local-model/model.gguf, then:",
 		also: []string{"corpus"}, unfrozen: true,
 	},
+	"loop-breaker": part("A loop breaker, and a setpoint"),
+	"idle-nudge":   part("A nudge after talk"),
+	"briefing":     part("A briefing before each turn"),
+	"call-check":   part("Calls checked and repaired"),
+	"grammar":      part("Calls held to a grammar"),
+	"memory":       part("A memory from a snapshot"),
+	"compress":     part("A compressed conversation"),
+}
+
+// part is the example of a harness part.
+func part(about string) example {
+	return example{also: []string{"specs/harness"}, about: about + ", on a real model. Put llama.cpp's llama-server on your PATH\n" +
+		"and a model that was trained for tools at specs/harness/model.gguf, then:"}
 }
 
 // Examples names the shipped examples.

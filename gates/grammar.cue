@@ -1,0 +1,1 @@
+rules: better: {axis: "right", beats: "noise"}

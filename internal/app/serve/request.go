@@ -1,0 +1,154 @@
+package serve
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/chat"
+)
+
+// A completionRequest is what a client sends.
+type completionRequest struct {
+	Messages []struct {
+		Role    string
+		Content json.RawMessage
+		CallID  string `json:"tool_call_id"`
+		Calls   []struct {
+			ID       string
+			Function struct{ Name, Arguments string }
+		} `json:"tool_calls"`
+	}
+	Tools         []struct{ Function chat.Tool }
+	Seed, N       *int
+	Stream        bool
+	StreamOptions struct {
+		Usage bool `json:"include_usage"`
+	} `json:"stream_options"`
+
+	fields map[string]json.RawMessage
+}
+
+func bad(format string, args ...any) *problem {
+	return &problem{http.StatusBadRequest, "invalid_request", fmt.Sprintf(format, args...)}
+}
+
+func parse(body []byte) (c completionRequest, _ *problem) {
+	err := cmp.Or(json.Unmarshal(body, &c.fields), json.Unmarshal(body, &c))
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return c, bad("%s cannot be a JSON %s; send a chat completions request", cmp.Or(wrong.Field, "the body"), wrong.Value)
+	} else if err != nil {
+		return c, bad("the body is not JSON: %v", err)
+	} else if c.N != nil && *c.N != 1 {
+		return c, bad("n must be 1; ask again for another reply")
+	}
+	return c, nil
+}
+
+// request is what a run would ask in the same conversation.
+func (s *server) request(c completionRequest) (req chat.Request, p *problem) {
+	req = chat.Request{Seed: chat.NoSeed, Rehearse: func(bool) (chat.Message, error) {
+		return chat.Message{Content: "This is the simulated model, which has no answers outside a scene."}, nil
+	}}
+	if c.Seed != nil {
+		req.Seed = *c.Seed
+	}
+	for i, t := range c.Tools {
+		if t.Function.Name == "" {
+			return req, bad("tools[%d] has no function.name; only function tools are served", i)
+		}
+		req.Tools = append(req.Tools, t.Function)
+	}
+	if name := s.Harness.Clash(req.Tools); name != "" {
+		return req, bad("the arm's memory has a tool named %s; rename yours", name)
+	}
+	system, turns, p := c.conversation()
+	if p != nil {
+		return req, p
+	}
+	// As in a run, the question is a world's task, or the last thing asked.
+	question := -1
+	for i, m := range turns {
+		if m.Role == chat.User && (question < 0 || len(req.Tools) == 0) {
+			question = i
+		}
+	}
+	if question < 0 {
+		return req, bad("messages holds no user turn")
+	}
+	turns[question] = s.Ask(turns[question].Content)
+
+	if req.Messages = s.Preamble(); len(system) > 0 {
+		s.say("a client sent system text, which follows the arm's own and is no part of what was measured")
+		if s.System != "" {
+			system, req.Messages = slices.Insert(system, 0, s.System), req.Messages[1:]
+		}
+		req.Messages = slices.Insert(req.Messages, 0, chat.Message{Role: chat.System, Content: strings.Join(system, "\n\n")})
+	}
+	req.Start, req.Messages, req.Params = len(req.Messages), append(req.Messages, turns...), s.passed(c.fields)
+	return req, nil
+}
+
+func (c completionRequest) conversation() (system []string, turns []chat.Message, _ *problem) {
+	for i, m := range c.Messages {
+		content, ok := textOf(m.Content)
+		switch {
+		case !ok:
+			return nil, nil, bad("messages[%d].content is not text, and only text is served", i)
+		case m.Role == chat.System, m.Role == "developer":
+			system = append(system, content)
+			continue
+		case m.Role != chat.User && m.Role != chat.Assistant && m.Role != chat.Result:
+			return nil, nil, bad("messages[%d].role must be system, developer, user, assistant or tool", i)
+		}
+		turn := chat.Message{Role: m.Role, Content: content, CallID: m.CallID}
+		for _, call := range m.Calls {
+			turn.Calls = append(turn.Calls, chat.Call{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
+		}
+		turns = append(turns, turn)
+	}
+	return system, turns, nil
+}
+
+func textOf(content json.RawMessage) (words string, ok bool) {
+	if content == nil || json.Unmarshal(content, &words) == nil {
+		return words, true
+	}
+	var parts []struct{ Type, Text string }
+	ok = json.Unmarshal(content, &parts) == nil
+	var texts []string
+	for _, part := range parts {
+		texts, ok = append(texts, part.Text), ok && part.Type == "text"
+	}
+	return strings.Join(texts, "\n"), ok
+}
+
+var (
+	// read are the fields that the request is made from, or that shape nothing.
+	read = []string{"model", "messages", "tools", "seed", "n", "stream", "stream_options", "user", "metadata", "store"}
+	// forms say what form a client can take a reply in. Sampling is the arm's alone.
+	forms = []string{"max_tokens", "max_completion_tokens", "stop", "response_format", "tool_choice", "parallel_tool_calls"}
+)
+
+// passed picks the client's fields that go upstream.
+func (s *server) passed(fields map[string]json.RawMessage) map[string]json.RawMessage {
+	params, own := map[string]json.RawMessage{}, s.Model.Params
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		limits := strings.HasPrefix(name, "max_")
+		switch {
+		case slices.Contains(read, name), string(fields[name]) == "null":
+		case !slices.Contains(forms, name), own[name] != nil, limits && (own[forms[0]] != nil || own[forms[1]] != nil), s.Model.API != "" && !limits:
+			s.say(fmt.Sprintf("a client sent %.40q, which is ignored: the arm's own settings hold", name))
+		case s.Model.API != "":
+			params["max_tokens"] = fields[name]
+		default:
+			params[name] = fields[name]
+		}
+	}
+	return params
+}

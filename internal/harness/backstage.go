@@ -1,0 +1,123 @@
+package harness
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// A backstage holds what passed between a part and the model before each turn
+// that the part let through. The caller never saw that and cannot send it back,
+// so it is found again by the conversation up to that turn.
+type backstage struct {
+	turns *lru.Cache[seal.Digest, []chat.Message]
+}
+
+func newBackstage() backstage { return backstage{newCache[seal.Digest, []chat.Message](1 << 14)} }
+
+// after extends the digest of a conversation. It overlooks the spelling that a client may change.
+func after(before seal.Digest, m chat.Message) seal.Digest {
+	parts := []string{string(before[:]), m.Role, strings.TrimSpace(m.Content), m.CallID}
+	for _, c := range m.Calls {
+		parts = append(parts, c.ID, c.Name, seal.Canonical([]byte(c.Arguments)))
+	}
+	return seal.Sum(parts...)
+}
+
+// restore gives the conversation as the model had it, and its digest as the caller has it.
+func (b backstage) restore(req chat.Request) (messages []chat.Message, at seal.Digest) {
+	messages, at = slices.Clone(req.Messages[:req.Start]), seal.Sum(strconv.Itoa(req.Seed))
+	for _, m := range req.Messages[req.Start:] {
+		at = after(at, m)
+		if whole, known := b.turns.Get(at); known {
+			messages = append(messages, whole...)
+		} else {
+			messages = append(messages, m)
+		}
+	}
+	return messages, at
+}
+
+// keep has whole stand for the reply in later requests. With none, the reply stands for itself.
+func (b backstage) keep(at seal.Digest, reply chat.Reply, whole []chat.Message) {
+	if at = after(at, reply.Turn()); len(whole) > 0 {
+		b.turns.Add(at, whole)
+	} else {
+		b.turns.Remove(at)
+	}
+}
+
+// A referee answers some calls itself.
+type referee interface {
+	// ask gets the model's next turn. round counts those that were kept back before it.
+	ask(ctx context.Context, req chat.Request, round int) (chat.Reply, error)
+	// answer returns nil for a call that is to go on to the caller.
+	answer(ctx context.Context, req chat.Request, call chat.Call, round int) (*chat.Aside, error)
+}
+
+// converse asks until the model gives a turn that is not wholly the referee's to answer.
+func (b backstage) converse(ctx context.Context, req chat.Request, r referee) (chat.Reply, error) {
+	var at seal.Digest
+	req.Messages, at = b.restore(req)
+	known := len(req.Messages)
+	for round := 0; ; round++ {
+		reply, err := r.ask(ctx, req, round)
+		if err != nil {
+			return reply, err
+		}
+		var own, rest []chat.Call
+		var answers []chat.Aside
+		said := []chat.Message{reply.Turn()}
+		for _, call := range reply.Calls {
+			a, err := r.answer(ctx, req, call, round)
+			if err != nil {
+				return reply, err
+			} else if a == nil {
+				rest = append(rest, call)
+				continue
+			}
+			a.Tool, own = call.Name, append(own, call)
+			answers = append(answers, *a)
+			said = append(said, chat.Message{Role: chat.Result, CallID: call.ID, Content: a.Text, Bad: a.Bad, By: a.Part})
+		}
+		last := len(rest) > 0 || len(own) == 0
+		if !last {
+			req.Log(chat.Aside{Turn: &reply})
+		} else if len(own) > 0 {
+			req.Log(chat.Aside{Calls: own})
+		}
+		for _, a := range answers {
+			req.Log(a)
+		}
+		if !last || len(own) > 0 || round > 0 {
+			req.Messages = append(req.Messages, said...)
+		}
+		if last {
+			reply.Calls = rest
+			b.keep(at, reply, slices.Clone(req.Messages[known:]))
+			return reply, nil
+		}
+	}
+}
+
+// thinking puts back a turn's thinking, which the chat completions API has no place for.
+type thinking struct {
+	inner chat.Model
+	backstage
+}
+
+func (t thinking) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	var at seal.Digest
+	req.Messages, at = t.restore(req)
+	reply, err := t.inner.Reply(ctx, req)
+	if err == nil && reply.Thinking != nil {
+		t.keep(at, reply, []chat.Message{reply.Turn()})
+	}
+	return reply, err
+}

@@ -1,0 +1,85 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/specs"
+)
+
+const doneWhen = "all that the objective asks for is done and a result shows it, or you can say what blocks it"
+
+type briefing struct {
+	inner chat.Model
+	specs.Briefing
+}
+
+// Reply puts the briefing last, and in this request alone, so that all before it
+// is what the server has cached.
+func (b briefing) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	if words := b.write(req); words != "" {
+		req.Log(chat.Aside{Part: briefingPart, Text: words})
+		req.Messages = tell(req.Messages, briefingPart, words)
+	}
+	return b.inner.Reply(ctx, req)
+}
+
+func (b briefing) write(req chat.Request) string {
+	task, lastTurn := -1, -1
+	for i := req.Start; i < len(req.Messages); i++ {
+		if role := req.Messages[i].Role; role == chat.Assistant {
+			lastTurn = i
+		} else if role == chat.User && task < 0 {
+			task = i
+		}
+	}
+	if task < 0 || lastTurn < 0 && b.Objective == "" && b.Done == "" {
+		return "" // the task itself is the last thing said
+	}
+	// Tools' words are quoted, as the briefing has the user's voice.
+	lines := map[int]string{}
+	for _, o := range outcomes(req) {
+		call := text.Head(o.Name+" "+o.Arguments, 120)
+		if !o.repeat && o.result.By != loopBreakerPart && (o.result.By != callCheckPart || o.at > lastTurn) {
+			lines[o.at] = fmt.Sprintf("%s gave %q", call, text.Head(o.result.Content, 240))
+		} else if o.at > lastTurn {
+			lines[o.at] = call + " gave nothing that you did not have"
+		}
+	}
+	var learned, fresh []string
+	for i := task + 1; i < len(req.Messages); i++ {
+		line := lines[i]
+		if m := req.Messages[i]; m.Role == chat.User && m.By == "" {
+			line = fmt.Sprintf("the user said %q", text.Head(m.Content, 240))
+		}
+		if line != "" && i > lastTurn {
+			fresh = append(fresh, line)
+		} else if line != "" && !slices.Contains(latest(learned, b.Learned), line) {
+			learned = append(learned, line)
+		}
+	}
+	return fmt.Sprintf("[Briefing]\nObjective: %s\nDone when: %s\nLearned so far:%s\nNew since your last turn:%s",
+		cmp.Or(b.Objective, ends(req.Messages[task].Content)), cmp.Or(b.Done, doneWhen), list(latest(learned, b.Learned)), list(fresh))
+}
+
+func latest(lines []string, n int) []string { return lines[max(0, len(lines)-n):] }
+
+// ends shortens a long task to its start and its end, in one of which the question usually stands.
+func ends(task string) string {
+	if task = text.Squeeze(task); len([]rune(task)) <= 800 {
+		return task
+	}
+	return text.Head(task, 400) + " " + text.Tail(task, 400)
+}
+
+func list(lines []string) string {
+	if len(lines) == 0 {
+		return " nothing"
+	}
+	return "\n- " + strings.Join(lines, "\n- ")
+}

@@ -1,0 +1,179 @@
+// Package harness wraps a model in the parts that its arm names.
+//
+// A part decides from the request alone, and from what it did earlier in the same
+// conversation. So the model is sent the same in a run as under serve.
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/harness/compress"
+	"github.com/masterwork/masterwork/internal/harness/memory"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/shape"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// The parts, as specs and events name them.
+const (
+	loopBreakerPart = "loop_breaker"
+	idleNudgePart   = "idle_nudge"
+	callCheckPart   = "call_check"
+	briefingPart    = "briefing"
+	memoryPart      = "memory"
+	compressPart    = "compress"
+	// Archive stands in place of a part for a passage that compress has let go for good.
+	Archive = "archive"
+)
+
+// version is in every harness's hash. A release that changes what a part sends
+// must raise it, so that an old acceptance is not taken for the new behaviour's.
+const version = "1"
+
+// A Harness is an arm's parts, with their files read. Many cells may use it at once.
+type Harness struct {
+	specs.Harness
+	Hash string // empty when no part is on
+
+	snapshot   *memory.Snapshot
+	embeddings map[*specs.Model]*embeddings
+	schemas    *lru.Cache[string, *shape.Schema]
+}
+
+// Load reads a harness's files, and contacts nothing.
+func Load(spec specs.Harness) (h *Harness, err error) {
+	h = &Harness{Harness: spec}
+	if spec == (specs.Harness{}) {
+		return h, nil
+	}
+	h.embeddings, h.schemas = map[*specs.Model]*embeddings{}, newCache[string, *shape.Schema](1024)
+	identity := []string{version}
+	if spec.Memory != nil {
+		if h.snapshot, err = memory.Load(spec.Memory.Snapshot.Path); err != nil {
+			return nil, fault.Within(spec.Memory.Snapshot.Place, err)
+		}
+		m, s := *spec.Memory, h.memorySettings().Settled()
+		m.HalfLife, m.RetireAfter, m.Results = s.HalfLife, s.RetireAfter, s.Results
+		h.Memory, identity = &m, append(identity, h.snapshot.Hash)
+	}
+	if spec.Compress != nil {
+		c := *spec.Compress
+		if c.Budget = h.compressSettings().Settled().Budget; c.Limit > 0 && c.Limit < c.Budget {
+			return nil, fault.At(c.Place+".limit", "is below the budget of %d", c.Budget).Hint("raise the limit, or lower the budget")
+		}
+		h.Compress = &c
+	}
+	for _, named := range spec.Embeddings() {
+		model, err := provider.Load(*named)
+		if err != nil {
+			return nil, err
+		}
+		if h.Memory != nil && named == h.Memory.Embeddings {
+			identity = append(identity, memoryPart)
+		}
+		h.embeddings[named], identity = newEmbeddings(model), append(identity, model.Hash)
+	}
+	settings, err := json.Marshal(h.Harness)
+	h.Hash = seal.Hash(append(identity, string(settings))...)
+	return h, err
+}
+
+func (h *Harness) memorySettings() memory.Settings {
+	return memory.Settings{HalfLife: h.Memory.HalfLife, Results: h.Memory.Results, RetireAfter: h.Memory.RetireAfter}
+}
+
+func (h *Harness) compressSettings() compress.Settings {
+	return compress.Settings{Budget: h.Compress.Budget, Limit: h.Compress.Limit, Preset: h.Compress.Preset}
+}
+
+// Ready says what this machine lacks for the embeddings.
+func (h *Harness) Ready() error {
+	for _, named := range h.Embeddings() {
+		if err := h.embeddings[named].model.Ready(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Open makes the embeddings ready, and must come before any wrapping. A mistyped
+// address would measure the arm without them, so something must listen there.
+func (h *Harness) Open(ctx context.Context, pool *provider.Pool) (err error) {
+	for _, named := range h.Embeddings() {
+		e := h.embeddings[named]
+		if err = e.model.Knock(ctx); err == nil {
+			e.embedder, err = pool.OpenEmbedder(ctx, e.model)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Clash names one of these tools whose name the harness needs for its own, or returns "".
+func (h *Harness) Clash(tools []chat.Tool) string {
+	if i := slices.IndexFunc(tools, func(t chat.Tool) bool { return h.Memory != nil && memoryTool(t.Name) }); i >= 0 {
+		return tools[i].Name
+	}
+	return ""
+}
+
+// ForCell wraps a model for one cell, whose memory starts from the snapshot and ends with it.
+func (h *Harness) ForCell(model chat.Model) chat.Model {
+	var store *memory.Store
+	if h.Memory != nil {
+		store = h.snapshot.Fork(h.memorySettings())
+	}
+	return h.wrap(model, store)
+}
+
+// Lasting wraps a model for any number of conversations, which share a memory in the
+// file at path. Their callers may send back less of a turn than its provider needs.
+func (h *Harness) Lasting(model chat.Model, path string) (wrapped chat.Model, release func() error, err error) {
+	var store *memory.Store
+	release = func() error { return nil }
+	if h.Memory != nil {
+		if store, err = h.snapshot.Open(path, h.memorySettings()); err != nil {
+			return nil, nil, err
+		}
+		release = store.Close
+	}
+	return thinking{h.wrap(model, store), newBackstage()}, release, nil
+}
+
+// wrap goes from the model outwards. call_check lies inside the parts that read
+// calls, so that they get them mended, and compress sees all that is added.
+func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
+	if h.Compress != nil {
+		model = compressor{model, h.compressSettings(), h.embeddings[h.Compress.Embeddings], newCache[seal.Digest, bool](1 << 16)}
+	}
+	if h.Briefing != nil {
+		model = briefing{model, *h.Briefing}
+	}
+	if h.CallCheck != nil {
+		model = callCheck{model, *h.CallCheck, newBackstage(), h.schemas}
+	}
+	if h.Memory != nil {
+		model = remembering{model, store, h.embeddings[h.Memory.Embeddings], newBackstage()}
+	}
+	if h.IdleNudge != nil {
+		model = idleNudge{model, *h.IdleNudge}
+	}
+	if h.LoopBreaker != nil {
+		model = loopBreaker{model, *h.LoopBreaker, newBackstage()}
+	}
+	return model
+}
+
+func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](size) // it fails only for a size below 1
+	return cache
+}

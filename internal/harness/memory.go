@@ -1,0 +1,65 @@
+package harness
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/harness/memory"
+)
+
+// memoryRounds is how many turns in a row may go to memory alone, before its tools are withdrawn for one.
+const memoryRounds = 6
+
+type remembering struct {
+	inner      chat.Model
+	store      *memory.Store
+	embeddings *embeddings
+	backstage
+}
+
+func memoryTool(name string) bool {
+	return slices.ContainsFunc(memory.Tools, func(t chat.Tool) bool { return t.Name == name })
+}
+
+func (r remembering) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	return r.converse(ctx, req, r)
+}
+
+func (r remembering) ask(ctx context.Context, req chat.Request, round int) (chat.Reply, error) {
+	if pinned := r.store.Pinned(); len(pinned) > 0 {
+		words := "Pinned in your memory:\n- " + strings.Join(pinned, "\n- ")
+		if !slices.ContainsFunc(req.Messages[req.Start:], byModel) {
+			req.Log(chat.Aside{Part: memoryPart, Text: words})
+		}
+		if req.Messages = slices.Clone(req.Messages); req.Start > 0 && req.Messages[0].Role == chat.System {
+			req.Messages[0].Content += "\n\n" + words
+		} else {
+			req.Messages, req.Start = slices.Insert(req.Messages, 0, chat.Message{Role: chat.System, Content: words}), req.Start+1
+		}
+	}
+	if round < memoryRounds {
+		req.Tools = slices.Concat(req.Tools, memory.Tools)
+		return r.inner.Reply(ctx, req)
+	}
+	req.Log(chat.Aside{Part: memoryPart, Text: "its tools are withdrawn for this turn, after too many turns on them alone"})
+	req.Mute = req.Mute && len(req.Tools) > 0
+	reply, err := r.inner.Reply(ctx, req)
+	// The caller has no such tools.
+	reply.Calls = slices.DeleteFunc(reply.Calls, func(c chat.Call) bool {
+		if memoryTool(c.Name) {
+			req.Log(chat.Aside{Part: memoryPart, Calls: []chat.Call{c}, Tool: c.Name, Text: "dropped", Bad: true})
+		}
+		return memoryTool(c.Name)
+	})
+	return reply, err
+}
+
+func (r remembering) answer(ctx context.Context, req chat.Request, call chat.Call, _ int) (*chat.Aside, error) {
+	if !memoryTool(call.Name) {
+		return nil, nil
+	}
+	result, bad, err := r.store.Call(call.Name, call.Arguments, r.embeddings.similarity(ctx, memoryPart, req.Log))
+	return &chat.Aside{Part: memoryPart, Text: result, Bad: bad}, err
+}

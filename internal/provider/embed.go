@@ -1,0 +1,62 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// OpenEmbedder returns the model ready to embed, launching its server if it has one.
+func (p *Pool) OpenEmbedder(ctx context.Context, m *Model) (chat.Embedder, error) {
+	r, err := p.reach(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	e := embedder{m, newWire(address(r.endpoint, "/embeddings"), p, r.launched)}
+	r.sign(e.header, m.key())
+	return e, nil
+}
+
+type embedder struct {
+	*Model
+	wire
+}
+
+// Embed tries once: whoever asks can do without.
+func (e embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	fields := e.fields(nil, nil)
+	fields["input"] = texts
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	resp, failed := e.post(ctx, body, new(bytes.Buffer))
+	if failed != nil {
+		return nil, &failed.Loss
+	}
+	var answer struct {
+		Data []struct {
+			Index     *int
+			Embedding []float32
+		}
+	}
+	vectors := make([][]float32, len(texts))
+	whole := resp.status == http.StatusOK && json.Unmarshal(resp.body, &answer) == nil && len(answer.Data) == len(texts)
+	for i, d := range answer.Data {
+		if d.Index != nil {
+			i = *d.Index
+		}
+		if whole = whole && i >= 0 && i < len(texts) && vectors[i] == nil && len(d.Embedding) > 0; whole {
+			vectors[i] = d.Embedding
+		}
+	}
+	if !whole {
+		return nil, fmt.Errorf("%s answered %d without an embedding for each text: %s", e.url, resp.status, text.Head(e.keys.FromError(string(resp.body)), 200))
+	}
+	return vectors, nil
+}

@@ -1,0 +1,127 @@
+package specs
+
+import (
+	"slices"
+	"time"
+
+	"cuelang.org/go/cue"
+)
+
+// A Harness is the parts around an arm's model. One that is nil is off. Its JSON
+// is its settings, without the files and models that it names.
+type Harness struct {
+	LoopBreaker *LoopBreaker `json:"loop_breaker,omitempty"`
+	IdleNudge   *IdleNudge   `json:"idle_nudge,omitempty"`
+	CallCheck   *CallCheck   `json:"call_check,omitempty"`
+	Briefing    *Briefing    `json:"briefing,omitempty"`
+	Memory      *Memory      `json:"memory,omitempty"`
+	Compress    *Compress    `json:"compress,omitempty"`
+}
+
+// A LoopBreaker warns of repeats, refuses them, and then asks for a closing report.
+type LoopBreaker struct {
+	After    int      `json:"after"`
+	Refusals int      `json:"refusals"`
+	Exempt   []string `json:"exempt,omitempty"`
+}
+
+// An IdleNudge asks for an action after turns of talk.
+type IdleNudge struct {
+	After int    `json:"after"`
+	Text  string `json:"text,omitempty"`
+}
+
+// A CallCheck holds calls against their tools' schemas.
+type CallCheck struct {
+	Repair bool `json:"repair"`
+	Tries  int  `json:"tries"`
+}
+
+// A Briefing restates the objective, and what is known, before each turn.
+type Briefing struct {
+	Objective string `json:"objective,omitempty"`
+	Done      string `json:"done,omitempty"`
+	Learned   int    `json:"learned"`
+}
+
+// A Memory gives the model remember and recall. A zero takes its default.
+type Memory struct {
+	Snapshot    File                     `json:"-"`
+	HalfLife    map[string]time.Duration `json:"half_life"` // by category
+	RetireAfter time.Duration            `json:"retire_after"`
+	Results     int                      `json:"results"`
+	Embeddings  *Model                   `json:"-"`
+}
+
+// A Compress fits a conversation to a budget of tokens.
+type Compress struct {
+	Preset     string `json:"preset,omitempty"`
+	Budget     int    `json:"budget"` // 0 for the preset's own
+	Limit      int    `json:"limit,omitempty"`
+	Embeddings *Model `json:"-"`
+	Place      string `json:"-"`
+}
+
+// on reports whether a part is named, and not switched off.
+func (n node) on() bool { return n.exists() && (!n.is(cue.BoolKind) || n.flag()) }
+
+func (n node) days() time.Duration { return time.Duration(n.float() * 24 * float64(time.Hour)) }
+
+func readHarness(n node) (h Harness) {
+	if part := n.get("loop_breaker"); part.on() {
+		exempt := slices.Compact(slices.Sorted(slices.Values(part.get("exempt").words())))
+		h.LoopBreaker = &LoopBreaker{part.get("after").intOr(1), part.get("refusals").intOr(2), exempt}
+	}
+	if part := n.get("idle_nudge"); part.on() {
+		h.IdleNudge = &IdleNudge{part.get("after").intOr(part.intOr(2)), part.get("text").text()}
+	}
+	if part := n.get("call_check"); part.on() {
+		h.CallCheck = &CallCheck{!part.get("repair").exists() || part.get("repair").flag(), part.get("tries").intOr(2)}
+	}
+	if part := n.get("briefing"); part.on() {
+		h.Briefing = &Briefing{part.get("objective").text(), part.get("done").text(), part.get("learned").intOr(6)}
+	}
+	if part := n.get("memory"); part.on() {
+		h.Memory = &Memory{
+			Snapshot: part.get("snapshot").file(), HalfLife: map[string]time.Duration{}, RetireAfter: part.get("retire_after").days(),
+			Results: part.get("results").intOr(0), Embeddings: readEmbeddings(part.get("embeddings")),
+		}
+		for _, category := range part.get("half_life").fields() {
+			h.Memory.HalfLife[category.name] = category.days()
+		}
+	}
+	if part := n.get("compress"); part.on() {
+		h.Compress = readCompress(part)
+	}
+	return h
+}
+
+func readCompress(n node) *Compress {
+	if n.is(cue.StringKind) {
+		return &Compress{Preset: n.text(), Place: n.place()}
+	}
+	c := &Compress{n.get("preset").text(), n.get("budget").intOr(0), n.get("limit").intOr(0), readEmbeddings(n.get("embeddings")), n.place()}
+	if c.Budget == 0 && c.Preset == "" {
+		n.get("budget").mistake("is missing").hint(`add budget: TOKENS, or a preset such as preset: "coder"`)
+	}
+	return c
+}
+
+func readEmbeddings(n node) *Model {
+	if n.exists() && !n.get("endpoint").exists() && !n.get("launch").exists() {
+		n.get("endpoint").mistake("is missing").hint(`add endpoint: "http://127.0.0.1:8081/v1", or launch`)
+		return nil
+	}
+	return readModel(n)
+}
+
+// Embeddings are the models that its parts name.
+func (h Harness) Embeddings() (models []*Model) {
+	if h.Memory != nil && h.Memory.Embeddings != nil {
+		models = append(models, h.Memory.Embeddings)
+	}
+	if h.Compress != nil && h.Compress.Embeddings != nil {
+		models = append(models, h.Compress.Embeddings)
+	}
+	return models
+}
