@@ -114,7 +114,7 @@ linters:
             - {pkg: github.com/masterwork/masterwork/internal/ceremony, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/judge, desc: imports point down}
         scene:
-          files: ["**/internal/scene/*.go", "**/internal/provider/*.go"]
+          files: ["**/internal/scene/*.go", "**/internal/provider/*.go", "**/internal/harness/**"]
           deny:
             - {pkg: github.com/masterwork/masterwork/internal/cli, desc: imports point down}
             - {pkg: github.com/masterwork/masterwork/internal/app, desc: imports point down}
@@ -182,7 +182,7 @@ linters:
             - github.com/masterwork/masterwork/internal/limit
             - github.com/masterwork/masterwork/internal/text
         cell:
-          files: ["**/internal/battery/*.go", "**/internal/differ/*.go", "**/internal/cell/*.go", "**/internal/chat/*.go", "**/internal/disk/*.go", "**/internal/fault/*.go", "**/internal/limit/*.go", "**/internal/text/*.go"]
+          files: ["**/internal/battery/*.go", "**/internal/differ/*.go", "**/internal/cell/*.go", "**/internal/chat/*.go", "**/internal/disk/*.go", "**/internal/fault/*.go", "**/internal/limit/*.go", "**/internal/rank/*.go", "**/internal/text/*.go"]
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:

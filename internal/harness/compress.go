@@ -26,6 +26,9 @@ func (c compressor) Reply(ctx context.Context, req chat.Request) (chat.Reply, er
 		a.Text = fmt.Sprintf("sent about %d of %d tokens, and %d of %d critical values. Passages: %d rewritten (at most %d times), %d pruned, %d composed back",
 			r.Sent, r.Whole, r.Exact, r.Values, r.Rewritten, r.Deepest, r.Pruned, r.Composed)
 	}
+	if r.OverBudget > 0 {
+		a.Text += fmt.Sprintf("; %d tokens over the budget", r.OverBudget)
+	}
 	if r.OverLimit > 0 {
 		a.Warning = fmt.Sprintf("the limit of %d tokens cannot be met, as what is never touched takes more", c.settings.Limit)
 	} else if r.OverBudget > 0 {

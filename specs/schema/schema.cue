@@ -134,16 +134,18 @@ package schema
 #Memory: {
 	// What each cell starts from. The default is nothing.
 	snapshot?: #Path @want("the path of a JSONL file")
-	half_life?: {
-		fact?:      #Days @want("a number of days, above 0")
-		episode?:   #Days @want("a number of days, above 0")
-		procedure?: #Days @want("a number of days, above 0")
-	} @want("{fact, episode, procedure}, in days")
+	half_life?: #HalfLife @want("{fact, episode, procedure}, in days")
 	// A procedure that is unused for this long is retired.
 	retire_after?: #Days @want("a number of days, above 0")
 	// The most that one recall returns.
 	results?:    #Count      @want("a whole number from 1 to 100")
 	embeddings?: #Embeddings @want("{endpoint, name}")
+}
+
+#HalfLife: {
+	fact?:      #Days @want("a number of days, above 0")
+	episode?:   #Days @want("a number of days, above 0")
+	procedure?: #Days @want("a number of days, above 0")
 }
 
 #Compress: {
