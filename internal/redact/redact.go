@@ -1,0 +1,137 @@
+// Package redact takes keys, tokens, passwords, e-mail addresses and home paths out of text.
+//
+// It goes by shape, so it misses a secret that has no known prefix and no telling name beside it.
+// It makes one pass and uses no regular expression, since gigabytes go through it.
+package redact
+
+import "strings"
+
+// What stands in the place of what was taken out.
+const (
+	secretMark = "[secret]"
+	emailMark  = "[email]"
+	homeMark   = "~"
+)
+
+// Text returns s without its keys, tokens, private keys, passwords, e-mail addresses and home
+// paths. It also finds them in JSON-escaped text.
+func Text(s string) string {
+	var out strings.Builder
+	done := 0
+	for f := next(s, 0); f.mark != ""; f = next(s, done) {
+		if done == 0 {
+			out.Grow(len(s))
+		}
+		out.WriteString(s[done:f.start])
+		out.WriteString(f.mark)
+		done = f.end
+	}
+	if done == 0 {
+		return s
+	}
+	out.WriteString(s[done:])
+	return out.String()
+}
+
+// Secret reports whether s holds a key, a token, a password or a private key.
+func Secret(s string) bool {
+	for f := next(s, 0); f.mark != ""; f = next(s, f.end) {
+		if f.mark == secretMark {
+			return true
+		}
+	}
+	return false
+}
+
+// A find is a span to replace with a mark. Without a mark, nothing was found.
+type find struct {
+	start, end int
+	mark       string
+}
+
+// next returns the first find that starts at or after from.
+func next(s string, from int) find {
+	for i := from; i < len(s); i++ {
+		var f find
+		switch c := s[i]; {
+		case alnum[c]:
+			if f = word(s, i); f.mark == "" {
+				i = skip(s, i, alnum) - 1
+			}
+		case c == '=' || c == ':':
+			if f = urlPassword(s, i); f.mark == "" {
+				f = assignment(s, i)
+			}
+		case c == '@':
+			f = email(s, from, i)
+		case c == '-':
+			if f = privateKey(s, i); f.mark == "" {
+				f = dashedHome(s, i)
+			}
+		case c == '/' || c == '\\':
+			if f = home(s, from, i); f.mark == "" && escape(s, i) {
+				i++ // the n of \n is no part of the word that follows
+			}
+		}
+		if f.mark != "" {
+			return f
+		}
+	}
+	return find{}
+}
+
+// escape reports whether JSON's way of writing a line break or a tab starts at i.
+func escape(s string, i int) bool {
+	return i >= 0 && i+1 < len(s) && s[i] == '\\' && (s[i+1] == 'n' || s[i+1] == 'r' || s[i+1] == 't')
+}
+
+// A set says which bytes belong to it.
+type set = *[256]bool
+
+const (
+	digits  = "0123456789"
+	capital = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	small   = "abcdefghijklmnopqrstuvwxyz"
+)
+
+var (
+	letter = setOf(capital + small)
+	alnum  = setOf(capital + small + digits)
+	dashed = setOf(capital + small + digits + "-_")
+	dotted = setOf(capital + small + digits + "-_.")
+	blank  = setOf(" \t")
+	quotes = setOf("\"'`\\")
+)
+
+func setOf(members string) set {
+	var in [256]bool
+	for i := range len(members) {
+		in[members[i]] = true
+	}
+	return &in
+}
+
+// allBut is the set of the bytes that are neither white space, controls nor among those given.
+func allBut(others string) set {
+	in := setOf(others)
+	for c := range in {
+		in[c] = !in[c] && c > ' '
+	}
+	return in
+}
+
+// skip returns the end of the run of members that starts at i.
+func skip(s string, i int, in set) int {
+	for i < len(s) && in[s[i]] {
+		i++
+	}
+	return i
+}
+
+// back returns the start of the run of members that ends at i, going no further than floor.
+func back(s string, floor, i int, in set) int {
+	for i > max(floor, 0) && in[s[i-1]] {
+		i--
+	}
+	return i
+}
