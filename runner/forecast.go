@@ -6,6 +6,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -40,8 +41,8 @@ type Outlay struct {
 }
 
 // DryRun makes every check that needs no model. It runs the setpoints, and writes nothing.
-func DryRun(ctx context.Context, path string, opt Options) (*Forecast, error) {
-	l, err := load(path, opt)
+func DryRun(ctx context.Context, spec *specs.Spec, opt Options) (*Forecast, error) {
+	l, err := load(spec, opt)
 	if err != nil {
 		return nil, err
 	}

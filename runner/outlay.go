@@ -4,7 +4,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -105,10 +104,8 @@ func (l *line) guess(o Outlay, model *provider.Model, cells float64) Outlay {
 	}
 	input, output := bytes/4*cells, 0.0
 	o.Basis = "not measured: input alone, at four bytes a token, as max_tokens is not set"
-	for _, name := range []string{"max_completion_tokens", "max_tokens"} {
-		if most, err := strconv.ParseFloat(string(model.Params[name]), 64); err == nil && most > 0 {
-			output, o.Basis = most*cells, "not measured: input at four bytes a token, and every reply at "+name
-		}
+	if most, bounded := model.MostTokens(); bounded {
+		output, o.Basis = most*cells, "not measured: input at four bytes a token, and every reply at max_tokens"
 	}
 	if o.Tokens = new(input + output); model.Price != nil {
 		o.Cost = new((input*model.Price.Input + output*model.Price.Output) / 1e6)

@@ -50,7 +50,16 @@ type Result struct {
 // Run takes the spec at path down the line. A hold is a verdict and no error.
 // If ctx is cancelled, the Result of the held run comes with the context's error.
 func Run(ctx context.Context, path string, opt Options) (*Result, error) {
-	l, err := load(path, opt)
+	spec, err := specs.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return RunSpec(ctx, spec, opt)
+}
+
+// RunSpec is [Run] for a spec that has been read, and perhaps given other arms.
+func RunSpec(ctx context.Context, spec *specs.Spec, opt Options) (*Result, error) {
+	l, err := load(spec, opt)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +71,7 @@ func Run(ctx context.Context, path string, opt Options) (*Result, error) {
 type line struct {
 	*plan.Plan
 	opt  Options
-	kind string // ledger.Run or ledger.Pilot
+	kind string // of its start in the ledger
 
 	diagnostic bool
 	gate       *specs.Gate // nil when the run decides nothing
@@ -94,8 +103,8 @@ type line struct {
 	header      results.Header // the journal's, also before the run has started
 }
 
-func load(path string, opt Options) (*line, error) {
-	p, err := plan.Load(path, opt.Out)
+func load(spec *specs.Spec, opt Options) (*line, error) {
+	p, err := plan.Of(spec, opt.Out)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +113,9 @@ func load(path string, opt Options) (*line, error) {
 	}
 	l := newLine(p, opt, ledger.Run)
 	l.diagnostic = opt.Diagnostic || p.Spec.Purpose.Kind == "diagnostic"
+	if p.Spec.Purpose.Kind == specs.Development {
+		l.kind, l.diagnostic = ledger.Develop, true
+	}
 	gate, err := p.Gate()
 	if gate != nil {
 		l.unit = gate.Unit
@@ -148,6 +160,8 @@ func (l *line) lockID() string {
 func (l *line) open() (err error) {
 	if l.id = l.ID(l.lockID()); l.gate != nil && l.lock == nil {
 		l.id = l.ID("unfrozen")
+	} else if l.kind == ledger.Develop {
+		l.id = l.ID(l.kind)
 	}
 	l.dir = filepath.Join(l.Runs, l.Spec.Name+"-"+l.id)
 	// A name is no part of a run, so a renamed spec finds its folder.

@@ -48,7 +48,11 @@ func (l *line) measurement() error {
 		return nil
 	}
 	if len(l.Candidates()) == 0 {
-		return fault.At(l.Spec.Gate.Place, "there is no candidate for the gate to decide on").Hint("add an arm beside the incumbent, or remove the gate")
+		way := "add an arm beside the incumbent, or remove the gate"
+		if l.Spec.Improve != nil {
+			way = "to search for some: " + text.Command("improve", text.Path(l.Spec.Path))
+		}
+		return fault.At(l.Spec.Gate.Place, "there is no candidate for the gate to decide on").Hint("%s", way)
 	}
 	return l.Measurable(l.gate)
 }

@@ -62,6 +62,14 @@ type Compress struct {
 	Place      string `json:"-"`
 }
 
+// The parts with their defaults.
+var (
+	plainLoopBreaker = LoopBreaker{After: 1, Refusals: 2}
+	plainIdleNudge   = IdleNudge{After: 2}
+	plainCallCheck   = CallCheck{Repair: true, Tries: 2}
+	plainBriefing    = Briefing{Learned: 6}
+)
+
 // on reports whether a part is named, and not switched off.
 func (n node) on() bool { return n.exists() && (!n.is(cue.BoolKind) || n.flag()) }
 
@@ -70,16 +78,16 @@ func (n node) days() time.Duration { return time.Duration(n.float() * 24 * float
 func readHarness(n node) (h Harness) {
 	if part := n.get("loop_breaker"); part.on() {
 		exempt := slices.Compact(slices.Sorted(slices.Values(part.get("exempt").words())))
-		h.LoopBreaker = &LoopBreaker{part.get("after").intOr(1), part.get("refusals").intOr(2), exempt}
+		h.LoopBreaker = &LoopBreaker{part.get("after").intOr(plainLoopBreaker.After), part.get("refusals").intOr(plainLoopBreaker.Refusals), exempt}
 	}
 	if part := n.get("idle_nudge"); part.on() {
-		h.IdleNudge = &IdleNudge{part.get("after").intOr(part.intOr(2)), part.get("text").text()}
+		h.IdleNudge = &IdleNudge{part.get("after").intOr(part.intOr(plainIdleNudge.After)), part.get("text").text()}
 	}
 	if part := n.get("call_check"); part.on() {
-		h.CallCheck = &CallCheck{!part.get("repair").exists() || part.get("repair").flag(), part.get("tries").intOr(2)}
+		h.CallCheck = &CallCheck{!part.get("repair").exists() || part.get("repair").flag(), part.get("tries").intOr(plainCallCheck.Tries)}
 	}
 	if part := n.get("briefing"); part.on() {
-		h.Briefing = &Briefing{part.get("objective").text(), part.get("done").text(), part.get("learned").intOr(6)}
+		h.Briefing = &Briefing{part.get("objective").text(), part.get("done").text(), part.get("learned").intOr(plainBriefing.Learned)}
 	}
 	if part := n.get("memory"); part.on() {
 		h.Memory = &Memory{

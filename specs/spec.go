@@ -36,6 +36,7 @@ type Spec struct {
 	HumanJudge  bool
 	Budget      Budget
 	Setpoints   []Setpoint
+	Improve     *Improve // or nil
 	Concurrency int
 	Timeout     time.Duration
 	Exceptions  Exceptions
@@ -113,8 +114,10 @@ func Load(path string) (*Spec, error) {
 	for _, n := range root.get("setpoints").named() {
 		s.Setpoints = append(s.Setpoints, Setpoint{n.name, n.place(), n.argv()})
 	}
+	var developing error
 	s.Scenes, err = readScenes(root.get("scenes"))
-	if err = errors.Join(root.src.err(), err); err != nil {
+	s.Improve, developing = readImprove(root.get("improve"), s.Seeds)
+	if err = errors.Join(root.src.err(), err, developing); err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -21,6 +21,8 @@ const (
 	Rejected       Verdict = "REJECTED"
 	Complete       Verdict = "COMPLETE"
 	Diagnostic     Verdict = "DIAGNOSTIC"
+	// NoDurableResult ends a search of which no finalist was accepted.
+	NoDurableResult Verdict = "NO_DURABLE_RESULT"
 
 	HeldWithoutPurpose     Verdict = "HELD_WITHOUT_PURPOSE"
 	HeldWithoutMeasurement Verdict = "HELD_WITHOUT_MEASUREMENT"

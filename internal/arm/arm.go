@@ -34,6 +34,8 @@ type Arm struct {
 	Kind string
 	// Hash is its identity: all that shapes its behaviour, and not its name.
 	Hash string
+	// Frame is the same, but for its system text or piece.
+	Frame string
 	// System is its system text. For a piece it is set once the seal is checked.
 	System string
 	Model  *provider.Model // nil unless it is a model arm
@@ -69,7 +71,7 @@ func Load(spec specs.Arm, piece, source string) (a *Arm, err error) {
 	default:
 		kind = []string{"recorded", source}
 	}
-	a.Hash = seal.Hash(append([]string{a.System, piece}, kind...)...)
+	a.Hash, a.Frame = seal.Hash(append([]string{a.System, piece}, kind...)...), seal.Hash(kind...)
 	return a, err
 }
 

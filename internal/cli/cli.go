@@ -36,7 +36,7 @@ const exitHelp = `Exit codes:
   0    ACCEPTED, COMPLETE or DIAGNOSTIC
   1    REJECTED
   2    bad input, or a fault
-  3    UNRESOLVED
+  3    UNRESOLVED or NO_DURABLE_RESULT
   4    held (HELD_...) or NEEDS_SIGNATURE
   130  interrupted`
 
@@ -46,7 +46,7 @@ func exitFor(v verdict.Verdict) exit {
 		return exitOK
 	case verdict.Rejected:
 		return exitRejected
-	case verdict.Unresolved:
+	case verdict.Unresolved, verdict.NoDurableResult:
 		return exitUnresolved
 	default:
 		return exitHeld
@@ -116,7 +116,7 @@ func rootCommand(t *terminal) *cobra.Command {
 	group("When held:", labelCommand(t), signCommand(t))
 	group("In CI:", gateCommand(t), verifyCommand(t))
 	group("Afterwards:", reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t), pairsCommand(t))
-	group("Beyond one run:", serveCommand(t))
+	group("Beyond one run:", serveCommand(t), improveCommand(t), reviewCommand(t))
 	return root
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/masterwork/masterwork/internal/trace"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
+	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -92,7 +93,11 @@ func (t *terminal) require(rec *results.Record) error {
 	return exitHeld
 }
 
-func (t *terminal) dryRun(ctx context.Context, spec string, opt runner.Options, asJSON bool) error {
+func (t *terminal) dryRun(ctx context.Context, path string, opt runner.Options, asJSON bool) error {
+	spec, err := specs.Load(path)
+	if err != nil {
+		return err
+	}
 	f, err := runner.DryRun(ctx, spec, opt)
 	if err != nil {
 		return err

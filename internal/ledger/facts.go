@@ -73,7 +73,7 @@ func (l *Ledger) Decided(lock string) (records []*results.Record) {
 
 // Revealing returns the starts whose results someone could have known when
 // writing this lock or choosing these candidates: those under another lock or
-// none in which any candidate played, or one of these did in any role.
+// none in which any candidate played, or one of these did in any role, or a search did.
 func (l *Ledger) Revealing(lock, incumbent string, candidates []string) (starts []*Start) {
 	for _, s := range l.Starts {
 		wasOurs := slices.Contains(candidates, s.Incumbent)
@@ -81,7 +81,7 @@ func (l *Ledger) Revealing(lock, incumbent string, candidates []string) (starts 
 			// A pilot is free only for as long as its arm is the incumbent.
 			wasOurs = wasOurs && s.Incumbent != incumbent
 		}
-		if s.Kind != Try && s.Lock != lock && (len(s.Candidates) > 0 || wasOurs) {
+		if s.Kind != Try && s.Lock != lock && (len(s.Candidates) > 0 || wasOurs || s.Kind == Develop) {
 			starts = append(starts, s)
 		}
 	}

@@ -27,6 +27,10 @@ const (
 	startEnding = ".start.json"
 	endEnding   = ".end.json"
 	examEnding  = ".exam.json"
+
+	proposalEnding = ".proposal.json"
+	searchEnding   = ".search.json"
+	decisionEnding = ".decision.json"
 )
 
 // Kinds of start.
@@ -34,6 +38,8 @@ const (
 	Run   = "run"
 	Pilot = "pilot"
 	Try   = "try"
+	// Develop is one arm of a search, on its development scenes.
+	Develop = "develop"
 )
 
 // A Start is written when a run's first cell is done.
@@ -68,6 +74,10 @@ type Ledger struct {
 	Starts []*Start
 	Ends   []*End
 	Exams  []*Exam
+
+	Proposals []*Proposal
+	Searches  []*Search
+	Decisions []*Decision
 }
 
 // Read loads a ledger, which need not exist yet. An entry that cannot be read
@@ -90,6 +100,12 @@ func Read(dir string) (*Ledger, error) {
 			}
 		case strings.HasSuffix(name, examEnding):
 			l.Exams, err = readEntry(l.Exams, path)
+		case strings.HasSuffix(name, proposalEnding):
+			l.Proposals, err = readEntry(l.Proposals, path)
+		case strings.HasSuffix(name, searchEnding):
+			l.Searches, err = readEntry(l.Searches, path)
+		case strings.HasSuffix(name, decisionEnding):
+			l.Decisions, err = readEntry(l.Decisions, path)
 		}
 		if err != nil {
 			return nil, err
@@ -97,6 +113,9 @@ func Read(dir string) (*Ledger, error) {
 	}
 	slices.SortStableFunc(l.Starts, func(a, b *Start) int { return a.Date.Compare(b.Date) })
 	slices.SortStableFunc(l.Ends, func(a, b *End) int { return a.Record.Date.Compare(b.Record.Date) })
+	slices.SortStableFunc(l.Proposals, func(a, b *Proposal) int { return a.Date.Compare(b.Date) })
+	slices.SortStableFunc(l.Searches, func(a, b *Search) int { return a.Date.Compare(b.Date) })
+	slices.SortStableFunc(l.Decisions, func(a, b *Decision) int { return a.Date.Compare(b.Date) })
 	return l, nil
 }
 

@@ -33,7 +33,7 @@ type Stored struct {
 	Ledger *Ledger
 	End    *End // nil if the run has no verdict
 
-	journal *results.Journal // empty if the folder was deleted
+	Journal *results.Journal // empty if the folder was deleted
 	onDisk  *results.Record  // nil likewise
 }
 
@@ -45,17 +45,17 @@ func OpenRun(path string) (s *Stored, err error) {
 	if absent == nil {
 		s.onDisk, name, dir = onDisk, onDisk.Run, filepath.Join(s.Dir, filepath.FromSlash(onDisk.Ledger))
 	}
-	if s.journal, err = results.OpenJournal(s.Dir); err != nil {
+	if s.Journal, err = results.OpenJournal(s.Dir); err != nil {
 		return nil, err
 	}
 	if s.Ledger, err = Read(dir); err == nil {
-		s.End = s.Ledger.Verdict(name[strings.LastIndex(name, "-")+1:], s.journal.ID())
+		s.End = s.Ledger.Verdict(name[strings.LastIndex(name, "-")+1:], s.Journal.ID())
 	}
 	switch {
 	case err != nil:
 	case s.End == nil:
 		err = absent
-	case s.journal.Header != nil && !s.journal.Matches(s.End.Mark):
+	case s.Journal.Header != nil && !s.Journal.Matches(s.End.Mark):
 		err = fault.At(text.Path(s.Dir), "its journal is not the one that the ledger recorded").Hint("restore the journal, or move the folder away")
 	}
 	if err != nil {
@@ -67,14 +67,14 @@ func OpenRun(path string) (s *Stored, err error) {
 // Amend adds an ending with a new record of the same cells, and rewrites the
 // run's files if it still has them.
 func (s *Stored) Amend(record *results.Record) error {
-	if err := s.Ledger.end(s.End.Journal, s.End.Mark, record); err != nil || s.journal.Header == nil {
+	if err := s.Ledger.end(s.End.Journal, s.End.Mark, record); err != nil || s.Journal.Header == nil {
 		return err
 	}
 	if s.onDisk != nil {
 		record.Dir, record.Workshop, record.Ledger = s.onDisk.Dir, s.onDisk.Workshop, s.onDisk.Ledger
 	}
-	return results.Write(s.Dir, s.journal, record)
+	return results.Write(s.Dir, s.Journal, record)
 }
 
 // Close releases the run's folder.
-func (s *Stored) Close() error { return s.journal.Close() }
+func (s *Stored) Close() error { return s.Journal.Close() }

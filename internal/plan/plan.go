@@ -57,6 +57,13 @@ func load(path, out string, lenient bool) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	return of(spec, out, lenient)
+}
+
+// Of is [Load] for a spec that has been read.
+func Of(spec *specs.Spec, out string) (*Plan, error) { return of(spec, out, false) }
+
+func of(spec *specs.Spec, out string, lenient bool) (*Plan, error) {
 	p, err := castOnly(spec, out, lenient)
 	if err = errors.Join(err, p.loadScenes()); err != nil {
 		return nil, err
@@ -80,6 +87,9 @@ func LoadArm(path, name string) (*Plan, error) {
 	}
 	return nil, fault.At(text.Path(spec.Path), "has no arm named %q", name).Hint("%s", text.Suggest(name, names))
 }
+
+// Arms is a spec's folders and arms, without its scenes.
+func Arms(spec *specs.Spec, out string) (*Plan, error) { return castOnly(spec, out, false) }
 
 // castOnly is a plan with its folders and arms.
 func castOnly(spec *specs.Spec, out string, lenient bool) (*Plan, error) {
@@ -138,7 +148,9 @@ func (p *Plan) Keys() provider.Keys {
 			add(m)
 		}
 	}
-	add(p.Spec.Judge)
+	if add(p.Spec.Judge); p.Spec.Improve != nil {
+		add(p.Spec.Improve.Proposer)
+	}
 	return provider.KeysOf(models)
 }
 

@@ -21,6 +21,9 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 	if err != nil {
 		return nil, err
 	}
+	if record.Purpose.Kind == specs.Development && spec.Improve != nil {
+		spec = spec.Developing(spec.Arms[0])
+	}
 	spec.Seeds, spec.Exceptions, spec.Purpose = readSeeds(record.Seeds), record.Exceptions, record.Purpose
 	spec.Budget = specs.Budget{}
 	p := &Plan{Spec: spec, Workshop: workshop.Find(filepath.Dir(spec.Path))}

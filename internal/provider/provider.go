@@ -146,3 +146,13 @@ func (m *Model) priced(input, cached, output float64) *float64 {
 	}
 	return new(((input-cached)*m.Price.Input + cached*m.Price.Cached + output*m.Price.Output) / 1e6)
 }
+
+// MostTokens is the limit that the params put on a reply, if they put one.
+func (m *Model) MostTokens() (most float64, bounded bool) {
+	for _, name := range []string{"max_tokens", "max_completion_tokens"} {
+		if json.Unmarshal(m.Params[name], &most) == nil && most > 0 {
+			return most, true
+		}
+	}
+	return 0, false
+}

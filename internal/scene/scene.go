@@ -28,7 +28,7 @@ type Scene struct {
 	// Process are the process axes that its cells are counted on.
 	Process []string
 	// Kept are the axes of what compress keeps, if any arm has that.
-	Kept []string
+	Kept    []string
 	Rubrics []*Rubric
 	Hashes  Hashes
 	Notes   []string
@@ -104,6 +104,9 @@ func (s *Scene) loadSetting(root string) (err error) {
 
 // HasCases reports whether the scene samples cases, and not only seeds.
 func (s *Scene) HasCases() bool { return s.Scene.Cases != nil }
+
+// Asks reports whether the scene's question shows a column.
+func (s *Scene) Asks(column string) bool { return slices.Contains(s.ask.columns, column) }
 
 // Measures reports whether the scene's cells get a score on an axis.
 func (s *Scene) Measures(axis string) bool {

@@ -25,6 +25,8 @@ package schema
 	budget?: #Budget @want("{usd: 5}, {tokens: 1000000} or both")
 	// Programs that must exit 0 before the grid and again after it. They run in the spec's folder.
 	setpoints?: {[string]: #Argv @want("a list of words, such as [\"sh\", \"healthy.sh\"]")} @want("{NAME: [\"program\", \"argument\"]}")
+	// What masterwork improve may change, and on which scenes it may try changes out.
+	improve?: #Improve @want("{proposer, surface, develop, rounds}")
 	// Cells in play at once. The default is 8.
 	concurrency?: int & >=1 & <=4096 @want("a whole number from 1 to 4096")
 	// For one cell. The default is "10m".
@@ -47,6 +49,19 @@ package schema
 #Budget: {
 	usd?:    number & >0 @want("dollars, above 0")
 	tokens?: number & >0 @want("a number of tokens, above 0")
+}
+
+// The spec's own scenes are the holdout, which the proposer never sees.
+#Improve: {
+	proposer!: #Model @want("a model, such as {endpoint, name}")
+	// Fields of the incumbent: "system", "piece.question_seed", "piece.sampling_seed",
+	// or a harness's, such as "harness.loop_breaker" and "harness.compress.budget".
+	surface!: string | [...string] @want("\"system\", or a list such as [\"system\", \"harness.compress.budget\"]")
+	develop!: "standard" | {[string]: #Path | #Scene @want("a scene such as {ask: \"...\", axes: {...}}, the path of one, or \"standard/NAME\"")} @want("{NAME: {ask, cases, axes}}, on other cases than the spec's own")
+	// For the development scenes. The default is the spec's.
+	seeds?: #SeedCount | [...#Seed] | #SeedRange @want("a count such as 2, a list such as [7, 9], or {from: 3, count: 2}")
+	// Each gives one proposal. The default is 5.
+	rounds?: int & >=1 & <=1000 @want("a whole number from 1 to 1000")
 }
 
 #Purpose: {
@@ -120,7 +135,7 @@ package schema
 	// Mend what is mechanical. The default is true.
 	repair?: bool @want("true or false")
 	// Replies with the fix in one turn, before a bad call is let through. The default is 2.
-	tries?: int & >=0 & <=100 @want("a whole number from 0 to 100")
+	tries?: #Tries @want("a whole number from 0 to 100")
 }
 
 #Briefing: {
@@ -151,9 +166,9 @@ package schema
 #Compress: {
 	preset?: #Preset @want("\"coder\", \"researcher\", \"reviewer\" or \"orchestrator\"")
 	// Tokens of all the messages. Critical values stay in view past the budget, and leave only at the limit.
-	budget?:     int & >=1 & <=1000000000 @want("a number of tokens, 1 or more")
-	limit?:      int & >=1 & <=1000000000 @want("a number of tokens, 1 or more")
-	embeddings?: #Embeddings              @want("{endpoint, name}")
+	budget?:     #Tokens     @want("a number of tokens, 1 or more")
+	limit?:      #Tokens     @want("a number of tokens, 1 or more")
+	embeddings?: #Embeddings @want("{endpoint, name}")
 }
 
 // A model behind an OpenAI-compatible /embeddings.
@@ -326,6 +341,8 @@ package schema
 #Path: =~"^[^\\n\\x00]{1,1000}$"
 #Argv: [...string]
 #Count:  int & >=1 & <=100
+#Tries:  int & >=0 & <=100
+#Tokens: int & >=1 & <=1000000000
 #Days:   number & >=0.00001 & <=100000
 #Preset: "coder" | "researcher" | "reviewer" | "orchestrator"
 // Higher seeds are kept for pilots.

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/app/improve"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/ledger"
+)
+
+func improveCommand(t *terminal) *cobra.Command {
+	var out string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "improve SPEC",
+		Short: "Search for a better incumbent, and put the finalists through the gate",
+		Long: "Improve has a model propose revisions of the incumbent from its failures on the development scenes.\n" +
+			"The best go through the frozen gate on the spec's own scenes, which the proposer never sees. It\n" +
+			"changes none of your files, and the same command resumes. If no finalist is accepted, it exits 3.",
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o, err := improve.Search(cmd.Context(), args[0], t.options(out))
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = t.json(o)
+			} else {
+				err = t.searched(o)
+			}
+			if code := exitFor(o.Verdict); err == nil && code != exitOK {
+				return code
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the outcome as JSON")
+	outFlag(cmd, &out)
+	return cmd
+}
+
+func (t *terminal) searched(o *improve.Outcome) error {
+	if o.Search != nil {
+		t.entrants(o.Search)
+	}
+	if o.Result != nil {
+		shown, rec := *o.Result, *o.Record
+		if shown.Record, rec.Next = &rec, o.Next; rec.Verdict == o.Verdict {
+			return t.result(&shown, false)
+		}
+		rec.Next = ""
+		if err := t.result(&shown, false); err != nil {
+			return err
+		}
+		t.printf("\n")
+	}
+	t.printf("%s\n", stamped(string(o.Verdict), o.Stamps))
+	t.labelled("  ", o.Reason)
+	t.labelled("next: ", o.Next)
+	return nil
+}
+
+func (t *terminal) entrants(s *ledger.Search) {
+	t.printf("%s\n", stamped("Development scores, which are chosen for being high and decide nothing", s.Stamps))
+	table := [][]string{append(append([]string{"arm", "parent"}, s.Axes...), "fate")}
+	for _, e := range s.Arms {
+		row := []string{e.Name, dash(e.Parent)}
+		for _, axis := range s.Axes {
+			if x, known := e.Scores[axis]; known {
+				row = append(row, conclude.Value(&x))
+			} else {
+				row = append(row, "-")
+			}
+		}
+		table = append(table, append(row, e.Fate))
+	}
+	t.table(table)
+	t.printf("The search stopped %s.\n\n", s.Stopped)
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/app/review"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/runner"
+)
+
+const setbacksShown = 10
+
+func reviewCommand(t *terminal) *cobra.Command {
+	var arm, choice, by, reason string
+	cmd := &cobra.Command{
+		Use:   "review RUN",
+		Short: "Show what a candidate changes and what it did, and record a person's decision",
+		Long: "Review shows the evidence, each candidate's diff, the cases that got worse and the stamps. With\n" +
+			"--decide it records a decision in the ledger. Promoting an accepted candidate writes the incumbent's\n" +
+			"system file or deployed piece, and keeps the old one beside it.",
+		Example: "  masterwork review runs/trial-1a2b3c4d5e6f --decide promote --by NAME --reason \"read the ten worst\"",
+		Args:    takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			deciding := cmd.Flags().Changed("decide")
+			if !deciding && by+reason != "" {
+				return fault.New("--by and --reason go with --decide").Hint("add --decide, with one of %s", strings.Join(review.Choices, ", "))
+			}
+			r, err := review.Open(args[0], arm)
+			if err != nil {
+				return err
+			}
+			defer r.Close()
+			if !deciding {
+				return t.review(r)
+			}
+			d, edits, err := r.Decide(choice, by, reason)
+			if err != nil {
+				return err
+			}
+			t.printf("recorded: %s %s, which is %s\n", d.Decide, d.Arm, stamped(string(d.Verdict), d.Stamps))
+			if d.Wrote != "" {
+				t.printf("wrote %s, and kept the old text as %s\n", d.Wrote, d.Kept)
+			}
+			if edits != "" {
+				t.printf("\nThe incumbent is not the arm that was accepted until its block in %s has:\n\n%s\n", r.Record.Spec, edits)
+			}
+			t.labelled("next: ", "commit ledger/ with what changed")
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&arm, "arm", "", "only the candidate `NAME`")
+	flags.StringVar(&choice, "decide", "", "record `CHOICE`: "+strings.Join(review.Choices, ", "))
+	flags.StringVar(&by, "by", "", "the `NAME` of the person who decides")
+	flags.StringVar(&reason, "reason", "", "why, as `TEXT`")
+	return cmd
+}
+
+func (t *terminal) review(r *review.Review) error {
+	rec := *r.Record
+	rec.Next = ""
+	if err := t.result(&runner.Result{Record: &rec, Dir: r.Dir}, false); err != nil {
+		return err
+	}
+	for _, c := range r.Candidates {
+		t.printf("\n== %s: %s\n", c.Name, stamped(string(c.Verdict), c.Stamps))
+		for _, p := range slices.Backward(c.Lineage) {
+			t.printf("in round %d, the proposer said: %s\n", p.Round, text.Excerpt(p.Why))
+		}
+		if len(c.Lineage) > 0 {
+			for _, name := range slices.Sorted(maps.Keys(c.Lineage[0].Changes)) {
+				if name != "system" || r.Journal.Header == nil {
+					t.printf("it sets %s to %s\n", name, c.Lineage[0].Changes[name])
+				}
+			}
+		}
+		if r.Journal.Header == nil {
+			t.printf("The run's journal is gone, and with it the diff and the cases.\n")
+		} else {
+			t.changes(c)
+		}
+		for _, d := range c.Decisions {
+			t.printf("%s, %s decided %s: %s\n", d.Date.Format(time.DateOnly), d.By, d.Decide, d.Reason)
+		}
+	}
+	t.printf("\n")
+	t.labelled("next: ", text.Command("review", text.Path(r.Dir))+" --decide "+strings.Join(review.Choices, "|")+" --by NAME --reason TEXT")
+	return nil
+}
+
+func (t *terminal) changes(c *review.Candidate) {
+	if c.Diff == "" {
+		t.printf("Its text is the incumbent's.\n")
+	} else {
+		t.printf("\n%s", c.Diff)
+	}
+	t.printf("\nBy case and axis, %d got better and %d got worse.\n", c.Better, len(c.Worse))
+	for _, w := range c.Worse[:min(len(c.Worse), setbacksShown)] {
+		t.printf("%s/%s: %s went from %s to %s\n", w.Scene, w.Case, w.Axis, conclude.Value(&w.Incumbent), conclude.Value(&w.Candidate))
+		t.labelled("  ", fmt.Sprintf("asked: %s\nwas:   %s\nnow:   %s", w.Input, w.Was, w.Now))
+	}
+	if more := len(c.Worse) - setbacksShown; more > 0 {
+		t.printf("masterwork report shows the other %d.\n", more)
+	}
+}

@@ -1,0 +1,120 @@
+package ledger
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A Proposal is what a proposer offered in one round of a search.
+type Proposal struct {
+	Format  int       `json:"format"`
+	Date    time.Time `json:"date"`
+	Search  string    `json:"search"`
+	Develop string    `json:"develop"` // the hash of the scenes that the proposer was shown
+	Round   int       `json:"round"`
+	// Parent is the round that it revises, or 0 for the incumbent.
+	Parent    int    `json:"parent"`
+	Incumbent string `json:"incumbent"`
+	// Changes are all that sets it apart from the incumbent, and Arm is the hash that they give.
+	Changes map[string]json.RawMessage `json:"changes,omitempty"`
+	Arm     string                     `json:"arm,omitempty"`
+	Why     string                     `json:"why,omitempty"`
+	// Dropped says why it was never played. Its words are then not kept.
+	Dropped string     `json:"dropped,omitempty"`
+	Usage   chat.Usage `json:"usage"`
+}
+
+// A Search is how the rounds of one ended. Once it has finalists, they are final.
+type Search struct {
+	Format    int       `json:"format"`
+	Date      time.Time `json:"date"`
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	Spec      string    `json:"spec"`
+	Question  string    `json:"question"`
+	Stopped   string    `json:"stopped"`
+	Axes      []string  `json:"axes"`
+	Arms      []Entrant `json:"arms"`      // the incumbent, then one for each round
+	Finalists []int     `json:"finalists"` // rounds
+	// Stamps are those of the development scores, and Spent is what the rounds took.
+	Stamps []string   `json:"stamps"`
+	Spent  chat.Usage `json:"spent"`
+}
+
+// An Entrant is how far one arm of a search got.
+type Entrant struct {
+	Name   string             `json:"name"`
+	Parent string             `json:"parent,omitempty"`
+	Run    string             `json:"run,omitempty"`    // on the development scenes
+	Scores map[string]float64 `json:"scores,omitempty"` // its means there
+	Fate   string             `json:"fate"`
+}
+
+// A Decision is what a person made of a candidate.
+type Decision struct {
+	Format    int             `json:"format"`
+	Date      time.Time       `json:"date"`
+	Run       string          `json:"run"`
+	Arm       string          `json:"arm"`
+	Hash      string          `json:"hash"`
+	Incumbent string          `json:"incumbent"`
+	Verdict   verdict.Verdict `json:"verdict"`
+	Stamps    []string        `json:"stamps"`
+	Decide    string          `json:"decide"`
+	By        string          `json:"by"`
+	Reason    string          `json:"reason"`
+	// A promotion's files, from the workshop.
+	Wrote string `json:"wrote,omitempty"`
+	Kept  string `json:"kept,omitempty"`
+}
+
+// AddProposal records one.
+func (l *Ledger) AddProposal(name string, p *Proposal) error {
+	p.Format, p.Date, l.Proposals = format, time.Now().UTC(), append(l.Proposals, p)
+	return l.write(p.Date, name, proposalEnding, p)
+}
+
+// AddSearch records one.
+func (l *Ledger) AddSearch(s *Search) error {
+	s.Format, s.Date, l.Searches = format, time.Now().UTC(), append(l.Searches, s)
+	return l.write(s.Date, s.Name, searchEnding, s)
+}
+
+// AddDecision records one.
+func (l *Ledger) AddDecision(d *Decision) error {
+	d.Format, d.Date, l.Decisions = format, time.Now().UTC(), append(l.Decisions, d)
+	return l.write(d.Date, d.Run, decisionEnding, d)
+}
+
+// Proposed returns the first proposal of a search's round, or nil.
+func (l *Ledger) Proposed(search string, round int) *Proposal {
+	for _, p := range l.Proposals {
+		if p.Search == search && p.Round == round {
+			return p
+		}
+	}
+	return nil
+}
+
+// ProposalOf returns the latest proposal that gave an arm, or nil.
+func (l *Ledger) ProposalOf(hash string) (found *Proposal) {
+	for _, p := range l.Proposals {
+		if p.Arm == hash && p.Dropped == "" {
+			found = p
+		}
+	}
+	return found
+}
+
+// Searched returns the first ending of a search that has finalists, else its last, or nil.
+func (l *Ledger) Searched(id string) (found *Search) {
+	for _, s := range l.Searches {
+		if s.ID == id && (found == nil || len(found.Finalists) == 0) {
+			found = s
+		}
+	}
+	return found
+}
