@@ -46,6 +46,8 @@ func (j *Journal) index(l line, size int) {
 		j.indexPlay(l.Play, entry{playAt: at, playSize: uint32(size), settled: l.Play.Status != cell.Lost})
 	case l.Look != nil:
 		j.Looks = append(j.Looks, *l.Look)
+	case l.Green != nil:
+		j.Setpoints, j.vouched = l.Green, j.size
 	case l.Doubt != nil:
 		for _, key := range l.Doubt {
 			if e, known := j.cells[j.place(key)]; known {

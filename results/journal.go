@@ -33,6 +33,9 @@ type Journal struct {
 	// Header is nil until the run has started: until a cell is done.
 	Header *Header
 	Looks  []Look
+	// Setpoints are those that were last green, and vouched is where that line ends.
+	Setpoints []string
+	vouched   int64
 
 	path     string
 	lock     *flock.Flock
@@ -133,7 +136,7 @@ func (j *Journal) Begin(h Header) error {
 	}
 	h.Format, j.size, j.torn = Format, 0, true
 	clear(j.cells)
-	j.Looks = nil
+	j.Looks, j.Setpoints = nil, nil
 	return j.add(line{Header: &h})
 }
 
@@ -161,9 +164,6 @@ func (j *Journal) AddScores(key cell.Key, scores []cell.Score) error {
 
 // AddLook appends a look.
 func (j *Journal) AddLook(look Look) error { return j.add(line{Look: &look}) }
-
-// Doubt turns done cells into lost ones, as a setpoint was red after they were played.
-func (j *Journal) Doubt(cells []cell.Key) error { return j.add(line{Doubt: cells}) }
 
 // Spent is what is known of all that the run has paid for, lost cells and labels too.
 func (j *Journal) Spent() chat.Usage { return j.spent }

@@ -65,6 +65,7 @@ type line struct {
 	Scored *scored         `json:"scored,omitempty"`
 	Label  *cell.Label     `json:"label,omitempty"`
 	Look   *Look           `json:"look,omitempty"`
+	Green  []string        `json:"green,omitempty"`
 	Doubt  []cell.Key      `json:"doubt,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`
 }

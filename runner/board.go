@@ -36,7 +36,7 @@ type summary struct {
 	scored, rescore    bool
 	retried, truncated bool
 	broken             bool // its world
-	warned             bool // by its harness
+	warned, unembedded bool // by its harness
 	mute               bool // recorded with no reply
 	called             bool // a tool
 	overflowed, leaked bool // either takes the worst score
@@ -106,7 +106,7 @@ func summarise(play cell.Play) summary {
 	s := summary{
 		status: unique.Make(play.Status).Value(), text: maphash.String(digestSeed, play.Text),
 		retried: play.Retries > 0, truncated: play.Truncated, overflowed: play.Overflowed, leaked: play.Leaked, broken: play.Broken,
-		warned: play.Warning != "", mute: play.Recorded && play.Text == "" && len(play.Events) == 0,
+		warned: play.Warning != "", unembedded: play.Unembedded, mute: play.Recorded && play.Text == "" && len(play.Events) == 0,
 	}
 	s.events = maphash.String(digestSeed, string(play.Status))
 	for _, e := range play.Events {

@@ -47,6 +47,7 @@ func DryRun(ctx context.Context, spec *specs.Spec, opt Options) (*Forecast, erro
 		return nil, err
 	}
 	defer l.close()
+	l.dry = true
 	f := &Forecast{Run: l.name(), Arms: []Outlay{}}
 	err = l.check(ctx)
 	if h, held := errors.AsType[*verdict.Hold](err); held {

@@ -24,7 +24,7 @@ func (l *line) play(ctx context.Context) error {
 	g := &pass{line: l, streak: make([]int, len(l.Arms)), answered: make([]bool, len(l.Arms))}
 	var err error
 	if len(toPlay) > 0 && !l.green {
-		err = l.setpointsBefore(ctx)
+		err = l.setpoints(ctx)
 	}
 	if err == nil {
 		err = l.prepare(ctx, len(toPlay) > 0 && !l.opened)
@@ -37,7 +37,9 @@ func (l *line) play(ctx context.Context) error {
 		l.opt.Progress(g.finished, l.board.planned())
 		g.await(l.worldFirst(toPlay))
 		err = g.each(ctx, toPlay, g.playCell)
-		err = cmp.Or(l.setpointsAfter(ctx, toPlay), err)
+		if ctx.Err() == nil {
+			err = cmp.Or(l.setpoints(ctx), err)
+		}
 	}
 	if short, ok := errors.AsType[shortfall](err); ok {
 		return l.outOfBudget(short)
@@ -111,7 +113,10 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	if err = errors.Join(err, l.MakeRuns()); err != nil {
 		return err
 	}
-	return l.journal.Begin(l.header)
+	if err := l.journal.Begin(l.header); err != nil {
+		return err
+	}
+	return l.vouch()
 }
 
 // start spends the attempts, once. It comes before the first done cell is

@@ -24,7 +24,7 @@ func (l *line) record() *results.Record {
 	rec := &results.Record{
 		Format: results.Format, Run: l.name(), Date: time.Now().UTC().Truncate(time.Millisecond),
 		Purpose: l.Spec.Purpose, Exceptions: l.Spec.Exceptions, Spec: disk.Rel(l.Workshop, l.Spec.Path),
-		Seeds: std.Seeds, Axes: l.Axes, Stamps: l.stamps(),
+		Seeds: std.Seeds, Setpoints: l.journal.Setpoints, Axes: l.Axes, Stamps: l.stamps(),
 		Seals: map[string]seal.Seal{}, Served: map[string][]string{}, Usage: map[string]results.Usage{},
 		Hashes: map[string]string{"scenes": std.ScenesHash()},
 	}
@@ -108,6 +108,7 @@ func (l *line) stamps() []string {
 		}
 		counted("failed", b.count(func(c summary) bool { return c.status == cell.Failed }))
 		counted("retried", b.count(func(c summary) bool { return c.retried }))
+		counted("unembedded", b.count(func(c summary) bool { return c.unembedded }))
 		counted("truncated", b.count(func(c summary) bool { return c.truncated }))
 	}
 	if allSeen {

@@ -74,6 +74,7 @@ type line struct {
 	kind string // of its start in the ledger
 
 	diagnostic bool
+	dry        bool        // it must write nothing
 	gate       *specs.Gate // nil when the run decides nothing
 	lock       *gates.Lock
 	lockErr    error // why a gate has no lock

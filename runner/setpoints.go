@@ -4,77 +4,51 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
-	"strings"
+	"slices"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// red runs every setpoint, and says what is wrong with those that do not exit 0.
-func (l *line) red(ctx context.Context) (string, error) {
-	var faults []string
-	for _, s := range l.Spec.Setpoints {
-		brief, cancel := context.WithTimeout(ctx, l.Spec.Timeout)
-		stdout, stderr, err := proc.Run(brief, filepath.Dir(l.Spec.Path), s.Argv, nil)
-		if cancel(); ctx.Err() != nil {
-			return "", ctx.Err()
-		} else if errors.Is(err, context.DeadlineExceeded) {
-			err = fmt.Errorf("timed out after %v", l.Spec.Timeout)
-		}
-		if err == nil {
-			continue
-		}
-		fault := fmt.Sprintf("%s: %v", s.Place, err)
-		if said := cmp.Or(strings.TrimSpace(stderr), strings.TrimSpace(stdout)); said != "" {
-			fault += ": " + text.Tail(l.Keys().FromError(said), 300)
-		}
-		faults = append(faults, fault)
-	}
-	return strings.Join(faults, "\n"), nil
-}
-
-// setpointsFirst also stands for the check after a grid that was killed as it ended.
-// A run that waits only for labels has had that check, and its surroundings may be gone.
+// setpointsFirst is also the check after a grid that was cut short. A run that
+// waits only for labels has had that, and its surroundings may be gone.
 func (l *line) setpointsFirst(ctx context.Context) error {
-	if end := l.ledger.LastEnd(l.journal.ID()); l.final != nil || l.reopened || end != nil && end.Record.Verdict == verdict.HeldForLabelling && l.looks() == 1 {
+	if end := l.ledger.LastEnd(l.journal.ID()); l.final != nil || l.reopened || end != nil && end.Record.Verdict == verdict.HeldForLabelling {
 		return nil
+	} else if l.dry {
+		return l.cast.CheckSetpoints(ctx)
 	}
-	return l.setpointsBefore(ctx)
+	return l.setpoints(ctx)
 }
 
-func (l *line) setpointsBefore(ctx context.Context) error {
-	faults, err := l.red(ctx)
-	if l.green = faults == "" && err == nil; faults == "" {
+// setpoints counts as lost, if one is red, all that was played since they were green.
+// Kept, those cells would be decided on as soon as the fault had passed.
+func (l *line) setpoints(ctx context.Context) error {
+	err := l.cast.CheckSetpoints(ctx)
+	h, red := errors.AsType[*verdict.Hold](err)
+	if l.green = err == nil; l.journal.Header == nil || !red && err != nil {
 		return err
+	} else if !red {
+		return l.vouch()
 	}
-	return held(verdict.HeldAtSetpoint, "mend what it checks, then run the same command again", "a setpoint is red before the grid\n%s", faults)
+	doubted := slices.DeleteFunc(l.journal.Unvouched(), func(key cell.Key) bool {
+		return slices.ContainsFunc(l.Arms, func(a *arm.Arm) bool { return a.Name == key.Arm && a.Recorded() })
+	})
+	if len(doubted) == 0 {
+		return h
+	}
+	h.Reason += "\nall that was played since it was green (" + text.Count(len(doubted), "cell") + ") counts as lost"
+	h.Next += ", which plays those cells anew"
+	return cmp.Or(l.journal.Doubt(doubted), l.resumed(), error(h))
 }
 
-// setpointsAfter counts as lost the cells that were done since the setpoints were
-// last green. Kept, they would be decided on as soon as the fault had passed.
-func (l *line) setpointsAfter(ctx context.Context, played []int) error {
-	if ctx.Err() != nil {
-		return nil
+// vouch notes in the journal that the setpoints are green.
+func (l *line) vouch() error {
+	var names []string
+	for _, s := range l.Spec.Setpoints {
+		names = append(names, s.Name)
 	}
-	faults, err := l.red(ctx)
-	if faults == "" {
-		return err
-	}
-	var doubted []cell.Key
-	for _, i := range played {
-		if l.board.cells[i].status == cell.Done && !l.Arms[i%l.board.arms].Recorded() {
-			doubted = append(doubted, l.board.key(i))
-		}
-	}
-	if len(doubted) > 0 {
-		if err := cmp.Or(l.journal.Doubt(doubted), l.resumed()); err != nil {
-			return err
-		}
-	}
-	return held(verdict.HeldAtSetpoint, "mend what it checks, then run the same command again, which plays those cells anew",
-		"a setpoint turned red during the grid, so what was played since it was green (%s) counts as lost\n%s", text.Count(len(doubted), "cell"), faults)
+	return l.journal.Vouch(names)
 }

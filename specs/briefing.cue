@@ -14,6 +14,6 @@ arms: {
 	briefed: {model: _llama, harness: briefing: done: "a drawer that you opened holds the key"}
 }
 scenes: drawers: world: "harness/drawers.jsonnet"
-seeds:       6
+seeds: {from: 13, count: 6}
 concurrency: 1 // the server has one slot
 gate:        "../gates/briefing.cue"

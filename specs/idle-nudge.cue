@@ -14,6 +14,6 @@ arms: {
 	nudged: {model: _llama, harness: idle_nudge: after: 1}
 }
 scenes: drawers: world: "harness/drawers.jsonnet"
-seeds:       6
+seeds: {from: 7, count: 6}
 concurrency: 1 // the server has one slot
 gate:        "../gates/idle-nudge.cue"

@@ -90,9 +90,10 @@ type Play struct {
 	History  int                `json:"history,omitempty"` // how many of the events are the case's earlier turns
 	Reported map[string]float64 `json:"reported,omitempty"`
 	// Asides are kept apart from Events, which are all that a world, a check or a judge sees.
-	Asides  []Aside    `json:"asides,omitempty"`
-	Kept    *chat.Kept `json:"kept,omitempty"`    // over all its requests
-	Warning string     `json:"warning,omitempty"` // its harness's first
+	Asides     []Aside    `json:"asides,omitempty"`
+	Kept       *chat.Kept `json:"kept,omitempty"`       // over all its requests
+	Warning    string     `json:"warning,omitempty"`    // its harness's first
+	Unembedded bool       `json:"unembedded,omitempty"` // a part went without its embeddings
 	chat.Usage
 	Seconds    float64 `json:"seconds"`
 	Served     string  `json:"served,omitempty"`

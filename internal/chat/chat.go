@@ -34,6 +34,8 @@ type Message struct {
 	Bad    bool   `json:"-"`
 	// By names the harness part that wrote it, if one did.
 	By string `json:"-"`
+	// Asked is a user's turn before the arm's wording was put round it, if that may later be taken off.
+	Asked string `json:"-"`
 }
 
 // A Tool is something that a model may call.
@@ -61,6 +63,8 @@ type Request struct {
 	Seed int
 	// Params are a client's own request fields. The model's params win over them.
 	Params map[string]json.RawMessage
+	// Thread tells apart the conversations of callers who say the same.
+	Thread string
 	// Log hears what a harness does. It must be set when there is one.
 	Log func(Aside)
 	// Rehearse gives the simulated model its lines. No real model sees it.
@@ -81,8 +85,9 @@ type Aside struct {
 	Tool, Text  string
 	Bad, Repeat bool // that call was
 	// Warning says how the part fell short of what its settings ask.
-	Warning string
-	Kept    *Kept
+	Warning    string
+	Unembedded bool
+	Kept       *Kept
 }
 
 // Kept is how much of a conversation was sent to the model.

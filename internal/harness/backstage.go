@@ -1,9 +1,9 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -23,7 +23,7 @@ func newBackstage() backstage { return backstage{newCache[seal.Digest, []chat.Me
 
 // after extends the digest of a conversation. It overlooks the spelling that a client may change.
 func after(before seal.Digest, m chat.Message) seal.Digest {
-	parts := []string{string(before[:]), m.Role, strings.TrimSpace(m.Content), m.CallID}
+	parts := []string{string(before[:]), m.Role, strings.TrimSpace(cmp.Or(m.Asked, m.Content)), m.CallID}
 	for _, c := range m.Calls {
 		parts = append(parts, c.ID, c.Name, seal.Canonical([]byte(c.Arguments)))
 	}
@@ -32,7 +32,7 @@ func after(before seal.Digest, m chat.Message) seal.Digest {
 
 // restore gives the conversation as the model had it, and its digest as the caller has it.
 func (b backstage) restore(req chat.Request) (messages []chat.Message, at seal.Digest) {
-	messages, at = slices.Clone(req.Messages[:req.Start]), seal.Sum(strconv.Itoa(req.Seed))
+	messages, at = slices.Clone(req.Messages[:req.Start]), seal.Sum(req.Thread)
 	for _, m := range req.Messages[req.Start:] {
 		at = after(at, m)
 		if whole, known := b.turns.Get(at); known {

@@ -45,17 +45,19 @@ func (b briefing) write(req chat.Request) string {
 	lines := map[int]string{}
 	for _, o := range outcomes(req) {
 		call := text.Head(o.Name+" "+o.Arguments, 120)
-		if !o.repeat && o.result.By != loopBreakerPart && (o.result.By != callCheckPart || o.at > lastTurn) {
+		if !o.repeat() && o.result.By != loopBreakerPart && (o.result.By != callCheckPart || o.at > lastTurn) {
 			lines[o.at] = fmt.Sprintf("%s gave %q", call, text.Head(o.result.Content, 240))
 		} else if o.at > lastTurn {
 			lines[o.at] = call + " gave nothing that you did not have"
 		}
 	}
 	var learned, fresh []string
+	heading := "Objective"
 	for i := task + 1; i < len(req.Messages); i++ {
 		line := lines[i]
 		if m := req.Messages[i]; m.Role == chat.User && m.By == "" {
 			line = fmt.Sprintf("the user said %q", text.Head(m.Content, 240))
+			heading = "Objective, unless the user has since changed it"
 		}
 		if line != "" && i > lastTurn {
 			fresh = append(fresh, line)
@@ -63,8 +65,8 @@ func (b briefing) write(req chat.Request) string {
 			learned = append(learned, line)
 		}
 	}
-	return fmt.Sprintf("[Briefing]\nObjective: %s\nDone when: %s\nLearned so far:%s\nNew since your last turn:%s",
-		cmp.Or(b.Objective, ends(req.Messages[task].Content)), cmp.Or(b.Done, doneWhen), list(latest(learned, b.Learned)), list(fresh))
+	return fmt.Sprintf("[Briefing]\n%s: %s\nDone when: %s\nLearned so far:%s\nNew since your last turn:%s",
+		heading, cmp.Or(b.Objective, ends(req.Messages[task].Content)), cmp.Or(b.Done, doneWhen), list(latest(learned, b.Learned)), list(fresh))
 }
 
 func latest(lines []string, n int) []string { return lines[max(0, len(lines)-n):] }

@@ -99,9 +99,13 @@ func (c callCheck) mend(tools []chat.Tool, call chat.Call) chat.Call {
 	if i < 0 || c.complaint(tools, call) == "" {
 		return call
 	}
-	value := decode(loosened(call.Arguments))
-	if twice, encoded := value.(string); encoded {
-		value = decode(twice)
+	source := loosened(call.Arguments)
+	if twice, encoded := decode(source).(string); encoded {
+		source = twice
+	}
+	value := decode(source)
+	if kept, _ := json.Marshal(value); keysIn(string(kept)) < keysIn(source) {
+		return call
 	}
 	schema := c.schema(tools[i])
 	var spelt strings.Builder

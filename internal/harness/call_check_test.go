@@ -61,6 +61,7 @@ func TestNoValueIsGuessed(t *testing.T) {
 	for _, written := range []string{
 		`{}`, `{"guests": "two"}`, `{"guests": 2.5}`, `{"guests": 1 2}`, `{"guests": null}`, `{"guests": 2, "day": "fri"}`, `{"guests": 2, "window": true}`,
 		`{"guests": 2, "note": "half a sent`, `{"guests": 2, "dishes": "soup, fish"}`, `{"guests": 2} {"guests": 3}`, `{"guests": 2, "Guests": 3}`,
+		`{"guests": "1", "guests": "2"}`, `{"guests": 2, "dishes": ""}`, `{"guests": 2, "dishes": "None"}`, `{"guests": 2, "dishes": "a b"}`,
 	} {
 		got, blocked := checked(t, booking, chat.Call{Name: "book_table", Arguments: written}, chat.Stopped)
 		assert.Equal(t, written, got.Arguments)

@@ -13,8 +13,10 @@ type outcome struct {
 	chat.Call
 	at     int // the result's place among the messages
 	result chat.Message
-	repeat bool
+	first  int // the place of the first result that was the same
 }
+
+func (o outcome) repeat() bool { return o.first != o.at }
 
 // outcomes finds repeats as the axis does. What a part answered is not held against the tool's own results.
 func outcomes(req chat.Request) (all []outcome) {
@@ -27,8 +29,13 @@ func outcomes(req chat.Request) (all []outcome) {
 		}
 		if c, known := calls[m.CallID]; known && m.Role == chat.Result {
 			m.Content = strings.TrimSuffix(m.Content, "\n\n"+warning)
-			repeat := m.By == "" && seen.See(trace.Call{Step: at, Tool: c.Name, Arguments: c.Arguments, Result: m.Content}) >= 0
-			all = append(all, outcome{c, at, m, repeat})
+			o := outcome{c, at, m, at}
+			if m.By == "" {
+				if first := seen.See(trace.Call{Step: at, Tool: c.Name, Arguments: c.Arguments, Result: m.Content}); first >= 0 {
+					o.first = first
+				}
+			}
+			all = append(all, o)
 		}
 	}
 	return all

@@ -49,7 +49,7 @@ func (e *embeddings) similarity(ctx context.Context, part string, log func(chat.
 	return func(query string, texts []string) (cosines []float64) {
 		vectors, err := e.embed(ctx, append([]string{query}, texts...))
 		if err != nil {
-			log(chat.Aside{Part: part, Warning: "scored without its embeddings: " + err.Error()})
+			log(chat.Aside{Part: part, Unembedded: true, Warning: "scored without its embeddings: " + err.Error()})
 			return nil
 		}
 		for _, v := range vectors[1:] {

@@ -102,7 +102,7 @@ func breaker(exempt ...string) specs.Harness {
 }
 
 func TestALoopIsWarnedOfThenRefusedThenClosed(t *testing.T) {
-	p := play(t, breaker(), 3, `test {"a": 1}`, `test {"a":1}`, `test {"a":  "1"}`, `test {"a": 1}`, "It is blocked.")
+	p := play(t, breaker(), 3, `test {"a": 1}`, `test {"a":1}`, `test { "a": 1 }`, `test {"a": 1}`, "It is blocked.")
 	assert.Len(t, p.ran, 2)
 	assert.Equal(t, "It is blocked.", p.text)
 	var ends []string
@@ -124,12 +124,31 @@ func TestCallsInTurnAreALoopToo(t *testing.T) {
 	assert.Len(t, p.ran, 4)
 }
 
+func TestVersionAfterVersionIsALoopInTheEnd(t *testing.T) {
+	p := play(t, breaker(), 5, `test {"f": "a_v1"}`, `test {"f": "a_v2"}`, `test {"f": "a_v3"}`, `test {"f": "a_v4"}`, `test {"f": "a_v5"}`, "Stuck.")
+	assert.Len(t, p.ran, 4)
+}
+
+func TestACallWhoseResultVariesIsNotRefused(t *testing.T) {
+	req := chat.Request{Log: func(chat.Aside) {}}
+	for i, step := range []string{"cd a ok", "ls . A", "cd b ok", "ls . B", "cd a ok", "ls . A", "cd b ok"} {
+		words, id := strings.Fields(step), fmt.Sprint(i)
+		req.Messages = append(req.Messages, chat.Message{Role: chat.Assistant, Calls: []chat.Call{{ID: id, Name: words[0], Arguments: words[1]}}},
+			chat.Message{Role: chat.Result, CallID: id, Content: words[2]})
+	}
+	l := &loop{loopBreaker: loopBreaker{LoopBreaker: *breaker().LoopBreaker}}
+	l.review(req, 0)
+	_, banned := l.banned(chat.Call{Name: "ls", Arguments: "."})
+	assert.False(t, banned)
+}
+
 func TestTheBreakerRaisesNoFalseAlarm(t *testing.T) {
 	for name, lines := range map[string][]string{
 		"a test after each new edit": {`test {}`, `test {}`, `edit {"n": 1}`, `test {}`, `edit {"n": 2}`, `test {}`},
 		"an edit in the same turn":   {`test {}`, `test {}`, `edit {} | test {}`},
 		"the user has spoken":        {`test {}`, `test {}`, "Shall I try again?", `test {}`},
 		"another order":              {`test {"order": 1}`, `test {"order": 2}`, `test {"order": 3}`},
+		"the next version":           {`test {"v": "a==1.0"}`, `test {"v": "a==2.0"}`, `test {"v": "a==3.0"}`},
 		"a poll":                     {`read {}`, `read {}`, `read {}`, `read {}`},
 	} {
 		assert.Len(t, play(t, breaker("read"), len(lines), lines...).requests, len(lines), name)

@@ -130,6 +130,22 @@ func allows(schema map[string]any, kind string) bool {
 	return len(wanted) == 0 || slices.Contains(wanted, kind) || kind == "number" && slices.Contains(wanted, "integer")
 }
 
+// What stands for a list of one cannot also be read as several, or as none.
+var (
+	oneItem = regexp.MustCompile(`^[^\s,;|\[]+$`)
+	noItem  = regexp.MustCompile(`(?i)^(none|null|nil|n/a|all|-)$`)
+)
+
+// keysIn counts a JSON text's keys. Decoding keeps only the last of two that are alike.
+func keysIn(s string) (n int) {
+	for _, t := range token.FindAllString(s, -1) {
+		if t == ":" {
+			n++
+		}
+	}
+	return n
+}
+
 // fit respells a value as the type that its schema asks for.
 func fit(value, schema any) any {
 	s, _ := schema.(map[string]any)
@@ -139,7 +155,7 @@ func fit(value, schema any) any {
 			value = read
 		} else if number, ok := value.(json.Number); ok && allows(s, "string") {
 			value = number.String()
-		} else if allows(s, "array") && !strings.HasPrefix(word, "[") && !strings.Contains(word, ",") {
+		} else if allows(s, "array") && (kind != "string" || oneItem.MatchString(word) && !noItem.MatchString(word)) {
 			value = []any{value}
 		}
 	}

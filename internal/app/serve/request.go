@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/seal"
 )
 
 // A completionRequest is what a client sends.
@@ -81,7 +82,10 @@ func (s *server) request(c completionRequest) (req chat.Request, p *problem) {
 	if question < 0 {
 		return req, bad("messages holds no user turn")
 	}
-	turns[question] = s.Ask(turns[question].Content)
+	asked := turns[question].Content
+	turns[question] = s.Ask(asked)
+	turns[question].Asked = asked
+	req.Thread = seal.Hash(append([]string{fmt.Sprint(req.Seed), string(c.fields["user"]), seal.Canonical(c.fields["tools"])}, system...)...)
 
 	if req.Messages = s.Preamble(); len(system) > 0 {
 		s.say("a client sent system text, which follows the arm's own and is no part of what was measured")

@@ -47,7 +47,10 @@ func Try(ctx context.Context, path, out string, say func(string), show func(Cell
 	}
 	t := &trial{plan: p, ledger: l, cast: cast.New(p, l, say), grid: p.Tasting()}
 	defer t.cast.Close()
-	for _, step := range []func() error{t.cast.CheckSeals, t.cast.Ready, func() error { return t.cast.Open(ctx) }, func() error { return t.play(ctx, show) }} {
+	for _, step := range []func() error{
+		func() error { return t.cast.CheckSetpoints(ctx) }, t.cast.CheckSeals, t.cast.Ready,
+		func() error { return t.cast.Open(ctx) }, func() error { return t.play(ctx, show) },
+	} {
 		if err == nil {
 			err = step()
 		}
