@@ -182,7 +182,7 @@ linters:
             - github.com/masterwork/masterwork/internal/limit
             - github.com/masterwork/masterwork/internal/text
         cell:
-          files: ["**/internal/battery/*.go", "**/internal/differ/*.go", "**/internal/cell/*.go", "**/internal/chat/*.go", "**/internal/disk/*.go", "**/internal/fault/*.go", "**/internal/limit/*.go", "**/internal/rank/*.go", "**/internal/text/*.go"]
+          files: ["**/internal/battery/*.go", "**/internal/differ/*.go", "**/internal/cell/*.go", "**/internal/chat/*.go", "**/internal/disk/*.go", "**/internal/fault/*.go", "**/internal/limit/*.go", "**/internal/rank/*.go", "**/internal/redact/*.go", "**/internal/text/*.go"]
           list-mode: lax
           deny: [{pkg: github.com/masterwork/masterwork/, desc: imports point down}]
           allow:

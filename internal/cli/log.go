@@ -50,7 +50,7 @@ func logCommand(t *terminal) *cobra.Command {
 	flags.StringVar(&filter.Name, "name", "", "only runs whose name holds `TEXT`")
 	flags.StringVar(&filter.Arm, "arm", "", "only the candidate `ARM`")
 	flags.StringVar(&filter.Since, "since", "", "only runs from `DATE` on, such as 2026-03-31 (UTC)")
-	flags.BoolVar(&filter.All, "all", false, "list pilots and tries too")
+	flags.BoolVar(&filter.All, "all", false, "list pilots, tries and a search's development runs too")
 	flags.BoolVar(&asJSON, "json", false, "print the runs as JSON")
 	flags.StringVar(&out, "out", "", "find rehearsals in `DIR` in place of the workshop's runs/")
 	return cmd
@@ -73,6 +73,11 @@ func (t *terminal) logTable(entries []history.Entry) {
 		run := []string{e.Date.UTC().Format("2006-01-02 15:04"), e.Run, dash(text.Head(e.Question, questionWidth))}
 		for _, c := range e.Candidates {
 			candidate := []string{c.Arm, dash(string(c.Verdict))}
+			for _, d := range e.Decisions {
+				if d.Arm == c.Arm {
+					candidate[1] = string(c.Verdict) + " (decided: " + d.Decide + ")"
+				}
+			}
 			if c.NotUpheld != "" {
 				candidate[1] += " (not upheld)"
 				notUpheld = append(notUpheld, c.NotUpheld)

@@ -36,6 +36,7 @@ type Entry struct {
 	Gate       string              `json:"gate,omitempty"`
 	Candidates []Candidate         `json:"candidates"`
 	Signatures []results.Signature `json:"signatures,omitempty"`
+	Decisions  []*ledger.Decision  `json:"decisions,omitempty"`
 }
 
 // A Candidate is what came of one arm. The incumbent is one only where it played alone.
@@ -61,7 +62,19 @@ func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
 		c.NotUpheld = recount(l, *rec, c.Rules)
 		e.Candidates = append(e.Candidates, c)
 	}
+	for _, d := range l.Decisions {
+		if d.Run == rec.Run {
+			e.Decisions = append(e.Decisions, d)
+		}
+	}
 	return e
+}
+
+func fruitless(s *ledger.Search) Entry {
+	return Entry{
+		Date: s.Date, Run: s.Name, Kind: "search", Question: s.Question, Verdict: verdict.NoDurableResult, Reason: "it stopped " + s.Stopped + ", with no finalist",
+		Stamps: s.Stamps, Spec: s.Spec, Candidates: []Candidate{{Arm: incumbent, Verdict: verdict.NoDurableResult, Rules: []results.Row{}}},
+	}
 }
 
 // armsOf lists a record's candidates by name. A held run has no rows, so only its hashes know them.

@@ -13,7 +13,7 @@ import (
 
 // A Filter is what a user asked to see, as typed. An empty field lets everything through.
 type Filter struct {
-	All      bool     // pilots and tries too
+	All      bool     // pilots, tries and a search's development runs too
 	Verdicts []string // or their beginnings
 	Name     string   // any part of a run's name
 	Arm      string
@@ -34,7 +34,7 @@ func (h *History) Select(f Filter) ([]Entry, error) {
 	}
 	kept := []Entry{}
 	for _, e := range h.Entries {
-		aside := e.Kind == ledger.Pilot || e.Kind == ledger.Try
+		aside := e.Kind == ledger.Pilot || e.Kind == ledger.Try || e.Kind == ledger.Develop
 		if aside && !f.All || e.Date.Before(since) || !strings.Contains(strings.ToLower(e.Run), strings.ToLower(f.Name)) {
 			continue
 		}
@@ -61,7 +61,7 @@ func parseSince(typed string) (time.Time, error) {
 }
 
 var known = []verdict.Verdict{
-	verdict.Accepted, verdict.Rejected, verdict.Unresolved, verdict.NeedsSignature, verdict.Complete, verdict.Diagnostic, Unfinished,
+	verdict.Accepted, verdict.Rejected, verdict.Unresolved, verdict.NeedsSignature, verdict.Complete, verdict.Diagnostic, verdict.NoDurableResult, Unfinished,
 	verdict.HeldWithoutPurpose, verdict.HeldWithoutMeasurement, verdict.HeldAtGate, verdict.HeldAtMeasurement, verdict.HeldAtSeal,
 	verdict.HeldAtCompleteness, verdict.HeldForLabelling, verdict.HeldAtBudget, verdict.HeldAtSetpoint,
 }

@@ -70,6 +70,12 @@ func entries(l *ledger.Ledger, rehearsal bool) (all []Entry) {
 			all = append(all, ended(l, ledger.Run, l.LastEnd(end.Journal).Record))
 		}
 	}
+	// A search with finalists has their run to speak for it.
+	for _, s := range l.Searches {
+		if s == l.Searched(s.ID) && len(s.Finalists) == 0 {
+			all = append(all, fruitless(s))
+		}
+	}
 	return all
 }
 

@@ -2,6 +2,7 @@
 package starter
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"maps"
@@ -32,6 +33,7 @@ type example struct {
 	about    string
 	also     []string // what it needs besides the files that bear its name
 	unfrozen bool
+	command  string // unless it is run
 }
 
 var examples = map[string]example{
@@ -40,6 +42,7 @@ var examples = map[string]example{
 	"cheaper":      {about: "A shorter prompt must save tokens and lose little, with bands from a pilot:", also: []string{"specs/sums"}},
 	"signed":       {about: "A ceremony on the simulated model, and a rule that waits for a person:", also: []string{"specs/sums", "corpus"}},
 	"battery":      {about: "The whole line on the simulated model, from a ceremony through the standard battery:", also: []string{"corpus"}},
+	"improve":      {about: "A search on the simulated model, where every gain is luck:", also: []string{"specs/sums"}, command: "improve"},
 	"local-model": {
 		about: "A real ceremony on a real model. Put llama.cpp's llama-server on your PATH and a chat model\n" +
 			"at specs/local-model/model.gguf, then:",
@@ -84,7 +87,7 @@ func Write(dir, name string) (*Kit, error) {
 		return nil, fault.New("there is no example named %q", name).Hint("%s", text.Suggest(name, Examples()))
 	}
 	spec := filepath.Join(dir, "specs", name+".cue")
-	kit := &Kit{About: e.about, Steps: [][]string{{"run", spec}}}
+	kit := &Kit{About: e.about, Steps: [][]string{{cmp.Or(e.command, "run"), spec}}}
 	if e.unfrozen {
 		kit.Steps = slices.Insert(kit.Steps, 0, []string{"freeze", spec})
 	}
