@@ -33,6 +33,11 @@ linters:
             - {pkg: os, desc: it must stay pure}
             - {pkg: net, desc: it must stay pure}
             - {pkg: time, desc: it must stay pure}
+        light:
+          files: ["!**/internal/temporal/**", "!**/cmd/masterwork-temporal/**"]
+          deny:
+            - {pkg: go.temporal.io, desc: masterwork must stay light}
+            - {pkg: github.com/masterwork/masterwork/internal/temporal, desc: masterwork must stay light}
         app:
           files: ["**/internal/app/**"]
           deny:

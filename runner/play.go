@@ -36,7 +36,9 @@ func (l *line) play(ctx context.Context) error {
 	if err == nil && len(toPlay) > 0 {
 		l.opt.Progress(g.finished, l.board.planned())
 		g.await(l.worldFirst(toPlay))
-		err = g.each(ctx, toPlay, g.playCell)
+		if err = l.sit(); err == nil {
+			err = g.each(ctx, toPlay, g.playCell)
+		}
 		if ctx.Err() == nil {
 			err = cmp.Or(l.setpoints(ctx), err)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/cast"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -32,6 +33,8 @@ type Options struct {
 	// Relabel has the judge replace every label. That stamps the run, and after
 	// a verdict makes it DIAGNOSTIC.
 	Relabel bool
+	// Carrier, if set, takes the cells to workers on other machines.
+	Carrier cell.Carrier
 
 	// These may be nil. None is called concurrently with itself.
 	Note      func(string)
@@ -181,7 +184,7 @@ func (l *line) open() (err error) {
 	}
 	l.journal.Adopt(func(id string) bool { return l.ledger.StartOf(id) != nil })
 	l.cast = cast.New(l.Plan, l.ledger, l.opt.Note)
-	l.cast.Run = l.dir
+	l.cast.Run, l.cast.Carrier = l.dir, l.opt.Carrier
 	l.keepNames()
 	return nil
 }
@@ -218,6 +221,7 @@ func (l *line) keepNames() {
 
 func (l *line) close() {
 	l.cast.Close()
+	l.rise()
 	_ = l.journal.Close() // every line that matters has been written and synced
 }
 

@@ -5,12 +5,14 @@ package cast
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/plan"
@@ -26,6 +28,10 @@ type Cast struct {
 	Pieces map[string]seal.Piece
 	// Run is the folder that keeps what arms change in their workdirs. Empty keeps nothing.
 	Run string
+	// Carrier, if set, takes the cells to workers. Sitting is alike for the drivers
+	// that may take up each other's orders.
+	Carrier cell.Carrier
+	Sitting string
 
 	plan    *plan.Plan
 	ledger  *ledger.Ledger
@@ -33,6 +39,7 @@ type Cast struct {
 	pool    *provider.Pool
 	players []cell.Player
 	replays map[*arm.Arm]*replay
+	opening sync.Map // on a worker: by arm, what opens it once
 
 	mu      sync.Mutex
 	scratch string // holds the workdirs, once one is needed
@@ -46,7 +53,7 @@ func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
 		s.Strike = keys.FromError
 	}
 	c := &Cast{
-		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say, replays: map[*arm.Arm]*replay{},
+		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say, replays: map[*arm.Arm]*replay{}, players: make([]cell.Player, len(p.Arms)),
 		pool: &provider.Pool{Keys: keys, Concurrency: p.Spec.Concurrency, Say: say},
 	}
 	for _, a := range p.Arms {
@@ -69,30 +76,25 @@ func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
 // Close stops the servers that were launched, and removes the workdirs.
 func (c *Cast) Close() {
 	if c.pool.Close(); c.scratch != "" {
-		workdir.Remove(c.scratch)
+		disk.Remove(c.scratch)
 		c.forget()
 		c.scratch = ""
 	}
 }
 
-// Ready says what this machine lacks to play: a key, or a program.
+// Ready says what this machine lacks for its part of the run: a key, or a program.
 func (c *Cast) Ready() error {
-	var workdirs []string
-	for _, s := range c.plan.Scenes {
-		workdirs = append(workdirs, s.Workdir.Path)
+	here := slices.DeleteFunc(slices.Clone(c.plan.Arms), c.elsewhere)
+	if err := c.ready(here); err != nil {
+		return err
 	}
-	for _, a := range c.plan.Arms {
-		if err := a.Ready(workdirs); err != nil {
+	for _, piece := range c.Due() {
+		if err := piece.Model.Ready(); err != nil {
 			return err
 		}
-		if piece := c.plan.Pieces[a]; piece != nil && piece.Due() {
-			if err := piece.Model.Ready(); err != nil {
-				return err
-			}
-		}
 	}
-	for _, s := range c.plan.Scenes {
-		if err := s.Ready(); err != nil {
+	if len(here) > 0 {
+		if err := c.scenesReady(); err != nil {
 			return err
 		}
 	}
@@ -102,11 +104,35 @@ func (c *Cast) Ready() error {
 	return nil
 }
 
+func (c *Cast) elsewhere(a *arm.Arm) bool { return c.Carrier != nil && !a.Recorded() }
+
+func (c *Cast) ready(arms []*arm.Arm) error {
+	var workdirs []string
+	for _, s := range c.plan.Scenes {
+		workdirs = append(workdirs, s.Workdir.Path)
+	}
+	for _, a := range arms {
+		if err := a.Ready(workdirs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cast) scenesReady() error {
+	for _, s := range c.plan.Scenes {
+		if err := s.Ready(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Knock finds an endpoint at which nothing listens, without making a call.
 func (c *Cast) Knock(ctx context.Context) error {
 	knocked := map[string]bool{}
 	for _, a := range c.plan.Arms {
-		if a.Model != nil && !knocked[a.Model.Endpoint] {
+		if a.Model != nil && !c.elsewhere(a) && !knocked[a.Model.Endpoint] {
 			knocked[a.Model.Endpoint] = true
 			if err := a.Model.Knock(ctx); err != nil {
 				return err
@@ -124,21 +150,23 @@ func (c *Cast) Open(ctx context.Context) error {
 	if err := c.HoldCeremonies(ctx); err != nil {
 		return err
 	}
-	for _, a := range c.plan.Arms {
-		if a.Recorded() {
-			c.players = append(c.players, nil) // its replay may be yet to be produced
+	for i, a := range c.plan.Arms {
+		if a.Recorded() || c.elsewhere(a) { // a replay may be yet to be produced
 			continue
 		}
-		player, err := a.Open(ctx, c.pool)
-		if err == nil && c.plan.Worlds() {
-			err = c.pool.CheckTools(ctx, a.Model)
-		}
-		if err != nil {
+		if err := c.open(ctx, i); err != nil {
 			return err
 		}
-		c.players = append(c.players, player)
 	}
 	return nil
+}
+
+func (c *Cast) open(ctx context.Context, index int) (err error) {
+	a := c.plan.Arms[index]
+	if c.players[index], err = a.Open(ctx, c.pool); err == nil && c.plan.Worlds() {
+		err = c.pool.CheckTools(ctx, a.Model)
+	}
+	return err
 }
 
 // Play plays one cell of the arm with that index. A lost cell comes with its
@@ -150,6 +178,8 @@ func (c *Cast) Play(ctx context.Context, index int, t plan.Task) (play cell.Play
 		player = c.replays[a]
 	}
 	switch job := t.Scene.Job(a.Name, t.Case, t.Seed); {
+	case c.elsewhere(a):
+		play, err = remote{c, a, t}.Play(ctx, job)
 	case t.Scene.Workdir.Path != "":
 		play, err = c.inWorkdir(ctx, t.Scene, player, job)
 	case a.Simulated(), a.Recorded(): // neither takes any time of its own
@@ -182,6 +212,9 @@ func (c *Cast) patiently(ctx context.Context) (context.Context, context.CancelFu
 
 // Score measures a play, and removes its workdir.
 func (c *Cast) Score(ctx context.Context, s *scene.Scene, play cell.Play) ([]cell.Score, error) {
+	if play.Scores != nil {
+		return play.Scores, nil
+	}
 	if play.Dir == "" && play.Status == cell.Done && s.GradesWork() {
 		if err := c.rebuild(ctx, s, &play); ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -56,7 +56,7 @@ func (c *Cast) inWorkdir(ctx context.Context, s *scene.Scene, player cell.Player
 	}
 	if changes != nil {
 		// A try keeps nothing, but may need them to grade.
-		play.Changes, err = workdir.Save(cmp.Or(c.Run, c.scratch), changes)
+		play.Changes, err = workdir.Save(c.kept(), changes)
 	}
 	if s.Editable != nil {
 		workdir.Discard(play.Dir)
@@ -67,10 +67,7 @@ func (c *Cast) inWorkdir(ctx context.Context, s *scene.Scene, player cell.Player
 
 // rebuild makes a play's workdir again from the changes that were kept.
 func (c *Cast) rebuild(ctx context.Context, s *scene.Scene, play *cell.Play) error {
-	c.mu.Lock()
-	kept := cmp.Or(c.Run, c.scratch)
-	c.mu.Unlock()
-	changes, err := workdir.Load(kept, play.Changes)
+	changes, err := workdir.Load(c.kept(), play.Changes)
 	if err == nil {
 		err = c.prepare(ctx, s, play)
 	}
@@ -81,4 +78,11 @@ func (c *Cast) rebuild(ctx context.Context, s *scene.Scene, play *cell.Play) err
 		play.Dir = ""
 	}
 	return err
+}
+
+// kept is the folder that holds what arms changed.
+func (c *Cast) kept() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return cmp.Or(c.Run, c.scratch)
 }

@@ -113,6 +113,8 @@ type Play struct {
 	Dir     string `json:"-"`
 	// PutBack restores the checks' own files in Dir.
 	PutBack func() error `json:"-"`
+	// Scores are those of the worker that played it, where its workdir stood.
+	Scores []Score `json:"-"`
 	// Broken is set on a failed cell when its world broke, which is not the arm's to pay for.
 	Broken bool `json:"broken,omitempty"`
 }

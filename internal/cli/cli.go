@@ -55,16 +55,26 @@ func exitFor(v verdict.Verdict) exit {
 
 // Main runs one command and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
+	t := newTerminal(stdout, stderr)
+	return execute(t, rootCommand(t), args)
+}
+
+func execute(t *terminal, root *cobra.Command, args []string) int {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	t := newTerminal(stdout, stderr)
-	root := rootCommand(t)
+	cobra.EnableCommandSorting, root.SilenceUsage, root.SilenceErrors = false, true, true
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fault.New("%v", err).Hint("see %s --help", cmd.CommandPath())
+	})
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(t.stdout)
+	root.SetErr(t.stderr)
 	err := root.ExecuteContext(ctx)
 	t.endProgress()
 
@@ -90,20 +100,12 @@ func Main(args []string, stdout, stderr io.Writer) int {
 }
 
 func rootCommand(t *terminal) *cobra.Command {
-	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "masterwork",
 		Short: "Find out whether a change to an LLM agent helped",
 		Long: "masterwork finds out whether a change to an LLM agent helped, by rules frozen before the run.\n" +
 			"It refuses to answer when the run cannot support an answer. Start with masterwork init.\n\n" + exitHelp,
-		SilenceUsage: true, SilenceErrors: true,
 	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
-	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fault.New("%v", err).Hint("see %s --help", cmd.CommandPath())
-	})
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {
@@ -111,7 +113,7 @@ func rootCommand(t *terminal) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start:", initCommand(t), runCommand(t))
+	group("Start:", initCommand(t), runCommand(t, nil))
 	group("Before a run:", bandCommand(t), freezeCommand(t), ceremonyCommand(t), sealCommand(t), qualifyCommand(t))
 	group("When held:", labelCommand(t), signCommand(t))
 	group("In CI:", gateCommand(t), verifyCommand(t))

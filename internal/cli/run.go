@@ -21,7 +21,8 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-func runCommand(t *terminal) *cobra.Command {
+// runCommand plays on this machine if the engine is nil.
+func runCommand(t *terminal, e Engine) *cobra.Command {
 	var out string
 	var dryRun, taste, diagnostic, relabel, asJSON bool
 	cmd := &cobra.Command{
@@ -33,7 +34,7 @@ func runCommand(t *terminal) *cobra.Command {
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opt := t.options(out)
-			opt.Diagnostic, opt.Relabel = diagnostic, relabel
+			opt.Diagnostic, opt.Relabel, opt.Carrier = diagnostic, relabel, e
 			required, err := required(cmd)
 			switch {
 			case err != nil:
@@ -45,6 +46,13 @@ func runCommand(t *terminal) *cobra.Command {
 			case dryRun:
 				return t.dryRun(cmd.Context(), args[0], opt, asJSON)
 			}
+			if e != nil {
+				disconnect, err := e.Connect(cmd.Context(), t.noted)
+				if err != nil {
+					return err
+				}
+				defer disconnect()
+			}
 			result, err := runner.Run(cmd.Context(), args[0], opt)
 			t.stepSummary(result)
 			if err = t.ended(result, err, asJSON); err == nil && required {
@@ -55,7 +63,11 @@ func runCommand(t *terminal) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&dryRun, "dry-run", false, "make every check, and show the calls and cost to come")
-	flags.BoolVar(&taste, "try", false, "play each scene's first three cases, and show replies and scores")
+	if e == nil {
+		flags.BoolVar(&taste, "try", false, "play each scene's first three cases, and show replies and scores")
+	} else {
+		cmd.Example = "  masterwork-temporal run trial.cue --address temporal:7233"
+	}
 	flags.BoolVar(&diagnostic, "diagnostic", false, "ignore the gate and decide nothing; the cases then count as seen")
 	flags.BoolVar(&relabel, "relabel", false, "have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
 	flags.String("require", "", "with `ACCEPTED`, exit 0 only for an acceptance that is not simulated")

@@ -105,6 +105,9 @@ func (s *Scene) loadSetting(root string) (err error) {
 // HasCases reports whether the scene samples cases, and not only seeds.
 func (s *Scene) HasCases() bool { return s.Scene.Cases != nil }
 
+// Case returns the case of an id, or nil.
+func (s *Scene) Case(id string) *Case { return s.byID[id] }
+
 // Asks reports whether the scene's question shows a column.
 func (s *Scene) Asks(column string) bool { return slices.Contains(s.ask.columns, column) }
 

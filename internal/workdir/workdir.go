@@ -26,10 +26,7 @@ func Copy(source, parent string) (dir string, err error) {
 }
 
 // Discard removes what Copy made.
-func Discard(dir string) { Remove(filepath.Dir(dir)) }
-
-// Remove is [disk.Remove].
-func Remove(dir string) { disk.Remove(dir) }
+func Discard(dir string) { disk.Remove(filepath.Dir(dir)) }
 
 // Hold remembers files and folders of a copy, and returns what puts them back:
 // as they were, or gone if they were absent. It follows no link that the arm may have left.
