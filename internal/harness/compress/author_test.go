@@ -44,7 +44,7 @@ func (a *author) value() string {
 func (a *author) prose() string {
 	var b strings.Builder
 	for range 1 + a.IntN(8) {
-		b.WriteString(a.pick("", "", "- ", "   - ", "2. ", "## ", "\t") + a.pick("The", "It", "**Note:**", "Déjà"))
+		b.WriteString(a.pick("", "", "- ", "   - ", "2. ", "## ") + a.pick("The", "It", "**Note:**", "Déjà"))
 		for range 2 + a.IntN(14) {
 			word := a.pick("the", "a", "not", "please", "server", "garden", "answer", "slowly", "**bold**", "naïve", "日本語", "🙂", " ")
 			if a.IntN(14) == 0 {
@@ -55,6 +55,9 @@ func (a *author) prose() string {
 			b.WriteString(" " + word)
 		}
 		b.WriteString(a.pick(". ", ".\n", ":\n", ".\n\n", "\r\n\r\n"))
+		if a.IntN(25) == 0 {
+			b.WriteString("\n\n" + a.plant(a.pick("def f(a):\n\treturn the a", "client:\n  tls: off\n\nmode: a b", "-the old\n+the new")) + "\n\n")
+		}
 		if a.IntN(15) == 0 {
 			b.WriteString("\n```\n" + a.plant("if the a:\n\n    "+a.letters("xyz", 9)+"  **b**") + "\n```\n")
 		}

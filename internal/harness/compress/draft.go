@@ -7,11 +7,15 @@ const (
 	original = iota
 	tidy     // without decoration
 	tight    // without filler words, or with JSON's keys factored out
-	remnant  // what pruning leaves: the sentences that hold critical values
+	remnant  // what pruning leaves: the sentences that hold critical values or warn
 	levels
 )
 
-const cutMark = "[cut]"
+const (
+	cutMark = "[cut]"
+	gap     = "…" // where text was pruned, so that what is left does not read as running on
+	gapLine = gap + "\n"
+)
 
 var (
 	rewrittenMarks = [levels]string{"", "[rewritten 1x]\n", "[rewritten 2x]\n", "[rewritten 3x]\n"}
@@ -20,12 +24,13 @@ var (
 
 // A passage is the unit that is scored, pruned and composed back.
 type passage struct {
-	draft    *draft
-	forms    [levels]string
-	level    int
-	values   []string // the critical ones, in order
-	composed bool
-	words    []string // for ranking, once they are needed
+	draft      *draft
+	prev, next *passage
+	forms      [levels]string
+	level      int
+	values     []string // the critical ones, in order
+	composed   bool
+	words      []string // for ranking, once they are needed
 }
 
 func (p *passage) form() string {
@@ -33,6 +38,11 @@ func (p *passage) form() string {
 		return ""
 	}
 	return p.forms[p.level]
+}
+
+// afterGap reports whether it is in view and the passage before it is not.
+func (p *passage) afterGap() bool {
+	return p != nil && p.prev != nil && p.forms[p.level] != "" && p.prev.forms[p.prev.level] == ""
 }
 
 func (p *passage) prunable() bool { return p.forms[remnant] != p.forms[tight] }
@@ -66,12 +76,18 @@ type draft struct {
 
 func (d *draft) add(p *passage) {
 	p.draft = d
+	if n := len(d.passages); n > 0 {
+		p.prev, d.passages[n-1].next = d.passages[n-1], p
+	}
 	d.passages = append(d.passages, p)
 	d.total(p, 1)
 }
 
 func (d *draft) total(p *passage, sign int) {
 	d.bytes += sign * len(p.forms[p.level])
+	if p.afterGap() || p.next.afterGap() {
+		d.bytes += sign * len(gapLine)
+	}
 	if p.forms[p.level] != "" {
 		d.depths[p.rewrites()] += sign
 	}
@@ -110,6 +126,9 @@ func (d *draft) text() string {
 	b.Grow(d.size())
 	b.WriteString(d.mark())
 	for _, p := range d.passages {
+		if p.afterGap() {
+			b.WriteString(gapLine)
+		}
 		b.WriteString(p.form())
 	}
 	return strings.TrimSuffix(b.String(), "\n")

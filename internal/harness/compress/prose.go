@@ -1,48 +1,27 @@
 package compress
 
 import (
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/masterwork/masterwork/internal/rank"
 )
 
 // fillers can go without changing what a sentence claims. No negation, quantifier, modal or tense is among them.
 var fillers = setOf(`the The a an please Please kindly Kindly basically Basically actually Actually, Certainly! Sure! Great!`)
 
-// prosePassage makes the forms of a paragraph. Its remnant keeps each sentence with a value
-// that has not been said, or with any value if it is a source, under the lines that head it.
-func prosePassage(sentences []sentence, said map[string]bool, source bool) *passage {
+// prosePassage makes the forms of a paragraph. Its remnant has the sentences that [choose] kept, and a gap for each run of others.
+func prosePassage(sentences []sentence) *passage {
 	p := &passage{}
-	keep := make([]bool, len(sentences))
-	var heads []int // the sentences that the present one is under
-	for i, s := range sentences {
-		if s.blank() {
-			continue
-		}
-		for len(heads) > 0 && sentences[heads[len(heads)-1]].depth >= s.depth {
-			heads = heads[:len(heads)-1]
-		}
-		for _, value := range s.values {
-			keep[i] = keep[i] || source || !said[value] || coincides(value)
-			said[value] = true
-		}
-		// "Do not use it" must not be parted from the value that it is about.
-		keep[i] = keep[i] || i > 0 && keep[i-1] && len(sentences[i-1].values) > 0 && denies(s.text)
-		for n := len(heads) - 1; keep[i] && n >= 0; n-- {
-			keep[heads[n]] = true
-		}
-		heads, p.values = append(heads, i), append(p.values, s.values...)
+	for _, s := range sentences {
+		p.values = append(p.values, s.values...)
 	}
-
+	owed := "" // the gap for what has been dropped since the last kept sentence
 	var forms [levels]strings.Builder
 	for i := 0; i < len(sentences); i++ {
 		s, times := sentences[i], 1
 		if forms[original].WriteString(s.text); s.blank() {
 			continue
 		}
-		tidied, tightened, kept := s.rewritten(tidy), s.rewritten(tight), keep[i]
+		tidied, tightened, kept := s.rewritten(tidy), s.rewritten(tight), s.keep
 		opensLine := i == 0 || sentences[i-1].endsLine()
 		for ; opensLine && s.endsLine() && i+1 < len(sentences) && sentences[i+1].text == s.text; i++ {
 			forms[original].WriteString(s.text)
@@ -50,25 +29,26 @@ func prosePassage(sentences []sentence, said map[string]bool, source bool) *pass
 		}
 		forms[tidy].WriteString(repeated(tidied, times))
 		forms[tight].WriteString(repeated(tightened, times))
-		if kept {
-			forms[remnant].WriteString(repeated(tightened, times))
-		} else if left := forms[remnant].String(); s.endsLine() && left != "" && !strings.HasSuffix(left, "\n") {
-			forms[remnant].WriteByte('\n') // or the next line would run on from this one's start
+		switch {
+		case kept:
+			forms[remnant].WriteString(owed + repeated(tightened, times))
+			owed = ""
+		case s.endsLine():
+			owed = gapLine
+		default:
+			owed = gap + " "
 		}
+	}
+	if forms[remnant].Len() > 0 {
+		forms[remnant].WriteString(owed)
 	}
 	for level := range forms {
 		p.forms[level] = forms[level].String()
 	}
+	if len(p.forms[remnant]) >= len(p.forms[tight]) { // the gaps cost more than what they stand for
+		p.forms[remnant] = p.forms[tight]
+	}
 	return p
-}
-
-// coincides reports whether a value is a number so small that its having been said shows nothing.
-func coincides(value string) bool { return len(value) <= 2 && strings.Trim(value, "0123456789") == "" }
-
-var negations = setOf(`no not never none nor neither cannot t without`) // "t" is the end of "don't"
-
-func denies(text string) bool {
-	return slices.ContainsFunc(rank.Words(text), func(word string) bool { return negations[word] })
 }
 
 // repeated writes a run of equal lines once, with their number, if that is shorter.
@@ -94,7 +74,7 @@ func (s sentence) rewritten(level int) string {
 	for i, t := range s.tokens {
 		last := i == len(s.tokens)-1
 		quoted = quoted != (strings.Count(t.text, `"`)%2 == 1)
-		if level == tight && !quoted && !last && fillers[t.text] && !needed(t.text, s.tokens[i+1].text) {
+		if level == tight && !quoted && !last && fillers[t.text] && !needed(t.text, s.tokens[i+1].text, i == 0) {
 			continue
 		}
 		b.WriteString(unbold(t))
@@ -110,8 +90,11 @@ func (s sentence) rewritten(level int) string {
 // notArticleBefore are words after which "a" is a name, or is what tells "a few" from "few".
 var notArticleBefore = setOf(`few little and or is was has to in with from`)
 
-func needed(filler, next string) bool {
-	return filler == "a" && (notArticleBefore[next] || next[0] < 'A' || len(next) == 1)
+func needed(filler, next string, opens bool) bool {
+	if filler == "A" && !opens { // as in "Plan A"
+		return true
+	}
+	return (filler == "a" || filler == "A") && (notArticleBefore[next] || next[0] < 'A' || len(next) == 1)
 }
 
 // unbold takes Markdown's emphasis from a word, unless the stars may be part of a value, as in a glob.

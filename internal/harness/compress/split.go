@@ -3,40 +3,37 @@ package compress
 import (
 	"iter"
 	"strings"
+
+	"github.com/masterwork/masterwork/internal/chat"
 )
 
 // passageBytes is the length at which a long paragraph is parted.
 const passageBytes = 800
 
-// A sentence is a piece of prose, a line of code or a fenced block. Joined, a text's sentences are that text.
+// A sentence is a piece of prose, or a block that must stay in one piece. Joined, a text's sentences are that text.
 type sentence struct {
 	text   string
 	lead   string  // the indent and bullet, if it opens a line
 	tokens []token // none if it is blank, or must stay as it is
 	values []string
 	depth  int // a line belongs to the last one that is less deep
+
+	verbatim bool // not plainly prose, so never changed
+	keep     bool // when its passage is pruned
 }
 
 func (s sentence) blank() bool { return strings.Trim(s.text, jsonSpace) == "" }
 
 func (s sentence) endsLine() bool { return strings.HasSuffix(s.text, "\n") }
 
-func sentencesOf(text string) iter.Seq[sentence] {
+func sentencesOf(m chat.Message) iter.Seq[sentence] {
 	return func(yield func(sentence) bool) {
-		for rest := text; rest != ""; {
-			line := firstLine(rest)
-			var sentences []sentence
-			if block := fenced(rest); block != "" {
-				line, sentences = block, []sentence{{text: block, values: []string{strings.Trim(block, jsonSpace)}, depth: 2}}
-			} else {
-				sentences = sentencesIn(line)
-			}
-			for _, s := range sentences {
+		for _, b := range blocksOf(m.Content, m.Role != chat.Result) {
+			for _, s := range b.sentences() {
 				if !yield(s) {
 					return
 				}
 			}
-			rest = rest[len(line):]
 		}
 	}
 }
@@ -119,10 +116,10 @@ func endsSentence(word, next string) bool {
 }
 
 // paragraphsOf parts a text at its blank lines, but keeps a heading with what it introduces.
-func paragraphsOf(text string) (paragraphs [][]sentence) {
+func paragraphsOf(m chat.Message) (paragraphs [][]sentence) {
 	var open []sentence
 	size, parted, introduces := 0, false, true
-	for s := range sentencesOf(text) {
+	for s := range sentencesOf(m) {
 		if s.blank() {
 			open, parted = append(open, s), !introduces
 			continue
@@ -131,10 +128,10 @@ func paragraphsOf(text string) (paragraphs [][]sentence) {
 		if s.depth > 2 { // indented, and better not parted from the line that it is under
 			most *= 4
 		}
-		if size > 0 && (parted || size+len(s.text) > most) {
+		if size > 0 && (!s.verbatim || !open[len(open)-1].verbatim) && (parted || size+len(s.text) > most) {
 			paragraphs, open, size = append(paragraphs, open), nil, 0
 		}
-		open, size, parted = append(open, s), size+len(s.text), false
+		open, size, parted = append(open, s), size+len(s.text), s.verbatim
 		introduces = s.depth == 0 || strings.HasSuffix(strings.TrimRight(s.text, "*"+jsonSpace), ":")
 	}
 	return append(paragraphs, open)

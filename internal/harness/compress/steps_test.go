@@ -64,7 +64,8 @@ func ExampleFit() {
 	// [rewritten 2x]
 	// [#1(HAT136,EWR,152)]
 	// [pruned; rewritten 3x]
-	// fare is not refundable after 48 hours.
+	// …
+	// … fare is not refundable after 48 hours.
 }
 
 func TestPruneTakesTheIrrelevantAndTheOld(t *testing.T) {
@@ -100,13 +101,13 @@ func TestRewriteIsTighterForOlderMessages(t *testing.T) {
 func TestWhatAResultBecomes(t *testing.T) {
 	const chatter = "\n\nNothing else happened that would be worth telling anybody about."
 	for was, want := range map[string]string{
-		"The port is 8080. Do not use it. It was chosen long ago." + chatter: "port is 8080. Do not use it. ",
-		"Staging:\n  - owner unknown\n  - port 80" + chatter:                 "Staging:\n  - port 80",
-		"Then run make the   docs" + chatter:                                 "Then run make the   docs",
-		"$ deploy the thing" + chatter:                                       "$ deploy the thing",
+		"The port is 8080. Do not use it. It was chosen long ago." + chatter: "port is 8080. Do not use it. …",
+		"Staging:\n  - owner unknown\n  - port 80" + chatter:                 "Staging:\n  - owner unknown\n  - port 80\n",
+		"Then run make the   docs" + chatter:                                 "Then run make the   docs\n",
+		"$ deploy the thing" + chatter:                                       "$ deploy the thing\n",
 		`It printed "the end of a file" 2 times.` + chatter:                  `It printed "the end of a file" 2 times.`,
-		"    total = a + the_rest" + chatter:                                 "    total = a + the_rest",
-		`Got {"state": "all is well"}` + chatter:                             `Got {"state": "all is well"}`,
+		"    total = a + the_rest" + chatter:                                 "    total = a + the_rest\n",
+		`Got {"state": "all is well"}` + chatter:                             `Got {"state": "all is well"}` + "\n",
 		strings.Repeat("retrying after error E42\n", 9):                      "retrying after error E42\n[that line 9 times]",
 		`{"zip":  "007", "n":  1.10, "s":  "null", "t":  "a, b", "u":  "x"}`: `#1{zip:"007",n:1.10,s:"null",t:"a, b",u:x}`,
 	} {

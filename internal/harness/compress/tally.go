@@ -11,7 +11,7 @@ func valuesIn(m chat.Message) (values []string) {
 	if data, ok := dataOf(m); ok {
 		return scalars(m.Content, data)
 	}
-	for s := range sentencesOf(m.Content) {
+	for s := range sentencesOf(m) {
 		values = append(values, s.values...)
 	}
 	return values

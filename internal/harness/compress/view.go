@@ -118,10 +118,12 @@ func passagesOf(m chat.Message, said map[string]bool, shapes *shapes) (passages 
 		}
 		return []*passage{p}
 	}
-	for _, paragraph := range paragraphsOf(m.Content) {
-		// An assistant mostly repeats what it was told. A tool is a source, in which
-		// a number that was seen before may well mean something else.
-		passages = append(passages, prosePassage(paragraph, said, m.Role == chat.Result))
+	paragraphs := paragraphsOf(m)
+	// An assistant mostly repeats what it was told. A tool is a source, in which
+	// a number that was seen before may well mean something else.
+	choose(paragraphs, said, m.Role == chat.Result)
+	for _, paragraph := range paragraphs {
+		passages = append(passages, prosePassage(paragraph))
 	}
 	return passages
 }
