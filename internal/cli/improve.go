@@ -13,7 +13,7 @@ func improveCommand(t *terminal) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "improve SPEC",
-		Short: "Search for a better incumbent, and put the finalists through the gate",
+		Short: "Search for a better arm, and put the finalists to the gate",
 		Long: "Improve has a model propose revisions of the incumbent from its failures on the development scenes.\n" +
 			"The best go through the frozen gate on the spec's own scenes, which the proposer never sees. It\n" +
 			"changes none of your files, and the same command resumes. If no finalist is accepted, it exits 3.",

@@ -22,11 +22,11 @@ func reviewCommand(t *terminal) *cobra.Command {
 	var arm, choice, by, reason string
 	cmd := &cobra.Command{
 		Use:   "review RUN",
-		Short: "Show what a candidate changes and what it did, and record a person's decision",
+		Short: "Read what a candidate changed and did, and decide on it",
 		Long: "Review shows the evidence, each candidate's diff, the cases that got worse and the stamps. With\n" +
 			"--decide it records a decision in the ledger. Promoting an accepted candidate writes the incumbent's\n" +
 			"system file or deployed piece, and keeps the old one beside it.",
-		Example: "  masterwork review runs/trial-1a2b3c4d5e6f --decide promote --by NAME --reason \"read the ten worst\"",
+		Example: "  masterwork review runs/terse-1f0c9a52b7de --decide promote --by \"$USER\" --reason \"read the ten worst\"",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			deciding := cmd.Flags().Changed("decide")
@@ -57,9 +57,9 @@ func reviewCommand(t *terminal) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&arm, "arm", "", "only the candidate `NAME`")
+	flags.StringVar(&arm, "arm", "", "only the candidate `ARM`")
 	flags.StringVar(&choice, "decide", "", "record `CHOICE`: "+strings.Join(review.Choices, ", "))
-	flags.StringVar(&by, "by", "", "the `NAME` of the person who decides")
+	flags.StringVar(&by, "by", "", "the `NAME` of whoever decides")
 	flags.StringVar(&reason, "reason", "", "why, as `TEXT`")
 	return cmd
 }

@@ -14,11 +14,11 @@ func serveCommand(t *terminal) *cobra.Command {
 	opt := serve.Options{Note: t.noted}
 	cmd := &cobra.Command{
 		Use:   "serve SPEC ARM",
-		Short: "Offer an arm, as it was measured, at an OpenAI-compatible address",
+		Short: "Deploy a measured arm as an OpenAI-compatible endpoint",
 		Long: "Serve answers chat completions with one arm's model, system text or piece, and harness. It checks\n" +
 			"the seal first, and runs until it is interrupted.",
-		Example: "  masterwork serve trial.cue candidate --require ACCEPTED\n" +
-			"  masterwork serve trial.cue candidate --listen 0.0.0.0:8400 --token-env SERVE_TOKEN",
+		Example: "  masterwork serve trial.cue terse --require ACCEPTED\n" +
+			"  masterwork serve trial.cue terse --listen 0.0.0.0:8400 --token-env SERVE_TOKEN",
 		Args: takes(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if opt.Accepted, err = required(cmd); err != nil {

@@ -1,0 +1,2 @@
+attempts: 1
+rules: better: {axis: "booked", beats: "noise"}
