@@ -88,10 +88,10 @@ func (l *line) takeLook(number int) error {
 		}
 		var outcomes []verdict.Verdict
 		// An absent score counts against a candidate, which is no reason to give up on it.
-		futile, whole := false, !slices.ContainsFunc(l.missing(true), func(i int) bool { return i%l.board.arms == 0 || i%l.board.arms == arm })
+		futile, mayGiveUp := false, l.lock.Futility && !slices.ContainsFunc(l.missing(true), func(i int) bool { return i%l.board.arms == 0 || i%l.board.arms == arm })
 		for n, r := range l.rules {
 			outcomes = append(outcomes, rows[n].Outcome)
-			futile = futile || l.lock.Futility && whole && rows[n].Estimate != nil && r.Measure.Futile(*rows[n].Estimate, number, l.looks())
+			futile = futile || mayGiveUp && rows[n].Estimate != nil && r.Measure.Futile(*rows[n].Estimate, number, l.looks())
 		}
 		if (futile || verdict.Worst(outcomes) != verdict.Unresolved) && l.meaningful() == nil {
 			look.Stopped = append(look.Stopped, l.Arms[arm].Name)
