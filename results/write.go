@@ -7,43 +7,42 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/apache/arrow/go/v17/arrow"
-
+	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/verdict"
 )
 
-var verdictColumns = []column[Row]{
-	words("run", func(r *Row) string { return r.Run }),
-	words("verdict", func(r *Row) string { return string(r.Verdict) }),
-	stamps(func(r *Row) []string { return r.Stamps }),
-	maybeWords("arm", func(r *Row) string { return r.Arm }),
-	maybeWords("rule", func(r *Row) string { return r.Rule }),
-	maybeWords("axis", func(r *Row) string { return r.Axis }),
-	maybeWords("outcome", func(r *Row) verdict.Verdict { return r.Outcome }),
-	number("candidate", func(r *Row) *float64 { return r.Candidate }),
-	number("incumbent", func(r *Row) *float64 { return r.Incumbent }),
-	number("estimate", func(r *Row) *float64 { return r.Estimate }),
-	number("low", func(r *Row) *float64 { return r.Low }),
-	number("high", func(r *Row) *float64 { return r.High }),
-	number("band", func(r *Row) *float64 { return r.Band }),
-	number("threshold", func(r *Row) *float64 { return r.Threshold }),
-	maybeWhole("units", func(r *Row) int { return r.Units }),
-	maybeWhole("needed", func(r *Row) int { return r.Needed }),
-	maybeWhole("needed_if_unchanged", func(r *Row) int { return r.NeededIfUnchanged }),
-	maybeWords("arm_verdict", func(r *Row) verdict.Verdict { return r.ArmVerdict }),
-	maybeWords("kind", func(r *Row) string { return r.Kind }),
-	maybeWords("test", func(r *Row) verdict.Test { return r.Test }),
-	maybeWords("scale", func(r *Row) string { return r.Scale }),
-	maybeWords("question", func(r *Row) string { return r.Question }),
-	number("p_accept", func(r *Row) *float64 { return r.PAccept }),
-	flag("worse", func(r *Row) bool { return r.Worse }),
-	number("candidate_total", func(r *Row) *float64 { return r.CandidateTotal }),
-	number("incumbent_total", func(r *Row) *float64 { return r.IncumbentTotal }),
-	maybeWhole("look", func(r *Row) int { return r.Look }),
-	maybeWhole("looks", func(r *Row) int { return r.Looks }),
-}
+var verdictColumns = columnsOf(
+	arrowfile.Words("run", func(r *Row) string { return r.Run }),
+	arrowfile.Words("verdict", func(r *Row) string { return string(r.Verdict) }),
+	arrowfile.Stamps(func(r *Row) []string { return r.Stamps }),
+	arrowfile.MaybeWords("arm", func(r *Row) string { return r.Arm }),
+	arrowfile.MaybeWords("rule", func(r *Row) string { return r.Rule }),
+	arrowfile.MaybeWords("axis", func(r *Row) string { return r.Axis }),
+	arrowfile.MaybeWords("outcome", func(r *Row) verdict.Verdict { return r.Outcome }),
+	arrowfile.Number("candidate", func(r *Row) *float64 { return r.Candidate }),
+	arrowfile.Number("incumbent", func(r *Row) *float64 { return r.Incumbent }),
+	arrowfile.Number("estimate", func(r *Row) *float64 { return r.Estimate }),
+	arrowfile.Number("low", func(r *Row) *float64 { return r.Low }),
+	arrowfile.Number("high", func(r *Row) *float64 { return r.High }),
+	arrowfile.Number("band", func(r *Row) *float64 { return r.Band }),
+	arrowfile.Number("threshold", func(r *Row) *float64 { return r.Threshold }),
+	arrowfile.MaybeWhole("units", func(r *Row) int { return r.Units }),
+	arrowfile.MaybeWhole("needed", func(r *Row) int { return r.Needed }),
+	arrowfile.MaybeWhole("needed_if_unchanged", func(r *Row) int { return r.NeededIfUnchanged }),
+	arrowfile.MaybeWords("arm_verdict", func(r *Row) verdict.Verdict { return r.ArmVerdict }),
+	arrowfile.MaybeWords("kind", func(r *Row) string { return r.Kind }),
+	arrowfile.MaybeWords("test", func(r *Row) verdict.Test { return r.Test }),
+	arrowfile.MaybeWords("scale", func(r *Row) string { return r.Scale }),
+	arrowfile.MaybeWords("question", func(r *Row) string { return r.Question }),
+	arrowfile.Number("p_accept", func(r *Row) *float64 { return r.PAccept }),
+	arrowfile.Flag("worse", func(r *Row) bool { return r.Worse }),
+	arrowfile.Number("candidate_total", func(r *Row) *float64 { return r.CandidateTotal }),
+	arrowfile.Number("incumbent_total", func(r *Row) *float64 { return r.IncumbentTotal }),
+	arrowfile.MaybeWhole("look", func(r *Row) int { return r.Look }),
+	arrowfile.MaybeWhole("looks", func(r *Row) int { return r.Looks }),
+)
 
 // A cellRow is a row of any of the three files that are keyed by cell.
 type cellRow struct {
@@ -55,53 +54,53 @@ type cellRow struct {
 	event  cell.Event
 }
 
-func keyed(more ...column[cellRow]) []column[cellRow] {
-	return slices.Concat([]column[cellRow]{
-		words("run", func(r *cellRow) string { return r.record.Run }),
-		words("arm", func(r *cellRow) string { return r.play.Arm }),
-		words("scene", func(r *cellRow) string { return r.play.Scene }),
-		words("case_id", func(r *cellRow) string { return r.play.CaseID }),
-		whole("seed", func(r *cellRow) int { return r.play.Seed }),
-	}, more, []column[cellRow]{stamps(func(r *cellRow) []string {
+func keyed(more ...arrowfile.Column[cellRow]) []column[cellRow] {
+	return columnsOf(slices.Concat([]arrowfile.Column[cellRow]{
+		arrowfile.Words("run", func(r *cellRow) string { return r.record.Run }),
+		arrowfile.Words("arm", func(r *cellRow) string { return r.play.Arm }),
+		arrowfile.Words("scene", func(r *cellRow) string { return r.play.Scene }),
+		arrowfile.Words("case_id", func(r *cellRow) string { return r.play.CaseID }),
+		arrowfile.Whole("seed", func(r *cellRow) int { return r.play.Seed }),
+	}, more, []arrowfile.Column[cellRow]{arrowfile.Stamps(func(r *cellRow) []string {
 		if r.kind == "" {
 			return r.record.Stamps
 		}
 		return cell.StampsOn(r.kind, r.record.Stamps)
-	})})
+	})})...)
 }
 
 var scoreColumns = keyed(
-	words("axis", func(r *cellRow) string { return r.score.Axis }),
-	words("kind", func(r *cellRow) string { return r.kind }),
-	number("value", func(r *cellRow) *float64 { return r.score.Value }),
-	maybeWords("label", func(r *cellRow) string { return r.score.Label }),
-	maybeWords("reason", func(r *cellRow) string { return r.score.Why }),
-	words("verdict", func(r *cellRow) string { return string(r.record.Verdict) }),
+	arrowfile.Words("axis", func(r *cellRow) string { return r.score.Axis }),
+	arrowfile.Words("kind", func(r *cellRow) string { return r.kind }),
+	arrowfile.Number("value", func(r *cellRow) *float64 { return r.score.Value }),
+	arrowfile.MaybeWords("label", func(r *cellRow) string { return r.score.Label }),
+	arrowfile.MaybeWords("reason", func(r *cellRow) string { return r.score.Why }),
+	arrowfile.Words("verdict", func(r *cellRow) string { return string(r.record.Verdict) }),
 )
 
 var cellColumns = keyed(
-	words("status", func(r *cellRow) string { return string(r.play.Status) }),
-	maybeWords("reason", func(r *cellRow) string { return r.play.Reason }),
-	newColumn("text", arrow.BinaryTypes.String, func(r *cellRow) (string, bool) { return r.play.Text, r.play.Status == cell.Done }, addString),
-	number("tokens", func(r *cellRow) *float64 { return r.play.Tokens }),
-	number("cost", func(r *cellRow) *float64 { return r.play.Cost }),
-	number("seconds", func(r *cellRow) *float64 {
+	arrowfile.Words("status", func(r *cellRow) string { return string(r.play.Status) }),
+	arrowfile.MaybeWords("reason", func(r *cellRow) string { return r.play.Reason }),
+	arrowfile.WordsIf("text", func(r *cellRow) (string, bool) { return r.play.Text, r.play.Status == cell.Done }),
+	arrowfile.Number("tokens", func(r *cellRow) *float64 { return r.play.Tokens }),
+	arrowfile.Number("cost", func(r *cellRow) *float64 { return r.play.Cost }),
+	arrowfile.Number("seconds", func(r *cellRow) *float64 {
 		if r.play.Status == cell.Lost || r.play.Seconds == 0 && slices.Contains(r.record.Stamps, "recorded") {
 			return nil
 		}
 		return &r.play.Seconds
 	}),
-	maybeWords("changes", func(r *cellRow) string { return r.play.Changes }),
+	arrowfile.MaybeWords("changes", func(r *cellRow) string { return r.play.Changes }),
 )
 
 var eventColumns = keyed(
-	whole("step", func(r *cellRow) int { return r.step }),
-	words("role", func(r *cellRow) string { return r.event.Role }),
-	words("type", func(r *cellRow) string { return r.event.Type }),
-	maybeWords("tool", func(r *cellRow) string { return r.event.Tool }),
-	words("content", func(r *cellRow) string { return r.event.Content }),
-	number("tokens", func(r *cellRow) *float64 { return r.event.Tokens }),
-	number("seconds", func(r *cellRow) *float64 { return r.event.Seconds }),
+	arrowfile.Whole("step", func(r *cellRow) int { return r.step }),
+	arrowfile.Words("role", func(r *cellRow) string { return r.event.Role }),
+	arrowfile.Words("type", func(r *cellRow) string { return r.event.Type }),
+	arrowfile.MaybeWords("tool", func(r *cellRow) string { return r.event.Tool }),
+	arrowfile.Words("content", func(r *cellRow) string { return r.event.Content }),
+	arrowfile.Number("tokens", func(r *cellRow) *float64 { return r.event.Tokens }),
+	arrowfile.Number("seconds", func(r *cellRow) *float64 { return r.event.Seconds }),
 )
 
 type addCell = func(*cellRow) error

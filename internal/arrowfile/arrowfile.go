@@ -1,4 +1,4 @@
-// Package arrowfile reads back the Arrow files that masterwork writes, a row at a time.
+// Package arrowfile writes masterwork's Arrow files, and reads them back, a row at a time.
 package arrowfile
 
 import (

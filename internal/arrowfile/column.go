@@ -1,19 +1,20 @@
-package results
+package arrowfile
 
 import (
 	"encoding/binary"
 	"math"
+	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 )
 
-// A column takes one field from each row of type T.
-type column[T any] struct {
-	field arrow.Field
+// A Column takes one field from each row of type T.
+type Column[T any] struct {
+	Field arrow.Field
+	Value func(*T) any // for JSON
 	add   func(*vector, *T) (bytes int)
-	value func(*T) any // for JSON
 }
 
 // A vector is a column's values in Arrow's layout. Arrow's own builders take
@@ -81,9 +82,9 @@ func (v *vector) take(kind arrow.DataType) arrow.ArrayData {
 }
 
 // newColumn joins an Arrow type to a getter, whose second result is false for null.
-func newColumn[T, V any](name string, kind arrow.DataType, get func(*T) (V, bool), add func(*vector, V) int) column[T] {
-	return column[T]{
-		field: arrow.Field{Name: name, Type: kind, Nullable: true},
+func newColumn[T, V any](name string, kind arrow.DataType, get func(*T) (V, bool), add func(*vector, V) int) Column[T] {
+	return Column[T]{
+		Field: arrow.Field{Name: name, Type: kind, Nullable: true},
 		add: func(v *vector, row *T) int {
 			value, present := get(row)
 			if !present {
@@ -93,7 +94,7 @@ func newColumn[T, V any](name string, kind arrow.DataType, get func(*T) (V, bool
 			v.next(present)
 			return bytes
 		},
-		value: func(row *T) any {
+		Value: func(row *T) any {
 			if v, ok := get(row); ok {
 				return v
 			}
@@ -102,26 +103,42 @@ func newColumn[T, V any](name string, kind arrow.DataType, get func(*T) (V, bool
 	}
 }
 
-// words is a column of strings that are always there.
-func words[T any](name string, get func(*T) string) column[T] {
+// Words is a column of strings that are always there.
+func Words[T any](name string, get func(*T) string) Column[T] {
 	return newColumn(name, arrow.BinaryTypes.String, func(row *T) (string, bool) { return get(row), true }, addString)
 }
 
-// maybeWords is null for an empty string.
-func maybeWords[T any, S ~string](name string, get func(*T) S) column[T] {
+// MaybeWords is null for an empty string.
+func MaybeWords[T any, S ~string](name string, get func(*T) S) Column[T] {
 	return newColumn(name, arrow.BinaryTypes.String, func(row *T) (string, bool) { s := get(row); return string(s), s != "" }, addString)
 }
 
-func whole[T any](name string, get func(*T) int) column[T] {
+// WordsIf is null where get says false, so that an empty string can be a value.
+func WordsIf[T any](name string, get func(*T) (string, bool)) Column[T] {
+	return newColumn(name, arrow.BinaryTypes.String, get, addString)
+}
+
+// Time is in microseconds, UTC, and null for the zero time.
+func Time[T any](name string, get func(*T) time.Time) Column[T] {
+	present := func(row *T) (int64, bool) { t := get(row); return t.UnixMicro(), !t.IsZero() }
+	return newColumn(name, arrow.FixedWidthTypes.Timestamp_us, present, func(v *vector, n int64) int {
+		v.data = binary.LittleEndian.AppendUint64(v.data, uint64(n))
+		return 8
+	})
+}
+
+// Whole is a column of integers that are always there.
+func Whole[T any](name string, get func(*T) int) Column[T] {
 	return newColumn(name, arrow.PrimitiveTypes.Int64, func(row *T) (int, bool) { return get(row), true }, addInt)
 }
 
-// maybeWhole is null for zero.
-func maybeWhole[T any](name string, get func(*T) int) column[T] {
+// MaybeWhole is null for zero.
+func MaybeWhole[T any](name string, get func(*T) int) Column[T] {
 	return newColumn(name, arrow.PrimitiveTypes.Int64, func(row *T) (int, bool) { n := get(row); return n, n != 0 }, addInt)
 }
 
-func number[T any](name string, get func(*T) *float64) column[T] {
+// Number is null for nil.
+func Number[T any](name string, get func(*T) *float64) Column[T] {
 	present := func(row *T) (float64, bool) {
 		if x := get(row); x != nil {
 			return *x, true
@@ -134,13 +151,15 @@ func number[T any](name string, get func(*T) *float64) column[T] {
 	})
 }
 
-func flag[T any](name string, get func(*T) bool) column[T] {
+// Flag is a column of booleans.
+func Flag[T any](name string, get func(*T) bool) Column[T] {
 	return newColumn(name, arrow.FixedWidthTypes.Boolean,
 		func(row *T) (bool, bool) { return get(row), true },
 		func(v *vector, on bool) int { v.data = setBit(v.data, v.rows, on); return 1 })
 }
 
-func stamps[T any](get func(*T) []string) column[T] {
+// Stamps is the column of a row's caveats.
+func Stamps[T any](get func(*T) []string) Column[T] {
 	present := func(row *T) ([]string, bool) {
 		if list := get(row); list != nil {
 			return list, true
