@@ -120,7 +120,7 @@ func rootCommand(t *terminal) *cobra.Command {
 	group("When held:", labelCommand(t), signCommand(t))
 	group("In CI:", gateCommand(t), verifyCommand(t))
 	group("Afterwards:", reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t), pairsCommand(t))
-	group("Beyond one run:", serveCommand(t), improveCommand(t), reviewCommand(t))
+	group("Beyond one run:", serveCommand(t), mineCommand(t), improveCommand(t), reviewCommand(t))
 	return root
 }
 

@@ -1,0 +1,123 @@
+package logs
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/segmentio/encoding/json"
+)
+
+// A header is what the first records of a log say about it.
+type header struct {
+	format, id, began string
+	parent            string   // the session that it was forked or spawned from
+	ancestors         []string // nearest first
+	hasChildren       bool
+	orphan            bool // its parent is not among the files
+	subagent          bool
+}
+
+func (h *header) family() string {
+	if n := len(h.ancestors); n > 0 {
+		return h.ancestors[n-1]
+	}
+	return h.id
+}
+
+// survey fills in the header of the current file. Its format stays empty if it is no log.
+func (r *reader) survey() error {
+	f := r.file
+	err := r.lines(func(n int, line []byte) bool {
+		var rec struct {
+			claudeHead
+			Payload    json.RawMessage `json:"payload"`
+			ID         string          `json:"id"`
+			RecordType string          `json:"record_type"`
+			Role       string          `json:"role"`
+			Content    json.RawMessage `json:"content"`
+		}
+		switch {
+		case decode(line, &rec) != nil:
+		case rec.Type == "session_meta":
+			f.header = codexHeader(rec.Payload)
+		case rec.Payload != nil && slices.Contains([]string{"response_item", "event_msg", "turn_context"}, rec.Type),
+			rec.RecordType == "state", rec.Type == "message" && rec.Role != "" && isList(rec.Content):
+			f.format = Codex
+		case (rec.Type == "user" || rec.Type == "assistant") && rec.Message != nil, rec.Type == "attachment":
+			f.header = header{format: ClaudeCode, id: rec.SessionID, parent: rec.ForkedFrom.SessionID, subagent: rec.IsSidechain}
+		}
+		return f.format == "" && (n < 1000 || rec.Type != "")
+	})
+	stem := strings.TrimSuffix(strings.TrimSuffix(path.Base(f.name), ".zst"), ".jsonl")
+	if f.format == ClaudeCode {
+		// A subagent's file has its parent's session id. A fork's first lines may have it too.
+		if f.subagent = strings.HasPrefix(stem, "agent-"); f.subagent {
+			f.id, f.parent = path.Join(f.id, stem), f.id
+		} else if len(stem) == 36 && f.id != stem {
+			f.id, f.parent = stem, cmp.Or(f.parent, f.id)
+		}
+	}
+	f.id = cmp.Or(f.id, stem)
+	return err
+}
+
+func codexHeader(payload []byte) header {
+	var meta struct {
+		ID         string          `json:"id"`
+		Timestamp  string          `json:"timestamp"`
+		ForkedFrom string          `json:"forked_from_id"`
+		Source     json.RawMessage `json:"source"`
+	}
+	var source struct {
+		Subagent json.RawMessage `json:"subagent"`
+	}
+	var subagent struct {
+		Spawn struct {
+			Parent string `json:"parent_thread_id"`
+		} `json:"thread_spawn"`
+	}
+	// A source may be a plain word at either level, which leaves the rest empty.
+	_, _, _ = decode(payload, &meta), decode(meta.Source, &source), decode(source.Subagent, &subagent)
+	return header{
+		format: Codex, id: meta.ID, began: meta.Timestamp,
+		parent: cmp.Or(meta.ForkedFrom, subagent.Spawn.Parent), subagent: source.Subagent != nil,
+	}
+}
+
+// order drops second copies of a rollout, and puts parents first, so that what
+// a child replays is credited to the session in which it happened.
+func (s *Set) order() {
+	staleness := func(f *file) (n int) {
+		if strings.Contains(f.name, "archived_sessions/") {
+			n += 2
+		}
+		if strings.HasSuffix(f.name, ".zst") {
+			n++
+		}
+		return n
+	}
+	slices.SortStableFunc(s.files, func(a, b *file) int { return staleness(a) - staleness(b) })
+	byID := map[string]*file{}
+	s.files = slices.DeleteFunc(s.files, func(f *file) bool {
+		first := byID[f.id]
+		if first == nil {
+			byID[f.id] = f
+		} else if f.format == Codex && first.began == f.began {
+			s.sink.Skip(Duplicate, "copy of a rollout", f.name, 0)
+			return true
+		}
+		return false
+	})
+	for _, f := range s.files {
+		f.orphan = byID[f.parent] == nil
+		for at := f; at != nil && at.parent != "" && at.parent != f.id && !slices.Contains(f.ancestors, at.parent); {
+			f.ancestors = append(f.ancestors, at.parent)
+			if at = byID[at.parent]; at != nil {
+				at.hasChildren = true
+			}
+		}
+	}
+	slices.SortStableFunc(s.files, func(a, b *file) int { return len(a.ancestors) - len(b.ancestors) })
+}

@@ -1,0 +1,193 @@
+// Package mine turns the histories of agents at work into events, counts, evidence cards and
+// draft cases. It streams: of each kind of finding it keeps only the few worst.
+//
+// Every text is redacted once, as it comes from package logs, so nothing later can leak.
+package mine
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/segmentio/encoding/json"
+
+	"github.com/masterwork/masterwork/internal/app/mine/logs"
+	"github.com/masterwork/masterwork/internal/arrowfile"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/redact"
+	"github.com/masterwork/masterwork/results"
+)
+
+// Options are what the user asked for, as typed.
+type Options struct {
+	Paths        []string
+	Out, Cases   string
+	Query        string
+	Authors      []string
+	Since, Until string
+	Limit        int // of matches to list
+	Progress     func(done, total int)
+}
+
+// The files that are written in Options.Out.
+const (
+	EventsFile  = "events.arrow"
+	CardsFile   = "cards.md"
+	SummaryFile = "summary.json"
+)
+
+// Run reads the histories and writes what it found.
+func Run(ctx context.Context, opt Options) (*Summary, error) {
+	search, err := newSearch(opt)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkOutputs(opt); err != nil {
+		return nil, err
+	}
+	m := &miner{summary: newSummary(), search: search, findings: newFindings(opt.Cases != "")}
+	set, err := logs.Find(ctx, opt.Paths, m)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	if m.summary.Files = set.Len(); set.Len() == 0 {
+		return nil, m.summary.nothing(opt.Paths)
+	}
+	if err := m.read(ctx, set, opt); err != nil {
+		return nil, err
+	}
+	s := m.summary
+	s.finish(m.findings)
+	s.Search = search.result()
+	if err := disk.Write(filepath.Join(opt.Out, CardsFile), []byte(markdown(s))); err != nil {
+		return nil, err
+	}
+	if opt.Cases != "" {
+		if s.Cases, err = writeCases(opt.Cases, m.findings.cases.list(), s.Corrections); err != nil {
+			return nil, err
+		}
+	}
+	return s, disk.WriteJSON(filepath.Join(opt.Out, SummaryFile), s)
+}
+
+// A row is a redacted event in its conversation.
+type row struct {
+	logs.Event
+	in    *logs.Conversation
+	step  int
+	sound bool // a call whose arguments were JSON before they were redacted
+}
+
+// A miner is the sink of the histories.
+type miner struct {
+	summary  *Summary
+	search   *search
+	findings *findings
+	add      func(*row) error
+
+	in     *logs.Conversation
+	step   int
+	latest time.Time // stands for the time of an event that has none
+	watch  *watch    // nil until the conversation has an event
+}
+
+func (m *miner) read(ctx context.Context, set *logs.Set, opt Options) error {
+	var empty error
+	err := arrowfile.Write(filepath.Join(opt.Out, EventsFile), results.Format, columns, nil, func(add func(*row) error) error {
+		m.add = add
+		progress := func(done int) {
+			if opt.Progress != nil {
+				opt.Progress(done, set.Len())
+			}
+		}
+		progress(0)
+		if err := set.Read(progress); err != nil {
+			return err
+		}
+		if m.end(); m.in == nil {
+			empty = m.summary.nothing(opt.Paths)
+		}
+		return empty
+	})
+	if err == nil {
+		return nil
+	}
+	return cmp.Or(ctx.Err(), empty, err)
+}
+
+func (m *miner) Begin(c logs.Conversation) {
+	m.end()
+	c.ID, c.File = clean(c.ID), clean(c.File)
+	m.in, m.step, m.latest = &c, 0, time.Time{}
+}
+
+func (m *miner) end() {
+	if m.watch != nil {
+		m.watch.end()
+		m.watch = nil
+	}
+}
+
+func (m *miner) Event(e logs.Event) error {
+	r := &row{e, m.in, m.step, e.Type == cell.ToolCall && json.Valid([]byte(e.Content))}
+	m.step++
+	if !e.Time.IsZero() {
+		m.latest = e.Time
+	}
+	if !m.search.within(m.latest) {
+		m.summary.OutsideDates++
+		return nil
+	}
+	if m.watch == nil {
+		m.watch = &watch{findings: m.findings, process: m.summary.Process}
+		m.summary.Conversations[m.in.Format]++
+	}
+	r.Content, r.Tool, r.Model = clean(e.Content), clean(e.Tool), clean(e.Model)
+	m.watch.see(r, m.latest)
+	m.summary.count(r)
+	m.search.see(r)
+	return m.add(r)
+}
+
+func (m *miner) Skip(why logs.Reason, kind, file string, line int) {
+	m.summary.skip(why, kind, file, line)
+}
+
+func clean(s string) string {
+	if !utf8.ValidString(s) {
+		s = strings.ToValidUTF8(s, "\ufffd") // Arrow's readers refuse anything else
+	}
+	return redact.Text(s)
+}
+
+var stamps = []string{"recorded"}
+
+// columns are those of a run's events, and then three more.
+var columns = []arrowfile.Column[row]{
+	arrowfile.Words("run", func(*row) string { return "mined" }),
+	arrowfile.MaybeWords("arm", func(r *row) string { return r.Model }),
+	arrowfile.Words("scene", func(r *row) string { return r.in.Format }),
+	arrowfile.Words("case_id", func(r *row) string { return r.in.ID }),
+	arrowfile.MaybeWhole("seed", func(*row) int { return 0 }),
+	arrowfile.Whole("step", func(r *row) int { return r.step }),
+	arrowfile.Words("role", func(r *row) string { return r.Role }),
+	arrowfile.Words("type", func(r *row) string { return r.Type }),
+	arrowfile.MaybeWords("tool", func(r *row) string { return r.Tool }),
+	arrowfile.Words("content", func(r *row) string { return r.Content }),
+	arrowfile.Number(cell.Tokens, func(r *row) *float64 {
+		if r.Usage == nil {
+			return nil
+		}
+		return new(float64(r.Usage.Total()))
+	}),
+	arrowfile.Number(cell.Seconds, func(*row) *float64 { return nil }),
+	arrowfile.Stamps(func(*row) []string { return stamps }),
+	arrowfile.Words("source", func(r *row) string { return source(r.in.File, r.Line) }),
+	arrowfile.Time("time", func(r *row) time.Time { return r.Time }),
+	arrowfile.Words("author", func(r *row) string { return r.Author }),
+}

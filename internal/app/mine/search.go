@@ -1,0 +1,112 @@
+package mine
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/masterwork/masterwork/internal/app/mine/logs"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// Matches are what a search found.
+type Matches struct {
+	Total  int     `json:"total"`
+	Latest []Quote `json:"latest"` // oldest first
+}
+
+type search struct {
+	asked        bool
+	words        []string
+	authors      []string
+	since, until time.Time // until is the first instant that is too late
+	total        int
+	latest       worst[Quote]
+}
+
+func newSearch(opt Options) (s *search, err error) {
+	s = &search{
+		asked: opt.Query+opt.Since+opt.Until != "" || len(opt.Authors) > 0,
+		words: strings.Fields(strings.ToLower(opt.Query)), authors: opt.Authors, latest: worst[Quote]{most: opt.Limit},
+	}
+	for _, author := range opt.Authors {
+		if !slices.Contains(logs.Authors, author) {
+			return nil, fault.At("--author", "there is no author %q", author).Hint("%s", text.Suggest(author, logs.Authors))
+		}
+	}
+	if s.asked && opt.Limit < 1 {
+		return nil, fault.At("--limit", "%d would list nothing", opt.Limit).Hint("give 1 or more")
+	}
+	if s.since, _, err = span("--since", opt.Since); err != nil {
+		return nil, err
+	}
+	if _, s.until, err = span("--until", opt.Until); err != nil {
+		return nil, err
+	}
+	if !s.until.IsZero() && !s.since.Before(s.until) {
+		return nil, fault.At("--until", "%s is before --since %s", opt.Until, opt.Since).Hint("swap them")
+	}
+	return s, nil
+}
+
+// span is the day, the minute or the second that was typed.
+func span(flag, typed string) (start, end time.Time, err error) {
+	if typed == "" {
+		return start, end, nil
+	}
+	for layout, length := range map[string]time.Duration{
+		time.DateOnly: 24 * time.Hour, "2006-01-02T15:04": time.Minute, "2006-01-02T15:04:05": time.Second, time.RFC3339: time.Second,
+	} {
+		if t, err := time.Parse(layout, strings.Replace(typed, " ", "T", 1)); err == nil {
+			return t, t.Add(length), nil
+		}
+	}
+	return start, end, fault.At(flag, "%q is not a date", typed).Hint("write it as 2026-03-31, or with a time as 2026-03-31T14:00; both are UTC")
+}
+
+func (s *search) within(t time.Time) bool {
+	if s.since.IsZero() && s.until.IsZero() {
+		return true
+	}
+	return !t.IsZero() && !t.Before(s.since) && (s.until.IsZero() || t.Before(s.until))
+}
+
+func (s *search) see(r *row) {
+	if !s.asked || len(s.authors) > 0 && !slices.Contains(s.authors, r.Author) {
+		return
+	}
+	at := 0
+	if len(s.words) > 0 {
+		lower, tool := strings.ToLower(r.Content), strings.ToLower(r.Tool)
+		for _, word := range s.words {
+			if !strings.Contains(lower, word) && !strings.Contains(tool, word) {
+				return
+			}
+		}
+		at = min(len(r.Content), strings.Index(lower, s.words[0]))
+	}
+	s.total++
+	s.latest.offer(0, float64(r.Time.UnixMicro()), func() Quote {
+		const before, width = 40, 160
+		q := quote(r)
+		from := max(0, at-before)
+		for from > 0 && !utf8.RuneStart(r.Content[from]) {
+			from--
+		}
+		if q.Text = text.Head(r.Content[from:], width); from > 0 {
+			q.Text = "…" + q.Text
+		}
+		return q
+	})
+}
+
+func (s *search) result() *Matches {
+	if !s.asked {
+		return nil
+	}
+	latest := s.latest.list()
+	slices.Reverse(latest)
+	return &Matches{s.total, latest}
+}

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/app/mine"
+	"github.com/masterwork/masterwork/internal/app/mine/logs"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/redact"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+func mineCommand(t *terminal) *cobra.Command {
+	var opt mine.Options
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "mine PATH... --out DIR",
+		Short: "Find what goes wrong in your agents' histories",
+		Long: "Mine reads Claude Code and Codex logs, and Claude and ChatGPT exports, from the paths given and no\n" +
+			"others. It counts events, tokens and the process axes, and writes events.arrow and evidence cards for\n" +
+			"loops, idle stretches, failing tools and corrections. It makes no call, and redacts keys, tokens,\n" +
+			"e-mail addresses and home paths.",
+		Example: "  masterwork mine ~/.claude/projects ~/.codex/sessions --out mined\n" +
+			"  masterwork mine export.zip --out mined --query 'flaky test' --author person\n" +
+			"  masterwork mine ~/.claude/projects --out mined --since 2026-03-01 --cases corrections.csv",
+		Args: takes(1, math.MaxInt),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opt.Paths = args
+			opt.Progress = func(done, total int) { t.progress("reading", "file", done, total) }
+			s, err := mine.Run(cmd.Context(), opt)
+			if err != nil {
+				return err
+			}
+			t.unread(s.Skipped)
+			if asJSON {
+				return t.json(s)
+			}
+			t.mined(s, opt)
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opt.Out, "out", "", "write events.arrow, cards.md and summary.json in `DIR`")
+	flags.StringVar(&opt.Query, "query", "", "list the events that hold all these `WORDS`, in any case")
+	flags.StringSliceVar(&opt.Authors, "author", nil, "list the events of this `AUTHOR`: person, assistant, tool or injected; commas part several")
+	flags.StringVar(&opt.Since, "since", "", "only events from `DATE` on, such as 2026-03-01 (UTC)")
+	flags.StringVar(&opt.Until, "until", "", "only events up to the end of `DATE`")
+	flags.IntVar(&opt.Limit, "limit", 20, "list the latest `N` matches")
+	flags.StringVar(&opt.Cases, "cases", "", "draft cases from the corrections in a new `FILE`: .csv, .tsv, .json or .jsonl")
+	flags.BoolVar(&asJSON, "json", false, "print the summary as JSON")
+	return cmd
+}
+
+// unread warns of what the counts may lack.
+func (t *terminal) unread(skipped []*mine.Skipped) {
+	const most = 10
+	lost := slices.DeleteFunc(slices.Clone(skipped), func(k *mine.Skipped) bool { return !k.Lost() })
+	for _, k := range lost[:min(len(lost), most)] {
+		t.note(fmt.Sprintf("warning: not read: %s %s (%d), first at %s", k.Why, k.Kind, k.Count, text.Squeeze(k.First)))
+	}
+	if len(lost) > most {
+		t.note(fmt.Sprintf("warning: %s lists %s more", mine.SummaryFile, text.Count(len(lost)-most, "kind")))
+	}
+}
+
+func (t *terminal) mined(s *mine.Summary, opt mine.Options) {
+	read := fmt.Sprintf("%s in %s", text.Count(total(s.Conversations), "conversation"), text.Count(s.Files, "file"))
+	if s.Events > 0 {
+		read += ": " + counted(s.Conversations, slices.Sorted(maps.Keys(s.Conversations)))
+	}
+	rows := [][]string{{"read", read}}
+	if s.First != nil {
+		rows = append(rows, []string{"dates", s.First.Format(time.DateOnly) + " to " + s.Last.Format(time.DateOnly)})
+	}
+	rows = append(rows,
+		[]string{"events", fmt.Sprintf("%d: %s", s.Events, counted(s.Authors, logs.Authors))},
+		[]string{"tokens", minedTokens(s)},
+		[]string{"process", counted(s.Process, cell.ProcessAxes)},
+		[]string{"found", text.Count(s.FailedCalls, "failed call") + ", " + text.Count(s.Corrections, "likely correction")})
+	skipped, reasons := map[string]int{}, []string{}
+	for _, k := range s.Skipped {
+		skipped[string(k.Why)], reasons = skipped[string(k.Why)]+k.Count, append(reasons, string(k.Why))
+	}
+	if s.OutsideDates > 0 {
+		skipped["outside the dates"], reasons = s.OutsideDates, append(reasons, "outside the dates")
+	}
+	if len(reasons) > 0 {
+		rows = append(rows, []string{"skipped", counted(skipped, slices.Compact(reasons))})
+	}
+	t.table(append(rows, []string{"wrote", fmt.Sprintf("%s, %s (%s) and %s in %s",
+		mine.EventsFile, mine.CardsFile, text.Count(len(s.Cards), "card"), mine.SummaryFile, redact.Text(opt.Out))}))
+	if s.Search != nil {
+		t.matches(s.Search)
+	} else {
+		t.worstCards(s.Cards)
+	}
+	if s.Cases != nil {
+		t.drafted(s.Cases, redact.Text(filepath.ToSlash(text.Path(opt.Cases))))
+	}
+}
+
+func total(counts map[string]int) (n int) {
+	for _, count := range counts {
+		n += count
+	}
+	return n
+}
+
+func counted(counts map[string]int, order []string) string {
+	var parts []string
+	for _, name := range order {
+		parts = append(parts, name+" "+strconv.Itoa(counts[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func minedTokens(s *mine.Summary) string {
+	k := s.Tokens
+	if k == nil {
+		return "none recorded"
+	}
+	line := fmt.Sprintf("%d: input %d, cache read %d, cache write %d, output %d", k.Total, k.Input, k.CacheRead, k.CacheWrite, k.Output)
+	if k.CacheShare != nil {
+		line += fmt.Sprintf("; cache share %.1f%%", 100**k.CacheShare)
+	}
+	if s.Conversations[logs.Claude]+s.Conversations[logs.ChatGPT] > 0 {
+		line += " (exports record none)"
+	}
+	return line
+}
+
+func (t *terminal) worstCards(cards []mine.Card) {
+	var rows [][]string
+	for _, c := range slices.CompactFunc(slices.Clone(cards), func(a, b mine.Card) bool { return a.Kind == b.Kind }) {
+		rows = append(rows, []string{c.Kind, c.Title, text.Squeeze(c.Source)})
+	}
+	if rows != nil {
+		t.printf("\n")
+		t.table(rows)
+	}
+}
+
+func (t *terminal) matches(m *mine.Matches) {
+	if t.printf("\n%s", text.Count(m.Total, "matching event")); len(m.Latest) < m.Total {
+		t.printf("; these are the latest %d, and --limit lists more", len(m.Latest))
+	}
+	t.printf("\n")
+	for _, q := range m.Latest {
+		t.printf("%s  %s  %s\n    %s\n", text.Squeeze(q.Source), dash(q.When()), q.Who(), q.Text)
+	}
+}
+
+func (t *terminal) drafted(d *mine.Draft, file string) {
+	if d.Development == 0 {
+		t.noted("no correction follows a question, so " + file + " was not written")
+		return
+	}
+	t.printf("\nDrafted %s in %s. Read them, and give each a check.\n", text.Count(d.Development+d.Holdout, "case"), file)
+	if d.Straddling > 0 {
+		t.printf("Left out %s whose conversation began before the split.\n", text.Count(d.Straddling, "later correction"))
+	}
+	if d.Unused > 0 {
+		t.printf("Left out %s: with no question, the same as another, or past the limit.\n", text.Count(d.Unused, "correction"))
+	}
+	const rest = "ask: \"{{question}}\"\nhistory: \"history\"\n"
+	t.printf("\n// development\ncases: {file: %q, limit: %d}\n%s", file, d.Development, rest)
+	if d.Holdout == 0 {
+		t.noted("nothing is held out: that takes corrections in two conversations, one later than the other")
+		return
+	}
+	t.printf("\n// holdout: %s from %s on\ncases: {file: %q, skip: %d}\n%s", text.Count(d.Holdout, "case"), d.From, file, d.Development, rest)
+}
