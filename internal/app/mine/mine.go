@@ -50,7 +50,8 @@ func Run(ctx context.Context, opt Options) (*Summary, error) {
 		return nil, err
 	}
 	m := &miner{summary: newSummary(), search: search, findings: newFindings(opt.Cases != "")}
-	set, err := logs.Find(ctx, opt.Paths, m)
+	m.relay.summary = m.summary
+	set, err := logs.Find(ctx, opt.Paths, &m.relay)
 	if err != nil {
 		return nil, err
 	}
@@ -83,8 +84,9 @@ type row struct {
 	sound bool // a call whose arguments were JSON before they were redacted
 }
 
-// A miner is the sink of the histories.
+// A miner takes the events in order.
 type miner struct {
+	relay    relay
 	summary  *Summary
 	search   *search
 	findings *findings
@@ -106,7 +108,7 @@ func (m *miner) read(ctx context.Context, set *logs.Set, opt Options) error {
 			}
 		}
 		progress(0)
-		if err := set.Read(progress); err != nil {
+		if err := m.relay.run(ctx, func() error { return set.Read(progress) }, m); err != nil {
 			return err
 		}
 		if m.end(); m.in == nil {
@@ -120,7 +122,7 @@ func (m *miner) read(ctx context.Context, set *logs.Set, opt Options) error {
 	return cmp.Or(ctx.Err(), empty, err)
 }
 
-func (m *miner) Begin(c logs.Conversation) {
+func (m *miner) begin(c logs.Conversation) {
 	m.end()
 	c.ID, c.File = clean(c.ID), clean(c.File)
 	m.in, m.step, m.latest = &c, 0, time.Time{}
@@ -133,7 +135,7 @@ func (m *miner) end() {
 	}
 }
 
-func (m *miner) Event(e logs.Event) error {
+func (m *miner) event(e logs.Event) error {
 	r := &row{e, m.in, m.step, e.Type == cell.ToolCall && json.Valid([]byte(e.Content))}
 	m.step++
 	if !e.Time.IsZero() {
@@ -152,10 +154,6 @@ func (m *miner) Event(e logs.Event) error {
 	m.summary.count(r)
 	m.search.see(r)
 	return m.add(r)
-}
-
-func (m *miner) Skip(why logs.Reason, kind, file string, line int) {
-	m.summary.skip(why, kind, file, line)
 }
 
 func clean(s string) string {

@@ -61,7 +61,7 @@ func outside(flag, output string, inputs []string) error {
 		}
 		for at, below := disk.Abs(output), ""; at != below; at, below = filepath.Dir(at), at {
 			if info, err := os.Stat(at); err == nil && os.SameFile(read, info) {
-				return fault.At(flag, "%s would be written in or over %s, which is only to be read", output, input).
+				return fault.At(flag, "%s would be written in or over %q, which is only to be read", output, input).
 					Hint("write somewhere else, or name only the histories inside it")
 			}
 		}

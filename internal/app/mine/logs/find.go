@@ -45,7 +45,7 @@ func Find(ctx context.Context, paths []string, sink Sink) (*Set, error) {
 
 func newSet(ctx context.Context, sink Sink) *Set {
 	return &Set{found: map[string]bool{}, reader: reader{
-		ctx: ctx, sink: sink, results: map[string]*file{}, seen: map[uint64]struct{}{}, billed: map[uint64][4]uint32{},
+		ctx: ctx, sink: sink, results: map[string]*file{}, seen: new(keySet), billed: map[uint64][4]uint32{},
 	}}
 }
 

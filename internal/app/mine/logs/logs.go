@@ -7,7 +7,6 @@ package logs
 
 import (
 	"context"
-	"hash/maphash"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -110,7 +109,7 @@ type reader struct {
 	err     error // the sink's or the context's: it ends the reading
 	file    *file
 	results map[string]*file // Claude Code's large results, by name
-	seen    map[uint64]struct{}
+	seen    *keySet
 	billed  map[uint64][4]uint32 // by reply; small, as there may be millions
 }
 
@@ -130,39 +129,6 @@ func (r *reader) emit(events ...Event) {
 }
 
 func (r *reader) skip(why Reason, kind string, line int) { r.sink.Skip(why, kind, r.file.name, line) }
-
-func (r *reader) has(key uint64) bool {
-	_, ok := r.seen[key]
-	return ok
-}
-
-// again remembers a key, and reports whether it was known.
-func (r *reader) again(key uint64) bool {
-	before := len(r.seen)
-	r.seen[key] = struct{}{}
-	return len(r.seen) == before
-}
-
-var seed = maphash.MakeSeed()
-
-// keyOf stands for ids in memory. Among ten million, two collide once in 300,000 readings.
-func keyOf(parts ...string) uint64 {
-	var h maphash.Hash
-	h.SetSeed(seed)
-	for _, p := range parts {
-		_, _ = h.WriteString(p) // never fails
-		_ = h.WriteByte(0)
-	}
-	return h.Sum64()
-}
-
-// scoped is the key of an id that, unless it is long enough to be random, means something only in its scope.
-func scoped(scope, id string) uint64 {
-	if len(id) >= 32 {
-		scope = ""
-	}
-	return keyOf("id", scope, id)
-}
 
 // say adds a message, joined to the one before if the same author wrote that.
 func say(events []Event, role, author, text string) []Event {
