@@ -35,7 +35,7 @@ func Check(dir string, j *Journal, record *Record, altered func(string)) {
 
 var errEnough = errors.New("enough")
 
-func checkTable[T any](dir, file, truth string, columns []column[T], fill func(func(*T) error) error, altered func(string), name func(*T) string) {
+func checkTable[T any](dir, file, truth string, columns []arrowfile.Column[T], fill func(func(*T) error) error, altered func(string), name func(*T) string) {
 	var unread error
 	next, stop := iter.Pull(func(yield func(*T) bool) {
 		unread = fill(func(row *T) error {
@@ -55,7 +55,7 @@ func checkTable[T any](dir, file, truth string, columns []column[T], fill func(f
 		}
 		expected := map[string]any{}
 		for _, c := range columns {
-			expected[c.field.Name] = c.value(row)
+			expected[c.Field.Name] = c.Value(row)
 		}
 		for _, d := range differ.Values(found.Values(), expected) {
 			altered(fmt.Sprintf("%s: %s: %s is %s, and %s has %s", file, name(row), d.Field, d.Found, truth, d.Expected))

@@ -27,6 +27,7 @@ type Header struct {
 type Arm struct {
 	Name     string         `json:"name"`
 	Hash     string         `json:"hash"`
+	Frame    string         `json:"frame,omitempty"`    // the hash of all but its system text
 	Kind     string         `json:"kind,omitempty"`     // model, command, reporting or recorded
 	Preamble []chat.Message `json:"preamble,omitempty"` // its system text and examples
 	Model    string         `json:"model,omitempty"`    // its name in the spec

@@ -143,11 +143,11 @@ type Row struct {
 func (r Row) MarshalJSON() ([]byte, error) {
 	var out bytes.Buffer
 	for _, c := range verdictColumns {
-		value, err := json.Marshal(c.value(&r))
+		value, err := json.Marshal(c.Value(&r))
 		if err != nil {
 			return nil, err
 		}
-		fmt.Fprintf(&out, ",%q:%s", c.field.Name, value)
+		fmt.Fprintf(&out, ",%q:%s", c.Field.Name, value)
 	}
 	out.Bytes()[0] = '{'
 	return append(out.Bytes(), '}'), nil

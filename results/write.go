@@ -13,7 +13,7 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-var verdictColumns = columnsOf(
+var verdictColumns = []arrowfile.Column[Row]{
 	arrowfile.Words("run", func(r *Row) string { return r.Run }),
 	arrowfile.Words("verdict", func(r *Row) string { return string(r.Verdict) }),
 	arrowfile.Stamps(func(r *Row) []string { return r.Stamps }),
@@ -42,7 +42,7 @@ var verdictColumns = columnsOf(
 	arrowfile.Number("incumbent_total", func(r *Row) *float64 { return r.IncumbentTotal }),
 	arrowfile.MaybeWhole("look", func(r *Row) int { return r.Look }),
 	arrowfile.MaybeWhole("looks", func(r *Row) int { return r.Looks }),
-)
+}
 
 // A cellRow is a row of any of the three files that are keyed by cell.
 type cellRow struct {
@@ -54,8 +54,8 @@ type cellRow struct {
 	event  cell.Event
 }
 
-func keyed(more ...arrowfile.Column[cellRow]) []column[cellRow] {
-	return columnsOf(slices.Concat([]arrowfile.Column[cellRow]{
+func keyed(more ...arrowfile.Column[cellRow]) []arrowfile.Column[cellRow] {
+	return slices.Concat([]arrowfile.Column[cellRow]{
 		arrowfile.Words("run", func(r *cellRow) string { return r.record.Run }),
 		arrowfile.Words("arm", func(r *cellRow) string { return r.play.Arm }),
 		arrowfile.Words("scene", func(r *cellRow) string { return r.play.Scene }),
@@ -66,7 +66,7 @@ func keyed(more ...arrowfile.Column[cellRow]) []column[cellRow] {
 			return r.record.Stamps
 		}
 		return cell.StampsOn(r.kind, r.record.Stamps)
-	})})...)
+	})})
 }
 
 var scoreColumns = keyed(
@@ -108,7 +108,7 @@ type addCell = func(*cellRow) error
 // A cellFile says how many rows a file makes of a cell.
 type cellFile struct {
 	name    string
-	columns []column[cellRow]
+	columns []arrowfile.Column[cellRow]
 	rows    func(row *cellRow, scores []cell.Score, add addCell) error
 }
 
@@ -217,4 +217,9 @@ func rowsOf[T any](rows []T) func(add func(*T) error) error {
 		}
 		return nil
 	}
+}
+
+// writeTable streams the rows that fill gives into an Arrow IPC file.
+func writeTable[T any](path string, columns []arrowfile.Column[T], meta map[string]string, fill func(add func(*T) error) error) error {
+	return arrowfile.Write(path, Format, columns, meta, fill)
 }

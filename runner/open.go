@@ -131,6 +131,5 @@ func (l *line) keepNames() {
 
 func (l *line) close() {
 	l.cast.Close()
-	l.rise()
 	_ = l.journal.Close() // every line that matters has been written and synced
 }

@@ -36,9 +36,7 @@ func (l *line) play(ctx context.Context) error {
 	if err == nil && len(toPlay) > 0 {
 		l.opt.Progress(g.finished, l.board.planned())
 		g.await(l.worldFirst(toPlay))
-		if err = l.sit(); err == nil {
-			err = g.each(ctx, toPlay, g.playCell)
-		}
+		err = l.sitting(func() error { return g.each(ctx, toPlay, g.playCell) })
 		if ctx.Err() == nil {
 			err = cmp.Or(l.setpoints(ctx), err)
 		}

@@ -28,6 +28,9 @@ func (l *line) setpointsFirst(ctx context.Context) error {
 func (l *line) setpoints(ctx context.Context) error {
 	err := l.cast.CheckSetpoints(ctx)
 	h, red := errors.AsType[*verdict.Hold](err)
+	if red {
+		l.rise() // what workers played meanwhile is in doubt too
+	}
 	if l.green = err == nil; l.journal.Header == nil || !red && err != nil {
 		return err
 	} else if !red {

@@ -13,7 +13,7 @@ _llama: {
 }
 arms: {
 	incumbent: model: _llama
-	compressed: {model: _llama, harness: compress: budget: 100}
+	compressed: {model: _llama, harness: compress: budget: 50}
 }
 scenes: orders: {
 	cases: [for n in list.Range(1, 18, 1) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/arm"
@@ -31,6 +32,8 @@ type Cast struct {
 	// that may take up each other's orders.
 	Carrier cell.Carrier
 	Sitting string
+	// Stranded is set once the carrier has failed with orders out.
+	Stranded atomic.Bool
 
 	plan    *plan.Plan
 	ledger  *ledger.Ledger

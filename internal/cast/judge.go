@@ -14,7 +14,7 @@ import (
 // Stored are the arms as a journal knows them.
 func (c *Cast) Stored() (arms []results.Arm) {
 	for _, a := range c.plan.Arms {
-		stored := results.Arm{Name: a.Name, Hash: a.Hash, Kind: a.Kind, Preamble: a.Preamble(), Piece: c.Pieces[a.Name].Name, Origin: c.Origin(a)}
+		stored := results.Arm{Name: a.Name, Hash: a.Hash, Frame: a.Frame, Kind: a.Kind, Preamble: a.Preamble(), Piece: c.Pieces[a.Name].Name, Origin: c.Origin(a)}
 		if a.Model != nil {
 			stored.Model = a.Model.Name
 		}

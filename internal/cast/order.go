@@ -3,6 +3,8 @@ package cast
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -13,24 +15,29 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/seal"
 )
 
-// OrderFormat is the version of orders and deliveries. Both ends must have the same.
-const OrderFormat = 1
+// Build names this masterwork. A worker of another could play or score otherwise.
+var Build = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+})
 
 // An Order asks a worker for one cell. It names things by their hashes, so it
 // holds no case and no key.
 type Order struct {
-	Format  int      `json:"format"`
-	Spec    string   `json:"spec"` // from the workshop
-	Sitting string   `json:"sitting"`
-	Key     cell.Key `json:"cell"`
-	Arm     string   `json:"arm"`
-	Task    string   `json:"task"`
+	Build  string   `json:"build"`
+	Spec   string   `json:"spec"`   // from the workshop
+	Driver string   `json:"driver"` // new with each process
+	Key    cell.Key `json:"cell"`
+	Arm    string   `json:"arm"`
+	Task   string   `json:"task"`
 	// Piece is the arm's text if a ceremony made it, which may have been after the worker's checkout.
 	Piece   string        `json:"piece,omitempty"`
 	Timeout time.Duration `json:"timeout"`
@@ -45,6 +52,14 @@ type Delivery struct {
 	Loss   *chat.Loss  `json:"loss,omitempty"`
 	Edited proc.Edited `json:"edited,omitempty"`
 	Fault  string      `json:"fault,omitempty"`
+}
+
+// pricedHash adds the price, which is no part of an arm's identity but gives its cost.
+func pricedHash(a *arm.Arm) string {
+	if a.Model == nil || a.Model.Price == nil {
+		return a.Hash
+	}
+	return seal.Hash(a.Hash, fmt.Sprint(*a.Model.Price))
 }
 
 // taskHash covers all that shapes a cell and its counted scores, but its arm and its key.
@@ -64,7 +79,7 @@ const SameCheckout = "give every worker the same checkout and the same masterwor
 func (c *Cast) Fill(ctx context.Context, o Order) (d Delivery, err error) {
 	index, task := -1, plan.Task{Seed: o.Key.Seed}
 	for i, a := range c.plan.Arms {
-		if a.Hash == o.Arm && !a.Recorded() {
+		if pricedHash(a) == o.Arm && !a.Recorded() && (index < 0 || a.Name == o.Key.Arm) {
 			index = i
 		}
 	}
@@ -74,7 +89,7 @@ func (c *Cast) Fill(ctx context.Context, o Order) (d Delivery, err error) {
 		}
 	}
 	if index < 0 {
-		return Refusal(o.Key, "its files give the arm "+o.Key.Arm+" another hash", SameCheckout), nil
+		return Refusal(o.Key, "its files give the arm "+o.Key.Arm+" another hash or price", SameCheckout), nil
 	} else if task.Case == nil || taskHash(task.Scene, task.Case) != o.Task {
 		return Refusal(o.Key, "its files give the task of "+o.Key.String()+" another hash", SameCheckout), nil
 	}
@@ -93,10 +108,10 @@ func (c *Cast) Fill(ctx context.Context, o Order) (d Delivery, err error) {
 		// If a check cannot be finished here, the driver tries, and the play is kept either way.
 		d.Scores, _ = c.Score(ctx, task.Scene, d.Play)
 	}
-	if d.Play.Changes != "" {
-		var unread error
-		d.Changes, unread = workdir.Load(c.kept(), d.Play.Changes)
-		err = errors.Join(err, unread)
+	// A program's last words may hold a key that the spec does not name.
+	d.Changes, d.Play.Reason = d.Play.Work, redact.Text(d.Play.Reason)
+	for i := range d.Scores {
+		d.Scores[i].Why = redact.Text(d.Scores[i].Why)
 	}
 	d.Loss, _ = errors.AsType[*chat.Loss](err)
 	if d.Edited, _ = errors.AsType[proc.Edited](err); err != nil && d.Loss == nil && d.Edited == "" {

@@ -2,6 +2,7 @@ package cast
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"strconv"
@@ -15,6 +16,8 @@ import (
 	"github.com/masterwork/masterwork/seal"
 )
 
+var driver = rand.Text()
+
 // A remote is the player of an arm whose cells go to workers.
 type remote struct {
 	*Cast
@@ -26,8 +29,8 @@ type remote struct {
 // that finished while that lay dead is not drawn again, unless it was lost.
 func (r remote) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	o := Order{
-		Format: OrderFormat, Spec: disk.Rel(r.plan.Workshop, r.plan.Spec.Path), Sitting: r.Sitting, Key: job.Key,
-		Arm: r.arm.Hash, Task: taskHash(r.task.Scene, r.task.Case), Piece: r.Pieces[r.arm.Name].Text, Timeout: r.plan.Spec.Timeout,
+		Build: Build(), Spec: disk.Rel(r.plan.Workshop, r.plan.Spec.Path), Driver: driver, Key: job.Key,
+		Arm: pricedHash(r.arm), Task: taskHash(r.task.Scene, r.task.Case), Piece: r.Pieces[r.arm.Name].Text, Timeout: r.plan.Spec.Timeout,
 	}
 	order, err := json.Marshal(o)
 	for try := 0; err == nil; try++ {
@@ -36,7 +39,8 @@ func (r remote) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 		if carried, err = r.Carrier.Carry(ctx, id, order); err != nil && carried.Earlier && ctx.Err() == nil {
 			err = nil
 			continue
-		} else if err != nil {
+		} else if loss, lost := errors.AsType[*chat.Loss](err); err != nil {
+			r.Stranded.CompareAndSwap(false, lost && loss.Fatal)
 			break
 		}
 		var d Delivery

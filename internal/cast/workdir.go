@@ -1,7 +1,6 @@
 package cast
 
 import (
-	"cmp"
 	"context"
 	"os"
 
@@ -54,9 +53,10 @@ func (c *Cast) inWorkdir(ctx context.Context, s *scene.Scene, player cell.Player
 	if unread == nil {
 		changes = workdir.Changes(job.Dir, s.Editable, before, c.pool.Keys.FromReply)
 	}
-	if changes != nil {
-		// A try keeps nothing, but may need them to grade.
-		play.Changes, err = workdir.Save(c.kept(), changes)
+	if c.Run == "" {
+		play.Work = changes
+	} else if changes != nil {
+		play.Changes, err = workdir.Save(c.Run, changes)
 	}
 	if s.Editable != nil {
 		workdir.Discard(play.Dir)
@@ -66,8 +66,11 @@ func (c *Cast) inWorkdir(ctx context.Context, s *scene.Scene, player cell.Player
 }
 
 // rebuild makes a play's workdir again from the changes that were kept.
-func (c *Cast) rebuild(ctx context.Context, s *scene.Scene, play *cell.Play) error {
-	changes, err := workdir.Load(c.kept(), play.Changes)
+func (c *Cast) rebuild(ctx context.Context, s *scene.Scene, play *cell.Play) (err error) {
+	changes := play.Work
+	if changes == nil {
+		changes, err = workdir.Load(c.Run, play.Changes)
+	}
 	if err == nil {
 		err = c.prepare(ctx, s, play)
 	}
@@ -78,11 +81,4 @@ func (c *Cast) rebuild(ctx context.Context, s *scene.Scene, play *cell.Play) err
 		play.Dir = ""
 	}
 	return err
-}
-
-// kept is the folder that holds what arms changed.
-func (c *Cast) kept() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return cmp.Or(c.Run, c.scratch)
 }

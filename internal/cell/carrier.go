@@ -7,6 +7,8 @@ type Carrier interface {
 	// Carry gives an id's first delivery however often it is asked. An error is a
 	// [chat.Loss] or the context's own.
 	Carry(ctx context.Context, id string, order []byte) (Carried, error)
+	// Place says where the orders go.
+	Place() string
 }
 
 // Carried is one delivery.

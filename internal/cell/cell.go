@@ -111,6 +111,7 @@ type Play struct {
 	// Dir is that workdir for as long as it stands.
 	Changes string `json:"changes,omitempty"`
 	Dir     string `json:"-"`
+	Work    []byte `json:"-"` // the changes themselves, where no run's folder keeps them
 	// PutBack restores the checks' own files in Dir.
 	PutBack func() error `json:"-"`
 	// Scores are those of the worker that played it, where its workdir stood.

@@ -38,6 +38,7 @@ type Transcript struct {
 	Format   int            `json:"format"`
 	Seal     seal.Seal      `json:"seal"`
 	Messages []chat.Message `json:"messages"`
+	Usage    chat.Usage     `json:"usage"`
 }
 
 // A Result is a finished ceremony.
@@ -81,7 +82,7 @@ func Hold(ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.S
 	}
 	return Result{
 		Piece:      seal.Piece{Seal: recipe, Text: standing},
-		Transcript: Transcript{Format: 1, Seal: recipe, Messages: talk.messages},
+		Transcript: Transcript{Format: 1, Seal: recipe, Messages: talk.messages, Usage: talk.usage},
 		Dropped:    slices.DeleteFunc(answers, func(answer string) bool { return traced(answer, standing) }),
 	}, nil
 }
@@ -92,6 +93,7 @@ type conversation struct {
 	timeout  time.Duration
 	messages []chat.Message
 	served   string
+	usage    chat.Usage
 }
 
 // ask takes one turn. rehearsed is what the simulated model says.
@@ -121,6 +123,7 @@ func (c *conversation) ask(ctx context.Context, turn, words, rehearsed string) (
 		return spoilt("was empty", "change sampling_seed, or use another model")
 	}
 	c.messages, c.served = append(c.messages, chat.Message{Role: chat.Assistant, Content: answer}), reply.Served
+	c.usage = c.usage.Plus(reply.Usage)
 	return answer, nil
 }
 

@@ -87,9 +87,14 @@ func (p *Piece) Exclude(identity, whose string) error {
 	return nil
 }
 
+// TranscriptOf is where the transcript of a piece lies.
+func TranscriptOf(piece string) string {
+	return strings.TrimSuffix(piece, filepath.Ext(piece)) + ".transcript.json"
+}
+
 // Save writes the transcript, then the piece, so that no piece lacks one.
 func (p *Piece) Save(r Result) error {
-	if err := disk.WriteJSON(strings.TrimSuffix(p.Path, filepath.Ext(p.Path))+".transcript.json", r.Transcript); err != nil {
+	if err := disk.WriteJSON(TranscriptOf(p.Path), r.Transcript); err != nil {
 		return err
 	}
 	return disk.Write(p.Path, []byte(r.Piece.Format()))

@@ -20,7 +20,6 @@ type Engine interface {
 	cell.Carrier
 	Flags(*pflag.FlagSet)
 	Connect(ctx context.Context, say func(string)) (disconnect func(), err error)
-	Place() string
 	Work(ctx context.Context, slots int, fill func(ctx context.Context, order []byte) ([]byte, error)) error
 }
 
@@ -51,7 +50,7 @@ func workerCommand(t *terminal, e Engine) *cobra.Command {
 			if slots < 1 {
 				return fault.New("--slots cannot be %d", slots).Hint("give 1 or more")
 			}
-			w, err := worker.New(append(args, ".")[0], t.noted)
+			w, err := worker.New(cmd.Context(), append(args, ".")[0], t.noted)
 			if err != nil {
 				return err
 			}

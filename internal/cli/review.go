@@ -102,6 +102,9 @@ func (t *terminal) changes(c *review.Candidate) {
 	} else {
 		t.printf("\n%s", c.Diff)
 	}
+	if c.Besides != "" {
+		t.printf("It differs in more than its text, which a promotion leaves you to put in the spec: %s.\n", c.Besides)
+	}
 	t.printf("\nBy case and axis, %d got better and %d got worse.\n", c.Better, len(c.Worse))
 	for _, w := range c.Worse[:min(len(c.Worse), setbacksShown)] {
 		t.printf("%s/%s: %s went from %s to %s\n", w.Scene, w.Case, w.Axis, conclude.Value(&w.Incumbent), conclude.Value(&w.Candidate))

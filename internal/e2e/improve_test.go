@@ -181,6 +181,7 @@ func TestAProposalIsOnlyData(t *testing.T) {
 		{`{"system": {"file": "gate.cue"}}`, "system cannot be {"},
 		{`{"harness.loop_breaker": true}`, `"harness.loop_breaker" is outside the surface`},
 		{`{"system": "right=99`, "it is not one JSON object"},
+		{`{"system": "right=99\udb40\udc41"}`, "it holds characters that a reviewer could not see"},
 		{system("right=99, with the key " + key), "it holds a secret"},
 		{system("right=99\nQ: 117 + 7\nA: 124"), "it copies out the development case"},
 		{system("right=99. Try 108, 109, 110 or 111."), "it copies out development answers"},
@@ -216,6 +217,38 @@ func TestASearchIsRefusedBeforeAnyCall(t *testing.T) {
 		assert.Contains(t, s.search(t, 4).Reason, says)
 		assert.Empty(t, append(s.heard, s.arms.drain()...))
 	}
+}
+
+func TestOverlapIsFoundWhateverItIsCalled(t *testing.T) {
+	t.Parallel()
+	for says, scenes := range map[string][2]string{
+		"a question of the scene":  {`ask: "What is 1 + 2?", axes: correct: number: 3`, `ask: "What is 1 + 2?", axes: correct: number: 3`},
+		"every start of the world": {`world: "w.jsonnet"`, `world: "w.jsonnet"`},
+		`unit repo "r"`:            {`ask: "{{q}}", cases: [{q: 1, repo: "r"}], axes: correct: number: 3`, `ask: "{{q}}", cases: [{q: 2, repo: "r"}], axes: correct: number: 3`},
+	} {
+		s := searching(t, "", system("right=90"))
+		put(t, s.dir, "w.jsonnet", `{tools: [], budget: 1, start(seed, case):: {task: 'Go.', state: 0}, step(state, call):: {}, axes: {correct(state, events):: 1}}`)
+		s.edit(t, "gate.cue", "attempts", `unit: column: "repo", attempts`)
+		s.edit(t, "s.cue", `_sums & {cases: "cases.csv"}`, "{"+scenes[0]+"}")
+		s.edit(t, "s.cue", `_sums & {cases: "develop.csv"}`, "{"+scenes[1]+"}, seeds: [9]")
+		assert.Contains(t, s.search(t, 4).Reason, says)
+	}
+}
+
+func TestSecretsInDevelopmentCellsDoNotReachTheProposer(t *testing.T) {
+	t.Parallel()
+	s, key := searching(t, "", system("right=20")), "sk-"+strings.Repeat("a1B2", 10)
+	s.edit(t, "s.cue", `{{b}}?"`, `{{b}}? Use `+key+`."`)
+	masterwork(t, s.dir, ok, "freeze", "s.cue")
+	first := s.search(t, 3)
+	assert.Contains(t, s.heard[0], "Use ")
+	assert.NotContains(t, s.heard[0], key)
+
+	// It has ended, so it needs nothing of runs.
+	require.NoError(t, os.RemoveAll(filepath.Join(s.dir, "runs")))
+	s.arms.drain()
+	assert.Equal(t, first, s.search(t, 3))
+	assert.Empty(t, s.arms.drain())
 }
 
 func TestASearchKeepsToItsBudgetAndResumes(t *testing.T) {

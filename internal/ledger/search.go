@@ -99,10 +99,10 @@ func (l *Ledger) Proposed(search string, round int) *Proposal {
 	return nil
 }
 
-// ProposalOf returns the latest proposal that gave an arm, or nil.
-func (l *Ledger) ProposalOf(hash string) (found *Proposal) {
+// ProposalOf returns the latest proposal that made an arm out of an incumbent, or nil.
+func (l *Ledger) ProposalOf(hash, incumbent string) (found *Proposal) {
 	for _, p := range l.Proposals {
-		if p.Arm == hash && p.Dropped == "" {
+		if p.Arm == hash && p.Incumbent == incumbent {
 			found = p
 		}
 	}

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -13,6 +15,7 @@ import (
 	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/sdk/client"
 	sdk "go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -31,10 +34,12 @@ func (e *Engine) Carry(ctx context.Context, id string, order []byte) (c cell.Car
 			err = ctx.Err()
 		}
 	}()
+	e.driving.Do(func() { e.stopDriving = e.drive() })
 	if c.Earlier, err = e.start(ctx, id, cellWorkflow, rawOrder(order)); err != nil {
 		return c, e.lost(err)
 	}
-	defer time.AfterFunc(5*time.Second, func() { e.noteIfAlone(ctx) }).Stop()
+	e.waiting.Add(1)
+	defer e.waiting.Add(-1)
 	var r receipt
 	err = e.client.GetWorkflow(ctx, id, "").Get(ctx, &r)
 	if _, ended := errors.AsType[*sdk.WorkflowExecutionError](err); ended {
@@ -69,18 +74,35 @@ func (e *Engine) lost(err error) *chat.Loss {
 	return &chat.Loss{Cause: fmt.Sprintf("Temporal at %s failed: %v", e.address, err), Way: "see to the service", Fatal: true}
 }
 
+// driverMark begins a driver's identity, to tell its polls from a worker's.
+const driverMark = "driver-"
+
 // workers reports whether any has asked for work of late. A long poll lasts a minute.
 func (e *Engine) workers(ctx context.Context) (bool, error) {
 	queue, err := e.client.DescribeTaskQueue(ctx, e.queue, enums.TASK_QUEUE_TYPE_WORKFLOW)
-	return slices.ContainsFunc(queue.GetPollers(), func(p *taskqueue.PollerInfo) bool { return time.Since(p.GetLastAccessTime().AsTime()) < 80*time.Second }), err
+	return slices.ContainsFunc(queue.GetPollers(), func(p *taskqueue.PollerInfo) bool {
+		return !strings.HasPrefix(p.GetIdentity(), driverMark) && time.Since(p.GetLastAccessTime().AsTime()) < 80*time.Second
+	}), err
 }
 
-// noteIfAlone asks at most once a minute. The run waits, as workers may be scaling up from none.
-func (e *Engine) noteIfAlone(ctx context.Context) {
-	if last, now := e.asked.Load(), time.Now().Unix(); now-last < 60 || !e.asked.CompareAndSwap(last, now) {
-		return
+// drive takes the workflows' own steps, so that the last worker to stop leaves no result
+// half delivered. It says when there is no worker, and waits: they may be scaling up from none.
+func (e *Engine) drive() (stop func()) {
+	w := e.newWorker(worker.Options{LocalActivityWorkerOnly: true, Identity: fmt.Sprint(driverMark, os.Getpid())})
+	if err := w.Start(); err != nil {
+		return func() {} // the workers take those steps too
 	}
-	if found, err := e.workers(ctx); err == nil && !found {
-		e.say("waiting, as no worker listens on " + e.Place() + "; start one in a checkout of the workshop: masterwork-temporal worker")
+	ctx, cancel := context.WithCancel(context.Background())
+	alone := false
+	go every(ctx, 5*time.Second, func() {
+		found, err := e.workers(ctx)
+		was := alone
+		if alone = err == nil && !found && e.waiting.Load() > 0; alone && !was {
+			e.say("waiting, as no worker listens on " + e.Place() + "; start one in a checkout of the workshop: masterwork-temporal worker")
+		}
+	})
+	return func() {
+		cancel()
+		w.Stop()
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,7 +26,10 @@ type Engine struct {
 
 	client client.Client
 	say    func(string)
-	asked  atomic.Int64 // when it last looked for workers
+
+	driving     sync.Once
+	stopDriving func()
+	waiting     atomic.Int64 // cells
 }
 
 // Flags adds those of Temporal's own command line. Keys come only from its variables and its file.
@@ -70,10 +74,14 @@ func (e *Engine) Connect(ctx context.Context, say func(string)) (disconnect func
 		e.client.Close()
 		return nil, fault.At(e.address, "the task queue %s of the namespace %s cannot be used: %v", e.queue, e.namespace, err).Hint("check --namespace; " + guide)
 	}
-	return e.client.Close, nil
+	e.stopDriving = func() {}
+	return func() {
+		e.stopDriving()
+		e.client.Close()
+	}, nil
 }
 
-// Place says where the orders go.
+// Place is [cell.Carrier]'s.
 func (e *Engine) Place() string {
 	return fmt.Sprintf("the task queue %s, in the namespace %s at %s", e.queue, e.namespace, e.address)
 }

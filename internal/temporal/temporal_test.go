@@ -81,6 +81,10 @@ scenes: s: {
 	killDriver()
 	require.NoError(t, os.Remove(f.starts+".hold"))
 
+	for _, elsewhere := range [][]string{{"masterwork", "run", "s.cue"}, {"masterwork-temporal", "run", "s.cue", "-t", "other"}} {
+		out, _ := f.command(elsewhere[0], elsewhere[1:]...).CombinedOutput()
+		assert.Contains(t, string(out), "left cells with the workers of the task queue masterwork")
+	}
 	got := f.run("masterwork-temporal")
 	assert.Equal(t, 64+lost, f.started("\n"), "only the dead worker's cells are played again")
 	assert.Equal(t, []any{want.Run, want.Verdict, want.Cells, want.Reason}, []any{got.Run, got.Verdict, got.Cells, got.Reason})
@@ -135,6 +139,15 @@ func TestWorkers(t *testing.T) {
 			stale.put(file[0], string(right))
 			assert.Equal(t, verdict.Complete, f.run("masterwork-temporal").Verdict)
 		}
+	})
+
+	t.Run("refuse another price", func(t *testing.T) {
+		f := in(t)
+		const spec = `purpose: question: "?", scenes: s: ask: "?", arms: incumbent: model: {simulated: care: 1, price: {input: %d, output: 1}}`
+		f.put("s.cue", fmt.Sprintf(spec, 1))
+		f.checkout().worker(1)
+		f.put("s.cue", fmt.Sprintf(spec, 20))
+		assert.Contains(t, f.run("masterwork-temporal").Reason, "another hash or price")
 	})
 
 	t.Run("use their own keys and keep them out of the history", func(t *testing.T) {

@@ -39,10 +39,17 @@ func playCell(ctx workflow.Context, order rawOrder) (r receipt, err error) {
 	return r, err
 }
 
+func (e *Engine) newWorker(opt worker.Options) worker.Worker {
+	w := worker.New(e.client, e.queue, opt)
+	w.RegisterWorkflowWithOptions(playCell, workflow.RegisterOptions{Name: cellWorkflow})
+	w.RegisterWorkflowWithOptions(func(workflow.Context, []byte) error { return nil }, workflow.RegisterOptions{Name: parcelWorkflow})
+	return w
+}
+
 // Work fills orders, so many at once, until ctx ends.
 func (e *Engine) Work(ctx context.Context, slots int, fill func(context.Context, []byte) ([]byte, error)) error {
 	fatal := make(chan error, 1)
-	w := worker.New(e.client, e.queue, worker.Options{
+	w := e.newWorker(worker.Options{
 		MaxConcurrentActivityExecutionSize: slots,
 		// Else a worker would keep for itself the cells of the workflows that it happened to start.
 		DisableEagerActivities:       true,
@@ -50,10 +57,11 @@ func (e *Engine) Work(ctx context.Context, slots int, fill func(context.Context,
 		WorkerStopTimeout:            drain,
 		OnFatalError:                 func(err error) { fatal <- err },
 	})
-	w.RegisterWorkflowWithOptions(playCell, workflow.RegisterOptions{Name: cellWorkflow})
-	w.RegisterWorkflowWithOptions(func(workflow.Context, []byte) error { return nil }, workflow.RegisterOptions{Name: parcelWorkflow})
 	w.RegisterActivityWithOptions(func(ctx context.Context, order rawOrder) (receipt, error) {
-		defer beat(ctx)()
+		beating, stop := context.WithCancel(ctx)
+		defer stop()
+		// This shows that the worker lives, and is how it hears that a cell is no longer wanted.
+		go every(beating, heartbeat, func() { activity.RecordHeartbeat(ctx) })
 		delivery, err := fill(ctx, order)
 		if err != nil {
 			return receipt{}, err
@@ -72,18 +80,13 @@ func (e *Engine) Work(ctx context.Context, slots int, fill func(context.Context,
 	}
 }
 
-// beat shows that the worker lives, and is how it hears that a cell is no longer wanted.
-func beat(ctx context.Context) (stop func()) {
-	beating, stop := context.WithCancel(ctx)
-	go func() {
-		for ticks := time.Tick(heartbeat); ; {
-			select {
-			case <-ticks:
-				activity.RecordHeartbeat(ctx)
-			case <-beating.Done():
-				return
-			}
+func every(ctx context.Context, period time.Duration, do func()) {
+	for ticks := time.Tick(period); ; {
+		select {
+		case <-ticks:
+			do()
+		case <-ctx.Done():
+			return
 		}
-	}()
-	return stop
+	}
 }

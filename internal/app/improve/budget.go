@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -44,7 +46,7 @@ func (s *search) outOfBudget() *verdict.Hold {
 	if limit := s.purse.limit.USD; limit > 0 {
 		parts = append(parts, "$"+text.Number(known(s.purse.spent.Cost))+" of $"+text.Number(limit))
 	}
-	return held(verdict.HeldAtBudget, "raise the budget in the spec, and the same command resumes; with fewer rounds, the finalists come from those",
+	return held(verdict.HeldAtBudget, "raise the budget in the spec, and the same command resumes",
 		"the search's finished steps took %s, and the next could cross that", strings.Join(parts, " and "))
 }
 
@@ -69,4 +71,11 @@ func (s *search) estimate(prompt string) (u chat.Usage) {
 		u.Cost = new((input*s.proposer.Price.Input + output*s.proposer.Price.Output) / 1e6)
 	}
 	return u
+}
+
+// ceremonyOf is what making an arm's piece took, as far as its transcript says.
+func ceremonyOf(a specs.Arm) chat.Usage {
+	var t ceremony.Transcript
+	_ = disk.ReadJSON(ceremony.TranscriptOf(a.Piece.File.Path), 1, &t) // it may have none
+	return t.Usage
 }

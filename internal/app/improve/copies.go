@@ -1,6 +1,7 @@
 package improve
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 // phrase is a text's words with a space at each end, so that one phrase is found in another only whole.
 func phrase(s string) string { return " " + strings.Join(rank.Words(s), " ") + " " }
 
+var listMark = regexp.MustCompile(`(?m)^\s*\d{1,2}[.)]\s`)
+
 // copies says what a text takes from the development cases that the incumbent's did not, or returns "".
 // Dropping such a revision saves an attempt; what this misses gains nothing on the holdout.
 func copies(written, before string, scenes []*scene.Scene) string {
@@ -19,7 +22,7 @@ func copies(written, before string, scenes []*scene.Scene) string {
 	var near []string // a question and its answer may stand on two lines
 	for i, line := range lines {
 		if !strings.Contains(before, line) {
-			near = append(near, phrase(strings.Join(lines[i:min(i+2, len(lines))], " ")))
+			near = append(near, phrase(listMark.ReplaceAllString(strings.Join(lines[i:min(i+2, len(lines))], "\n"), "")))
 		}
 	}
 	whole, before := phrase(written), phrase(before)
@@ -40,11 +43,11 @@ func copies(written, before string, scenes []*scene.Scene) string {
 				return "the development case " + text.Head(c.ID, 40)
 			}
 		}
-		// An answer that many cases share is a label, and a short number could be anything.
+		// Answers that cases share are labels, and a short number could be anything.
 		found := 0
 		for answer, n := range cases {
-			if n <= 2 && len(answer) >= 5 && fresh(answer) {
-				found += length(answer)
+			if n == 1 && 4*len(cases) > 3*len(s.Cases) && len(answer) >= 5 && fresh(answer) {
+				found += max(1, length(answer)-length(answer)%4) // a long one tells alone
 			}
 		}
 		if found >= 4 {

@@ -97,9 +97,17 @@ func (s *search) enter(ctx context.Context, p *ledger.Proposal) (err error) {
 	if e.arm, err = s.armOf(p); err != nil {
 		return err
 	}
+	if e.arm.Piece != nil && !disk.Exists(e.arm.Piece.File.Path) {
+		if _, err := s.left(ceremonyOf(s.spec.Arms[0])); err != nil { // it should take about what the incumbent's did
+			return err
+		}
+	}
 	result, err := s.play(ctx, s.spec.Developing(e.arm))
 	if err != nil {
 		return err
+	}
+	if e.arm.Piece != nil && e.arm.Piece.File != s.spec.Arms[0].Piece.File {
+		s.purse.spent = s.purse.spent.Plus(ceremonyOf(e.arm))
 	}
 	rec := result.Record
 	if rec.Verdict == verdict.HeldAtSeal && p.Round > 0 {
@@ -120,7 +128,7 @@ func (s *search) enter(ctx context.Context, p *ledger.Proposal) (err error) {
 		}
 	}
 	for _, w := range rec.Warnings {
-		s.opt.Note("warning: " + e.Name + strings.TrimPrefix(w, specs.Incumbent))
+		s.opt.Note("warning: " + e.Name + ": " + strings.TrimPrefix(w, specs.Incumbent+": "))
 	}
 	s.opt.Note(e.Name + " in development: " + s.spell(e))
 	return nil

@@ -84,19 +84,19 @@ func run(ctx context.Context, path string, opt runner.Options) (*Outcome, error)
 		return nil, err
 	}
 	ended := s.ledger.Searched(s.id)
-	if ended == nil || len(ended.Finalists) == 0 {
+	if ended == nil || len(ended.Finalists) == 0 && len(ended.Arms) <= s.spec.Improve.Rounds && !strings.HasSuffix(ended.Stopped, errFlawless.Error()) {
 		if err := s.gateIsOpen(ctx); err != nil {
 			return nil, err
 		}
-		if ended, err = s.rounds(ctx, ended); err != nil {
+		if ended, err = s.rounds(ctx); err != nil {
 			return nil, err
 		}
 	}
 	return s.final(ctx, ended)
 }
 
-// rounds records how they ended, unless that only repeats the earlier ending.
-func (s *search) rounds(ctx context.Context, earlier *ledger.Search) (ended *ledger.Search, err error) {
+// rounds plays them, and records how they ended.
+func (s *search) rounds(ctx context.Context) (ended *ledger.Search, err error) {
 	ended = &ledger.Search{
 		ID: s.id, Name: s.name, Spec: disk.Rel(s.dev.Workshop, s.spec.Path), Question: s.spec.Purpose.Question,
 		Stopped: "after its " + text.Count(s.spec.Improve.Rounds, "round"), Finalists: []int{},
@@ -129,9 +129,7 @@ func (s *search) rounds(ctx context.Context, earlier *ledger.Search) (ended *led
 	for _, e := range s.entrants {
 		ended.Arms = append(ended.Arms, e.Entrant)
 	}
-	if ended.Stamps, ended.Spent = s.stamps, s.purse.spent; earlier != nil && len(earlier.Arms) == len(ended.Arms) && len(ended.Finalists) == 0 {
-		return earlier, nil
-	}
+	ended.Stamps, ended.Spent = s.stamps, s.purse.spent
 	return ended, s.ledger.AddSearch(ended)
 }
 
@@ -139,7 +137,7 @@ func (s *search) rounds(ctx context.Context, earlier *ledger.Search) (ended *led
 func (s *search) final(ctx context.Context, ended *ledger.Search) (*Outcome, error) {
 	o := &Outcome{Verdict: verdict.NoDurableResult, Stamps: ended.Stamps, Search: ended}
 	if len(ended.Finalists) == 0 {
-		o.Reason = "no revision did better than the incumbent on the development scenes, so the holdout was not played and no attempt was spent"
+		o.Reason = "no revision became a finalist, so the holdout was not played and no attempt was spent"
 		o.Next = "keep the incumbent. To search on, raise rounds, or change the proposer, the surface or the development scenes"
 		return o, nil
 	}
@@ -169,6 +167,9 @@ func (s *search) final(ctx context.Context, ended *ledger.Search) (*Outcome, err
 	}
 	if o.Verdict, o.Reason, o.Next = rec.Verdict, rec.Reason, rec.Next; rec.Verdict == verdict.Accepted && !slices.Contains(rec.Stamps, "simulated") {
 		o.Next = "nothing has changed yet; a person decides: " + text.Command("review", text.Path(result.Dir))
+		if s.spec.Arms[0].Piece != nil {
+			o.Next += "\nuntil then, keep " + text.Path(s.dev.Runs) + ", which has the only copy of the piece"
+		}
 	}
 	return o, nil
 }

@@ -47,6 +47,18 @@ func TestAdviceIsNoCopy(t *testing.T) {
 	}
 }
 
+func TestLabelsAndListNumbersAreNoCopy(t *testing.T) {
+	for written, cases := range map[string]string{
+		"Say card_lost, refund_request, change_address or close_account.": `[{"q": "a", "b": "x", "a": "card_lost"}, {"q": "b", "b": "x", "a": "refund_request"}, {"q": "c", "b": "x", "a": "change_address"},
+			{"q": "d", "b": "x", "a": "close_account"}, {"q": "e", "b": "x", "a": "other"}, {"q": "f", "b": "x", "a": "other"}, {"q": "g", "b": "x", "a": "other"}]`,
+		"1. Read.\n2. Add in 3 steps.": `[{"q": 1, "b": 2, "a": 3}]`,
+	} {
+		s, err := scene.Load(specs.Scene{Ask: "{{q}} + {{b}}", Cases: &specs.Cases{Inline: cases}}, "")
+		require.NoError(t, err)
+		assert.Empty(t, copies(written, "", []*scene.Scene{s}), written)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("```json\n{\"system\": \"a\"}\n```")
 	f.Add(`Answer as {"sum": 3}.`)

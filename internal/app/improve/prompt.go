@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -149,7 +150,7 @@ func (s *search) short(play cell.Play, scores []cell.Score) bool {
 	})
 }
 
-// show quotes every text, so that none can pass for a part of the prompt.
+// show quotes every text, so that none can pass for a part of the prompt, and redacts it, as the proposer may be a stranger.
 func (s *search) show(play cell.Play, scores []cell.Score) string {
 	var out strings.Builder
 	events := slices.DeleteFunc(slices.Clone(play.Events), func(e cell.Event) bool { return e.Type == cell.Reasoning })
@@ -164,16 +165,17 @@ func (s *search) show(play cell.Play, scores []cell.Score) string {
 		if e.Role == chat.Assistant && e.Tool != "" {
 			label += " calls " + spelt(text.Head(e.Tool, 64))
 		}
-		fmt.Fprintf(&out, "%s: %s\n", label, spelt(ends(e.Content, 600)))
+		fmt.Fprintf(&out, "%s: %s\n", label, spelt(ends(redact.Text(e.Content), 600)))
 	}
 	if play.Reason != "" {
-		fmt.Fprintf(&out, "note: %s\n", spelt(text.Head(play.Reason, 200)))
+		fmt.Fprintf(&out, "note: %s\n", spelt(text.Head(redact.Text(play.Reason), 200)))
 	}
+	play.Text = redact.Text(play.Text) // before an excerpt of it is cut
 	in := s.dev.Scenes[slices.IndexFunc(s.dev.Scenes, func(in *scene.Scene) bool { return in.Name == play.Scene })]
 	for _, score := range scores {
 		if score.Value != nil && slices.ContainsFunc(s.axes, func(a verdict.Axis) bool { return a.Name == score.Axis }) {
-			fmt.Fprintln(&out, strings.TrimSpace(fmt.Sprint("score on ", score.Axis, ": ", text.Number(*score.Value), " ", cmp.Or(in.Explain(score.Axis, play), text.Head(score.Why, 300)))))
+			fmt.Fprintln(&out, strings.TrimSpace(fmt.Sprint("score on ", score.Axis, ": ", text.Number(*score.Value), " ", cmp.Or(in.Explain(score.Axis, play), text.Head(redact.Text(score.Why), 300)))))
 		}
 	}
-	return out.String()
+	return redact.Text(out.String())
 }

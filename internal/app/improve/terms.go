@@ -2,6 +2,7 @@ package improve
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,8 +46,9 @@ func open(path string, opt runner.Options) (s *search, err error) {
 		return nil, err
 	}
 	s.pool = &provider.Pool{Keys: s.dev.Keys(), Concurrency: 1, Say: opt.Note}
-	if s.secret(s.dev.Arms[0].System) {
-		return nil, fault.At(s.spec.Arms[0].System.Place, "seems to hold a secret, which the proposer would be shown").Hint("take it out")
+	if system := s.dev.Arms[0].System; s.secret(system) {
+		line := max(0, slices.IndexFunc(strings.Split(system, "\n"), s.secret)) + 1
+		return nil, fault.At(fmt.Sprint(text.Path(s.spec.Arms[0].System.Path), ":", line), "seems to hold a secret, which the proposer would be shown").Hint("take it out")
 	}
 	if err := s.readGate(); err != nil {
 		return nil, err
@@ -92,17 +94,8 @@ func (s *search) readGate() error {
 		return held(verdict.HeldAtGate, "write attempts: 3, the most finalists, in a gate that is not standing; then "+freeze,
 			"%s does not state its attempts", text.Path(gate.Path))
 	}
-	kept, err := holdout.Grid(plan.ByCase, "")
-	if err != nil {
+	if err := s.apart(holdout, gate.Unit); err != nil {
 		return err
-	}
-	developed, err := s.dev.Grid(plan.ByCase, "")
-	if err != nil {
-		return err
-	}
-	if n := kept.Count(developed.Inputs()); n > 0 {
-		return held(verdict.HeldAtGate, "split the cases, as with limit and skip; for a scene without cases, give improve seeds of its own",
-			"%s.develop: the two sets overlap in %s, and the proposer must see nothing of the holdout", s.spec.Improve.Place, text.Count(n, "case"))
 	}
 	if err := s.chooseAxes(gate); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,15 +17,18 @@ import (
 
 const longestProposal = 64 << 10
 
+// invisible are tags, and the marks that reorder what is shown.
+var invisible = regexp.MustCompile(`[\x{E0000}-\x{E007F}\x{202A}-\x{202E}\x{2066}-\x{2069}]`)
+
 func (s *search) secret(words string) bool {
 	return redact.Secret(words) || s.pool.Keys.FromReply(words) != words
 }
 
-// parse reads the one JSON object in an answer. Where only the system text may
+// parse reads the first JSON object in an answer. Where only the system text may
 // change, an answer with no field in it is that text.
 func parse(answer string, surface []string) (fields map[string]json.RawMessage) {
-	if start, end := strings.Index(answer, "{"), strings.LastIndex(answer, "}"); start >= 0 && end > start {
-		if json.Unmarshal([]byte(answer[start:end+1]), &fields) == nil && (start == 0 || fields[why] != nil || slices.ContainsFunc(surface, func(name string) bool { return fields[name] != nil })) {
+	if start := strings.Index(answer, "{"); start >= 0 {
+		if json.NewDecoder(strings.NewReader(answer[start:])).Decode(&fields) == nil && (start == 0 || fields[why] != nil || slices.ContainsFunc(surface, func(name string) bool { return fields[name] != nil })) {
 			return fields
 		}
 	}
@@ -56,6 +60,8 @@ func (s *search) vet(p *ledger.Proposal, parent *entrant, reply chat.Reply) (dro
 		return "it is longer than 64 KiB"
 	case fields == nil:
 		return "it is not one JSON object"
+	case slices.ContainsFunc(texts, invisible.MatchString):
+		return "it holds characters that a reviewer could not see"
 	case slices.ContainsFunc(texts, seal.HasHeader):
 		return "it holds a piece's header"
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/improve"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cast"
+	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -161,9 +162,8 @@ func (r *Review) settle(p *plan.Plan, deployed string) (string, error) {
 	if was := p.Arms[0].Spec.Piece; was != nil && filepath.IsLocal(disk.Rel(p.Runs, piece.File.Path)) {
 		from := piece.File.Path
 		piece.File.Path = fmt.Sprintf("%s-%d-%d.md", strings.TrimSuffix(was.File.Path, filepath.Ext(was.File.Path)), piece.QuestionSeed, piece.SamplingSeed)
-		for _, ending := range []string{".md", ".transcript.json"} {
-			to := strings.TrimSuffix(piece.File.Path, ".md") + ending
-			data, err := os.ReadFile(strings.TrimSuffix(from, ".md") + ending)
+		for from, to := range map[string]string{from: piece.File.Path, ceremony.TranscriptOf(from): ceremony.TranscriptOf(piece.File.Path)} {
+			data, err := os.ReadFile(from)
 			if there, absent := os.ReadFile(to); err == nil && absent == nil && string(there) != string(data) {
 				return "", fault.At(text.Path(to), "is there already, so nothing was promoted").Hint("move it away")
 			} else if err == nil {

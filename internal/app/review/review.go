@@ -34,6 +34,7 @@ type Candidate struct {
 	Stamps     []string
 	// Diff and Worse come from the journal, and are empty if that is gone.
 	Diff      string
+	Besides   string    // what differs besides the text, if anything does
 	Worse     []Setback // the worst first
 	Better    int
 	Lineage   []*ledger.Proposal // from its own back to the first, if a search made it
@@ -102,7 +103,7 @@ func (r *Review) candidate(name string) *Candidate {
 			}
 		}
 	}
-	for p := r.Ledger.ProposalOf(c.Hash); p != nil && p.Parent < p.Round; p = r.Ledger.Proposed(p.Search, p.Parent) {
+	for p := r.Ledger.ProposalOf(c.Hash, r.Record.Hashes["arms."+specs.Incumbent]); p != nil && p.Parent < p.Round; p = r.Ledger.Proposed(p.Search, p.Parent) {
 		c.Lineage = append(c.Lineage, p)
 	}
 	for _, d := range r.Ledger.Decisions {
@@ -113,17 +114,19 @@ func (r *Review) candidate(name string) *Candidate {
 	return c
 }
 
-func (r *Review) preamble(name string) []byte {
-	var out []byte
+func (r *Review) stored(name string) (arm results.Arm, preamble []byte) {
 	for _, a := range r.Journal.Header.Arms {
-		for i := 0; a.Name == name && i < len(a.Preamble); i++ {
-			if m := a.Preamble[i]; m.Role != chat.System {
-				out = append(out, "(example) "+m.Role+": "...)
-			}
-			out = append(out, strings.TrimSuffix(a.Preamble[i].Content, "\n")+"\n"...)
+		if a.Name == name {
+			arm = a
 		}
 	}
-	return out
+	for _, m := range arm.Preamble {
+		if m.Role != chat.System {
+			preamble = append(preamble, "(example) "+m.Role+": "...)
+		}
+		preamble = append(preamble, strings.TrimSuffix(m.Content, "\n")+"\n"...)
+	}
+	return arm, preamble
 }
 
 // compare sets a candidate beside the incumbent, on the axes that say how a cell came out.
@@ -131,7 +134,14 @@ func (r *Review) compare(c *Candidate) error {
 	if r.Journal.Header == nil {
 		return nil
 	}
-	_, c.Diff, _ = strings.Cut(string(diff.Diff(specs.Incumbent, r.preamble(specs.Incumbent), c.Name, r.preamble(c.Name))), "\n")
+	old, before := r.stored(specs.Incumbent)
+	next, after := r.stored(c.Name)
+	_, c.Diff, _ = strings.Cut(string(diff.Diff(specs.Incumbent, before, c.Name, after)), "\n")
+	if old.Model != next.Model {
+		c.Besides = "its model, which is " + text.Excerpt(next.Model) + " and not " + text.Excerpt(old.Model)
+	} else if old.Frame != next.Frame {
+		c.Besides = "its endpoint, params, wording, examples, harness or command"
+	}
 	type tally struct {
 		Setback
 		cells, worst float64
@@ -142,9 +152,9 @@ func (r *Review) compare(c *Candidate) error {
 		if twin.Arm = specs.Incumbent; play.Arm != c.Name || !r.Journal.Has(twin) {
 			return nil
 		}
-		was, before, err := r.Journal.Cell(twin)
+		was, earlier, err := r.Journal.Cell(twin)
 		for _, a := range r.Record.Axes {
-			then, now := score(a, was, before), score(a, play, scores)
+			then, now := score(a, was, earlier), score(a, play, scores)
 			if a.Unbounded() || cell.BuiltIn(a.Name) || cell.KeptAxis(a.Name) || then == nil || now == nil {
 				continue
 			}

@@ -4,14 +4,17 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cast"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/plan"
@@ -28,36 +31,45 @@ type Worker struct {
 
 	name     string
 	say      func(string)
+	stopping <-chan struct{}
 	mu       sync.Mutex
-	sittings map[string]*sitting
+	readings map[string]*reading
 }
 
-// A sitting is a spec as it was read for one driver, so a later one finds any change to the checkout.
-type sitting struct {
+// A reading is a spec as it was read for one driver, so a later one finds any change to the checkout.
+type reading struct {
 	load  func() (*cast.Cast, error)
 	users int
 	idle  *time.Timer
 }
 
-// New makes a worker for the workshop that holds dir.
-func New(dir string, say func(string)) (*Worker, error) {
+// New makes a worker for the workshop that holds dir. ctx ends when it is told to stop.
+func New(ctx context.Context, dir string, say func(string)) (*Worker, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fault.At(dir, "no such folder").Hint("give a checkout of the workshop")
 	}
 	host, _ := os.Hostname() // it only helps a person find the worker
-	return &Worker{Workshop: workshop.Find(disk.Abs(dir)), name: fmt.Sprintf("%d@%s", os.Getpid(), host), say: say, sittings: map[string]*sitting{}}, nil
+	return &Worker{Workshop: workshop.Find(disk.Abs(dir)), name: fmt.Sprintf("%d@%s", os.Getpid(), host), say: say, stopping: ctx.Done(), readings: map[string]*reading{}}, nil
 }
 
 // Fill gives an error only if ctx ends, and the cell is then for another worker.
 func (w *Worker) Fill(ctx context.Context, order []byte) ([]byte, error) {
 	var o cast.Order
 	var d cast.Delivery
-	if json.Unmarshal(order, &o) != nil || o.Format != cast.OrderFormat || !filepath.IsLocal(o.Spec) {
-		d = cast.Refusal(o.Key, "it cannot read the order", cast.SameCheckout)
+	if json.Unmarshal(order, &o) != nil || o.Build != cast.Build() || !filepath.IsLocal(o.Spec) {
+		d = cast.Refusal(o.Key, "it is masterwork "+cast.Build()+", and cannot take the order of "+o.Build, cast.SameCheckout)
 	} else {
 		var err error
 		if d, err = w.fill(ctx, o); err != nil {
 			return nil, err
+		}
+	}
+	if w.struck(d) {
+		return nil, errors.New("the worker was stopped together with the cell's programs")
+	}
+	for i, s := range d.Scores {
+		if s.Value == nil && s.Why != "" {
+			d.Scores[i].Why += " (on the worker " + w.name + ")"
 		}
 	}
 	if d.Loss != nil && d.Loss.Fatal {
@@ -67,25 +79,42 @@ func (w *Worker) Fill(ctx context.Context, order []byte) ([]byte, error) {
 	return json.Marshal(d)
 }
 
+// struck finds a cell that was ended by the signal that stops the worker, which is not the arm's to pay for.
+func (w *Worker) struck(d cast.Delivery) bool {
+	signalled := func(why string) bool {
+		return strings.Contains(why, "signal: ") || strings.Contains(why, "exit status 143")
+	}
+	if d.Loss == nil && !signalled(d.Play.Reason) && !slices.ContainsFunc(d.Scores, func(s cell.Score) bool { return signalled(s.Why) }) {
+		return false
+	}
+	select {
+	case <-w.stopping:
+		return true
+	case <-time.After(300 * time.Millisecond): // its children may get theirs first
+		return false
+	}
+}
+
 func (w *Worker) fill(ctx context.Context, o cast.Order) (cast.Delivery, error) {
 	s, leave := w.join(o)
 	defer leave()
 	c, err := s.load()
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return cast.Refusal(o.Key, text.Head(cause, 400), cast.SameCheckout), nil
+		return cast.Refusal(o.Key, "in the workshop "+w.Workshop+", "+text.Head(cause, 400),
+			cast.SameCheckout+". Outside git, a folder named ledger marks the workshop's top"), nil
 	}
 	return c.Fill(ctx, o)
 }
 
-func (w *Worker) join(o cast.Order) (s *sitting, leave func()) {
+func (w *Worker) join(o cast.Order) (s *reading, leave func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	id := fmt.Sprint(o.Spec, " ", o.Sitting, " ", o.Timeout)
-	if s = w.sittings[id]; s == nil {
+	id := fmt.Sprint(o.Spec, " ", o.Driver)
+	if s = w.readings[id]; s == nil {
 		w.closeIdle(o.Spec + " ") // their servers may hold the memory that this one's need
 		w.say("playing cells of " + o.Spec)
-		s = &sitting{load: sync.OnceValues(func() (*cast.Cast, error) {
+		s = &reading{load: sync.OnceValues(func() (*cast.Cast, error) {
 			p, err := plan.LoadToFreeze(filepath.Join(w.Workshop, filepath.FromSlash(o.Spec)), "")
 			if err != nil {
 				return nil, err
@@ -93,7 +122,7 @@ func (w *Worker) join(o cast.Order) (s *sitting, leave func()) {
 			p.Spec.Timeout = o.Timeout
 			return cast.New(p, nil, w.say), nil
 		})}
-		s.idle, w.sittings[id] = time.AfterFunc(linger, func() { w.close(id) }), s
+		s.idle, w.readings[id] = time.AfterFunc(linger, func() { w.close(id) }), s
 	}
 	s.users++
 	return s, func() {
@@ -114,7 +143,7 @@ func (w *Worker) close(prefix string) {
 }
 
 func (w *Worker) closeIdle(prefix string) {
-	for id, s := range w.sittings {
+	for id, s := range w.readings {
 		if s.users > 0 || !strings.HasPrefix(id, prefix) {
 			continue
 		}
@@ -122,6 +151,6 @@ func (w *Worker) closeIdle(prefix string) {
 			c.Close()
 		}
 		s.idle.Stop()
-		delete(w.sittings, id)
+		delete(w.readings, id)
 	}
 }
