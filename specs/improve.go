@@ -171,8 +171,7 @@ func (a Arm) Revised(changes map[string]json.RawMessage) (Arm, error) {
 		if whole, ok := value.(float64); ok && whole == float64(int64(whole)) {
 			value = int64(whole)
 		}
-		shape := shapeOf(s)
-		checked := shape.Unify(shape.Context().Encode(value))
+		checked := shapeOf(s).FillPath(cue.Path{}, value)
 		switch {
 		case checked.Validate(cue.Concrete(true)) != nil:
 			return a, fmt.Errorf("%s cannot be %s", name, text.Head(string(changes[name]), 40))

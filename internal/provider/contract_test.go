@@ -194,7 +194,7 @@ func (c clause) check(t *testing.T, m mock) {
 	want := c.reply
 	want.Seconds, want.Thinking = reply.Seconds, reply.Thinking
 	if c.answers[len(c.answers)-1].message == "" {
-		want.Served, want.Usage = "m-1", chat.Usage{Tokens: new(110.0), Cost: new(260e-6)}
+		want.Served, want.Input, want.Usage = "m-1", 100, chat.Usage{Tokens: new(110.0), Cost: new(260e-6)}
 	}
 	for i, call := range want.Calls {
 		if call.ID == "ID" && i < len(reply.Calls) { // one that is made up

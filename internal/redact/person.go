@@ -28,7 +28,7 @@ func email(s string, floor, i int) find {
 // home finds the home folder whose first slash is at i.
 func home(s string, floor, i int) find {
 	from := skip(s[:min(len(s), i+8)], i, slashes)
-	if from == len(s) || !strings.Contains("hUur", s[from:from+1]) {
+	if from == len(s) || strings.IndexByte("hUur", s[from]) < 0 {
 		return find{}
 	}
 	end := skip(s, from, alnum)
@@ -38,7 +38,7 @@ func home(s string, floor, i int) find {
 		start -= 2
 	}
 	// A web address or a source tree may have a folder of the same name.
-	inside := i > 0 && (alnum[s[i-1]] || s[i-1] == '.') && !escape(s, i-2) && !(i > 1 && s[i-2] == '-')
+	inside := i > 0 && (alnum[s[i-1]] || s[i-1] == '.') && !escape(s, i-2) && (i < 2 || s[i-2] != '-')
 	switch folder := s[from:end]; {
 	case folder == "root" && !inside && s[from-1] == '/' && (i == 0 || s[i-1] != '<') && (end == len(s) || !dashed[s[end]]):
 		return find{i, end, homeMark}

@@ -48,9 +48,10 @@ func (w *watch) see(r *row, at time.Time) {
 			w.endTurn(true)
 		}
 		w.turn = append(w.turn, cell.Event{Role: r.Role, Type: r.Type, Tool: r.Tool})
-		if r.Type == cell.Message {
+		switch r.Type {
+		case cell.Message:
 			w.said = r
-		} else if r.Type == cell.ToolCall {
+		case cell.ToolCall:
 			w.acted = true
 			w.call(r)
 		}

@@ -136,11 +136,12 @@ func (s *rollout) item(item *codexItem, n int) []Event {
 
 func (s *rollout) message(role string, content []byte, n int) []Event {
 	author := Injected
-	if role == chat.Assistant {
+	switch {
+	case role == chat.Assistant:
 		author = Assistant
-	} else if role != chat.User {
+	case role != chat.User:
 		role = roleSystem
-	} else if !s.file.subagent {
+	case !s.file.subagent:
 		author = Person
 	}
 	return s.content(s.blocks(content, n), role, author, codexWrappers, n)

@@ -126,7 +126,7 @@ func (s *Set) unzip(at, name string, given bool) error {
 		return fault.At(name, "cannot be opened as a zip file: %v", err).Hint("download the export again, or unpack it and name the folder")
 	} else if err != nil {
 		s.sink.Skip(Corrupt, "zip file", name, 0)
-		return nil
+		return nil //nolint:nilerr // one bad file in a folder is counted, and the rest are read
 	}
 	before := len(s.files)
 	for _, entry := range archive.File {
