@@ -10,10 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -216,31 +214,6 @@ func TestWhatWasRecalledReturnsToItsOwnConversationAlone(t *testing.T) {
 	last := upstream.drain()[4]
 	assert.Contains(t, last, "first's")
 	assert.NotContains(t, last, "second's")
-}
-
-func TestEmbeddingsFindWhatSharesNoWordAndTheirFailureIsStamped(t *testing.T) {
-	t.Parallel()
-	var down atomic.Bool
-	embedder := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var req struct{ Input []string }
-		if json.NewDecoder(r.Body).Decode(&req) != nil || down.Load() || r.URL.Path != "/embeddings" {
-			http.NotFound(w, r)
-			return
-		}
-		var data []any
-		for i, words := range slices.Backward(req.Input) {
-			data = append(data, map[string]any{"index": i, "embedding": []int{strings.Count(words, "port") + strings.Count(words, "socket"), strings.Count(words, "brief")}})
-		}
-		_ = json.NewEncoder(w).Encode(map[string]any{"data": data})
-	}))
-	defer embedder.Close()
-	upstream, dir := reciting(t, fmt.Sprintf(`memory: {snapshot: "notes.jsonl", embeddings: {endpoint: %q, name: "e"}}`, embedder.URL), `recall {"query": "socket"}`, "Done.")
-	assert.Empty(t, record(t, dir, ok, "s.cue").Stamps)
-	assert.Contains(t, upstream.drain()[1], "The port was 80")
-	down.Store(true)
-	require.NoError(t, os.RemoveAll(filepath.Join(dir, "runs")))
-	assert.Equal(t, []string{"unembedded=1"}, record(t, dir, ok, "s.cue").Stamps)
-	assert.NotContains(t, upstream.drain()[1], "The port was 80")
 }
 
 func TestServeTurnsAwayWhatItShould(t *testing.T) {

@@ -21,7 +21,8 @@ const (
 	pause               = time.Minute
 	embedWithin         = 30 * time.Second // for one batch
 	batch               = 64
-	embeddedRunes       = 1000 // small models take 512 tokens
+	// Small models take 512 tokens, and in dense text each byte can be one.
+	embeddedBytes = 500
 )
 
 // embeddings are one part's. Its cells share the vectors, and the pause after failures.
@@ -70,7 +71,7 @@ func (e *embeddings) embed(ctx context.Context, texts []string) (vectors [][]flo
 	found := map[string][]float32{"": nil}
 	var wanted []string
 	for i := range texts {
-		texts[i] = text.Head(texts[i], embeddedRunes)
+		texts[i] = text.Prefix(text.Head(texts[i], embeddedBytes), embeddedBytes)
 		if _, asked := found[texts[i]]; !asked {
 			if found[texts[i]], asked = e.vectors.Get(texts[i]); !asked {
 				wanted = append(wanted, texts[i])

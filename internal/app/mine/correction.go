@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/masterwork/masterwork/internal/app/mine/logs"
 	"github.com/masterwork/masterwork/internal/cell"
@@ -127,8 +126,5 @@ func cut(s string, most int) string {
 	if len(s) <= most {
 		return s
 	}
-	for !utf8.RuneStart(s[most]) {
-		most--
-	}
-	return s[:most] + " [cut]"
+	return text.Prefix(s, most) + " [cut]"
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	queryBytes   = 2000 // of each part of a query, as an embedding model's input is short
+	queryBytes   = 2000 // of each part of a query
 	mostEmbedded = 512  // the newest passages; older ones are found by their words alone
 )
 
