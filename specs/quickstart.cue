@@ -1,5 +1,5 @@
 // A rehearsal. The simulated model reads no prompt: it plays a cell well with
-// the probability care. docs/models.md shows how to name a real one.
+// the probability care. docs/arms.md shows how to name a real one.
 name: "quickstart"
 purpose: {
 	question:    "Does the careful prompt get more sums right?"

@@ -8,6 +8,8 @@ import (
 	"github.com/masterwork/masterwork/internal/trace"
 )
 
+var _ cell.Scorer = (*Scene)(nil)
+
 // Score measures a play on the scene's axes and the built-in ones. A check that
 // breaks gives an absent score; the error is for what must end the run.
 func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error) {

@@ -79,7 +79,7 @@ func fit(t testing.TB, messages []chat.Message, start int, s compress.Settings) 
 func TestEveryPlantedValueStaysWithoutALimit(t *testing.T) {
 	eachAuthor(t, 300, func(t *testing.T, a *author) {
 		messages := a.conversation()
-		s := compress.Settings{Budget: 1 + a.IntN(bytesIn(messages)/3), Preset: a.pick(compress.Presets...)}
+		s := compress.Settings{Budget: 1 + a.IntN(bytesIn(messages)/3), Preset: a.pick("coder", "researcher", "reviewer", "orchestrator")}
 		start := a.IntN(5)
 		r := fit(t, messages, start, s)
 		require.LessOrEqual(t, r.Sent, max(s.Budget, compress.Fit(messages, start, smallest, nil).Sent), "the budget could have been met")

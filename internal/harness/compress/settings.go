@@ -6,11 +6,8 @@ import "cmp"
 type Settings struct {
 	Budget int    // tokens of all messages; 0 is the preset's own
 	Limit  int    // tokens past which even critical values leave; 0 is none
-	Preset string // one of [Presets], or "" for even weights
+	Preset string // a name that profileOf knows, or "" for even weights
 }
-
-// Presets are the names that [Settings] may give.
-var Presets = []string{"coder", "researcher", "reviewer", "orchestrator"}
 
 // Settled returns the settings with the preset's budget filled in.
 func (s Settings) Settled() Settings {
