@@ -15,7 +15,6 @@ import (
 	"github.com/masterwork/masterwork/internal/app/mine"
 	"github.com/masterwork/masterwork/internal/app/mine/logs"
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -31,7 +30,7 @@ func mineCommand(t *terminal) *cobra.Command {
 			"e-mail addresses and home paths.",
 		Example: "  masterwork mine ~/.claude/projects ~/.codex/sessions --out mined\n" +
 			"  masterwork mine export.zip --out mined --query 'flaky test' --author person\n" +
-			"  masterwork mine ~/.claude/projects --out mined --since 2026-03-01 --cases corrections.csv",
+			"  masterwork mine ~/.claude/projects --out mined --since 2026-03-01 --cases corrections.jsonl",
 		Args: takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opt.Paths = args
@@ -97,14 +96,14 @@ func (t *terminal) mined(s *mine.Summary, opt mine.Options) {
 		rows = append(rows, []string{"skipped", counted(skipped, slices.Compact(reasons))})
 	}
 	t.table(append(rows, []string{"wrote", fmt.Sprintf("%s, %s (%s) and %s in %s",
-		mine.EventsFile, mine.CardsFile, text.Count(len(s.Cards), "card"), mine.SummaryFile, redact.Text(opt.Out))}))
+		mine.EventsFile, mine.CardsFile, text.Count(len(s.Cards), "card"), mine.SummaryFile, opt.Out)}))
 	if s.Search != nil {
 		t.matches(s.Search)
 	} else {
 		t.worstCards(s.Cards)
 	}
 	if s.Cases != nil {
-		t.drafted(s.Cases, redact.Text(filepath.ToSlash(text.Path(opt.Cases))))
+		t.drafted(s.Cases, filepath.ToSlash(text.Path(opt.Cases)))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"text/tabwriter"
@@ -72,9 +73,12 @@ func (t *terminal) table(rows [][]string) {
 	}
 }
 
+// obeyed are the characters that JSON leaves as they are, and that a terminal acts on.
+var obeyed = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
 func (t *terminal) json(v any) error {
 	data, err := disk.JSON(v)
-	t.raw(data)
+	t.raw(obeyed.ReplaceAllFunc(data, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, []rune(string(char))[0]) }))
 	return err
 }
 

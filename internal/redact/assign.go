@@ -5,7 +5,9 @@ import "strings"
 var (
 	bare      = allBut("\"'`\\,;&")
 	userinfo  = allBut("\"'`\\/<>")
+	unbroken  = allBut("\"'`\\")
 	separator = setOf(" \t=>")
+	closers   = setOf("\"'`\\]*")
 )
 
 // The endings of names that are given secrets. A password may be a plain word; a key may not.
@@ -29,7 +31,7 @@ func endsIn(name string, endings []string) bool {
 
 // assignment finds the value given to a telling name by the = or : at i.
 func assignment(s string, i int) find {
-	end := back(s, i-8, back(s, i-8, i, blank), quotes)
+	end := back(s, i-8, back(s, i-8, i, blank), closers)
 	name := s[back(s, end-16, end, dashed):end]
 	password := endsIn(name, passwords)
 	vague := !password && !endsIn(name, keys)
@@ -37,6 +39,15 @@ func assignment(s string, i int) find {
 		return find{}
 	}
 	from := skip(s, i+1, separator)
+	if strings.HasPrefix(s[from:], "** ") { // the name was in bold
+		from += 3
+	}
+	// In an environment file, punctuation is part of the password.
+	if password && s[i] == '=' && from == i+1 && name == strings.ToUpper(name) {
+		if v := strings.TrimRight(s[from:skip(s, from, unbroken)], ".,;)}"); len(v) >= 4 && !placeholder(v) {
+			return find{from, from + len(v), secretMark}
+		}
+	}
 	f := value(s, from, password)
 	if f.mark == "" {
 		return f
@@ -47,7 +58,7 @@ func assignment(s string, i int) find {
 		return find{} // sort_key, cache_key
 	case password && f.start == from && (s[i] == ':' || from > i+1) && !random(v) && skip(v, 0, dotted) == len(v):
 		// Prose goes on after such a word, and code names a type or a variable with it.
-		if rest := s[f.end:]; s[i] == '=' || rest != "" && rest[0] != '\n' && rest[0] != '\r' && !escape(rest, 0) {
+		if rest := s[f.end:]; s[i] == '=' && strings.ContainsAny(v, "._") || rest != "" && rest[0] != '\n' && rest[0] != '\r' && !escape(rest, 0) {
 			return find{}
 		}
 	}

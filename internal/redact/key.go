@@ -38,9 +38,9 @@ func word(s string, i int) find {
 			continue
 		}
 		from := i + len(v.prefix)
-		end := from + len(strings.TrimRight(s[from:skip(s, from, v.body)], "."))
-		if body := s[from:end]; len(body) >= v.least && (v.body == upper || random(body)) {
-			return find{i, end, secretMark}
+		// Only its start is judged, or a long run of prefixes would be read again for each.
+		if body := s[from:skip(s[:min(len(s), from+128)], from, v.body)]; len(body) >= v.least && (v.body == upper || random(body)) {
+			return find{i, from + len(strings.TrimRight(s[from:skip(s, from, v.body)], ".")), secretMark}
 		}
 	}
 	switch s[i] {
@@ -90,7 +90,7 @@ func random(s string) bool {
 	return capitals >= 4 && smalls > 0 && capitals*3 >= smalls
 }
 
-var armour = setOf(capital + small + digits + "+/=\\\r\n\t :,-→")
+var armour = setOf(capital + small + digits + "+/=\\\r\n\t :,-→_.>|")
 
 // privateKey finds a PEM block. One that was cut short goes as far as it looks like a key.
 func privateKey(s string, i int) find {

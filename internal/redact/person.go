@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 var (
 	local   = setOf(capital + small + digits + "._%+-")
@@ -11,6 +15,10 @@ var (
 // email finds the address whose @ is at i, starting no earlier than floor.
 func email(s string, floor, i int) find {
 	start := back(s, floor, i, local)
+	// Other scripts may put no space before an address.
+	for r, size := utf8.DecodeLastRuneInString(s[floor:start]); unicode.Is(unicode.Latin, r); r, size = utf8.DecodeLastRuneInString(s[floor:start]) {
+		start = back(s, floor, start-size, local)
+	}
 	if escape(s, start-1) {
 		start++
 	}
@@ -42,8 +50,8 @@ func home(s string, floor, i int) find {
 	switch folder := s[from:end]; {
 	case folder == "root" && !inside && s[from-1] == '/' && (i == 0 || s[i-1] != '<') && (end == len(s) || !dashed[s[end]]):
 		return find{i, end, homeMark}
-	case folder == "Users", folder == "users" && drive:
-	case folder == "home" && (!inside || mounted(s[:i])):
+	case folder == "users" && drive:
+	case (folder == "home" || folder == "Users") && (!inside || mounted(s[:i])):
 	default:
 		return find{}
 	}
@@ -61,9 +69,11 @@ func home(s string, floor, i int) find {
 	return find{start, stop, homeMark}
 }
 
-// mounted reports whether a path ends in a folder under which systems keep their homes.
+// mounted reports whether a path ends in a folder under which systems keep their homes, or in one letter: a drive, or a diff's side.
 func mounted(path string) bool {
-	return endsIn(path, []string{"/var", "/usr", "/export", "/mnt", "/data", "/nfs"})
+	tail := path[max(0, len(path)-48):]
+	return endsIn(tail, []string{"/var", "/usr", "/export", "mnt", "/data", "/nfs", "/file", "/host", "/localhost"}) ||
+		len(tail)-back(tail, 0, len(tail), dotted) == 1 || strings.Contains(tail, "/Volumes/") || strings.Contains(tail, `\wsl`)
 }
 
 // dashedHome finds a home folder in a path whose slashes became dashes, as in the names of

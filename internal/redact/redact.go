@@ -1,7 +1,7 @@
 // Package redact takes keys, tokens, passwords, e-mail addresses and home paths out of text.
 //
 // It goes by shape, so it misses a secret that has no known prefix and no telling name beside it.
-// It makes one pass and uses no regular expression, since gigabytes go through it.
+// It uses no regular expression, since gigabytes go through it.
 package redact
 
 import "strings"
@@ -14,33 +14,49 @@ const (
 )
 
 // Text returns s without its keys, tokens, private keys, passwords, e-mail addresses and home
-// paths. It also finds them in JSON-escaped text.
+// paths. It also finds them in coloured, JSON-escaped and URL-escaped text.
 func Text(s string) string {
-	var out strings.Builder
-	done := 0
-	for f := next(s, 0); f.mark != ""; f = next(s, done) {
-		if done == 0 {
-			out.Grow(len(s))
-		}
-		out.WriteString(s[done:f.start])
-		out.WriteString(f.mark)
-		done = f.end
-	}
-	if done == 0 {
-		return s
-	}
-	out.WriteString(s[done:])
-	return out.String()
+	s, _ = redact(s)
+	return s
 }
 
 // Secret reports whether s holds a key, a token, a password or a private key.
 func Secret(s string) bool {
-	for f := next(s, 0); f.mark != ""; f = next(s, f.end) {
-		if f.mark == secretMark {
-			return true
-		}
+	_, secret := redact(s)
+	return secret
+}
+
+// redact reads escapes as written first, since a password may hold what looks like one.
+func redact(s string) (out string, secret bool) {
+	out, secret = strike(s, viewOf(s, "\x1b\\", colour))
+	if !strings.Contains(out, "%") && !strings.Contains(out, `\u`) {
+		return out, secret
 	}
-	return false
+	v := viewOf(out, "\x1b\\%", escaped)
+	if v.shifts == nil {
+		return out, secret
+	}
+	out, more := strike(out, v)
+	return out, secret || more
+}
+
+// strike replaces in s what is found in a view of it.
+func strike(s string, v view) (_ string, secret bool) {
+	var out strings.Builder
+	done := 0
+	for f := next(v.text, 0); f.mark != ""; f = next(v.text, f.end) {
+		if done == 0 {
+			out.Grow(len(s))
+		}
+		out.WriteString(s[done:v.origin(f.start)])
+		out.WriteString(f.mark)
+		done, secret = v.origin(f.end), secret || f.mark == secretMark
+	}
+	if done == 0 {
+		return s, false
+	}
+	out.WriteString(s[done:])
+	return out.String(), secret
 }
 
 // A find is a span to replace with a mark. Without a mark, nothing was found.
@@ -56,8 +72,9 @@ func next(s string, from int) find {
 		switch c := s[i]; {
 		case alnum[c]:
 			if f = word(s, i); f.mark == "" {
-				i = skip(s, i, alnum) - 1
+				f = nearby(s, from, i)
 			}
+			i = skip(s, i, alnum) - 1
 		case c == '=' || c == ':':
 			if f = urlPassword(s, i); f.mark == "" {
 				f = assignment(s, i)

@@ -39,20 +39,48 @@ func TestSecrets(t *testing.T) {
 	}
 }
 
+func TestSecretsInOtherDress(t *testing.T) {
+	for _, form := range []string{
+		"\x1b[31msk-ant-K\x1b[0m", `\u001b[32msk-ant-K`, "\x1b[01;31m\x1b[msk-\x1b[mK", "\x1b[34;1m\"token\"\x1b[0m: \x1b[0;32m\"K\"",
+		"?x=a%20sk-ant-K", "a%3Dsk-proj-K", "Bearer%20K", `\uff1ask-proj-K`,
+		`os.environ["API_KEY"] = "K"`, `const apiKey: string = "K"`, "SECRET_KEY_BASE=K", "GITHUB_TOKEN_2=K",
+		"Authorization: Token K", "Cookie: theme=dark; sessionid=K", "the token is K", "**API_KEY**: K", "<password>K</password>",
+		"curl -u admin:K", "mysql -uroot -pK", "aws configure set aws_secret_access_key ab/K", "?sv=1&sig=K", "Pwd=K;",
+		"- name: DB_PASSWORD\n  value: K", `api_key:\n  K`, "https://hooks.example.com/services/T0/B0/K",
+		pem[:32] + "id_rsa:2:K\n> K",
+	} {
+		in := strings.NewReplacer("KEY", "KEY", "TOKEN", "TOKEN", "Key", "Key", "K", body).Replace(form)
+		assert.NotContains(t, Text(in), "aB3", form)
+		assert.True(t, Secret(in), form)
+	}
+	for in, want := range map[string]string{
+		"a \x1b[31msk-" + body + " b\x1b[0m c": "a \x1b[31m[secret] b\x1b[0m c",
+		"?q=a%20sk-" + body + "%20b":           "?q=a%20[secret]%20b",
+		"DB_PASSWORD=" + "ab(c;d&e go":         "DB_PASSWORD=[secret] go",
+		"password = " + "correcthorse\n":       "password = [secret]\n",
+		"**Password:** " + "hunter22":          "**Password:** [secret]",
+	} {
+		assert.Equal(t, want, Text(in))
+	}
+}
+
 func TestPeople(t *testing.T) {
 	for in, want := range map[string]string{
-		"write to a.b+c@mail.example.org.":    "write to [email].",
-		`to:\nuser@example.com`:               `to:\n[email]`,
-		"cd /home/user/src, /Users/user.":     "cd ~/src, ~.",
-		`"x\n/home/user\ny"`:                  `"x\n~\ny"`,
-		`\/home\/user\/src`:                   `~\/src`,
-		"file:///home/user/a":                 "file:~/a",
-		"cc -I/home/user/include /root/.ssh":  "cc -I~/include ~/.ssh",
-		`C:\Users\Some User\src`:              `~\src`,
-		`"c:\\users\\tester\\src"`:            `"~\\src"`,
-		"/mnt/c/Users/user/src":               "/mnt/c~/src",
-		"projects/-home-user-src-app/a.jsonl": "projects/~-src-app/a.jsonl",
-		"-Users-user-app C--Users-user-app":   "~-app C-~-app",
+		"write to a.b+c@mail.example.org.":        "write to [email].",
+		`to:\nuser@example.com`:                   `to:\n[email]`,
+		"cd /home/user/src, /Users/user.":         "cd ~/src, ~.",
+		`"x\n/home/user\ny"`:                      `"x\n~\ny"`,
+		`\/home\/user\/src`:                       `~\/src`,
+		"file:///home/user/a":                     "file:~/a",
+		"cc -I/home/user/include /root/.ssh":      "cc -I~/include ~/.ssh",
+		`C:\Users\Some User\src`:                  `~\src`,
+		`"c:\\users\\tester\\src"`:                `"~\\src"`,
+		"/mnt/c/Users/user/src":                   "/mnt/c~/src",
+		"projects/-home-user-src-app/a.jsonl":     "projects/~-src-app/a.jsonl",
+		"user%40example.com, usér@example.com":    "[email], [email]",
+		"\x1b[34m/home/user/a %2Fhome%2Fuser%2Fa": "\x1b[34m~/a ~%2Fa",
+		"vscode://file/home/user/a":               "vscode://file~/a",
+		"-Users-user-app C--Users-user-app":       "~-app C-~-app",
 	} {
 		assert.Equal(t, want, Text(in))
 		assert.False(t, Secret(in), in)
@@ -67,13 +95,16 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"task-management-for-teams-2024", "sk-learn-is-a-library-of-models", "Basic understanding",
 		"https://example.com:8080/home/page", "git@example.com:a/b", "pkg@v1.2.3", "icon@2x.png",
 		"work-from-home-policy", "</root>", "-----BEGIN CERTIFICATE-----", "sort_key=created_2",
+		"https://example.com/scim/v2/Users/123", "src/Users/list.tsx", "100%25 of %d", "password = args.password\n",
+		"the key is in TestReadsTheKeyFromTheEnvironment2", "token in src/auth/handler_v2_integration_test.go",
+		"Mend the token parser\n\ncommit 3f2a9c1e7b5d4a6f8e0c2b1d9a7f5e3c4b6d8a0f", "keys/rollout-2026-03-01T10-00-00-0195a3b4-7c2d-7e1f-9a8b-3c4d5e6f7a8b.jsonl",
 	} {
 		assert.Equal(t, s, Text(s))
 	}
 }
 
 func FuzzText(f *testing.F) {
-	for _, s := range []string{pem, `C:\Users\a b\c`, `\"token\":\"` + body, "a://b:c@d.ef", "--password x"} {
+	for _, s := range []string{pem, `C:\Users\a b\c`, `\"token\":\"` + body, "a://b:c@d.ef", "--password x", "\x1b[1mkey%20" + body} {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {

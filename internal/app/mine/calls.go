@@ -43,7 +43,7 @@ func (w *watch) answer(i int, result *row) {
 	w.waiting = slices.Delete(w.waiting, i, i+1)
 	output, failed := "", false
 	if result != nil {
-		output, failed = result.Content, result.Failed && !result.Interrupts // a refusal is not the tool's failure
+		output, failed = result.raw, result.Failed && !result.Interrupts // a refusal is not the tool's failure
 	}
 	w.process[cell.ToolCalls]++
 	if bad(call, output) {
@@ -51,7 +51,7 @@ func (w *watch) answer(i int, result *row) {
 	}
 	w.findings.called(call, result, failed)
 
-	first := w.detector.See(trace.Call{Step: len(w.calls), Tool: call.Tool, Arguments: digest(call.Content), Result: digest(output)})
+	first := w.detector.See(trace.Call{Step: len(w.calls), Tool: call.Tool, Arguments: digest(call.raw), Result: digest(output)})
 	w.calls = append(w.calls, madeCall{line: int32(call.Line)})
 	if first < 0 {
 		return

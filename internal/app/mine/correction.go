@@ -55,7 +55,7 @@ const (
 	messageBytes = 8000
 )
 
-func (d *dialogue) see(r *row, at time.Time, f *findings) {
+func (d *dialogue) see(r *row, at time.Time, f *findings, counts bool) {
 	d.interrupted = d.interrupted || r.Interrupts
 	switch {
 	case r.Author == logs.Assistant && r.Type == cell.ToolCall:
@@ -68,7 +68,7 @@ func (d *dialogue) see(r *row, at time.Time, f *findings) {
 	case r.Author == logs.Person:
 		if d.reply != nil {
 			asked := d.reply.Type == cell.Message && strings.HasSuffix(strings.TrimSpace(d.reply.Content), "?")
-			if n := strength(r.Content, d.interrupted, asked); n > 0 {
+			if n := strength(r.Content, d.interrupted, asked); n > 0 && counts {
 				d.corrected(r, n, at, f)
 			}
 			if n := len(d.turns); n > 0 && d.turns[n-1].Role == chat.User {

@@ -1,7 +1,7 @@
 // Package mine turns the histories of agents at work into events, counts, evidence cards and
 // draft cases. It streams: of each kind of finding it keeps only the few worst.
 //
-// Every text is redacted once, as it comes from package logs, so nothing later can leak.
+// Every text is redacted once, as it comes from package logs. What it was before is only compared.
 package mine
 
 import (
@@ -70,10 +70,10 @@ func Run(ctx context.Context, opt Options) (*Summary, error) {
 	}
 	if opt.Cases != "" {
 		if s.Cases, err = writeCases(opt.Cases, m.findings.cases.list(), s.Corrections); err != nil {
-			return nil, err
+			s.Cases = nil
 		}
 	}
-	return s, disk.WriteJSON(filepath.Join(opt.Out, SummaryFile), s)
+	return s, cmp.Or(disk.WriteJSON(filepath.Join(opt.Out, SummaryFile), s), err)
 }
 
 // A row is a redacted event in its conversation.
@@ -81,7 +81,8 @@ type row struct {
 	logs.Event
 	in    *logs.Conversation
 	step  int
-	sound bool // a call whose arguments were JSON before they were redacted
+	raw   string // its content before that, never to be written
+	sound bool   // a call whose arguments were JSON before they were redacted
 }
 
 // A miner takes the events in order.
@@ -96,6 +97,8 @@ type miner struct {
 	step   int
 	latest time.Time // stands for the time of an event that has none
 	watch  *watch    // nil until the conversation has an event
+
+	dialogue dialogue
 }
 
 func (m *miner) read(ctx context.Context, set *logs.Set, opt Options) error {
@@ -125,7 +128,7 @@ func (m *miner) read(ctx context.Context, set *logs.Set, opt Options) error {
 func (m *miner) begin(c logs.Conversation) {
 	m.end()
 	c.ID, c.File = clean(c.ID), clean(c.File)
-	m.in, m.step, m.latest = &c, 0, time.Time{}
+	m.in, m.step, m.latest, m.dialogue = &c, 0, time.Time{}, dialogue{}
 }
 
 func (m *miner) end() {
@@ -136,21 +139,29 @@ func (m *miner) end() {
 }
 
 func (m *miner) event(e logs.Event) error {
-	r := &row{e, m.in, m.step, e.Type == cell.ToolCall && json.Valid([]byte(e.Content))}
-	m.step++
-	if !e.Time.IsZero() {
-		m.latest = e.Time
+	r := &row{e, m.in, m.step, e.Content, e.Type == cell.ToolCall && json.Valid([]byte(e.Content))}
+	if !e.Copied {
+		m.step++
+		m.latest = cmp.Or(e.Time, m.latest)
 	}
-	if !m.search.within(m.latest) {
-		m.summary.OutsideDates++
+	counts := !e.Copied && m.search.within(m.latest)
+	if counts || e.Author == logs.Person || e.Author == logs.Assistant {
+		r.Content, r.Tool, r.Model = clean(e.Content), clean(e.Tool), clean(e.Model)
+	} else {
+		r.Content = "" // only whether it interrupts is of use
+	}
+	// What does not count is still what a correction may answer.
+	if m.dialogue.see(r, m.latest, m.findings, counts); !counts {
+		if !e.Copied {
+			m.summary.OutsideDates++
+		}
 		return nil
 	}
 	if m.watch == nil {
 		m.watch = &watch{findings: m.findings, process: m.summary.Process}
 		m.summary.Conversations[m.in.Format]++
 	}
-	r.Content, r.Tool, r.Model = clean(e.Content), clean(e.Tool), clean(e.Model)
-	m.watch.see(r, m.latest)
+	m.watch.see(r)
 	m.summary.count(r)
 	m.search.see(r)
 	return m.add(r)

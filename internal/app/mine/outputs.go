@@ -30,11 +30,12 @@ func checkOutputs(opt Options) error {
 		}
 	}
 	// A run's folder has an events.arrow too.
-	foreign := disk.Exists(filepath.Join(opt.Out, "record.json")) ||
+	foreign := disk.Exists(filepath.Join(opt.Out, EventsFile)) && !disk.Exists(filepath.Join(opt.Out, CardsFile)) ||
+		disk.Exists(filepath.Join(opt.Out, "record.json")) ||
 		!absentOrBegins(filepath.Join(opt.Out, CardsFile), cardsTitle) ||
 		!absentOrBegins(filepath.Join(opt.Out, SummaryFile), "{\n  \"format\":")
 	if foreign {
-		return fault.At("--out", "%s holds a run, or a %s or %s that mine did not write", opt.Out, CardsFile, SummaryFile).Hint("name a new folder")
+		return fault.At("--out", "%s holds a run, or an %s, %s or %s that mine did not write", opt.Out, EventsFile, CardsFile, SummaryFile).Hint("name a new folder")
 	}
 	if opt.Cases == "" {
 		return nil

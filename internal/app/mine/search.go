@@ -28,7 +28,7 @@ type search struct {
 
 func newSearch(opt Options) (s *search, err error) {
 	s = &search{
-		asked: opt.Query+opt.Since+opt.Until != "" || len(opt.Authors) > 0,
+		asked: opt.Query != "" || len(opt.Authors) > 0,
 		words: strings.Fields(strings.ToLower(opt.Query)), authors: opt.Authors, latest: worst[Quote]{most: opt.Limit},
 	}
 	for _, author := range opt.Authors {
@@ -80,12 +80,16 @@ func (s *search) see(r *row) {
 	at := 0
 	if len(s.words) > 0 {
 		lower, tool := strings.ToLower(r.Content), strings.ToLower(r.Tool)
+		raw := lower
+		if r.raw != r.Content {
+			raw = strings.ToLower(r.raw)
+		}
 		for _, word := range s.words {
-			if !strings.Contains(lower, word) && !strings.Contains(tool, word) {
+			if !strings.Contains(lower, word) && !strings.Contains(tool, word) && !strings.Contains(raw, word) {
 				return
 			}
 		}
-		at = min(len(r.Content), strings.Index(lower, s.words[0]))
+		at = min(len(r.Content), max(0, strings.Index(lower, s.words[0])))
 	}
 	s.total++
 	s.latest.offer(0, float64(r.Time.UnixMicro()), func() Quote {

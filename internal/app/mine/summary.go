@@ -138,7 +138,8 @@ func (s *Summary) nothing(paths []string) error {
 		what += "; found " + text.List(found, 3)
 	}
 	return fault.At(text.List(paths, 3), "%s", what).
-		Hint("name the .jsonl logs of Claude Code or Codex, an export's conversations.json or .zip, or a folder that holds them")
+		Hint("name the .jsonl logs of Claude Code or Codex, an export's whole conversations.json or .zip, or a folder that holds them; " +
+			"a log must be UTF-8 with a record on each line, and only .zst and .zip are unpacked")
 }
 
 func source(file string, line int) string {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/masterwork/masterwork/internal/app/mine/logs"
 	"github.com/masterwork/masterwork/internal/cell"
@@ -27,8 +26,6 @@ type watch struct {
 	waiting  []*row // calls with no result yet
 	calls    []madeCall
 	detector trace.Detector
-
-	dialogue dialogue
 }
 
 // A stretch is a run of idle turns with nothing new from the person between them.
@@ -39,7 +36,7 @@ type stretch struct {
 }
 
 // see also names the tool of a result.
-func (w *watch) see(r *row, at time.Time) {
+func (w *watch) see(r *row) {
 	switch {
 	case r.Type == logs.Spending:
 		return
@@ -62,7 +59,6 @@ func (w *watch) see(r *row, at time.Time) {
 			w.prodded(r)
 		}
 	}
-	w.dialogue.see(r, at, w.findings)
 }
 
 func (w *watch) end() {

@@ -63,10 +63,20 @@ func wrapped(wrappers []wrapper, text string) int {
 		if !strings.HasPrefix(text, w.begin) {
 			continue
 		}
-		if n := strings.Index(text, w.end); n > 0 {
-			return n + len(w.end)
+		n := strings.Index(text, w.end)
+		if n <= 0 {
+			return len(text)
 		}
-		return len(text)
+		// A wrapper may quote its own closing tag.
+		end := n + len(w.end)
+		for strings.HasPrefix(w.end, "</") && w.begin[0] == '<' {
+			more := strings.Index(text[end:], w.end)
+			if more < 0 || strings.Contains(text[end:end+more], w.begin[:len(w.begin)-1]) {
+				break
+			}
+			end += more + len(w.end)
+		}
+		return end
 	}
 	return 0
 }

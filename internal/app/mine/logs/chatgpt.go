@@ -81,6 +81,7 @@ func (r *reader) chatGPT(c *exported, id string) {
 		case m == nil:
 		case r.again(scoped(id, n.id)):
 			r.skip(Duplicate, anotherExport, n.line)
+			r.emit(place(copies(r.gptEvents(m, n.line)), n.line, time.Time{}, m.Metadata.Model)...)
 		default:
 			var at time.Time
 			if m.Created > 0 && m.Created < 1e11 {

@@ -43,16 +43,16 @@ func (r *reader) claude(c *exported, id string) {
 			r.skip(Unknown, "sender "+m.Sender, m.line)
 			continue
 		}
-		if m.UUID != "" && r.again(scoped(id, m.UUID)) {
-			r.skip(Duplicate, anotherExport, m.line)
-			continue
-		}
 		events := r.content(m.Content, role, author, nil, m.line)
 		if !slices.ContainsFunc(m.Content, func(b block) bool { return b.Text != "" }) {
 			events = say(events, role, author, strings.TrimSpace(notice.Replace(m.Text)))
 		}
 		for _, a := range m.Attachments {
 			events = append(events, Event{Role: role, Type: Attachment, Author: author, Content: a.Content})
+		}
+		if m.UUID != "" && r.again(scoped(id, m.UUID)) {
+			r.skip(Duplicate, anotherExport, m.line)
+			events = copies(events)
 		}
 		r.emit(place(events, m.line, when(m.Created), c.Model)...)
 	}
@@ -67,6 +67,12 @@ func (r *reader) claudeBranch(messages []*claudeMessage, leaf string) []*claudeM
 	delete(byID, "")
 	if !slices.ContainsFunc(messages, func(m *claudeMessage) bool { return byID[m.Parent] != nil }) {
 		return messages
+	}
+	// A link that is absent or broken abandons nothing. Only an edit of the first message shares its parent.
+	for i, m := range messages[1:] {
+		if byID[m.Parent] == nil && (m.Parent == "" || m.Parent != messages[0].Parent) {
+			m.Parent = messages[i].UUID
+		}
 	}
 	way := branch(byID, cmp.Or(byID[leaf], messages[len(messages)-1]).UUID, func(m *claudeMessage) string { return m.Parent })
 	for _, m := range messages {

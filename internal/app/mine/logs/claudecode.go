@@ -72,31 +72,46 @@ func (r *reader) claudeSide(nodes []node, side bool) {
 func (s *claudeSession) line(rec *claudeLine, at node, n int) {
 	events, model := s.events(rec, at.side, n), ""
 	replayed := s.replayed(rec, at.side)
+	events = refusals(events)
 	switch {
 	case len(events) == 0:
 	case !at.kept:
 		events = nil
 		s.skip(Abandoned, "line on an earlier branch", n)
 	case s.copied(rec, events[0].Content) || replayed:
-		events = nil
+		events = copies(events)
 		s.skip(Duplicate, "line that a fork or a subagent copied", n)
 	}
 	for i := range events {
-		if e := &events[i]; e.Type == cell.ToolResult {
+		if e := &events[i]; e.Type == cell.ToolResult && !e.Copied {
 			e.Content = s.persisted(e.Content, n)
-			e.Interrupts = strings.HasPrefix(e.Content, "The user doesn't want to proceed with this tool use")
 		}
 	}
 	if rec.Type == "assistant" && rec.Message != nil && !rec.synthetic() && !replayed {
 		model = rec.Message.Model
 		if usage := s.bill(rec, at.more); usage != nil {
-			if len(events) == 0 {
-				events = []Event{{Role: chat.Assistant, Type: Spending, Author: Assistant}}
+			if len(events) == 0 || events[0].Copied {
+				events = append(events, Event{Role: chat.Assistant, Type: Spending, Author: Assistant})
 			}
 			events[len(events)-1].Usage = usage
 		}
 	}
 	s.arrange(place(events, n, when(rec.Timestamp), model), rec.reply(), at.more)
+}
+
+// refusals marks the calls that the person refused, and gives them back the words that they refused with.
+func refusals(events []Event) []Event {
+	for i := range events {
+		e := &events[i]
+		if e.Type != cell.ToolResult || !strings.HasPrefix(e.Content, "The user doesn't want to proceed with this tool use") {
+			continue
+		}
+		notice, words, _ := strings.Cut(e.Content, " To tell you how to proceed, the user said:")
+		words, _, _ = strings.Cut(words, "\n\nNote: The user's next message")
+		e.Content, e.Interrupts = notice, true
+		events = prompt(events, claudeWrappers, Person, words)
+	}
+	return events
 }
 
 func (rec *claudeLine) synthetic() bool { return rec.IsAPIError || rec.Message.Model == "<synthetic>" }
@@ -117,6 +132,8 @@ func (s *claudeSession) events(rec *claudeLine, side bool, n int) (events []Even
 		return s.content(s.blocks(rec.Message.Content, n), chat.Assistant, author, nil, n)
 	case rec.Type == "attachment" && rec.Attachment.Type == "queued_command":
 		return s.content(s.blocks(rec.Attachment.Prompt, n), chat.User, author, claudeWrappers, n)
+	case rec.Type == "attachment" && rec.Attachment.Prompt != nil: // a person may have typed it
+		s.skip(Unknown, "attachment "+rec.Attachment.Type, n)
 	case rec.Type == "system" && plain(rec.Content) != "":
 		return say(nil, roleSystem, Injected, plain(rec.Content))
 	case rec.Type == "system", rec.Type == "attachment", slices.Contains(claudeBookkeeping, rec.Type):

@@ -141,7 +141,7 @@ func (s *rollout) message(role string, content []byte, n int) []Event {
 		author = Assistant
 	case role != chat.User:
 		role = roleSystem
-	case !s.file.subagent:
+	case !s.file.subagent && !s.file.scripted:
 		author = Person
 	}
 	return s.content(s.blocks(content, n), role, author, codexWrappers, n)

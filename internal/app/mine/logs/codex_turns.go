@@ -23,6 +23,7 @@ type rollout struct {
 	aborted, began bool
 
 	total     *codexUsage
+	spent     bool    // some of it is the file's own
 	held      []Event // wait for their token count
 	heldBytes int
 }
@@ -86,6 +87,7 @@ func (s *rollout) pass(e Event) {
 	}
 	if s.replayed(e.Author == Person, kind, e.CallID, e.Content) {
 		s.skip(Duplicate, replay, e.Line)
+		s.hold(copies([]Event{e})...)
 		return
 	}
 	s.aborted = s.aborted || e.Interrupts
@@ -98,10 +100,16 @@ func (s *rollout) pass(e Event) {
 		s.opening, s.began = e.Content, s.opening != ""
 	}
 	s.began = s.began || e.Author == Assistant && e.Type == cell.Message
-	if len(s.held) >= 256 || s.heldBytes > 4<<20 {
-		s.release()
+	s.hold(e)
+}
+
+func (s *rollout) hold(events ...Event) {
+	for _, e := range events {
+		if len(s.held) >= 256 || s.heldBytes > 4<<20 {
+			s.release()
+		}
+		s.held, s.heldBytes = append(s.held, e), s.heldBytes+len(e.Content)
 	}
-	s.held, s.heldBytes = append(s.held, e), s.heldBytes+len(e.Content)
 }
 
 func (s *rollout) release() {
@@ -146,10 +154,13 @@ func (s *rollout) count(raw []byte, n int, at time.Time) {
 	default: // the total began again, or began at the parent's
 		s.total = total
 	}
-	if s.settle(); s.replayed(false, Spending, fmt.Sprint(*s.total)) {
+	// A fork may repeat its parent's last count after its own first turn has begun.
+	total := fmt.Sprint(*s.total)
+	if s.settle(); s.replayed(false, Spending, total) || !s.spent && !s.file.subagent && s.inherited(Spending, total) {
 		s.skip(Duplicate, replay, n)
 		return
 	}
+	s.spent = true
 	cached := max(0, min(step.Cached, step.Input))
 	usage := &Usage{Input: max(0, step.Input-cached), CacheRead: cached, Output: max(0, step.Output)}
 	if usage.Total() == 0 {
@@ -157,7 +168,7 @@ func (s *rollout) count(raw []byte, n int, at time.Time) {
 	}
 	defer s.release()
 	for i, e := range slices.Backward(s.held) {
-		if e.Author == Assistant {
+		if e.Author == Assistant && !e.Copied {
 			s.held[i].Usage = usage
 			return
 		}

@@ -79,6 +79,9 @@ func (s *Set) Close() {
 }
 
 func (s *Set) walk(given string) error {
+	if given == "" { // it would stand for the working folder
+		return fault.New("one of the paths is empty").Hint("name a file or a folder; a shell variable may be unset")
+	}
 	root, err := filepath.Abs(given)
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)

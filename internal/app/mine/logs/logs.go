@@ -49,6 +49,7 @@ type Event struct {
 	CallID                    string // pairs a call with its result, where the format has ids
 	Failed                    bool
 	Interrupts                bool // the person stopped the agent here
+	Copied                    bool // it was given before, and comes again as context for what follows
 	Line                      int
 	Time                      time.Time
 	Usage                     *Usage
@@ -129,6 +130,17 @@ func (r *reader) emit(events ...Event) {
 }
 
 func (r *reader) skip(why Reason, kind string, line int) { r.sink.Skip(why, kind, r.file.name, line) }
+
+// copies keeps what was said and done, for a fork's first message to be an answer to.
+func copies(events []Event) (kept []Event) {
+	for _, e := range events {
+		if e.Author == Person || e.Author == Assistant && e.Type != cell.Reasoning || e.Interrupts {
+			e.Copied = true
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
 
 // say adds a message, joined to the one before if the same author wrote that.
 func say(events []Event, role, author, text string) []Event {

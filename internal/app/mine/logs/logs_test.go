@@ -24,6 +24,9 @@ type transcript struct {
 func (t *transcript) Begin(Conversation) {}
 
 func (t *transcript) Event(e Event) error {
+	if e.Copied && e.Usage == nil {
+		return nil
+	}
 	fmt.Fprintf(t, "%d %s %s %q", e.Line, e.Author, e.Type, e.Content)
 	if e.Failed {
 		t.WriteString(" failed")

@@ -17,6 +17,8 @@ type header struct {
 	hasChildren       bool
 	orphan            bool // its parent is not among the files
 	subagent          bool
+	scripted          bool   // a program wrote its prompts
+	opening           string // the id of its first line, which is all that a fork may share with its parent
 }
 
 func (h *header) family() string {
@@ -46,7 +48,7 @@ func (r *reader) survey() error {
 			rec.RecordType == "state", rec.Type == "message" && rec.Role != "" && isList(rec.Content):
 			f.format = Codex
 		case (rec.Type == "user" || rec.Type == "assistant") && rec.Message != nil, rec.Type == "attachment":
-			f.header = header{format: ClaudeCode, id: rec.SessionID, parent: rec.ForkedFrom.SessionID, subagent: rec.IsSidechain}
+			f.header = header{format: ClaudeCode, id: rec.SessionID, parent: rec.ForkedFrom.SessionID, subagent: rec.IsSidechain, opening: rec.UUID}
 		}
 		return f.format == "" && (n < 1000 || rec.Type != "")
 	})
@@ -83,12 +85,12 @@ func codexHeader(payload []byte) header {
 	return header{
 		format: Codex, id: meta.ID, began: meta.Timestamp,
 		parent: cmp.Or(meta.ForkedFrom, subagent.Spawn.Parent), subagent: source.Subagent != nil,
+		scripted: slices.Contains([]string{"exec", "mcp"}, plain(meta.Source)),
 	}
 }
 
-// order drops second copies of a rollout, and puts parents first, so that what
-// a child replays is credited to the session in which it happened.
-func (s *Set) order() {
+// dropCopies keeps the longest copy of each rollout, or else the one that is plain and active.
+func (s *Set) dropCopies() {
 	staleness := func(f *file) (n int) {
 		if strings.Contains(f.name, "archived_sessions/") {
 			n += 2
@@ -98,18 +100,42 @@ func (s *Set) order() {
 		}
 		return n
 	}
+	length := func(f *file) (last int) {
+		s.file = f
+		_ = s.lines(func(n int, _ []byte) bool { last = n; return true }) // what can be read counts
+		return last
+	}
 	slices.SortStableFunc(s.files, func(a, b *file) int { return staleness(a) - staleness(b) })
-	byID := map[string]*file{}
-	s.files = slices.DeleteFunc(s.files, func(f *file) bool {
-		first := byID[f.id]
-		if first == nil {
-			byID[f.id] = f
-		} else if f.format == Codex && first.began == f.began {
-			s.sink.Skip(Duplicate, "copy of a rollout", f.name, 0)
-			return true
+	best := map[[2]string]*file{}
+	for _, f := range s.files {
+		if key := [2]string{f.id, f.began}; f.format == Codex && (best[key] == nil || length(f) > length(best[key])) {
+			best[key] = f
 		}
-		return false
+	}
+	s.files = slices.DeleteFunc(s.files, func(f *file) bool {
+		drop := f.format == Codex && best[[2]string{f.id, f.began}] != f
+		if drop {
+			s.sink.Skip(Duplicate, "copy of a rollout", f.name, 0)
+		}
+		return drop
 	})
+}
+
+// order puts parents first, so that what a child replays is credited to the session in which it happened.
+func (s *Set) order() {
+	s.dropCopies()
+	byID, byOpening := map[string]*file{}, map[string]*file{}
+	for _, f := range s.files {
+		byID[f.id] = cmp.Or(byID[f.id], f)
+		if f.opening == "" || f.parent != "" {
+			continue
+		}
+		if first := byOpening[f.opening]; first != nil {
+			f.parent = first.id
+		} else {
+			byOpening[f.opening] = f
+		}
+	}
 	for _, f := range s.files {
 		f.orphan = byID[f.parent] == nil
 		for at := f; at != nil && at.parent != "" && at.parent != f.id && !slices.Contains(f.ancestors, at.parent); {
