@@ -112,9 +112,13 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 		return nil
 	}
 
+	band := amount(r.Band)
+	if band == amount(m.Threshold) && r.Band > m.Threshold {
+		band = "just over " + band
+	}
 	var ways []string
 	if suggested := Suggest(m, r.Band); suggested > 0 {
-		ways = append(ways, fmt.Sprintf("raise it above %s (%s is suggested)", amount(r.Band), amount(suggested)))
+		ways = append(ways, fmt.Sprintf("raise it above %s (%s is suggested)", band, amount(suggested)))
 	}
 	if quoted {
 		ways = append(ways, "remove the quoted band, and one is computed")
@@ -132,7 +136,7 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 		ways = append(ways, `ask only for beats: "noise"`)
 	}
 	return held(strings.Join(ways, "; or "), "%s: %s %s lies inside its own noise: on %s the band is %s, so sampling alone moves the result that far",
-		written.Place, m.Test, amount(m.Threshold), text.Count(r.Size.Units, "unit"), amount(r.Band))
+		written.Place, m.Test, amount(m.Threshold), text.Count(r.Size.Units, "unit"), band)
 }
 
 // outOfReach says why no grid could both pass and fail a rule, or returns "".

@@ -22,6 +22,9 @@ func (l *line) progressSoFar() string {
 	if l.board == nil {
 		return "no cell is done"
 	}
+	if l.board.planned() == 1 {
+		return fmt.Sprintf("%d of 1 cell is done", l.board.tally().Done)
+	}
 	return fmt.Sprintf("%d of %s are done", l.board.tally().Done, text.Count(l.board.planned(), "cell"))
 }
 

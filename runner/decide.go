@@ -44,7 +44,7 @@ func (l *line) conclusion(spent int) (*results.Record, error) {
 	if l.gate == nil || l.reopened {
 		rec.Verdict, rec.Rules = l.plainVerdict(), described
 		rec.Reason = l.progressSoFar() + ". No rule was frozen for this run, so it measures and decides nothing"
-		rec.Next = "to decide, write a gate and freeze it on fresh cases; " + text.Command("band", text.Path(l.Spec.Path)) + " suggests one"
+		rec.Next = "to decide, point a spec at fresh cases and freeze a gate for it; masterwork band on that spec suggests one"
 		if l.closes != nil {
 			rec.Next = "to decide, run the gate on fresh cases and without the diagnostic setting"
 		}

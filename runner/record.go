@@ -100,6 +100,7 @@ func (l *line) stamps() []string {
 	}
 	add(l.diagnostic, "diagnostic")
 	add(l.standing(), "standing")
+	add(l.PartialRef, conclude.PartialRef)
 	add(l.nonstandard, "nonstandard")
 	if b := l.board; b != nil {
 		add(slices.ContainsFunc(b.served, func(names []string) bool { return len(names) > 1 }), "nonstandard")

@@ -73,13 +73,25 @@ func (l *line) frozen() (err error) {
 	case l.lockErr != nil:
 		return l.lockErr
 	case l.lock != nil:
-		return gates.Check(l.gate, l.lock)
+		return l.intact()
 	}
 	// If freezing would be refused, that is the more useful thing to hear.
 	if _, err := gates.Freeze(l.gate, l.ForGate(l.gate, l.grid)); err != nil {
 		return err
 	}
 	return held(verdict.HeldAtGate, text.Command("freeze", text.Path(l.Spec.Path)), "%s is not frozen", text.Path(l.gate.Path))
+}
+
+// intact checks the gate against its lock, and offers only the way out that is open.
+func (l *line) intact() error {
+	err := gates.Check(l.gate, l.lock)
+	if h, held := errors.AsType[*verdict.Hold](err); held && strings.HasSuffix(h.Next, "freeze SPEC") {
+		h.Next = "restore it; or freeze it again: " + text.Command("freeze", text.Path(l.Spec.Path))
+		if started := l.ledger.Under(l.lock.ID); len(started) > 0 {
+			h.Next = "restore it, since " + started[0].Run + " has started under its lock; other rules need a new gate file"
+		}
+	}
+	return err
 }
 
 // own returns this journal's start, or nil if the ledger does not know the journal.
@@ -162,7 +174,7 @@ func (l *line) findFinal() error {
 			next += ". For a changed candidate, " + l.attemptsLeft()
 		}
 		if end.Record.Verdict == verdict.NeedsSignature {
-			next = "a person can still sign it: " + end.Record.Next
+			next = "it can still be signed; " + end.Record.Next
 		}
 		return held(verdict.HeldAtGate, next,
 			"this run already ended %s on %s, and its journal is gone or altered. The ledger says (stamps: %s):\n%s",

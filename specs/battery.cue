@@ -1,4 +1,4 @@
-// The whole line on the simulated model: a ceremony, the standard battery, a gate and a verdict.
+// Every stage on the simulated model: a ceremony, the standard battery, a gate and a verdict.
 name: "battery"
 purpose: {
 	question:    "Does a piece made from the starter tales get more of the battery's jobs done?"

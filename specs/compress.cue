@@ -16,7 +16,7 @@ arms: {
 	compressed: {model: _llama, harness: compress: budget: 50}
 }
 scenes: orders: {
-	cases: [for n in list.Range(1, 18, 1) {
+	cases: [for n in list.Range(18, 35, 1) {
 		parcel: "PX-\(4000+n*379)"
 		turns: [
 			{role: "user", content: "Please send order \(n)."},

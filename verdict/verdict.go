@@ -38,7 +38,7 @@ const (
 // Held reports whether the run stopped short of a decision.
 func (v Verdict) Held() bool { return strings.HasPrefix(string(v), "HELD_") }
 
-// Worst is a candidate's verdict, from the outcomes of its rules.
+// Worst is a candidate's verdict, from the outcomes of its rules; and a run's under a standing gate.
 func Worst(outcomes []Verdict) Verdict {
 	return first(outcomes, Rejected, Unresolved, NeedsSignature, Accepted)
 }

@@ -24,7 +24,8 @@ func bandCommand(t *terminal) *cobra.Command {
 		Long: "Band plays the incumbent alone, on seeds of its own, and saves that pilot beside the gate.\n" +
 			"It prints each axis's band, a threshold that clears it, the grid that a gain needs, and a gate\n" +
 			"to paste. A pilot spends no attempt and does not make the cases seen.",
-		Args: takes(1, 1),
+		Example: "  masterwork band trial.cue",
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("seeds") && seeds < 2 {
 				return fault.New("--seeds cannot be %d", seeds).Hint("noise shows only between two seeds or more")

@@ -35,10 +35,10 @@ const (
 
 const exitHelp = `Exit codes:
   0    ACCEPTED, COMPLETE or DIAGNOSTIC
-  1    REJECTED
+  1    REJECTED, or a judge that failed its exam
   2    bad input, or a fault
-  3    UNRESOLVED or NO_DURABLE_RESULT
-  4    held (HELD_...) or NEEDS_SIGNATURE
+  3    UNRESOLVED, or a search's NO_DURABLE_RESULT
+  4    held (HELD_...), NEEDS_SIGNATURE, or a check or --require that is not met
   130  interrupted`
 
 func exitFor(v verdict.Verdict) exit {
@@ -74,6 +74,13 @@ func execute(t *terminal, root *cobra.Command, args []string) int {
 		return fault.New("%v", err).Hint("see %s --help", cmd.CommandPath())
 	})
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 110 "))
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error { // or a slip would exit 0
+			_, _, err := root.Find(topic)
+			return err
+		}
+	}
 	root.SetArgs(args)
 	root.SetOut(t.stdout)
 	root.SetErr(t.stderr)
@@ -135,7 +142,7 @@ func takes(least, most int) cobra.PositionalArgs {
 }
 
 func outFlag(cmd *cobra.Command, out *string) {
-	cmd.Flags().StringVar(out, "out", "", "keep runs in `DIR` in place of the workshop's runs/")
+	cmd.Flags().StringVar(out, "out", "", "use `DIR` in place of the workshop's runs/")
 }
 
 // required reads --require.

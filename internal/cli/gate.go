@@ -27,7 +27,8 @@ func freezeCommand(t *terminal) *cobra.Command {
 		Long: "Freeze writes a lock beside the gate: hashes of the gate, its pilot and the scenes, the seeds,\n" +
 			"the order of play and each rule's band. It refuses a threshold inside its band and a rule that\n" +
 			"could not fire, and replaces a lock only while no run has started under it. It makes no call.",
-		Args: takes(1, 1),
+		Example: "  masterwork freeze trial.cue",
+		Args:    takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			f, err := freeze.Freeze(args[0], out)
 			if err != nil {
@@ -36,14 +37,14 @@ func freezeCommand(t *terminal) *cobra.Command {
 			for _, note := range f.Notes {
 				t.noted(note)
 			}
-			return t.frozen(f, args[0])
+			return t.frozen(f)
 		},
 	}
 	outFlag(cmd, &out)
 	return cmd
 }
 
-func (t *terminal) frozen(f *freeze.Frozen, spec string) error {
+func (t *terminal) frozen(f *freeze.Frozen) error {
 	pilot, err := gates.Pilot(f.Gate, "")
 	if err != nil {
 		return err
@@ -76,11 +77,7 @@ func (t *terminal) frozen(f *freeze.Frozen, spec string) error {
 		table = append(table, []string{r.Name, m.Axis.Name, conclude.Asks(m.Test, m.Threshold, percent), conclude.Amount(r.Band, percent), strconv.Itoa(r.Size.Units), remark})
 	}
 	t.table(table)
-	next := "commit the lock, then " + text.Command("run", spec)
-	if f.Closed {
-		next = "point the spec at fresh cases, then " + text.Command("freeze", spec)
-	}
-	t.printf("\nnext: %s\n", next)
+	t.printf("\nnext: %s\n", f.Next)
 	return nil
 }
 

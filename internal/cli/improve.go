@@ -17,7 +17,8 @@ func improveCommand(t *terminal) *cobra.Command {
 		Long: "Improve has a model propose revisions of the incumbent from its failures on the development scenes.\n" +
 			"The best go through the frozen gate on the spec's own scenes, which the proposer never sees. It\n" +
 			"changes none of your files, and the same command resumes. If no finalist is accepted, it exits 3.",
-		Args: takes(1, 1),
+		Example: "  masterwork improve search.cue",
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o, err := improve.Search(cmd.Context(), args[0], t.options(out))
 			if err != nil {

@@ -16,7 +16,8 @@ func initCommand(t *terminal) *cobra.Command {
 		Short: "Write a small workshop that runs as it is",
 		Long: "Init writes two prompts, development cases to tinker on, held-out cases, and a gate with several\n" +
 			"attempts. It plays on the simulated model until you name a real one. It overwrites nothing.",
-		Args: takes(0, 1),
+		Example: "  masterwork init evals\n  masterwork init --example battery",
+		Args:    takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			kit, err := starter.Write(append(args, ".")[0], example)
 			if err != nil {

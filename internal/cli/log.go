@@ -46,7 +46,7 @@ func logCommand(t *terminal) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&filter.Verdicts, "verdict", nil, "only candidates with this `VERDICT`, or one that begins so, such as HELD; commas part several")
+	flags.StringSliceVar(&filter.Verdicts, "verdict", nil, "only candidates with this `VERDICT`, or one that begins so, such as HELD; separate several with commas")
 	flags.StringVar(&filter.Name, "name", "", "only runs whose name holds `TEXT`")
 	flags.StringVar(&filter.Arm, "arm", "", "only the candidate `ARM`")
 	flags.StringVar(&filter.Since, "since", "", "only runs from `DATE` on, such as 2026-03-31 (UTC)")

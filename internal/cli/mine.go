@@ -50,7 +50,7 @@ func mineCommand(t *terminal) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&opt.Out, "out", "", "write events.arrow, cards.md and summary.json in `DIR`")
 	flags.StringVar(&opt.Query, "query", "", "list the events that hold all these `WORDS`, in any case")
-	flags.StringSliceVar(&opt.Authors, "author", nil, "list the events of this `AUTHOR`: person, assistant, tool or injected; commas part several")
+	flags.StringSliceVar(&opt.Authors, "author", nil, "list the events of this `AUTHOR`: person, assistant, tool or injected; separate several with commas")
 	flags.StringVar(&opt.Since, "since", "", "only events from `DATE` on, such as 2026-03-01 (UTC)")
 	flags.StringVar(&opt.Until, "until", "", "only events up to the end of `DATE`")
 	flags.IntVar(&opt.Limit, "limit", 20, "list the latest `N` matches")

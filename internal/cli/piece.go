@@ -23,7 +23,8 @@ func ceremonyCommand(t *terminal) *cobra.Command {
 		Short: "Have a model write and seal the spec's pieces",
 		Long: "Ceremony makes each piece of the spec that has a corpus and does not exist yet, and checks the\n" +
 			"seals of the others. It plays no case. Run does the same when a piece is due.",
-		Args: takes(1, 1),
+		Example: "  masterwork ceremony trial.cue",
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := plan.Load(args[0], out)
 			if err != nil {

@@ -21,7 +21,8 @@ func qualifyCommand(t *terminal) *cobra.Command {
 		Long: "Qualify has the judge label each rubric's exam twice, and shows how far it agrees with the right labels and\n" +
 			"with itself. Until it passes, judged scores are stamped unqualified_judge. The result goes in the ledger,\n" +
 			"and stands. It exits 0 if the judge passed every exam, and otherwise 1.",
-		Args: takes(1, 1),
+		Example: "  masterwork qualify trial.cue",
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			exams, err := qualify.Qualify(cmd.Context(), args[0], t.options(out))
 			passed := !slices.ContainsFunc(exams, func(e qualify.Result) bool { return !e.Passed })

@@ -70,7 +70,7 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 	}
 	flags.BoolVar(&diagnostic, "diagnostic", false, "ignore the gate and decide nothing; the cases then count as seen")
 	flags.BoolVar(&relabel, "relabel", false, "have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
-	flags.String("require", "", "with `ACCEPTED`, exit 0 only for an acceptance that is not simulated")
+	flags.String("require", "", "exit 0 only if the run is `ACCEPTED`, and not simulated")
 	flags.BoolVar(&asJSON, "json", false, "print the record as JSON")
 	outFlag(cmd, &out)
 	return cmd

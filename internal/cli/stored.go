@@ -22,7 +22,8 @@ func verifyCommand(t *terminal) *cobra.Command {
 		Long: "Verify replays every cell through its world, computes the counted axes, the bands and the verdict\n" +
 			"again from the journal, and checks every hash against the ledger. It calls no model and changes nothing.\n" +
 			"It exits 0 whatever the verdict if all agrees, and otherwise names what was altered and exits 4.",
-		Args: takes(1, 1),
+		Example: "  masterwork verify runs/terse-1f0c9a52b7de",
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			v, err := runner.Verify(cmd.Context(), args[0], spec, t.options(""))
 			if err != nil {
@@ -81,7 +82,8 @@ func rescoreCommand(t *terminal) *cobra.Command {
 		Short: "Score a run's stored plays with the spec's present axes",
 		Long: "Rescore shows old and new scores side by side, after a check was mended or an axis added.\n" +
 			"It calls no arm, leaves the run as it is, and writes a new one beside it that is always DIAGNOSTIC.",
-		Args: takes(1, 1),
+		Example: "  masterwork rescore runs/terse-1f0c9a52b7de",
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			result, err := runner.Rescore(cmd.Context(), args[0], spec, t.options(out))
 			return t.ended(result, err, asJSON)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -20,6 +21,9 @@ const (
 	StoppedEarly      = "stopped_early"
 	Unchanged         = "unchanged"
 )
+
+// PartialRef stamps a run in which some of an arm's ref is as it is today, and so was compared with itself.
+const PartialRef = "partial_ref"
 
 // Gated sets a record's verdict, reason and next step from its rules.
 // dir is the run's folder as the user would type it.
@@ -50,6 +54,9 @@ func Gated(rec *results.Record, dir string) {
 		rec.Rules[i].ArmVerdict = verdicts[slices.Index(arms, r.Arm)]
 	}
 	rec.Verdict, rec.Reason = verdict.Best(verdicts), strings.Join(reasons, "\n")
+	if slices.Contains(rec.Stamps, "standing") {
+		rec.Verdict = verdict.Worst(verdicts) // it guards every change, and chooses among none
+	}
 	rec.Next = next(rec, dir, len(arms) > 1)
 	Stamp(rec)
 }
@@ -85,6 +92,8 @@ func sentence(rec *results.Record, r results.Row) string {
 		return fmt.Sprintf("%ssigned by %s: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
 	case r.Outcome == verdict.NeedsSignature:
 		return who + "a person must answer: " + r.Question
+	case slices.Contains(r.Stamps, Unchanged) && slices.Contains(r.Stamps, PartialRef):
+		return who + "it is the incumbent in all that git could show, so it passes " + RowAsks(r) + " unplayed; the rest was not compared"
 	case slices.Contains(r.Stamps, Unchanged):
 		return who + "it is the incumbent in all but name, so it passes " + RowAsks(r) + " unplayed"
 	}
@@ -132,6 +141,14 @@ func settling(r results.Row) string {
 	return s + "."
 }
 
+// Attributed refuses what a person did not put their name to, such as a next step pasted as it was printed.
+func Attributed(what, by, reason string) error {
+	if by == "" || reason == "" || by == "NAME" || reason == "TEXT" {
+		return fault.New("%s needs a name and a reason", what).Hint("give --by and --reason, with your own in place of NAME and TEXT")
+	}
+	return nil
+}
+
 func next(rec *results.Record, dir string, several bool) string {
 	var signing, accepted []string
 	for _, r := range rec.Rules {
@@ -148,7 +165,7 @@ func next(rec *results.Record, dir string, several bool) string {
 	}
 	switch {
 	case rec.Verdict == verdict.NeedsSignature:
-		return strings.Join(signing, "\n")
+		return "a person answers, with their own name and reason:\n" + strings.Join(signing, "\n")
 	case rec.Verdict == verdict.Unresolved && slices.Contains(rec.Stamps, "standing"):
 		return "the change was not shown to be harmless. Add cases to the scenes, which a standing gate allows, or make the change smaller; do not run it again in the hope of luck"
 	case rec.Verdict == verdict.Unresolved:

@@ -17,7 +17,9 @@ import (
 // it, or by its bare name.
 func Folder(path string) string {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		path = filepath.Dir(path)
+		if dir := filepath.Dir(path); disk.Exists(filepath.Join(dir, "record.json")) || disk.Exists(filepath.Join(dir, "journal.jsonl")) {
+			path = dir
+		}
 	} else if err != nil && filepath.Base(path) == path {
 		path = filepath.Join(workshop.Find(disk.Abs(".")), workshop.Runs, path)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/recorded"
@@ -37,9 +38,11 @@ type Plan struct {
 	Pieces  map[*arm.Arm]*ceremony.Piece
 	Sources map[*arm.Arm]*recorded.Source // of the arms that name a file of results
 	Commits map[string]string             // by name, of the arms that have a ref
-	Scenes  []*scene.Scene
-	Judge   *Judge         // nil without rubrics
-	Axes    []verdict.Axis // the scenes' own, then the built-in ones
+	// PartialRef is set when some of an arm with a ref had to be taken as it is today.
+	PartialRef bool
+	Scenes     []*scene.Scene
+	Judge      *Judge         // nil without rubrics
+	Axes       []verdict.Axis // the scenes' own, then the built-in ones
 	// Warnings are notes that bear on a verdict, and so are stored with it too.
 	Warnings []string
 	Notes    []string
@@ -98,6 +101,9 @@ func castOnly(spec *specs.Spec, out string, lenient bool) (*Plan, error) {
 	p.Runs, p.Ledger = filepath.Join(p.Workshop, workshop.Runs), filepath.Join(p.Workshop, workshop.Ledger)
 	if out != "" {
 		p.Runs = disk.Abs(out)
+	}
+	if err := ledger.Stray(p.Workshop, filepath.Dir(spec.Path), filepath.Dir(cmp.Or(spec.Gate.Path, spec.Path))); err != nil {
+		return p, err
 	}
 	if err := p.resolveRefs(lenient); err != nil {
 		return p, err

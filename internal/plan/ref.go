@@ -107,6 +107,7 @@ func (p *Plan) definedAt(tree string, a specs.Arm) (specs.Arm, error) {
 	if path == "" && !defined(a) {
 		return a, fault.New("the spec did not exist at %s, and the arm is nothing but a ref", a.Ref).Hint("write the arm out in full beside ref")
 	} else if path == "" {
+		p.PartialRef = true
 		p.warn(a, "the spec did not exist at %s, so only its files are from there; a change to its model or command is not compared", a.Ref)
 		return a, nil
 	}
@@ -190,6 +191,7 @@ func (p *Plan) lendWeights(a specs.Arm, m *specs.Model) error {
 		if link, _ := os.Readlink(then); err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(disk.Rel(p.Workshop, now)) || link != now && disk.Exists(then) {
 			continue
 		}
+		p.PartialRef = true
 		p.warn(a, "git does not hold %s, so today's file is used, and a change to it is not compared", word)
 		if err := os.MkdirAll(filepath.Dir(then), 0o777); err != nil {
 			return err

@@ -32,7 +32,7 @@ func Runnable(dir string, argv []string) error {
 	if _, err := find(dir, argv[0]); err != nil && strings.Contains(argv[0], " ") {
 		return fault.New("%v", err).Hint(`there is no shell: write each word on its own, as in ["python3", "agent.py"]`)
 	} else if err != nil {
-		return fault.New("%v", err).Hint(`install it, or give its path, as in "./agent"`)
+		return fault.New("%v", err).Hint("install it, or give its path")
 	}
 	if len(argv) > 1 && script.MatchString(argv[1]) && filepath.Base(argv[0]) == argv[0] {
 		path := argv[1]

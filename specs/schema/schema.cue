@@ -106,7 +106,7 @@ package schema
 	select?: #Select @want("{arm, scorer, columns}")
 }
 
-// A part is off unless it is named. true or {} gives it its defaults.
+// A part is off unless it is named. true or {} gives it its defaults, but compress needs a budget or a preset.
 #Harness: {
 	loop_breaker?: bool | #LoopBreaker @want("true, or {after, refusals, exempt}")
 	idle_nudge?:   bool | #Count | #IdleNudge @want("true, a number of turns, or {after, text}")

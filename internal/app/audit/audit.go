@@ -139,7 +139,11 @@ func (f *Finding) check() error {
 	if err := gates.Check(gate, f.Lock); err != nil {
 		return err
 	}
-	l, err := ledger.Read(filepath.Join(workshop.Find(filepath.Dir(f.Path)), workshop.Ledger))
+	shop := workshop.Find(filepath.Dir(f.Path))
+	if err := ledger.Stray(shop, filepath.Dir(f.Path)); err != nil {
+		return err
+	}
+	l, err := ledger.Read(filepath.Join(shop, workshop.Ledger))
 	if err != nil {
 		return err
 	}

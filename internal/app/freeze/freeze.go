@@ -24,7 +24,7 @@ type Frozen struct {
 	Gate    *specs.Gate
 	Lock    *gates.Lock
 	Already bool // the lock was there, and is untouched
-	Closed  bool // the ledger shows that the cases have been seen
+	Next    string
 	Notes   []string
 }
 
@@ -34,7 +34,10 @@ func Freeze(path, out string) (*Frozen, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Frozen{Notes: p.Notes}
+	f := &Frozen{Notes: p.Notes, Next: "commit the lock, then " + text.Command("run", path)}
+	if p.Spec.Improve != nil && len(p.Candidates()) == 0 {
+		f.Next = "commit the lock, then " + text.Command("improve", path)
+	}
 	if f.Gate, err = p.Gate(); err != nil {
 		return nil, err
 	} else if f.Gate == nil {
@@ -59,7 +62,8 @@ func Freeze(path, out string) (*Frozen, error) {
 	}
 	judged := func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Kind == cell.Judged }
 	if p.PlainlySelfJudged() && !p.Spec.Exceptions.AllowSelfJudged && slices.ContainsFunc(f.Lock.Rules, judged) {
-		f.Notes = append(f.Notes, "a run will be held: a rule rests on scores that an arm's own model judges. Name another judge, and freeze again")
+		f.Notes = append(f.Notes, "a run will be held: a rule rests on scores that an arm's own model judges")
+		f.Next = "name another judge, then " + text.Command("freeze", path)
 	}
 	if f.Gate.Standing {
 		return f, nil
@@ -112,7 +116,7 @@ func (f *Frozen) foresee(p *plan.Plan, grid plan.Grid) error {
 	}
 	seen, runs := grid.Without(tried).Seen(l.Revealing(f.Lock.ID, p.Arms[0].Hash, p.CandidateHashes()))
 	if seen > 0 && p.Spec.Exceptions.AllowSeen == "" {
-		f.Closed = true
+		f.Next = "point the spec at fresh cases, then " + text.Command("freeze", text.Path(p.Spec.Path))
 		f.Notes = append(f.Notes, fmt.Sprintf("a run will be held: %s of this grid already played in %s",
 			text.Count(seen, "case"), text.List(runs, 3)))
 	}

@@ -30,6 +30,9 @@ func Read(path, out string) (*History, error) {
 		dir = filepath.Dir(dir)
 	}
 	top := workshop.Find(dir)
+	if err := ledger.Stray(top, dir); err != nil {
+		return nil, err
+	}
 	runs := filepath.Join(top, workshop.Runs)
 	if out != "" {
 		if runs = disk.Abs(out); !disk.Exists(runs) {

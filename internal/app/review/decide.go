@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
@@ -19,8 +20,8 @@ var Choices = []string{"promote", "revise", "incubate", "retire", "reject"}
 func (r *Review) Decide(choice, by, reason string) (d *ledger.Decision, edits string, err error) {
 	if by, reason = text.Squeeze(by), text.Squeeze(reason); !slices.Contains(Choices, choice) {
 		return nil, "", fault.New("--decide cannot be %q", choice).Hint("write one of %s", strings.Join(Choices, ", "))
-	} else if by == "" || reason == "" {
-		return nil, "", fault.New("a decision needs a name and a reason").Hint("give --by NAME and --reason TEXT")
+	} else if err := conclude.Attributed("a decision", by, reason); err != nil {
+		return nil, "", err
 	}
 	among := slices.DeleteFunc(slices.Clone(r.Candidates), func(c *Candidate) bool { return c.Verdict != verdict.Accepted })
 	if len(among) == 0 {

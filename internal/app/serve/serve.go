@@ -128,6 +128,7 @@ func acceptance(l *ledger.Ledger, a *arm.Arm, spec string) (*results.Record, err
 	hold := &verdict.Hold{Verdict: verdict.HeldAtGate, Next: "restore the version that was accepted, or put this one through a gate: " + text.Command("run", spec)}
 	switch end, outcome := l.Judgement(a.Hash); {
 	case end == nil:
+		hold.Next += "\nonly a candidate that played can be accepted; serve an incumbent, or an arm that passed unchanged, without --require"
 		hold.Reason = fmt.Sprintf("the ledger shows no acceptance of the arm %s as it now is", a.Name)
 	case outcome != verdict.Accepted:
 		hold.Reason = fmt.Sprintf("the arm %s was %s in %s", a.Name, outcome, end.Record.Run)

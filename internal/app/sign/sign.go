@@ -21,8 +21,8 @@ import (
 // It trusts the ledger alone, since anyone can edit a run's folder, or delete it.
 func Sign(path string, s results.Signature) (*results.Record, string, error) {
 	s.By, s.Reason = text.Squeeze(s.By), text.Squeeze(s.Reason)
-	if s.By == "" || s.Reason == "" {
-		return nil, "", fault.New("a signature needs a name and a reason").Hint("give --by NAME and --reason TEXT")
+	if err := conclude.Attributed("a signature", s.By, s.Reason); err != nil {
+		return nil, "", err
 	}
 	run, err := ledger.OpenRun(path)
 	if err != nil {

@@ -41,7 +41,7 @@ var examples = map[string]example{
 	"held-at-gate": {about: "A threshold inside its own noise. This is meant to be refused:", also: []string{"specs/sums"}},
 	"cheaper":      {about: "A shorter prompt must save tokens and lose little, with bands from a pilot:", also: []string{"specs/sums"}},
 	"signed":       {about: "A ceremony on the simulated model, and a rule that waits for a person:", also: []string{"specs/sums", "corpus"}},
-	"battery":      {about: "The whole line on the simulated model, from a ceremony through the standard battery:", also: []string{"corpus"}},
+	"battery":      {about: "Every stage on the simulated model, from a ceremony through the standard battery:", also: []string{"corpus"}},
 	"improve":      {about: "A search on the simulated model, where every gain is luck:", also: []string{"specs/sums"}, command: "improve"},
 	"local-model": {
 		about: "A real ceremony on a real model. Put llama.cpp's llama-server on your PATH and a chat model\n" +
