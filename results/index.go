@@ -3,7 +3,7 @@ package results
 import (
 	"bytes"
 	"cmp"
-	"maps"
+	"encoding/binary"
 	"slices"
 
 	"github.com/segmentio/encoding/json"
@@ -143,10 +143,17 @@ func (j *Journal) read(into []byte, at int64) error {
 // visit must not add to the journal, as the next cells are being read meanwhile.
 func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
 	name := func(n int32) string { return j.names[n-1] }
-	places := slices.AppendSeq(make([]place, 0, len(j.cells)), maps.Keys(j.cells))
-	slices.SortFunc(places, func(a, b place) int {
+	places := make([]listed, 0, len(j.cells))
+	for p, e := range j.cells {
+		var lead [8]byte
+		copy(lead[:], p.caseID)
+		places = append(places, listed{binary.BigEndian.Uint64(lead[:]), p, e})
+	}
+	slices.SortFunc(places, func(a, b listed) int {
 		if a.scene != b.scene {
 			return cmp.Compare(name(a.scene), name(b.scene))
+		} else if a.lead != b.lead {
+			return cmp.Compare(a.lead, b.lead)
 		} else if a.caseID != b.caseID {
 			return cmp.Compare(a.caseID, b.caseID)
 		}
@@ -173,18 +180,25 @@ func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
 	return nil
 }
 
+// A listed cell has the first bytes of its case's id at hand, since in a large grid each lookup misses the cache.
+type listed struct {
+	lead uint64
+	place
+	entry
+}
+
 type readCell struct {
 	play   cell.Play
 	scores []cell.Score
 	err    error
 }
 
-func (j *Journal) readAhead(places []place, batches chan<- []readCell, stop <-chan struct{}) {
+func (j *Journal) readAhead(places []listed, batches chan<- []readCell, stop <-chan struct{}) {
 	defer close(batches)
 	for len(places) > 0 {
 		batch := make([]readCell, 0, 1024)
 		for size := 0; len(places) > 0 && len(batch) < cap(batch) && size < 1<<20; places = places[1:] {
-			e := j.cells[places[0]]
+			e := places[0].entry
 			play, scores, err := j.cell(e)
 			batch, size = append(batch, readCell{play, scores, err}), size+int(e.playSize)
 		}

@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -121,8 +120,8 @@ func (j *Journal) Adopt(started func(id string) bool) {
 }
 
 // Begin starts the journal of a run that has not started, in place of any
-// earlier try at it.
-func (j *Journal) Begin(h Header) error {
+// earlier try at it. It makes room for so many cells, and takes more.
+func (j *Journal) Begin(h Header, cells int) error {
 	if j.file == nil {
 		if err := os.MkdirAll(filepath.Dir(j.path), 0o777); err != nil {
 			return disk.Unwritable(j.path, err)
@@ -135,27 +134,13 @@ func (j *Journal) Begin(h Header) error {
 		return fault.At(text.Path(j.path), "another masterwork has just started this run").Hint("run the same command again")
 	}
 	h.Format, j.size, j.torn = Format, 0, true
-	clear(j.cells)
+	j.cells = make(map[place]entry, cells)
 	j.Looks, j.Setpoints = nil, nil
 	return j.add(line{Header: &h})
 }
 
 // AddPlay appends a play.
 func (j *Journal) AddPlay(play cell.Play) error { return j.add(line{Play: &play}) }
-
-// An Entry is a play that is ready to be appended, with its scores if it has them yet.
-type Entry struct {
-	lines []line
-	raw   *encoded
-}
-
-// Prepare does the slow part of appending a play, and may be called concurrently.
-func Prepare(play cell.Play, scores []cell.Score) Entry {
-	if scores == nil {
-		return prepare(line{Play: &play})
-	}
-	return prepare(line{Play: &play}, line{Scored: &scored{play.Key, scores}})
-}
 
 // AddScores appends the scores of a cell's play, in place of any earlier ones.
 func (j *Journal) AddScores(key cell.Key, scores []cell.Score) error {
@@ -171,30 +156,11 @@ func (j *Journal) Spent() chat.Usage { return j.spent }
 // End notes an ending for whoever reads the file. No [Mark] depends on it.
 func (j *Journal) End(v verdict.Verdict) error { return j.add(line{End: v}) }
 
-type encoded struct {
-	bytes []byte
-	ends  [3]int // of no line, one and two
-	err   error
-}
-
-var spare = sync.Pool{New: func() any { return &encoded{} }}
-
-func prepare(lines ...line) Entry {
-	raw := spare.Get().(*encoded)
-	raw.bytes, raw.err = raw.bytes[:0], nil
-	for i := 0; i < len(lines) && raw.err == nil; i++ {
-		raw.bytes, raw.err = json.Append(raw.bytes, &lines[i], json.SortMapKeys)
-		raw.bytes = append(raw.bytes, '\n')
-		raw.ends[i+1] = len(raw.bytes)
-	}
-	return Entry{lines, raw}
-}
-
-func (j *Journal) add(l line) error { return j.Add(prepare(l)) }
+func (j *Journal) add(l line) error { return j.Add(spare.Get().(*encoded).of(l)) }
 
 // Add appends an entry, once, in one write.
 func (j *Journal) Add(e Entry) error {
-	defer spare.Put(e.raw)
+	defer e.raw.release()
 	err := e.raw.err
 	if err == nil && j.torn {
 		err = j.file.Truncate(j.size)
@@ -208,7 +174,7 @@ func (j *Journal) Add(e Entry) error {
 	if j.torn = err != nil; j.torn {
 		return disk.Unwritable(j.path, err)
 	}
-	for i, l := range e.lines {
+	for i, l := range e.raw.lines {
 		j.index(l, e.raw.ends[i+1]-e.raw.ends[i])
 	}
 	return nil

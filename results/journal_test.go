@@ -27,7 +27,7 @@ func journalOf(t *testing.T, plays ...cell.Play) (dir, content string) {
 	dir = t.TempDir()
 	j, err := OpenJournal(dir)
 	require.NoError(t, err)
-	require.NoError(t, j.Begin(Header{ID: "x"}))
+	require.NoError(t, j.Begin(Header{ID: "x"}, 0))
 	for _, p := range plays {
 		require.NoError(t, j.AddPlay(p))
 	}

@@ -113,7 +113,7 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	if err = errors.Join(err, l.MakeRuns()); err != nil {
 		return err
 	}
-	if err := l.journal.Begin(l.header); err != nil {
+	if err := l.journal.Begin(l.header, l.board.planned()); err != nil {
 		return err
 	}
 	return l.vouch()

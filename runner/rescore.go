@@ -82,7 +82,7 @@ func (l *line) copyPlays(s *ledger.Kept) (before map[cell.Key][]cell.Score, err 
 	if l.journal.Header == nil {
 		header := *s.Journal.Header
 		header.ID = "rescored-" + header.ID
-		if err := errors.Join(l.MakeRuns(), l.journal.Begin(header)); err != nil {
+		if err := errors.Join(l.MakeRuns(), l.journal.Begin(header, 0)); err != nil {
 			return nil, err
 		}
 		for _, look := range s.Journal.Looks {

@@ -88,21 +88,23 @@ func (b *bench) wall(ctx context.Context) error {
 }
 
 func (b *bench) scale(ctx context.Context) error {
-	small, large := b.size(100_000), b.size(1_000_000)
+	sizes := [2]int{b.size(100_000), b.size(1_000_000)}
 	fmt.Println("\nscale: simulated cells to a gated verdict")
-	few, err := b.measure(ctx, b.playSimulated, load{cells: small})
-	if err != nil {
-		return err
+	var seconds [2][]float64
+	var most usage
+	for range b.repeats {
+		for i, cells := range sizes {
+			u, err := b.measure(ctx, b.playSimulated, load{cells: cells})
+			if err != nil {
+				return err
+			}
+			seconds[i], most.wall, most.peak = append(seconds[i], u.wall), max(most.wall, u.wall), max(most.peak, u.peak)
+		}
 	}
-	show(fmt.Sprint(small, " cells"), few.wall, "s", "", true)
-	showPeak(few, 1024)
-	many, err := b.measure(ctx, b.playSimulated, load{cells: large})
-	if err != nil {
-		return err
-	}
-	show(fmt.Sprint(large, " cells"), many.wall, "s", "under 60", many.wall < 60)
-	showPeak(many, 1024)
-	show("ratio of the times", many.wall/few.wall, "times", "at most 12", many.wall/few.wall <= 12)
+	few, many := showMedian(fmt.Sprint(sizes[0], " cells"), seconds[0], "s"), showMedian(fmt.Sprint(sizes[1], " cells"), seconds[1], "s")
+	show("the slowest", most.wall, "s", "under 60", most.wall < 60)
+	showPeak(most, 1024)
+	show("ratio of the times", many/few, "times", "at most 12", many/few <= 12)
 	return nil
 }
 

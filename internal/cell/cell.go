@@ -153,7 +153,7 @@ func Turn(reply chat.Reply) (events []Event) {
 		events = append(events, Event{Role: chat.Assistant, Type: ToolCall, Tool: c.Name, Content: c.Arguments})
 	}
 	last := &events[len(events)-1]
-	last.Tokens, last.Seconds = reply.Usage.Tokens, &reply.Seconds
+	last.Tokens, last.Seconds = reply.Usage.Tokens, new(reply.Seconds)
 	return events
 }
 

@@ -61,7 +61,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 }
 
 func execute(t *terminal, root *cobra.Command, args []string) int {
-	tuneCollector()
+	tuneCollector(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once

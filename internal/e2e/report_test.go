@@ -69,7 +69,7 @@ func reportOf(tb testing.TB, rec *results.Record, cases int, play func(arm strin
 	journal, err := results.OpenJournal(dir)
 	require.NoError(tb, err)
 	defer journal.Close()
-	require.NoError(tb, journal.Begin(results.Header{ID: "test"}))
+	require.NoError(tb, journal.Begin(results.Header{ID: "test"}, 0))
 	for n := range cases {
 		for i, arm := range []string{"incumbent", candidate} {
 			p := play(arm, n)

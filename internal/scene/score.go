@@ -33,7 +33,7 @@ func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error)
 		// A cell that was cut short must not look cheap.
 		return append(scores, cell.Score{Axis: cell.Tokens}, cell.Score{Axis: cell.Cost}, cell.Score{Axis: cell.Seconds}), nil
 	}
-	seconds := &play.Seconds
+	seconds := new(play.Seconds)
 	if play.Recorded && play.Seconds == 0 {
 		seconds = nil
 	}

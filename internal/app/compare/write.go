@@ -96,7 +96,7 @@ func (c *comparison) fill(journal *results.Journal, rec *results.Record) error {
 		for _, a := range c.arms {
 			header.Arms = append(header.Arms, results.Arm{Name: a.Name, Hash: rec.Hashes["arms."+a.Name]})
 		}
-		if err := journal.Begin(header); err != nil {
+		if err := journal.Begin(header, 0); err != nil {
 			return err
 		}
 	}
