@@ -15,9 +15,8 @@ import (
 
 // A place is a [cell.Key] in little room, as there may be millions.
 type place struct {
-	caseID     string
-	arm, scene int32 // among the journal's names
-	seed       int
+	arm, scene, caseID int32 // among the journal's names
+	seed               int
 }
 
 // An entry is where a cell's lines lie.
@@ -31,7 +30,7 @@ type entry struct {
 
 // place gives a name that the journal lacks the number 0, which no cell has.
 func (j *Journal) place(key cell.Key) place {
-	return place{key.CaseID, j.nameOf[key.Arm], j.nameOf[key.Scene], key.Seed}
+	return place{j.names.Of(key.Arm), j.names.Of(key.Scene), j.names.Of(key.CaseID), key.Seed}
 }
 
 func (j *Journal) index(l line, size int) {
@@ -67,16 +66,10 @@ func (j *Journal) index(l line, size int) {
 }
 
 func (j *Journal) indexPlay(play *cell.Play, e entry) {
-	for _, name := range []string{play.Arm, play.Scene} {
-		if j.nameOf[name] == 0 {
-			j.names = append(j.names, name)
-			j.nameOf[name] = int32(len(j.names))
-		}
-	}
 	if !play.Recorded {
 		j.spent = j.spent.Plus(play.Usage)
 	}
-	p := j.place(play.Key)
+	p := place{j.names.Add(play.Arm), j.names.Add(play.Scene), j.names.Add(play.CaseID), play.Seed}
 	earlier, known := j.cells[p]
 	if earlier.settled {
 		return
@@ -142,22 +135,22 @@ func (j *Journal) read(into []byte, at int64) error {
 // Each visits every cell, in an order that does not depend on how they finished.
 // visit must not add to the journal, as the next cells are being read meanwhile.
 func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
-	name := func(n int32) string { return j.names[n-1] }
+	byName := func(a, b int32) int { return bytes.Compare(j.names.Bytes(a), j.names.Bytes(b)) }
 	places := make([]listed, 0, len(j.cells))
 	for p, e := range j.cells {
 		var lead [8]byte
-		copy(lead[:], p.caseID)
+		copy(lead[:], j.names.Bytes(p.caseID))
 		places = append(places, listed{binary.BigEndian.Uint64(lead[:]), p, e})
 	}
 	slices.SortFunc(places, func(a, b listed) int {
 		if a.scene != b.scene {
-			return cmp.Compare(name(a.scene), name(b.scene))
+			return byName(a.scene, b.scene)
 		} else if a.lead != b.lead {
 			return cmp.Compare(a.lead, b.lead)
 		} else if a.caseID != b.caseID {
-			return cmp.Compare(a.caseID, b.caseID)
+			return byName(a.caseID, b.caseID)
 		}
-		return cmp.Or(a.seed-b.seed, cmp.Compare(name(a.arm), name(b.arm)))
+		return cmp.Or(a.seed-b.seed, byName(a.arm, b.arm))
 	})
 
 	batches, stop := make(chan []readCell, 12), make(chan struct{})

@@ -40,8 +40,7 @@ type Journal struct {
 	lock     *flock.Flock
 	file     *os.File
 	cells    map[place]entry
-	names    []string // of arms and scenes
-	nameOf   map[string]int32
+	names    text.Numbering // of arms, scenes and cases
 	labels   map[labelKey]labelled
 	judging  Judging
 	spent    chat.Usage
@@ -56,7 +55,7 @@ type Journal struct {
 // OpenJournal reads the journal in dir and keeps other processes from it. If
 // there is none it creates nothing, and the journal is empty.
 func OpenJournal(dir string) (*Journal, error) {
-	j := &Journal{path: filepath.Join(dir, journalFile), cells: map[place]entry{}, nameOf: map[string]int32{}}
+	j := &Journal{path: filepath.Join(dir, journalFile), cells: map[place]entry{}}
 	if !disk.Exists(j.path) {
 		return j, nil
 	}

@@ -12,9 +12,10 @@ func (j *Journal) Vouch(setpoints []string) error {
 
 // Unvouched lists the cells that were done, or failed, since setpoints were last green.
 func (j *Journal) Unvouched() (cells []cell.Key) {
+	name := func(n int32) string { return string(j.names.Bytes(n)) }
 	for p, e := range j.cells {
 		if j.Setpoints != nil && e.settled && e.playAt >= j.vouched {
-			cells = append(cells, cell.Key{Arm: j.names[p.arm-1], Scene: j.names[p.scene-1], CaseID: p.caseID, Seed: p.seed})
+			cells = append(cells, cell.Key{Arm: name(p.arm), Scene: name(p.scene), CaseID: name(p.caseID), Seed: p.seed})
 		}
 	}
 	return cells

@@ -51,7 +51,6 @@ func (s *Scene) loadCases(uses map[string]string) error {
 	}
 	var contents []string
 	var last table.Row
-	s.byID = make(map[string]*Case, len(rows))
 	for i, row := range rows {
 		rows[i], last = table.Row{}, row.Pack(last)
 		if err := s.checkRow(row, uses, columns); err != nil {
@@ -61,9 +60,9 @@ func (s *Scene) loadCases(uses map[string]string) error {
 		if err != nil {
 			return err
 		}
-		if twin, ok := s.byID[c.ID]; !ok {
-			s.Cases, s.byID[c.ID], contents = append(s.Cases, c), c, append(contents, c.RowHash.String())
-		} else if twin.RowHash != c.RowHash {
+		if n := int(s.ids.Add(c.ID)); n > len(s.Cases) {
+			s.Cases, contents = append(s.Cases, c), append(contents, c.RowHash.String())
+		} else if twin := s.Cases[n-1]; twin.RowHash != c.RowHash {
 			return fault.At(row.Place, "the id %s is also that of %s", text.Excerpt(c.ID), twin.Row.Place).
 				Hint("give each case its own id, or remove the id column")
 		}

@@ -76,7 +76,7 @@ func (r *Rubric) Find(answer string) (specs.Label, bool) {
 // Show returns the rubric's fields of a play. The question is the scene's, and
 // not as an arm's user wrapped it.
 func (s *Scene) Show(r *Rubric, play cell.Play) (fields []Field) {
-	c, events := s.byID[play.CaseID], play.Events
+	c, events := s.Case(play.CaseID), play.Events
 	asked := []cell.Event{}
 	switch {
 	case s.Ask == "" && s.World == nil: // what a recorded arm was asked holds its own prompt
@@ -134,7 +134,7 @@ func Transcript(events []cell.Event) string {
 // LikelyLabel is what a careful simulated judge makes of a play: the worst label
 // for the simulated model's poor reply, and else the best.
 func (s *Scene) LikelyLabel(r *Rubric, play cell.Play) string {
-	c := s.byID[play.CaseID]
+	c := s.Case(play.CaseID)
 	if poor := s.World == nil && play.Text == s.rehearse(c, false); poor == (r.Axis.Better == "higher") {
 		return r.Labels[len(r.Labels)-1].Name
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/world"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -39,7 +40,7 @@ type Scene struct {
 	holdsTests   bool // the workdir seems to
 	setupColumns []string
 	checks       []*check
-	byID         map[string]*Case
+	ids          text.Numbering // of Cases, in order
 }
 
 // Hashes tell one scene from another, in parts so that a refusal can say what changed.
@@ -104,7 +105,12 @@ func (s *Scene) loadSetting(root string) (err error) {
 func (s *Scene) HasCases() bool { return s.Scene.Cases != nil }
 
 // Case returns the case of an id, or nil.
-func (s *Scene) Case(id string) *Case { return s.byID[id] }
+func (s *Scene) Case(id string) *Case {
+	if n := s.ids.Of(id); n > 0 {
+		return s.Cases[n-1]
+	}
+	return nil
+}
 
 // Asks reports whether the scene's question shows a column.
 func (s *Scene) Asks(column string) bool { return slices.Contains(s.ask.columns, column) }

@@ -14,7 +14,7 @@ var _ cell.Scorer = (*Scene)(nil)
 // breaks gives an absent score; the error is for what must end the run.
 func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error) {
 	scores := make([]cell.Score, 0, len(s.checks)+3)
-	at := sitting{Play: play, of: s.byID[play.CaseID]}
+	at := sitting{Play: play, of: s.Case(play.CaseID)}
 	if s.World != nil {
 		at.replay = s.replayOnce(ctx, play)
 	}
@@ -86,7 +86,7 @@ func (s *Scene) Explain(axis string, play cell.Play) string {
 	}
 	wanted := "expected " + c.Check
 	if c.Check != "json_schema" {
-		wanted += " " + text.Excerpt(c.expected.fill(s.byID[play.CaseID].Row))
+		wanted += " " + text.Excerpt(c.expected.fill(s.Case(play.CaseID).Row))
 	}
 	got, found := c.extracted(play.Text)
 	switch {

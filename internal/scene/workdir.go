@@ -58,7 +58,7 @@ func (s *Scene) Prepare(ctx context.Context, key cell.Key, parent string) (dir s
 	if s.Setup == nil {
 		return dir, nil
 	}
-	at, argv := sitting{Play: cell.Play{Key: key}, of: s.byID[key.CaseID]}, slices.Clone(s.setup.Anywhere)
+	at, argv := sitting{Play: cell.Play{Key: key}, of: s.Case(key.CaseID)}, slices.Clone(s.setup.Anywhere)
 	for i, word := range argv {
 		argv[i] = parseTemplate(word).fill(at.of.Row)
 	}

@@ -60,7 +60,7 @@ func (s *Scene) openingHash(c *Case) (seal.Digest, error) {
 
 // Replay plays a cell through the world again.
 func (s *Scene) Replay(ctx context.Context, play cell.Play) (*world.Visit, error) {
-	return s.World.Replay(ctx, samplingSeed(s.Name, play.CaseID, play.Seed), s.byID[play.CaseID].Row.All(), play.Events)
+	return s.World.Replay(ctx, samplingSeed(s.Name, play.CaseID, play.Seed), s.Case(play.CaseID).Row.All(), play.Events)
 }
 
 func (s *Scene) replayOnce(ctx context.Context, play cell.Play) func() (*world.Visit, error) {
