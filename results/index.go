@@ -143,11 +143,12 @@ func (j *Journal) Each(visit func(cell.Play, []cell.Score) error) error {
 		places = append(places, listed{binary.BigEndian.Uint64(lead[:]), p, e})
 	}
 	slices.SortFunc(places, func(a, b listed) int {
-		if a.scene != b.scene {
+		switch {
+		case a.scene != b.scene:
 			return byName(a.scene, b.scene)
-		} else if a.lead != b.lead {
+		case a.lead != b.lead:
 			return cmp.Compare(a.lead, b.lead)
-		} else if a.caseID != b.caseID {
+		case a.caseID != b.caseID:
 			return byName(a.caseID, b.caseID)
 		}
 		return cmp.Or(a.seed-b.seed, byName(a.arm, b.arm))
