@@ -118,7 +118,7 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 	}
 	var ways []string
 	if suggested := Suggest(m, r.Band); suggested > 0 {
-		ways = append(ways, fmt.Sprintf("raise it above %s (%s is suggested)", band, amount(suggested)))
+		ways = append(ways, fmt.Sprintf("raise it above %s (%s is suggested)", amount(r.Band), amount(suggested)))
 	}
 	if quoted {
 		ways = append(ways, "remove the quoted band, and one is computed")

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"text/tabwriter"
 	"time"
+	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
@@ -73,12 +73,17 @@ func (t *terminal) table(rows [][]string) {
 	}
 }
 
-// obeyed are the characters that JSON leaves as they are, and that a terminal acts on.
-var obeyed = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-
 func (t *terminal) json(v any) error {
 	data, err := disk.JSON(v)
-	t.raw(obeyed.ReplaceAllFunc(data, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, []rune(string(char))[0]) }))
+	safe := make([]byte, 0, len(data))
+	for _, r := range string(data) {
+		if text.Obeyed(r) { // JSON leaves some of these as they are
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = utf8.AppendRune(safe, r)
+		}
+	}
+	t.raw(safe)
 	return err
 }
 

@@ -15,8 +15,10 @@ import (
 // The search goes up from each of dirs.
 func Stray(shop string, dirs ...string) error {
 	inShop := func(path string) bool { return filepath.IsLocal(disk.Rel(shop, path)) }
+	seen := map[string]bool{}
 	for _, from := range dirs {
-		for dir, below := from, ""; dir != below; dir, below = filepath.Dir(dir), dir {
+		for dir := from; !seen[dir]; dir = filepath.Dir(dir) {
+			seen[dir] = true
 			// A ledger beside runs is a rehearsal's.
 			if dir == shop || filepath.Base(dir) == workshop.Runs {
 				continue

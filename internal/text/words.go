@@ -98,14 +98,27 @@ func Excerpt(s string) string {
 	return strconv.Quote(Head(s, 110) + " " + Tail(s, 110))
 }
 
+// Obeyed reports whether a terminal would act on a character, other than to break a line or tab.
+func Obeyed(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
 // Inert replaces the characters that a terminal would obey.
 func Inert(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if Obeyed(r) {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, s)
+}
+
+// NoFormula keeps a spreadsheet from taking a text for a formula.
+func NoFormula(s string) string {
+	if first := strings.TrimLeft(s, " \t\r\n"); first != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(first[:min(len(first), 4)])[0]) {
+		return "'" + s
+	}
+	return s
 }
 
 // Path spells a path from the working folder, unless that takes a long climb.

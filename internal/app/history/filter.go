@@ -3,7 +3,6 @@ package history
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -24,7 +23,7 @@ type Filter struct {
 // do. A verdict is matched against each candidate's own, or else a rejection
 // would hide behind a better candidate of the same run.
 func (h *History) Select(f Filter) ([]Entry, error) {
-	since, err := parseSince(f.Since)
+	since, _, err := text.Span("--since", f.Since)
 	if err != nil {
 		return nil, err
 	}
@@ -46,18 +45,6 @@ func (h *History) Select(f Filter) ([]Entry, error) {
 		}
 	}
 	return kept, nil
-}
-
-func parseSince(typed string) (time.Time, error) {
-	if typed == "" {
-		return time.Time{}, nil
-	}
-	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if since, err := time.Parse(layout, typed); err == nil {
-			return since, nil
-		}
-	}
-	return time.Time{}, fault.At("--since", "%q is not a date", typed).Hint("write it as 2026-03-31, or with a time as 2026-03-31T14:00; both are UTC")
 }
 
 var known = []verdict.Verdict{

@@ -37,9 +37,9 @@ func (d *Desk) Export(path string) (int, error) {
 		for _, s := range slips {
 			fields, unread := d.Show(s)
 			row := make([]string, len(header))
-			row[0], row[1], row[len(row)-3] = s.Ticket, inert(s.Rubric.Question), inert(strings.Join(s.Rubric.Names(), " | "))
+			row[0], row[1], row[len(row)-3] = s.Ticket, text.NoFormula(s.Rubric.Question), text.NoFormula(strings.Join(s.Rubric.Names(), " | "))
 			for _, f := range fields {
-				row[slices.Index(header, f.Name)] = inert(f.Text)
+				row[slices.Index(header, f.Name)] = text.NoFormula(f.Text)
 			}
 			if err = errors.Join(err, unread, sheet.Write(row)); err != nil {
 				return err
@@ -48,14 +48,6 @@ func (d *Desk) Export(path string) (int, error) {
 		sheet.Flush()
 		return errors.Join(err, sheet.Error())
 	})
-}
-
-// inert keeps a spreadsheet from taking a text for a formula.
-func inert(s string) string {
-	if first := strings.TrimLeft(s, " \t\r\n"); first != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(first[:min(len(first), 4)])[0]) {
-		return "'" + s
-	}
-	return s
 }
 
 // Import stores the labels of a file that Export wrote: all of them, or none if any row is wrong.

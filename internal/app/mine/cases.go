@@ -139,11 +139,7 @@ func encode(ending string, cases []draftCase) []byte {
 	for _, c := range cases {
 		fields := []string{c.ID, c.Split, c.Date, c.Question, compact(c.History), c.Reply, c.Correction, c.Source, c.Conversation}
 		for i, f := range fields {
-			// A spreadsheet would run such a cell as a formula.
-			if f = text.Inert(strings.TrimSpace(strings.ReplaceAll(f, "\r\n", "\n"))); f != "" && strings.ContainsAny(f[:1], "=+-@") {
-				f = "'" + f
-			}
-			fields[i] = f
+			fields[i] = text.NoFormula(text.Inert(strings.TrimSpace(strings.ReplaceAll(f, "\r\n", "\n"))))
 		}
 		_ = w.Write(fields)
 	}

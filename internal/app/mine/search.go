@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/masterwork/masterwork/internal/app/mine/logs"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -39,31 +38,16 @@ func newSearch(opt Options) (s *search, err error) {
 	if s.asked && opt.Limit < 1 {
 		return nil, fault.At("--limit", "%d would list nothing", opt.Limit).Hint("give 1 or more")
 	}
-	if s.since, _, err = span("--since", opt.Since); err != nil {
+	if s.since, _, err = text.Span("--since", opt.Since); err != nil {
 		return nil, err
 	}
-	if _, s.until, err = span("--until", opt.Until); err != nil {
+	if _, s.until, err = text.Span("--until", opt.Until); err != nil {
 		return nil, err
 	}
 	if !s.until.IsZero() && !s.since.Before(s.until) {
 		return nil, fault.At("--until", "%s is before --since %s", opt.Until, opt.Since).Hint("swap them")
 	}
 	return s, nil
-}
-
-// span is the day, the minute or the second that was typed.
-func span(flag, typed string) (start, end time.Time, err error) {
-	if typed == "" {
-		return start, end, nil
-	}
-	for layout, length := range map[string]time.Duration{
-		time.DateOnly: 24 * time.Hour, "2006-01-02T15:04": time.Minute, "2006-01-02T15:04:05": time.Second, time.RFC3339: time.Second,
-	} {
-		if t, err := time.Parse(layout, strings.Replace(typed, " ", "T", 1)); err == nil {
-			return t, t.Add(length), nil
-		}
-	}
-	return start, end, fault.At(flag, "%q is not a date", typed).Hint("write it as 2026-03-31, or with a time as 2026-03-31T14:00; both are UTC")
 }
 
 func (s *search) within(t time.Time) bool {
@@ -95,10 +79,7 @@ func (s *search) see(r *row) {
 	s.latest.offer(0, float64(r.Time.UnixMicro()), func() Quote {
 		const before, width = 40, 160
 		q := quote(r)
-		from := max(0, at-before)
-		for from > 0 && !utf8.RuneStart(r.Content[from]) {
-			from--
-		}
+		from := len(text.Prefix(r.Content, max(0, at-before)))
 		if q.Text = text.Head(r.Content[from:], width); from > 0 {
 			q.Text = "…" + q.Text
 		}

@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // Limits in bytes, which keep the page quick to open however much was said.
@@ -32,10 +34,7 @@ func (p passage) within(limit int) passage {
 	if p.Cut == 0 {
 		tail = head
 	}
-	end, start := min(len(head), limit/2), max(0, len(tail)-limit/2)
-	for end > 0 && end < len(head) && !utf8.RuneStart(head[end]) {
-		end--
-	}
+	end, start := len(text.Prefix(head, limit/2)), max(0, len(tail)-limit/2)
 	for start < len(tail) && !utf8.RuneStart(tail[start]) {
 		start++
 	}
