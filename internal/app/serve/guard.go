@@ -26,8 +26,10 @@ func (g *guard) listen(address, tokenEnv string) (net.Listener, error) {
 	}
 	if tokenEnv != "" {
 		// The flag's value is not repeated, as it may be the token itself.
-		if g.token = strings.TrimSpace(os.Getenv(tokenEnv)); g.token == "" {
-			return nil, fault.New("the variable that --token-env names is not set").Hint("export the token in a variable, and give that variable's name")
+		g.token = strings.TrimSpace(os.Getenv(tokenEnv))
+		if g.token == "" {
+			return nil, fault.New("the variable that --token-env names is not set").
+				Hint("export the token in a variable, and give that variable's name")
 		}
 	} else if !loopback(host) {
 		return nil, fault.New("other machines can reach %s, so it needs a token", address).
@@ -50,9 +52,13 @@ func (g guard) admit(r *http.Request) *problem {
 		}
 		return nil
 	}
+	loopbackName := loopback((&url.URL{Host: r.Host}).Hostname())
 	origin, err := url.Parse(r.Header.Get("Origin"))
-	if !loopback((&url.URL{Host: r.Host}).Hostname()) || err != nil || origin.String() != "" && !loopback(origin.Hostname()) {
-		return &problem{http.StatusForbidden, "not_loopback", "without a token this server answers only to a loopback name, and to no other site's page; start it with --token-env"}
+	otherSite := err != nil || origin.String() != "" && !loopback(origin.Hostname())
+	if !loopbackName || otherSite {
+		return &problem{http.StatusForbidden, "not_loopback",
+			"without a token this server answers only to a loopback name, and to no other site's page; " +
+				"start it with --token-env"}
 	}
 	return nil
 }

@@ -42,10 +42,13 @@ func bad(format string, args ...any) *problem {
 func parse(body []byte) (c completionRequest, _ *problem) {
 	err := cmp.Or(json.Unmarshal(body, &c.fields), json.Unmarshal(body, &c))
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return c, bad("%s cannot be a JSON %s; send a chat completions request", cmp.Or(wrong.Field, "the body"), wrong.Value)
-	} else if err != nil {
+		field := cmp.Or(wrong.Field, "the body")
+		return c, bad("%s cannot be a JSON %s; send a chat completions request", field, wrong.Value)
+	}
+	if err != nil {
 		return c, bad("the body is not JSON: %v", err)
-	} else if c.N != nil && *c.N != 1 {
+	}
+	if c.N != nil && *c.N != 1 {
 		return c, bad("n must be 1; ask again for another reply")
 	}
 	return c, nil
@@ -85,17 +88,28 @@ func (s *server) request(c completionRequest) (req chat.Request, p *problem) {
 	asked := turns[question].Content
 	turns[question] = s.Ask(asked)
 	turns[question].Asked = asked
-	req.Thread = seal.Hash(append([]string{fmt.Sprint(req.Seed), string(c.fields["user"]), seal.Canonical(c.fields["tools"])}, system...)...)
+	thread := []string{fmt.Sprint(req.Seed), string(c.fields["user"]), seal.Canonical(c.fields["tools"])}
+	req.Thread = seal.Hash(append(thread, system...)...)
 
-	if req.Messages = s.Preamble(); len(system) > 0 {
-		s.say("a client sent system text, which follows the arm's own and is no part of what was measured")
-		if s.System != "" {
-			system, req.Messages = slices.Insert(system, 0, s.System), req.Messages[1:]
-		}
-		req.Messages = slices.Insert(req.Messages, 0, chat.Message{Role: chat.System, Content: strings.Join(system, "\n\n")})
-	}
-	req.Start, req.Messages, req.Params = len(req.Messages), append(req.Messages, turns...), s.passed(c.fields)
+	preamble := s.preambleWith(system)
+	req.Start = len(preamble)
+	req.Messages = slices.Concat(preamble, turns)
+	req.Params = s.passed(c.fields)
 	return req, nil
+}
+
+// preambleWith is the arm's preamble, with the client's system text after the arm's own.
+func (s *server) preambleWith(system []string) []chat.Message {
+	preamble := s.Preamble()
+	if len(system) == 0 {
+		return preamble
+	}
+	s.say("a client sent system text, which follows the arm's own and is no part of what was measured")
+	if s.System != "" {
+		system = slices.Insert(system, 0, s.System)
+		preamble = preamble[1:]
+	}
+	return slices.Insert(preamble, 0, chat.Message{Role: chat.System, Content: strings.Join(system, "\n\n")})
 }
 
 func (c completionRequest) conversation() (system []string, turns []chat.Message, _ *problem) {
@@ -112,7 +126,8 @@ func (c completionRequest) conversation() (system []string, turns []chat.Message
 		}
 		turn := chat.Message{Role: m.Role, Content: content, CallID: m.CallID}
 		for _, call := range m.Calls {
-			turn.Calls = append(turn.Calls, chat.Call{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
+			function := call.Function
+			turn.Calls = append(turn.Calls, chat.Call{ID: call.ID, Name: function.Name, Arguments: function.Arguments})
 		}
 		turns = append(turns, turn)
 	}
@@ -127,7 +142,8 @@ func textOf(content json.RawMessage) (words string, ok bool) {
 	ok = json.Unmarshal(content, &parts) == nil
 	var texts []string
 	for _, part := range parts {
-		texts, ok = append(texts, part.Text), ok && part.Type == "text"
+		texts = append(texts, part.Text)
+		ok = ok && part.Type == "text"
 	}
 	return strings.Join(texts, "\n"), ok
 }
@@ -136,17 +152,25 @@ var (
 	// read are the fields that the request is made from, or that shape nothing.
 	read = []string{"model", "messages", "tools", "seed", "n", "stream", "stream_options", "user", "metadata", "store"}
 	// forms say what form a client can take a reply in. Sampling is the arm's alone.
-	forms = []string{"max_tokens", "max_completion_tokens", "stop", "response_format", "tool_choice", "parallel_tool_calls"}
+	forms = []string{
+		"max_tokens", "max_completion_tokens", "stop", "response_format", "tool_choice", "parallel_tool_calls",
+	}
 )
 
 // passed picks the client's fields that go upstream.
 func (s *server) passed(fields map[string]json.RawMessage) map[string]json.RawMessage {
-	params, own := map[string]json.RawMessage{}, s.Model.Params
+	params := map[string]json.RawMessage{}
+	own := s.Model.Params
+	armLimitsTokens := own["max_tokens"] != nil || own["max_completion_tokens"] != nil
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		limits := strings.HasPrefix(name, "max_")
+		if slices.Contains(read, name) || string(fields[name]) == "null" {
+			continue
+		}
+		isLimit := strings.HasPrefix(name, "max_")
+		setByArm := own[name] != nil || isLimit && armLimitsTokens
+		apiTakesIt := s.Model.API == "" || isLimit
 		switch {
-		case slices.Contains(read, name), string(fields[name]) == "null":
-		case !slices.Contains(forms, name), own[name] != nil, limits && (own[forms[0]] != nil || own[forms[1]] != nil), s.Model.API != "" && !limits:
+		case !slices.Contains(forms, name), setByArm, !apiTakesIt:
 			s.say(fmt.Sprintf("a client sent %.40q, which is ignored: the arm's own settings hold", name))
 		case s.Model.API != "":
 			params["max_tokens"] = fields[name]

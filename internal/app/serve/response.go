@@ -11,7 +11,13 @@ import (
 )
 
 func (s *server) envelope(kind string) object {
-	return object{"id": "chatcmpl-" + rand.Text(), "object": kind, "created": time.Now().Unix(), "model": s.Name, "system_fingerprint": s.Hash[:12]}
+	return object{
+		"id":                 "chatcmpl-" + rand.Text(),
+		"object":             kind,
+		"created":            time.Now().Unix(),
+		"model":              s.Name,
+		"system_fingerprint": s.Hash[:12],
+	}
 }
 
 func finishReason(r chat.Reply) string {
@@ -39,13 +45,15 @@ func message(r chat.Reply, indexed bool) object {
 	m := object{"role": chat.Assistant, "content": r.Text}
 	var calls []object
 	for i, c := range r.Calls {
-		calls = append(calls, object{"id": c.ID, "type": "function", "function": object{"name": c.Name, "arguments": c.Arguments}})
+		function := object{"name": c.Name, "arguments": c.Arguments}
+		calls = append(calls, object{"id": c.ID, "type": "function", "function": function})
 		if indexed {
 			calls[i]["index"] = i
 		}
 	}
 	if calls != nil {
-		if m["tool_calls"] = calls; r.Text == "" {
+		m["tool_calls"] = calls
+		if r.Text == "" {
 			m["content"] = nil
 		}
 	}
@@ -57,7 +65,8 @@ func message(r chat.Reply, indexed bool) object {
 
 func (s *server) completion(r chat.Reply) object {
 	c := s.envelope("chat.completion")
-	c["choices"], c["usage"] = []object{{"index": 0, "message": message(r, false), "finish_reason": finishReason(r)}}, usage(r)
+	c["choices"] = []object{{"index": 0, "message": message(r, false), "finish_reason": finishReason(r)}}
+	c["usage"] = usage(r)
 	return c
 }
 
@@ -73,7 +82,8 @@ func (s *server) stream(w http.ResponseWriter, r chat.Reply, withUsage bool) {
 	}
 	event(object{"index": 0, "delta": message(r, true), "finish_reason": nil})
 	event(object{"index": 0, "delta": object{}, "finish_reason": finishReason(r)})
-	if chunk["usage"] = usage(r); withUsage {
+	if withUsage {
+		chunk["usage"] = usage(r)
 		event()
 	}
 	fmt.Fprint(w, "data: [DONE]\n\n")

@@ -50,7 +50,13 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) route(w http.ResponseWriter, r *http.Request) *problem {
-	model := object{"id": s.Name, "object": "model", "created": s.began.Unix(), "owned_by": "masterwork", "root": cmp.Or(s.Model.Name, s.Name)}
+	model := object{
+		"id":       s.Name,
+		"object":   "model",
+		"created":  s.began.Unix(),
+		"owned_by": "masterwork",
+		"root":     cmp.Or(s.Model.Name, s.Name),
+	}
 	switch r.Method + " " + strings.TrimPrefix(r.URL.Path, "/v1") {
 	case "POST /chat/completions":
 		return s.complete(w, r)
@@ -59,7 +65,8 @@ func (s *server) route(w http.ResponseWriter, r *http.Request) *problem {
 	case "GET /models/" + s.Name:
 		send(w, http.StatusOK, model)
 	default:
-		return &problem{http.StatusNotFound, "not_found", "this server has POST /v1/chat/completions and GET /v1/models"}
+		return &problem{http.StatusNotFound, "not_found",
+			"this server has POST /v1/chat/completions and GET /v1/models"}
 	}
 	return nil
 }
@@ -69,8 +76,10 @@ func (s *server) complete(w http.ResponseWriter, r *http.Request) *problem {
 	_ = control.SetReadDeadline(time.Now().Add(time.Minute)) // every connection of this server takes one
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit.Request))
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		return &problem{http.StatusRequestEntityTooLarge, "request_too_large", "a request may hold at most " + limit.Size(limit.Request)}
-	} else if err != nil {
+		return &problem{http.StatusRequestEntityTooLarge, "request_too_large",
+			"a request may hold at most " + limit.Size(limit.Request)}
+	}
+	if err != nil {
 		return bad("the body could not be read: %v", err)
 	}
 	_ = control.SetReadDeadline(time.Time{})
@@ -100,7 +109,8 @@ func (s *server) reply(ctx context.Context, req chat.Request) (chat.Reply, *prob
 	req.Log = func(a chat.Aside) {
 		switch {
 		case a.Turn != nil:
-			hidden.Usage, hidden.Input = hidden.Usage.Plus(a.Turn.Usage), hidden.Input+a.Turn.Input
+			hidden.Usage = hidden.Usage.Plus(a.Turn.Usage)
+			hidden.Input += a.Turn.Input
 		case a.Warning != "":
 			s.say(a.Part + ": " + a.Warning)
 		case a.Part == harness.Archive:
@@ -112,19 +122,24 @@ func (s *server) reply(ctx context.Context, req chat.Request) (chat.Reply, *prob
 	timed, cancel := limit.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	reply, err := s.model.Reply(timed, req)
-	reply.Usage, reply.Input = reply.Usage.Plus(hidden.Usage), reply.Input+hidden.Input
+	reply.Usage = reply.Usage.Plus(hidden.Usage)
+	reply.Input += hidden.Input
+	modelChanged := len(s.served) > 0 && reply.Served != "" && !slices.Contains(s.served, reply.Served)
 	switch {
 	case ctx.Err() != nil:
 		return reply, bad("the client went away")
 	case errors.Is(err, context.DeadlineExceeded):
-		return reply, &problem{http.StatusGatewayTimeout, "timeout", fmt.Sprintf("the model gave no reply within the spec's timeout of %v", s.timeout)}
+		return reply, &problem{http.StatusGatewayTimeout, "timeout",
+			fmt.Sprintf("the model gave no reply within the spec's timeout of %v", s.timeout)}
 	case err != nil:
 		return reply, &problem{http.StatusBadGateway, "upstream_error", err.Error()}
 	case reply.Finish == chat.Overflowed:
-		return reply, &problem{http.StatusBadRequest, "context_length_exceeded", "the request does not fit the model's context; send less"}
-	case len(s.served) > 0 && reply.Served != "" && !slices.Contains(s.served, reply.Served):
+		return reply, &problem{http.StatusBadRequest, "context_length_exceeded",
+			"the request does not fit the model's context; send less"}
+	case modelChanged:
 		return reply, &problem{http.StatusBadGateway, "model_changed", fmt.Sprintf(
-			"the arm was accepted on the model %s, and its server now answers as %s; serve that model again, or put this one through a gate",
+			"the arm was accepted on the model %s, and its server now answers as %s; "+
+				"serve that model again, or put this one through a gate",
 			text.Excerpt(s.served[0]), text.Excerpt(reply.Served))}
 	}
 	return reply, nil

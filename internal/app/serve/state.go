@@ -27,18 +27,23 @@ func openState(dir string, h *harness.Harness) (*state, error) {
 	}
 	s := &state{dir: dir, lock: flock.New(filepath.Join(dir, ".lock"))}
 	if h.Memory != nil && disk.Abs(s.memory()) == disk.Abs(h.Memory.Snapshot.Path) {
-		return nil, fault.At(text.Path(s.memory()), "is the arm's snapshot, which serving must not change").Hint("give --state another folder")
+		return nil, fault.At(text.Path(s.memory()), "is the arm's snapshot, which serving must not change").
+			Hint("give --state another folder")
 	}
 	if !disk.Exists(dir) {
 		// It will hold what clients said.
-		if err := cmp.Or(os.MkdirAll(dir, 0o700), disk.Write(filepath.Join(dir, ".gitignore"), []byte("*\n"))); err != nil {
+		ignore := filepath.Join(dir, ".gitignore")
+		if err := cmp.Or(os.MkdirAll(dir, 0o700), disk.Write(ignore, []byte("*\n"))); err != nil {
 			return nil, disk.Unwritable(dir, err)
 		}
 	}
-	if locked, err := s.lock.TryLock(); err != nil {
+	locked, err := s.lock.TryLock()
+	if err != nil {
 		return nil, disk.Unwritable(dir, err)
-	} else if !locked {
-		return nil, fault.At(text.Path(dir), "another masterwork is serving from this folder").Hint("stop it, or give --state another")
+	}
+	if !locked {
+		return nil, fault.At(text.Path(dir), "another masterwork is serving from this folder").
+			Hint("stop it, or give --state another")
 	}
 	return s, nil
 }
