@@ -26,6 +26,8 @@ type entry struct {
 	replays              int32
 	settled              bool // done or failed: no later play replaces it
 	doubted              bool
+	done                 bool
+	paid                 bool
 }
 
 // place gives a name that the journal lacks the number 0, which no cell has.
@@ -50,12 +52,19 @@ func (j *Journal) index(l line, size int) {
 	case l.Doubt != nil:
 		for _, key := range l.Doubt {
 			if e, known := j.cells[j.place(key)]; known {
+				if e.done {
+					j.accounts.doubt(key.Arm, e.paid)
+				}
 				j.cells[j.place(key)] = entry{playAt: e.playAt, playSize: e.playSize, replays: e.replays, doubted: true}
 			}
 		}
 	case l.Label != nil:
-		j.spent = j.spent.Plus(l.Label.Usage)
+		j.accounts.spent.add(l.Label.Usage)
 		j.indexLabel(*l.Label)
+	case l.Spent != nil:
+		for _, s := range l.Spent {
+			j.accounts.addSpending(s)
+		}
 	case l.Scored != nil:
 		p := j.place(l.Scored.Key)
 		if e, known := j.cells[p]; known {
@@ -66,11 +75,11 @@ func (j *Journal) index(l line, size int) {
 }
 
 func (j *Journal) indexPlay(play *cell.Play, e entry) {
-	if !play.Recorded {
-		j.spent = j.spent.Plus(play.Usage)
-	}
 	p := place{j.names.Add(play.Arm), j.names.Add(play.Scene), j.names.Add(play.CaseID), play.Seed}
 	earlier, known := j.cells[p]
+	e.done = play.Status == cell.Done && !earlier.settled
+	e.paid = paidFor(play)
+	j.accounts.addPlay(play, e.done)
 	if earlier.settled {
 		return
 	} else if known {

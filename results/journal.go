@@ -43,7 +43,8 @@ type Journal struct {
 	names    text.Numbering // of arms, scenes and cases
 	labels   map[labelKey]labelled
 	judging  Judging
-	spent    chat.Usage
+	accounts accounts
+	readOnly bool
 	begun    *Header
 	size     int64 // of its whole lines
 	data     int64 // the end of the last line that is no end marker
@@ -65,6 +66,28 @@ func OpenJournal(dir string) (*Journal, error) {
 	return j, nil
 }
 
+// ReadJournal reads the journal in dir with no lock and no write, so the folder may be
+// read-only and the run may still be playing. It holds the lines that were whole when it was
+// called. If there is no journal it is empty.
+func ReadJournal(dir string) (*Journal, error) {
+	j := &Journal{path: filepath.Join(dir, journalFile), cells: map[place]entry{}, readOnly: true}
+	if !disk.Exists(j.path) {
+		return j, nil
+	}
+	var err error
+	if j.file, err = os.Open(j.path); err != nil {
+		return nil, err
+	}
+	if err := j.load(); err != nil {
+		return nil, errors.Join(err, j.Close())
+	}
+	return j, nil
+}
+
+func (j *Journal) refuseWrite() error {
+	return fault.At(text.Path(j.path), "was opened only to be read").Hint("open it with OpenJournal to add to it")
+}
+
 func (j *Journal) open() error {
 	dir := filepath.Dir(j.path)
 	j.lock = flock.New(filepath.Join(dir, ".lock"), flock.SetPermissions(0o666))
@@ -77,6 +100,10 @@ func (j *Journal) open() error {
 	if j.file, err = os.OpenFile(j.path, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
 		return disk.Unwritable(j.path, err)
 	}
+	return j.load()
+}
+
+func (j *Journal) load() error {
 	reader := bufio.NewReaderSize(j.file, 1<<20)
 	for n := 1; ; n++ {
 		raw, err := reader.ReadBytes('\n')
@@ -121,6 +148,9 @@ func (j *Journal) Adopt(started func(id string) bool) {
 // Begin starts the journal of a run that has not started, in place of any
 // earlier try at it. It makes room for so many cells, and takes more.
 func (j *Journal) Begin(h Header, cells int) error {
+	if j.readOnly {
+		return j.refuseWrite()
+	}
 	if j.file == nil {
 		if err := os.MkdirAll(filepath.Dir(j.path), 0o777); err != nil {
 			return disk.Unwritable(j.path, err)
@@ -135,7 +165,12 @@ func (j *Journal) Begin(h Header, cells int) error {
 	h.Format, j.size, j.torn = Format, 0, true
 	j.cells = make(map[place]entry, cells)
 	j.Looks, j.Setpoints = nil, nil
-	return j.add(line{Header: &h})
+	earlier := j.accounts.unfinished()
+	j.accounts = accounts{}
+	if earlier == nil {
+		return j.add(line{Header: &h})
+	}
+	return j.Add(spare.Get().(*encoded).of(line{Header: &h}, line{Spent: earlier}))
 }
 
 // AddPlay appends a play.
@@ -150,7 +185,19 @@ func (j *Journal) AddScores(key cell.Key, scores []cell.Score) error {
 func (j *Journal) AddLook(look Look) error { return j.add(line{Look: &look}) }
 
 // Spent is what is known of all that the run has paid for, lost cells and labels too.
-func (j *Journal) Spent() chat.Usage { return j.spent }
+func (j *Journal) Spent() chat.Usage { return j.accounts.spent.usage() }
+
+// Usage is what each arm took, over every play that the journal ever held.
+func (j *Journal) Usage() map[string]Usage { return j.accounts.usage() }
+
+// AddSpent notes what a play took that is not kept, such as one that was interrupted.
+// It does nothing if the play took nothing.
+func (j *Journal) AddSpent(play cell.Play) error {
+	if !paidFor(&play) {
+		return nil
+	}
+	return j.add(line{Spent: []spending{{Arm: play.Arm, Calls: callsOf(&play), Usage: play.Usage}}})
+}
 
 // End notes an ending for whoever reads the file. No [Mark] depends on it.
 func (j *Journal) End(v verdict.Verdict) error { return j.add(line{End: v}) }
@@ -160,6 +207,9 @@ func (j *Journal) add(l line) error { return j.Add(spare.Get().(*encoded).of(l))
 // Add appends an entry, once, in one write.
 func (j *Journal) Add(e Entry) error {
 	defer e.raw.release()
+	if j.readOnly {
+		return j.refuseWrite()
+	}
 	err := e.raw.err
 	if err == nil && j.torn {
 		err = j.file.Truncate(j.size)
@@ -203,6 +253,9 @@ func (j *Journal) awaitSync() (err error) {
 
 // Mark makes the journal durable and hashes it.
 func (j *Journal) Mark() (Mark, error) {
+	if j.readOnly {
+		return j.markAt(j.data)
+	}
 	if err := cmp.Or(j.awaitSync(), j.file.Sync()); err != nil {
 		return Mark{}, disk.Unwritable(j.path, err)
 	}

@@ -68,7 +68,16 @@ type line struct {
 	Look   *Look           `json:"look,omitempty"`
 	Green  []string        `json:"green,omitempty"`
 	Doubt  []cell.Key      `json:"doubt,omitempty"`
+	Spent  []spending      `json:"spent,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`
+}
+
+// A spending is what an arm paid for plays that the journal does not keep.
+type spending struct {
+	Arm   string `json:"arm"`
+	Plays int    `json:"plays,omitempty"` // one if it is left out
+	Calls int    `json:"calls"`
+	chat.Usage
 }
 
 type scored struct {

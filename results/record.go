@@ -86,12 +86,14 @@ type Cells struct {
 	Failed  int `json:"failed"`
 }
 
-// Usage is what one arm's done cells took in all.
+// Usage is what one arm's plays took in all, whether or not they were done.
 type Usage struct {
-	Cells  int      `json:"cells"`
-	Calls  int      `json:"calls,omitempty"`
-	Tokens *float64 `json:"tokens"`
-	Cost   *float64 `json:"cost"`
+	Cells int `json:"cells"` // that are done
+	// Unfinished counts the other plays that took tokens or money.
+	Unfinished int      `json:"unfinished,omitempty"`
+	Calls      int      `json:"calls,omitempty"`
+	Tokens     *float64 `json:"tokens"`
+	Cost       *float64 `json:"cost"`
 }
 
 // A Signature is a person's answer to one rule for one candidate.

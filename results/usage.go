@@ -1,0 +1,152 @@
+package results
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+)
+
+// A total is a sum that is unknown until something is added to it.
+type total struct {
+	sum   float64
+	known bool
+}
+
+func (t *total) add(x *float64) {
+	if x != nil {
+		t.sum += *x
+		t.known = true
+	}
+}
+
+func (t total) value() *float64 {
+	if !t.known {
+		return nil
+	}
+	return new(t.sum)
+}
+
+// An amount sums usages without allocating, as a journal may hold millions.
+type amount struct{ tokens, cost total }
+
+func (a *amount) add(u chat.Usage) {
+	a.tokens.add(u.Tokens)
+	a.cost.add(u.Cost)
+}
+
+func (a *amount) usage() chat.Usage {
+	return chat.Usage{Tokens: a.tokens.value(), Cost: a.cost.value()}
+}
+
+// An account is what one arm's plays took.
+type account struct {
+	amount
+	done, unfinished, calls int
+}
+
+// accounts sum up what a run's plays and labels took.
+type accounts struct {
+	byArm map[string]*account
+	spent amount // by this run, so without recorded plays
+}
+
+func (a *accounts) of(arm string) *account {
+	if a.byArm == nil {
+		a.byArm = map[string]*account{}
+	}
+	found := a.byArm[arm]
+	if found == nil {
+		found = &account{}
+		a.byArm[arm] = found
+	}
+	return found
+}
+
+// addPlay counts a play. done says whether it is now its cell's done play.
+func (a *accounts) addPlay(play *cell.Play, done bool) {
+	if !play.Recorded {
+		a.spent.add(play.Usage)
+	}
+	if !done && !paidFor(play) {
+		return
+	}
+	arm := a.of(play.Arm)
+	arm.add(play.Usage)
+	arm.calls += callsOf(play)
+	if done {
+		arm.done++
+	} else {
+		arm.unfinished++
+	}
+}
+
+// addSpending counts plays that the journal does not keep.
+func (a *accounts) addSpending(s spending) {
+	a.spent.add(s.Usage)
+	arm := a.of(s.Arm)
+	arm.add(s.Usage)
+	arm.calls += s.Calls
+	arm.unfinished += max(s.Plays, 1)
+}
+
+// doubt counts a done play as done no longer.
+func (a *accounts) doubt(arm string, paid bool) {
+	found := a.of(arm)
+	found.done--
+	if paid {
+		found.unfinished++
+	}
+}
+
+func (a *accounts) usage() map[string]Usage {
+	byArm := make(map[string]Usage, len(a.byArm))
+	for name, arm := range a.byArm {
+		byArm[name] = Usage{
+			Cells:      arm.done,
+			Unfinished: arm.unfinished,
+			Calls:      arm.calls,
+			Tokens:     arm.tokens.value(),
+			Cost:       arm.cost.value(),
+		}
+	}
+	return byArm
+}
+
+// unfinished lists what each arm has spent, for a journal with no done cell.
+func (a *accounts) unfinished() []spending {
+	var all []spending
+	for _, name := range slices.Sorted(maps.Keys(a.byArm)) {
+		arm := a.byArm[name]
+		all = append(all, spending{Arm: name, Plays: arm.unfinished, Calls: arm.calls, Usage: arm.usage()})
+	}
+	return all
+}
+
+// paidFor reports whether a play took tokens or money from this run.
+func paidFor(play *cell.Play) bool {
+	tookTokens := play.Tokens != nil && *play.Tokens > 0
+	tookMoney := play.Cost != nil && *play.Cost > 0
+	return !play.Recorded && (tookTokens || tookMoney)
+}
+
+// callsOf counts a play's calls. Only a world or a harness takes more than one.
+func callsOf(play *cell.Play) int {
+	if play.Ending == "" && play.Asides == nil {
+		return 1
+	}
+	// Only the last event of a reply has a time.
+	calls := 0
+	for i := range play.Events {
+		if play.Events[i].Seconds != nil {
+			calls++
+		}
+	}
+	for i := range play.Asides {
+		if play.Asides[i].Seconds != nil {
+			calls++
+		}
+	}
+	return max(calls, 1)
+}
