@@ -84,7 +84,8 @@ func playBareCell(client *http.Client, url string, row []byte, journal io.Writer
 		return err
 	}
 	c.Text = reply.Choices[0].Message.Content
-	if c.Correct = strings.Contains(c.Text, c.Target); !c.Correct {
+	c.Correct = strings.Contains(c.Text, c.Target)
+	if !c.Correct {
 		return fmt.Errorf("case %s: wrong reply %q", c.ID, c.Text)
 	}
 	return json.NewEncoder(journal).Encode(c)

@@ -12,10 +12,48 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 )
 
-var rows = map[string]func(*bench, context.Context) error{
-	"cpu": (*bench).cpu, "wall": (*bench).wall, "scale": (*bench).scale, "memory": (*bench).memory,
+type row struct {
+	name    string
+	measure func(*bench, context.Context) error
+}
+
+var rows = []row{
+	{"cpu", (*bench).cpu},
+	{"wall", (*bench).wall},
+	{"scale", (*bench).scale},
+	{"memory", (*bench).memory},
+	{"gate", (*bench).gate},
+	{"ledger", (*bench).ledger},
+	{"verify", (*bench).verify},
+	{"compare", (*bench).compare},
+}
+
+func rowNames() string {
+	var names []string
+	for _, r := range rows {
+		names = append(names, r.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// choose returns the named rows, or all of them if none is named.
+func choose(names []string) ([]row, error) {
+	if len(names) == 0 {
+		return rows, nil
+	}
+	var chosen []row
+	for _, name := range names {
+		i := slices.IndexFunc(rows, func(r row) bool { return r.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("no row %q: choose from %s, after any flags", name, rowNames())
+		}
+		chosen = append(chosen, rows[i])
+	}
+	return chosen, nil
 }
 
 // helpers are the copies of this program that it starts, by their first argument.
@@ -34,7 +72,7 @@ func main() {
 	}
 }
 
-func run() (err error) {
+func run() error {
 	if len(os.Args) > 1 && helpers[os.Args[1]] != nil {
 		return helpers[os.Args[1]](os.Args[2:])
 	}
@@ -42,29 +80,25 @@ func run() (err error) {
 	flag.StringVar(&b.masterwork, "masterwork", "", "a `program` to measure in place of a fresh build")
 	flag.StringVar(&b.inspect, "inspect", os.Getenv("MASTERWORK_INSPECT"), "Inspect's `program`")
 	flag.StringVar(&b.promptfoo, "promptfoo", os.Getenv("MASTERWORK_PROMPTFOO"), "promptfoo's `program`")
-	flag.IntVar(&b.repeats, "repeats", 3, "take the median of `N` in the rows cpu and wall")
+	flag.IntVar(&b.repeats, "repeats", 3, "take the median of `N`, in every row but memory")
 	flag.IntVar(&b.shrink, "shrink", 1, "divide every size by `N`, to try the harness")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: go run ./internal/bench [flags] [cpu] [wall] [scale] [memory]")
+		fmt.Fprintln(os.Stderr, "usage: go run ./internal/bench [flags] [ROW...]\nrows:", rowNames())
 		flag.PrintDefaults()
 	}
 	flag.Parse()
 	if b.repeats < 1 || b.shrink < 1 || b.shrink > 50 {
 		return errors.New("-repeats must be 1 or more, and -shrink from 1 to 50")
 	}
-	names := flag.Args()
-	if len(names) == 0 {
-		names = []string{"cpu", "wall", "scale", "memory"}
-	}
-	for _, name := range names {
-		if rows[name] == nil {
-			return fmt.Errorf("no row %q: choose from cpu, wall, scale and memory, after any flags", name)
-		}
+	chosen, err := choose(flag.Args())
+	if err != nil {
+		return err
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	if b.dir, err = os.MkdirTemp("", "masterwork-bench-"); err != nil {
+	b.dir, err = os.MkdirTemp("", "masterwork-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
@@ -72,16 +106,17 @@ func run() (err error) {
 		return err
 	}
 	fmt.Printf("%s %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	for _, name := range names {
-		if err := rows[name](&b, ctx); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	for _, r := range chosen {
+		if err := r.measure(&b, ctx); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
 		}
 	}
 	return nil
 }
 
 func (b *bench) build(ctx context.Context) (err error) {
-	if b.self, err = os.Executable(); err != nil {
+	b.self, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	if b.masterwork != "" {
@@ -89,7 +124,8 @@ func (b *bench) build(ctx context.Context) (err error) {
 		return err
 	}
 	b.masterwork = filepath.Join(b.dir, "masterwork"+filepath.Ext(b.self))
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", b.masterwork, "github.com/masterwork/masterwork/cmd/masterwork")
+	const command = "github.com/masterwork/masterwork/cmd/masterwork"
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", b.masterwork, command)
 	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }

@@ -29,8 +29,11 @@ gate: "gate.cue"
 
 // A record is the part of masterwork's that shows the work was done.
 type record struct {
+	Dir     string
 	Verdict string
+	Stamps  []string
 	Rules   []comparison
+	Cells   struct{ Done int }
 }
 
 type comparison struct {
@@ -39,7 +42,8 @@ type comparison struct {
 }
 
 func (b *bench) playMasterwork(ctx context.Context, f folder, l load) (usage, error) {
-	if err := errors.Join(f.writeCases(l.cells/2, caseRow), f.write("spec.cue", fmt.Sprintf(served, l.mock.url, l.concurrency))); err != nil {
+	spec := fmt.Sprintf(served, l.mock.url, l.concurrency)
+	if err := errors.Join(f.writeCases(l.cells/2, caseRow), f.write("spec.cue", spec)); err != nil {
 		return usage{}, err
 	}
 	r, u, err := b.runSpec(ctx, f)
@@ -50,23 +54,41 @@ func (b *bench) playMasterwork(ctx context.Context, f folder, l load) (usage, er
 }
 
 func (b *bench) playSimulated(ctx context.Context, f folder, l load) (usage, error) {
-	if err := errors.Join(f.writeCases(l.cells/2, caseRow), f.write("spec.cue", simulated), f.write("gate.cue", gate)); err != nil {
-		return usage{}, err
-	}
-	if _, _, err := f.run(ctx, nil, b.masterwork, "freeze", "spec.cue"); err != nil {
-		return usage{}, err
+	_, u, err := b.runSimulated(ctx, f, l)
+	return u, err
+}
+
+func (b *bench) runSimulated(ctx context.Context, f folder, l load) (record, usage, error) {
+	if err := b.freeze(ctx, f, l, simulated, gate); err != nil {
+		return record{}, usage{}, err
 	}
 	r, u, err := b.runSpec(ctx, f)
 	if err == nil && r.Verdict != "ACCEPTED" {
 		err = fmt.Errorf("the better arm was %s", r.Verdict)
 	}
-	return u, err
+	return r, u, err
+}
+
+// freeze writes a spec with its cases and its gate, and freezes that.
+func (b *bench) freeze(ctx context.Context, f folder, l load, spec, rules string) error {
+	err := errors.Join(f.writeCases(l.cells/2, caseRow), f.write("spec.cue", spec), f.write("gate.cue", rules))
+	if err != nil {
+		return err
+	}
+	_, _, err = f.run(ctx, nil, b.masterwork, "freeze", "spec.cue")
+	return err
 }
 
 func (b *bench) runSpec(ctx context.Context, f folder) (r record, u usage, err error) {
-	out, u, err := f.run(ctx, nil, b.masterwork, "run", "spec.cue", "--json")
-	if err == nil {
-		err = json.Unmarshal(out, &r)
-	}
+	u, err = b.ask(ctx, f, &r, "run", "spec.cue")
 	return r, u, err
+}
+
+// ask gives masterwork a command, and reads what it prints with --json.
+func (b *bench) ask(ctx context.Context, f folder, into any, args ...string) (usage, error) {
+	out, u, err := f.run(ctx, nil, b.masterwork, append(args, "--json")...)
+	if err != nil {
+		return u, err
+	}
+	return u, json.Unmarshal(out, into)
 }

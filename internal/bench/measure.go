@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,16 +29,12 @@ type usage struct {
 
 // measure refuses a run that did not call the mock exactly once for each cell.
 func (b *bench) measure(ctx context.Context, play player, l load) (usage, error) {
-	dir, err := os.MkdirTemp(b.dir, "run-")
+	f, err := b.newFolder()
 	if err != nil {
 		return usage{}, err
 	}
-	defer os.RemoveAll(dir)
-	// With a ledger of its own, the folder is a workshop.
-	if err := os.Mkdir(filepath.Join(dir, "ledger"), 0o777); err != nil {
-		return usage{}, err
-	}
-	u, err := play(ctx, folder(dir), l)
+	defer f.remove()
+	u, err := play(ctx, f, l)
 	if err != nil || l.mock == nil {
 		return u, err
 	}
@@ -50,35 +47,54 @@ func (b *bench) measure(ctx context.Context, play player, l load) (usage, error)
 
 type folder string
 
+// newFolder makes a workshop, which is a folder with a ledger of its own.
+func (b *bench) newFolder() (folder, error) {
+	dir, err := os.MkdirTemp(b.dir, "run-")
+	if err != nil {
+		return "", err
+	}
+	return folder(dir), os.Mkdir(filepath.Join(dir, "ledger"), 0o777)
+}
+
+func (f folder) remove() { _ = os.RemoveAll(string(f)) } // what is left goes with the benchmark's own folder
+
 func (f folder) path(name string) string { return filepath.Join(string(f), name) }
 
 func (f folder) write(name, text string) error {
 	return os.WriteFile(f.path(name), []byte(text), 0o666)
 }
 
-// writeCases streams, since Linux counts a parent's peak memory in its child's.
-func (f folder) writeCases(n int, format string) error {
-	file, err := os.Create(f.path("cases.jsonl"))
+// stream writes a large file, since Linux counts a parent's peak memory in its child's.
+func (f folder) stream(name string, fill func(io.Writer)) error {
+	file, err := os.Create(f.path(name))
 	if err != nil {
 		return err
 	}
 	w := bufio.NewWriter(file)
-	for i := range n {
-		fmt.Fprintf(w, format+"\n", i, fmt.Sprintf(question, i, i%97), fmt.Sprintf(answer, i+i%97))
-	}
+	fill(w)
 	return errors.Join(w.Flush(), file.Close())
+}
+
+func (f folder) writeCases(n int, format string) error {
+	return f.stream("cases.jsonl", func(w io.Writer) {
+		for i := range n {
+			fmt.Fprintf(w, format+"\n", i, fmt.Sprintf(question, i, i%97), fmt.Sprintf(answer, i+i%97))
+		}
+	})
 }
 
 // run returns a program's stdout, and what it and the children it waited for used.
 func (f folder) run(ctx context.Context, env []string, program string, args ...string) ([]byte, usage, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = string(f), &stdout, &stderr
+	cmd.Dir = string(f)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.Env = append(cmd.Environ(), env...)
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return nil, usage{}, fmt.Errorf("%s: %w\n%.2000s%.2000s", cmd, err, &stderr, &stdout)
 	}
 	state := cmd.ProcessState
-	return stdout.Bytes(), usage{time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peak(state)}, nil
+	cpu := state.UserTime() + state.SystemTime()
+	return stdout.Bytes(), usage{time.Since(start).Seconds(), cpu.Seconds(), peak(state)}, nil
 }

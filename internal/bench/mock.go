@@ -32,15 +32,18 @@ type mock struct {
 }
 
 func (b *bench) startMock(ctx context.Context, delay time.Duration, size int) (m *mock, err error) {
-	m = &mock{cmd: exec.CommandContext(ctx, b.self, "serve-mock", "-delay", delay.String(), "-size", fmt.Sprint(size))}
+	args := []string{"serve-mock", "-delay", delay.String(), "-size", fmt.Sprint(size)}
+	m = &mock{cmd: exec.CommandContext(ctx, b.self, args...)}
 	m.cmd.Stderr = os.Stderr
-	if m.in, err = m.cmd.StdinPipe(); err != nil {
+	m.in, err = m.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if m.out, err = m.cmd.StdoutPipe(); err != nil {
+	m.out, err = m.cmd.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
-	if err = m.cmd.Start(); err != nil {
+	if err := m.cmd.Start(); err != nil {
 		return nil, err
 	}
 	_, err = fmt.Fscanln(m.out, &m.url)
@@ -49,9 +52,10 @@ func (b *bench) startMock(ctx context.Context, delay time.Duration, size int) (m
 
 // calls counts the completions since it was last asked.
 func (m *mock) calls() (n int, err error) {
-	if _, err = fmt.Fprintln(m.in); err == nil {
-		_, err = fmt.Fscanln(m.out, &n)
+	if _, err := fmt.Fprintln(m.in); err != nil {
+		return 0, err
 	}
+	_, err = fmt.Fscanln(m.out, &n)
 	return n, err
 }
 
@@ -84,7 +88,8 @@ func serveMock(args []string) error {
 		calls.Add(1)
 		var a, b int
 		body, _ := io.ReadAll(r.Body) // a broken body has no question
-		if _, err := fmt.Sscanf(string(body[max(0, bytes.Index(body, []byte(questionOpens))):]), question, &a, &b); err != nil {
+		start := max(0, bytes.Index(body, []byte(questionOpens)))
+		if _, err := fmt.Sscanf(string(body[start:]), question, &a, &b); err != nil {
 			http.Error(w, "no question", http.StatusBadRequest)
 			return
 		}

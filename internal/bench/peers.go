@@ -50,7 +50,8 @@ func playInspect(program string) player {
 		if err != nil || len(logs) == 0 {
 			return u, errors.Join(errors.New("inspect left no log"), err)
 		}
-		out, _, err := f.run(ctx, env, program, "log", "dump", "--header-only", filepath.Join("logs", logs[len(logs)-1].Name()))
+		last := filepath.Join("logs", logs[len(logs)-1].Name())
+		out, _, err := f.run(ctx, env, program, "log", "dump", "--header-only", last)
 		if err != nil {
 			return u, err
 		}
@@ -86,7 +87,9 @@ var promptfooPassed = regexp.MustCompile(`([\d,]+) passed`)
 
 func playPromptfoo(program string) player {
 	return func(ctx context.Context, f folder, l load) (usage, error) {
-		if err := errors.Join(f.writeCases(l.cells, promptfooRow), f.write("promptfooconfig.yaml", fmt.Sprintf(promptfooConfig, l.mock.url))); err != nil {
+		config := fmt.Sprintf(promptfooConfig, l.mock.url)
+		err := errors.Join(f.writeCases(l.cells, promptfooRow), f.write("promptfooconfig.yaml", config))
+		if err != nil {
 			return usage{}, err
 		}
 		env := confined(l.mock,

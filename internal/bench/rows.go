@@ -3,11 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 )
-
-const mebibyte = 1 << 20
 
 func (b *bench) cpu(ctx context.Context) error {
 	fmt.Println("\ncpu: for each further one-call cell")
@@ -30,7 +27,7 @@ func (b *bench) cpu(ctx context.Context) error {
 	}{{"inspect", b.inspect, playInspect, 100}, {"promptfoo", b.promptfoo, playPromptfoo, 40}} {
 		program, err := find(p.program)
 		if err != nil {
-			fmt.Printf("  %-28s skipped: -%s %q names no program; see docs/benchmark.md\n", p.name, p.name, p.program)
+			fmt.Printf("  %-28s skipped: -%[1]s %q names no program; see docs/benchmark.md\n", p.name, p.program)
 			continue
 		}
 		theirs, err := b.slope(ctx, p.name, p.play(program), m, 100, 1100)
@@ -90,18 +87,19 @@ func (b *bench) wall(ctx context.Context) error {
 func (b *bench) scale(ctx context.Context) error {
 	sizes := [2]int{b.size(100_000), b.size(1_000_000)}
 	fmt.Println("\nscale: simulated cells to a gated verdict")
-	var seconds [2][]float64
-	var most usage
+	var runs [2]samples
 	for range b.repeats {
 		for i, cells := range sizes {
 			u, err := b.measure(ctx, b.playSimulated, load{cells: cells})
 			if err != nil {
 				return err
 			}
-			seconds[i], most.wall, most.peak = append(seconds[i], u.wall), max(most.wall, u.wall), max(most.peak, u.peak)
+			runs[i] = append(runs[i], u)
 		}
 	}
-	few, many := showMedian(fmt.Sprint(sizes[0], " cells"), seconds[0], "s"), showMedian(fmt.Sprint(sizes[1], " cells"), seconds[1], "s")
+	few := runs[0].show(fmt.Sprint(sizes[0], " cells"))
+	many := runs[1].show(fmt.Sprint(sizes[1], " cells"))
+	most := runs[1].most()
 	show("the slowest", most.wall, "s", "under 60", most.wall < 60)
 	showPeak(most, 1024)
 	show("ratio of the times", many/few, "times", "at most 12", many/few <= 12)
@@ -127,32 +125,3 @@ func (b *bench) memory(ctx context.Context) error {
 
 // size is even, since masterwork plays each case with two arms.
 func (b *bench) size(cells int) int { return cells / b.shrink / 2 * 2 }
-
-func show(name string, figure float64, unit, target string, met bool) {
-	fmt.Printf("  %-28s %9.2f %-5s", name, figure, unit)
-	switch {
-	case target == "":
-		fmt.Println()
-	case met:
-		fmt.Printf("  %s: met\n", target)
-	default:
-		fmt.Printf("  %s: MISSED\n", target)
-	}
-}
-
-func showMedian(name string, figures []float64, unit string) float64 {
-	slices.Sort(figures)
-	n := len(figures)
-	median := (figures[(n-1)/2] + figures[n/2]) / 2
-	fmt.Printf("  %-28s %9.3f %-5s  (%.3f to %.3f in %d)\n", name, median, unit, figures[0], figures[n-1], n)
-	return median
-}
-
-func showPeak(u usage, limit float64) {
-	if u.peak == 0 {
-		fmt.Println("  this system does not report peak memory")
-		return
-	}
-	peak := float64(u.peak) / mebibyte
-	show("  peak memory", peak, "MiB", fmt.Sprint("under ", limit), peak < limit)
-}
