@@ -16,19 +16,25 @@ type Facts struct {
 	AllowSeen  bool
 }
 
-const freshStart = "copy the gate to a new file, point the spec at it and at fresh cases (fresh seeds, for a scene without cases), and freeze it"
+const freshStart = "copy the gate to a new file, point the spec at it and at fresh cases " +
+	"(fresh seeds, for a scene without cases), and freeze it"
 
 // Admit holds a run that would roll again, or apply a rule written after its results.
 func (l *Lock) Admit(f Facts) error {
 	switch left := l.Attempts - f.Spent; {
 	case left <= 0:
-		return held(freshStart, "no attempts are left under this gate: it allows %d, and %s started", l.Attempts, text.Count(f.Spent, "candidate"))
+		return held(freshStart, "no attempts are left under this gate: it allows %d, and %s started",
+			l.Attempts, text.Count(f.Spent, "candidate"))
 	case left < f.Candidates:
-		return held("take candidates out of the spec (one that already ran spends another attempt if it stays in); or "+freshStart,
-			"this run needs %s, one for each candidate, and the gate has %d of %d left", text.Count(f.Candidates, "attempt"), left, l.Attempts)
+		next := "take candidates out of the spec (one that already ran spends another attempt if it stays in); or " +
+			freshStart
+		return held(next, "this run needs %s, one for each candidate, and the gate has %d of %d left",
+			text.Count(f.Candidates, "attempt"), left, l.Attempts)
 	case f.Seen > 0 && !f.AllowSeen:
-		return held(`use fresh cases (fresh seeds, for a scene without cases) and freeze again; or, if you accept the stamp cases_seen, give your reason in the spec as allow_seen: "..."`,
-			"%s of this grid already played outside this gate, in %s, so the rule or the candidate could have been chosen to fit the results",
+		const next = "use fresh cases (fresh seeds, for a scene without cases) and freeze again; " +
+			`or, if you accept the stamp cases_seen, give your reason in the spec as allow_seen: "..."`
+		return held(next, "%s of this grid already played outside this gate, in %s, "+
+			"so the rule or the candidate could have been chosen to fit the results",
 			text.Count(f.Seen, "case"), text.List(f.SeenIn, 3))
 	}
 	return nil
@@ -37,12 +43,14 @@ func (l *Lock) Admit(f Facts) error {
 // Recount holds an acceptance that does not survive the error rate being split
 // over every start. Two branches can each spend the same attempt.
 func Recount(record *results.Record, spent int) error {
+	overspent := record.Attempts > 0 && spent > record.Attempts
 	for _, row := range record.Rules {
 		accept, _ := bands.Levels(row.Look, row.Looks, spent, 1)
 		passed := row.ArmVerdict == verdict.Accepted || row.ArmVerdict == verdict.NeedsSignature
-		if record.Attempts > 0 && spent > record.Attempts && passed && row.PAccept != nil && *row.PAccept > accept {
+		if overspent && passed && row.PAccept != nil && *row.PAccept > accept {
 			return held("do not act on that verdict; to test the candidate again, "+freshStart,
-				"%d candidates started under a gate that allows %d, and at the error rate split over them, %s in %s no longer passes the rule %s (p = %.2g, above %.2g)",
+				"%d candidates started under a gate that allows %d, and at the error rate split over them, "+
+					"%s in %s no longer passes the rule %s (p = %.2g, above %.2g)",
 				spent, record.Attempts, row.Arm, record.Run, row.Rule, *row.PAccept, accept)
 		}
 	}

@@ -28,7 +28,8 @@ func Variance(m verdict.Rule, pilot *results.Pilot) (float64, error) {
 	if pilot != nil {
 		var cases [][]float64
 		for _, scores := range pilot.Repeats[m.Axis.Name] {
-			if scores = slices.Clone(scores); m.Axis.Unbounded() {
+			scores = slices.Clone(scores)
+			if m.Axis.Unbounded() {
 				for i, x := range scores {
 					scores[i] = math.Log(x + m.Axis.Epsilon)
 				}
@@ -72,7 +73,8 @@ func Band(m verdict.Rule, variance float64, size Size) float64 {
 func Suggest(m verdict.Rule, band float64) float64 {
 	step := math.Pow(10, math.Floor(math.Log10(1.5*band))-1)
 	threshold, _ := strconv.ParseFloat(strconv.FormatFloat(math.Ceil(1.5*band/step)*step, 'g', 3, 64), 64)
-	if m.Threshold = threshold; outOfReach(m) != "" {
+	m.Threshold = threshold
+	if outOfReach(m) != "" {
 		return 0
 	}
 	return threshold
@@ -91,21 +93,26 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 	m := *r.Measure
 	amount := func(x float64) string { return conclude.Amount(x, m.Axis.Unbounded() && m.Test.Paired()) }
 	if why := outOfReach(m); why != "" {
-		return held("choose a threshold inside the axis's range", "%s: %s %s %s", written.Place, m.Test, amount(m.Threshold), why)
+		return held("choose a threshold inside the axis's range",
+			"%s: %s %s %s", written.Place, m.Test, amount(m.Threshold), why)
 	}
 	variance, err := Variance(m, pilot)
 	if err != nil {
-		return held("make the pilot again with masterwork band, or take it out of the gate", "%s: the pilot has no repeated scores of %s", written.Place, m.Axis.Name)
+		return held("make the pilot again with masterwork band, or take it out of the gate",
+			"%s: the pilot has no repeated scores of %s", written.Place, m.Axis.Name)
 	}
 	cannotFire := r.cannotFire(alpha)
 	if r.Size.Units == 0 {
 		return cannotFire
 	}
+	r.Band = Band(m, variance, r.Size)
 	quoted := written.Band.Value > 0
-	if r.Band = Band(m, variance, r.Size); quoted {
-		r.Band, r.Question = written.Band.Value, fmt.Sprintf("Is the quoted band of %s right? Nobody can recompute it.", amount(written.Band.Value))
+	if quoted {
+		r.Band = written.Band.Value
+		r.Question = fmt.Sprintf("Is the quoted band of %s right? Nobody can recompute it.", amount(r.Band))
 	}
-	if m.Test != verdict.BeatsBy && m.Test != verdict.HoldsWithin || m.Threshold > r.Band {
+	mustClearBand := m.Test == verdict.BeatsBy || m.Test == verdict.HoldsWithin
+	if !mustClearBand || m.Threshold > r.Band {
 		if cannotFire != nil {
 			return cannotFire
 		}
@@ -135,17 +142,21 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 	if m.Test == verdict.BeatsBy {
 		ways = append(ways, `ask only for beats: "noise"`)
 	}
-	return held(strings.Join(ways, "; or "), "%s: %s %s lies inside its own noise: on %s the band is %s, so sampling alone moves the result that far",
+	return held(strings.Join(ways, "; or "),
+		"%s: %s %s lies inside its own noise: on %s the band is %s, so sampling alone moves the result that far",
 		written.Place, m.Test, amount(m.Threshold), text.Count(r.Size.Units, "unit"), band)
 }
 
 // outOfReach says why no grid could both pass and fail a rule, or returns "".
 func outOfReach(m verdict.Rule) string {
 	scale := m.Scale()
-	switch boundary, target := m.Lines(); {
-	case !(target <= scale.Hi) || math.IsInf(target, 1) || boundary >= scale.Hi || m.Axis.Unbounded() && m.Test == verdict.AtMost && m.Threshold <= 0:
+	boundary, target := m.Lines()
+	pastTheTop := !(target <= scale.Hi) || math.IsInf(target, 1) || boundary >= scale.Hi
+	zeroOrLess := m.Axis.Unbounded() && m.Threshold <= 0
+	switch {
+	case pastTheTop, zeroOrLess && m.Test == verdict.AtMost:
 		return "could never be shown, on any grid"
-	case boundary <= scale.Lo || m.Axis.Unbounded() && m.Test == verdict.AtLeast && m.Threshold <= 0:
+	case boundary <= scale.Lo, zeroOrLess && m.Test == verdict.AtLeast:
 		return "could never fail"
 	}
 	return ""
@@ -166,7 +177,8 @@ func (r Rule) unitsToFire(alpha float64) int {
 }
 
 func (r Rule) cannotFire(alpha float64) *verdict.Hold {
-	m, needed := *r.Measure, r.unitsToFire(alpha)
+	m := *r.Measure
+	needed := r.unitsToFire(alpha)
 	if r.Size.Units >= needed {
 		return nil
 	}
@@ -174,13 +186,17 @@ func (r Rule) cannotFire(alpha float64) *verdict.Hold {
 	if r.Size.Cells > r.Size.Units {
 		next += " (seeds add none to a case, and cases with the same input or row are one)"
 	}
-	if sample, err := bands.NewSample(slices.Repeat([]float64{best(m)}, r.Size.Units), m.Scale()); err == nil && m.Test != verdict.Beats && m.Test != verdict.BeatsBy {
-		if tightest := m.Plain(sample.Lower(alpha)); !math.IsInf(tightest, 0) {
+	bestResult, err := bands.NewSample(slices.Repeat([]float64{best(m)}, r.Size.Units), m.Scale())
+	canLoosen := m.Test != verdict.Beats && m.Test != verdict.BeatsBy
+	if err == nil && canLoosen {
+		if tightest := m.Plain(bestResult.Lower(alpha)); !math.IsInf(tightest, 0) {
 			if m.Test.Paired() {
 				tightest = math.Abs(tightest)
 			}
-			next += fmt.Sprintf("; or loosen %s past %s, the tightest that this grid supports", m.Test, conclude.Amount(tightest, m.Axis.Unbounded()))
+			next += fmt.Sprintf("; or loosen %s past %s, the tightest that this grid supports",
+				m.Test, conclude.Amount(tightest, m.Axis.Unbounded()))
 		}
 	}
-	return held(next, "the rule %s could not fire on %s: even the best possible result needs %d", r.Name, text.Count(r.Size.Units, "unit"), needed)
+	return held(next, "the rule %s could not fire on %s: even the best possible result needs %d",
+		r.Name, text.Count(r.Size.Units, "unit"), needed)
 }

@@ -34,17 +34,20 @@ type Grid struct {
 // Measurable holds a gate that names an axis which no scene measures.
 func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
 	for _, r := range gate.Rules {
-		if _, measured := axes[r.Axis]; r.Axis != "" && !measured {
-			h := held("add that axis to a scene, or mend the rule: "+text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes))),
-				"%s: no scene measures the axis %q", r.Place, r.Axis)
-			if cell.Process(r.Axis) {
-				h.Next = `it is counted in a world, and for a command with output: "json" that prints its events; give the spec one of those`
-			} else if cell.KeptAxis(r.Axis) {
-				h.Next = "it is counted when an arm's harness has compress; add that, or drop the rule"
-			}
-			h.Verdict = verdict.HeldWithoutMeasurement
-			return h
+		if _, measured := axes[r.Axis]; measured || r.Axis == "" {
+			continue
 		}
+		suggestion := text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes)))
+		h := held("add that axis to a scene, or mend the rule: "+suggestion,
+			"%s: no scene measures the axis %q", r.Place, r.Axis)
+		if cell.Process(r.Axis) {
+			h.Next = `it is counted in a world, and for a command with output: "json" that prints its events; ` +
+				"give the spec one of those"
+		} else if cell.KeptAxis(r.Axis) {
+			h.Next = "it is counted when an arm's harness has compress; add that, or drop the rule"
+		}
+		h.Verdict = verdict.HeldWithoutMeasurement
+		return h
 	}
 	return nil
 }
@@ -65,10 +68,14 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 		Attempts: cmp.Or(gate.Attempts, max(grid.Candidates, 1)),
 	}
 	if gate.Looks > 1 {
-		l.Looks, l.Futility = gate.Looks, gate.Futility
+		l.Looks = gate.Looks
+		l.Futility = gate.Futility
 	}
 	if l.Looks > grid.Steps {
-		return nil, held("use fewer looks, or grow the grid", "the gate has %d looks, and the grid can be cut in only %s: a look takes whole units, and whole seeds of the scenes without cases", l.Looks, text.Count(grid.Steps, "part"))
+		return nil, held("use fewer looks, or grow the grid",
+			"the gate has %d looks, and the grid can be cut in only %s: "+
+				"a look takes whole units, and whole seeds of the scenes without cases",
+			l.Looks, text.Count(grid.Steps, "part"))
 	}
 	if l.Attempts < grid.Candidates {
 		return nil, held("raise attempts, or take candidates out of the spec",
@@ -76,15 +83,18 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 	}
 	if pilot != nil {
 		if pilot.Arm != grid.Incumbent || pilot.Scenes != grid.Standard.ScenesHash() {
-			return nil, held("make it again: "+band, "the pilot %s was played by another incumbent or on other scenes", text.Path(gate.Pilot.Path))
+			return nil, held("make it again: "+band,
+				"the pilot %s was played by another incumbent or on other scenes", text.Path(gate.Pilot.Path))
 		}
 		l.Pilot = pilot.Hash
 	}
-	if l.Rules, err = l.fit(gate, pilot, grid); err != nil {
+	l.Rules, err = l.fit(gate, pilot, grid)
+	if err != nil {
 		return nil, err
 	}
 	stored, err := json.Marshal(l)
-	l.ID, l.Frozen = idOf(stored), time.Now().UTC().Truncate(time.Second)
+	l.ID = idOf(stored)
+	l.Frozen = time.Now().UTC().Truncate(time.Second)
 	l.Sum = l.sum()
 	return l, err
 }
@@ -111,13 +121,16 @@ func Check(gate *specs.Gate, l *Lock) error {
 	pilot, err := Pilot(gate, "restore it from git")
 	if disk.Exists(gate.Pilot.Path) && (err != nil || pilot.Hash != l.Pilot) {
 		return held(next, "the pilot %s changed since the gate was frozen", text.Path(gate.Pilot.Path))
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	grid := Grid{Spec: "SPEC", Axes: map[string]verdict.Axis{}, Sizes: map[string]Size{}}
 	for _, r := range l.Rules {
 		if r.Measure != nil {
-			grid.Axes[r.Measure.Axis.Name], grid.Sizes[r.Measure.Axis.Name] = r.Measure.Axis, r.Size
+			axis := r.Measure.Axis
+			grid.Axes[axis.Name] = axis
+			grid.Sizes[axis.Name] = r.Size
 		}
 	}
 	again, err := l.fit(gate, pilot, grid)
@@ -129,8 +142,10 @@ func Check(gate *specs.Gate, l *Lock) error {
 			(a.Measure == nil) == (b.Measure == nil) && (a.Measure == nil || *a.Measure == *b.Measure)
 	}
 	for _, r := range again {
-		if len(again) != len(l.Rules) || !slices.ContainsFunc(l.Rules, func(frozen Rule) bool { return same(r, frozen) }) {
-			return held(next, "the rule %s or its band does not come out as %s has it", r.Name, text.Path(LockPath(gate.Path)))
+		frozenAlike := slices.ContainsFunc(l.Rules, func(frozen Rule) bool { return same(r, frozen) })
+		if len(again) != len(l.Rules) || !frozenAlike {
+			return held(next, "the rule %s or its band does not come out as %s has it",
+				r.Name, text.Path(LockPath(gate.Path)))
 		}
 	}
 	return nil
@@ -169,10 +184,13 @@ func (l *Lock) fit(gate *specs.Gate, pilot *results.Pilot, grid Grid) (rules []R
 		r := Rule{Name: written.Name, Question: written.Question}
 		if written.Axis != "" {
 			if l.Looks > 1 && grid.Sizes[written.Axis].Mixed {
-				return nil, held("remove looks; or give the axis another name in the scenes without cases, and a rule of its own",
-					"%s: %s is measured in scenes with cases and in scenes without, and a look would not take a fair share of each", written.Place, written.Axis)
+				const next = "remove looks; " +
+					"or give the axis another name in the scenes without cases, and a rule of its own"
+				return nil, held(next, "%s: %s is measured in scenes with cases and in scenes without, "+
+					"and a look would not take a fair share of each", written.Place, written.Axis)
 			}
-			if r.Measure, err = measure(written, grid.Axes[written.Axis]); err != nil {
+			r.Measure, err = measure(written, grid.Axes[written.Axis])
+			if err != nil {
 				return nil, err
 			}
 			r.Size = grid.Sizes[written.Axis]
@@ -191,11 +209,13 @@ func measure(r specs.Rule, axis verdict.Axis) (*verdict.Rule, error) {
 	for _, amount := range []specs.Amount{r.Threshold, r.Band} {
 		switch {
 		case amount.Percent && !axis.Unbounded():
-			return nil, fault.At(r.Place, "percentages are for unbounded axes, and %s runs from %v to %v", axis.Name, axis.Min, axis.Max).
+			return nil, fault.At(r.Place, "percentages are for unbounded axes, and %s runs from %v to %v",
+				axis.Name, axis.Min, axis.Max).
 				Hint("write the amount in the axis's own units, such as %.3g", amount.Value*(axis.Max-axis.Min))
 		case !amount.Percent && amount.Value != 0 && axis.Unbounded() && m.Test.Paired():
 			return nil, fault.At(r.Place, "%s has no upper bound, so a difference in it cannot be tested", axis.Name).
-				Hint(`write a percentage such as "20%%"; or declare a cap in the scene, as in axes: %s: range: [0, %d]`, axis.Name, likelyCap(axis.Name))
+				Hint(`write a percentage such as "20%%"; or declare a cap in the scene, as in axes: %s: range: [0, %d]`,
+					axis.Name, likelyCap(axis.Name))
 		}
 	}
 	if axis.Binary && r.Clip > 0 {

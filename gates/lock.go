@@ -8,6 +8,7 @@ package gates
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -50,7 +51,8 @@ type Lock struct {
 type Standard struct {
 	Scenes map[string]map[string]string `json:"scenes"` // scene -> part -> hash
 	Seeds  string                       `json:"seeds"`
-	Judge  string                       `json:"judge,omitempty"` // its hash, or "human", if there are rubrics and the spec names one
+	// Judge is the judge's hash, or "human", if there are rubrics and the spec names one.
+	Judge string `json:"judge,omitempty"`
 }
 
 // A Rule is a gate's rule on a particular grid.
@@ -93,15 +95,22 @@ func (l *Lock) sum() string { return seal.Hash(l.ID, l.Frozen.UTC().Format(time.
 
 // ReadLock reads the lock at path. One that was edited is a [verdict.Hold].
 func ReadLock(path string) (*Lock, error) {
+	const next = "restore it from git; only masterwork freeze writes a lock"
 	content, err := text.Read(path, 1<<30)
+	// A crash can leave a file of NUL bytes, and saving it again as text would not bring the lock back.
+	if mistake, ok := errors.AsType[*fault.Error](err); ok && mistake.What == "is not a text file" {
+		return nil, fault.At(text.Path(path), "%s", mistake.What).Hint(next)
+	}
 	if err != nil {
 		return nil, err
 	}
 	l := &Lock{}
-	if err := json.Unmarshal([]byte(content), l); l.Format > lockFormat {
+	err = json.Unmarshal([]byte(content), l)
+	if l.Format > lockFormat {
 		return nil, fault.Newer(text.Path(path), l.Format, lockFormat)
-	} else if err != nil || l.ID != idOf([]byte(content)) || l.Sum != l.sum() {
-		return nil, held("restore it from git; only masterwork freeze writes a lock", "%s was changed since it was frozen", text.Path(path))
+	}
+	if err != nil || l.ID != idOf([]byte(content)) || l.Sum != l.sum() {
+		return nil, held(next, "%s was changed since it was frozen", text.Path(path))
 	}
 	return l, nil
 }
