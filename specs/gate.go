@@ -69,7 +69,8 @@ func LoadGate(path string) (*Gate, error) {
 	}
 	for _, child := range root.get("rules").named() {
 		r := readRule(child)
-		if g.Rules = append(g.Rules, r); g.Standing && strings.HasPrefix(r.Test, "beats") {
+		g.Rules = append(g.Rules, r)
+		if g.Standing && claimsGain(r) {
 			child.get(r.Test).mistake("cannot be in a standing gate, which may be run until luck passes it").
 				hint("guard with holds_within, and claim a gain under a gate that counts its attempts")
 		}
@@ -77,17 +78,22 @@ func LoadGate(path string) (*Gate, error) {
 	if g.Standing {
 		root.without("in a standing gate, which counts none", "attempts")
 	}
-	if beats := slices.ContainsFunc(g.Rules, func(r Rule) bool { return strings.HasPrefix(r.Test, "beats") }); g.Futility && (g.Looks == 1 || !beats) {
-		root.get("futility").mistake("could never stop a run").hint("it needs looks: 2 or more, and a beats or beats_by rule")
+	canStopEarly := g.Looks != 1 && slices.ContainsFunc(g.Rules, claimsGain)
+	if g.Futility && !canStopEarly {
+		root.get("futility").mistake("could never stop a run").
+			hint("it needs looks: 2 or more, and a beats or beats_by rule")
 	}
 	if len(g.Rules) == 0 {
-		root.get("rules").mistake("is empty, so it would accept anything").hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)
+		root.get("rules").mistake("is empty, so it would accept anything").
+			hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)
 	}
 	if err := root.src.err(); err != nil {
 		return nil, err
 	}
 	return g, nil
 }
+
+func claimsGain(r Rule) bool { return strings.HasPrefix(r.Test, "beats") }
 
 func readRule(n node) Rule {
 	r := Rule{Name: n.name, Place: n.place(), Axis: n.get("axis").text(), Question: n.get("question").text()}
@@ -97,10 +103,12 @@ func readRule(n node) Rule {
 		n.without("without an axis", append(tests, "clip", "band")...)
 	case "axis":
 		test := n.oneOf(tests...)
-		if r.Test = test.name; test.exists() && r.Test != "beats" {
+		r.Test = test.name
+		if test.exists() && r.Test != "beats" {
 			r.Threshold = readAmount(test)
 		}
-		r.Clip, r.Band = n.get("clip").float(), readAmount(n.get("band"))
+		r.Clip = n.get("clip").float()
+		r.Band = readAmount(n.get("band"))
 	}
 	return r
 }

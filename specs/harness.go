@@ -70,35 +70,51 @@ var (
 	plainBriefing    = Briefing{Learned: 6}
 )
 
-// on reports whether a part is named, and not switched off.
-func (n node) on() bool { return n.exists() && (!n.is(cue.BoolKind) || n.flag()) }
+// switchedOn reports whether a part is named, and not switched off.
+func switchedOn(part node) bool { return part.exists() && (!part.is(cue.BoolKind) || part.flag()) }
 
-func (n node) days() time.Duration { return time.Duration(n.float() * 24 * float64(time.Hour)) }
+func readDays(n node) time.Duration { return time.Duration(n.float() * 24 * float64(time.Hour)) }
 
 func readHarness(n node) (h Harness) {
-	if part := n.get("loop_breaker"); part.on() {
-		exempt := slices.Compact(slices.Sorted(slices.Values(part.get("exempt").words())))
-		h.LoopBreaker = &LoopBreaker{part.get("after").intOr(plainLoopBreaker.After), part.get("refusals").intOr(plainLoopBreaker.Refusals), exempt}
+	if part := n.get("loop_breaker"); switchedOn(part) {
+		h.LoopBreaker = &LoopBreaker{
+			After:    part.get("after").intOr(plainLoopBreaker.After),
+			Refusals: part.get("refusals").intOr(plainLoopBreaker.Refusals),
+			Exempt:   slices.Compact(slices.Sorted(slices.Values(part.get("exempt").words()))),
+		}
 	}
-	if part := n.get("idle_nudge"); part.on() {
-		h.IdleNudge = &IdleNudge{part.get("after").intOr(part.intOr(plainIdleNudge.After)), part.get("text").text()}
+	if part := n.get("idle_nudge"); switchedOn(part) {
+		h.IdleNudge = &IdleNudge{
+			After: part.get("after").intOr(part.intOr(plainIdleNudge.After)),
+			Text:  part.get("text").text(),
+		}
 	}
-	if part := n.get("call_check"); part.on() {
-		h.CallCheck = &CallCheck{!part.get("repair").exists() || part.get("repair").flag(), part.get("tries").intOr(plainCallCheck.Tries)}
+	if part := n.get("call_check"); switchedOn(part) {
+		h.CallCheck = &CallCheck{
+			Repair: !part.get("repair").exists() || part.get("repair").flag(),
+			Tries:  part.get("tries").intOr(plainCallCheck.Tries),
+		}
 	}
-	if part := n.get("briefing"); part.on() {
-		h.Briefing = &Briefing{part.get("objective").text(), part.get("done").text(), part.get("learned").intOr(plainBriefing.Learned)}
+	if part := n.get("briefing"); switchedOn(part) {
+		h.Briefing = &Briefing{
+			Objective: part.get("objective").text(),
+			Done:      part.get("done").text(),
+			Learned:   part.get("learned").intOr(plainBriefing.Learned),
+		}
 	}
-	if part := n.get("memory"); part.on() {
+	if part := n.get("memory"); switchedOn(part) {
 		h.Memory = &Memory{
-			Snapshot: part.get("snapshot").file(), HalfLife: map[string]time.Duration{}, RetireAfter: part.get("retire_after").days(),
-			Results: part.get("results").intOr(0), Embeddings: readEmbeddings(part.get("embeddings")),
+			Snapshot:    part.get("snapshot").file(),
+			HalfLife:    map[string]time.Duration{},
+			RetireAfter: readDays(part.get("retire_after")),
+			Results:     part.get("results").intOr(0),
+			Embeddings:  readEmbeddings(part.get("embeddings")),
 		}
 		for _, category := range part.get("half_life").fields() {
-			h.Memory.HalfLife[category.name] = category.days()
+			h.Memory.HalfLife[category.name] = readDays(category)
 		}
 	}
-	if part := n.get("compress"); part.on() {
+	if part := n.get("compress"); switchedOn(part) {
 		h.Compress = readCompress(part)
 	}
 	return h
@@ -108,7 +124,13 @@ func readCompress(n node) *Compress {
 	if n.is(cue.StringKind) {
 		return &Compress{Preset: n.text(), Place: n.place()}
 	}
-	c := &Compress{n.get("preset").text(), n.get("budget").intOr(0), n.get("limit").intOr(0), readEmbeddings(n.get("embeddings")), n.place()}
+	c := &Compress{
+		Preset:     n.get("preset").text(),
+		Budget:     n.get("budget").intOr(0),
+		Limit:      n.get("limit").intOr(0),
+		Embeddings: readEmbeddings(n.get("embeddings")),
+		Place:      n.place(),
+	}
 	if c.Budget == 0 && c.Preset == "" {
 		n.get("budget").mistake("is missing").hint(`add budget: TOKENS, or a preset such as preset: "coder"`)
 	}

@@ -33,13 +33,19 @@ func readModel(n node) *Model {
 		return nil
 	}
 	m := &Model{
-		Place: n.place(), Endpoint: n.get("endpoint").text(), Name: n.get("name").text(), KeyEnv: n.get("key_env").text(),
+		Place:             n.place(),
+		Endpoint:          n.get("endpoint").text(),
+		Name:              n.get("name").text(),
+		KeyEnv:            n.get("key_env").text(),
 		RequestsPerMinute: n.get("requests_per_minute").float(),
-		Params:            readParams(n.get("params")), Launch: n.get("launch").argv(), Dir: filepath.Dir(n.src.path),
+		Params:            readParams(n.get("params")),
+		Launch:            n.get("launch").argv(),
+		Dir:               filepath.Dir(n.src.path),
 	}
 	if price := n.get("price"); price.exists() {
 		m.Price = &Price{Input: price.get("input").float(), Output: price.get("output").float()}
-		if m.Price.Cached = m.Price.Input; price.get("cached").exists() {
+		m.Price.Cached = m.Price.Input
+		if price.get("cached").exists() {
 			m.Price.Cached = price.get("cached").float()
 		}
 	}
@@ -62,12 +68,14 @@ func readModel(n node) *Model {
 			m.Endpoint = "http://127.0.0.1:{{port}}/v1"
 		}
 		if !strings.Contains(strings.Join(m.Launch, " "), "{{port}}") {
-			n.get("launch").mistake("does not hold {{port}}").hint(`tell the server where to listen, as in "--port", "{{port}}"`)
+			n.get("launch").mistake("does not hold {{port}}").
+				hint(`tell the server where to listen, as in "--port", "{{port}}"`)
 		} else if !strings.Contains(m.Endpoint, "{{port}}") {
 			n.get("endpoint").mistake("does not hold {{port}}, so it is not the launched server").hint("remove it")
 		}
 	case m.Endpoint == "":
-		n.get("endpoint").mistake("is missing").hint(`add endpoint: "http://127.0.0.1:8080/v1", or launch, or simulated`)
+		n.get("endpoint").mistake("is missing").
+			hint(`add endpoint: "http://127.0.0.1:8080/v1", or launch, or simulated`)
 		return m
 	case m.Name == "":
 		n.get("name").mistake("is missing").hint("add the name by which the server knows the model")
@@ -99,7 +107,8 @@ func checkEndpoint(n node, endpoint string, launched bool) string {
 	case err != nil, u.Host == "", u.Scheme != "http" && u.Scheme != "https":
 		n.mistake("is not an http or https address").hint(`write one such as "http://127.0.0.1:8080/v1"`)
 	case u.User != nil, keyInQuery.MatchString(u.RawQuery):
-		n.mistake("holds a key, which would be stored with the results").hint("put the key in an environment variable, and name that in key_env")
+		n.mistake("holds a key, which would be stored with the results").
+			hint("put the key in an environment variable, and name that in key_env")
 	}
 	base, query, asks := strings.Cut(endpoint, "?")
 	base = strings.TrimSuffix(strings.TrimRight(base, "/"), "/chat/completions")
@@ -116,7 +125,8 @@ func readParams(n node) map[string]json.RawMessage {
 		case p.name == "model", p.name == "messages":
 			p.mistake("is set by masterwork").hint("remove it; the model's name goes in name")
 		case p.name == "seed" && !p.is(cue.NullKind):
-			p.mistake("would give every cell the same draw").hint("use the spec's seeds; seed: null sends no seed at all")
+			p.mistake("would give every cell the same draw").
+				hint("use the spec's seeds; seed: null sends no seed at all")
 		case p.name == "stream" && p.flag(), p.name == "n" && p.intOr(1) != 1:
 			p.mistake("is not supported: a cell is one whole reply").hint("remove it")
 		}

@@ -74,7 +74,8 @@ func (n node) named() []node {
 func (n node) items() (children []node) {
 	it, err := n.value.List()
 	for err == nil && it.Next() {
-		children = append(children, node{n.src, settled(it.Value()), "", fmt.Sprintf("%s[%d]", n.path, len(children)), n.pos()})
+		path := fmt.Sprintf("%s[%d]", n.path, len(children))
+		children = append(children, node{src: n.src, value: settled(it.Value()), path: path, near: n.pos()})
 	}
 	return children
 }

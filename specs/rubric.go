@@ -22,7 +22,11 @@ type Label struct {
 
 // readRubric gives the axis the range of its labels, unless it was given one.
 func readRubric(n node, a *Axis, ranged bool) {
-	r := &Rubric{Question: strings.TrimSpace(n.get("question").text()), Fields: n.get("fields").words(), Exam: readCases(n.get("exam"))}
+	r := &Rubric{
+		Question: strings.TrimSpace(n.get("question").text()),
+		Fields:   n.get("fields").words(),
+		Exam:     readCases(n.get("exam")),
+	}
 	if len(r.Fields) == 0 {
 		n.get("fields").mistake("is empty, so the judge would see nothing").hint(`write fields: ["input", "text"]`)
 	}
@@ -36,8 +40,11 @@ func readRubric(n node, a *Axis, ranged bool) {
 		}
 		r.Labels = append(r.Labels, label)
 	}
-	slices.SortFunc(r.Labels, func(a, b Label) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Name, b.Name)) })
-	if a.Rubric = r; len(r.Labels) == 0 || r.Labels[0].Score == r.Labels[len(r.Labels)-1].Score {
+	slices.SortFunc(r.Labels, func(a, b Label) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Name, b.Name))
+	})
+	a.Rubric = r
+	if len(r.Labels) == 0 || r.Labels[0].Score == r.Labels[len(r.Labels)-1].Score {
 		n.get("labels").mistake("needs two labels with different scores").hint("write labels: {yes: 1, no: 0}")
 	} else if !ranged {
 		a.Min, a.Max = r.Labels[len(r.Labels)-1].Score, r.Labels[0].Score

@@ -42,7 +42,8 @@ type source struct {
 func open(path, definition string) (node, error) {
 	src := &source{path: disk.Abs(path), cue: cuecontext.New()}
 	var err error
-	if src.text, err = text.Read(src.path, limit.Spec); err != nil {
+	src.text, err = text.Read(src.path, limit.Spec)
+	if err != nil {
 		return node{}, err
 	}
 	root, err := limit.Eval(context.Background(), func() (node, error) {
@@ -52,13 +53,15 @@ func open(path, definition string) (node, error) {
 		}
 		root := node{src: src, value: value}
 		if definition == "#Spec" && root.get("rules").exists() && !root.get("arms").exists() {
-			return root, fault.At(text.Path(src.path), "is a gate, not a spec").Hint("give the spec that names this gate")
+			return root, fault.At(text.Path(src.path), "is a gate, not a spec").
+				Hint("give the spec that names this gate")
 		}
 		root.conform(schema(src.cue, definition), "fields such as those in docs/specs.md")
 		return root, src.err()
 	})
 	if runaway, ok := errors.AsType[limit.Runaway](err); ok {
-		return node{}, fault.At(text.Path(src.path), "%v", runaway).Hint("look for an endless or enormous loop; long lists of cases belong in a cases file")
+		return node{}, fault.At(text.Path(src.path), "%v", runaway).
+			Hint("look for an endless or enormous loop; long lists of cases belong in a cases file")
 	}
 	return root, err
 }
@@ -81,7 +84,8 @@ func (s *source) evaluate() (cue.Value, error) {
 }
 
 func (s *source) tooLarge() error {
-	return fault.At(text.Path(s.path), "evaluates to more than the limit of %s", limit.Size(limit.Spec)).Hint("move its cases to a cases file")
+	return fault.At(text.Path(s.path), "evaluates to more than the limit of %s", limit.Size(limit.Spec)).
+		Hint("move its cases to a cases file")
 }
 
 func (s *source) build() (cue.Value, error) {
@@ -102,10 +106,13 @@ func (s *source) build() (cue.Value, error) {
 		}
 		if _, runaway := errors.AsType[limit.Runaway](err); runaway {
 			return cue.Value{}, err
-		} else if err != nil {
-			return cue.Value{}, fault.New("%v", err).Hint("%s must evaluate, as Jsonnet, to an object", text.Path(s.path))
 		}
-		if s.generated = true; len(content) > 4*limit.Spec { // Jsonnet indents what it prints
+		if err != nil {
+			return cue.Value{}, fault.New("%v", err).
+				Hint("%s must evaluate, as Jsonnet, to an object", text.Path(s.path))
+		}
+		s.generated = true
+		if len(content) > 4*limit.Spec { // Jsonnet indents what it prints
 			return cue.Value{}, s.tooLarge()
 		}
 		fallthrough

@@ -95,7 +95,7 @@ func Load(path string) (*Spec, error) {
 		Arms:        readArms(root.get("arms")),
 		Seeds:       readSeeds(root.get("seeds")),
 		Gate:        root.get("gate").file(),
-		Budget:      Budget{root.get("budget").get("usd").float(), root.get("budget").get("tokens").float(), root.get("budget").place()},
+		Budget:      readBudget(root.get("budget")),
 		Concurrency: root.get("concurrency").intOr(8),
 		Timeout:     readTimeout(root.get("timeout")),
 		Exceptions: Exceptions{
@@ -114,13 +114,17 @@ func Load(path string) (*Spec, error) {
 	for _, n := range root.get("setpoints").named() {
 		s.Setpoints = append(s.Setpoints, Setpoint{n.name, n.place(), n.argv()})
 	}
-	var developing error
-	s.Scenes, err = readScenes(root.get("scenes"))
-	s.Improve, developing = readImprove(root.get("improve"), s.Seeds)
-	if err = errors.Join(root.src.err(), err, developing); err != nil {
+	var scenesErr, improveErr error
+	s.Scenes, scenesErr = readScenes(root.get("scenes"))
+	s.Improve, improveErr = readImprove(root.get("improve"), s.Seeds)
+	if err := errors.Join(root.src.err(), scenesErr, improveErr); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func readBudget(n node) Budget {
+	return Budget{USD: n.get("usd").float(), Tokens: n.get("tokens").float(), Place: n.place()}
 }
 
 func readPurpose(n node) Purpose {
