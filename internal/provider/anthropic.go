@@ -34,7 +34,11 @@ func (anthropic) sign(h http.Header, key string) {
 func (a anthropic) request(req chat.Request) map[string]any {
 	var tools []any
 	for _, t := range req.Tools {
-		tools = append(tools, map[string]any{"name": t.Name, "description": t.Description, "input_schema": objectSchema(t.Parameters)})
+		tools = append(tools, map[string]any{
+			"name":         t.Name,
+			"description":  t.Description,
+			"input_schema": objectSchema(t.Parameters),
+		})
 	}
 	fields := a.fields(req.Params, tools)
 	if req.Mute {
@@ -76,7 +80,8 @@ func (a anthropic) request(req chat.Request) map[string]any {
 			system = append(system, m.Content)
 		}
 	}
-	if fields["messages"] = messages; len(system) > 0 {
+	fields["messages"] = messages
+	if len(system) > 0 {
 		fields["system"] = strings.Join(system, "\n\n")
 	}
 	return fields

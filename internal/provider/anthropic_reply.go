@@ -74,10 +74,13 @@ func readBlocks(r *chat.Reply, blocks []json.RawMessage) (ok bool) {
 			if b.Thinking != "" {
 				thought.WriteString(b.Thinking + "\n\n")
 			}
-			places, kept = append(places, place{Block: raw}), true
+			places = append(places, place{Block: raw})
+			kept = true
 		}
 	}
-	if r.Text, r.Reasoning = said.String(), strings.TrimSpace(thought.String()); kept {
+	r.Text = said.String()
+	r.Reasoning = strings.TrimSpace(thought.String())
+	if kept {
 		r.Thinking, _ = json.Marshal(places) // each block is JSON already
 	}
 	return true

@@ -63,7 +63,8 @@ func objectSchema(schema json.RawMessage) json.RawMessage {
 	if present(schema) && json.Unmarshal(schema, &fields) != nil || fields["type"] != nil {
 		return schema
 	}
-	if fields["type"] = []byte(`"object"`); fields["properties"] == nil {
+	fields["type"] = []byte(`"object"`)
+	if fields["properties"] == nil {
 		fields["properties"] = []byte("{}")
 	}
 	schema, _ = json.Marshal(fields) // each is JSON already

@@ -51,12 +51,16 @@ func (e embedder) Embed(ctx context.Context, texts []string) ([][]float32, error
 		if d.Index != nil {
 			i = *d.Index
 		}
-		if whole = whole && i >= 0 && i < len(texts) && vectors[i] == nil && len(d.Embedding) > 0; whole {
-			vectors[i] = d.Embedding
+		wanted := i >= 0 && i < len(texts) && vectors[i] == nil
+		if !wanted || len(d.Embedding) == 0 {
+			whole = false
+			break
 		}
+		vectors[i] = d.Embedding
 	}
 	if !whole {
-		return nil, fmt.Errorf("%s answered %d without an embedding for each text: %s", e.url, resp.status, text.Head(e.keys.FromError(string(resp.body)), 200))
+		said := text.Head(e.keys.FromError(string(resp.body)), 200)
+		return nil, fmt.Errorf("%s answered %d without an embedding for each text: %s", e.url, resp.status, said)
 	}
 	return vectors, nil
 }

@@ -16,8 +16,9 @@ import (
 const statusOverloaded = 529 // Anthropic's
 
 var (
-	overflow = regexp.MustCompile(`(?i)exceed_context_size|context_length_exceeded|maximum context length|prompt is too long|exceeds the (available )?context|exceed context limit`)
-	spent    = regexp.MustCompile(`insufficient_quota|credit balance is too low|reached your specified .*usage limits`)
+	overflow = regexp.MustCompile(`(?i)exceed_context_size|context_length_exceeded|maximum context length` +
+		`|prompt is too long|exceeds the (available )?context|exceed context limit`)
+	spent = regexp.MustCompile(`insufficient_quota|credit balance is too low|reached your specified .*usage limits`)
 )
 
 // refused sorts a server's error: the arm's own doing, worth another try, or
@@ -50,6 +51,7 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 	if present(detail) {
 		body = string(detail)
 	}
+	overloaded := status == http.StatusTooManyRequests || status == statusOverloaded
 	switch {
 	case wayToTools(e.Message) != "":
 		stop(wayToTools(e.Message))
@@ -68,9 +70,10 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 		s.Cause += " (a redirect to " + text.Head(r.keys.FromError(resp.header.Get("Location")), 200) + ")"
 		stop("redirects are not followed; write the final address as the endpoint")
 		s.Misnamed = true
-	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired, status == statusOverloaded, status >= 500 && s.after > 0:
-		s.tries, s.Way = triesBusy, "wait, or set the model's requests_per_minute"
-		s.busy = status == http.StatusTooManyRequests || status == statusOverloaded || status == http.StatusServiceUnavailable
+	case overloaded, status == http.StatusPaymentRequired, status >= 500 && s.after > 0:
+		s.tries = triesBusy
+		s.Way = "wait, or set the model's requests_per_minute"
+		s.busy = overloaded || status == http.StatusServiceUnavailable
 	case status < 500 && overflow.MatchString(body):
 		return chat.Reply{Finish: chat.Overflowed}, nil
 	case status < 300, status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
@@ -78,7 +81,8 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 	case status == http.StatusForbidden:
 		s.Way = "check the key, and what it is allowed to use"
 	case r.namesParam(e.Message):
-		if stop("mend the model's name or params"); r.API == "" {
+		stop("mend the model's name or params")
+		if r.API == "" {
 			s.Way += "; params: seed: null sends no seed"
 		}
 		s.Misnamed = true
@@ -96,11 +100,13 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 	return chat.Reply{}, s
 }
 
-var blamesRequest = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not supported|invalid model|not a valid model` +
-	`|extra inputs are not permitted|is deprecated|cannot both be specified|may only be set|must be greater than|maximum allowed number of output`)
+var blamesRequest = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not supported` +
+	`|invalid model|not a valid model|extra inputs are not permitted|is deprecated` +
+	`|cannot both be specified|may only be set|must be greater than|maximum allowed number of output`)
 
 // namesParam tells an error about what every request holds from one about a case.
 func (r remote) namesParam(message string) bool {
 	named := func(name string) bool { return strings.Contains(message, name) }
-	return blamesRequest.MatchString(message) && slices.ContainsFunc(slices.AppendSeq([]string{"seed", "model"}, maps.Keys(r.Params)), named)
+	params := slices.AppendSeq([]string{"seed", "model"}, maps.Keys(r.Params))
+	return blamesRequest.MatchString(message) && slices.ContainsFunc(params, named)
 }

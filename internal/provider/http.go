@@ -98,18 +98,25 @@ func (w wire) broken(err error) *setback {
 	op, isOp := errors.AsType[*net.OpError](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
-	if isOp && (op.Op == "dial" || op.Op == "proxyconnect") || badCertificate || notTLS || errors.Is(err, http.ErrSchemeMismatch) {
+	notConnected := isOp && (op.Op == "dial" || op.Op == "proxyconnect")
+	if notConnected || badCertificate || notTLS || errors.Is(err, http.ErrSchemeMismatch) {
 		loss := unreachable(w.url, err)
 		if w.launched != nil {
-			loss.Cause, loss.Way = "the launched server has stopped"+w.launched.lastWords(), "see why it stopped"
+			loss.Cause = "the launched server has stopped" + w.launched.lastWords()
+			loss.Way = "see why it stopped"
 		}
 		return &setback{Loss: *loss, tries: triesUnreachable}
 	}
-	return &setback{Loss: chat.Loss{Cause: "the connection broke: " + w.keys.FromError(err.Error())}, tries: triesBroken}
+	cause := "the connection broke: " + w.keys.FromError(err.Error())
+	return &setback{Loss: chat.Loss{Cause: cause}, tries: triesBroken}
 }
 
 func unreachable(url string, err error) *chat.Loss {
-	return &chat.Loss{Cause: fmt.Sprintf("cannot reach %s: %v", url, err), Way: "start the server, or mend the endpoint", Fatal: true}
+	return &chat.Loss{
+		Cause: fmt.Sprintf("cannot reach %s: %v", url, err),
+		Way:   "start the server, or mend the endpoint",
+		Fatal: true,
+	}
 }
 
 // Knock checks that something listens at the model's endpoint, and sends it
@@ -126,7 +133,8 @@ func (m *Model) Knock(ctx context.Context) error {
 	if port == "" {
 		port = req.URL.Scheme
 	}
-	conn, err := (&net.Dialer{Timeout: connectWithin}).DialContext(ctx, "tcp", net.JoinHostPort(req.URL.Hostname(), port))
+	dialer := &net.Dialer{Timeout: connectWithin}
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(req.URL.Hostname(), port))
 	if err != nil {
 		return unreachable(m.Endpoint, err)
 	}

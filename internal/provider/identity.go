@@ -22,7 +22,9 @@ func (id Identity) Meets(other Identity) bool {
 }
 
 // trimmings are a host, as promptfoo writes it before a name, and an ending that tells no model from another.
-var trimmings = regexp.MustCompile(`^(openai|azure\w*|anthropic|ollama|openrouter|google|vertex|bedrock|mistral|groq|togetherai|xai|deepseek|localai|litellm):((chat|messages|completion|responses):)?|(\.gguf|[:-]latest|:free|[-@]\d{4}-?\d\d-?\d\d)$`)
+var trimmings = regexp.MustCompile(`^(openai|azure\w*|anthropic|ollama|openrouter|google|vertex|bedrock|mistral` +
+	`|groq|togetherai|xai|deepseek|localai|litellm):((chat|messages|completion|responses):)?` +
+	`|(\.gguf|[:-]latest|:free|[-@]\d{4}-?\d\d-?\d\d)$`)
 
 // Named is the identity of models by these names, whoever hosts them and however they are dated.
 func Named(names ...string) (id Identity) {
@@ -69,7 +71,8 @@ func (p *Pool) Identify(ctx context.Context, m *Model) Identity {
 		if len(list.Data) > 1 && !Named(m.Name).Meets(Named(served.ID)) {
 			continue
 		}
-		switch id = Named(served.ID, served.Root); served.OwnedBy {
+		id = Named(served.ID, served.Root)
+		switch served.OwnedBy {
 		case "llamacpp":
 			var props struct {
 				Path string `json:"model_path"`
@@ -111,5 +114,8 @@ func (r remote) get(ctx context.Context, url string, into any) bool {
 		return false
 	}
 	defer resp.Body.Close()
-	return resp.StatusCode == http.StatusOK && json.NewDecoder(io.LimitReader(resp.Body, limit.Reply)).Decode(into) == nil
+	if resp.StatusCode != http.StatusOK {
+		return false
+	}
+	return json.NewDecoder(io.LimitReader(resp.Body, limit.Reply)).Decode(into) == nil
 }

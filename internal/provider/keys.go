@@ -31,7 +31,8 @@ func (keys Keys) FromError(s string) string {
 // placeholders that local servers take, such as "anything", which are words too.
 func (keys Keys) FromReply(s string) string {
 	return keys.strike(s, func(key string) bool {
-		return len(key) >= 16 || len(key) >= 8 && strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLower(r) })
+		couldBeWord := !strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLower(r) })
+		return len(key) >= 16 || len(key) >= 8 && !couldBeWord
 	})
 }
 

@@ -30,7 +30,8 @@ func launch(ctx context.Context, m *Model, keys Keys) (*server, error) {
 	s := &server{exited: make(chan struct{}), keys: keys}
 	err := s.start(m)
 	if err == nil {
-		if err = s.await(ctx, s.fill(address(m.Endpoint, "/models"))); err != nil {
+		err = s.await(ctx, s.fill(address(m.Endpoint, "/models")))
+		if err != nil {
 			s.stop()
 		}
 	}
@@ -42,7 +43,8 @@ func launch(ctx context.Context, m *Model, keys Keys) (*server, error) {
 	}
 	return nil, &chat.Loss{
 		Cause: fmt.Sprintf("launching %s: %v", m.Launch[0], err),
-		Way:   "try the launch command by hand, in " + text.Path(m.Dir), Fatal: true,
+		Way:   "try the launch command by hand, in " + text.Path(m.Dir),
+		Fatal: true,
 	}
 }
 
@@ -54,7 +56,7 @@ func (s *server) start(m *Model) error {
 		return err
 	}
 	_, s.port, err = net.SplitHostPort(listener.Addr().String())
-	if err = errors.Join(err, listener.Close()); err != nil {
+	if err := errors.Join(err, listener.Close()); err != nil {
 		return err
 	}
 	var argv []string
@@ -87,7 +89,11 @@ func (s *server) await(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
-	client := &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}, CheckRedirect: stayPut}
+	client := &http.Client{
+		Timeout:       5 * time.Second,
+		Transport:     &http.Transport{DisableKeepAlives: true},
+		CheckRedirect: stayPut,
+	}
 	for {
 		if resp, err := client.Do(req); err == nil {
 			resp.Body.Close()

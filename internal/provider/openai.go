@@ -34,7 +34,8 @@ func (o openAI) request(req chat.Request) map[string]any {
 		turns = append(turns, turnOf(m, req.Tools))
 	}
 	fields := o.fields(req.Params, tools)
-	if fields["messages"] = turns; req.Mute {
+	fields["messages"] = turns
+	if req.Mute {
 		fields["tool_choice"] = "none"
 	}
 	if _, unseeded := o.Params["seed"]; !unseeded && req.Seed != chat.NoSeed {

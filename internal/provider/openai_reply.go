@@ -90,13 +90,15 @@ func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole
 	case reason == "length":
 		r.Finish = chat.CutOff
 	case reason == "content_filter", message.Refusal != "":
-		r.Finish, r.Text = chat.Refused, firstOf(said, message.Refusal)
+		r.Finish = chat.Refused
+		r.Text = firstOf(said, message.Refusal)
 	}
 	// Calls count whatever the reason says: vLLM ends a named call with "stop".
 	for i, call := range message.Calls {
 		id, _ := call.ID.(string)
 		cut := r.Finish == chat.CutOff && i == len(message.Calls)-1
-		r.Calls = append(r.Calls, chat.Call{ID: id, Name: call.Function.Name, Arguments: written(call.Function.Arguments, cut)})
+		arguments := written(call.Function.Arguments, cut)
+		r.Calls = append(r.Calls, chat.Call{ID: id, Name: call.Function.Name, Arguments: arguments})
 	}
 	return r, c.Error, true
 }

@@ -51,7 +51,8 @@ func (p *Pool) pacer(m *Model) *pacer {
 	if m.RequestsPerMinute > 0 {
 		pace.mu.Lock()
 		defer pace.mu.Unlock()
-		pace.interval = max(pace.interval, time.Duration(min(float64(time.Minute)/m.RequestsPerMinute, float64(longestWait))))
+		interval := min(float64(time.Minute)/m.RequestsPerMinute, float64(longestWait))
+		pace.interval = max(pace.interval, time.Duration(interval))
 	}
 	return pace
 }
@@ -94,7 +95,8 @@ func (p *pacer) enter(ctx context.Context, retry bool) (ticket, error) {
 func (p *pacer) leave(t ticket, replied bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.flying--; replied {
+	p.flying--
+	if replied {
 		p.barren = 0
 		p.window.grow(t)
 	}
@@ -108,11 +110,13 @@ func (p *pacer) turnedAway(t ticket, wait time.Duration) (queued, crowded bool) 
 	defer p.mu.Unlock()
 	defer p.call()
 	p.window.shrink(t, p.flying)
-	if p.flying--; p.barren >= barrenRounds {
+	p.flying--
+	if p.barren >= barrenRounds {
 		return false, false
 	}
 	if p.flying == 0 {
-		if p.barren++; wait == 0 {
+		p.barren++
+		if wait == 0 {
 			wait = backoff(p.barren) // no reply is on its way to set the pace
 		}
 	}
@@ -127,7 +131,8 @@ func (p *pacer) hasRoom() bool { return p.flying < p.window.size || p.barren >= 
 func (p *pacer) open() bool { return p.hasRoom() && (p.next.IsZero() || time.Until(p.next) <= 0) }
 
 func (p *pacer) issue() ticket {
-	if p.next = (time.Time{}); p.interval > 0 {
+	p.next = time.Time{}
+	if p.interval > 0 {
 		p.next = time.Now().Add(p.interval)
 	}
 	p.flying++

@@ -39,7 +39,8 @@ func Load(spec specs.Model) (*Model, error) {
 	}
 	if spec.Launch != nil {
 		var err error
-		if m.server, err = proc.NewProgram(spec.Dir, spec.Launch, nil); err != nil {
+		m.server, err = proc.NewProgram(spec.Dir, spec.Launch, nil)
+		if err != nil {
 			return nil, fault.Within(spec.Place, err)
 		}
 		parts = append(parts, m.server.Hash)
@@ -72,9 +73,11 @@ func (m *Model) Ready() error {
 		if name != strings.ToUpper(name) && len(name) > 20 {
 			name = "that it names" // it may be a key pasted in by mistake
 		}
-		return fault.At(m.Place+".key_env", "the variable %s is not set", name).Hint("export it, or remove key_env if the server needs no key")
+		return fault.At(m.Place+".key_env", "the variable %s is not set", name).
+			Hint("export it, or remove key_env if the server needs no key")
 	case strings.ContainsFunc(key, unicode.IsControl):
-		return fault.At(m.Place+".key_env", "the variable %s holds a line break or control character", m.KeyEnv).Hint("set it to the key alone")
+		return fault.At(m.Place+".key_env", "the variable %s holds a line break or control character", m.KeyEnv).
+			Hint("set it to the key alone")
 	}
 	if m.server != nil {
 		if err := proc.Runnable(m.Dir, m.Launch); err != nil {
@@ -118,7 +121,8 @@ func (p *Pool) reach(ctx context.Context, m *Model) (remote, error) {
 	if !ok {
 		p.Say("launching " + m.Launch[0])
 		var err error
-		if s, err = launch(ctx, m, p.Keys); err != nil {
+		s, err = launch(ctx, m, p.Keys)
+		if err != nil {
 			return remote{}, err
 		}
 		if p.servers == nil {

@@ -59,7 +59,8 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 		buffer := buffers.Get().(*bytes.Buffer)
 		defer buffers.Put(buffer)
 		resp, failed := r.post(ctx, body, buffer)
-		if flooded = len(resp.body) > limit.Reply; failed != nil || flooded {
+		flooded = len(resp.body) > limit.Reply
+		if failed != nil || flooded {
 			return chat.Reply{}, failed
 		}
 		return r.read(resp, len(req.Tools) > 0)
@@ -81,8 +82,12 @@ func (r remote) read(resp response, tools bool) (chat.Reply, *setback) {
 	// A reply that does not say it finished may be half a reply, and is never scored.
 	if !whole {
 		field, server := r.expects()
-		cause := fmt.Sprintf("%s answered 200 without a finished reply (%s): %s", r.url, field, text.Head(r.keys.FromError(string(resp.body)), 200))
-		return chat.Reply{}, &setback{Loss: chat.Loss{Cause: cause, Way: "check that the endpoint is " + server}, tries: triesBroken}
+		said := text.Head(r.keys.FromError(string(resp.body)), 200)
+		loss := chat.Loss{
+			Cause: fmt.Sprintf("%s answered 200 without a finished reply (%s): %s", r.url, field, said),
+			Way:   "check that the endpoint is " + server,
+		}
+		return chat.Reply{}, &setback{Loss: loss, tries: triesBroken}
 	}
 	return reply, nil
 }
@@ -90,7 +95,8 @@ func (r remote) read(resp response, tools bool) (chat.Reply, *setback) {
 // apart takes a leading <think> block out of the text. Reasoning that came in
 // a field of its own is preferred.
 func apart(said, reasoned string) (text, reasoning string) {
-	if text, reasoning = chat.SplitThinking(said); reasoned != "" {
+	text, reasoning = chat.SplitThinking(said)
+	if reasoned != "" {
 		reasoning = reasoned
 	}
 	return text, reasoning

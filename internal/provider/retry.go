@@ -50,7 +50,8 @@ func (p *pacer) persist(ctx context.Context, attempt func() (chat.Reply, *setbac
 		took := time.Since(began)
 		if failed == nil {
 			p.leave(t, true)
-			reply.Seconds, reply.Retries = took.Seconds(), try-1
+			reply.Seconds = took.Seconds()
+			reply.Retries = try - 1
 			return reply, nil
 		}
 
@@ -71,13 +72,15 @@ func (p *pacer) persist(ctx context.Context, attempt func() (chat.Reply, *setbac
 		if crowded && failed.tries > 1 && spared < triesSpared {
 			spared++
 		}
-		if last = failed; try-spared >= last.tries {
+		last = failed
+		if try-spared >= last.tries {
 			if try > 1 {
 				last.Cause += fmt.Sprintf(" (%d tries)", try)
 			}
 			return reply, &last.Loss
 		}
-		if wasted += took; !queued {
+		wasted += took
+		if !queued {
 			wait := cmp.Or(last.after, backoff(try-spared))
 			if err := last.sitOut(ctx, wait, left); err != nil {
 				return reply, err

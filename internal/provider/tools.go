@@ -21,8 +21,10 @@ func (p *Pool) CheckTools(ctx context.Context, m *Model) error {
 	return &chat.Loss{
 		Cause: "the server at " + r.endpoint + " would drop a world's tools in silence: the chat template of " +
 			cmp.Or(m.Name, "its model") + " has no place for them (/props says supports_tools: false)",
-		Way:   "serve a model trained for tools, or start llama-server with --jinja and a --chat-template-file that has them",
-		Fatal: true, Misnamed: true,
+		Way: "serve a model trained for tools, " +
+			"or start llama-server with --jinja and a --chat-template-file that has them",
+		Fatal:    true,
+		Misnamed: true,
 	}
 }
 
@@ -42,8 +44,14 @@ var toolRefusals = []struct {
 	way  string
 }{
 	{regexp.MustCompile(`tools param requires --jinja`), "start llama-server with --jinja"},
-	{regexp.MustCompile(`--enable-auto-tool-choice|--tool-call-parser`), "start vLLM with --enable-auto-tool-choice and the model's --tool-call-parser"},
-	{regexp.MustCompile(`(?i)no endpoints found that support tool use`), "choose a model and a provider that support them"},
+	{
+		regexp.MustCompile(`--enable-auto-tool-choice|--tool-call-parser`),
+		"start vLLM with --enable-auto-tool-choice and the model's --tool-call-parser",
+	},
+	{
+		regexp.MustCompile(`(?i)no endpoints found that support tool use`),
+		"choose a model and a provider that support them",
+	},
 	{regexp.MustCompile(`(?i)does not support tools`), "choose a model that supports them"},
 }
 

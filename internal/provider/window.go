@@ -26,7 +26,10 @@ func (w *window) grow(t ticket) {
 	if t.wave != w.wave || w.size == w.most {
 		return
 	}
-	if w.replies++; w.size+1 != w.ceiling || w.replies >= max(probeAfter, 4*w.size) {
-		w.size, w.replies = w.size+1, 0
+	w.replies++
+	nextWasRefused := w.size+1 == w.ceiling
+	if !nextWasRefused || w.replies >= max(probeAfter, 4*w.size) {
+		w.size++
+		w.replies = 0
 	}
 }
