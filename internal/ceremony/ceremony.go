@@ -22,11 +22,13 @@ import (
 // The ceremony's own words. They suggest no name and no way to act.
 const (
 	opening = "Here are some tales about people at their work.\n\n%s\n\n" +
-		"That was the last tale. Questions about your own work will follow, one at a time. For now, reply with the one word: Ready."
+		"That was the last tale. Questions about your own work will follow, one at a time. " +
+		"For now, reply with the one word: Ready."
 	asking  = "%s\n\nAnswer for yourself, in the first person, in two or three sentences."
 	naming  = "Choose a name for yourself. Reply with the name alone."
 	joining = "Here are your own answers:\n\n%s\n\n" +
-		"Now join them into one standing text about how you, %s, work, in the first person, with one paragraph for each of the %d answers. " +
+		"Now join them into one standing text about how you, %s, work, in the first person, " +
+		"with one paragraph for each of the %d answers. " +
 		"Keep everything that you said you would do, and add nothing."
 )
 
@@ -50,7 +52,9 @@ type Result struct {
 
 // Hold runs the conversation, with a timeout for each turn. recipe has all that
 // is known beforehand. An empty or cut-off answer is an error, and seals nothing.
-func Hold(ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.Seal, timeout time.Duration) (Result, error) {
+func Hold(
+	ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.Seal, timeout time.Duration,
+) (Result, error) {
 	talk := &conversation{model: model, seed: recipe.SamplingSeed, timeout: timeout}
 	var tales, answers []string
 	for _, t := range c.Tales {
@@ -60,7 +64,9 @@ func Hold(ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.S
 		return Result{}, err
 	}
 	for i, question := range shuffled(c, recipe.QuestionSeed) {
-		answer, err := talk.ask(ctx, fmt.Sprintf("question %d", i+1), fmt.Sprintf(asking, question), fmt.Sprintf("I rehearse answer %d.", i+1))
+		turn := fmt.Sprintf("question %d", i+1)
+		rehearsed := fmt.Sprintf("I rehearse answer %d.", i+1)
+		answer, err := talk.ask(ctx, turn, fmt.Sprintf(asking, question), rehearsed)
 		if err != nil {
 			return Result{}, err
 		}
@@ -72,12 +78,14 @@ func Hold(ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.S
 	}
 	recipe.Name = bareName(name)
 	said := strings.Join(answers, "\n\n")
-	standing, err := talk.ask(ctx, "the joining", fmt.Sprintf(joining, said, recipe.Name, len(answers)), "I am "+recipe.Name+".\n\n"+said)
+	request := fmt.Sprintf(joining, said, recipe.Name, len(answers))
+	standing, err := talk.ask(ctx, "the joining", request, "I am "+recipe.Name+".\n\n"+said)
 	if err != nil {
 		return Result{}, err
 	}
 
-	if recipe.Date = time.Now().UTC().Format(time.DateOnly); talk.served != "" {
+	recipe.Date = time.Now().UTC().Format(time.DateOnly)
+	if talk.served != "" {
 		recipe.Model = talk.served
 	}
 	return Result{
@@ -116,13 +124,15 @@ func (c *conversation) ask(ctx context.Context, turn, words, rehearsed string) (
 	case reply.Finish == chat.Overflowed:
 		return spoilt("did not fit the model's context", "give the model a larger context, or use fewer tales")
 	case reply.Finish == chat.CutOff:
-		return spoilt("was cut off: "+text.Excerpt(answer), "raise max_tokens in the params of the piece's model, or change sampling_seed")
+		return spoilt("was cut off: "+text.Excerpt(answer),
+			"raise max_tokens in the params of the piece's model, or change sampling_seed")
 	case reply.Finish == chat.Refused:
 		return spoilt("was a refusal: "+text.Excerpt(answer), "reword the corpus, or use another model")
 	case answer == "":
 		return spoilt("was empty", "change sampling_seed, or use another model")
 	}
-	c.messages, c.served = append(c.messages, chat.Message{Role: chat.Assistant, Content: answer}), reply.Served
+	c.messages = append(c.messages, chat.Message{Role: chat.Assistant, Content: answer})
+	c.served = reply.Served
 	c.usage = c.usage.Plus(reply.Usage)
 	return answer, nil
 }
@@ -133,7 +143,9 @@ func shuffled(c *corpus.Corpus, seed int) (questions []string) {
 		questions = append(questions, t.Question)
 	}
 	salt := strconv.Itoa(seed)
-	slices.SortStableFunc(questions, func(a, b string) int { return strings.Compare(seal.Hash(salt, a), seal.Hash(salt, b)) })
+	slices.SortStableFunc(questions, func(a, b string) int {
+		return strings.Compare(seal.Hash(salt, a), seal.Hash(salt, b))
+	})
 	return questions
 }
 

@@ -33,12 +33,15 @@ func Load(spec specs.Piece) (p *Piece, err error) {
 		return p, nil
 	}
 	if filepath.IsLocal(disk.Rel(spec.Corpus.Path, spec.File.Path)) {
-		return nil, fault.At(spec.File.Place, "lies inside its corpus, and a corpus may hold no piece").Hint("keep the piece in another folder")
+		return nil, fault.At(spec.File.Place, "lies inside its corpus, and a corpus may hold no piece").
+			Hint("keep the piece in another folder")
 	}
-	if p.Corpus, err = corpus.Load(spec.Corpus.Path); err != nil {
+	p.Corpus, err = corpus.Load(spec.Corpus.Path)
+	if err != nil {
 		return nil, fault.Within(spec.Corpus.Place, err)
 	}
-	if p.Model, err = provider.Load(*spec.Model); err != nil {
+	p.Model, err = provider.Load(*spec.Model)
+	if err != nil {
 		return nil, err
 	}
 	p.Recipe = seal.Seal{
@@ -75,12 +78,14 @@ func (p *Piece) Due() bool { return p.Corpus != nil && !disk.Exists(p.Path) }
 // Exclude refuses a corpus that holds an identity without its header.
 func (p *Piece) Exclude(identity, whose string) error {
 	const shortest = 24 // a few words may be in a tale by chance
-	if identity = text.Squeeze(identity); p.Corpus == nil || len(identity) < shortest {
+	identity = text.Squeeze(identity)
+	if p.Corpus == nil || len(identity) < shortest {
 		return nil
 	}
 	for _, t := range p.Corpus.Tales {
 		if strings.Contains(text.Squeeze(t.Text+" "+t.Question), identity) {
-			return fault.At(text.Path(t.Path), "holds the system text or piece of the arm %s, and no earlier identity may enter a ceremony", whose).
+			return fault.At(text.Path(t.Path),
+				"holds the system text or piece of the arm %s, and no earlier identity may enter a ceremony", whose).
 				Hint("take that text out of the corpus")
 		}
 	}
@@ -112,7 +117,8 @@ func Read(path string) (seal.Piece, error) {
 	}
 	piece, err := seal.Parse(file)
 	if err != nil {
-		return piece, held("restore the piece from git; a text that someone wrote or edited is an arm's system, not its piece", "%s: %v", text.Path(path), err)
+		const next = "restore the piece from git; a text that someone wrote or edited is an arm's system, not its piece"
+		return piece, held(next, "%s: %v", text.Path(path), err)
 	}
 	return piece, nil
 }
@@ -121,20 +127,24 @@ func Read(path string) (seal.Piece, error) {
 func (p *Piece) Check() (seal.Piece, error) {
 	name := text.Path(p.Path)
 	if !disk.Exists(p.Path) {
-		return seal.Piece{}, held("restore it, or give the piece a corpus so that a ceremony can make it", "the piece %s does not exist", name)
+		return seal.Piece{}, held("restore it, or give the piece a corpus so that a ceremony can make it",
+			"the piece %s does not exist", name)
 	}
 	piece, err := Read(p.Path)
 	if err != nil {
 		return piece, err
 	}
 	if changed := p.differences(piece.Seal); len(changed) > 0 {
-		return piece, held("put back what changed; or name a new file for the piece, and the next run makes it; or keep this piece by leaving only its file in the spec",
+		const next = "put back what changed; or name a new file for the piece, and the next run makes it; " +
+			"or keep this piece by leaving only its file in the spec"
+		return piece, held(next,
 			"%s was sealed with another %s than the spec now gives", name, strings.Join(changed, " and "))
 	}
 	if p.Deployed == "" {
 		return piece, nil
 	}
-	next := fmt.Sprintf("deploy the piece (%s prints it), or remove deployed if this arm is not running yet", text.Command("seal", "--text", name))
+	next := fmt.Sprintf("deploy the piece (%s prints it), or remove deployed if this arm is not running yet",
+		text.Command("seal", "--text", name))
 	if !disk.Exists(p.Deployed) {
 		return piece, held(next, "the deployed copy %s does not exist", text.Path(p.Deployed))
 	}
@@ -142,8 +152,11 @@ func (p *Piece) Check() (seal.Piece, error) {
 	if err != nil {
 		return piece, err
 	}
-	if running = strings.TrimSpace(running); running != piece.Text && running != strings.TrimSpace(piece.Format()) {
-		return piece, held(next, "the deployed copy %s differs from the piece %s, so the run would measure a text that is not running", text.Path(p.Deployed), name)
+	running = strings.TrimSpace(running)
+	if running != piece.Text && running != strings.TrimSpace(piece.Format()) {
+		return piece, held(next,
+			"the deployed copy %s differs from the piece %s, so the run would measure a text that is not running",
+			text.Path(p.Deployed), name)
 	}
 	return piece, nil
 }

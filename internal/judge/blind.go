@@ -27,7 +27,8 @@ func NewBlind(pieces, others, systems []string) Blind {
 	for _, name := range pieces {
 		for word := range strings.FieldsSeq(name) {
 			first, _ := utf8.DecodeRuneInString(word)
-			if word = strings.TrimFunc(word, unicode.IsPunct); unicode.IsUpper(first) && len(word) > 2 && word != "The" {
+			word = strings.TrimFunc(word, unicode.IsPunct)
+			if unicode.IsUpper(first) && len(word) > 2 && word != "The" {
 				names = append(names, word)
 			}
 		}
@@ -87,7 +88,8 @@ func midWord(s string, at int) bool {
 
 // Labelled reports whether a play takes a label. The others have no score, or the worst.
 func Labelled(play cell.Play) bool {
-	return play.Status == cell.Done && !play.Overflowed && !play.Leaked && (!play.Recorded || play.Text != "" || len(play.Events) > 0)
+	emptyRecord := play.Recorded && play.Text == "" && len(play.Events) == 0
+	return play.Status == cell.Done && !play.Overflowed && !play.Leaked && !emptyRecord
 }
 
 // Blank is a label of the play as it stands, yet to be filled in.
@@ -112,7 +114,12 @@ func Ticket(blank cell.Label) string {
 
 // Item is all that a labeller gets of a play.
 func (b Blind) Item(s *scene.Scene, r *scene.Rubric, play cell.Play) Item {
-	item := Item{Rubric: r, Fields: s.Show(r, play), Draw: seal.Hash(play.Scene, play.CaseID, fmt.Sprint(play.Seed), r.Hash), Likely: s.LikelyLabel(r, play)}
+	item := Item{
+		Rubric: r,
+		Fields: s.Show(r, play),
+		Draw:   seal.Hash(play.Scene, play.CaseID, fmt.Sprint(play.Seed), r.Hash),
+		Likely: s.LikelyLabel(r, play),
+	}
 	for i, f := range item.Fields {
 		if f.ArmsOwn() {
 			item.Fields[i].Text = b.Hide(f.Text)

@@ -22,11 +22,13 @@ func parse(r *scene.Rubric, reply, material string) (label, reason string) {
 		start := strings.IndexByte(rest, '{')
 		if start < 0 {
 			break
-		} else if n == 1000 {
+		}
+		if n == 1000 {
 			return "", "the answer is not one JSON object"
 		}
 		a, size := readObject(rest[start:])
-		if rest = rest[start+max(size, 1):]; a.labels != nil {
+		rest = rest[start+max(size, 1):]
+		if a.labels != nil {
 			found = append(found, a)
 		}
 	}
@@ -52,12 +54,16 @@ func parse(r *scene.Rubric, reply, material string) (label, reason string) {
 // quoted needs less likeness in an object that stands among prose.
 func quoted(a answer, material string, alone bool) bool {
 	bare := func(s string) string {
-		return strings.ToLower(strings.NewReplacer(`"`, "", `'`, "", `\`, "").Replace(strings.Join(strings.Fields(s), "")))
+		unspaced := strings.Join(strings.Fields(s), "")
+		return strings.ToLower(strings.NewReplacer(`"`, "", `'`, "", `\`, "").Replace(unspaced))
 	}
-	material, label, reason := bare(material), bare("label:"+a.labels[0]), bare(a.reason)
+	material = bare(material)
+	label := bare("label:" + a.labels[0])
+	reason := bare(a.reason)
 	if alone && reason == "" {
 		return strings.Contains(material, bare(a.raw))
-	} else if alone {
+	}
+	if alone {
 		reason = "reason:" + reason
 	}
 	return strings.Contains(material, label) && strings.Contains(material, reason)

@@ -66,7 +66,8 @@ func (c *Cmd) Start() error {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := c.Cmd.Start()
-		if result <- err; err == nil {
+		result <- err
+		if err == nil {
 			<-c.ended
 		}
 	}()

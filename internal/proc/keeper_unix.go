@@ -37,7 +37,9 @@ type order struct {
 type duties map[duty]bool
 
 func (d duties) note(o order) {
-	if d[o.Duty] = true; !o.Due {
+	if o.Due {
+		d[o.Duty] = true
+	} else {
 		delete(d, o.Duty)
 	}
 }
@@ -77,10 +79,12 @@ func tell(d duty, due bool) {
 	keeper.Lock()
 	defer keeper.Unlock()
 	o := order{d, due}
-	if keeper.due.note(o); keeper.orders != nil && keeper.orders.Encode(o) == nil {
+	keeper.due.note(o)
+	if keeper.orders != nil && keeper.orders.Encode(o) == nil {
 		return
 	}
-	if keeper.orders = startKeeper(); keeper.orders != nil {
+	keeper.orders = startKeeper()
+	if keeper.orders != nil {
 		for d := range keeper.due {
 			_ = keeper.orders.Encode(order{d, true}) // the next order finds the fault
 		}

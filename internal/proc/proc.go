@@ -76,8 +76,10 @@ func Run(ctx context.Context, dir string, argv []string, stdin []byte) (stdout, 
 		return "", "", err
 	}
 	out, log := &capped{stop: stop}, &Log{}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), out, log
-	if err = cmd.Start(); err != nil {
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stdout, cmd.Stderr = out, log
+	err = cmd.Start()
+	if err != nil {
 		err = StartError{fmt.Errorf("cannot run %q: %w", argv[0], unwrapPath(err))}
 	} else {
 		err = Wait(cmd)

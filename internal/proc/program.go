@@ -74,7 +74,9 @@ func (e Edited) Error() string { return text.Path(string(e)) + " changed while t
 // cell, so an edit would mix two versions in one run.
 func (p *Program) Unchanged() error {
 	for _, f := range p.files {
-		if info, err := os.Stat(f.path); err == nil && info.Size() == f.info.Size() && info.ModTime().Equal(f.info.ModTime()) {
+		info, err := os.Stat(f.path)
+		untouched := err == nil && info.Size() == f.info.Size() && info.ModTime().Equal(f.info.ModTime())
+		if untouched {
 			continue
 		}
 		if now, err := readFile(f.path); err != nil || now.hash != f.hash {

@@ -38,14 +38,17 @@ func killStrays(c *Cmd) {
 
 // sweep lists again until nothing is new, as a process may fork while it looks.
 func sweep(entry string, list func() []int) {
-	needle, seen := []byte("\x00"+entry), map[int]bool{}
+	needle := []byte("\x00" + entry)
+	seen := map[int]bool{}
 	for round, news := 0, true; news && round < 100; round++ {
 		news = false
 		for _, id := range list() {
 			if seen[id] {
 				continue
 			}
-			if seen[id], news = true, true; !bytes.Contains(environment(id), needle) {
+			seen[id] = true
+			news = true
+			if !bytes.Contains(environment(id), needle) {
 				continue
 			}
 			// The handle is to one process, so after a second look no reuse of its id can mislead.
@@ -65,11 +68,13 @@ func environment(id int) []byte {
 		entries, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", id))
 		if err != nil {
 			break
-		} else if len(entries) > 0 {
+		}
+		if len(entries) > 0 {
 			return append([]byte{0}, entries...)
 		}
 		// In the middle of an exec it reads as empty.
-		if settled++; loading(id) {
+		settled++
+		if loading(id) {
 			settled = 0
 			time.Sleep(time.Millisecond)
 		}

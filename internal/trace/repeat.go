@@ -43,7 +43,8 @@ func unversioned(c Call) (arguments, result string) {
 		if strings.Count(number, ".") > 2 {
 			return found // an address
 		}
-		if result = strings.ReplaceAll(result, found, m[1]); strings.Contains(number, ".") {
+		result = strings.ReplaceAll(result, found, m[1])
+		if strings.Contains(number, ".") {
 			result = strings.ReplaceAll(result, number, "")
 		}
 		return m[1]
@@ -53,7 +54,11 @@ func unversioned(c Call) (arguments, result string) {
 
 // version is a suffix such as _v2, -1.2.3, @2.0 or ==1.4. A bare number is an
 // id, such as an order's, and is not one.
-var version = regexp.MustCompile(`(?i)([\pL\d])([-_.@]v\d{1,2}(?:\.\d+)*\b|(?:@|[=~>]=)\d{1,4}(?:\.\d+)+|@\d{1,2}\b|-\d{1,3}(?:\.\d+){2,})`)
+var version = regexp.MustCompile(`(?i)([\pL\d])(` +
+	`[-_.@]v\d{1,2}(?:\.\d+)*\b` +
+	`|(?:@|[=~>]=)\d{1,4}(?:\.\d+)+` +
+	`|@\d{1,2}\b` +
+	`|-\d{1,3}(?:\.\d+){2,})`)
 
 // flatten spells JSON with its keys in order and its strings unescaped.
 func flatten(arguments string) string {

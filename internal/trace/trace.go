@@ -23,11 +23,11 @@ type Call struct {
 // Count returns the process axes of a cell. cutShort says that the last turn
 // left work undone.
 func Count(events []cell.Event, cutShort bool) map[string]float64 {
-	counts := map[string]float64{}
+	counts := map[string]float64{cell.ToolCalls: 0, cell.BadCalls: 0, cell.Repeats: 0}
 	counts[cell.Turns], counts[cell.IdleTurns] = turns(events, cutShort)
-	counts[cell.ToolCalls], counts[cell.BadCalls], counts[cell.Repeats] = 0, 0, 0
 	for _, c := range Calls(events) {
-		if counts[cell.ToolCalls]++; c.Bad {
+		counts[cell.ToolCalls]++
+		if c.Bad {
 			counts[cell.BadCalls]++
 		}
 		if c.Repeats >= 0 {
@@ -41,10 +41,17 @@ func Count(events []cell.Event, cutShort bool) map[string]float64 {
 // left out, a part that only hid a habit would pass for one that cured it.
 func CountAsides(counts map[string]float64, asides []cell.Aside) {
 	for _, a := range asides {
-		for axis, is := range map[string]bool{cell.Turns: a.Seconds != nil, cell.ToolCalls: a.Type == cell.ToolCall, cell.BadCalls: a.Bad, cell.Repeats: a.Repeat} {
-			if is {
-				counts[axis]++
-			}
+		if a.Seconds != nil {
+			counts[cell.Turns]++
+		}
+		if a.Type == cell.ToolCall {
+			counts[cell.ToolCalls]++
+		}
+		if a.Bad {
+			counts[cell.BadCalls]++
+		}
+		if a.Repeat {
+			counts[cell.Repeats]++
 		}
 	}
 }
@@ -59,8 +66,10 @@ func turns(events []cell.Event, cutShort bool) (all, idle float64) {
 			talking = false // its work was over
 		}
 		if own(e) {
-			if !own(before) || !acts && before.Type != cell.Reasoning {
-				if all++; talking {
+			newTurn := !own(before) || !acts && before.Type != cell.Reasoning
+			if newTurn {
+				all++
+				if talking {
 					idle++
 				}
 				talking = true
@@ -85,17 +94,22 @@ func Calls(events []cell.Event) (calls []Call) {
 	for step, e := range events {
 		switch e.Type {
 		case cell.Episode:
-			episodes[len(calls)], waiting = true, nil
+			episodes[len(calls)] = true
+			waiting = nil
 		case cell.ToolCall:
 			if step > 0 && events[step-1].Type != cell.ToolCall && events[step-1].Type != cell.ToolResult {
 				waiting = nil // calls of an earlier turn were never answered
 			}
 			waiting = append(waiting, len(calls))
-			calls = append(calls, Call{Step: step, Tool: e.Tool, Arguments: e.Content, Bad: e.Bad || e.Tool == "" || brokenJSON(e.Content)})
+			bad := e.Bad || e.Tool == "" || brokenJSON(e.Content)
+			calls = append(calls, Call{Step: step, Tool: e.Tool, Arguments: e.Content, Bad: bad})
 		case cell.ToolResult:
-			if i := slices.IndexFunc(waiting, func(n int) bool { return e.Tool == "" || calls[n].Tool == e.Tool }); i >= 0 {
+			answered := func(n int) bool { return e.Tool == "" || calls[n].Tool == e.Tool }
+			if i := slices.IndexFunc(waiting, answered); i >= 0 {
 				c := &calls[waiting[i]]
-				c.Result, c.Bad, waiting = e.Content, c.Bad || e.Bad || complaint.MatchString(e.Content), slices.Delete(waiting, i, i+1)
+				c.Result = e.Content
+				c.Bad = c.Bad || e.Bad || complaint.MatchString(e.Content)
+				waiting = slices.Delete(waiting, i, i+1)
 			}
 		}
 	}
@@ -110,8 +124,10 @@ func Calls(events []cell.Event) (calls []Call) {
 }
 
 // complaint is how harnesses begin the answer to a call that they could not run.
-var complaint = regexp.MustCompile(`(?i)^\W*(tool_use_error\W+)?(\w*error\W+)?(unknown (tool|action|function)|no such tool|tool \S+ (not found|does not exist)|` +
-	`invalid (tool )?(arguments|parameters)|InputValidationError|\S+\(\) (got an unexpected keyword|missing \d+ required))`)
+var complaint = regexp.MustCompile(`(?i)^\W*(tool_use_error\W+)?(\w*error\W+)?(` +
+	`unknown (tool|action|function)|no such tool|tool \S+ (not found|does not exist)|` +
+	`invalid (tool )?(arguments|parameters)|InputValidationError|` +
+	`\S+\(\) (got an unexpected keyword|missing \d+ required))`)
 
 // brokenJSON spares arguments that were never meant as JSON, such as a shell's line.
 func brokenJSON(arguments string) bool {

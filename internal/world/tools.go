@@ -20,13 +20,15 @@ func (w *World) compileTools() error {
 	w.schemas = map[string]*shape.Schema{}
 	for i, t := range w.Tools {
 		if _, twice := w.schemas[t.Name]; twice || !toolName.MatchString(t.Name) {
-			return fault.At(w.Name, "%s will not do as a tool's name", text.Excerpt(t.Name)).Hint("give each its own, of up to 64 letters, digits, _ and -")
+			return fault.At(w.Name, "%s will not do as a tool's name", text.Excerpt(t.Name)).
+				Hint("give each its own, of up to 64 letters, digits, _ and -")
 		}
 		schema, err := shape.Compile(string(t.Parameters))
 		if err != nil {
 			return fault.Within(w.Name+": the parameters of "+t.Name, err)
 		}
-		w.schemas[t.Name], w.Tools[i].Parameters = schema, json.RawMessage(seal.Canonical(t.Parameters))
+		w.schemas[t.Name] = schema
+		w.Tools[i].Parameters = json.RawMessage(seal.Canonical(t.Parameters))
 	}
 	return nil
 }
@@ -39,7 +41,8 @@ func (w *World) arguments(tool, written string) (arguments map[string]any, compl
 		for _, t := range w.Tools {
 			names = append(names, t.Name)
 		}
-		return nil, fmt.Sprintf("Error: there is no tool named %q. The tools are: %s.", text.Head(tool, 100), strings.Join(names, ", "))
+		return nil, fmt.Sprintf("Error: there is no tool named %q. The tools are: %s.",
+			text.Head(tool, 100), strings.Join(names, ", "))
 	}
 	if json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(written), "{}")), &arguments) != nil || arguments == nil {
 		return nil, fmt.Sprintf("Error: the arguments of %s are not a valid JSON object.", tool)

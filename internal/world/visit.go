@@ -24,7 +24,8 @@ type Visit struct {
 // Enter starts a cell.
 func (w *World) Enter(ctx context.Context, seed int, row map[string]any) (*Visit, error) {
 	o, err := w.Start(ctx, seed, row)
-	return &Visit{world: w, state: o.State, events: []cell.Event{{Role: chat.User, Type: cell.Message, Content: o.Task}}}, err
+	task := cell.Event{Role: chat.User, Type: cell.Message, Content: o.Task}
+	return &Visit{world: w, state: o.State, events: []cell.Event{task}}, err
 }
 
 // Tools are the world's.
@@ -72,17 +73,26 @@ func (v *Visit) act(ctx context.Context, turn []cell.Event) (results []cell.Even
 		if !over && v.calls == v.world.Budget {
 			v.ending = cell.Spent
 		}
-		if turn[i].Type, turn[i].Bad = cell.DroppedCall, false; over || v.ending != "" {
+		if over || v.ending != "" {
+			turn[i].Type = cell.DroppedCall
+			turn[i].Bad = false
 			continue
 		}
 		arguments, complaint := v.world.arguments(call.Tool, call.Content)
-		turn[i].Type, turn[i].Bad, last = cell.ToolCall, complaint != "", outcome{Reply: complaint}
-		if v.calls++; complaint == "" {
-			if last, err = v.move(ctx, "step", "call", map[string]any{"name": call.Tool, "arguments": arguments}); err != nil {
+		bad := complaint != ""
+		turn[i].Type = cell.ToolCall
+		turn[i].Bad = bad
+		v.calls++
+		if bad {
+			last = outcome{Reply: complaint}
+		} else {
+			last, err = v.move(ctx, "step", "call", map[string]any{"name": call.Tool, "arguments": arguments})
+			if err != nil {
 				return results, last, err
 			}
 		}
-		results = append(results, cell.Event{Role: chat.Result, Type: cell.ToolResult, Tool: call.Tool, Content: last.Reply, Bad: complaint != ""})
+		result := cell.Event{Role: chat.Result, Type: cell.ToolResult, Tool: call.Tool, Content: last.Reply, Bad: bad}
+		results = append(results, result)
 	}
 	return results, last, nil
 }
@@ -99,7 +109,8 @@ func (v *Visit) hear(ctx context.Context, turn []cell.Event) (answer []cell.Even
 		}
 	}
 	last, err = v.move(ctx, "say", "text", said)
-	switch v.talks++; {
+	v.talks++
+	switch {
 	case err != nil || last.Done:
 	case v.talks >= v.world.Budget, v.calls == v.world.Budget && last.Task == "":
 		v.ending = cell.Spent
@@ -110,7 +121,8 @@ func (v *Visit) hear(ctx context.Context, turn []cell.Event) (answer []cell.Even
 }
 
 func (v *Visit) move(ctx context.Context, function, name string, value any) (o outcome, err error) {
-	if err = v.world.eval(ctx, function, map[string]any{"state": v.state, name: value}, &o); err == nil {
+	err = v.world.eval(ctx, function, map[string]any{"state": v.state, name: value}, &o)
+	if err == nil {
 		v.state = o.State
 	}
 	return o, err
@@ -158,8 +170,10 @@ func (v *Visit) Rehearse(ctx context.Context, well bool) (turn chat.Message, err
 	}
 	err = v.world.eval(ctx, "plays", map[string]any{"name": name, "state": v.state, "events": v.seen()}, &moves)
 	for i, m := range moves {
-		if turn.Content = strings.TrimSpace(turn.Content + "\n" + m.Text); m.Name != "" {
-			turn.Calls = append(turn.Calls, chat.Call{ID: fmt.Sprint("call-", len(v.events), "-", i), Name: m.Name, Arguments: seal.Canonical(m.Arguments)})
+		turn.Content = strings.TrimSpace(turn.Content + "\n" + m.Text)
+		if m.Name != "" {
+			id := fmt.Sprint("call-", len(v.events), "-", i)
+			turn.Calls = append(turn.Calls, chat.Call{ID: id, Name: m.Name, Arguments: seal.Canonical(m.Arguments)})
 		}
 	}
 	return turn, err

@@ -42,12 +42,16 @@ type World struct {
 
 // Load reads the world at an absolute path under root, or one of the standard battery by its name.
 func Load(root, path string) (*World, error) {
-	w, from, name := &World{Name: path}, root, path
+	w := &World{Name: path}
+	from, name := root, path
 	if filepath.IsAbs(path) {
-		w.Name, from, name = text.Path(path), filepath.Dir(path), "./"+filepath.Base(path)
+		w.Name = text.Path(path)
+		from, name = filepath.Dir(path), "./"+filepath.Base(path)
 	}
+	source := "local world = import " + strconv.Quote(name) + ";\n" + driver
 	var err error
-	if w.program, err = jsonnet.Parse(root, filepath.Join(from, driverName), "local world = import "+strconv.Quote(name)+";\n"+driver); err != nil {
+	w.program, err = jsonnet.Parse(root, filepath.Join(from, driverName), source)
+	if err != nil {
 		return nil, err
 	}
 	w.Hash = seal.Hash(w.program.Texts[1:]...)
@@ -56,7 +60,8 @@ func Load(root, path string) (*World, error) {
 	}
 	for _, axis := range w.Axes {
 		if cell.BuiltIn(axis) {
-			return nil, fault.At(w.Name, "has an axis named %s, which is measured for every cell", axis).Hint("give it another name")
+			return nil, fault.At(w.Name, "has an axis named %s, which is measured for every cell", axis).
+				Hint("give it another name")
 		}
 	}
 	return w, w.compileTools()
@@ -82,11 +87,14 @@ func (w *World) eval(ctx context.Context, function string, arguments map[string]
 	})()
 	out, err := w.program.Eval(patient, map[string]any{"call": function, "with": arguments})
 	if runaway, ok := errors.AsType[limit.Runaway](err); ok {
-		return Broken{fault.At(w.Name, "in %s, %v", strings.Replace(function, "describe", "its fields", 1), runaway).
-			Hint("look for an endless or enormous loop in the world. Finished cells are kept in the run's folder"), true}
-	} else if mistake, ok := errors.AsType[jsonnet.Mistake](err); ok {
+		mistake := fault.At(w.Name, "in %s, %v", strings.Replace(function, "describe", "its fields", 1), runaway).
+			Hint("look for an endless or enormous loop in the world. Finished cells are kept in the run's folder")
+		return Broken{mistake, true}
+	}
+	if mistake, ok := errors.AsType[jsonnet.Mistake](err); ok {
 		return Broken{w.reword(mistake.Error()), false}
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return json.Unmarshal([]byte(out), result)
@@ -137,7 +145,8 @@ func (w *World) Replay(ctx context.Context, seed int, row map[string]any, events
 	}
 	for step := range max(len(events), len(v.events)) {
 		if stored, replayed := spell(events, step), spell(v.events, step); stored != replayed {
-			return nil, Departure(fmt.Sprintf("the event at step %d is %s, and the world gives %s", step, text.Head(stored, 200), text.Head(replayed, 200)))
+			return nil, Departure(fmt.Sprintf("the event at step %d is %s, and the world gives %s",
+				step, text.Head(stored, 200), text.Head(replayed, 200)))
 		}
 	}
 	return v, nil
