@@ -225,7 +225,7 @@ func (b *board) todo() (play, score []int) {
 		task := n / b.arms
 		i := task*b.arms + (n+task+1)%b.arms
 		switch c := b.cells[i]; {
-		case !b.asked(i), c.status == cell.Lost && (b.stopped[i%b.arms] != 0 || b.plan.Arms[i%b.arms].Recorded()): // decided, or not in the results
+		case !b.asked(i), c.status == cell.Lost && (b.stopped[i%b.arms] != 0 || b.plan.Arms[i%b.arms].Traits().Recorded): // decided, or not in the results
 		case c.status == "":
 			play = append(play, i)
 		case c.status == cell.Lost:

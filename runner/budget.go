@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/provider"
@@ -21,7 +20,7 @@ func (l *line) payer(who int) (name, hash string, model *provider.Model) {
 	if who == len(l.Arms) {
 		return "the judge", l.Judge.Hash, l.Judge.Model
 	}
-	return l.Arms[who].Name, l.Arms[who].Hash, l.Arms[who].Model
+	return l.Arms[who].Name, l.Arms[who].Hash, l.Arms[who].Needs().Model
 }
 
 // affordable holds a run whose spending could not be counted, and one that is
@@ -38,7 +37,7 @@ func (l *line) affordable() error {
 	for _, o := range outlays {
 		_, _, model := l.payer(o.payer)
 		switch {
-		case o.payer < len(l.Arms) && l.Arms[o.payer].Kind == arm.CommandKind:
+		case o.payer < len(l.Arms) && !l.Arms[o.payer].Traits().GivesUsage:
 			return l.uncountable(o.payer, `set output: "json" on it, and have it print its usage`)
 		case l.Spec.Budget.USD > 0 && model != nil && model.Price == nil && o.Cost == nil:
 			return l.uncountable(o.payer, "give its model a price: {input, output}, in dollars for a million tokens, or zeros if it is free")
@@ -107,7 +106,7 @@ func (l *line) openPurse() error {
 		l.purse.spent = amount{}
 	}
 	for who, a := range l.Arms {
-		l.purse.payers[who].free = a.Recorded()
+		l.purse.payers[who].free = a.Traits().Recorded
 	}
 	for _, i := range l.cellsWhere(func(c summary) bool { return c.status != "" }) {
 		play, _, err := l.journal.Cell(l.board.key(i))
@@ -115,7 +114,7 @@ func (l *line) openPurse() error {
 			return err
 		}
 		// It was played before its model had a price, and its split into input and output is not kept.
-		if m := l.Arms[i%l.board.arms].Model; m != nil && m.Price != nil && play.Cost == nil && play.Tokens != nil {
+		if m := l.Arms[i%l.board.arms].Needs().Model; m != nil && m.Price != nil && play.Cost == nil && play.Tokens != nil {
 			play.Cost = new(*play.Tokens * max(m.Price.Input, m.Price.Output) / 1e6)
 			l.purse.spent[1] += *play.Cost
 		}

@@ -124,7 +124,7 @@ func (l *line) complete() error {
 			causes = append(causes, cause)
 		}
 		kind := l.board.cells[i].status
-		if l.Arms[i%l.board.arms].Recorded() {
+		if l.Arms[i%l.board.arms].Traits().Recorded {
 			kind = notInResults
 		} else if l.board.cells[i].broken {
 			kind = brokeWorld

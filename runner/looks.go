@@ -107,7 +107,7 @@ func (l *line) remaining() []int {
 		if !b.mayPlay(i) {
 			continue
 		}
-		if c.status == "" || c.status == cell.Lost && !l.Arms[i%b.arms].Recorded() {
+		if c.status == "" || c.status == cell.Lost && !l.Arms[i%b.arms].Traits().Recorded {
 			left[i%b.arms]++
 		}
 		for _, r := range b.task(i).Scene.Rubrics {

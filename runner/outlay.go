@@ -27,16 +27,16 @@ func (l *line) outlays() (all []Outlay) {
 func (l *line) outlay(who int, cells float64) Outlay {
 	name, _, model := l.payer(who)
 	o := Outlay{Arm: name, Calls: int(cells), payer: who}
-	if who < len(l.Arms) && l.Arms[who].Recorded() {
-		if o.Calls, o.Measured, o.Basis = 0, true, "its results are read from a file"; l.Arms[who].Produces() {
+	if who < len(l.Arms) && l.Arms[who].Traits().Recorded {
+		if o.Calls, o.Measured, o.Basis = 0, true, "its results are read from a file"; l.Arms[who].Traits().MakesOwnCalls {
 			o.Basis = "its benchmark makes calls of its own, which no budget counts"
 		}
 		return o
 	}
 	usage, where := l.measured(who)
-	if o.Basis = "as in " + where; where == "" && model != nil && who < len(l.Arms) && l.Arms[0].Model != nil {
+	if o.Basis = "as in " + where; where == "" && model != nil && who < len(l.Arms) && l.Arms[0].Needs().Model != nil {
 		// A changed prompt costs about what the incumbent does, but another model need not.
-		if usage, where = l.measured(0); !reflect.DeepEqual(model.Price, l.Arms[0].Model.Price) || model.Price == nil && model.Name != l.Arms[0].Model.Name {
+		if usage, where = l.measured(0); !reflect.DeepEqual(model.Price, l.Arms[0].Needs().Model.Price) || model.Price == nil && model.Name != l.Arms[0].Needs().Model.Name {
 			usage.Cost = nil
 		}
 		o.Basis = "not measured itself: as the incumbent in " + where

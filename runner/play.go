@@ -7,7 +7,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/cast"
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/proc"
@@ -91,8 +91,8 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 	if err := l.cast.Open(ctx); err != nil {
 		return err
 	}
-	err := l.cast.Produce(ctx, l.dir, l.journal.Header != nil)
-	if _, shown := errors.AsType[cast.Shown](err); shown {
+	err := l.cast.Produce(ctx, l.journal.Header != nil)
+	if _, shown := errors.AsType[arm.Shown](err); shown {
 		l.header.ID = rand.Text()
 		err = cmp.Or(l.start(), err)
 	}

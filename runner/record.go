@@ -84,7 +84,7 @@ func (l *line) stamps() []string {
 	}
 	counted := func(name string, n int) { add(n > 0, fmt.Sprint(name, "=", n)) }
 	for _, a := range l.Arms {
-		add(a.Simulated() || l.cast.Pieces[a.Name].Model == "simulated", "simulated")
+		add(a.Traits().Simulated || l.cast.Pieces[a.Name].Model == "simulated", "simulated")
 	}
 	brought, allSeen := l.recordedStamps()
 	for _, stamp := range brought {

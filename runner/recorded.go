@@ -21,7 +21,7 @@ func (l *line) origin(arm int) *results.Origin {
 			return h.Arms[i].Origin
 		}
 	}
-	return l.cast.Origin(l.Arms[arm])
+	return l.cast.Origins()[arm]
 }
 
 // provenance holds recorded results that a gate cannot rest on. It runs before
@@ -85,7 +85,7 @@ func (l *line) early(o *results.Origin) bool {
 // recordedStamps are the caveats that recorded arms bring with them.
 func (l *line) recordedStamps() (stamps []string, allSeen bool) {
 	for arm, a := range l.Arms {
-		if a.Recorded() {
+		if a.Traits().Recorded {
 			stamps = append(stamps, "recorded")
 		}
 		if o := l.origin(arm); o != nil {

@@ -37,7 +37,7 @@ func (l *line) setpoints(ctx context.Context) error {
 		return l.vouch()
 	}
 	doubted := slices.DeleteFunc(l.journal.Unvouched(), func(key cell.Key) bool {
-		return slices.ContainsFunc(l.Arms, func(a *arm.Arm) bool { return a.Name == key.Arm && a.Recorded() })
+		return slices.ContainsFunc(l.Arms, func(a *arm.Arm) bool { return a.Name == key.Arm && a.Traits().Recorded })
 	})
 	if len(doubted) == 0 {
 		return h

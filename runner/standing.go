@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/gates"
-	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -15,7 +14,7 @@ func (l *line) standing() bool { return l.gate != nil && l.gate.Standing }
 // unchanged reports whether a candidate is the incumbent's own model arm under
 // a standing gate. A command may reach files that nobody listed, so it never is.
 func (l *line) unchanged(i int) bool {
-	return l.standing() && i > 0 && l.Arms[i].Kind == arm.ModelKind && l.Arms[i].Hash == l.Arms[0].Hash
+	return l.standing() && i > 0 && !l.Arms[i].Traits().Opaque && l.Arms[i].Hash == l.Arms[0].Hash
 }
 
 // passesUnplayed reports whether a rule is true of a candidate by identity.

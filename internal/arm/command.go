@@ -1,158 +1,153 @@
 package arm
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/specs"
 )
 
-type commandPlayer struct {
-	*Arm
-	keys provider.Keys // a command inherits them, and may print them
+// A command arm is a program that is run once for each cell.
+var commandArm = definition{
+	matches: func(spec specs.Arm) bool { return len(spec.Command) > 0 },
+	load:    loadCommand,
+	stored:  []Traits{commandTraits, reportingTraits},
 }
 
-// stdin never holds the expected answer.
-type stdin struct {
-	Scene        string         `json:"scene"`
-	CaseID       string         `json:"case_id"`
-	Seed         int            `json:"seed"`
-	SamplingSeed int            `json:"sampling_seed"`
-	System       string         `json:"system"`
-	History      []chat.Message `json:"history,omitempty"`
-	Input        string         `json:"input"`
+var (
+	commandTraits = Traits{Name: "command", Opaque: true}
+	// reportingTraits are those of a command with output: "json".
+	reportingTraits = Traits{Name: "reporting", Opaque: true, GivesUsage: true, GivesEvents: true, GivesScores: true}
+)
+
+type commandKind struct {
+	program *proc.Program
+	reports bool // its stdout is a report, and not the reply alone
+}
+
+func loadCommand(spec specs.Arm, _ Given) (Kind, error) {
+	program, err := proc.NewProgram(spec.Dir, spec.Command, spec.Files)
+	if err != nil {
+		return nil, fault.Within(spec.Place, err)
+	}
+	return commandKind{program: program, reports: spec.Output == "json"}, nil
+}
+
+func (k commandKind) Identity() []string {
+	if k.reports {
+		return []string{"command", k.program.Hash, "json"}
+	}
+	return []string{"command", k.program.Hash}
+}
+
+func (k commandKind) Traits() Traits {
+	if k.reports {
+		return reportingTraits
+	}
+	return commandTraits
+}
+
+func (k commandKind) Needs() Needs { return Needs{Program: k.program} }
+
+func (k commandKind) Open(_ context.Context, env Env) (cell.Player, error) {
+	return commandPlayer{commandKind: k, system: env.system, keys: env.Pool.Keys}, nil
+}
+
+type commandPlayer struct {
+	commandKind
+	system string
+	keys   provider.Keys // a command inherits them, and may print them
 }
 
 func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), History: len(job.History), Opaque: true}
-	var in strings.Builder
-	enc := json.NewEncoder(&in)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(stdin{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, p.System, job.History, job.Input}); err != nil {
+	play := cell.Play{
+		Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), History: len(job.History), Opaque: true,
+	}
+	stdin, err := p.stdin(job)
+	if err != nil {
 		return play, err
 	}
 	began := time.Now()
-	stdout, stderr, err := p.program.Run(ctx, job.Dir, []byte(in.String()))
+	stdout, stderr, failure := p.program.Run(ctx, job.Dir, stdin)
 	play.Seconds = time.Since(began).Seconds()
-	if edited := p.Unchanged(); edited != nil {
-		return play, edited
-	}
-	if _, ok := errors.AsType[proc.StartError](err); ok {
-		return play, &chat.Loss{Cause: err.Error(), Way: "check that the program can run; a script needs a #! line", Fatal: true}
-	} else if err != nil && ctx.Err() != nil {
-		return play, ctx.Err()
-	}
 
 	if decoded, err := text.Decode([]byte(stdout)); err == nil {
 		stdout = decoded
 	}
+	if p.reports && failure != nil {
+		play.Usage = spentBy(stdout)
+	}
+	if edited := p.program.Unchanged(); edited != nil {
+		return play, edited
+	}
+	if _, ok := errors.AsType[proc.StartError](failure); ok {
+		const way = "check that the program can run; a script needs a #! line"
+		return play, &chat.Loss{Cause: failure.Error(), Way: way, Fatal: true}
+	}
+	if failure != nil && ctx.Err() != nil {
+		return play, ctx.Err()
+	}
+
 	struck := p.keys.FromReply(stdout)
 	play.Leaked = struck != stdout
-	if stdout = strings.ToValidUTF8(struck, "\ufffd"); err == nil && p.Reports() {
-		stdout, err = readReport(&play, stdout)
-	} else {
-		stdout = strings.TrimRight(stdout, "\n")
+	if failure == nil {
+		failure = p.read(&play, strings.ToValidUTF8(struck, "\ufffd"))
 	}
-	if err != nil {
-		play.Status, play.Reason = cell.Failed, "the command failed: "+err.Error()
+	if failure != nil {
+		play.Status, play.Reason = cell.Failed, "the command failed: "+failure.Error()
 		if words := text.Tail(p.keys.FromError(stderr), 300); words != "" {
 			play.Reason += "; stderr ends: " + words
 		}
-		return play, nil
-	}
-	var reasoning string
-	play.Text, reasoning = chat.SplitThinking(stdout)
-	// An arm's own events may already end with its answer.
-	if last := play.Events[len(play.Events)-1]; play.Opaque || stdout != "" && (last.Role != chat.Assistant || last.Content != stdout) {
-		play.Events = append(play.Events, cell.Turn(chat.Reply{Text: play.Text, Reasoning: reasoning, Usage: play.Usage, Seconds: play.Seconds})...)
 	}
 	return play, nil
 }
 
-// report is the stdout of a command with output: "json".
-type report struct {
-	Text   *string
-	Scores map[string]any
-	Events []struct {
-		cell.Event
-		Content json.RawMessage `json:"content"`
-	}
-	Usage struct {
-		chat.Usage
-		Total      *float64 `json:"total_tokens"`
-		Prompt     float64  `json:"prompt_tokens"`
-		Completion float64  `json:"completion_tokens"`
-		Input      float64  `json:"input_tokens"`
-		Output     float64  `json:"output_tokens"`
-	}
+// stdin never holds the expected answer.
+func (p commandPlayer) stdin(job cell.Job) ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(struct {
+		Scene        string         `json:"scene"`
+		CaseID       string         `json:"case_id"`
+		Seed         int            `json:"seed"`
+		SamplingSeed int            `json:"sampling_seed"`
+		System       string         `json:"system"`
+		History      []chat.Message `json:"history,omitempty"`
+		Input        string         `json:"input"`
+	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, p.system, job.History, job.Input})
+	return data.Bytes(), err
 }
 
-// eventTypes are ours, by their own names and by those of the model APIs.
-var eventTypes = map[string]string{
-	"": cell.Message, "text": cell.Message, cell.Message: cell.Message, cell.Episode: cell.Episode,
-	"thinking": cell.Reasoning, cell.Reasoning: cell.Reasoning,
-	"tool_use": cell.ToolCall, "function_call": cell.ToolCall, cell.ToolCall: cell.ToolCall,
-	"function_call_output": cell.ToolResult, cell.ToolResult: cell.ToolResult,
-}
+// read fills in a play from the stdout of a command that exited 0.
+func (p commandPlayer) read(play *cell.Play, stdout string) (err error) {
+	answer := strings.TrimRight(stdout, "\n")
+	if p.reports {
+		answer, err = readReport(play, stdout)
+		if err != nil {
+			play.Usage = spentBy(stdout)
+			return err
+		}
+	}
+	var reasoning string
+	play.Text, reasoning = chat.SplitThinking(answer)
 
-// readReport fills in a play, and returns its text.
-func readReport(play *cell.Play, stdout string) (string, error) {
-	var r report
-	err := json.Unmarshal([]byte(stdout), &r)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return "", fmt.Errorf("in its JSON, %s cannot be a %s", strings.ToLower(wrong.Field), wrong.Value)
+	// An arm's own events may already end with its answer.
+	last := play.Events[len(play.Events)-1]
+	endsWithAnswer := answer == "" || last.Role == chat.Assistant && last.Content == answer
+	if play.Opaque || !endsWithAnswer {
+		reply := chat.Reply{Text: play.Text, Reasoning: reasoning, Usage: play.Usage, Seconds: play.Seconds}
+		play.Events = append(play.Events, cell.Turn(reply)...)
 	}
-	if err != nil || r.Text == nil && r.Scores == nil && r.Events == nil && r.Usage == (report{}).Usage {
-		return "", fmt.Errorf("stdout is not one JSON object of text, scores, events and usage: %s", text.Excerpt(stdout))
-	}
-	play.Reported = map[string]float64{}
-	for name, score := range r.Scores {
-		switch v := score.(type) {
-		case nil:
-		case float64:
-			play.Reported[name] = v
-		case bool:
-			play.Reported[name] = map[bool]float64{true: 1}[v]
-		default:
-			return "", fmt.Errorf("the score %q is not a number or a boolean", name)
-		}
-	}
-	play.Opaque = len(r.Events) == 0
-	for _, e := range r.Events {
-		if json.Unmarshal(e.Content, &e.Event.Content) != nil {
-			e.Event.Content = string(e.Content) // a call's arguments, say
-		}
-		kind, known := eventTypes[e.Type]
-		switch {
-		case !known:
-			kind, play.Opaque = e.Type, true // it could be a call
-		case kind == cell.ToolResult, e.Role == chat.Result:
-			kind, e.Role = cell.ToolResult, cmp.Or(e.Role, chat.Result)
-		case kind == cell.Episode:
-			e.Role = cmp.Or(e.Role, chat.User)
-		}
-		e.Role, e.Type = cmp.Or(e.Role, chat.Assistant), kind
-		play.Events = append(play.Events, e.Event)
-	}
-	u := r.Usage
-	play.Tokens, play.Cost = cmp.Or(u.Tokens, u.Total), u.Cost
-	if sum := max(u.Prompt+u.Completion, u.Input+u.Output); play.Tokens == nil && sum > 0 {
-		play.Tokens = &sum
-	}
-	for _, amount := range []*float64{play.Tokens, play.Cost} {
-		if amount != nil && (*amount < 0 || *amount > 1e15) {
-			play.Usage = chat.Usage{}
-			return "", fmt.Errorf("usage holds %v, which no cell could have used", *amount)
-		}
-	}
-	return *cmp.Or(r.Text, new("")), nil
+	return nil
 }

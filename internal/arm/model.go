@@ -2,84 +2,146 @@ package arm
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/table"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/specs"
 )
 
-type modelPlayer struct {
-	*Arm
-	model chat.Model
+// A model arm is a model that masterwork itself calls, through the arm's harness.
+var modelArm = definition{
+	matches: func(spec specs.Arm) bool { return spec.Model != nil },
+	load:    loadModel,
+	models:  func(spec specs.Arm) []*specs.Model { return append(spec.Harness.Embeddings(), spec.Model) },
+	stored:  []Traits{modelTraits},
 }
 
-func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, err error) {
-	p.model, play = p.Harness.ForCell(p.model), cell.Play{Key: job.Key, Status: cell.Done}
-	if job.CountKept {
-		play.Kept = &chat.Kept{}
+var modelTraits = Traits{Name: "model", GivesUsage: true, GivesEvents: true, GivesKept: true, UsesTools: true}
+
+// A Conversational kind can be talked to by a caller that holds the conversations itself.
+type Conversational interface {
+	// OpenModel returns the bare model, and leaves the harness ready to wrap it.
+	OpenModel(context.Context, *provider.Pool) (chat.Model, error)
+	Harness() *harness.Harness
+	// Examples are the turns between the system text and every question.
+	Examples() []chat.Message
+	// Ask puts a question in the arm's own words.
+	Ask(input string) chat.Message
+}
+
+type modelKind struct {
+	model    *provider.Model
+	harness  *harness.Harness
+	user     string // wraps each question
+	examples []chat.Message
+}
+
+func loadModel(spec specs.Arm, _ Given) (Kind, error) {
+	model, err := provider.Load(*spec.Model)
+	if err != nil {
+		return nil, err
 	}
-	if job.Enter != nil {
-		err = p.work(ctx, job, &play)
-	} else {
-		err = p.answer(ctx, job, &play)
+	examples, err := readExamples(spec.Examples.Path)
+	if err != nil {
+		return nil, fault.Within(spec.Examples.Place, err)
 	}
-	// With one turn's tokens unknown, the sum of the rest would look cheap.
-	for _, e := range play.Transcript() {
-		if e.Seconds != nil && e.Tokens == nil && (job.Enter != nil || play.Asides != nil) {
-			play.Usage = chat.Usage{}
+	parts, err := harness.Load(spec.Harness)
+	if err != nil {
+		return nil, err
+	}
+	return &modelKind{model: model, harness: parts, user: spec.User, examples: examples}, nil
+}
+
+func readExamples(path string) (turns []chat.Message, err error) {
+	if path == "" {
+		return nil, nil
+	}
+	rows, err := table.Read(path, table.Options{Columns: []string{"role", "content", chat.User, chat.Assistant}})
+	if err != nil {
+		return nil, err
+	}
+	const shape = `write rows of {"user": "...", "assistant": "..."}, ` +
+		`or of {"role": "user" or "assistant", "content": "..."}`
+	if len(rows) == 0 {
+		return nil, fault.At(text.Path(path), "holds no turns").Hint(shape)
+	}
+	for _, row := range rows {
+		role, _ := row.Text("role")
+		content, said := row.Text("content")
+		question, asked := row.Text(chat.User)
+		answer, answered := row.Text(chat.Assistant)
+		switch {
+		case said && (role == chat.User || role == chat.Assistant):
+			turns = append(turns, chat.Message{Role: role, Content: content})
+		case asked && answered:
+			turns = append(turns, chat.Message{Role: chat.User, Content: question})
+			turns = append(turns, chat.Message{Role: chat.Assistant, Content: answer})
+		default:
+			return nil, fault.At(row.Place, "is not a turn of a conversation").Hint(shape)
 		}
 	}
-	return play, err
+	return turns, nil
 }
 
-func (p modelPlayer) answer(ctx context.Context, job cell.Job, play *cell.Play) error {
-	question, preamble := p.Ask(job.Input), p.Preamble()
-	play.Events, play.History = opening(job, question.Content), len(job.History)
-	req := chat.Request{Messages: append(append(preamble, job.History...), question), Start: len(preamble), Seed: job.SamplingSeed, Rehearse: job.Rehearse}
-	reply, answered, err := p.turn(ctx, play, req, len(play.Events))
-	if answered {
-		play.Text, play.Events = reply.Text, append(play.Events, cell.Turn(reply)...)
+func (k *modelKind) Identity() []string {
+	identity := []string{"model", k.model.Hash, k.user}
+	for _, m := range k.examples {
+		identity = append(identity, m.Role, m.Content)
 	}
-	return err
+	if k.harness.Hash != "" {
+		identity = append(identity, "harness", k.harness.Hash)
+	}
+	return identity
 }
 
-// turn makes one request after so many events, and enters on the play what it took and how it ended.
-func (p modelPlayer) turn(ctx context.Context, play *cell.Play, req chat.Request, events int) (reply chat.Reply, answered bool, err error) {
-	if p.Harness.Hash != "" {
-		req.Log = func(a chat.Aside) {
-			if play.Note(events, a); a.Turn != nil {
-				play.Retries += a.Turn.Retries
-				charge(play, *a.Turn)
-			}
+func (k *modelKind) Traits() Traits {
+	traits := modelTraits
+	traits.Simulated = k.model.Simulated()
+	traits.Instant = traits.Simulated
+	return traits
+}
+
+func (k *modelKind) Needs() Needs { return Needs{Model: k.model, Harness: k.harness} }
+
+func (k *modelKind) Open(ctx context.Context, env Env) (cell.Player, error) {
+	model, err := k.OpenModel(ctx, env.Pool)
+	if err != nil {
+		return nil, err
+	}
+	if env.Tools {
+		if err := env.Pool.CheckTools(ctx, k.model); err != nil {
+			return nil, err
 		}
 	}
-	reply, err = p.model.Reply(ctx, req)
-	play.Retries += reply.Retries
-	switch {
-	case errors.Is(err, provider.ErrFlood):
-		play.Status, play.Reason = cell.Failed, err.Error()+"; set max_tokens in the model's params"
-		return reply, false, nil
-	case err != nil:
-		return reply, false, err
-	case reply.Finish == chat.Overflowed:
-		play.Overflowed, play.Reason = true, "the request did not fit the model's context"
-		return reply, false, nil
-	case reply.Finish == chat.Refused:
-		play.Reason = "the model refused"
-	case reply.Finish == chat.CutOff && strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0:
-		play.Status, play.Reason = cell.Failed, "the reply was cut off before any text; raise the token limit (max_tokens in the model's params)"
-	case reply.Finish == chat.CutOff:
-		play.Truncated, play.Reason = true, "the reply was cut off by the token limit"
-	}
-	charge(play, reply)
-	return reply, true, nil
+	return modelPlayer{kind: k, model: model, system: env.system}, nil
 }
 
-func charge(play *cell.Play, reply chat.Reply) {
-	play.Seconds, play.Leaked = play.Seconds+reply.Seconds, play.Leaked || reply.Leaked
-	if play.Usage = play.Plus(reply.Usage); reply.Served != "" {
-		play.Served = reply.Served
+func (k *modelKind) OpenModel(ctx context.Context, pool *provider.Pool) (chat.Model, error) {
+	model, err := pool.Open(ctx, k.model)
+	if err != nil {
+		return nil, err
 	}
+	if k.harness.Memory != nil { // the model reaches its memory through tools
+		if err := pool.CheckTools(ctx, k.model); err != nil {
+			return nil, err
+		}
+	}
+	return model, k.harness.Open(ctx, pool)
+}
+
+func (k *modelKind) Harness() *harness.Harness { return k.harness }
+
+func (k *modelKind) Examples() []chat.Message { return k.examples }
+
+func (k *modelKind) Ask(input string) chat.Message {
+	if k.user != "" {
+		input = strings.ReplaceAll(k.user, "{{input}}", input)
+	}
+	return chat.Message{Role: chat.User, Content: input}
 }

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
@@ -40,7 +39,6 @@ type Cast struct {
 	say     func(string)
 	pool    *provider.Pool
 	players []cell.Player
-	replays map[*arm.Arm]*replay
 	opening sync.Map // on a worker: by arm, what opens it once
 
 	mu      sync.Mutex
@@ -55,17 +53,14 @@ func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
 		s.Strike = keys.FromError
 	}
 	c := &Cast{
-		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say, replays: map[*arm.Arm]*replay{}, players: make([]cell.Player, len(p.Arms)),
+		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say, players: make([]cell.Player, len(p.Arms)),
 		pool: &provider.Pool{Keys: keys, Concurrency: p.Spec.Concurrency, Say: say},
 	}
 	for _, a := range p.Arms {
-		if source := p.Sources[a]; source != nil {
-			c.replays[a] = c.newReplay(a, source)
+		if a.Needs().Model != nil {
+			c.pool.Expect(a.Needs().Model)
 		}
-		if a.Model != nil {
-			c.pool.Expect(a.Model)
-		}
-		if piece := p.Pieces[a]; piece != nil && piece.Model != nil {
+		if piece := a.Piece; piece != nil && piece.Model != nil {
 			c.pool.Expect(piece.Model)
 		}
 	}
@@ -89,15 +84,12 @@ func (c *Cast) Close() {
 // there is no play to keep, and it has no status.
 func (c *Cast) Play(ctx context.Context, index int, t plan.Task) (play cell.Play, err error) {
 	a, player := c.plan.Arms[index], c.players[index]
-	if a.Recorded() {
-		player = c.replays[a]
-	}
 	switch job := t.Scene.Job(a.Name, t.Case, t.Seed); {
 	case c.elsewhere(a):
 		play, err = remote{c, a, t}.Play(ctx, job)
 	case t.Scene.Workdir.Path != "":
 		play, err = c.inWorkdir(ctx, t.Scene, player, job)
-	case a.Simulated(), a.Recorded(): // neither takes any time of its own
+	case a.Traits().Instant:
 		play, err = player.Play(ctx, job)
 	default:
 		play, err = c.timed(ctx, player, job)

@@ -13,10 +13,11 @@ import (
 
 // Stored are the arms as a journal knows them.
 func (c *Cast) Stored() (arms []results.Arm) {
-	for _, a := range c.plan.Arms {
-		stored := results.Arm{Name: a.Name, Hash: a.Hash, Frame: a.Frame, Kind: a.Kind, Preamble: a.Preamble(), Piece: c.Pieces[a.Name].Name, Origin: c.Origin(a)}
-		if a.Model != nil {
-			stored.Model = a.Model.Name
+	origins := c.Origins()
+	for i, a := range c.plan.Arms {
+		stored := results.Arm{Name: a.Name, Hash: a.Hash, Frame: a.Frame, Kind: a.Traits().Name, Preamble: a.Preamble(), Piece: c.Pieces[a.Name].Name, Origin: origins[i]}
+		if a.Needs().Model != nil {
+			stored.Model = a.Needs().Model.Name
 		}
 		arms = append(arms, stored)
 	}
@@ -55,8 +56,8 @@ func (c *Cast) SelfJudged(ctx context.Context, served []string) bool {
 	}
 	arms, asked := provider.Named(served...), map[string]bool{}
 	for _, a := range c.plan.Arms {
-		if a.Model != nil && !asked[a.Model.Identity()[0]] {
-			arms, asked[a.Model.Identity()[0]] = append(arms, c.pool.Identify(ctx, a.Model)...), true
+		if a.Needs().Model != nil && !asked[a.Needs().Model.Identity()[0]] {
+			arms, asked[a.Needs().Model.Identity()[0]] = append(arms, c.pool.Identify(ctx, a.Needs().Model)...), true
 		}
 	}
 	return c.pool.Identify(ctx, m).Meets(arms)

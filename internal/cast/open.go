@@ -6,6 +6,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/results"
 )
 
 // Ready says what this machine lacks for its part of the run: a key, or a program.
@@ -30,7 +31,7 @@ func (c *Cast) Ready() error {
 	return nil
 }
 
-func (c *Cast) elsewhere(a *arm.Arm) bool { return c.Carrier != nil && !a.Recorded() }
+func (c *Cast) elsewhere(a *arm.Arm) bool { return c.Carrier != nil && !a.Traits().Recorded }
 
 func (c *Cast) ready(arms []*arm.Arm) error {
 	var workdirs []string
@@ -58,9 +59,9 @@ func (c *Cast) scenesReady() error {
 func (c *Cast) Knock(ctx context.Context) error {
 	knocked := map[string]bool{}
 	for _, a := range c.plan.Arms {
-		if a.Model != nil && !c.elsewhere(a) && !knocked[a.Model.Endpoint] {
-			knocked[a.Model.Endpoint] = true
-			if err := a.Model.Knock(ctx); err != nil {
+		if a.Needs().Model != nil && !c.elsewhere(a) && !knocked[a.Needs().Model.Endpoint] {
+			knocked[a.Needs().Model.Endpoint] = true
+			if err := a.Needs().Model.Knock(ctx); err != nil {
 				return err
 			}
 		}
@@ -77,21 +78,34 @@ func (c *Cast) Open(ctx context.Context) error {
 		return err
 	}
 	for i, a := range c.plan.Arms {
-		if a.Recorded() || c.elsewhere(a) { // a replay may be yet to be produced
+		if a.Traits().Recorded || c.elsewhere(a) { // a replay may be yet to be produced
 			continue
 		}
-		if err := c.open(ctx, i); err != nil {
+		if err := c.open(ctx, i, false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Cast) open(ctx context.Context, index int) (err error) {
-	a := c.plan.Arms[index]
-	if c.players[index], err = a.Open(ctx, c.pool); err == nil && c.plan.Worlds() {
-		err = c.pool.CheckTools(ctx, a.Model)
+// Produce opens the recorded arms, and so runs each benchmark that they name.
+func (c *Cast) Produce(ctx context.Context, started bool) error {
+	for i, a := range c.plan.Arms {
+		if a.Traits().Recorded {
+			if err := c.open(ctx, i, started); err != nil {
+				return err
+			}
+		}
 	}
+	return nil
+}
+
+// Origins is [arm.Origins] for these arms.
+func (c *Cast) Origins() []*results.Origin { return arm.Origins(c.plan.Arms, c.players) }
+
+func (c *Cast) open(ctx context.Context, index int, started bool) (err error) {
+	env := arm.Env{Pool: c.pool, Tools: c.plan.Worlds(), RunDir: c.Run, Started: started, MakeRuns: c.plan.MakeRuns, Say: c.say}
+	c.players[index], err = c.plan.Arms[index].Open(ctx, env)
 	return err
 }
 
@@ -100,8 +114,8 @@ func (c *Cast) Model(ctx context.Context, a *arm.Arm) (chat.Model, error) {
 	if err := a.Ready(nil); err != nil {
 		return nil, err
 	}
-	if err := a.Model.Knock(ctx); err != nil {
+	if err := a.Needs().Model.Knock(ctx); err != nil {
 		return nil, err
 	}
-	return a.OpenModel(ctx, c.pool)
+	return a.Kind.(arm.Conversational).OpenModel(ctx, c.pool)
 }

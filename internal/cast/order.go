@@ -56,10 +56,10 @@ type Delivery struct {
 
 // pricedHash adds the price, which is no part of an arm's identity but gives its cost.
 func pricedHash(a *arm.Arm) string {
-	if a.Model == nil || a.Model.Price == nil {
+	if a.Needs().Model == nil || a.Needs().Model.Price == nil {
 		return a.Hash
 	}
-	return seal.Hash(a.Hash, fmt.Sprint(*a.Model.Price))
+	return seal.Hash(a.Hash, fmt.Sprint(*a.Needs().Model.Price))
 }
 
 // taskHash covers all that shapes a cell and its counted scores, but its arm and its key.
@@ -79,7 +79,7 @@ const SameCheckout = "give every worker the same checkout and the same masterwor
 func (c *Cast) Fill(ctx context.Context, o Order) (d Delivery, err error) {
 	index, task := -1, plan.Task{Seed: o.Key.Seed}
 	for i, a := range c.plan.Arms {
-		if pricedHash(a) == o.Arm && !a.Recorded() && (index < 0 || a.Name == o.Key.Arm) {
+		if pricedHash(a) == o.Arm && !a.Traits().Recorded && (index < 0 || a.Name == o.Key.Arm) {
 			index = i
 		}
 	}
@@ -130,7 +130,7 @@ func (c *Cast) openOnce(ctx context.Context, index int, piece string) error {
 			return err
 		}
 		// The launch must outlast the one cell that happened to be first.
-		return c.open(context.WithoutCancel(ctx), index)
+		return c.open(context.WithoutCancel(ctx), index, false)
 	}))
 	return open.(func() error)()
 }

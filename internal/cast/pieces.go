@@ -16,7 +16,7 @@ import (
 // Due returns the pieces that a ceremony has yet to make.
 func (c *Cast) Due() (due []*ceremony.Piece) {
 	for _, a := range c.plan.Arms {
-		if piece := c.plan.Pieces[a]; piece != nil && piece.Due() {
+		if piece := a.Piece; piece != nil && piece.Due() {
 			due = append(due, piece)
 		}
 	}
@@ -26,7 +26,7 @@ func (c *Cast) Due() (due []*ceremony.Piece) {
 // CheckSeals checks every piece that is not still due, and gives its arm the bare text.
 func (c *Cast) CheckSeals() error {
 	for _, a := range c.plan.Arms {
-		piece := c.plan.Pieces[a]
+		piece := a.Piece
 		if piece == nil || piece.Due() {
 			continue
 		}
@@ -59,7 +59,7 @@ func (c *Cast) sameAsBefore(piece seal.Piece, subject string) error {
 // HoldCeremonies makes each piece that is due, then checks every seal.
 func (c *Cast) HoldCeremonies(ctx context.Context) error {
 	for _, a := range c.plan.Arms {
-		if piece := c.plan.Pieces[a]; piece != nil && piece.Due() {
+		if piece := a.Piece; piece != nil && piece.Due() {
 			if err := c.holdCeremony(ctx, a, piece); err != nil {
 				return err
 			}

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -29,7 +31,7 @@ func ceremonyCommand(t *terminal) *cobra.Command {
 			p, err := plan.Load(args[0], out)
 			if err != nil {
 				return err
-			} else if len(p.Pieces) == 0 {
+			} else if !slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool { return a.Piece != nil }) {
 				return fault.At(args[0], "no arm has a piece").Hint(`give one piece: {file: "piece.md", corpus: "FOLDER"}`)
 			}
 			for _, note := range p.Notes {
@@ -45,7 +47,7 @@ func ceremonyCommand(t *terminal) *cobra.Command {
 				return err
 			}
 			for _, a := range p.Arms {
-				if piece := p.Pieces[a]; piece != nil {
+				if piece := a.Piece; piece != nil {
 					t.sealed(piece.Path, c.Pieces[a.Name])
 					t.printf("\n%s\n\n", a.System)
 				}

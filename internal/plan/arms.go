@@ -7,75 +7,117 @@ import (
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/ceremony"
-	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
 
-func (p *Plan) loadArms(rehearsal, lenient bool) error {
-	for _, spec := range p.Spec.Arms {
-		piece, err := p.loadPiece(spec, rehearsal)
-		if err != nil {
-			return err
-		}
-		known := ""
-		if piece != nil {
-			known = piece.Hash()
-		}
-		source, read, err := loadSource(spec)
-		if err != nil && (!lenient || disk.Exists(spec.Recorded.Path)) {
-			return err
-		}
-		a, err := arm.Load(spec, known, read)
-		if err != nil {
-			return err
-		}
-		if source != nil {
-			p.Sources[a] = source
-		}
-		if seal.HasHeader(a.System) {
-			p.Notes = append(p.Notes, fmt.Sprintf("arm %s: its system file is a piece, and is sent with its header; did you mean piece: file?", a.Name))
-		}
-		if twin := slices.IndexFunc(p.Arms, func(b *arm.Arm) bool { return b.Hash == a.Hash }); twin >= 0 {
-			p.Notes = append(p.Notes, fmt.Sprintf("the arms %s and %s are the same in all but name", p.Arms[twin].Name, a.Name))
-		}
-		if p.Arms = append(p.Arms, a); piece != nil {
-			p.Pieces[a] = piece
-		}
+// Candidates are the arms on trial.
+func (p *Plan) Candidates() []*arm.Arm { return p.Arms[1:] }
+
+// CandidateHashes are their identities.
+func (p *Plan) CandidateHashes() []string {
+	hashes := []string{}
+	for _, a := range p.Candidates() {
+		hashes = append(hashes, a.Hash)
 	}
-	return p.keepIdentitiesOut()
+	return hashes
 }
 
-func (p *Plan) loadPiece(spec specs.Arm, rehearsal bool) (*ceremony.Piece, error) {
+// Recorded returns the first arm whose results come from elsewhere, or nil.
+func (p *Plan) Recorded() *arm.Arm {
+	for _, a := range p.Arms {
+		if a.Traits().Recorded {
+			return a
+		}
+	}
+	return nil
+}
+
+// loadArms returns what the kinds have to say of their files. expected is nil without the scenes.
+func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
+	if err := l.resolveRefs(); err != nil {
+		return nil, err
+	}
+	given := arm.Given{
+		Expected: expected,
+		Lenient:  l.lenient,
+		Note:     func(note string) { notes = append(notes, note) },
+	}
+	for _, spec := range l.Spec.Arms {
+		given.Earlier = l.Arms
+		given.Piece, err = l.loadPiece(spec)
+		if err != nil {
+			return nil, err
+		}
+		a, err := arm.Load(spec, given)
+		if err != nil {
+			return nil, err
+		}
+		if seal.HasHeader(a.System) {
+			l.note("arm %s: its system file is a piece, and is sent with its header; did you mean piece: file?", a.Name)
+		}
+		if twin := slices.IndexFunc(l.Arms, func(b *arm.Arm) bool { return b.Hash == a.Hash }); twin >= 0 {
+			l.note("the arms %s and %s are the same in all but name", l.Arms[twin].Name, a.Name)
+		}
+		l.Arms = append(l.Arms, a)
+	}
+	if !slices.ContainsFunc(l.Arms, isReal) {
+		l.keepRehearsalApart()
+	}
+	return notes, l.keepIdentitiesOut()
+}
+
+func (l loader) note(format string, args ...any) {
+	l.Notes = append(l.Notes, fmt.Sprintf(format, args...))
+}
+
+func (l loader) loadPiece(spec specs.Arm) (*ceremony.Piece, error) {
 	if spec.Piece == nil {
 		return nil, nil
 	}
 	piece, err := ceremony.Load(*spec.Piece)
-	if err != nil || piece.Corpus == nil {
-		return piece, err
+	if err != nil {
+		return nil, err
 	}
-	if rehearsal && piece.Due() {
-		piece.Path = filepath.Join(p.Runs, "pieces", piece.Hash()[:12], filepath.Base(piece.Path))
-	}
-	if skipped := piece.Corpus.Unmeasured; len(skipped) > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("arm %s: skipped as unmeasured, with their questions: %s", spec.Name, text.List(skipped, 10)))
+	if piece.Corpus != nil && len(piece.Corpus.Unmeasured) > 0 {
+		skipped := text.List(piece.Corpus.Unmeasured, 10)
+		l.note("arm %s: skipped as unmeasured, with their questions: %s", spec.Name, skipped)
 	}
 	return piece, nil
 }
 
-func (p *Plan) keepIdentitiesOut() error {
-	for _, a := range p.Arms {
-		identity := a.System
-		if own := p.Pieces[a]; own != nil {
-			identity = own.Bare()
+// isReal reports whether anything but the stand-in model plays the arm, or writes its piece.
+func isReal(a *arm.Arm) bool {
+	realPiece := a.Piece != nil && a.Piece.Model != nil && !a.Piece.Model.Simulated()
+	return realPiece || !a.Traits().Simulated
+}
+
+// keepRehearsalApart puts a rehearsal's ledger and new pieces under Runs, where they cannot pass for real ones.
+func (l loader) keepRehearsalApart() {
+	l.Ledger = filepath.Join(l.Runs, workshop.Ledger)
+	for _, a := range l.Arms {
+		if piece := a.Piece; piece != nil && piece.Due() {
+			piece.Path = filepath.Join(l.Runs, "pieces", piece.Hash()[:12], filepath.Base(piece.Path))
 		}
-		for holder, piece := range p.Pieces {
+	}
+}
+
+// keepIdentitiesOut refuses a corpus that holds another arm's identity text.
+func (l loader) keepIdentitiesOut() error {
+	for _, a := range l.Arms {
+		identity := a.System
+		if a.Piece != nil {
+			identity = a.Piece.Bare()
+		}
+		for _, holder := range l.Arms {
 			// A model may well quote a tale, so a piece is not looked for in its own corpus.
-			if holder != a && piece.Due() {
-				if err := piece.Exclude(identity, a.Name); err != nil {
-					return err
-				}
+			if holder == a || holder.Piece == nil || !holder.Piece.Due() {
+				continue
+			}
+			if err := holder.Piece.Exclude(identity, a.Name); err != nil {
+				return err
 			}
 		}
 	}

@@ -86,17 +86,19 @@ func (p *Plan) Measurable(gate *specs.Gate) error {
 
 // Cannot says what an arm would need to be measured on an axis of a scene, or returns "".
 func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
+	traits := a.Traits()
+	model := a.Needs().Model
 	switch {
-	case a.Model == nil && slices.Contains(s.Kept, axis):
+	case !traits.GivesKept && slices.Contains(s.Kept, axis):
 		return "only the requests of a model arm can be measured; drop the rule, or change the arm"
-	case axis == cell.Seconds, a.Reports():
-	case s.Reported(axis):
-		return `only a recorded arm, or a command with output: "json", reports scores; give the axis a check, or change the arm`
-	case a.Model == nil && slices.Contains(s.Process, axis):
+	case !traits.GivesScores && s.Reported(axis):
+		return `only a recorded arm, or a command with output: "json", reports scores; ` +
+			"give the axis a check, or change the arm"
+	case !traits.GivesEvents && slices.Contains(s.Process, axis):
 		return `set output: "json" on the arm, and have it print its events`
-	case a.Model == nil && (axis == cell.Tokens || axis == cell.Cost):
+	case !traits.GivesUsage && (axis == cell.Tokens || axis == cell.Cost):
 		return `set output: "json" on the arm, and have it print its usage`
-	case axis == cell.Cost && a.Model.Price == nil:
+	case axis == cell.Cost && model != nil && model.Price == nil:
 		return "give its model a price: {input, output}, in dollars for a million tokens"
 	}
 	return ""

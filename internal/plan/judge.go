@@ -56,11 +56,11 @@ func (p *Plan) loadJudge() error {
 		return err
 	}
 	arms := append(slices.Clone(p.Candidates()), p.Arms[0])
-	i := slices.IndexFunc(arms, func(a *arm.Arm) bool { return a.Model != nil })
+	i := slices.IndexFunc(arms, func(a *arm.Arm) bool { return a.Needs().Model != nil })
 	if i < 0 {
 		return fault.At(p.Rubrics()[0].Axis.Place, "needs a judge, and no arm has a model to be one").Hint(`add judge: {endpoint: "...", name: "..."}, or judge: "human"`)
 	}
-	spec := arms[i].Model.Model
+	spec := arms[i].Needs().Model.Model
 	spec.Params = fitToJudge(spec.Params)
 	m, err := provider.Load(spec)
 	if err == nil {
@@ -86,7 +86,7 @@ func fitToJudge(params map[string]json.RawMessage) map[string]json.RawMessage {
 // PlainlySelfJudged reports whether the spec alone shows that the judge is an arm's model.
 func (p *Plan) PlainlySelfJudged() bool {
 	return p.Judge != nil && (p.Judge.Own || p.Judge.Model != nil && slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool {
-		return a.Model != nil && a.Model.Identity().Meets(p.Judge.Model.Identity())
+		return a.Needs().Model != nil && a.Needs().Model.Identity().Meets(p.Judge.Model.Identity())
 	}))
 }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/git"
@@ -14,7 +15,7 @@ import (
 )
 
 // resolveRefs replaces each arm that has a ref with the arm as it was then.
-func (p *Plan) resolveRefs(lenient bool) error {
+func (p loader) resolveRefs() error {
 	for i, now := range p.Spec.Arms {
 		// At its own revision an arm may be no more than an earlier ref.
 		for depth, a := 0, now; a.Ref != ""; depth++ {
@@ -22,22 +23,18 @@ func (p *Plan) resolveRefs(lenient bool) error {
 			if err == nil && depth > 8 {
 				err = fault.New("its refs lead to no definition").Hint("write the arm out in full beside ref")
 			}
-			if err != nil && lenient && defined(now) {
+			if err != nil && p.lenient && arm.Defined(now) {
 				p.Notes = append(p.Notes, fmt.Sprintf("arm %s: its ref %s cannot be read yet, and a run will need it", now.Name, now.Ref))
 				break
 			} else if err != nil {
 				return fault.Within(now.Place+".ref", err)
 			}
-			if a, p.Spec.Arms[i] = then, then; defined(then) {
+			if a, p.Spec.Arms[i] = then, then; arm.Defined(then) {
 				break
 			}
 		}
 	}
 	return nil
-}
-
-func defined(a specs.Arm) bool {
-	return a.Model != nil || a.Command != nil || a.Produce != nil || a.Recorded.Path != ""
 }
 
 func (p *Plan) atRef(a specs.Arm) (specs.Arm, error) {
@@ -71,7 +68,7 @@ func (p *Plan) atRef(a specs.Arm) (specs.Arm, error) {
 	if a.Piece != nil {
 		a.Piece.Deployed = specs.File{} // what ran then is no longer there to check
 	}
-	for _, m := range append(a.Harness.Embeddings(), a.Model) {
+	for _, m := range arm.Models(a) {
 		if err := p.lendWeights(a, m); err != nil {
 			return a, err
 		}
@@ -104,7 +101,7 @@ func (p *Plan) moved(tree, path string) string {
 // definedAt returns the arm of the same name in the spec as it was.
 func (p *Plan) definedAt(tree string, a specs.Arm) (specs.Arm, error) {
 	path := p.formerSpec(tree)
-	if path == "" && !defined(a) {
+	if path == "" && !arm.Defined(a) {
 		return a, fault.New("the spec did not exist at %s, and the arm is nothing but a ref", a.Ref).Hint("write the arm out in full beside ref")
 	} else if path == "" {
 		p.PartialRef = true

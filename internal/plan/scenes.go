@@ -14,15 +14,42 @@ import (
 )
 
 func (p *Plan) loadScenes() error {
+	if len(p.Spec.Scenes) == 0 {
+		return fault.At(placeOf(p.Spec), "has no scenes").Hint("add one")
+	}
 	cases := 0
 	for _, spec := range p.Spec.Scenes {
 		s, err := scene.Load(spec, p.Workshop)
 		if err != nil {
 			return err
 		}
-		p.Scenes, p.Notes, cases = append(p.Scenes, s), append(p.Notes, s.Notes...), cases+len(s.Cases)
+		p.Scenes = append(p.Scenes, s)
+		cases += len(s.Cases)
 	}
 	return p.fits(cases)
+}
+
+// expected is what the loaded scenes will ask of every arm.
+func (l loader) expected() *arm.Expected {
+	scenes := l.Scenes
+	expected := &arm.Expected{Seeds: l.Spec.Seeds}
+	expected.Cases = func(yield func(scene, id string) bool) {
+		for _, s := range scenes {
+			for _, c := range s.Cases {
+				if !yield(s.Name, c.ID) {
+					return
+				}
+			}
+		}
+	}
+	for _, s := range scenes {
+		for _, axis := range s.Axes {
+			if s.Reported(axis.Name) && !slices.Contains(expected.Reported, axis.Name) {
+				expected.Reported = append(expected.Reported, axis.Name)
+			}
+		}
+	}
+	return expected
 }
 
 func (p *Plan) fits(cases int) error {
@@ -92,12 +119,15 @@ func (p *Plan) countProcess() (counted []string) {
 	})
 	for _, s := range p.Scenes {
 		named := slices.ContainsFunc(s.Axes, func(a specs.Axis) bool { return a.Check == "" && cell.Process(a.Name) })
-		if named || s.World != nil || slices.ContainsFunc(p.Arms, (*arm.Arm).Reports) {
+		if named || s.World != nil || slices.ContainsFunc(p.Arms, showsOwnSteps) {
 			s.Process, counted = names, names
 		}
 	}
 	return counted
 }
+
+// showsOwnSteps reports whether an arm can show work of its own, even in a scene without tools.
+func showsOwnSteps(a *arm.Arm) bool { return a.Traits().Opaque && a.Traits().GivesEvents }
 
 // countKept adds the axes of compress, unless a scene's own has the name.
 func (p *Plan) countKept() {

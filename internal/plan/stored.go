@@ -28,10 +28,13 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 	spec.Budget = specs.Budget{}
 	p := &Plan{Spec: spec, Workshop: workshop.Find(filepath.Dir(spec.Path))}
 	for _, a := range header.Arms {
-		p.Arms = append(p.Arms, &arm.Arm{Name: a.Name, Hash: a.Hash, Kind: a.Kind})
+		p.Arms = append(p.Arms, arm.Stored(a))
 	}
 	if err := p.loadScenes(); err != nil {
 		return nil, err
+	}
+	for _, s := range p.Scenes {
+		p.Notes = append(p.Notes, s.Notes...)
 	}
 	if len(p.Rubrics()) > 0 {
 		p.Judge = &Judge{Hash: record.Hashes["judge"]}

@@ -160,7 +160,7 @@ var (
 // passed picks the client's fields that go upstream.
 func (s *server) passed(fields map[string]json.RawMessage) map[string]json.RawMessage {
 	params := map[string]json.RawMessage{}
-	own := s.Model.Params
+	own := s.Needs().Model.Params
 	armLimitsTokens := own["max_tokens"] != nil || own["max_completion_tokens"] != nil
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if slices.Contains(read, name) || string(fields[name]) == "null" {
@@ -168,11 +168,11 @@ func (s *server) passed(fields map[string]json.RawMessage) map[string]json.RawMe
 		}
 		isLimit := strings.HasPrefix(name, "max_")
 		setByArm := own[name] != nil || isLimit && armLimitsTokens
-		apiTakesIt := s.Model.API == "" || isLimit
+		apiTakesIt := s.Needs().Model.API == "" || isLimit
 		switch {
 		case !slices.Contains(forms, name), setByArm, !apiTakesIt:
 			s.say(fmt.Sprintf("a client sent %.40q, which is ignored: the arm's own settings hold", name))
-		case s.Model.API != "":
+		case s.Needs().Model.API != "":
 			params["max_tokens"] = fields[name]
 		default:
 			params[name] = fields[name]

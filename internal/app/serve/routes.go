@@ -55,7 +55,7 @@ func (s *server) route(w http.ResponseWriter, r *http.Request) *problem {
 		"object":   "model",
 		"created":  s.began.Unix(),
 		"owned_by": "masterwork",
-		"root":     cmp.Or(s.Model.Name, s.Name),
+		"root":     cmp.Or(s.Needs().Model.Name, s.Name),
 	}
 	switch r.Method + " " + strings.TrimPrefix(r.URL.Path, "/v1") {
 	case "POST /chat/completions":

@@ -18,6 +18,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/text"
@@ -40,6 +41,8 @@ type Options struct {
 // A server answers for one arm.
 type server struct {
 	*arm.Arm
+	Harness *harness.Harness
+	Ask     func(string) chat.Message
 	guard
 	model   chat.Model
 	state   *state
@@ -59,9 +62,11 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 		return err
 	}
 	s := &server{Arm: p.Arms[0], timeout: p.Spec.Timeout, began: time.Now(), note: opt.Note, said: map[string]bool{}}
-	if s.Model == nil {
+	kind, ok := s.Kind.(arm.Conversational)
+	if !ok {
 		return fault.At(s.Spec.Place, "is no model, so it cannot be served").Hint("name an arm that has a model")
 	}
+	s.Harness, s.Ask = kind.Harness(), kind.Ask
 	l, err := ledger.Read(p.Ledger)
 	if err != nil {
 		return err

@@ -1,0 +1,138 @@
+package arm
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// A report is the stdout of a command with output: "json".
+type report struct {
+	Text   *string
+	Scores map[string]any
+	Events []reportedEvent
+	Usage  reportedUsage
+}
+
+type reportedEvent struct {
+	cell.Event
+	Content json.RawMessage `json:"content"`
+}
+
+// reportedUsage takes our names, and those of the model APIs.
+type reportedUsage struct {
+	chat.Usage
+	Total      *float64 `json:"total_tokens"`
+	Prompt     float64  `json:"prompt_tokens"`
+	Completion float64  `json:"completion_tokens"`
+	Input      float64  `json:"input_tokens"`
+	Output     float64  `json:"output_tokens"`
+}
+
+// eventTypes are ours, by their own names and by those of the model APIs.
+var eventTypes = map[string]string{
+	"": cell.Message, "text": cell.Message, cell.Message: cell.Message, cell.Episode: cell.Episode,
+	"thinking": cell.Reasoning, cell.Reasoning: cell.Reasoning,
+	"tool_use": cell.ToolCall, "function_call": cell.ToolCall, cell.ToolCall: cell.ToolCall,
+	"function_call_output": cell.ToolResult, cell.ToolResult: cell.ToolResult,
+}
+
+// readReport fills in a play, and returns its text.
+func readReport(play *cell.Play, stdout string) (string, error) {
+	var r report
+	err := json.Unmarshal([]byte(stdout), &r)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return "", fmt.Errorf("in its JSON, %s cannot be a %s", strings.ToLower(wrong.Field), wrong.Value)
+	}
+	empty := r.Text == nil && r.Scores == nil && r.Events == nil && r.Usage == reportedUsage{}
+	if err != nil || empty {
+		return "", fmt.Errorf("stdout is not one JSON object of text, scores, events and usage: %s",
+			text.Excerpt(stdout))
+	}
+	play.Reported, err = readScores(r.Scores)
+	if err != nil {
+		return "", err
+	}
+	play.Opaque = len(r.Events) == 0
+	for _, reported := range r.Events {
+		event, known := reported.read()
+		play.Events = append(play.Events, event)
+		play.Opaque = play.Opaque || !known // it could be a call
+	}
+	play.Usage, err = r.Usage.read()
+	if err != nil || r.Text == nil {
+		return "", err
+	}
+	return *r.Text, nil
+}
+
+// spentBy returns the usage in the report of a command that failed, if that part of it is valid.
+func spentBy(stdout string) chat.Usage {
+	var r struct{ Usage reportedUsage }
+	if json.Unmarshal([]byte(stdout), &r) != nil {
+		return chat.Usage{}
+	}
+	usage, _ := r.Usage.read() // the cell has failed already
+	return usage
+}
+
+func readScores(reported map[string]any) (map[string]float64, error) {
+	scores := map[string]float64{}
+	for _, name := range slices.Sorted(maps.Keys(reported)) {
+		switch score := reported[name].(type) {
+		case nil:
+		case float64:
+			scores[name] = score
+		case bool:
+			scores[name] = 0
+			if score {
+				scores[name] = 1
+			}
+		default:
+			return scores, fmt.Errorf("the score %q is not a number or a boolean", name)
+		}
+	}
+	return scores, nil
+}
+
+// read returns the event in our terms, and whether its type is one that we know.
+func (r reportedEvent) read() (e cell.Event, known bool) {
+	e = r.Event
+	if json.Unmarshal(r.Content, &e.Content) != nil {
+		e.Content = string(r.Content) // a call's arguments, say
+	}
+	ours, known := eventTypes[e.Type]
+	role := chat.Assistant
+	switch {
+	case !known:
+	case ours == cell.ToolResult, e.Role == chat.Result:
+		e.Type, role = cell.ToolResult, chat.Result
+	case ours == cell.Episode:
+		e.Type, role = ours, chat.User
+	default:
+		e.Type = ours
+	}
+	e.Role = cmp.Or(e.Role, role)
+	return e, known
+}
+
+func (r reportedUsage) read() (chat.Usage, error) {
+	usage := chat.Usage{Tokens: cmp.Or(r.Tokens, r.Total), Cost: r.Cost}
+	if sum := max(r.Prompt+r.Completion, r.Input+r.Output); usage.Tokens == nil && sum > 0 {
+		usage.Tokens = &sum
+	}
+	for _, amount := range []*float64{usage.Tokens, usage.Cost} {
+		if amount != nil && (*amount < 0 || *amount > 1e15) {
+			return chat.Usage{}, fmt.Errorf("usage holds %v, which no cell could have used", *amount)
+		}
+	}
+	return usage, nil
+}

@@ -1,0 +1,177 @@
+package arm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/world"
+)
+
+type modelPlayer struct {
+	kind   *modelKind
+	model  chat.Model
+	system string
+}
+
+func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, err error) {
+	p.model = p.kind.harness.ForCell(p.model) // p is this cell's own copy
+	play = cell.Play{Key: job.Key, Status: cell.Done}
+	if job.CountKept {
+		play.Kept = &chat.Kept{}
+	}
+	if job.Enter != nil {
+		err = p.work(ctx, job, &play)
+	} else {
+		err = p.answer(ctx, job, &play)
+	}
+
+	// With one turn's tokens unknown, the sum of the rest would score as cheap.
+	// A failed or lost cell gets no score, so it keeps the sum, which was spent.
+	scored := err == nil && play.Status == cell.Done
+	manyTurns := job.Enter != nil || play.Asides != nil
+	if scored && manyTurns && slices.ContainsFunc(play.Transcript(), lacksTokens) {
+		play.Usage = chat.Usage{}
+	}
+	return play, err
+}
+
+// lacksTokens reports whether an event ends a turn whose tokens are unknown.
+func lacksTokens(e cell.Event) bool { return e.Seconds != nil && e.Tokens == nil }
+
+func (p modelPlayer) preamble() []chat.Message { return preamble(p.system, p.kind.examples) }
+
+// answer plays a cell of one question.
+func (p modelPlayer) answer(ctx context.Context, job cell.Job, play *cell.Play) error {
+	question := p.kind.Ask(job.Input)
+	play.Events = opening(job, question.Content)
+	play.History = len(job.History)
+
+	preamble := p.preamble()
+	req := chat.Request{
+		Messages: append(append(preamble, job.History...), question),
+		Start:    len(preamble),
+		Seed:     job.SamplingSeed,
+		Rehearse: job.Rehearse,
+	}
+	reply, answered, err := p.turn(ctx, play, req, len(play.Events))
+	if answered {
+		play.Text = reply.Text
+		play.Events = append(play.Events, cell.Turn(reply)...)
+	}
+	return err
+}
+
+// work is the tool loop. A world that breaks on the arm's turn fails the cell,
+// and gives its error too: playing it again could erase what the arm did.
+func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) error {
+	visit, err := job.Enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { play.Events = visit.Events() }()
+
+	var well *bool // the simulated model draws once for the whole cell
+	preamble := p.preamble()
+	req := chat.Request{
+		Messages: append(preamble, p.kind.Ask(visit.Events()[0].Content)),
+		Start:    len(preamble),
+		Tools:    visit.Tools(),
+		Seed:     job.SamplingSeed,
+		Rehearse: func(drawn bool) (chat.Message, error) {
+			well = cmp.Or(well, &drawn)
+			return visit.Rehearse(ctx, *well)
+		},
+	}
+	for play.Ending == "" {
+		reply, answered, err := p.turn(ctx, play, req, len(visit.Events()))
+		if !answered || play.Status != cell.Done {
+			return err
+		}
+		if strings.TrimSpace(reply.Text) != "" {
+			play.Text = reply.Text
+		}
+		var answer []cell.Event
+		answer, play.Ending, err = visit.Take(ctx, cell.Turn(reply))
+		if broken, ok := errors.AsType[world.Broken](err); ok {
+			cause, _, _ := strings.Cut(broken.Error(), "\n")
+			play.Status, play.Reason = cell.Failed, "the world broke on the arm's turn: "+cause
+			play.Broken = true
+			return fault.Within(job.String(), err)
+		}
+		if err != nil {
+			return err
+		}
+		req.Messages = p.extend(req.Messages, reply, answer)
+	}
+	if play.Ending == cell.Spent {
+		play.Reason = "the world's budget was spent"
+	}
+	return nil
+}
+
+// extend adds a turn and the world's answer to the conversation, or starts a fresh one.
+func (p modelPlayer) extend(messages []chat.Message, reply chat.Reply, answer []cell.Event) []chat.Message {
+	messages = append(messages, reply.Turn())
+	for i, e := range answer {
+		switch e.Type {
+		case cell.Episode:
+			return append(p.preamble(), p.kind.Ask(e.Content))
+		case cell.ToolResult:
+			result := chat.Message{Role: chat.Result, Content: e.Content, CallID: reply.Calls[i].ID, Bad: e.Bad}
+			messages = append(messages, result)
+		default:
+			messages = append(messages, chat.Message{Role: chat.User, Content: e.Content})
+		}
+	}
+	return messages
+}
+
+// turn makes one request after so many events, and enters on the play what it took and how it ended.
+func (p modelPlayer) turn(
+	ctx context.Context, play *cell.Play, req chat.Request, events int,
+) (reply chat.Reply, answered bool, err error) {
+	if p.kind.harness.Hash != "" {
+		req.Log = func(aside chat.Aside) {
+			play.Note(events, aside)
+			if aside.Turn != nil {
+				play.Retries += aside.Turn.Retries
+				charge(play, *aside.Turn)
+			}
+		}
+	}
+	reply, err = p.model.Reply(ctx, req)
+	play.Retries += reply.Retries
+	switch {
+	case errors.Is(err, provider.ErrFlood):
+		play.Status, play.Reason = cell.Failed, err.Error()+"; set max_tokens in the model's params"
+		return reply, false, nil
+	case err != nil:
+		return reply, false, err
+	case reply.Finish == chat.Overflowed:
+		play.Overflowed, play.Reason = true, "the request did not fit the model's context"
+		return reply, false, nil
+	case reply.Finish == chat.Refused:
+		play.Reason = "the model refused"
+	case reply.Finish == chat.CutOff && strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0:
+		play.Status = cell.Failed
+		play.Reason = "the reply was cut off before any text; raise the token limit (max_tokens in the model's params)"
+	case reply.Finish == chat.CutOff:
+		play.Truncated, play.Reason = true, "the reply was cut off by the token limit"
+	}
+	charge(play, reply)
+	return reply, true, nil
+}
+
+func charge(play *cell.Play, reply chat.Reply) {
+	play.Usage = play.Plus(reply.Usage)
+	play.Seconds += reply.Seconds
+	play.Leaked = play.Leaked || reply.Leaked
+	play.Served = cmp.Or(reply.Served, play.Served)
+}

@@ -1,0 +1,81 @@
+package arm
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/recorded"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A recorded arm is a file of results from another tool, or from an earlier run.
+var recordedArm = definition{
+	matches: func(spec specs.Arm) bool { return spec.Recorded.Path != "" },
+	load:    loadRecorded,
+	stored:  []Traits{recordedTraits},
+}
+
+var recordedTraits = Traits{
+	Name: "recorded", Opaque: true, Recorded: true, Instant: true,
+	GivesUsage: true, GivesEvents: true, GivesScores: true,
+}
+
+type recordedKind struct {
+	hash   string
+	replay *replay // nil until both the results and the scenes can be read
+}
+
+func loadRecorded(spec specs.Arm, given Given) (Kind, error) {
+	if given.Lenient && !disk.Exists(spec.Recorded.Path) {
+		return recordedKind{}, nil
+	}
+	source, err := readSource(spec.Recorded.Path, spec.Select)
+	if err != nil {
+		return nil, fault.Within(spec.Recorded.Place, err)
+	}
+	hash, err := hashSource(source)
+	if err != nil {
+		return nil, fault.Within(spec.Recorded.Place, err)
+	}
+	if given.Expected == nil {
+		return recordedKind{hash: hash}, nil
+	}
+	r := newReplay(source, spec.Select, given.Expected)
+	r.noteSpare(spec.Name, given.Expected, given.Note)
+	return recordedKind{hash: hash, replay: r}, nil
+}
+
+func readSource(path string, picked specs.Select) (*recorded.Source, error) {
+	return recorded.Read(path, recorded.Select{Arm: picked.Arm, Scorer: picked.Scorer, Columns: picked.Columns})
+}
+
+// hashSource goes by what was read, so the same results saved another way are the same arm.
+func hashSource(source *recorded.Source) (string, error) {
+	parts := []string{fmt.Sprint(source.Started.UTC(), source.Stamps)}
+	for _, c := range source.Cells {
+		data, err := json.Marshal([]any{c.Key, c.Status, c.Reported, c.Text})
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, seal.Hash(string(data)))
+	}
+	slices.Sort(parts)
+	return seal.Hash(parts...), nil
+}
+
+func (k recordedKind) Identity() []string { return []string{"recorded", k.hash} }
+func (recordedKind) Traits() Traits       { return recordedTraits }
+func (recordedKind) Needs() Needs         { return Needs{} }
+
+func (k recordedKind) Open(_ context.Context, env Env) (cell.Player, error) {
+	if k.replay == nil {
+		return nil, fault.New("the arm %s was loaded without its results or its scenes", env.name).Hint("run its spec")
+	}
+	return k.replay, nil
+}
