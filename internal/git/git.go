@@ -20,10 +20,13 @@ type Revision struct{ Root, Commit string }
 func (r Revision) git(env []string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command("git", append([]string{"--literal-pathspecs", "-c", "core.sparseCheckout=false"}, args...)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = r.Root, append(os.Environ(), env...), &stderr
+	cmd.Dir = r.Root
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fault.New("git %s: %v: %s", args[0], err, text.Head(stderr.String(), 300)).Hint("check that git works in %s", text.Path(r.Root))
+		return nil, fault.New("git %s: %v: %s", args[0], err, text.Head(stderr.String(), 300)).
+			Hint("check that git works in %s", text.Path(r.Root))
 	}
 	return out, nil
 }
@@ -32,7 +35,8 @@ func (r Revision) git(env []string, args ...string) ([]byte, error) {
 func Resolve(root, ref string) (Revision, error) {
 	r := Revision{Root: root}
 	if !disk.Exists(filepath.Join(root, ".git")) {
-		return r, fault.New("%q is a git revision, and %s is not in a git work tree", ref, text.Path(root)).Hint("run this in a clone")
+		return r, fault.New("%q is a git revision, and %s is not in a git work tree", ref, text.Path(root)).
+			Hint("run this in a clone")
 	}
 	if _, err := r.git(nil, "rev-parse", "--git-dir"); err != nil {
 		return r, err
@@ -40,7 +44,8 @@ func Resolve(root, ref string) (Revision, error) {
 	out, err := r.git(nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
 		return r, fault.New("git knows no revision %q here", ref).
-			Hint("check its name, or fetch it; in CI, clone with full history and tags (fetch-depth: 0, or GIT_DEPTH: 0)")
+			Hint("check its name, or fetch it; " +
+				"in CI, clone with full history and tags (fetch-depth: 0, or GIT_DEPTH: 0)")
 	}
 	r.Commit = strings.TrimSpace(string(out))
 	return r, nil
@@ -60,7 +65,8 @@ func (r Revision) Export(dir string) error {
 // Changed lists the revision's files that the work tree no longer has as they
 // were, by absolute path.
 func (r Revision) Changed() (paths []string, err error) {
-	out, err := r.git(nil, "diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--diff-filter=a", r.Commit, "--")
+	out, err := r.git(nil,
+		"diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--diff-filter=a", r.Commit, "--")
 	for name := range strings.SplitSeq(string(out), "\x00") {
 		if name != "" {
 			paths = append(paths, filepath.Join(r.Root, filepath.FromSlash(name)))

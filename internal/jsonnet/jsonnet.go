@@ -33,7 +33,11 @@ func Parse(root, path, source string) (*Program, error) {
 	if err != nil {
 		return nil, shorten(err.Error(), root)
 	}
-	p := &Program{Texts: []string{source}, root: root, bundle: &bundle{Path: path, Source: source, Files: map[string][]byte{}}}
+	p := &Program{
+		Texts:  []string{source},
+		root:   root,
+		bundle: &bundle{Path: path, Source: source, Files: map[string][]byte{}},
+	}
 	return p, p.reach(node, path, map[string]bool{})
 }
 

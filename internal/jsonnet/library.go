@@ -39,7 +39,7 @@ var natives = []*gojsonnet.NativeFunction{
 }
 
 func onText(name string, count int, f func([]string) (any, error)) *gojsonnet.NativeFunction {
-	return &gojsonnet.NativeFunction{Name: name, Params: ast.Identifiers{"a", "b"}[:count], Func: func(args []any) (any, error) {
+	call := func(args []any) (any, error) {
 		var texts []string
 		for _, arg := range args {
 			s, ok := arg.(string)
@@ -49,7 +49,8 @@ func onText(name string, count int, f func([]string) (any, error)) *gojsonnet.Na
 			texts = append(texts, s)
 		}
 		return f(texts)
-	}}
+	}
+	return &gojsonnet.NativeFunction{Name: name, Params: ast.Identifiers{"a", "b"}[:count], Func: call}
 }
 
 func find(s []string) (any, error) {
@@ -65,9 +66,12 @@ func find(s []string) (any, error) {
 }
 
 func grep(s []string) (any, error) {
-	found, words, n := []any{}, strings.ToLower(s[1]), 0.0
+	found := []any{}
+	words := strings.ToLower(s[1])
+	n := 0.0
 	for line := range strings.Lines(s[0]) {
-		if n++; strings.Contains(strings.ToLower(line), words) {
+		n++
+		if strings.Contains(strings.ToLower(line), words) {
 			found = append(found, map[string]any{"line": n, "text": strings.TrimSuffix(line, "\n")})
 		}
 	}

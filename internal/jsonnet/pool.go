@@ -43,7 +43,8 @@ func evaluate(ctx context.Context, b *bundle, input json.RawMessage) (a answer, 
 	}
 	defer func() { slots <- w }()
 	if w == nil {
-		if w, err = startWorker(); err != nil {
+		w, err = startWorker()
+		if err != nil {
 			return a, fmt.Errorf("cannot start a process to evaluate Jsonnet: %w", err)
 		}
 	}
@@ -52,7 +53,8 @@ func evaluate(ctx context.Context, b *bundle, input json.RawMessage) (a answer, 
 	if spare() && err == nil && a.Runaway == "" {
 		return a, nil
 	}
-	err, w = w.bury(ctx, a), nil
+	err = w.bury(ctx, a)
+	w = nil
 	return answer{}, err
 }
 
@@ -63,10 +65,12 @@ func startWorker() (*worker, error) {
 	}
 	ctx, kill := context.WithCancel(context.Background())
 	w := &worker{kill: kill, knows: map[*bundle]int{}}
-	if w.cmd, err = proc.Childless(ctx, "", []string{self}); err != nil {
+	w.cmd, err = proc.Childless(ctx, "", []string{self})
+	if err != nil {
 		return nil, err
 	}
-	w.cmd.Env, w.cmd.Stderr = []string{workerVariable + "=1", "GOMAXPROCS=2", "GOGC=400", "GOTRACEBACK=none"}, &w.stderr
+	w.cmd.Env = []string{workerVariable + "=1", "GOMAXPROCS=2", "GOGC=400", "GOTRACEBACK=none"}
+	w.cmd.Stderr = &w.stderr
 	stdin, err := w.cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -85,12 +89,14 @@ func startWorker() (*worker, error) {
 func (w *worker) ask(b *bundle, input json.RawMessage) (a answer, err error) {
 	q := question{Program: w.knows[b], Input: input}
 	if q.Program == 0 {
-		q.Program, q.Bundle = len(w.knows)+1, b
+		q.Program = len(w.knows) + 1
+		q.Bundle = b
 		w.knows[b] = q.Program
 	}
-	if err = w.in.Encode(q); err == nil {
-		err = w.out.Decode(&a)
+	if err := w.in.Encode(q); err != nil {
+		return a, err
 	}
+	err = w.out.Decode(&a)
 	return a, err
 }
 
@@ -108,6 +114,7 @@ func (w *worker) bury(ctx context.Context, a answer) error {
 	case strings.Contains(words, "out of memory"), strings.Contains(words, "cannot allocate memory"):
 		return limit.Runaway("running out of memory")
 	default:
-		return limit.Runaway(fmt.Sprintf("its process ended (%v), perhaps for lack of memory %s", status, text.Head(words, 200)))
+		return limit.Runaway(fmt.Sprintf("its process ended (%v), perhaps for lack of memory %s",
+			status, text.Head(words, 200)))
 	}
 }

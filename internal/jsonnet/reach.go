@@ -61,11 +61,13 @@ func (p *Program) read(from, name string) (path, source string, err error) {
 	if known, ok := p.bundle.Files[path]; ok {
 		source = string(known)
 	} else if source == "" {
-		if source, err = p.readFile(path, name); err != nil {
+		source, err = p.readFile(path, name)
+		if err != nil {
 			return "", "", err
 		}
 	}
-	if p.bundle.Files[path] = []byte(source); path == libraryName {
+	p.bundle.Files[path] = []byte(source)
+	if path == libraryName {
 		p.Texts = append(p.Texts, libraryEdition)
 	} else {
 		p.Texts = append(p.Texts, source)

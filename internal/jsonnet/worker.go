@@ -46,7 +46,8 @@ type answer struct {
 
 // work answers until its input ends, as it does when its parent is gone.
 func work(r io.Reader, w io.Writer) {
-	in, out, machines := json.NewDecoder(r), json.NewEncoder(w), map[int]*machine{}
+	in, out := json.NewDecoder(r), json.NewEncoder(w)
+	machines := map[int]*machine{}
 	for {
 		var q question
 		if in.Decode(&q) != nil {
@@ -56,7 +57,9 @@ func work(r io.Reader, w io.Writer) {
 			machines[q.Program] = newMachine(q.Bundle)
 		}
 		var a answer
-		value, err := limit.Eval(context.Background(), func() (string, error) { return machines[q.Program].eval(q.Input) })
+		value, err := limit.Eval(context.Background(), func() (string, error) {
+			return machines[q.Program].eval(q.Input)
+		})
 		switch {
 		case errors.As(err, &a.Runaway):
 		case err != nil:
@@ -86,7 +89,8 @@ func newMachine(b *bundle) *machine {
 		m.files[path] = gojsonnet.MakeContentsRaw(source)
 	}
 	m.vm.Importer(m)
-	m.vm.NativeFunction(&gojsonnet.NativeFunction{Name: "input", Func: func([]any) (any, error) { return m.input, nil }})
+	input := func([]any) (any, error) { return m.input, nil }
+	m.vm.NativeFunction(&gojsonnet.NativeFunction{Name: "input", Func: input})
 	for _, f := range natives {
 		m.vm.NativeFunction(f)
 	}
@@ -105,7 +109,8 @@ func (m *machine) Import(from, name string) (gojsonnet.Contents, string, error) 
 	path, _ := resolve(from, name)
 	contents, ok := m.files[path]
 	if !ok {
-		return contents, "", fmt.Errorf("%q was not among the files that were hashed; import it at the top of the file", name)
+		return contents, "", fmt.Errorf(
+			"%q was not among the files that were hashed; import it at the top of the file", name)
 	}
 	return contents, path, nil
 }

@@ -74,7 +74,8 @@ func Pause(ctx context.Context) (resume func()) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses++; c.pauses == 1 {
+	c.pauses++
+	if c.pauses == 1 {
 		c.timer.Stop()
 		c.used += time.Since(c.since)
 	}
@@ -84,10 +85,13 @@ func Pause(ctx context.Context) (resume func()) {
 func (c *Clock) resume() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses--; c.pauses == 0 {
-		if c.since = time.Now(); c.Context.Err() == nil {
-			c.timer.Reset(c.timeout - c.used)
-		}
+	c.pauses--
+	if c.pauses != 0 {
+		return
+	}
+	c.since = time.Now()
+	if c.Context.Err() == nil {
+		c.timer.Reset(c.timeout - c.used)
 	}
 }
 

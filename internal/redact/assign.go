@@ -58,7 +58,10 @@ func assignment(s string, i int) find {
 		return find{} // sort_key, cache_key
 	case password && f.start == from && (s[i] == ':' || from > i+1) && !random(v) && skip(v, 0, dotted) == len(v):
 		// Prose goes on after such a word, and code names a type or a variable with it.
-		if rest := s[f.end:]; s[i] == '=' && strings.ContainsAny(v, "._") || rest != "" && rest[0] != '\n' && rest[0] != '\r' && !escape(rest, 0) {
+		rest := s[f.end:]
+		namedInCode := s[i] == '=' && strings.ContainsAny(v, "._")
+		lineGoesOn := rest != "" && rest[0] != '\n' && rest[0] != '\r' && !escape(rest, 0)
+		if namedInCode || lineGoesOn {
 			return find{}
 		}
 	}
@@ -109,8 +112,10 @@ func placeholder(v string) bool {
 		return true
 	}
 	variable := v[0] == '$' && (v[1] == '{' || v[1] == '(' || strings.ToUpper(v) == v)
-	return variable || strings.ContainsAny(v[:1], "<{[") || strings.Trim(v, "*.x") == "" || strings.HasPrefix(v, "~/") ||
-		strings.HasPrefix(v, "/home/") || strings.HasPrefix(v, "/Users/")
+	bracketed := strings.ContainsAny(v[:1], "<{[")
+	masked := strings.Trim(v, "*.x") == ""
+	homePath := strings.HasPrefix(v, "~/") || strings.HasPrefix(v, "/home/") || strings.HasPrefix(v, "/Users/")
+	return variable || bracketed || masked || homePath
 }
 
 // urlPassword finds the password of scheme://user:password@host, given the scheme's colon.

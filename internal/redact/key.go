@@ -39,7 +39,8 @@ func word(s string, i int) find {
 		}
 		from := i + len(v.prefix)
 		// Only its start is judged, or a long run of prefixes would be read again for each.
-		if body := s[from:skip(s[:min(len(s), from+128)], from, v.body)]; len(body) >= v.least && (v.body == upper || random(body)) {
+		body := s[from:skip(s[:min(len(s), from+128)], from, v.body)]
+		if len(body) >= v.least && (v.body == upper || random(body)) {
 			return find{i, from + len(strings.TrimRight(s[from:skip(s, from, v.body)], ".")), secretMark}
 		}
 	}

@@ -16,7 +16,8 @@ var (
 
 // nearby finds a generated string that starts at i, with a telling word shortly before it.
 func nearby(s string, floor, i int) find {
-	if start := back(s, max(floor, i-3), i, token); start < i && !escape(s, i-2) && strings.Trim(s[start:i], "+/-_") != "" {
+	start := back(s, max(floor, i-3), i, token)
+	if start < i && !escape(s, i-2) && strings.Trim(s[start:i], "+/-_") != "" {
 		return find{} // it was looked at from its start
 	}
 	end := skip(s[:min(len(s), i+512)], i, token)
@@ -25,8 +26,11 @@ func nearby(s string, floor, i int) find {
 	}
 	before := strings.ReplaceAll(strings.ToLower(s[max(floor, i-48):i]), `\n`, "\n")
 	// In YAML a value may stand on the line below its name.
-	if n := strings.LastIndexByte(before, '\n'); n >= 0 && !slices.Contains([]string{"", "value"}, strings.Trim(before[n:], "\n \t:\"'\\")) {
-		before = before[n:]
+	if n := strings.LastIndexByte(before, '\n'); n >= 0 {
+		lineStart := strings.Trim(before[n:], "\n \t:\"'\\")
+		if lineStart != "" && lineStart != "value" {
+			before = before[n:]
+		}
 	}
 	if !slices.ContainsFunc(telling, func(word string) bool { return strings.Contains(before, word) }) {
 		return find{}
@@ -38,10 +42,18 @@ func nearby(s string, floor, i int) find {
 func generated(s string) bool {
 	run, changes, numeric := 0, 0, false
 	for i := range len(s) {
-		if run++; !alnum[s[i]] {
+		if !alnum[s[i]] {
 			run, changes, numeric = 0, 0, false
-		} else if run > 1 && (letter[s[i]] != letter[s[i-1]] || s[i-1] >= 'a' && s[i] <= 'Z') {
-			changes, numeric = changes+1, numeric || letter[s[i]] != letter[s[i-1]]
+			continue
+		}
+		run++
+		if run > 1 {
+			digitMeetsLetter := letter[s[i]] != letter[s[i-1]]
+			upperAfterLower := s[i-1] >= 'a' && s[i] <= 'Z'
+			if digitMeetsLetter || upperAfterLower {
+				changes++
+			}
+			numeric = numeric || digitMeetsLetter
 		}
 		if run >= 16 && (numeric && changes*4 > run || changes*3 > run) {
 			return true

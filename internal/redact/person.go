@@ -16,7 +16,11 @@ var (
 func email(s string, floor, i int) find {
 	start := back(s, floor, i, local)
 	// Other scripts may put no space before an address.
-	for r, size := utf8.DecodeLastRuneInString(s[floor:start]); unicode.Is(unicode.Latin, r); r, size = utf8.DecodeLastRuneInString(s[floor:start]) {
+	for {
+		r, size := utf8.DecodeLastRuneInString(s[floor:start])
+		if !unicode.Is(unicode.Latin, r) {
+			break
+		}
 		start = back(s, floor, start-size, local)
 	}
 	if escape(s, start-1) {
@@ -47,8 +51,10 @@ func home(s string, floor, i int) find {
 	}
 	// A web address or a source tree may have a folder of the same name.
 	inside := i > 0 && (alnum[s[i-1]] || s[i-1] == '.') && !escape(s, i-2) && (i < 2 || s[i-2] != '-')
+	closingTag := i > 0 && s[i-1] == '<'
+	nameGoesOn := end < len(s) && dashed[s[end]]
 	switch folder := s[from:end]; {
-	case folder == "root" && !inside && s[from-1] == '/' && (i == 0 || s[i-1] != '<') && (end == len(s) || !dashed[s[end]]):
+	case folder == "root" && !inside && s[from-1] == '/' && !closingTag && !nameGoesOn:
 		return find{i, end, homeMark}
 	case folder == "users" && drive:
 	case (folder == "home" || folder == "Users") && (!inside || mounted(s[:i])):
@@ -69,11 +75,13 @@ func home(s string, floor, i int) find {
 	return find{start, stop, homeMark}
 }
 
-// mounted reports whether a path ends in a folder under which systems keep their homes, or in one letter: a drive, or a diff's side.
+// mounted reports whether a path ends in a folder under which systems keep
+// their homes, or in one letter: a drive, or a diff's side.
 func mounted(path string) bool {
 	tail := path[max(0, len(path)-48):]
-	return endsIn(tail, []string{"/var", "/usr", "/export", "mnt", "/data", "/nfs", "/file", "/host", "/localhost"}) ||
-		len(tail)-back(tail, 0, len(tail), dotted) == 1 || strings.Contains(tail, "/Volumes/") || strings.Contains(tail, `\wsl`)
+	homes := []string{"/var", "/usr", "/export", "mnt", "/data", "/nfs", "/file", "/host", "/localhost"}
+	oneLetter := len(tail)-back(tail, 0, len(tail), dotted) == 1
+	return endsIn(tail, homes) || oneLetter || strings.Contains(tail, "/Volumes/") || strings.Contains(tail, `\wsl`)
 }
 
 // dashedHome finds a home folder in a path whose slashes became dashes, as in the names of

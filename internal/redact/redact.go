@@ -71,22 +71,26 @@ func next(s string, from int) find {
 		var f find
 		switch c := s[i]; {
 		case alnum[c]:
-			if f = word(s, i); f.mark == "" {
+			f = word(s, i)
+			if f.mark == "" {
 				f = nearby(s, from, i)
 			}
 			i = skip(s, i, alnum) - 1
 		case c == '=' || c == ':':
-			if f = urlPassword(s, i); f.mark == "" {
+			f = urlPassword(s, i)
+			if f.mark == "" {
 				f = assignment(s, i)
 			}
 		case c == '@':
 			f = email(s, from, i)
 		case c == '-':
-			if f = privateKey(s, i); f.mark == "" {
+			f = privateKey(s, i)
+			if f.mark == "" {
 				f = dashedHome(s, i)
 			}
 		case c == '/' || c == '\\':
-			if f = home(s, from, i); f.mark == "" && escape(s, i) {
+			f = home(s, from, i)
+			if f.mark == "" && escape(s, i) {
 				i++ // the n of \n is no part of the word that follows
 			}
 		}

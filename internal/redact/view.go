@@ -35,7 +35,8 @@ func viewOf(s, leads string, decode decoder) (v view) {
 			i = done - 1
 		}
 	}
-	if v.text = s; done > 0 {
+	v.text = s
+	if done > 0 {
 		v.text = out.String() + s[done:]
 	}
 	return v
@@ -69,10 +70,12 @@ func colour(s string) (size int, meaning string) {
 
 // escaped also decodes a URL's %XX and JSON's \uXXXX.
 func escaped(s string) (size int, meaning string) {
-	var hex string
-	switch size, _ = colour(s); {
-	case size > 0:
+	size, _ = colour(s)
+	if size > 0 {
 		return size, ""
+	}
+	var hex string
+	switch {
 	case s[0] == '%' && len(s) >= 3:
 		size, hex = 3, s[1:3]
 	case strings.HasPrefix(s, `\u`) && len(s) >= 6:

@@ -32,14 +32,16 @@ func Compile(source string) (s *Schema, err error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(noFetching{})
 	s = &Schema{}
-	if s.Source, err = jsonschema.UnmarshalJSON(strings.NewReader(source)); err == nil {
+	s.Source, err = jsonschema.UnmarshalJSON(strings.NewReader(source))
+	if err == nil {
 		err = compiler.AddResource("mem:///schema", s.Source)
 	}
 	if err == nil {
 		s.compiled, err = compiler.Compile("mem:///schema")
 	}
 	if err != nil {
-		return nil, fault.New("not a usable JSON Schema: %s", text.Head(err.Error(), 400)).Hint("see json-schema.org; the default draft is 2020-12")
+		return nil, fault.New("not a usable JSON Schema: %s", text.Head(err.Error(), 400)).
+			Hint("see json-schema.org; the default draft is 2020-12")
 	}
 	return s, nil
 }

@@ -35,7 +35,8 @@ func (e *Engine) Carry(ctx context.Context, id string, order []byte) (c cell.Car
 		}
 	}()
 	e.driving.Do(func() { e.stopDriving = e.drive() })
-	if c.Earlier, err = e.start(ctx, id, cellWorkflow, rawOrder(order)); err != nil {
+	c.Earlier, err = e.start(ctx, id, cellWorkflow, rawOrder(order))
+	if err != nil {
 		return c, e.lost(err)
 	}
 	e.waiting.Add(1)
@@ -44,11 +45,13 @@ func (e *Engine) Carry(ctx context.Context, id string, order []byte) (c cell.Car
 	err = e.client.GetWorkflow(ctx, id, "").Get(ctx, &r)
 	if _, ended := errors.AsType[*sdk.WorkflowExecutionError](err); ended {
 		cause := err.Error()
-		if timeout, ok := errors.AsType[*sdk.TimeoutError](err); ok && timeout.TimeoutType() == enums.TIMEOUT_TYPE_HEARTBEAT {
+		timeout, timedOut := errors.AsType[*sdk.TimeoutError](err)
+		if timedOut && timeout.TimeoutType() == enums.TIMEOUT_TYPE_HEARTBEAT {
 			cause = fmt.Sprintf("%d workers in turn died while playing it", mostWorkers)
 		}
 		return c, &chat.Loss{Cause: cause, Way: "see the workflow " + id + ", and the workers' logs"}
-	} else if err == nil {
+	}
+	if err == nil {
 		c.Deaths = r.Deaths
 		c.Delivery, err = e.unpack(ctx, r)
 	}
@@ -64,14 +67,18 @@ func (e *Engine) start(ctx context.Context, id, kind string, input any) (earlier
 		ID: id, TaskQueue: e.queue, WorkflowExecutionErrorWhenAlreadyStarted: true,
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 	}, kind, input)
-	if _, earlier = errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); earlier {
+	if _, started := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); started {
 		return true, nil
 	}
 	return false, err
 }
 
 func (e *Engine) lost(err error) *chat.Loss {
-	return &chat.Loss{Cause: fmt.Sprintf("Temporal at %s failed: %v", e.address, err), Way: "see to the service", Fatal: true}
+	return &chat.Loss{
+		Cause: fmt.Sprintf("Temporal at %s failed: %v", e.address, err),
+		Way:   "see to the service",
+		Fatal: true,
+	}
 }
 
 // driverMark begins a driver's identity, to tell its polls from a worker's.
@@ -81,7 +88,8 @@ const driverMark = "driver-"
 func (e *Engine) workers(ctx context.Context) (bool, error) {
 	queue, err := e.client.DescribeTaskQueue(ctx, e.queue, enums.TASK_QUEUE_TYPE_WORKFLOW)
 	return slices.ContainsFunc(queue.GetPollers(), func(p *taskqueue.PollerInfo) bool {
-		return !strings.HasPrefix(p.GetIdentity(), driverMark) && time.Since(p.GetLastAccessTime().AsTime()) < 80*time.Second
+		isDriver := strings.HasPrefix(p.GetIdentity(), driverMark)
+		return !isDriver && time.Since(p.GetLastAccessTime().AsTime()) < 80*time.Second
 	}), err
 }
 
@@ -96,9 +104,11 @@ func (e *Engine) drive() (stop func()) {
 	alone := false
 	go every(ctx, 5*time.Second, func() {
 		found, err := e.workers(ctx)
-		was := alone
-		if alone = err == nil && !found && e.waiting.Load() > 0; alone && !was {
-			e.say("waiting, as no worker listens on " + e.Place() + "; start one in a checkout of the workshop: masterwork-temporal worker")
+		wasAlone := alone
+		alone = err == nil && !found && e.waiting.Load() > 0
+		if alone && !wasAlone {
+			e.say("waiting, as no worker listens on " + e.Place() +
+				"; start one in a checkout of the workshop: masterwork-temporal worker")
 		}
 	})
 	return func() {

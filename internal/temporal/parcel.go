@@ -25,8 +25,14 @@ type receipt struct {
 
 // Neither can fail without options that are wrong. A frame has a checksum.
 var (
-	packer   = sync.OnceValue(func() *zstd.Encoder { e, _ := zstd.NewWriter(nil); return e })
-	unpacker = sync.OnceValue(func() *zstd.Decoder { d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(1<<30)); return d })
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil)
+		return e
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(1<<30))
+		return d
+	})
 )
 
 func (e *Engine) pack(ctx context.Context, delivery []byte) (receipt, error) {
@@ -50,11 +56,12 @@ func (e *Engine) unpack(ctx context.Context, r receipt) ([]byte, error) {
 			return nil, fmt.Errorf("the parcel %s has no history", id)
 		}
 		first, err := events.Next()
-		var piece []byte
-		if err == nil {
-			err = converter.GetDefaultDataConverter().FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), &piece)
-		}
 		if err != nil {
+			return nil, err
+		}
+		input := first.GetWorkflowExecutionStartedEventAttributes().GetInput()
+		var piece []byte
+		if err := converter.GetDefaultDataConverter().FromPayloads(input, &piece); err != nil {
 			return nil, err
 		}
 		packed = append(packed, piece...)

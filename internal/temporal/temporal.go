@@ -45,7 +45,8 @@ const guide = "docs/temporal.md lists the settings"
 
 // Connect must come before Carry or Work.
 func (e *Engine) Connect(ctx context.Context, say func(string)) (disconnect func(), err error) {
-	profile, err := envconfig.LoadClientConfigProfile(envconfig.LoadClientConfigProfileOptions{ConfigFileProfile: e.profile})
+	chosen := envconfig.LoadClientConfigProfileOptions{ConfigFileProfile: e.profile}
+	profile, err := envconfig.LoadClientConfigProfile(chosen)
 	if err != nil {
 		return nil, fault.New("Temporal's settings cannot be read: %v", err).Hint(guide)
 	}
@@ -55,7 +56,9 @@ func (e *Engine) Connect(ctx context.Context, say func(string)) (disconnect func
 		profile.TLS = cmp.Or(profile.TLS, &envconfig.ClientConfigTLS{})
 		profile.TLS.Disabled = false
 	}
-	e.address, e.namespace, e.say = profile.Address, profile.Namespace, say
+	e.address = profile.Address
+	e.namespace = profile.Namespace
+	e.say = say
 	e.queue = cmp.Or(e.queue, os.Getenv("TEMPORAL_TASK_QUEUE"), "masterwork")
 	forgetSecrets()
 
@@ -66,13 +69,15 @@ func (e *Engine) Connect(ctx context.Context, say func(string)) (disconnect func
 	opt.Logger = logger{say}
 	brief, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	if e.client, err = client.DialContext(brief, opt); err != nil {
+	e.client, err = client.DialContext(brief, opt)
+	if err != nil {
 		return nil, fault.At(e.address, "Temporal cannot be reached: %v", err).
 			Hint("check --address, TLS and TEMPORAL_API_KEY; or start a service: temporal server start-dev")
 	}
 	if _, err := e.workers(brief); err != nil {
 		e.client.Close()
-		return nil, fault.At(e.address, "the task queue %s of the namespace %s cannot be used: %v", e.queue, e.namespace, err).Hint("check --namespace; " + guide)
+		return nil, fault.At(e.address, "the task queue %s of the namespace %s cannot be used: %v",
+			e.queue, e.namespace, err).Hint("check --namespace; " + guide)
 	}
 	e.stopDriving = func() {}
 	return func() {
@@ -90,7 +95,8 @@ func (e *Engine) Place() string {
 func forgetSecrets() {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if name == "TEMPORAL_API_KEY" || name == "TEMPORAL_TLS_CLIENT_KEY_DATA" || name == "TEMPORAL_CODEC_AUTH" || strings.HasPrefix(name, "TEMPORAL_GRPC_META_") {
+		secret := name == "TEMPORAL_API_KEY" || name == "TEMPORAL_TLS_CLIENT_KEY_DATA" || name == "TEMPORAL_CODEC_AUTH"
+		if secret || strings.HasPrefix(name, "TEMPORAL_GRPC_META_") {
 			_ = os.Unsetenv(name) // a name that is set can be unset
 		}
 	}

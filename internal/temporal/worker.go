@@ -42,7 +42,8 @@ func playCell(ctx workflow.Context, order rawOrder) (r receipt, err error) {
 func (e *Engine) newWorker(opt worker.Options) worker.Worker {
 	w := worker.New(e.client, e.queue, opt)
 	w.RegisterWorkflowWithOptions(playCell, workflow.RegisterOptions{Name: cellWorkflow})
-	w.RegisterWorkflowWithOptions(func(workflow.Context, []byte) error { return nil }, workflow.RegisterOptions{Name: parcelWorkflow})
+	doNothing := func(workflow.Context, []byte) error { return nil }
+	w.RegisterWorkflowWithOptions(doNothing, workflow.RegisterOptions{Name: parcelWorkflow})
 	return w
 }
 

@@ -14,7 +14,8 @@ var numberingSeed = maphash.MakeSeed()
 
 func (n *Numbering) find(s string) (number int32, slot uint64) {
 	for slot = maphash.String(numberingSeed, s); ; slot++ {
-		if number = n.slots[slot]; number == 0 || string(n.Bytes(number)) == s {
+		number = n.slots[slot]
+		if number == 0 || string(n.Bytes(number)) == s {
 			return number, slot
 		}
 	}

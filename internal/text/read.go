@@ -69,10 +69,12 @@ func Absent(path string) error {
 func Decode(raw []byte) (string, error) {
 	if enc := encodingOf(raw); enc != nil {
 		if line := mixedAt(raw, enc); line > 0 {
-			return "", fault.New("line %d is not UTF-8, though other lines are", line).Hint("save the whole file as UTF-8")
+			return "", fault.New("line %d is not UTF-8, though other lines are", line).
+				Hint("save the whole file as UTF-8")
 		}
 		var err error
-		if raw, err = enc.NewDecoder().Bytes(raw); err != nil {
+		raw, err = enc.NewDecoder().Bytes(raw)
+		if err != nil {
 			return "", err
 		}
 	}

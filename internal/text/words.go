@@ -55,7 +55,8 @@ func Count(n int, noun string) string {
 
 // Squeeze puts a text on one line with single spaces.
 func Squeeze(s string) string {
-	if odd := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }; !strings.ContainsFunc(s, odd) && !strings.Contains(s, "  ") {
+	otherSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
+	if !strings.ContainsFunc(s, otherSpace) && !strings.Contains(s, "  ") {
 		return strings.Trim(s, " ")
 	}
 	return strings.Join(strings.Fields(s), " ")
@@ -115,7 +116,8 @@ func Inert(s string) string {
 
 // NoFormula keeps a spreadsheet from taking a text for a formula.
 func NoFormula(s string) string {
-	if first := strings.TrimLeft(s, " \t\r\n"); first != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(first[:min(len(first), 4)])[0]) {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(s, " \t\r\n"))
+	if strings.ContainsRune("=+-@＝＋－＠", first) {
 		return "'" + s
 	}
 	return s

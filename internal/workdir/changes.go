@@ -87,13 +87,15 @@ func Changes(dir string, only []string, before Snapshot, strike func(string) str
 	archive := tar.NewWriter(zip)
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		if _, kept := now[name]; !kept && err == nil {
-			err = archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, PAXRecords: map[string]string{"comment": deleted}})
+			header := &tar.Header{Name: name, Mode: 0o644, PAXRecords: map[string]string{"comment": deleted}}
+			err = archive.WriteHeader(header)
 		}
 	}
 	room := int64(limit.Changes)
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		if e := now[name]; e != before[name] && err == nil {
-			if room -= e.size; room < 0 {
+			room -= e.size
+			if room < 0 {
 				return nil
 			}
 			err = pack(archive, dir, name, e, strike)
@@ -140,7 +142,8 @@ func Save(run string, changes []byte) (name string, err error) {
 }
 
 // ErrNotKept stands for changes that were too large, or could not be read.
-var ErrNotKept = errors.New("the arm's changes to its workdir were not kept, as they passed " + limit.Size(limit.Changes) + " or could not be read")
+var ErrNotKept = errors.New("the arm's changes to its workdir were not kept, " +
+	"as they passed " + limit.Size(limit.Changes) + " or could not be read")
 
 // Load returns what Save kept.
 func Load(run, name string) ([]byte, error) {

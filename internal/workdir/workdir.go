@@ -18,7 +18,8 @@ import (
 // Copy makes a fresh copy of source inside parent. It keeps the folder's name,
 // by which some build tools go.
 func Copy(source, parent string) (dir string, err error) {
-	if dir, err = os.MkdirTemp(parent, "cell-"); err != nil {
+	dir, err = os.MkdirTemp(parent, "cell-")
+	if err != nil {
 		return "", err
 	}
 	dir = filepath.Join(dir, filepath.Base(source))
