@@ -52,7 +52,12 @@ func NewSample(values []float64, scale Scale) (Sample, error) {
 }
 
 func (s Sample) mirrored() Sample {
-	m := Sample{scale: Scale{-s.scale.Hi, -s.scale.Lo, s.scale.Clip}, n: s.n, centre: -s.centre, terms: make([]term, 0, len(s.terms))}
+	m := Sample{
+		scale:  Scale{-s.scale.Hi, -s.scale.Lo, s.scale.Clip},
+		n:      s.n,
+		centre: -s.centre,
+		terms:  make([]term, 0, len(s.terms)),
+	}
 	for _, x := range slices.Backward(s.terms) {
 		m.terms = append(m.terms, term{-x.value, x.count})
 	}

@@ -105,7 +105,8 @@ func saddlepointTail(terms []term) float64 {
 		} else {
 			lo = t
 		}
-		if t -= k1 / k2; t <= lo || t >= hi {
+		t -= k1 / k2
+		if t <= lo || t >= hi {
 			t = (lo + hi) / 2
 		}
 	}

@@ -47,8 +47,10 @@ func Load(dir string) (*Corpus, error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, text.Absent(dir)
-	} else if err != nil {
-		return nil, fault.At(text.Path(dir), "cannot be read as a folder").Hint("a corpus is a folder with one .md file for each tale")
+	}
+	if err != nil {
+		return nil, fault.At(text.Path(dir), "cannot be read as a folder").
+			Hint("a corpus is a folder with one .md file for each tale")
 	}
 	if err := refusePieces(dir); err != nil {
 		return nil, err
@@ -56,7 +58,8 @@ func Load(dir string) (*Corpus, error) {
 	c := &Corpus{}
 	for _, e := range entries {
 		name := strings.ToLower(e.Name())
-		if e.IsDir() || filepath.Ext(name) != ".md" || name[0] == '.' || slices.Contains([]string{"readme.md", "growing.md", "license.md"}, name) {
+		aboutCorpus := slices.Contains([]string{"readme.md", "growing.md", "license.md"}, name)
+		if e.IsDir() || filepath.Ext(name) != ".md" || name[0] == '.' || aboutCorpus {
 			continue
 		}
 		if err := c.add(filepath.Join(dir, e.Name())); err != nil {
@@ -78,7 +81,8 @@ func refusePieces(dir string) error {
 		}
 		path := filepath.Join(dir, name)
 		if content, _ := text.Read(path, limit.Text); seal.HasHeader(content) { // what is not text is no piece
-			return fault.At(text.Path(path), "holds a piece, and no earlier identity may enter a ceremony").Hint("move it out of the corpus")
+			return fault.At(text.Path(path), "holds a piece, and no earlier identity may enter a ceremony").
+				Hint("move it out of the corpus")
 		}
 		return nil
 	})
@@ -110,23 +114,30 @@ func (c *Corpus) add(path string) error {
 	place := text.Path(path)
 	parts := questionHeading.Split(content, -1)
 	if len(parts) != 2 {
-		return fault.At(place, `has %d "## Question" headings, and a tale is paired with exactly one`, len(parts)-1).Hint("%s", layout)
+		return fault.At(place, `has %d "## Question" headings, and a tale is paired with exactly one`, len(parts)-1).
+			Hint("%s", layout)
 	}
 	t := Tale{Path: path, Text: strings.TrimSpace(parts[0]), Question: strings.TrimSpace(parts[1])}
 	name, story := "", t.Text
 	if m := title.FindStringSubmatch(t.Text + "\n"); m != nil {
-		name, story = strings.TrimSpace(m[1]), strings.TrimSpace(strings.TrimPrefix(t.Text+"\n", m[0]))
+		name = strings.TrimSpace(m[1])
+		story = strings.TrimSpace(strings.TrimPrefix(t.Text+"\n", m[0]))
 	}
-	namesTale := strings.Contains(name, " ") && strings.Contains(strings.ToLower(text.Squeeze(t.Question)), strings.ToLower(name))
+	question := strings.ToLower(text.Squeeze(t.Question))
+	namesTale := strings.Contains(name, " ") && strings.Contains(question, strings.ToLower(name))
+	questions := strings.Count(t.Question, "?")
 	switch {
 	case story == "" || t.Question == "":
 		return fault.At(place, "its story or its question is empty").Hint("%s", layout)
 	case addressed.MatchString(story):
-		return fault.At(place, "opens like a system prompt: %s", text.Head(story, 40)).Hint("tell it in the third person, about someone else")
-	case strings.Count(t.Question, "?") > 1:
-		return fault.At(place, "asks %d questions, and a tale is paired with exactly one", strings.Count(t.Question, "?")).Hint("keep the one that asks how the model will act")
+		return fault.At(place, "opens like a system prompt: %s", text.Head(story, 40)).
+			Hint("tell it in the third person, about someone else")
+	case questions > 1:
+		return fault.At(place, "asks %d questions, and a tale is paired with exactly one", questions).
+			Hint("keep the one that asks how the model will act")
 	case namesTale, pointsAtTale.MatchString(t.Question):
-		return fault.At(place, "its question names its tale, which invites a retelling").Hint("describe a moment in the model's own work, and ask what it will do")
+		return fault.At(place, "its question names its tale, which invites a retelling").
+			Hint("describe a moment in the model's own work, and ask what it will do")
 	}
 	c.Tales = append(c.Tales, t)
 	return nil

@@ -39,7 +39,8 @@ type Piece struct {
 
 // Recipe hashes what a ceremony is given, and nothing that comes out of it.
 func (s Seal) Recipe() string {
-	return Hash("recipe", s.CorpusHash, s.ScriptHash, strconv.Itoa(s.QuestionSeed), strconv.Itoa(s.SamplingSeed), s.ModelHash)
+	questionSeed, samplingSeed := strconv.Itoa(s.QuestionSeed), strconv.Itoa(s.SamplingSeed)
+	return Hash("recipe", s.CorpusHash, s.ScriptHash, questionSeed, samplingSeed, s.ModelHash)
 }
 
 type field struct {

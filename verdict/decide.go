@@ -64,7 +64,8 @@ func (r Rule) try(units []Unit) (t trial, err error) {
 		}
 	}
 	noDoubt := slices.Equal(against, favour)
-	if t.against, err = t.sample(against); err != nil {
+	t.against, err = t.sample(against)
+	if err != nil {
 		return t, err
 	}
 	if noDoubt {
