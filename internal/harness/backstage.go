@@ -46,7 +46,8 @@ func (b backstage) restore(req chat.Request) (messages []chat.Message, at seal.D
 
 // keep has whole stand for the reply in later requests. With none, the reply stands for itself.
 func (b backstage) keep(at seal.Digest, reply chat.Reply, whole []chat.Message) {
-	if at = after(at, reply.Turn()); len(whole) > 0 {
+	at = after(at, reply.Turn())
+	if len(whole) > 0 {
 		b.turns.Add(at, whole)
 	} else {
 		b.turns.Remove(at)
@@ -78,13 +79,16 @@ func (b backstage) converse(ctx context.Context, req chat.Request, r referee) (c
 			a, err := r.answer(ctx, req, call, round)
 			if err != nil {
 				return reply, err
-			} else if a == nil {
+			}
+			if a == nil {
 				rest = append(rest, call)
 				continue
 			}
-			a.Tool, own = call.Name, append(own, call)
+			a.Tool = call.Name
+			own = append(own, call)
 			answers = append(answers, *a)
-			said = append(said, chat.Message{Role: chat.Result, CallID: call.ID, Content: a.Text, Bad: a.Bad, By: a.Part})
+			result := chat.Message{Role: chat.Result, CallID: call.ID, Content: a.Text, Bad: a.Bad, By: a.Part}
+			said = append(said, result)
 		}
 		last := len(rest) > 0 || len(own) == 0
 		if !last {

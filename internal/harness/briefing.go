@@ -65,15 +65,17 @@ func (b briefing) write(req chat.Request) string {
 			learned = append(learned, line)
 		}
 	}
+	objective := cmp.Or(b.Objective, ends(req.Messages[task].Content))
 	return fmt.Sprintf("[Briefing]\n%s: %s\nDone when: %s\nLearned so far:%s\nNew since your last turn:%s",
-		heading, cmp.Or(b.Objective, ends(req.Messages[task].Content)), cmp.Or(b.Done, doneWhen), list(latest(learned, b.Learned)), list(fresh))
+		heading, objective, cmp.Or(b.Done, doneWhen), list(latest(learned, b.Learned)), list(fresh))
 }
 
 func latest(lines []string, n int) []string { return lines[max(0, len(lines)-n):] }
 
 // ends shortens a long task to its start and its end, in one of which the question usually stands.
 func ends(task string) string {
-	if task = text.Squeeze(task); len([]rune(task)) <= 800 {
+	task = text.Squeeze(task)
+	if len([]rune(task)) <= 800 {
 		return task
 	}
 	return text.Head(task, 400) + " " + text.Tail(task, 400)

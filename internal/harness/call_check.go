@@ -40,7 +40,8 @@ func (c callCheck) ask(ctx context.Context, req chat.Request, _ int) (chat.Reply
 		}
 		if mended := c.mend(req.Tools, call); c.complaint(req.Tools, mended) == "" {
 			reply.Calls[i] = mended
-			req.Log(chat.Aside{Part: callCheckPart, Tool: mended.Name, Text: "repaired, from " + call.Name + " " + call.Arguments})
+			note := "repaired, from " + call.Name + " " + call.Arguments
+			req.Log(chat.Aside{Part: callCheckPart, Tool: mended.Name, Text: note})
 		}
 	}
 	return reply, err
@@ -59,15 +60,19 @@ func (c callCheck) complaint(tools []chat.Tool, call chat.Call) string {
 	names := namesOf(tools)
 	i := slices.Index(names, call.Name)
 	if i < 0 {
-		return fmt.Sprintf("there is no tool named %s. Call one of: %s.", text.Excerpt(call.Name), strings.Join(names, ", "))
+		return fmt.Sprintf("there is no tool named %s. Call one of: %s.",
+			text.Excerpt(call.Name), strings.Join(names, ", "))
 	}
-	schema, wrong := c.schema(tools[i]), "they are not a valid JSON object"
+	schema := c.schema(tools[i])
+	wrong := "they are not a valid JSON object"
 	if arguments, ok := decode(cmp.Or(strings.TrimSpace(call.Arguments), "{}")).(map[string]any); ok {
-		if wrong = schema.Misfit(arguments); wrong == "" {
+		wrong = schema.Misfit(arguments)
+		if wrong == "" {
 			return ""
 		}
 	}
-	return fmt.Sprintf("its arguments do not fit (%s). Call %s again, with arguments such as %s.", wrong, call.Name, outline(schema.Source, 0))
+	return fmt.Sprintf("its arguments do not fit (%s). Call %s again, with arguments such as %s.",
+		wrong, call.Name, outline(schema.Source, 0))
 }
 
 func namesOf(tools []chat.Tool) (names []string) {
@@ -82,7 +87,8 @@ func (c callCheck) schema(t chat.Tool) *shape.Schema {
 	schema, known := c.schemas.Get(string(t.Parameters))
 	if !known {
 		var err error
-		if schema, err = shape.Compile(string(t.Parameters)); err != nil {
+		schema, err = shape.Compile(string(t.Parameters))
+		if err != nil {
 			schema, _ = shape.Compile("{}") // which is a schema
 		}
 		c.schemas.Add(string(t.Parameters), schema)
@@ -110,7 +116,9 @@ func (c callCheck) mend(tools []chat.Tool, call chat.Call) chat.Call {
 	schema := c.schema(tools[i])
 	var spelt strings.Builder
 	enc := json.NewEncoder(&spelt)
-	if enc.SetEscapeHTML(false); enc.Encode(fit(unwrapped(value, call.Name, schema.Source), schema.Source)) == nil {
+	enc.SetEscapeHTML(false)
+	fitted := fit(unwrapped(value, call.Name, schema.Source), schema.Source)
+	if enc.Encode(fitted) == nil {
 		call.Arguments = strings.TrimSpace(spelt.String())
 	}
 	return call

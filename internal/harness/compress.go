@@ -21,23 +21,29 @@ type compressor struct {
 
 func (c compressor) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	r := compress.Fit(req.Messages, req.Start, c.settings, c.embeddings.similarity(ctx, compressPart, req.Log))
-	a := chat.Aside{Part: compressPart, Kept: &chat.Kept{Whole: r.Whole, Sent: r.Sent, Values: r.Values, Exact: r.Exact}}
+	kept := &chat.Kept{Whole: r.Whole, Sent: r.Sent, Values: r.Values, Exact: r.Exact}
+	a := chat.Aside{Part: compressPart, Kept: kept}
 	if r.Sent != r.Whole || r.OverBudget > 0 {
-		a.Text = fmt.Sprintf("sent about %d of %d tokens, and %d of %d critical values. Passages: %d rewritten (at most %d times), %d pruned, %d composed back",
+		a.Text = fmt.Sprintf("sent about %d of %d tokens, and %d of %d critical values. "+
+			"Passages: %d rewritten (at most %d times), %d pruned, %d composed back",
 			r.Sent, r.Whole, r.Exact, r.Values, r.Rewritten, r.Deepest, r.Pruned, r.Composed)
 	}
 	if r.OverBudget > 0 {
 		a.Text += fmt.Sprintf("; %d tokens over the budget", r.OverBudget)
 	}
 	if r.OverLimit > 0 {
-		a.Warning = fmt.Sprintf("the limit of %d tokens cannot be met, as what is never touched takes more", c.settings.Limit)
+		a.Warning = fmt.Sprintf("the limit of %d tokens cannot be met, "+
+			"as what is never touched takes more", c.settings.Limit)
 	} else if r.OverBudget > 0 {
-		a.Warning = fmt.Sprintf("the budget of %d tokens cannot be met, as what is never touched and what is critical take more", c.settings.Budget)
+		a.Warning = fmt.Sprintf("the budget of %d tokens cannot be met, "+
+			"as what is never touched and what is critical take more", c.settings.Budget)
 	}
 	req.Log(a)
 	for _, p := range r.Left {
 		if seen, _ := c.archived.ContainsOrAdd(seal.Sum(p.Role, p.Text), true); !seen {
-			entry, err := json.Marshal(map[string]any{"format": 1, "message": p.Message, "role": p.Role, "text": p.Text, "rewrites": p.Rewrites})
+			entry, err := json.Marshal(map[string]any{
+				"format": 1, "message": p.Message, "role": p.Role, "text": p.Text, "rewrites": p.Rewrites,
+			})
 			if err != nil {
 				return chat.Reply{}, err
 			}

@@ -31,7 +31,8 @@ func outcomes(req chat.Request) (all []outcome) {
 			m.Content = strings.TrimSuffix(m.Content, "\n\n"+warning)
 			o := outcome{c, at, m, at}
 			if m.By == "" {
-				if first := seen.See(trace.Call{Step: at, Tool: c.Name, Arguments: c.Arguments, Result: m.Content}); first >= 0 {
+				call := trace.Call{Step: at, Tool: c.Name, Arguments: c.Arguments, Result: m.Content}
+				if first := seen.See(call); first >= 0 {
 					o.first = first
 				}
 			}

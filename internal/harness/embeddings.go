@@ -72,10 +72,13 @@ func (e *embeddings) embed(ctx context.Context, texts []string) (vectors [][]flo
 	var wanted []string
 	for i := range texts {
 		texts[i] = text.Prefix(text.Head(texts[i], embeddedBytes), embeddedBytes)
-		if _, asked := found[texts[i]]; !asked {
-			if found[texts[i]], asked = e.vectors.Get(texts[i]); !asked {
-				wanted = append(wanted, texts[i])
-			}
+		if _, asked := found[texts[i]]; asked {
+			continue
+		}
+		vector, cached := e.vectors.Get(texts[i])
+		found[texts[i]] = vector
+		if !cached {
+			wanted = append(wanted, texts[i])
 		}
 	}
 	for some := range slices.Chunk(wanted, batch) {
@@ -103,8 +106,10 @@ func (e *embeddings) fetch(ctx context.Context, texts []string) ([][]float32, er
 	if err == nil {
 		e.failures = 0
 	} else if ctx.Err() == nil {
-		if e.failures++; e.failures >= failuresBeforePause {
-			e.failures, e.resume = 0, time.Now().Add(pause)
+		e.failures++
+		if e.failures >= failuresBeforePause {
+			e.failures = 0
+			e.resume = time.Now().Add(pause)
 		}
 	}
 	return vectors, err

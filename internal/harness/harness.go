@@ -53,20 +53,28 @@ func Load(spec specs.Harness) (h *Harness, err error) {
 	if spec == (specs.Harness{}) {
 		return h, nil
 	}
-	h.embeddings, h.schemas = map[*specs.Model]*embeddings{}, newCache[string, *shape.Schema](1024)
+	h.embeddings = map[*specs.Model]*embeddings{}
+	h.schemas = newCache[string, *shape.Schema](1024)
 	identity := []string{version}
 	if spec.Memory != nil {
-		if h.snapshot, err = memory.Load(spec.Memory.Snapshot.Path); err != nil {
+		h.snapshot, err = memory.Load(spec.Memory.Snapshot.Path)
+		if err != nil {
 			return nil, fault.Within(spec.Memory.Snapshot.Place, err)
 		}
-		m, s := *spec.Memory, h.memorySettings().Settled()
-		m.HalfLife, m.RetireAfter, m.Results = s.HalfLife, s.RetireAfter, s.Results
-		h.Memory, identity = &m, append(identity, h.snapshot.Hash)
+		settled := h.memorySettings().Settled()
+		m := *spec.Memory
+		m.HalfLife = settled.HalfLife
+		m.RetireAfter = settled.RetireAfter
+		m.Results = settled.Results
+		h.Memory = &m
+		identity = append(identity, h.snapshot.Hash)
 	}
 	if spec.Compress != nil {
 		c := *spec.Compress
-		if c.Budget = h.compressSettings().Settled().Budget; c.Limit > 0 && c.Limit < c.Budget {
-			return nil, fault.At(c.Place+".limit", "is below the budget of %d", c.Budget).Hint("raise the limit, or lower the budget")
+		c.Budget = h.compressSettings().Settled().Budget
+		if c.Limit > 0 && c.Limit < c.Budget {
+			return nil, fault.At(c.Place+".limit", "is below the budget of %d", c.Budget).
+				Hint("raise the limit, or lower the budget")
 		}
 		h.Compress = &c
 	}
@@ -78,7 +86,8 @@ func Load(spec specs.Harness) (h *Harness, err error) {
 		if h.Memory != nil && named == h.Memory.Embeddings {
 			identity = append(identity, memoryPart)
 		}
-		h.embeddings[named], identity = newEmbeddings(model), append(identity, model.Hash)
+		h.embeddings[named] = newEmbeddings(model)
+		identity = append(identity, model.Hash)
 	}
 	settings, err := json.Marshal(h.Harness)
 	h.Hash = seal.Hash(append(identity, string(settings))...)
@@ -108,9 +117,10 @@ func (h *Harness) Ready() error {
 func (h *Harness) Open(ctx context.Context, pool *provider.Pool) (err error) {
 	for _, named := range h.Embeddings() {
 		e := h.embeddings[named]
-		if err = e.model.Knock(ctx); err == nil {
-			e.embedder, err = pool.OpenEmbedder(ctx, e.model)
+		if err := e.model.Knock(ctx); err != nil {
+			return err
 		}
+		e.embedder, err = pool.OpenEmbedder(ctx, e.model)
 		if err != nil {
 			return err
 		}
@@ -141,7 +151,8 @@ func (h *Harness) Lasting(model chat.Model, path string) (wrapped chat.Model, re
 	var store *memory.Store
 	release = func() error { return nil }
 	if h.Memory != nil {
-		if store, err = h.snapshot.Open(path, h.memorySettings()); err != nil {
+		store, err = h.snapshot.Open(path, h.memorySettings())
+		if err != nil {
 			return nil, nil, err
 		}
 		release = store.Close
@@ -153,7 +164,8 @@ func (h *Harness) Lasting(model chat.Model, path string) (wrapped chat.Model, re
 // calls, so that they get them mended, and compress sees all that is added.
 func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
 	if h.Compress != nil {
-		model = compressor{model, h.compressSettings(), h.embeddings[h.Compress.Embeddings], newCache[seal.Digest, bool](1 << 16)}
+		archived := newCache[seal.Digest, bool](1 << 16)
+		model = compressor{model, h.compressSettings(), h.embeddings[h.Compress.Embeddings], archived}
 	}
 	if h.Briefing != nil {
 		model = briefing{model, *h.Briefing}

@@ -9,7 +9,8 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
-const nudge = "[Your last turns were talk, with no action. If work remains, call a tool now. If none does, or something blocks it, say so plainly.]"
+const nudge = "[Your last turns were talk, with no action. If work remains, call a tool now. " +
+	"If none does, or something blocks it, say so plainly.]"
 
 type idleNudge struct {
 	inner chat.Model
@@ -22,7 +23,8 @@ func (n idleNudge) Reply(ctx context.Context, req chat.Request) (chat.Reply, err
 	if len(req.Tools) == 0 {
 		return n.inner.Reply(ctx, req)
 	}
-	words, talks := cmp.Or(n.Text, nudge), 0
+	words := cmp.Or(n.Text, nudge)
+	talks := 0
 	req.Messages = slices.Clone(req.Messages)
 	for i := req.Start; i < len(req.Messages); i++ {
 		switch m := &req.Messages[i]; {
@@ -31,7 +33,9 @@ func (n idleNudge) Reply(ctx context.Context, req chat.Request) (chat.Reply, err
 		case m.Role == chat.Assistant:
 			talks++
 		case m.Role == chat.User && talks >= n.After:
-			if m.Content, talks = m.Content+"\n\n"+words, 0; i == len(req.Messages)-1 {
+			m.Content += "\n\n" + words
+			talks = 0
+			if i == len(req.Messages)-1 {
 				req.Log(chat.Aside{Part: idleNudgePart, Text: words})
 			}
 		}

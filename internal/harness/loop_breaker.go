@@ -13,9 +13,12 @@ import (
 )
 
 const (
-	warning = "[You made this call before, and the result is the same. Do something different. If you make it again with nothing changed, it will be refused.]"
-	refusal = "Refused: you have made this call already, or several like it, and nothing has changed since. Do something different. Its result was:\n"
-	closing = "[Stop calling tools. Write a closing report: what is done, what blocks the rest, and what you would need to go on.]"
+	warning = "[You made this call before, and the result is the same. Do something different. " +
+		"If you make it again with nothing changed, it will be refused.]"
+	refusal = "Refused: you have made this call already, or several like it, and nothing has changed since. " +
+		"Do something different. Its result was:\n"
+	closing = "[Stop calling tools. Write a closing report: " +
+		"what is done, what blocks the rest, and what you would need to go on.]"
 )
 
 type loopBreaker struct {
@@ -28,7 +31,8 @@ func (b loopBreaker) Reply(ctx context.Context, req chat.Request) (chat.Reply, e
 	return b.converse(ctx, req, &loop{loopBreaker: b})
 }
 
-// variants is how many warnings ban every spelling of a call. One bans only what was tried, since the next version may work.
+// variants is how many warnings ban every spelling of a call. One bans only
+// what was tried, since the next version may work.
 const variants = 3
 
 // A loop is where a conversation stands before one turn.
@@ -50,8 +54,13 @@ type habit struct {
 // review adds the warnings, in the same places every time. News of any kind, a
 // fresh result or a user's turn, may have changed what a call would give, and lifts every ban.
 func (l *loop) review(req chat.Request, round int) []chat.Message {
-	messages, repeats, from := slices.Clone(req.Messages), map[string]int{}, req.Start
-	news := func() { l.habits, l.refused = map[string]*habit{}, 0 }
+	messages := slices.Clone(req.Messages)
+	repeats := map[string]int{}
+	from := req.Start
+	news := func() {
+		l.habits = map[string]*habit{}
+		l.refused = 0
+	}
 	spoke := func(upTo int) {
 		if slices.ContainsFunc(messages[from:upTo], func(m chat.Message) bool { return m.Role == chat.User }) {
 			news()
@@ -60,17 +69,22 @@ func (l *loop) review(req chat.Request, round int) []chat.Message {
 	}
 	news()
 	for _, o := range outcomes(req) {
-		if spoke(o.at); o.result.By == loopBreakerPart {
+		spoke(o.at)
+		if o.result.By == loopBreakerPart {
 			l.refused++
 			continue
 		}
-		gist, exempt := trace.Gist(o.Name, o.Arguments), slices.Contains(l.Exempt, o.Name)
-		if repeats[gist]++; !o.repeat() || exempt {
+		gist := trace.Gist(o.Name, o.Arguments)
+		repeats[gist]++
+		if !o.repeat() || slices.Contains(l.Exempt, o.Name) {
 			repeats[gist] = 0
 			news()
 		}
 		h := cmp.Or(l.habits[gist], &habit{step: o.first})
-		if l.habits[gist], h.result, h.tried = h, o.result.Content, append(h.tried, seal.Canonical([]byte(o.Arguments))); h.step != o.first {
+		l.habits[gist] = h
+		h.result = o.result.Content
+		h.tried = append(h.tried, seal.Canonical([]byte(o.Arguments)))
+		if h.step != o.first {
 			h.step = -1
 		}
 		if repeats[gist] < l.After {
@@ -97,18 +111,21 @@ func (l *loop) banned(c chat.Call) (earlier string, is bool) {
 func byModel(m chat.Message) bool { return m.Role == chat.Assistant }
 
 func (l *loop) ask(ctx context.Context, req chat.Request, round int) (chat.Reply, error) {
-	if req.Messages = l.review(req, round); l.refused < l.Refusals {
+	req.Messages = l.review(req, round)
+	if l.refused < l.Refusals {
 		return l.inner.Reply(ctx, req)
 	}
 	req.Log(chat.Aside{Part: loopBreakerPart, Text: closing})
-	req.Messages, req.Mute = tell(req.Messages, loopBreakerPart, closing), true
+	req.Messages = tell(req.Messages, loopBreakerPart, closing)
+	req.Mute = true
 	reply, err := l.inner.Reply(ctx, req)
 	if len(reply.Calls) > 0 { // some servers ignore tool_choice
 		req.Log(chat.Aside{Calls: reply.Calls})
 	}
 	for _, c := range reply.Calls {
 		_, repeat := l.banned(c)
-		req.Log(chat.Aside{Part: loopBreakerPart, Tool: c.Name, Text: "dropped from the closing report", Repeat: repeat})
+		const note = "dropped from the closing report"
+		req.Log(chat.Aside{Part: loopBreakerPart, Tool: c.Name, Text: note, Repeat: repeat})
 	}
 	reply.Calls = nil
 	return reply, err

@@ -33,17 +33,20 @@ func (r remembering) ask(ctx context.Context, req chat.Request, round int) (chat
 		if !slices.ContainsFunc(req.Messages[req.Start:], byModel) {
 			req.Log(chat.Aside{Part: memoryPart, Text: words})
 		}
-		if req.Messages = slices.Clone(req.Messages); req.Start > 0 && req.Messages[0].Role == chat.System {
+		req.Messages = slices.Clone(req.Messages)
+		if req.Start > 0 && req.Messages[0].Role == chat.System {
 			req.Messages[0].Content += "\n\n" + words
 		} else {
-			req.Messages, req.Start = slices.Insert(req.Messages, 0, chat.Message{Role: chat.System, Content: words}), req.Start+1
+			req.Messages = slices.Insert(req.Messages, 0, chat.Message{Role: chat.System, Content: words})
+			req.Start++
 		}
 	}
 	if round < memoryRounds {
 		req.Tools = slices.Concat(req.Tools, memory.Tools)
 		return r.inner.Reply(ctx, req)
 	}
-	req.Log(chat.Aside{Part: memoryPart, Text: "its tools are withdrawn for this turn, after too many turns on them alone"})
+	const note = "its tools are withdrawn for this turn, after too many turns on them alone"
+	req.Log(chat.Aside{Part: memoryPart, Text: note})
 	req.Mute = req.Mute && len(req.Tools) > 0
 	reply, err := r.inner.Reply(ctx, req)
 	// The caller has no such tools.

@@ -14,7 +14,8 @@ import (
 // decode gives nil for what is not JSON. Numbers keep their spelling.
 func decode(s string) (value any) {
 	dec := json.NewDecoder(strings.NewReader(s))
-	if dec.UseNumber(); !json.Valid([]byte(s)) || dec.Decode(&value) != nil {
+	dec.UseNumber()
+	if !json.Valid([]byte(s)) || dec.Decode(&value) != nil {
 		return nil
 	}
 	return value
@@ -31,9 +32,11 @@ var (
 // loosened turns near-JSON into JSON: a code fence, single quotes, bare keys and
 // line breaks, Python's constants, trailing commas and missing last brackets.
 func loosened(s string) string {
-	if s = strings.TrimSpace(s); json.Valid([]byte(s)) {
+	s = strings.TrimSpace(s)
+	if json.Valid([]byte(s)) {
 		return s
-	} else if m := fenced.FindStringSubmatch(s); m != nil {
+	}
+	if m := fenced.FindStringSubmatch(s); m != nil {
 		s = m[1]
 	}
 	var out, open []string
@@ -162,7 +165,8 @@ func fit(value, schema any) any {
 	switch v := value.(type) {
 	case string:
 		// Only case: a dash may be a sign.
-		choices := slices.DeleteFunc(words(s["enum"]), func(choice string) bool { return !strings.EqualFold(choice, strings.TrimSpace(v)) })
+		differs := func(choice string) bool { return !strings.EqualFold(choice, strings.TrimSpace(v)) }
+		choices := slices.DeleteFunc(words(s["enum"]), differs)
 		if len(choices) == 1 {
 			return choices[0]
 		}
@@ -189,7 +193,9 @@ func fitFields(object, schema map[string]any) {
 			key = right
 		}
 		field, _ := properties[key].(map[string]any)
-		if object[key] = fit(object[key], field); object[key] == nil && !allows(field, "null") && !slices.Contains(words(schema["required"]), key) {
+		object[key] = fit(object[key], field)
+		wronglyNull := object[key] == nil && !allows(field, "null")
+		if wronglyNull && !slices.Contains(words(schema["required"]), key) {
 			delete(object, key)
 		}
 	}

@@ -36,11 +36,13 @@ func blocksOf(text string, markdown bool) []block {
 			b.kind = kindOf(b.text, markdown)
 		}
 		if b.kind == verbatim {
-			if last = len(blocks); first < 0 {
+			last = len(blocks)
+			if first < 0 {
 				first = last
 			}
 		}
-		blocks, text = append(blocks, b), text[len(b.text):]
+		blocks = append(blocks, b)
+		text = text[len(b.text):]
 	}
 	if first < 0 {
 		return blocks
@@ -124,9 +126,12 @@ func (b block) sentences() (sentences []sentence) {
 	}
 	whole := sentence{text: b.text, depth: 2, verbatim: b.kind == verbatim}
 	// A log's one line over and over is left in lines, to be counted.
-	if line := firstLine(b.text); len(sentences) > 1 && sentences[0].text == line && sentences[0].tokens != nil && strings.Repeat(line, len(sentences)) == b.text {
+	line := firstLine(b.text)
+	lineIsSentence := len(sentences) > 1 && sentences[0].text == line && sentences[0].tokens != nil
+	if lineIsSentence && strings.Repeat(line, len(sentences)) == b.text {
 		for i := range sentences {
-			sentences[i].tokens, sentences[i].verbatim = nil, true
+			sentences[i].tokens = nil
+			sentences[i].verbatim = true
 		}
 		return sentences
 	}

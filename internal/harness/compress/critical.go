@@ -10,8 +10,9 @@ const hashLetters = 7
 
 var (
 	// programs open a command wherever they stand.
-	programs = setOf(`apt apt-get awk bash cargo cd chmod chown cmake conda cp curl docker git gradle grep helm jq kubectl ls masterwork mkdir mv mvn
-		npm npx pip pnpm psql pytest python python3 rm rsync scp sed sh ssh sudo systemctl terraform uv wget yarn`)
+	programs = setOf(`apt apt-get awk bash cargo cd chmod chown cmake conda cp curl docker git gradle grep helm jq
+		kubectl ls masterwork mkdir mv mvn npm npx pip pnpm psql pytest python python3 rm rsync scp sed sh ssh sudo
+		systemctl terraform uv wget yarn`)
 	// everydayPrograms are also English, so they open one only at the head of a line or after "run".
 	everydayPrograms = setOf(`cat diff echo export find go head kill make node ping sort tail tar touch`)
 	runWords         = setOf(`run Run ran Ran running Running execute Execute executed`)
@@ -23,13 +24,15 @@ func critical(word string) bool {
 	for i, r := range word {
 		switch {
 		case r >= 'a' && r <= 'f':
-			lower, hex = lower+1, hex+1
+			lower++
+			hex++
 		case unicode.IsLower(r):
 			lower++
 		case unicode.IsNumber(r), strings.ContainsRune(`/\_@=.:(<[{$~`, r) && len(word) > 1:
 			return true
 		case unicode.IsUpper(r):
-			if upper++; lower > 0 && word[i-1] != '-' { // camelCase
+			upper++
+			if lower > 0 && word[i-1] != '-' { // camelCase
 				return true
 			}
 		}
@@ -65,9 +68,8 @@ func tokensIn(line string) []token {
 		for end < len(line) && !isSpace(line[end]) {
 			width := 1
 			if spans && line[end] == '`' {
-				if width, spans = spanWidth(line[end:]); spans {
-					spanned = true
-				}
+				width, spans = spanWidth(line[end:])
+				spanned = spanned || spans
 			}
 			lower = lower && line[end] >= 'a' && line[end] <= 'z'
 			end += width
@@ -86,7 +88,9 @@ func tokensIn(line string) []token {
 			end++
 		}
 		t.space = line[len(t.text):end]
-		tokens, previous, line = append(tokens, t), t.text, line[end:]
+		tokens = append(tokens, t)
+		previous = t.text
+		line = line[end:]
 	}
 	return tokens
 }

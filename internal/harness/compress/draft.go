@@ -19,7 +19,9 @@ const (
 
 var (
 	rewrittenMarks = [levels]string{"", "[rewritten 1x]\n", "[rewritten 2x]\n", "[rewritten 3x]\n"}
-	prunedMarks    = [levels]string{"[pruned]\n", "[pruned; rewritten 1x]\n", "[pruned; rewritten 2x]\n", "[pruned; rewritten 3x]\n"}
+	prunedMarks    = [levels]string{
+		"[pruned]\n", "[pruned; rewritten 1x]\n", "[pruned; rewritten 2x]\n", "[pruned; rewritten 3x]\n",
+	}
 )
 
 // A passage is the unit that is scored, pruned and composed back.

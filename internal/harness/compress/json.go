@@ -28,11 +28,14 @@ func dataOf(m chat.Message) (data []node, ok bool) {
 		return []node{n}, true
 	}
 	inner := strings.TrimLeft(text, "[{"+jsonSpace)
-	if opening := text[:len(text)-len(inner)]; opening == "" || !strings.HasPrefix(inner, `"`) && !strings.HasPrefix(opening, "[[[") {
+	opening := text[:len(text)-len(inner)]
+	opensAsJSON := opening != "" && (strings.HasPrefix(inner, `"`) || strings.HasPrefix(opening, "[[["))
+	if !opensAsJSON {
 		return nil, false
 	}
 	for line := range strings.Lines(text) {
-		if line = strings.Trim(line, jsonSpace); line == "" {
+		line = strings.Trim(line, jsonSpace)
+		if line == "" {
 			continue
 		}
 		if !json.Valid([]byte(line)) {
@@ -51,11 +54,14 @@ func parse(s string) (n node, rest string) {
 	case '{', '[':
 		n.text, rest = s[:1], s[1:]
 		for {
-			if rest = strings.TrimLeft(rest, ",:"+jsonSpace); rest[0] == '}' || rest[0] == ']' {
+			rest = strings.TrimLeft(rest, ",:"+jsonSpace)
+			if rest[0] == '}' || rest[0] == ']' {
 				return n, rest[1:]
 			}
 			var item node
-			if item, rest = parse(rest); n.text == "{" && len(n.keys) == len(n.items) {
+			item, rest = parse(rest)
+			isKey := n.text == "{" && len(n.keys) == len(n.items)
+			if isKey {
 				n.keys = append(n.keys, item.text)
 			} else {
 				n.items = append(n.items, item)
@@ -69,7 +75,8 @@ func parse(s string) (n node, rest string) {
 		}
 		end++
 	default:
-		if end = strings.IndexAny(s, ",]}"+jsonSpace); end < 0 {
+		end = strings.IndexAny(s, ",]}"+jsonSpace)
+		if end < 0 {
 			end = len(s)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 var (
 	negations = setOf(`no not never none nor neither cannot t without`) // "t" is the end of "don't"
-	alarms    = setOf(`never avoid beware careful caution danger dangerous destructive forbidden irreversible irreversibly
-		permanently prohibited undone unsafe warning mustn shouldn`)
+	alarms    = setOf(`never avoid beware careful caution danger dangerous destructive forbidden irreversible
+		irreversibly permanently prohibited undone unsafe warning mustn shouldn`)
 	// forbidding are the words that make a prohibition of a "not" after them.
 	forbidding = setOf(`do don must should shall may`)
 )
@@ -36,7 +36,8 @@ func choose(paragraphs [][]sentence, said map[string]bool, source bool) {
 				s.keep = s.keep || source || !said[value] || coincides(value)
 				said[value] = true
 			}
-			all, denials = append(all, s), append(denials, slices.ContainsFunc(words, func(word string) bool { return negations[word] }))
+			all = append(all, s)
+			denials = append(denials, slices.ContainsFunc(words, func(word string) bool { return negations[word] }))
 		}
 	}
 	for i := 1; i < len(all); i++ {

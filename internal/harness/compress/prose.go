@@ -6,9 +6,11 @@ import (
 )
 
 // fillers can go without changing what a sentence claims. No negation, quantifier, modal or tense is among them.
-var fillers = setOf(`the The a an please Please kindly Kindly basically Basically actually Actually, Certainly! Sure! Great!`)
+var fillers = setOf(`the The a an please Please kindly Kindly basically Basically actually Actually,
+	Certainly! Sure! Great!`)
 
-// prosePassage makes the forms of a paragraph. Its remnant has the sentences that [choose] kept, and a gap for each run of others.
+// prosePassage makes the forms of a paragraph. Its remnant has the sentences
+// that [choose] kept, and a gap for each run of others.
 func prosePassage(sentences []sentence) *passage {
 	p := &passage{}
 	for _, s := range sentences {
@@ -17,11 +19,13 @@ func prosePassage(sentences []sentence) *passage {
 	owed := "" // the gap for what has been dropped since the last kept sentence
 	var forms [levels]strings.Builder
 	for i := 0; i < len(sentences); i++ {
-		s, times := sentences[i], 1
-		if forms[original].WriteString(s.text); s.blank() {
+		s := sentences[i]
+		forms[original].WriteString(s.text)
+		if s.blank() {
 			continue
 		}
-		tidied, tightened, kept := s.rewritten(tidy), s.rewritten(tight), s.keep
+		tidied, tightened := s.rewritten(tidy), s.rewritten(tight)
+		times := 1
 		opensLine := i == 0 || sentences[i-1].endsLine()
 		for ; opensLine && s.endsLine() && i+1 < len(sentences) && sentences[i+1].text == s.text; i++ {
 			forms[original].WriteString(s.text)
@@ -30,7 +34,7 @@ func prosePassage(sentences []sentence) *passage {
 		forms[tidy].WriteString(repeated(tidied, times))
 		forms[tight].WriteString(repeated(tightened, times))
 		switch {
-		case kept:
+		case s.keep:
 			forms[remnant].WriteString(owed + repeated(tightened, times))
 			owed = ""
 		case s.endsLine():

@@ -16,9 +16,10 @@ const (
 
 var (
 	// commonWords say nothing of what a query is about.
-	commonWords = setOf(`a about again all also an and any are as at be but by can could did do does for from had has have
-		how i if in is it its me my no not now of ok okay on or our please s say said should so t tell thank thanks that the their them then there
-		they this to us was we were what when where which who why will with would yes you your`)
+	commonWords = setOf(`a about again all also an and any are as at be but by can could did do does for from had
+		has have how i if in is it its me my no not now of ok okay on or our please s say said should so t tell
+		thank thanks that the their them then there they this to us was we were what when where which who why will
+		with would yes you your`)
 	// weightyWords mark a failure, a prohibition or a decision.
 	weightyWords = setOf(`error errors fail fails failed failure warning denied refused invalid bug panic exception
 		must unless because decided decision chose agreed plan todo`)
@@ -87,7 +88,8 @@ func relevance(query string, passages []*passage) []float64 {
 		}
 		documents[i] = p.words
 	}
-	return rank.BM25(slices.DeleteFunc(rank.Words(query), func(word string) bool { return commonWords[word] }), documents)
+	telling := slices.DeleteFunc(rank.Words(query), func(word string) bool { return commonWords[word] })
+	return rank.BM25(telling, documents)
 }
 
 // askedFor lists the pruned passages that match the latest turn, best first.

@@ -27,13 +27,28 @@ type profile struct {
 func profileOf(preset string) profile {
 	switch preset {
 	case "coder": // files change, so what was read lately is what is true
-		return profile{budget: 8000, relevance: 0.25, recency: 0.55, structure: 0.2, halfLife: 8, results: 0.6, returns: 3}
+		return profile{
+			budget: 8000, halfLife: 8, results: 0.6, returns: 3,
+			relevance: 0.25, recency: 0.55, structure: 0.2,
+		}
 	case "researcher": // a source is as good late as early
-		return profile{budget: 16000, relevance: 0.7, recency: 0.1, structure: 0.2, halfLife: 60, results: 0.8, returns: 8}
+		return profile{
+			budget: 16000, halfLife: 60, results: 0.8, returns: 8,
+			relevance: 0.7, recency: 0.1, structure: 0.2,
+		}
 	case "reviewer": // failures and objections are the findings
-		return profile{budget: 12000, relevance: 0.3, recency: 0.15, structure: 0.55, halfLife: 30, results: 0.6, returns: 5}
+		return profile{
+			budget: 12000, halfLife: 30, results: 0.6, returns: 5,
+			relevance: 0.3, recency: 0.15, structure: 0.55,
+		}
 	case "orchestrator": // its own decisions outlast its workers' reports
-		return profile{budget: 4000, relevance: 0.2, recency: 0.3, structure: 0.5, halfLife: 16, results: 0.1, returns: 2}
+		return profile{
+			budget: 4000, halfLife: 16, results: 0.1, returns: 2,
+			relevance: 0.2, recency: 0.3, structure: 0.5,
+		}
 	}
-	return profile{budget: 8000, relevance: 0.4, recency: 0.3, structure: 0.3, halfLife: 20, results: 0.5, returns: 4}
+	return profile{
+		budget: 8000, halfLife: 20, results: 0.5, returns: 4,
+		relevance: 0.4, recency: 0.3, structure: 0.3,
+	}
 }

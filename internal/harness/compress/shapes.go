@@ -109,7 +109,8 @@ func (w *writer) list(opening byte, keys []string, items []node, closing byte) {
 func (w *writer) scalar(text, reserved string) {
 	if w.shapes != nil && text[0] == '"' {
 		bare := text[1 : len(text)-1]
-		if bare != "" && bare == strings.TrimSpace(bare) && !strings.ContainsAny(bare, `,()[]{}#\`+reserved) && !literal(bare) {
+		trimmed := bare != "" && bare == strings.TrimSpace(bare)
+		if trimmed && !strings.ContainsAny(bare, `,()[]{}#\`+reserved) && !literal(bare) {
 			text = bare
 		}
 	}

@@ -68,24 +68,31 @@ func sentencesIn(line string) (sentences []sentence) {
 	if strings.HasPrefix(body, "#") {
 		s.depth = 0
 	}
-	if bare := strings.TrimRight(body, jsonSpace); bare == "" {
+	bare := strings.TrimRight(body, jsonSpace)
+	if bare == "" {
 		return []sentence{{text: line}}
-	} else if strings.HasPrefix(bare, "$ ") || holdsJSON(bare) {
+	}
+	if strings.HasPrefix(bare, "$ ") || holdsJSON(bare) {
 		return []sentence{{text: line, values: []string{bare}, depth: s.depth}}
 	}
 	tokens := tokensIn(body)
-	isCode := indent > 0 && bullet == 0 && !strings.HasPrefix(body, "**") || strings.ContainsAny(body, "{}=|\t") || strings.HasSuffix(strings.TrimRight(body, jsonSpace), ";")
+	indented := indent > 0 && bullet == 0 && !strings.HasPrefix(body, "**")
+	isCode := indented || strings.ContainsAny(body, "{}=|\t") || strings.HasSuffix(bare, ";")
 	from, width := 0, len(s.lead)
 	for i, t := range tokens {
-		if width += len(t.text) + len(t.space); t.value != "" {
+		width += len(t.text) + len(t.space)
+		if t.value != "" {
 			s.values = append(s.values, t.value)
 		}
 		if i == len(tokens)-1 || !isCode && endsSentence(t.text, tokens[i+1].text) {
-			if s.text = line[:width]; !isCode {
+			s.text = line[:width]
+			if !isCode {
 				s.tokens = tokens[from : i+1]
 			}
 			sentences = append(sentences, s)
-			s, line, from, width = sentence{depth: s.depth}, line[width:], i+1, 0
+			s = sentence{depth: s.depth}
+			line = line[width:]
+			from, width = i+1, 0
 		}
 	}
 	return sentences

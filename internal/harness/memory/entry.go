@@ -72,19 +72,23 @@ func (e *entry) check() *fault.Error {
 	categories := []string{fact, episode, procedure}
 	switch {
 	case !slices.Contains(categories, e.Category):
-		return fault.New("there is no category %q", text.Head(e.Category, 40)).Hint("%s", text.Suggest(e.Category, categories))
+		return fault.New("there is no category %q", text.Head(e.Category, 40)).
+			Hint("%s", text.Suggest(e.Category, categories))
 	case e.length() == 0:
 		return fault.New("there is no text").Hint(`write {"text": "what to remember"}`)
 	case e.length() > mostLength:
-		return fault.New("the text has %d characters, and the limit is %d", e.length(), mostLength).Hint("shorten it, or split it into several entries")
+		return fault.New("the text has %d characters, and the limit is %d", e.length(), mostLength).
+			Hint("shorten it, or split it into several entries")
 	case e.Category != episode && e.Tried+e.Decided+e.Learned != "":
-		return fault.New("only an episode has tried, decided and learned").Hint("put it all in text, or save an episode")
+		return fault.New("only an episode has tried, decided and learned").
+			Hint("put it all in text, or save an episode")
 	case e.Category != fact && e.Pinned:
 		return fault.New("only a fact can be pinned").Hint("leave out pinned")
 	case e.Category != procedure && e.Uses+e.Worked+e.Failed+e.Failing > 0:
 		return fault.New("only a procedure has uses and outcomes").Hint("leave them out, or save a procedure")
 	case len(e.Links) > mostLinks:
-		return fault.New("an entry may have %d links, and this has %d", mostLinks, len(e.Links)).Hint("give fewer links")
+		return fault.New("an entry may have %d links, and this has %d", mostLinks, len(e.Links)).
+			Hint("give fewer links")
 	}
 	return nil
 }

@@ -86,7 +86,8 @@ func (f *fields) time(name string) time.Time {
 			return t.UTC()
 		}
 	}
-	f.fail(fault.New("%s is %q, which is not a time", name, text.Head(s, 40)).Hint("write it as 2026-03-01 or 2026-03-01T09:30:00Z"))
+	f.fail(fault.New("%s is %q, which is not a time", name, text.Head(s, 40)).
+		Hint("write it as 2026-03-01 or 2026-03-01T09:30:00Z"))
 	return time.Time{}
 }
 
@@ -94,7 +95,8 @@ var idShape = regexp.MustCompile(`^[\pL\pN_.-]{1,40}$`)
 
 func (f *fields) checkID(id string) {
 	if !idShape.MatchString(id) {
-		f.fail(fault.New("%q is not an id", text.Head(id, 40)).Hint("an id is up to 40 letters, digits, dots, dashes and underscores, such as f1"))
+		f.fail(fault.New("%q is not an id", text.Head(id, 40)).
+			Hint("an id is up to 40 letters, digits, dots, dashes and underscores, such as f1"))
 	}
 }
 

@@ -47,7 +47,8 @@ var Tools = []chat.Tool{{
 	Description: "Save something for later. Usually text is enough. To change a saved entry, give its id.",
 	Parameters: json.RawMessage(`{"type":"object","properties":{` +
 		`"text":{"type":"string","description":"What to save, complete in itself."},` +
-		`"category":{"type":"string","enum":["fact","episode","procedure"],"description":"fact (the default), episode (what happened) or procedure (how to do something)."},` +
+		`"category":{"type":"string","enum":["fact","episode","procedure"],` +
+		`"description":"fact (the default), episode (what happened) or procedure (how to do something)."},` +
 		`"tried":{"type":"string","description":"Episode: what was tried."},` +
 		`"decided":{"type":"string","description":"Episode: what was decided."},` +
 		`"learned":{"type":"string","description":"Episode: what was learned."},` +

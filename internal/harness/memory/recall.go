@@ -95,14 +95,19 @@ func (s *Store) matches(live []*entry, query string, cosines map[string]float64)
 	scores := map[*entry]float64{}
 	for i, words := range rank.BM25(queryTerms(query), documents) {
 		e := live[i]
-		if cosine := cosines[e.body]; e.ID == query {
-			found, scores[e] = append(found, e), math.Inf(1)
+		cosine := cosines[e.body]
+		if e.ID == query {
+			found = append(found, e)
+			scores[e] = math.Inf(1)
 		} else if words > 0 || cosine >= leastCosine {
 			recency := math.Exp2(-float64(s.now.Sub(e.At)) / float64(s.settings.HalfLife[e.Category]))
-			found, scores[e] = append(found, e), (words+cosine)*(1-recencyWeight+recencyWeight*recency)
+			found = append(found, e)
+			scores[e] = (words + cosine) * (1 - recencyWeight + recencyWeight*recency)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *entry) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), b.At.Compare(a.At)) })
+	slices.SortStableFunc(found, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), b.At.Compare(a.At))
+	})
 	return found
 }
 

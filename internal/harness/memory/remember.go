@@ -37,7 +37,8 @@ func (s *Store) remember(f *fields) (string, error) {
 	f.fail(s.link(&e, given.Links))
 	e.count(outcome)
 	f.fail(e.check())
-	if f.fail(checkPins(s.entries, &e)); f.mistake != nil {
+	f.fail(checkPins(s.entries, &e))
+	if f.mistake != nil {
 		return "", refusal{f.mistake}
 	}
 	if err := s.put(&e); err != nil {
@@ -62,7 +63,8 @@ func (s *Store) added(given *entry) (e entry, result string, mistake *fault.Erro
 		}
 	}
 	if len(s.entries) >= mostEntries {
-		return e, "", fault.New("the memory is full, at %d entries", mostEntries).Hint("replace a stale entry: give its id with the new text")
+		return e, "", fault.New("the memory is full, at %d entries", mostEntries).
+			Hint("replace a stale entry: give its id with the new text")
 	}
 	e.ID = newID(e.Category, len(s.entries)+1, func(id string) bool { return find(s.entries, id) >= 0 })
 	return e, "Saved as " + e.ID + ".", nil
@@ -72,27 +74,34 @@ func (s *Store) added(given *entry) (e entry, result string, mistake *fault.Erro
 func (s *Store) changed(given *entry, pinGiven bool, outcome string) (e entry, result string, mistake *fault.Error) {
 	i := find(s.entries, given.ID)
 	if i < 0 {
-		return e, "", fault.New("there is no entry %q", given.ID).Hint("leave out id to save something new, or use recall to find the id")
+		return e, "", fault.New("there is no entry %q", given.ID).
+			Hint("leave out id to save something new, or use recall to find the id")
 	}
 	old := s.entries[i]
 	if given.Category != "" && given.Category != old.Category {
-		return e, "", fault.New("the category of %s is %s, and cannot change", old.ID, old.Category).Hint("leave out category, or leave out id to save something new")
+		return e, "", fault.New("the category of %s is %s, and cannot change", old.ID, old.Category).
+			Hint("leave out category, or leave out id to save something new")
 	}
 	if given.length() == 0 && len(given.Links) == 0 && !pinGiven && outcome == "" {
-		return e, "", fault.New("there is nothing to change in %s", old.ID).Hint("give text, links, pinned or outcome with the id")
+		return e, "", fault.New("there is nothing to change in %s", old.ID).
+			Hint("give text, links, pinned or outcome with the id")
 	}
 	e = *old
-	e.Text, e.Tried = cmp.Or(given.Text, e.Text), cmp.Or(given.Tried, e.Tried)
-	e.Decided, e.Learned = cmp.Or(given.Decided, e.Decided), cmp.Or(given.Learned, e.Learned)
+	e.Text = cmp.Or(given.Text, e.Text)
+	e.Tried = cmp.Or(given.Tried, e.Tried)
+	e.Decided = cmp.Or(given.Decided, e.Decided)
+	e.Learned = cmp.Or(given.Learned, e.Learned)
 	if pinGiven {
 		e.Pinned = given.Pinned
 	}
-	if e.index(); e.gist == old.gist {
+	e.index()
+	if e.gist == old.gist {
 		return e, "Updated " + e.ID + ".", nil
 	}
 	if outcome != "" {
 		// The text is likely a remark on the outcome, and would overwrite the steps.
-		return e, "", fault.New("text with an id replaces the entry, so it cannot come with an outcome").Hint("give only id and outcome")
+		return e, "", fault.New("text with an id replaces the entry, so it cannot come with an outcome").
+			Hint("give only id and outcome")
 	}
 	// The counts were earned by the old steps.
 	e.Uses, e.Worked, e.Failed, e.Failing = 0, 0, 0, 0
@@ -106,7 +115,8 @@ func (s *Store) link(e *entry, ids []string) *fault.Error {
 	e.Links = slices.Compact(links)
 	for _, id := range ids {
 		if find(s.entries, id) < 0 {
-			return fault.New("there is no entry %q to link to", id).Hint("leave out links, or use recall to find the id")
+			return fault.New("there is no entry %q to link to", id).
+				Hint("leave out links, or use recall to find the id")
 		}
 	}
 	return nil

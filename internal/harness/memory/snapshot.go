@@ -66,7 +66,8 @@ func parse(name string, raw []byte) (*Snapshot, error) {
 	if ending := strings.ToLower(filepath.Ext(name)); ending == ".csv" || ending == ".tsv" {
 		parseRows = table.ParseDelimited
 	}
-	rows, err := parseRows(name, content, table.Options{Columns: []string{"text", "tried", "decided", "learned", "format"}})
+	columns := []string{"text", "tried", "decided", "learned", "format"}
+	rows, err := parseRows(name, content, table.Options{Columns: columns})
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +76,8 @@ func parse(name string, raw []byte) (*Snapshot, error) {
 		if err := checkHeader(rows[0]); err != nil {
 			return nil, err
 		}
-		b.stored, rows = true, rows[1:]
+		b.stored = true
+		rows = rows[1:]
 	}
 	for _, row := range rows {
 		if mistake := b.add(row); mistake != nil {
@@ -100,7 +102,8 @@ func checkHeader(row table.Row) error {
 	if found := f.count("format"); f.mistake == nil && (found < 1 || found > format) {
 		return fault.Newer(row.Place, found, format)
 	}
-	if f.only("format"); f.mistake != nil {
+	f.only("format")
+	if f.mistake != nil {
 		return placed(row.Place, f.mistake)
 	}
 	return nil
@@ -122,9 +125,14 @@ type builder struct {
 func (b *builder) add(row table.Row) *fault.Error {
 	f := fields{values: row.All()}
 	e := f.entry("at", "uses", "worked", "failed", "failing")
-	e.Category, e.At = e.impliedCategory(), f.time("at")
-	e.Uses, e.Worked, e.Failed, e.Failing = f.count("uses"), f.count("worked"), f.count("failed"), f.count("failing")
-	if f.fail(e.check()); f.mistake != nil {
+	e.Category = e.impliedCategory()
+	e.At = f.time("at")
+	e.Uses = f.count("uses")
+	e.Worked = f.count("worked")
+	e.Failed = f.count("failed")
+	e.Failing = f.count("failing")
+	f.fail(e.check())
+	if f.mistake != nil {
 		return f.mistake
 	}
 	switch i, seen := b.index[e.ID]; {
@@ -138,7 +146,8 @@ func (b *builder) add(row table.Row) *fault.Error {
 	case e.ID != "":
 		b.index[e.ID] = len(b.entries)
 	}
-	b.entries, b.places = append(b.entries, e), append(b.places, row.Place)
+	b.entries = append(b.entries, e)
+	b.places = append(b.places, row.Place)
 	return nil
 }
 
@@ -161,7 +170,8 @@ func (b *builder) finish() (*Snapshot, error) {
 	for i, e := range b.entries {
 		for _, link := range e.Links {
 			if !b.has(link) {
-				return nil, fault.At(b.places[i], "links to %q, and no row has that id", link).Hint("remove the link, or give a row that id")
+				return nil, fault.At(b.places[i], "links to %q, and no row has that id", link).
+					Hint("remove the link, or give a row that id")
 			}
 		}
 		if mistake := checkPins(b.entries[:i], e); mistake != nil {

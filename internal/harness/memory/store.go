@@ -47,14 +47,19 @@ func (s *Snapshot) open(path string, settings Settings, wall func() time.Time) (
 			Hint("copy it to another place, and name the copy as the snapshot")
 	}
 	now := wall().UTC().Truncate(time.Second)
-	var err error
-	if _, absent := os.Stat(path); errors.Is(absent, fs.ErrNotExist) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		s = s.shifted(now)
-	} else if s, err = Load(path); err != nil {
-		return nil, err
+	} else {
+		s, err = Load(path)
+		if err != nil {
+			return nil, err
+		}
 	}
 	store := s.Fork(settings)
-	store.wall, store.opened, store.now, store.file = wall, now, later(now, s.newest), &file{path: path}
+	store.wall = wall
+	store.opened = now
+	store.now = later(now, s.newest)
+	store.file = &file{path: path}
 	// This also clears away a cut line, which the next write would run into.
 	if err := store.file.rewrite(store.entries); err != nil {
 		return nil, err

@@ -11,7 +11,8 @@ import (
 
 // common words would make nearly every entry match a question.
 var common = strings.Fields(`a about an and any are as at be by can did do does for from had has have how i in is it
-	its me my of on or our s should that the their there this to was we were what when where which who why with you your`)
+	its me my of on or our s should that the their there this to was we were what when where which who why with
+	you your`)
 
 // terms are the words of a text, for ranking.
 func terms(s string) []string { return singular(rank.Words(s)) }
@@ -76,7 +77,8 @@ func uncapitalized(s string) string {
 	first, _, _ := strings.Cut(s, " ")
 	initial, size := utf8.DecodeRuneInString(first)
 	rest := strings.TrimRight(first[size:], ",:")
-	if rest == "" || strings.ContainsFunc(rest, func(r rune) bool { return !unicode.IsLower(r) && r != '\'' && r != '’' }) {
+	notLowerCase := func(r rune) bool { return !unicode.IsLower(r) && r != '\'' && r != '’' }
+	if rest == "" || strings.ContainsFunc(rest, notLowerCase) {
 		return s
 	}
 	return string(unicode.ToLower(initial)) + s[size:]
