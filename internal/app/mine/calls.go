@@ -43,7 +43,8 @@ func (w *watch) answer(i int, result *row) {
 	w.waiting = slices.Delete(w.waiting, i, i+1)
 	output, failed := "", false
 	if result != nil {
-		output, failed = result.raw, result.Failed && !result.Interrupts // a refusal is not the tool's failure
+		output = result.raw
+		failed = result.Failed && !result.Interrupts // a refusal is not the tool's failure
 	}
 	w.process[cell.ToolCalls]++
 	if bad(call, output) {
@@ -51,7 +52,8 @@ func (w *watch) answer(i int, result *row) {
 	}
 	w.findings.called(call, result, failed)
 
-	first := w.detector.See(trace.Call{Step: len(w.calls), Tool: call.Tool, Arguments: digest(call.raw), Result: digest(output)})
+	traced := trace.Call{Step: len(w.calls), Tool: call.Tool, Arguments: digest(call.raw), Result: digest(output)}
+	first := w.detector.See(traced)
 	w.calls = append(w.calls, madeCall{line: int32(call.Line)})
 	if first < 0 {
 		return
@@ -61,7 +63,8 @@ func (w *watch) answer(i int, result *row) {
 	times := int(w.calls[first].repeats) + 1
 	loop := w.process[cell.ToolCalls] - (len(w.calls) - 1 - first) // the first call's number among all
 	w.findings.loops.offer(loop, float64(times), func() Card {
-		c := card(Loop, times, fmt.Sprintf("%s called %d times with the same result", text.Head(call.Tool, 60), times), call, result)
+		title := fmt.Sprintf("%s called %d times with the same result", text.Head(call.Tool, 60), times)
+		c := card(Loop, times, title, call, result)
 		c.Source = source(call.in.File, int(w.calls[first].line))
 		return c
 	})

@@ -97,10 +97,12 @@ func (f *findings) called(call, result *row, failed bool) {
 		f.tools[name] = &toolRecord{name: name}
 	}
 	t := f.tools[name]
-	if t.calls++; !failed {
+	t.calls++
+	if !failed {
 		return
 	}
-	if t.failed++; t.failed <= 2 {
+	t.failed++
+	if t.failed <= 2 {
 		t.quotes = append(t.quotes, quote(call), quote(result))
 	}
 }

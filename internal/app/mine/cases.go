@@ -62,11 +62,15 @@ func writeCases(path string, cases []draftCase, corrections int) (*Draft, error)
 	}
 	at := splitAt(cases)
 	later := heldOut(cases, at)
-	d.Development, d.Holdout, d.Straddling = at, len(later), len(cases)-at-len(later)
+	d.Development = at
+	d.Holdout = len(later)
+	d.Straddling = len(cases) - at - len(later)
 	cases = append(cases[:at], later...)
 	for i := range cases {
-		if cases[i].Split = "development"; i >= at {
-			cases[i].Split, d.From = "holdout", cases[at].Date
+		cases[i].Split = "development"
+		if i >= at {
+			cases[i].Split = "holdout"
+			d.From = cases[at].Date
 		}
 	}
 	return d, create(path, encode(strings.ToLower(filepath.Ext(path)), cases))
@@ -76,7 +80,9 @@ func writeCases(path string, cases []draftCase, corrections int) (*Draft, error)
 // no question is on both sides and a later draft has the same ids.
 func distinct(cases []draftCase) (kept []draftCase) {
 	slices.Reverse(cases)
-	slices.SortStableFunc(cases, func(a, b draftCase) int { return cmp.Or(a.at.Compare(b.at), strings.Compare(a.Source, b.Source)) })
+	slices.SortStableFunc(cases, func(a, b draftCase) int {
+		return cmp.Or(a.at.Compare(b.at), strings.Compare(a.Source, b.Source))
+	})
 	seen := map[string]bool{}
 	for _, c := range cases {
 		asked := []string{text.Squeeze(c.Question)}
@@ -84,11 +90,13 @@ func distinct(cases []draftCase) (kept []draftCase) {
 			asked = append(asked, text.Squeeze(t.Content))
 		}
 		sum := seal.Sum(asked...)
-		if c.ID = "case-" + hex.EncodeToString(sum[:6]); !c.at.IsZero() {
+		c.ID = "case-" + hex.EncodeToString(sum[:6])
+		if !c.at.IsZero() {
 			c.Date = c.at.Format(time.RFC3339)
 		}
 		if !seen[c.ID] {
-			seen[c.ID], kept = true, append(kept, c)
+			seen[c.ID] = true
+			kept = append(kept, c)
 		}
 	}
 	return kept
@@ -137,7 +145,9 @@ func encode(ending string, cases []draftCase) []byte {
 	}
 	_ = w.Write(strings.Fields("id split date question history reply correction source conversation"))
 	for _, c := range cases {
-		fields := []string{c.ID, c.Split, c.Date, c.Question, compact(c.History), c.Reply, c.Correction, c.Source, c.Conversation}
+		fields := []string{
+			c.ID, c.Split, c.Date, c.Question, compact(c.History), c.Reply, c.Correction, c.Source, c.Conversation,
+		}
 		for i, f := range fields {
 			fields[i] = text.NoFormula(text.Inert(strings.TrimSpace(strings.ReplaceAll(f, "\r\n", "\n"))))
 		}
@@ -163,11 +173,12 @@ func create(path string, data []byte) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return casesExist(path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return disk.Unwritable(path, err)
 	}
 	_, err = f.Write(data)
-	if err = cmp.Or(err, f.Close()); err != nil {
+	if err := cmp.Or(err, f.Close()); err != nil {
 		_ = os.Remove(path) // half a file would stand in the way of the next try
 		return disk.Unwritable(path, err)
 	}

@@ -13,12 +13,16 @@ import (
 
 // The signs of a correction, in lower case. Each adds to its strength.
 var (
-	objects = regexp.MustCompile(`^\W*((no+|nope|wrong|incorrect|stop|wait)( ?[,.!:;—-]|$)|no (not|don'?t|i|you|that|the|use|it)\b|` +
+	objects = regexp.MustCompile(`^\W*((no+|nope|wrong|incorrect|stop|wait)( ?[,.!:;—-]|$)|` +
+		`no (not|don'?t|i|you|that|the|use|it)\b|` +
 		`(please )?(don'?t|do not|never|stop \w+ing|undo|revert)\b|not (that|this|like|quite|there|what)\b|actually,)`)
-	blames = regexp.MustCompile(`\b((that|this|it)('?s| is| was) (not (right|correct|true|it)|wrong|incorrect)|not what i|` +
+	blames = regexp.MustCompile(`\b((that|this|it)('?s| is| was) (not (right|correct|true|it)|wrong|incorrect)|` +
+		`not what i|` +
 		`i (said|told you|meant|asked (you|for)|didn'?t (ask|say|want)|never (asked|said))|why (did|would) you|` +
-		`you('re| are) wrong|you (forgot|missed|broke|ignored|misread|misunderstood|didn'?t|did not|shouldn'?t|should not|were supposed)|` +
-		`still (fail|broken|wrong|not work|doesn'?t|does not)\w*|(that|this|it) (didn'?t|doesn'?t|did not|does not) work)\b`)
+		`you('re| are) wrong|` +
+		`you (forgot|missed|broke|ignored|misread|misunderstood|didn'?t|did not|shouldn'?t|should not|were supposed)|` +
+		`still (fail|broken|wrong|not work|doesn'?t|does not)\w*|` +
+		`(that|this|it) (didn'?t|doesn'?t|did not|does not) work)\b`)
 	harmless = regexp.MustCompile(`^\W*(no\W+(thank|that'?s (all|fine|it|ok))|don'?t (worry|forget)|never ?mind)`)
 )
 
@@ -93,7 +97,8 @@ func (d *dialogue) add(role, content string, f *findings) {
 	} else if n < 0 && role != chat.User {
 		return
 	}
-	if d.turns = append(d.turns, chat.Message{Role: role, Content: cut(content, messageBytes)}); len(d.turns) > mostTurns+2 {
+	d.turns = append(d.turns, chat.Message{Role: role, Content: cut(content, messageBytes)})
+	if len(d.turns) > mostTurns+2 {
 		d.turns = d.turns[2:]
 	}
 }
@@ -109,12 +114,20 @@ func (d *dialogue) corrected(r *row, strength int, at time.Time, f *findings) {
 		return // nothing was asked, or no cases are wanted
 	}
 	f.cases.offer(0, float64(strength), func() draftCase {
-		c := draftCase{Correction: cut(r.Content, turnBytes), Source: source(r.in.File, r.Line), Conversation: r.in.ID, family: r.in.Family, at: at}
+		c := draftCase{
+			Correction:   cut(r.Content, turnBytes),
+			Source:       source(r.in.File, r.Line),
+			Conversation: r.in.ID,
+			family:       r.in.Family,
+			at:           at,
+		}
 		turns := d.turns
 		if n := len(turns) - 1; turns[n].Role == chat.Assistant {
-			c.Reply, turns = cut(turns[n].Content, turnBytes), turns[:n]
+			c.Reply = cut(turns[n].Content, turnBytes)
+			turns = turns[:n]
 		}
-		c.Question, c.History = turns[len(turns)-1].Content, []turn{}
+		c.Question = turns[len(turns)-1].Content
+		c.History = []turn{}
 		for _, t := range turns[:len(turns)-1] {
 			c.History = append(c.History, turn{t.Role, cut(t.Content, turnBytes)})
 		}

@@ -10,10 +10,12 @@ import (
 const cardsTitle = "# Evidence cards\n"
 
 var sections = []struct{ kind, title, about string }{
-	{Loop, "Loops", "The same call with the same result, within one conversation. A card points at the first and quotes the last."},
+	{Loop, "Loops", "The same call with the same result, within one conversation. " +
+		"A card points at the first and quotes the last."},
 	{Idle, "Idle stretches", "Turns with no call, after which the agent was only told to go on."},
 	{FailingTool, "Failing tools", "Results marked as errors, or with an exit code other than 0."},
-	{Correction, "Corrections", "Found by a heuristic, from English phrases and interruptions. Read each before you count it."},
+	{Correction, "Corrections", "Found by a heuristic, from English phrases and interruptions. " +
+		"Read each before you count it."},
 }
 
 // markdown puts all that came from a history in code spans and fences, where it can do nothing.
@@ -30,7 +32,8 @@ func markdown(s *Summary) string {
 			n++
 			fmt.Fprintf(&out, "\n### %d. %s\n\nAt %s\n", n, code(c.Title), code(c.Source))
 			for _, q := range c.Quotes {
-				fmt.Fprintf(&out, "\n%s at %s, step %d of %s", code(q.Who()), code(q.Source), q.Step, code(q.Conversation))
+				fmt.Fprintf(&out, "\n%s at %s, step %d of %s",
+					code(q.Who()), code(q.Source), q.Step, code(q.Conversation))
 				if q.Time != nil {
 					out.WriteString(", " + q.When())
 				}
@@ -46,7 +49,8 @@ func markdown(s *Summary) string {
 }
 
 func code(s string) string {
-	if s = text.Inert(text.Squeeze(s)); s == "" || strings.Contains(s, "`") {
+	s = text.Inert(text.Squeeze(s))
+	if s == "" || strings.Contains(s, "`") {
 		s = " " + s + " "
 	}
 	return fence(s, 1) + s + fence(s, 1)

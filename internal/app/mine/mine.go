@@ -56,7 +56,8 @@ func Run(ctx context.Context, opt Options) (*Summary, error) {
 		return nil, err
 	}
 	defer set.Close()
-	if m.summary.Files = set.Len(); set.Len() == 0 {
+	m.summary.Files = set.Len()
+	if set.Len() == 0 {
 		return nil, m.summary.nothing(opt.Paths)
 	}
 	if err := m.read(ctx, set, opt); err != nil {
@@ -69,7 +70,8 @@ func Run(ctx context.Context, opt Options) (*Summary, error) {
 		return nil, err
 	}
 	if opt.Cases != "" {
-		if s.Cases, err = writeCases(opt.Cases, m.findings.cases.list(), s.Corrections); err != nil {
+		s.Cases, err = writeCases(opt.Cases, m.findings.cases.list(), s.Corrections)
+		if err != nil {
 			s.Cases = nil
 		}
 	}
@@ -103,7 +105,8 @@ type miner struct {
 
 func (m *miner) read(ctx context.Context, set *logs.Set, opt Options) error {
 	var empty error
-	err := arrowfile.Write(filepath.Join(opt.Out, EventsFile), results.Format, columns, nil, func(add func(*row) error) error {
+	path := filepath.Join(opt.Out, EventsFile)
+	err := arrowfile.Write(path, results.Format, columns, nil, func(add func(*row) error) error {
 		m.add = add
 		progress := func(done int) {
 			if opt.Progress != nil {
@@ -114,7 +117,8 @@ func (m *miner) read(ctx context.Context, set *logs.Set, opt Options) error {
 		if err := m.relay.run(ctx, func() error { return set.Read(progress) }, m); err != nil {
 			return err
 		}
-		if m.end(); m.in == nil {
+		m.end()
+		if m.in == nil {
 			empty = m.summary.nothing(opt.Paths)
 		}
 		return empty
@@ -151,7 +155,8 @@ func (m *miner) event(e logs.Event) error {
 		r.Content = "" // only whether it interrupts is of use
 	}
 	// What does not count is still what a correction may answer.
-	if m.dialogue.see(r, m.latest, m.findings, counts); !counts {
+	m.dialogue.see(r, m.latest, m.findings, counts)
+	if !counts {
 		if !e.Copied {
 			m.summary.OutsideDates++
 		}

@@ -15,7 +15,8 @@ import (
 // checkOutputs refuses, before anything is read, to write where something could be lost.
 func checkOutputs(opt Options) error {
 	if opt.Out == "" {
-		return fault.New("--out is missing").Hint("name a folder for the results, as in: %s", text.Command(slices.Concat([]string{"mine"}, opt.Paths, []string{"--out", "mined"})...))
+		example := text.Command(slices.Concat([]string{"mine"}, opt.Paths, []string{"--out", "mined"})...)
+		return fault.New("--out is missing").Hint("name a folder for the results, as in: %s", example)
 	}
 	if info, err := os.Stat(opt.Out); err == nil && !info.IsDir() {
 		return fault.At("--out", "%s is a file", opt.Out).Hint("name a folder")
@@ -35,13 +36,15 @@ func checkOutputs(opt Options) error {
 		!absentOrBegins(filepath.Join(opt.Out, CardsFile), cardsTitle) ||
 		!absentOrBegins(filepath.Join(opt.Out, SummaryFile), "{\n  \"format\":")
 	if foreign {
-		return fault.At("--out", "%s holds a run, or an %s, %s or %s that mine did not write", opt.Out, EventsFile, CardsFile, SummaryFile).Hint("name a new folder")
+		return fault.At("--out", "%s holds a run, or an %s, %s or %s that mine did not write",
+			opt.Out, EventsFile, CardsFile, SummaryFile).Hint("name a new folder")
 	}
 	if opt.Cases == "" {
 		return nil
 	}
 	if !slices.Contains(caseEndings, strings.ToLower(filepath.Ext(opt.Cases))) {
-		return fault.At("--cases", "%s is not a kind of file that holds cases", opt.Cases).Hint("end its name in one of %s", strings.Join(caseEndings, ", "))
+		return fault.At("--cases", "%s is not a kind of file that holds cases", opt.Cases).
+			Hint("end its name in one of %s", strings.Join(caseEndings, ", "))
 	}
 	if _, err := os.Lstat(opt.Cases); err == nil {
 		return casesExist(opt.Cases)
@@ -50,7 +53,8 @@ func checkOutputs(opt Options) error {
 }
 
 func casesExist(path string) error {
-	return fault.At("--cases", "%s exists, and may have been edited", path).Hint("choose another name, or delete it first")
+	return fault.At("--cases", "%s exists, and may have been edited", path).
+		Hint("choose another name, or delete it first")
 }
 
 // outside compares files and not their names, so neither a link nor another spelling gets past it.

@@ -35,7 +35,9 @@ func (r *relay) Begin(c logs.Conversation) {
 func (r *relay) Event(e logs.Event) error { return r.add(parcel{event: e}) }
 
 func (r *relay) add(p parcel) error {
-	if r.batch, r.bytes = append(r.batch, p), r.bytes+len(p.event.Content)+256; r.bytes < 256<<10 {
+	r.batch = append(r.batch, p)
+	r.bytes += len(p.event.Content) + 256
+	if r.bytes < 256<<10 {
 		return nil
 	}
 	return r.flush()

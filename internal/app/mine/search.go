@@ -27,21 +27,26 @@ type search struct {
 
 func newSearch(opt Options) (s *search, err error) {
 	s = &search{
-		asked: opt.Query != "" || len(opt.Authors) > 0,
-		words: strings.Fields(strings.ToLower(opt.Query)), authors: opt.Authors, latest: worst[Quote]{most: opt.Limit},
+		asked:   opt.Query != "" || len(opt.Authors) > 0,
+		words:   strings.Fields(strings.ToLower(opt.Query)),
+		authors: opt.Authors,
+		latest:  worst[Quote]{most: opt.Limit},
 	}
 	for _, author := range opt.Authors {
 		if !slices.Contains(logs.Authors, author) {
-			return nil, fault.At("--author", "there is no author %q", author).Hint("%s", text.Suggest(author, logs.Authors))
+			return nil, fault.At("--author", "there is no author %q", author).
+				Hint("%s", text.Suggest(author, logs.Authors))
 		}
 	}
 	if s.asked && opt.Limit < 1 {
 		return nil, fault.At("--limit", "%d would list nothing", opt.Limit).Hint("give 1 or more")
 	}
-	if s.since, _, err = text.Span("--since", opt.Since); err != nil {
+	s.since, _, err = text.Span("--since", opt.Since)
+	if err != nil {
 		return nil, err
 	}
-	if _, s.until, err = text.Span("--until", opt.Until); err != nil {
+	_, s.until, err = text.Span("--until", opt.Until)
+	if err != nil {
 		return nil, err
 	}
 	if !s.until.IsZero() && !s.since.Before(s.until) {
@@ -80,7 +85,8 @@ func (s *search) see(r *row) {
 		const before, width = 40, 160
 		q := quote(r)
 		from := len(text.Prefix(r.Content, max(0, at-before)))
-		if q.Text = text.Head(r.Content[from:], width); from > 0 {
+		q.Text = text.Head(r.Content[from:], width)
+		if from > 0 {
 			q.Text = "…" + q.Text
 		}
 		return q

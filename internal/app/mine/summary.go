@@ -109,7 +109,8 @@ func (s *Summary) skips() []*Skipped {
 	order := []logs.Reason{logs.Corrupt, logs.Unknown, logs.Duplicate, logs.Abandoned, logs.Bookkeeping, logs.Unopened}
 	list := slices.AppendSeq([]*Skipped{}, maps.Values(s.skipped))
 	slices.SortFunc(list, func(a, b *Skipped) int {
-		return cmp.Or(slices.Index(order, a.Why)-slices.Index(order, b.Why), b.Count-a.Count, strings.Compare(a.Kind, b.Kind))
+		byReason := slices.Index(order, a.Why) - slices.Index(order, b.Why)
+		return cmp.Or(byReason, b.Count-a.Count, strings.Compare(a.Kind, b.Kind))
 	})
 	return list
 }
@@ -138,7 +139,8 @@ func (s *Summary) nothing(paths []string) error {
 		what += "; found " + text.List(found, 3)
 	}
 	return fault.At(text.List(paths, 3), "%s", what).
-		Hint("name the .jsonl logs of Claude Code or Codex, an export's whole conversations.json or .zip, or a folder that holds them; " +
+		Hint("name the .jsonl logs of Claude Code or Codex, an export's whole conversations.json or .zip, " +
+			"or a folder that holds them; " +
 			"a log must be UTF-8 with a record on each line, and only .zst and .zip are unpacked")
 }
 

@@ -2,7 +2,6 @@ package mine
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/mine/logs"
@@ -53,7 +52,8 @@ func (w *watch) see(r *row) {
 			w.call(r)
 		}
 	default:
-		if w.over = true; r.Type == cell.ToolResult {
+		w.over = true
+		if r.Type == cell.ToolResult {
 			w.result(r)
 		} else if len(w.turn) > 0 && !w.acted {
 			w.prodded(r)
@@ -98,14 +98,28 @@ func (w *watch) endTurn(goesOn bool) {
 	if !w.acted && !w.quiet.over {
 		w.quiet.turns += idle
 	}
-	if s := w.quiet; w.acted || s.over || !goesOn {
-		// In a chat with no tools, talk is all that there is to do.
-		if s.turns >= 2 && len(s.rows) > 0 && (len(w.calls) > 0 || slices.Contains([]string{logs.ClaudeCode, logs.Codex}, s.rows[0].in.Format)) {
-			w.findings.idle.offer(0, float64(s.turns), func() Card {
-				return card(Idle, s.turns, fmt.Sprintf("%s in a row, each followed by a prod", text.Count(s.turns, "idle turn")), s.rows...)
-			})
-		}
-		w.quiet = stretch{}
+	if w.acted || w.quiet.over || !goesOn {
+		w.endStretch()
 	}
-	w.turn, w.over, w.acted, w.said = w.turn[:0], false, false, nil
+	w.turn = w.turn[:0]
+	w.over, w.acted = false, false
+	w.said = nil
+}
+
+// endStretch offers a card for the idle turns so far, if there were several.
+func (w *watch) endStretch() {
+	s := w.quiet
+	w.quiet = stretch{}
+	if s.turns < 2 || len(s.rows) == 0 {
+		return
+	}
+	format := s.rows[0].in.Format
+	hasTools := len(w.calls) > 0 || format == logs.ClaudeCode || format == logs.Codex
+	if !hasTools {
+		return // in a chat with no tools, talk is all that there is to do
+	}
+	w.findings.idle.offer(0, float64(s.turns), func() Card {
+		title := fmt.Sprintf("%s in a row, each followed by a prod", text.Count(s.turns, "idle turn"))
+		return card(Idle, s.turns, title, s.rows...)
+	})
 }

@@ -25,8 +25,11 @@ func (w *worst[T]) offer(key int, score float64, build func() T) {
 	if key != 0 {
 		w.items = slices.DeleteFunc(w.items, func(s scored[T]) bool { return s.key == key })
 	}
-	at, _ := slices.BinarySearchFunc(w.items, score, func(s scored[T], score float64) int { return cmp.Or(cmp.Compare(s.score, score), -1) })
-	if w.items = slices.Insert(w.items, at, scored[T]{key, score, build()}); len(w.items) > w.most {
+	at, _ := slices.BinarySearchFunc(w.items, score, func(s scored[T], score float64) int {
+		return cmp.Or(cmp.Compare(s.score, score), -1)
+	})
+	w.items = slices.Insert(w.items, at, scored[T]{key, score, build()})
+	if len(w.items) > w.most {
 		w.items[0] = scored[T]{}
 		w.items = w.items[1:]
 	}

@@ -37,16 +37,36 @@ type example struct {
 }
 
 var examples = map[string]example{
-	"quickstart":   {about: "Two prompts under a frozen gate, on the simulated model:", also: []string{"specs/sums"}},
-	"held-at-gate": {about: "A threshold inside its own noise. This is meant to be refused:", also: []string{"specs/sums"}},
-	"cheaper":      {about: "A shorter prompt must save tokens and lose little, with bands from a pilot:", also: []string{"specs/sums"}},
-	"signed":       {about: "A ceremony on the simulated model, and a rule that waits for a person:", also: []string{"specs/sums", "corpus"}},
-	"battery":      {about: "Every stage on the simulated model, from a ceremony through the standard battery:", also: []string{"corpus"}},
-	"improve":      {about: "A search on the simulated model, where every gain is luck:", also: []string{"specs/sums"}, command: "improve"},
+	"quickstart": {
+		about: "Two prompts under a frozen gate, on the simulated model:",
+		also:  []string{"specs/sums"},
+	},
+	"held-at-gate": {
+		about: "A threshold inside its own noise. This is meant to be refused:",
+		also:  []string{"specs/sums"},
+	},
+	"cheaper": {
+		about: "A shorter prompt must save tokens and lose little, with bands from a pilot:",
+		also:  []string{"specs/sums"},
+	},
+	"signed": {
+		about: "A ceremony on the simulated model, and a rule that waits for a person:",
+		also:  []string{"specs/sums", "corpus"},
+	},
+	"battery": {
+		about: "Every stage on the simulated model, from a ceremony through the standard battery:",
+		also:  []string{"corpus"},
+	},
+	"improve": {
+		about:   "A search on the simulated model, where every gain is luck:",
+		also:    []string{"specs/sums"},
+		command: "improve",
+	},
 	"local-model": {
 		about: "A real ceremony on a real model. Put llama.cpp's llama-server on your PATH and a chat model\n" +
 			"at specs/local-model/model.gguf, then:",
-		also: []string{"corpus"}, unfrozen: true,
+		also:     []string{"corpus"},
+		unfrozen: true,
 	},
 	"loop-breaker": part("A loop breaker, and a setpoint"),
 	"idle-nudge":   part("A nudge after talk"),
@@ -59,8 +79,11 @@ var examples = map[string]example{
 
 // part is the example of a harness part.
 func part(about string) example {
-	return example{also: []string{"specs/harness"}, about: about + ", on a real model. Put llama.cpp's llama-server on your PATH\n" +
-		"and a model that was trained for tools at specs/harness/model.gguf, then:"}
+	return example{
+		about: about + ", on a real model. Put llama.cpp's llama-server on your PATH\n" +
+			"and a model that was trained for tools at specs/harness/model.gguf, then:",
+		also: []string{"specs/harness"},
+	}
 }
 
 // Examples names the shipped examples.
@@ -91,7 +114,8 @@ func Write(dir, name string) (*Kit, error) {
 	if e.unfrozen {
 		kit.Steps = slices.Insert(kit.Steps, 0, []string{"freeze", spec})
 	}
-	if err := kit.copy(dir, masterwork.Shipped, append([]string{"specs/" + name, "gates/" + name}, e.also...)); err != nil {
+	prefixes := append([]string{"specs/" + name, "gates/" + name}, e.also...)
+	if err := kit.copy(dir, masterwork.Shipped, prefixes); err != nil {
 		return nil, err
 	}
 	// Outside git, this makes dir the workshop and not its specs folder.
@@ -103,25 +127,31 @@ func Write(dir, name string) (*Kit, error) {
 func (k *Kit) copy(dir string, files fs.FS, prefixes []string) error {
 	contents := map[string][]byte{}
 	err := fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
-		if err != nil || d.IsDir() || !slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) }) {
+		wanted := slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
+		if err != nil || d.IsDir() || !wanted {
 			return err
 		}
 		path := filepath.Join(dir, filepath.FromSlash(name))
 		data, err := fs.ReadFile(files, name)
-		if k.Files = append(k.Files, path); err != nil || !disk.Exists(path) {
+		k.Files = append(k.Files, path)
+		if err != nil || !disk.Exists(path) {
 			contents[path] = data
 			return err
 		}
 		raw, _ := os.ReadFile(path) // what cannot be read is not the same
 		if normal, _ := text.Read(path, limit.Text); string(raw) != string(data) && normal != string(data) {
-			return fault.At(path, "is there already, so nothing was written").Hint("give init an empty folder, as in masterwork init my-workshop")
+			return fault.At(path, "is there already, so nothing was written").
+				Hint("give init an empty folder, as in masterwork init my-workshop")
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	for path, data := range contents {
-		if err == nil {
-			err = disk.Write(path, data)
+		if err := disk.Write(path, data); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

@@ -45,7 +45,8 @@ func prompt(events []Event, wrappers []wrapper, author, text string) []Event {
 		end = len(text) - len(rest) + size
 		stops = stops || strings.HasPrefix(rest, interrupted) || strings.HasPrefix(rest, aborted)
 	}
-	if events = say(events, chat.User, Injected, text[:end]); stops {
+	events = say(events, chat.User, Injected, text[:end])
+	if stops {
 		events[len(events)-1].Interrupts = true
 	}
 	own := strings.TrimSpace(text[end:])

@@ -63,11 +63,17 @@ func flat(content []byte) string {
 }
 
 func call(id, tool, arguments string) Event {
-	return Event{Role: chat.Assistant, Type: cell.ToolCall, Author: Assistant, CallID: id, Tool: tool, Content: arguments}
+	return Event{
+		Role: chat.Assistant, Type: cell.ToolCall, Author: Assistant,
+		CallID: id, Tool: tool, Content: arguments,
+	}
 }
 
 func result(id, tool, content string, failed bool) Event {
-	return Event{Role: roleTool, Type: cell.ToolResult, Author: Tool, CallID: id, Tool: tool, Content: content, Failed: failed}
+	return Event{
+		Role: roleTool, Type: cell.ToolResult, Author: Tool,
+		CallID: id, Tool: tool, Content: content, Failed: failed,
+	}
 }
 
 func reasoning(text string) Event {

@@ -100,12 +100,15 @@ func (r *reader) chatGPT(c *exported, id string) {
 func (r *reader) gptEvents(m *gptMessage, line int) []Event {
 	text, known := m.text()
 	role, kind := m.Author.Role, m.Content.Type
+	injected := role == roleSystem || m.Metadata.Hidden || m.Metadata.UserSystem ||
+		kind == "system_error" || strings.HasSuffix(kind, "_editable_context")
 	switch {
 	case !known:
 		r.skip(Unknown, "content "+kind, line)
 	case role == roleTool:
 		status := m.Status + m.Metadata.Run.Status
-		return []Event{result("", m.Author.Name, text, kind == "system_error" || strings.Contains(status, "error") || strings.Contains(status, "fail"))}
+		failed := kind == "system_error" || strings.Contains(status, "error") || strings.Contains(status, "fail")
+		return []Event{result("", m.Author.Name, text, failed)}
 	case role == chat.Assistant && cmp.Or(m.Recipient, "all") != "all":
 		return []Event{call("", m.Recipient, text)}
 	case role != chat.Assistant && role != chat.User && role != roleSystem:
@@ -114,7 +117,7 @@ func (r *reader) gptEvents(m *gptMessage, line int) []Event {
 		r.skip(Bookkeeping, "empty message", line)
 	case kind == "thoughts", kind == "reasoning_recap":
 		return []Event{reasoning(text)}
-	case role == roleSystem, m.Metadata.Hidden, m.Metadata.UserSystem, kind == "system_error", strings.HasSuffix(kind, "_editable_context"):
+	case injected:
 		return say(nil, role, Injected, text)
 	case role == chat.User:
 		return say(nil, role, Person, text)

@@ -74,7 +74,8 @@ func (r *reader) claudeBranch(messages []*claudeMessage, leaf string) []*claudeM
 			m.Parent = messages[i].UUID
 		}
 	}
-	way := branch(byID, cmp.Or(byID[leaf], messages[len(messages)-1]).UUID, func(m *claudeMessage) string { return m.Parent })
+	last := cmp.Or(byID[leaf], messages[len(messages)-1])
+	way := branch(byID, last.UUID, func(m *claudeMessage) string { return m.Parent })
 	for _, m := range messages {
 		if m.UUID == "" || byID[m.UUID] != nil {
 			r.skip(Abandoned, otherBranch, m.line)

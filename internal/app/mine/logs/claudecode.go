@@ -64,7 +64,8 @@ func (r *reader) claudeSide(nodes []node, side bool) {
 		nodes = nodes[1:]
 		return true
 	})
-	if r.emit(s.held...); err != nil && !side {
+	r.emit(s.held...)
+	if err != nil && !side {
 		r.skip(Corrupt, cutShort, 0)
 	}
 }
@@ -101,14 +102,16 @@ func (s *claudeSession) line(rec *claudeLine, at node, n int) {
 
 // refusals marks the calls that the person refused, and gives them back the words that they refused with.
 func refusals(events []Event) []Event {
+	const refused = "The user doesn't want to proceed with this tool use"
 	for i := range events {
 		e := &events[i]
-		if e.Type != cell.ToolResult || !strings.HasPrefix(e.Content, "The user doesn't want to proceed with this tool use") {
+		if e.Type != cell.ToolResult || !strings.HasPrefix(e.Content, refused) {
 			continue
 		}
 		notice, words, _ := strings.Cut(e.Content, " To tell you how to proceed, the user said:")
 		words, _, _ = strings.Cut(words, "\n\nNote: The user's next message")
-		e.Content, e.Interrupts = notice, true
+		e.Content = notice
+		e.Interrupts = true
 		events = prompt(events, claudeWrappers, Person, words)
 	}
 	return events
@@ -126,7 +129,8 @@ func (s *claudeSession) events(rec *claudeLine, side bool, n int) (events []Even
 	case rec.Type == "user" && rec.Message != nil:
 		return s.content(s.blocks(rec.Message.Content, n), chat.User, author, claudeWrappers, n)
 	case rec.Type == "assistant" && rec.Message != nil:
-		if author = Assistant; rec.synthetic() {
+		author = Assistant
+		if rec.synthetic() {
 			author = Injected
 		}
 		return s.content(s.blocks(rec.Message.Content, n), chat.Assistant, author, nil, n)
@@ -171,7 +175,8 @@ func (s *claudeSession) bill(rec *claudeLine, more bool) *Usage {
 	most := s.open[key]
 	delete(s.open, key)
 	if u := rec.Message.Usage; u != nil {
-		if usage := (Usage{int64(u.Input), int64(u.CacheRead), int64(u.CacheWrite), int64(u.Output)}); usage.Total() > most.Total() {
+		usage := Usage{int64(u.Input), int64(u.CacheRead), int64(u.CacheWrite), int64(u.Output)}
+		if usage.Total() > most.Total() {
 			most = usage
 		}
 	}
@@ -188,7 +193,9 @@ func (s *claudeSession) bill(rec *claudeLine, more bool) *Usage {
 		return nil
 	}
 	if key != 0 {
-		s.billed[key] = [4]uint32{uint32(most.Input), uint32(most.CacheRead), uint32(most.CacheWrite), uint32(most.Output)}
+		s.billed[key] = [4]uint32{
+			uint32(most.Input), uint32(most.CacheRead), uint32(most.CacheWrite), uint32(most.Output),
+		}
 	}
 	return new(most.beyond(billed))
 }
@@ -202,14 +209,17 @@ func (s *claudeSession) arrange(events []Event, reply uint64, more bool) {
 		s.held = append(s.held, events...)
 		return
 	case reply != 0 && reply == s.waits:
-		if s.emit(events...); more {
+		s.emit(events...)
+		if more {
 			return
 		}
 		events = nil
 	}
 	s.emit(s.held...)
 	s.emit(events...)
-	if s.held, s.waits = nil, 0; more {
+	s.held = nil
+	s.waits = 0
+	if more {
 		s.waits = reply
 	}
 }

@@ -62,7 +62,10 @@ func (r *reader) tree() (nodes []node) {
 		n := node{parent: -1, first: i}
 		if decode(line, &h) == nil {
 			n.side = h.IsSidechain || r.file.subagent
-			n.opens = h.Message != nil && !h.IsMeta && (h.Type == "assistant" || h.Type == "user" && !bytes.Contains(h.Message.Content, []byte(`"tool_result"`)))
+			if h.Message != nil && !h.IsMeta {
+				isPrompt := h.Type == "user" && !bytes.Contains(h.Message.Content, []byte(`"tool_result"`))
+				n.opens = isPrompt || h.Type == "assistant"
+			}
 			if p, ok := byUUID[keyOf(cmp.Or(h.Parent, h.LogicalParent))]; ok && nodes[p].side == n.side {
 				n.parent = p
 			}
@@ -71,7 +74,8 @@ func (r *reader) tree() (nodes []node) {
 			}
 			if key := h.reply(); key != 0 {
 				if before, ok := latest[key]; ok && nodes[before].side == n.side {
-					nodes[before].more, n.first = true, nodes[before].first
+					nodes[before].more = true
+					n.first = nodes[before].first
 				}
 				latest[key] = i
 			}
@@ -88,7 +92,8 @@ func (r *reader) tree() (nodes []node) {
 func prune(nodes []node) {
 	roots := make([]int32, len(nodes))
 	for i, n := range nodes {
-		if roots[i] = int32(i); n.parent >= 0 {
+		roots[i] = int32(i)
+		if n.parent >= 0 {
 			roots[i] = roots[n.parent]
 		}
 	}
@@ -97,7 +102,8 @@ func prune(nodes []node) {
 		if n.opens && !walked[roots[i]] {
 			walked[roots[i]] = true
 			for at := int32(i); at >= 0; at = nodes[at].parent {
-				nodes[at].kept, nodes[nodes[at].first].kept = true, true
+				nodes[at].kept = true
+				nodes[nodes[at].first].kept = true
 			}
 		}
 	}

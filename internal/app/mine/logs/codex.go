@@ -39,10 +39,12 @@ type codexItem struct {
 }
 
 var (
-	codexEchoes      = strings.Fields("user_message agent_message item_completed agent_reasoning agent_reasoning_raw_content")
-	codexBookkeeping = strings.Fields(`task_started turn_started task_complete turn_complete turn_aborted context_compacted
-		thread_rolled_back thread_name_updated entered_review_mode exited_review_mode undo_completed exec_command_end
-		patch_apply_end mcp_tool_call_end web_search_end ghost_snapshot compaction compaction_summary`)
+	codexEchoes = strings.Fields(`user_message agent_message item_completed agent_reasoning
+		agent_reasoning_raw_content`)
+	codexBookkeeping = strings.Fields(`task_started turn_started task_complete turn_complete turn_aborted
+		context_compacted thread_rolled_back thread_name_updated entered_review_mode exited_review_mode
+		undo_completed exec_command_end patch_apply_end mcp_tool_call_end web_search_end ghost_snapshot
+		compaction compaction_summary`)
 )
 
 func (r *reader) codex() {
@@ -60,7 +62,8 @@ func (r *reader) codex() {
 			return true
 		}
 		if rec.Payload == nil { // the early format: each line is an item, after one of metadata
-			if rec.Payload = line; rec.RecordType != "" || n == 1 && rec.Type == "" {
+			rec.Payload = line
+			if rec.RecordType != "" || n == 1 && rec.Type == "" {
 				rec.Type = "session_meta"
 			} else {
 				rec.Type = "response_item"
@@ -70,7 +73,8 @@ func (r *reader) codex() {
 		return true
 	})
 	s.settle()
-	if r.emit(s.held...); err != nil {
+	r.emit(s.held...)
+	if err != nil {
 		r.skip(Corrupt, cutShort, 0)
 	}
 }

@@ -148,7 +148,8 @@ func (s *rollout) count(raw []byte, n int, at time.Time) {
 		return
 	case before != nil && total.Input >= before.Input && total.Output >= before.Output:
 		// The difference also covers a count that was lost with a corrupt line.
-		s.total, step = total, &codexUsage{total.Input - before.Input, total.Cached - before.Cached, total.Output - before.Output}
+		s.total = total
+		step = &codexUsage{total.Input - before.Input, total.Cached - before.Cached, total.Output - before.Output}
 	case step == nil || before == nil && s.file.parent == "":
 		s.total, step = total, total
 	default: // the total began again, or began at the parent's
@@ -156,7 +157,8 @@ func (s *rollout) count(raw []byte, n int, at time.Time) {
 	}
 	// A fork may repeat its parent's last count after its own first turn has begun.
 	total := fmt.Sprint(*s.total)
-	if s.settle(); s.replayed(false, Spending, total) || !s.spent && !s.file.subagent && s.inherited(Spending, total) {
+	s.settle()
+	if s.replayed(false, Spending, total) || !s.spent && !s.file.subagent && s.inherited(Spending, total) {
 		s.skip(Duplicate, replay, n)
 		return
 	}
@@ -173,5 +175,8 @@ func (s *rollout) count(raw []byte, n int, at time.Time) {
 			return
 		}
 	}
-	s.held = append(s.held, Event{Role: chat.Assistant, Type: Spending, Author: Assistant, Model: s.model, Line: n, Time: at, Usage: usage})
+	s.held = append(s.held, Event{
+		Role: chat.Assistant, Type: Spending, Author: Assistant,
+		Model: s.model, Line: n, Time: at, Usage: usage,
+	})
 }

@@ -75,7 +75,8 @@ func (r *reader) export() {
 	for err == nil || errors.Is(err, bufio.ErrBufferFull) {
 		var chunk []byte
 		chunk, err = in.ReadSlice('\n')
-		if s.feed(chunk); r.stopped() {
+		s.feed(chunk)
+		if r.stopped() {
 			return
 		}
 	}
@@ -120,17 +121,23 @@ func (s *splitter) feed(chunk []byte) {
 		}
 		switch c {
 		case '"':
-			s.quoted, s.key = true, s.key[:0]
+			s.quoted = true
+			s.key = s.key[:0]
 		case '[', '{':
 			if c == '[' && (s.depth == 0 || s.depth == 1 && !s.inList && string(s.key) == "conversations") {
-				s.list, s.inList = s.depth+1, true
+				s.list = s.depth + 1
+				s.inList = true
 			} else if s.inList && s.depth == s.list {
-				from, s.start, s.object = i, s.line, s.object[:0]
+				from = i
+				s.start = s.line
+				s.object = s.object[:0]
 			}
 			s.depth++
 		case ']', '}':
-			if s.depth--; s.start > 0 && s.depth == s.list {
-				if s.object = gather(s.object, chunk[from:i+1]); len(s.object) > largest {
+			s.depth--
+			if s.start > 0 && s.depth == s.list {
+				s.object = gather(s.object, chunk[from:i+1])
+				if len(s.object) > largest {
 					s.visit(nil, s.start)
 				} else {
 					s.visit(s.object, s.start)

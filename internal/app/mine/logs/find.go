@@ -55,7 +55,8 @@ func (s *Set) Len() int { return len(s.files) }
 // Read gives the sink every event, and calls done after each file.
 func (s *Set) Read(done func(files int)) error {
 	for i, f := range s.files {
-		switch s.file = f; f.format {
+		s.file = f
+		switch f.format {
 		case ClaudeCode:
 			s.claudeCode()
 		case Codex:
@@ -126,8 +127,10 @@ func unreadable(name string, err error) error {
 func (s *Set) unzip(at, name string, given bool) error {
 	archive, err := zip.OpenReader(at)
 	if err != nil && given {
-		return fault.At(name, "cannot be opened as a zip file: %v", err).Hint("download the export again, or unpack it and name the folder")
-	} else if err != nil {
+		return fault.At(name, "cannot be opened as a zip file: %v", err).
+			Hint("download the export again, or unpack it and name the folder")
+	}
+	if err != nil {
 		s.sink.Skip(Corrupt, "zip file", name, 0)
 		return nil //nolint:nilerr // one bad file in a folder is counted, and the rest are read
 	}
@@ -149,7 +152,8 @@ func (s *Set) consider(f *file, given bool) {
 	base := strings.ToLower(path.Base(f.name))
 	lines := strings.HasSuffix(strings.TrimSuffix(base, ".zst"), ".jsonl")
 	export := strings.HasSuffix(base, ".json") && (given || strings.HasPrefix(base, "conversations"))
-	switch s.file = f; {
+	s.file = f
+	switch {
 	case !given && path.Base(path.Dir(f.name)) == "tool-results":
 		s.results[f.name] = f
 	case !given && (!lines && !export || strings.HasPrefix(base, "._")):

@@ -73,7 +73,12 @@ func (u Usage) Plus(v Usage) Usage {
 
 // beyond is what u has more than v, part by part.
 func (u Usage) beyond(v Usage) Usage {
-	return Usage{max(0, u.Input-v.Input), max(0, u.CacheRead-v.CacheRead), max(0, u.CacheWrite-v.CacheWrite), max(0, u.Output-v.Output)}
+	return Usage{
+		Input:      max(0, u.Input-v.Input),
+		CacheRead:  max(0, u.CacheRead-v.CacheRead),
+		CacheWrite: max(0, u.CacheWrite-v.CacheWrite),
+		Output:     max(0, u.Output-v.Output),
+	}
 }
 
 // A Conversation is one session, or one subagent's part of it.
@@ -147,9 +152,12 @@ func say(events []Event, role, author, text string) []Event {
 	if text == "" {
 		return events
 	}
-	if n := len(events) - 1; n >= 0 && events[n].Type == cell.Message && events[n].Author == author && len(events[n].Content) < 1<<20 {
-		events[n].Content += "\n" + text
-		return events
+	if len(events) > 0 {
+		last := &events[len(events)-1]
+		if last.Type == cell.Message && last.Author == author && len(last.Content) < 1<<20 {
+			last.Content += "\n" + text
+			return events
+		}
 	}
 	return append(events, Event{Role: role, Type: cell.Message, Author: author, Content: text})
 }
@@ -158,7 +166,8 @@ func say(events []Event, role, author, text string) []Event {
 func place(events []Event, line int, at time.Time, model string) []Event {
 	for i := range events {
 		e := &events[i]
-		if e.Line = line; e.Time.IsZero() {
+		e.Line = line
+		if e.Time.IsZero() {
 			e.Time = at
 		}
 		if e.Author == Assistant {

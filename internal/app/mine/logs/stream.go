@@ -58,14 +58,19 @@ func (r *reader) lines(visit func(n int, line []byte) bool) error {
 		}
 		if len(line) > largest {
 			line = nil
-		} else if line = bytes.TrimSpace(line); len(line) == 0 && err == nil {
-			continue
-		} else if len(line) == 0 {
-			return unlessEOF(err)
+		} else {
+			line = bytes.TrimSpace(line)
+			if len(line) == 0 && err == nil {
+				continue
+			}
+			if len(line) == 0 {
+				return unlessEOF(err)
+			}
 		}
 		if !visit(n, line) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return unlessEOF(err)
 		}
 	}

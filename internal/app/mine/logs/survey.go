@@ -48,14 +48,21 @@ func (r *reader) survey() error {
 			rec.RecordType == "state", rec.Type == "message" && rec.Role != "" && isList(rec.Content):
 			f.format = Codex
 		case (rec.Type == "user" || rec.Type == "assistant") && rec.Message != nil, rec.Type == "attachment":
-			f.header = header{format: ClaudeCode, id: rec.SessionID, parent: rec.ForkedFrom.SessionID, subagent: rec.IsSidechain, opening: rec.UUID}
+			f.header = header{
+				format:   ClaudeCode,
+				id:       rec.SessionID,
+				parent:   rec.ForkedFrom.SessionID,
+				subagent: rec.IsSidechain,
+				opening:  rec.UUID,
+			}
 		}
 		return f.format == "" && (n < 1000 || rec.Type != "")
 	})
 	stem := strings.TrimSuffix(strings.TrimSuffix(path.Base(f.name), ".zst"), ".jsonl")
 	if f.format == ClaudeCode {
 		// A subagent's file has its parent's session id. A fork's first lines may have it too.
-		if f.subagent = strings.HasPrefix(stem, "agent-"); f.subagent {
+		f.subagent = strings.HasPrefix(stem, "agent-")
+		if f.subagent {
 			f.id, f.parent = path.Join(f.id, stem), f.id
 		} else if len(stem) == 36 && f.id != stem {
 			f.id, f.parent = stem, cmp.Or(f.parent, f.id)
@@ -140,7 +147,8 @@ func (s *Set) order() {
 		f.orphan = byID[f.parent] == nil
 		for at := f; at != nil && at.parent != "" && at.parent != f.id && !slices.Contains(f.ancestors, at.parent); {
 			f.ancestors = append(f.ancestors, at.parent)
-			if at = byID[at.parent]; at != nil {
+			at = byID[at.parent]
+			if at != nil {
 				at.hasChildren = true
 			}
 		}
