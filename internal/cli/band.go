@@ -48,7 +48,8 @@ func bandCommand(t *terminal) *cobra.Command {
 
 func (t *terminal) advice(a *band.Advice) {
 	rec := a.Run.Record
-	t.printf("The pilot is in %s: %s of the incumbent (%s).\n", text.Path(a.Pilot), text.Count(rec.Cells.Done, "cell"), strings.Join(rec.Stamps, ", "))
+	t.printf("The pilot is in %s: %s of the incumbent (%s).\n",
+		text.Path(a.Pilot), text.Count(rec.Cells.Done, "cell"), strings.Join(rec.Stamps, ", "))
 	for _, w := range rec.Warnings {
 		t.labelled("warning: ", w)
 	}
@@ -65,15 +66,20 @@ func (t *terminal) advice(a *band.Advice) {
 		if axis.Margin > 0 {
 			margin += " (an unchanged arm passes about " + often(axis.Unchanged) + " of the time)"
 		}
-		bands = append(bands, []string{axis.Name, strconv.Itoa(axis.Size.Units), amount(axis.Band), amount(axis.Ceiling), amount(axis.Threshold), margin})
+		units := strconv.Itoa(axis.Size.Units)
+		bands = append(bands, []string{
+			axis.Name, units, amount(axis.Band), amount(axis.Ceiling), amount(axis.Threshold), margin,
+		})
 		for _, g := range axis.Gains {
-			sizes = append(sizes, []string{axis.Name, amount(g.Size), strconv.Itoa(g.AtPilot), strconv.Itoa(g.AtCeiling)})
+			atPilot, atCeiling := strconv.Itoa(g.AtPilot), strconv.Itoa(g.AtCeiling)
+			sizes = append(sizes, []string{axis.Name, amount(g.Size), atPilot, atCeiling})
 		}
 	}
 	t.printf("\n")
 	t.table(bands)
 	t.printf("\nThe grid that shows a gain four times in five, with %s. Two arms disagree on more\n"+
-		"cases than one arm does with itself, so expect to need a size between the two:\n\n", text.Count(a.Attempts, "attempt"))
+		"cases than one arm does with itself, so expect to need a size between the two:\n\n",
+		text.Count(a.Attempts, "attempt"))
 	t.table(sizes)
 }
 

@@ -23,7 +23,8 @@ func tuneCollector(mostLive uint64) {
 	mostLive = max(mostLive, live)
 	percent := max(leastPercent, 100*max(min(max(live, leastSlack), mostSlack), mostLive-live)/live)
 	debug.SetGCPercent(int(percent))
-	if debug.SetMemoryLimit(math.MaxInt64); live > mostSlack {
+	debug.SetMemoryLimit(math.MaxInt64)
+	if live > mostSlack {
 		debug.SetMemoryLimit(int64(live*(100+percent)/100 + live/4)) // gives freed pages back promptly
 	}
 	// This is garbage at once, so the next collection calls again.

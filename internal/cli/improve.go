@@ -46,7 +46,9 @@ func (t *terminal) searched(o *improve.Outcome) error {
 	}
 	if o.Result != nil {
 		shown, rec := *o.Result, *o.Record
-		if shown.Record, rec.Next = &rec, o.Next; rec.Verdict == o.Verdict {
+		shown.Record = &rec
+		if rec.Verdict == o.Verdict {
+			rec.Next = o.Next
 			return t.result(&shown, false)
 		}
 		rec.Next = ""

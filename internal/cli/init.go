@@ -34,6 +34,7 @@ func initCommand(t *terminal) *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&example, "example", "", "write the shipped example `NAME` instead: "+strings.Join(starter.Examples(), ", "))
+	cmd.Flags().StringVar(&example, "example", "",
+		"write the shipped example `NAME` instead: "+strings.Join(starter.Examples(), ", "))
 	return cmd
 }

@@ -36,7 +36,8 @@ func (t *terminal) interview(ctx context.Context, d *label.Desk, in io.Reader) e
 	slips := d.ToAsk()
 	if len(slips) == 0 {
 		return nil
-	} else if refused := d.Allow(slips[0], slips[0].Label+"?"); refused != nil {
+	}
+	if refused := d.Allow(slips[0], slips[0].Label+"?"); refused != nil {
 		return refused
 	}
 	lines := make(chan string)
@@ -53,8 +54,11 @@ func (t *terminal) interview(ctx context.Context, d *label.Desk, in io.Reader) e
 			t.printf("\n")
 			return errors.Join(err, v.save())
 		}
-		if at += step; step < 0 {
-			at, v.pending = slices.Index(slips, v.pending), nil
+		if step < 0 {
+			at = slices.Index(slips, v.pending)
+			v.pending = nil
+		} else {
+			at += step
 		}
 	}
 	return v.save()
@@ -62,9 +66,10 @@ func (t *terminal) interview(ctx context.Context, d *label.Desk, in io.Reader) e
 
 func (v *interview) save() error {
 	slip := v.pending
-	if v.pending = nil; slip == nil {
+	if slip == nil {
 		return nil
 	}
+	v.pending = nil
 	return v.desk.Save(slip, v.label, v.reason)
 }
 
@@ -88,7 +93,10 @@ func (v *interview) ask(ctx context.Context, slips []*label.Slip, at int) (step 
 		}
 		word = strings.TrimSpace(word)
 		_, exact := slip.Rubric.Find(word)
-		switch is := func(command string) bool { return !exact && (word == command || word == short(slip.Rubric, command)) }; {
+		is := func(command string) bool {
+			return !exact && (word == command || word == short(slip.Rubric, command))
+		}
+		switch {
 		case !open || is("quit"):
 			return 0, nil
 		case is("skip"):
@@ -101,7 +109,9 @@ func (v *interview) ask(ctx context.Context, slips []*label.Slip, at int) (step 
 			v.printf("Type one of: %s.\n", choices(slip.Rubric))
 		default:
 			err = v.save()
-			v.pending, v.label, v.reason = slip, choose(slip.Rubric, word), strings.TrimSpace(reason)
+			v.pending = slip
+			v.label = choose(slip.Rubric, word)
+			v.reason = strings.TrimSpace(reason)
 			return 1, err
 		}
 	}
@@ -109,15 +119,22 @@ func (v *interview) ask(ctx context.Context, slips []*label.Slip, at int) (step 
 
 // short is a command's first letter, unless a label begins with that.
 func short(r *scene.Rubric, command string) string {
-	if slices.ContainsFunc(r.Names(), func(name string) bool { return strings.HasPrefix(strings.ToLower(name), command[:1]) }) {
-		return command
+	for _, name := range r.Names() {
+		if strings.HasPrefix(strings.ToLower(name), command[:1]) {
+			return command
+		}
 	}
 	return command[:1]
 }
 
 // numbered is false where the labels are numbers themselves.
 func numbered(r *scene.Rubric) bool {
-	return !slices.ContainsFunc(r.Names(), func(name string) bool { _, err := strconv.ParseFloat(name, 64); return err == nil })
+	for _, name := range r.Names() {
+		if _, err := strconv.ParseFloat(name, 64); err == nil {
+			return false
+		}
+	}
+	return true
 }
 
 func choices(r *scene.Rubric) string {
@@ -135,10 +152,13 @@ func choices(r *scene.Rubric) string {
 func choose(r *scene.Rubric, word string) string {
 	if label, ok := r.Find(word); ok || !numbered(r) {
 		return label.Name
-	} else if n, err := strconv.Atoi(word); err == nil && n >= 1 && n <= len(r.Labels) {
+	}
+	if n, err := strconv.Atoi(word); err == nil && n >= 1 && n <= len(r.Labels) {
 		return r.Labels[n-1].Name
 	}
-	begun := slices.DeleteFunc(r.Names(), func(name string) bool { return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) })
+	begun := slices.DeleteFunc(r.Names(), func(name string) bool {
+		return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(word))
+	})
 	if len(begun) != 1 {
 		return ""
 	}

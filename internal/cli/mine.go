@@ -50,11 +50,13 @@ func mineCommand(t *terminal) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&opt.Out, "out", "", "write events.arrow, cards.md and summary.json in `DIR`")
 	flags.StringVar(&opt.Query, "query", "", "list the events that hold all these `WORDS`, in any case")
-	flags.StringSliceVar(&opt.Authors, "author", nil, "list the events of this `AUTHOR`: person, assistant, tool or injected; separate several with commas")
+	flags.StringSliceVar(&opt.Authors, "author", nil,
+		"list the events of this `AUTHOR`: person, assistant, tool or injected; separate several with commas")
 	flags.StringVar(&opt.Since, "since", "", "only events from `DATE` on, such as 2026-03-01 (UTC)")
 	flags.StringVar(&opt.Until, "until", "", "only events up to the end of `DATE`")
 	flags.IntVar(&opt.Limit, "limit", 20, "list the latest `N` matches")
-	flags.StringVar(&opt.Cases, "cases", "", "draft cases from the corrections in a new `FILE`: .csv, .tsv, .json or .jsonl")
+	flags.StringVar(&opt.Cases, "cases", "",
+		"draft cases from the corrections in a new `FILE`: .csv, .tsv, .json or .jsonl")
 	flags.BoolVar(&asJSON, "json", false, "print the summary as JSON")
 	return cmd
 }
@@ -80,17 +82,21 @@ func (t *terminal) mined(s *mine.Summary, opt mine.Options) {
 	if s.First != nil {
 		rows = append(rows, []string{"dates", s.First.Format(time.DateOnly) + " to " + s.Last.Format(time.DateOnly)})
 	}
+	found := text.Count(s.FailedCalls, "failed call") + ", " + text.Count(s.Corrections, "likely correction")
 	rows = append(rows,
 		[]string{"events", fmt.Sprintf("%d: %s", s.Events, counted(s.Authors, logs.Authors))},
 		[]string{"tokens", minedTokens(s)},
 		[]string{"process", counted(s.Process, cell.ProcessAxes)},
-		[]string{"found", text.Count(s.FailedCalls, "failed call") + ", " + text.Count(s.Corrections, "likely correction")})
-	skipped, reasons := map[string]int{}, []string{}
+		[]string{"found", found})
+	skipped := map[string]int{}
+	var reasons []string
 	for _, k := range s.Skipped {
-		skipped[string(k.Why)], reasons = skipped[string(k.Why)]+k.Count, append(reasons, string(k.Why))
+		skipped[string(k.Why)] += k.Count
+		reasons = append(reasons, string(k.Why))
 	}
 	if s.OutsideDates > 0 {
-		skipped["outside the dates"], reasons = s.OutsideDates, append(reasons, "outside the dates")
+		skipped["outside the dates"] = s.OutsideDates
+		reasons = append(reasons, "outside the dates")
 	}
 	if len(reasons) > 0 {
 		rows = append(rows, []string{"skipped", counted(skipped, slices.Compact(reasons))})
@@ -127,7 +133,8 @@ func minedTokens(s *mine.Summary) string {
 	if k == nil {
 		return "none recorded"
 	}
-	line := fmt.Sprintf("%d: input %d, cache read %d, cache write %d, output %d", k.Total, k.Input, k.CacheRead, k.CacheWrite, k.Output)
+	line := fmt.Sprintf("%d: input %d, cache read %d, cache write %d, output %d",
+		k.Total, k.Input, k.CacheRead, k.CacheWrite, k.Output)
 	if k.CacheShare != nil {
 		line += fmt.Sprintf("; cache share %.1f%%", 100**k.CacheShare)
 	}
@@ -149,7 +156,8 @@ func (t *terminal) worstCards(cards []mine.Card) {
 }
 
 func (t *terminal) matches(m *mine.Matches) {
-	if t.printf("\n%s", text.Count(m.Total, "matching event")); len(m.Latest) < m.Total {
+	t.printf("\n%s", text.Count(m.Total, "matching event"))
+	if len(m.Latest) < m.Total {
 		t.printf("; these are the latest %d, and --limit lists more", len(m.Latest))
 	}
 	t.printf("\n")
@@ -163,12 +171,15 @@ func (t *terminal) drafted(d *mine.Draft, file string) {
 		t.noted("no correction follows a question, so " + file + " was not written")
 		return
 	}
-	t.printf("\nDrafted %s in %s. Read them, and give each a check.\n", text.Count(d.Development+d.Holdout, "case"), file)
+	t.printf("\nDrafted %s in %s. Read them, and give each a check.\n",
+		text.Count(d.Development+d.Holdout, "case"), file)
 	if d.Straddling > 0 {
-		t.printf("Left out %s whose conversation began before the split.\n", text.Count(d.Straddling, "later correction"))
+		t.printf("Left out %s whose conversation began before the split.\n",
+			text.Count(d.Straddling, "later correction"))
 	}
 	if d.Unused > 0 {
-		t.printf("Left out %s: with no question, the same as another, or past the limit.\n", text.Count(d.Unused, "correction"))
+		t.printf("Left out %s: with no question, the same as another, or past the limit.\n",
+			text.Count(d.Unused, "correction"))
 	}
 	const rest = "ask: \"{{question}}\"\nhistory: \"history\"\n"
 	t.printf("\n// development\ncases: {file: %q, limit: %d}\n%s", file, d.Development, rest)
@@ -176,5 +187,6 @@ func (t *terminal) drafted(d *mine.Draft, file string) {
 		t.noted("nothing is held out: that takes corrections in two conversations, one later than the other")
 		return
 	}
-	t.printf("\n// holdout: %s from %s on\ncases: {file: %q, skip: %d}\n%s", text.Count(d.Holdout, "case"), d.From, file, d.Development, rest)
+	t.printf("\n// holdout: %s from %s on\ncases: {file: %q, skip: %d}\n%s",
+		text.Count(d.Holdout, "case"), d.From, file, d.Development, rest)
 }

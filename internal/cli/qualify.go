@@ -18,8 +18,10 @@ func qualifyCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "qualify SPEC",
 		Short: "Examine the judge on cases whose right labels are known",
-		Long: "Qualify has the judge label each rubric's exam twice, and shows how far it agrees with the right labels and\n" +
-			"with itself. Until it passes, judged scores are stamped unqualified_judge. The result goes in the ledger,\n" +
+		Long: "Qualify has the judge label each rubric's exam twice, " +
+			"and shows how far it agrees with the right labels and\n" +
+			"with itself. Until it passes, judged scores are stamped unqualified_judge. " +
+			"The result goes in the ledger,\n" +
 			"and stands. It exits 0 if the judge passed every exam, and otherwise 1.",
 		Example: "  masterwork qualify trial.cue",
 		Args:    takes(1, 1),
@@ -46,7 +48,8 @@ func qualifyCommand(t *terminal) *cobra.Command {
 
 func (t *terminal) exam(e qualify.Result) {
 	t.printf("%s, judged by %s\n\n", e.Axis, cmp.Or(e.Served, "the spec's judge"))
-	t.printf("agreement  %d of %d, %.3f [%.3f, %.3f]\nkappa      %.4f\n", e.Agreed, e.Items, e.Agreement, e.Low, e.High, e.Kappa)
+	t.printf("agreement  %d of %d, %.3f [%.3f, %.3f]\nkappa      %.4f\n",
+		e.Agreed, e.Items, e.Agreement, e.Low, e.High, e.Kappa)
 	t.printf("a repeat changed its mind on %d of %d\n\n", e.Changed, e.Items)
 	table := [][]string{slices.Concat([]string{"right \\ given"}, e.Labels, []string{"(none)"})}
 	for i, counts := range e.Confusion {
@@ -57,9 +60,12 @@ func (t *terminal) exam(e qualify.Result) {
 		table = append(table, row)
 	}
 	t.table(table)
-	outcome, next := "PASSED", "commit the ledger; runs from now on carry no unqualified_judge for this rubric"
+	outcome := "PASSED"
+	next := "commit the ledger; runs from now on carry no unqualified_judge for this rubric"
 	if !e.Passed {
-		outcome, next = "FAILED", "sharpen the rubric, name a stronger judge, or grow the exam. Until then its scores are stamped unqualified_judge"
+		outcome = "FAILED"
+		next = "sharpen the rubric, name a stronger judge, or grow the exam. " +
+			"Until then its scores are stamped unqualified_judge"
 	}
 	t.printf("\n%s\n  %s\n", stamped(outcome, e.Stamps), e.Reason)
 	if e.Repeated {

@@ -112,18 +112,26 @@ func (t *terminal) progress(doing, noun string, done, total int) {
 		if done > 0 && t.noun == "" {
 			fmt.Fprintf(t.stderr, "resuming: %d of %d cells are kept\n", done, total)
 		}
-		if t.total = total; t.bar != nil {
+		t.total = total
+		if t.bar != nil {
 			_ = t.bar.Clear()
 		}
-		t.noun, t.began, t.lastLine, t.resumed = noun, time.Now(), time.Now(), done
+		t.noun = noun
+		t.began, t.lastLine = time.Now(), time.Now()
+		t.resumed = done
 		if !isTerminal(t.stderr) {
 			fmt.Fprintf(t.stderr, "%s %s\n", doing, text.Count(total-done, noun))
 			return
 		}
 		t.bar = progressbar.NewOptions(total-done,
-			progressbar.OptionSetWriter(t.stderr), progressbar.OptionSetDescription(noun+"s"), progressbar.OptionShowCount(),
-			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond),
-			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+			progressbar.OptionSetWriter(t.stderr),
+			progressbar.OptionSetDescription(noun+"s"),
+			progressbar.OptionShowCount(),
+			progressbar.OptionSetWidth(30),
+			progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionClearOnFinish(),
+		)
 	case t.bar != nil:
 		_ = t.bar.Set(done - t.resumed) // a bar that cannot be drawn stops nothing
 	case time.Since(t.lastLine) >= lineEvery && done > t.resumed:
