@@ -36,8 +36,8 @@ func bandCommand(t *terminal) *cobra.Command {
 			} else if err != nil || a.Run.Record.Verdict.Held() {
 				return t.ended(a.Run, err, false)
 			}
-			t.advice(a)
-			t.gateToPaste(a)
+			printAdvice(t, a)
+			printGateToPaste(t, a)
 			return nil
 		},
 	}
@@ -46,7 +46,7 @@ func bandCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-func (t *terminal) advice(a *band.Advice) {
+func printAdvice(t *terminal, a *band.Advice) {
 	rec := a.Run.Record
 	t.printf("The pilot is in %s: %s of the incumbent (%s).\n",
 		text.Path(a.Pilot), text.Count(rec.Cells.Done, "cell"), strings.Join(rec.Stamps, ", "))
@@ -83,7 +83,7 @@ func (t *terminal) advice(a *band.Advice) {
 	t.table(sizes)
 }
 
-func (t *terminal) gateToPaste(a *band.Advice) {
+func printGateToPaste(t *terminal, a *band.Advice) {
 	t.printf("\nA gate to paste into %s:\n\npilot: %q\n", text.Path(a.Gate), disk.Rel(filepath.Dir(a.Gate), a.Pilot))
 	if a.Standing {
 		t.printf("standing: true\n")

@@ -27,7 +27,7 @@ func improveCommand(t *terminal) *cobra.Command {
 			if asJSON {
 				err = t.json(o)
 			} else {
-				err = t.searched(o)
+				err = printSearch(t, o)
 			}
 			if code := exitFor(o.Verdict); err == nil && code != exitOK {
 				return code
@@ -40,9 +40,9 @@ func improveCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-func (t *terminal) searched(o *improve.Outcome) error {
+func printSearch(t *terminal, o *improve.Outcome) error {
 	if o.Search != nil {
-		t.entrants(o.Search)
+		printEntrants(t, o.Search)
 	}
 	if o.Result != nil {
 		shown, rec := *o.Result, *o.Record
@@ -63,7 +63,7 @@ func (t *terminal) searched(o *improve.Outcome) error {
 	return nil
 }
 
-func (t *terminal) entrants(s *ledger.Search) {
+func printEntrants(t *terminal, s *ledger.Search) {
 	t.printf("%s\n", stamped("Development scores, which are chosen for being high and decide nothing", s.Stamps))
 	table := [][]string{append(append([]string{"arm", "parent"}, s.Axes...), "fate")}
 	for _, e := range s.Arms {

@@ -39,11 +39,11 @@ func mineCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			t.unread(s.Skipped)
+			warnOfUnread(t, s.Skipped)
 			if asJSON {
 				return t.json(s)
 			}
-			t.mined(s, opt)
+			printMined(t, s, opt)
 			return nil
 		},
 	}
@@ -61,8 +61,8 @@ func mineCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-// unread warns of what the counts may lack.
-func (t *terminal) unread(skipped []*mine.Skipped) {
+// warnOfUnread warns of what the counts may lack.
+func warnOfUnread(t *terminal, skipped []*mine.Skipped) {
 	const most = 10
 	lost := slices.DeleteFunc(slices.Clone(skipped), func(k *mine.Skipped) bool { return !k.Lost() })
 	for _, k := range lost[:min(len(lost), most)] {
@@ -73,7 +73,7 @@ func (t *terminal) unread(skipped []*mine.Skipped) {
 	}
 }
 
-func (t *terminal) mined(s *mine.Summary, opt mine.Options) {
+func printMined(t *terminal, s *mine.Summary, opt mine.Options) {
 	read := fmt.Sprintf("%s in %s", text.Count(total(s.Conversations), "conversation"), text.Count(s.Files, "file"))
 	if s.Events > 0 {
 		read += ": " + counted(s.Conversations, slices.Sorted(maps.Keys(s.Conversations)))
@@ -104,12 +104,12 @@ func (t *terminal) mined(s *mine.Summary, opt mine.Options) {
 	t.table(append(rows, []string{"wrote", fmt.Sprintf("%s, %s (%s) and %s in %s",
 		mine.EventsFile, mine.CardsFile, text.Count(len(s.Cards), "card"), mine.SummaryFile, opt.Out)}))
 	if s.Search != nil {
-		t.matches(s.Search)
+		printMatches(t, s.Search)
 	} else {
-		t.worstCards(s.Cards)
+		printWorstCards(t, s.Cards)
 	}
 	if s.Cases != nil {
-		t.drafted(s.Cases, filepath.ToSlash(text.Path(opt.Cases)))
+		printDraft(t, s.Cases, filepath.ToSlash(text.Path(opt.Cases)))
 	}
 }
 
@@ -144,7 +144,7 @@ func minedTokens(s *mine.Summary) string {
 	return line
 }
 
-func (t *terminal) worstCards(cards []mine.Card) {
+func printWorstCards(t *terminal, cards []mine.Card) {
 	var rows [][]string
 	for _, c := range slices.CompactFunc(slices.Clone(cards), func(a, b mine.Card) bool { return a.Kind == b.Kind }) {
 		rows = append(rows, []string{c.Kind, c.Title, text.Squeeze(c.Source)})
@@ -155,7 +155,7 @@ func (t *terminal) worstCards(cards []mine.Card) {
 	}
 }
 
-func (t *terminal) matches(m *mine.Matches) {
+func printMatches(t *terminal, m *mine.Matches) {
 	t.printf("\n%s", text.Count(m.Total, "matching event"))
 	if len(m.Latest) < m.Total {
 		t.printf("; these are the latest %d, and --limit lists more", len(m.Latest))
@@ -166,7 +166,7 @@ func (t *terminal) matches(m *mine.Matches) {
 	}
 }
 
-func (t *terminal) drafted(d *mine.Draft, file string) {
+func printDraft(t *terminal, d *mine.Draft, file string) {
 	if d.Development == 0 {
 		t.noted("no correction follows a question, so " + file + " was not written")
 		return

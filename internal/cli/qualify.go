@@ -32,7 +32,7 @@ func qualifyCommand(t *terminal) *cobra.Command {
 				err = t.json(map[string]any{"format": results.Format, "passed": passed, "exams": exams})
 			} else if !asJSON {
 				for _, e := range exams {
-					t.exam(e)
+					printExam(t, e)
 				}
 			}
 			if err == nil && !passed {
@@ -46,7 +46,7 @@ func qualifyCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-func (t *terminal) exam(e qualify.Result) {
+func printExam(t *terminal, e qualify.Result) {
 	t.printf("%s, judged by %s\n\n", e.Axis, cmp.Or(e.Served, "the spec's judge"))
 	t.printf("agreement  %d of %d, %.3f [%.3f, %.3f]\nkappa      %.4f\n",
 		e.Agreed, e.Items, e.Agreement, e.Low, e.High, e.Kappa)
