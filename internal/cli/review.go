@@ -33,7 +33,11 @@ func reviewCommand(t *terminal) *cobra.Command {
 			if !deciding && by+reason != "" {
 				return fault.New("--by and --reason go with --decide").Hint("add --decide, with one of %s", strings.Join(review.Choices, ", "))
 			}
-			r, err := review.Open(args[0], arm)
+			open := review.View
+			if deciding {
+				open = review.Edit
+			}
+			r, err := open(args[0], arm)
 			if err != nil {
 				return err
 			}

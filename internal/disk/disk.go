@@ -85,21 +85,36 @@ func WriteJSON(path string, v any) error {
 
 // ReadJSON reads a stored file into v, if its format is at most known.
 func ReadJSON(path string, known int, v any) error {
-	s, err := text.Read(path, 1<<30)
+	data, err := ReadStored(path)
 	if err != nil {
 		return err
 	}
 	var head struct{ Format int }
-	if err = json.Unmarshal([]byte(s), &head); err == nil {
-		if head.Format < 1 || head.Format > known {
-			return fault.Newer(text.Path(path), head.Format, known)
-		}
-		err = json.Unmarshal([]byte(s), v)
+	if err := json.Unmarshal(data, &head); err != nil {
+		return damaged(path, err.Error())
 	}
-	if err != nil {
-		return fault.Altered(text.Path(path), "is damaged: %v", err).Hint("masterwork wrote this file; restore it from git or a backup")
+	if head.Format < 1 || head.Format > known {
+		return fault.Newer(text.Path(path), head.Format, known)
+	}
+	if err := json.Unmarshal(data, v); err != nil {
+		return damaged(path, err.Error())
 	}
 	return nil
+}
+
+// ReadStored reads a text file that masterwork wrote. A crash can leave one full of NUL bytes.
+func ReadStored(path string) ([]byte, error) {
+	content, err := text.Read(path, 1<<30)
+	// Only a fault in decoding has no place of its own. Its hint is meant for a file that a user wrote.
+	if undecoded, ok := errors.AsType[*fault.Error](err); ok && undecoded.Place == "" {
+		return nil, damaged(path, "it is not text")
+	}
+	return []byte(content), err
+}
+
+func damaged(path, how string) error {
+	return fault.Altered(text.Path(path), "is damaged: %s", how).
+		Hint("masterwork wrote this file; restore it from git or a backup")
 }
 
 // Exists reports whether anything lies at path.

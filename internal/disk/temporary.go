@@ -22,10 +22,12 @@ func temporary(path string) (f *os.File, release func(), err error) {
 	}
 	for {
 		name := filepath.Join(dir, "."+filepath.Base(path)+"."+rand.Text()[:10]+temporaryEnding)
-		if f, err = os.Create(name); err != nil {
+		f, err = os.Create(name)
+		if err != nil {
 			return nil, nil, err
 		}
-		if release = claim(name); Exists(name) {
+		release = claim(name)
+		if Exists(name) {
 			return f, release, nil
 		}
 		// Another process swept it before it was claimed.

@@ -32,18 +32,22 @@ type Exam struct {
 
 // AddExam records an exam.
 func (l *Ledger) AddExam(name string, e *Exam) error {
-	e.Format, e.Date = format, time.Now().UTC().Truncate(time.Millisecond)
+	e.Format = format
+	e.Date = time.Now().UTC().Truncate(time.Millisecond)
 	l.Exams = append(l.Exams, e)
-	return l.write(e.Date, name, examEnding, e)
+	return write(l, e.Date, name, examEnding, e)
 }
 
 // Sat returns a judge's first sitting of an exam on a rubric, or nil. With an
 // empty exam it returns the sitting, of any, that showed the most noise.
 func (l *Ledger) Sat(judge, rubric, exam string) (found *Exam) {
 	for _, e := range l.Exams {
-		switch {
-		case e.Judge != judge || e.Rubric != rubric:
-		case e.Exam == exam && (found == nil || e.Date.Before(found.Date)), exam == "" && (found == nil || e.Noise > found.Noise):
+		if e.Judge != judge || e.Rubric != rubric {
+			continue
+		}
+		earliest := e.Exam == exam && (found == nil || e.Date.Before(found.Date))
+		noisiest := exam == "" && (found == nil || e.Noise > found.Noise)
+		if earliest || noisiest {
 			found = e
 		}
 	}

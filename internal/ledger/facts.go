@@ -4,25 +4,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
+// StartOf returns a journal's start, or nil.
+func (l *Ledger) StartOf(journal string) *Start { return l.index.start[journal] }
+
+// LastEnd returns a journal's latest ending, or nil.
+func (l *Ledger) LastEnd(journal string) *End { return l.index.endings[journal].last }
+
+// LastVerdict returns a journal's latest ending that is no hold, or nil.
+func (l *Ledger) LastVerdict(journal string) *End { return l.index.endings[journal].lastVerdict }
+
+// FirstVerdict is what a journal first ended as, holds aside.
+func (l *Ledger) FirstVerdict(journal string) verdict.Verdict {
+	return l.index.endings[journal].firstVerdict
+}
+
 // Spent counts the candidates that started under a lock: all of them, and
 // those before the given journal.
 func (l *Ledger) Spent(lock, journal string) (all, before int) {
-	before = -1
-	for _, s := range l.Starts {
-		if s.Lock != lock {
-			continue
-		}
-		if s.Journal == journal && before < 0 {
-			before = all
-		}
-		all += len(s.Candidates)
-	}
-	if before < 0 {
-		before = all
+	all = l.index.spent[lock]
+	before, started := l.index.spentBefore[attempt{lock, journal}]
+	if !started {
+		return all, all
 	}
 	return all, before
 }
@@ -34,37 +41,19 @@ func (l *Ledger) Verdict(id, journal string) (found *End) {
 		if !strings.HasSuffix(s.Run, "-"+id) {
 			continue
 		}
-		if e := l.LastVerdict(s.Journal); e != nil && (found == nil || s.Journal == journal) {
+		e := l.LastVerdict(s.Journal)
+		if e != nil && (found == nil || s.Journal == journal) {
 			found = e
 		}
 	}
 	return found
 }
 
-// LastVerdict returns a journal's latest ending that is no hold, or nil.
-func (l *Ledger) LastVerdict(journal string) (last *End) {
-	for _, e := range l.Ends {
-		if e.Journal == journal && !e.Record.Verdict.Held() && (last == nil || e.Number >= last.Number) {
-			last = e
-		}
-	}
-	return last
-}
-
-// FirstVerdict is what a journal first ended as, holds aside.
-func (l *Ledger) FirstVerdict(journal string) verdict.Verdict {
-	for _, e := range l.Ends {
-		if e.Journal == journal && !e.Record.Verdict.Held() {
-			return e.Record.Verdict
-		}
-	}
-	return ""
-}
-
 // Decided returns the latest record of each run that reached a verdict under a lock.
 func (l *Ledger) Decided(lock string) (records []*results.Record) {
-	for _, s := range l.Starts {
-		if e := l.LastEnd(s.Journal); s.Lock == lock && e != nil && !e.Record.Verdict.Held() {
+	for _, s := range l.Under(lock) {
+		e := l.LastEnd(s.Journal)
+		if e != nil && !e.Record.Verdict.Held() {
 			records = append(records, e.Record)
 		}
 	}
@@ -72,16 +61,19 @@ func (l *Ledger) Decided(lock string) (records []*results.Record) {
 }
 
 // Revealing returns the starts whose results someone could have known when
-// writing this lock or choosing these candidates: those under another lock or
-// none in which any candidate played, or one of these did in any role, or a search did.
+// writing this lock or choosing these candidates. They are under another lock or
+// none, and are a search's, or had a candidate, or had one of these as the incumbent.
 func (l *Ledger) Revealing(lock, incumbent string, candidates []string) (starts []*Start) {
 	for _, s := range l.Starts {
+		if s.Kind == Try || s.Lock == lock {
+			continue
+		}
 		wasOurs := slices.Contains(candidates, s.Incumbent)
 		if s.Kind == Pilot {
 			// A pilot is free only for as long as its arm is the incumbent.
 			wasOurs = wasOurs && s.Incumbent != incumbent
 		}
-		if s.Kind != Try && s.Lock != lock && (len(s.Candidates) > 0 || wasOurs || s.Kind == Develop) {
+		if len(s.Candidates) > 0 || wasOurs || s.Kind == Develop {
 			starts = append(starts, s)
 		}
 	}
@@ -131,7 +123,8 @@ func (l *Ledger) PieceOf(recipe string) *Start {
 func (l *Ledger) Usage(hash, scenes string) (usage results.Usage, in *results.Record) {
 	for _, e := range l.Ends {
 		r := e.Record
-		if in != nil && in.Hashes["scenes"] == scenes && r.Hashes["scenes"] != scenes {
+		foundOnScenes := in != nil && in.Hashes["scenes"] == scenes
+		if foundOnScenes && r.Hashes["scenes"] != scenes {
 			continue
 		}
 		for name, u := range r.Usage {
@@ -140,7 +133,8 @@ func (l *Ledger) Usage(hash, scenes string) (usage results.Usage, in *results.Re
 			}
 		}
 		if j := r.Judge; j != nil && r.Hashes["judge"] == hash && j.Labels > 0 {
-			usage, in = results.Usage{Cells: j.Labels + j.Replaced, Calls: j.Calls, Tokens: j.Tokens, Cost: j.Cost}, r
+			usage = results.Usage{Cells: j.Labels + j.Replaced, Calls: j.Calls, Tokens: j.Tokens, Cost: j.Cost}
+			in = r
 		}
 	}
 	return usage, in
@@ -155,7 +149,8 @@ func (l *Ledger) Judgement(hash string) (found *End, outcome verdict.Verdict) {
 		}
 		for _, row := range e.Record.Rules {
 			decided := row.ArmVerdict == verdict.Accepted || row.ArmVerdict == verdict.Rejected
-			if decided && e.Record.Hashes["arms."+row.Arm] == hash && !slices.Contains(row.Stamps, "unchanged") {
+			played := !stamp.Has(row.Stamps, stamp.Unchanged)
+			if decided && played && e.Record.Hashes["arms."+row.Arm] == hash {
 				found, outcome = e, row.ArmVerdict
 			}
 		}

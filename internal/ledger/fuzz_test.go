@@ -1,12 +1,15 @@
 package ledger
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/masterwork/masterwork/seal"
 )
 
 // Each entry is given the name that its content asks for, to get past the sum.
@@ -28,6 +31,21 @@ func FuzzALedgerThatReadsCanBeUsed(f *testing.F) {
 		require.Equal(t, 2, len(l.Starts)+len(l.Ends)+len(l.Exams))
 		for _, e := range l.Ends {
 			require.NotNil(t, l.LastEnd(e.Journal).Record)
+		}
+	})
+}
+
+func FuzzTheQuickSumPassesNoEdit(f *testing.F) {
+	f.Add([]byte(`{"format": 1, "b": [1.50, {"z": null, "y": "<&>"}, []], "a": {}}`))
+	f.Add([]byte(`{"format": 1, "a": 2, "a": 1, "a b": "\\<"}`))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if !knownFormat(content) {
+			return
+		}
+		// Only a canonical spelling can match a name.
+		sorted := sortKeys(content)
+		if sorted == seal.Canonical([]byte(sorted)) && json.Valid([]byte(sorted)) {
+			require.Equal(t, seal.Canonical(content), sorted)
 		}
 	})
 }

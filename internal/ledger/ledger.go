@@ -1,36 +1,16 @@
 // Package ledger remembers every run that started and how it ended, so that
 // none can be rolled again. Each entry is a file of its own that is never
 // edited, which lets branches merge.
+//
+// Start with [Read]. It checks every entry, so a command reads a ledger once
+// and keeps it up to date with [Ledger.Refresh].
 package ledger
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/differ"
-	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/seal"
-)
-
-const (
-	format      = 1
-	startEnding = ".start.json"
-	endEnding   = ".end.json"
-	examEnding  = ".exam.json"
-
-	proposalEnding = ".proposal.json"
-	searchEnding   = ".search.json"
-	decisionEnding = ".decision.json"
 )
 
 // Kinds of start.
@@ -68,7 +48,7 @@ type End struct {
 	Record  *results.Record `json:"record"`
 }
 
-// A Ledger is a folder of entries, oldest first.
+// A Ledger is a folder of entries, oldest first. Only its methods may add to the lists.
 type Ledger struct {
 	Dir    string
 	Starts []*Start
@@ -78,76 +58,18 @@ type Ledger struct {
 	Proposals []*Proposal
 	Searches  []*Search
 	Decisions []*Decision
-}
 
-// Read loads a ledger, which need not exist yet. An entry that cannot be read
-// is an error, since it may be the one that forbids a run.
-func Read(dir string) (*Ledger, error) {
-	l := &Ledger{Dir: dir}
-	files, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.At(text.Path(dir), "cannot be read as the ledger: %v", errors.Unwrap(err)).Hint("it must be a folder")
-	}
-	for _, file := range files {
-		path := filepath.Join(dir, file.Name())
-		switch name := file.Name(); {
-		case name[0] == '.':
-		case strings.HasSuffix(name, startEnding):
-			l.Starts, err = readEntry(l.Starts, path)
-		case strings.HasSuffix(name, endEnding):
-			if l.Ends, err = readEntry(l.Ends, path); err == nil && l.Ends[len(l.Ends)-1].Record == nil {
-				err = fault.Altered(text.Path(path), "this ledger entry has no record").Hint("restore it from git; entries are only ever added")
-			}
-		case strings.HasSuffix(name, examEnding):
-			l.Exams, err = readEntry(l.Exams, path)
-		case strings.HasSuffix(name, proposalEnding):
-			l.Proposals, err = readEntry(l.Proposals, path)
-		case strings.HasSuffix(name, searchEnding):
-			l.Searches, err = readEntry(l.Searches, path)
-		case strings.HasSuffix(name, decisionEnding):
-			l.Decisions, err = readEntry(l.Decisions, path)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	slices.SortStableFunc(l.Starts, func(a, b *Start) int { return a.Date.Compare(b.Date) })
-	slices.SortStableFunc(l.Ends, func(a, b *End) int { return a.Record.Date.Compare(b.Record.Date) })
-	slices.SortStableFunc(l.Proposals, func(a, b *Proposal) int { return a.Date.Compare(b.Date) })
-	slices.SortStableFunc(l.Searches, func(a, b *Search) int { return a.Date.Compare(b.Date) })
-	slices.SortStableFunc(l.Decisions, func(a, b *Decision) int { return a.Date.Compare(b.Date) })
-	return l, nil
-}
-
-// sum goes in an entry's file name, so that an edit shows.
-func sum(data []byte) string { return seal.Hash(seal.Canonical(data))[:10] }
-
-func readEntry[T any](entries []*T, path string) ([]*T, error) {
-	var raw json.RawMessage
-	if err := disk.ReadJSON(path, format, &raw); err != nil {
-		return nil, err
-	}
-	entry := new(T)
-	if !strings.Contains(filepath.Base(path), "-"+sum(raw)+".") || json.Unmarshal(raw, entry) != nil {
-		return nil, fault.Altered(text.Path(path), "this ledger entry was edited or renamed").Hint("restore it from git; entries are only ever added")
-	}
-	return append(entries, entry), nil
-}
-
-func (l *Ledger) write(date time.Time, run, ending string, entry any) error {
-	data, err := disk.JSON(entry)
-	if err != nil {
-		return err
-	}
-	name := fmt.Sprintf("%s-%s-%s%s", date.UTC().Format("20060102T150405Z"), run, sum(data), ending)
-	return disk.Write(filepath.Join(l.Dir, name), data)
+	files []string // the names of the entries in the lists
+	index index
 }
 
 // Start records that a run has begun to show results.
 func (l *Ledger) Start(s Start) error {
-	s.Format, s.Date = format, time.Now().UTC()
+	s.Format = format
+	s.Date = time.Now().UTC()
 	l.Starts = append(l.Starts, &s)
-	return l.write(s.Date, s.Run, startEnding, s)
+	l.index.addStart(&s)
+	return write(l, s.Date, s.Run, startEnding, s)
 }
 
 // End records an ending, unless it only repeats the last. A verdict cites only
@@ -157,42 +79,25 @@ func (l *Ledger) End(j *results.Journal, record *results.Record) error {
 	if err != nil {
 		return err
 	}
-	before := len(l.Ends)
-	if err := l.end(j.ID(), mark, record); err != nil || len(l.Ends) == before {
+	added, err := l.AddEnd(j.ID(), mark, record)
+	if err != nil || !added {
 		return err
 	}
 	return j.End(record.Verdict)
 }
 
-func (l *Ledger) end(journal string, mark results.Mark, record *results.Record) error {
+// AddEnd is [Ledger.End] for a journal that was marked before, and may be gone.
+// A record that only repeats the last is not added, and takes that one's date.
+func (l *Ledger) AddEnd(journal string, mark results.Mark, record *results.Record) (added bool, err error) {
 	e := &End{Format: format, Journal: journal, Number: 1, Mark: mark, Record: record}
 	if last := l.LastEnd(journal); last != nil {
 		if last.Mark == mark && differ.Values(record, last.Record, "date") == nil {
 			record.Date = last.Record.Date
-			return nil
+			return false, nil
 		}
 		e.Number = last.Number + 1
 	}
 	l.Ends = append(l.Ends, e)
-	return l.write(record.Date, record.Run, endEnding, e)
-}
-
-// StartOf returns a journal's start, or nil.
-func (l *Ledger) StartOf(journal string) *Start {
-	for _, s := range l.Starts {
-		if s.Journal == journal && journal != "" {
-			return s
-		}
-	}
-	return nil
-}
-
-// LastEnd returns a journal's latest ending, or nil.
-func (l *Ledger) LastEnd(journal string) (last *End) {
-	for _, e := range l.Ends {
-		if e.Journal == journal && (last == nil || e.Number >= last.Number) {
-			last = e
-		}
-	}
-	return last
+	l.index.addEnd(e)
+	return true, write(l, record.Date, record.Run, endEnding, e)
 }

@@ -71,22 +71,28 @@ type Decision struct {
 	Kept  string `json:"kept,omitempty"`
 }
 
-// AddProposal records one.
+// AddProposal records a proposal.
 func (l *Ledger) AddProposal(name string, p *Proposal) error {
-	p.Format, p.Date, l.Proposals = format, time.Now().UTC(), append(l.Proposals, p)
-	return l.write(p.Date, name, proposalEnding, p)
+	p.Format = format
+	p.Date = time.Now().UTC()
+	l.Proposals = append(l.Proposals, p)
+	return write(l, p.Date, name, proposalEnding, p)
 }
 
-// AddSearch records one.
+// AddSearch records a search.
 func (l *Ledger) AddSearch(s *Search) error {
-	s.Format, s.Date, l.Searches = format, time.Now().UTC(), append(l.Searches, s)
-	return l.write(s.Date, s.Name, searchEnding, s)
+	s.Format = format
+	s.Date = time.Now().UTC()
+	l.Searches = append(l.Searches, s)
+	return write(l, s.Date, s.Name, searchEnding, s)
 }
 
-// AddDecision records one.
+// AddDecision records a decision.
 func (l *Ledger) AddDecision(d *Decision) error {
-	d.Format, d.Date, l.Decisions = format, time.Now().UTC(), append(l.Decisions, d)
-	return l.write(d.Date, d.Run, decisionEnding, d)
+	d.Format = format
+	d.Date = time.Now().UTC()
+	l.Decisions = append(l.Decisions, d)
+	return write(l, d.Date, d.Run, decisionEnding, d)
 }
 
 // Proposed returns the first proposal of a search's round, or nil.

@@ -4,18 +4,14 @@ package audit
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/specs"
@@ -32,93 +28,29 @@ type Finding struct {
 
 // Gates checks every gate in the paths, which are gates, locks, specs or folders.
 func Gates(paths []string) (findings []Finding, err error) {
+	ledgers := ledger.Cache{}
 	for _, path := range paths {
 		files, err := find(disk.Abs(path))
 		if err != nil {
 			return nil, err
-		} else if len(files) == 0 {
-			return nil, fault.At(path, "holds no gate").Hint("give a gate's file, a spec that has one, or a folder of gates")
+		}
+		if len(files) == 0 {
+			return nil, fault.At(path, "holds no gate").
+				Hint("give a gate's file, a spec that has one, or a folder of gates")
 		}
 		for _, file := range files {
-			if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Path == file }) {
-				f := Finding{Path: file}
-				f.Err = f.check()
-				findings = append(findings, f)
+			if slices.ContainsFunc(findings, func(f Finding) bool { return f.Path == file }) {
+				continue
 			}
+			f := Finding{Path: file}
+			f.Err = f.check(ledgers)
+			findings = append(findings, f)
 		}
 	}
 	return findings, nil
 }
 
-var (
-	endings    = []string{".cue", ".jsonnet", ".json", ".yaml", ".yml"}
-	ruleWord   = regexp.MustCompile(`(?s)\brules["']?\s*:.*\b(axis|question)["']?\s*:`)
-	armsWord   = regexp.MustCompile(`\barms["']?\s*:`)
-	recordWord = regexp.MustCompile(`"stamps":`)
-	lockWord   = regexp.MustCompile(`(?s)"frozen":.*"attempts":`)
-)
-
-func says(path string, words *regexp.Regexp) bool {
-	content, _ := text.Read(path, limit.Spec) // what cannot be read says nothing
-	return words.MatchString(content)
-}
-
-// gateOf returns the gate beside a lock, or the lock itself if that is gone.
-func gateOf(lock string) string {
-	var found []string
-	for _, ending := range endings {
-		if gate := strings.TrimSuffix(lock, ".lock") + ending; disk.Exists(gate) {
-			if found = append(found, gate); says(gate, ruleWord) {
-				return gate
-			}
-		}
-	}
-	return append(found, lock)[0]
-}
-
-func find(path string) (files []string, err error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, text.Absent(path)
-	case info.IsDir():
-		return walk(path)
-	case filepath.Ext(path) == ".lock":
-		return []string{gateOf(path)}, nil
-	case says(path, armsWord) && !says(path, ruleWord):
-		spec, err := specs.Load(path)
-		if err != nil || spec.Gate.Path == "" {
-			return nil, err
-		}
-		return []string{disk.Abs(spec.Gate.Path)}, nil
-	}
-	return []string{path}, nil
-}
-
-// walk knows a gate by its lock or by its words, so that one which no longer
-// parses, or was never frozen, is still found.
-func walk(root string) (files []string, err error) {
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
-		path := disk.Abs(filepath.Join(root, name))
-		switch {
-		case err != nil:
-			return err
-		case d.IsDir():
-			if base := d.Name(); name != "." && (base[0] == '.' || slices.Contains([]string{workshop.Runs, workshop.Ledger, "node_modules"}, base)) {
-				return fs.SkipDir
-			}
-		case filepath.Ext(name) == ".lock" && says(path, lockWord):
-			files = append(files, gateOf(path))
-		case slices.Contains(endings, filepath.Ext(name)) && says(path, ruleWord) && !says(path, armsWord) && !says(path, recordWord):
-			files = append(files, path)
-		}
-		return nil
-	})
-	slices.Sort(files)
-	return slices.Compact(files), err
-}
-
-func (f *Finding) check() error {
+func (f *Finding) check(ledgers ledger.Cache) error {
 	held := func(next, format string) error {
 		return &verdict.Hold{Verdict: verdict.HeldAtGate, Reason: fmt.Sprintf(format, text.Path(f.Path)), Next: next}
 	}
@@ -131,25 +63,27 @@ func (f *Finding) check() error {
 		return err
 	}
 	if !disk.Exists(lockPath) {
-		return held("masterwork freeze SPEC, for the spec that names it; or restore its lock from git", "%s is not frozen")
+		const next = "masterwork freeze SPEC, for the spec that names it; or restore its lock from git"
+		return held(next, "%s is not frozen")
 	}
-	if f.Lock, err = gates.ReadLock(lockPath); err != nil {
+	f.Lock, err = gates.ReadLock(lockPath)
+	if err != nil {
 		return err
 	}
 	if err := gates.Check(gate, f.Lock); err != nil {
 		return err
 	}
 	shop := workshop.Find(filepath.Dir(f.Path))
-	if err := ledger.Stray(shop, filepath.Dir(f.Path)); err != nil {
+	if err := ledgers.Stray(shop, filepath.Dir(f.Path)); err != nil {
 		return err
 	}
-	l, err := ledger.Read(filepath.Join(shop, workshop.Ledger))
+	l, err := ledgers.Read(filepath.Join(shop, workshop.Ledger))
 	if err != nil {
 		return err
 	}
 	f.Spent, _ = l.Spent(f.Lock.ID, "")
 	for _, record := range l.Decided(f.Lock.ID) {
-		err = errors.Join(err, gates.Recount(record, f.Spent))
+		err = errors.Join(err, store.Upheld(l, record, ""))
 	}
 	return err
 }

@@ -25,7 +25,7 @@ func Since(ref string, paths []string) (findings []Finding, err error) {
 		path = disk.Abs(path)
 		root := workshop.Find(path)
 		named, _ := find(path) // a path that is gone is for git to report
-		scopes[root] = append(append(scopes[root], path), named...)
+		scopes[root] = slices.Concat(scopes[root], []string{path}, named)
 	}
 	for root, scope := range scopes {
 		rev, err := git.Resolve(root, ref)
@@ -37,13 +37,16 @@ func Since(ref string, paths []string) (findings []Finding, err error) {
 			return nil, err
 		}
 		for _, path := range changed {
-			if kind, how := altered(rev, path, scope); kind != "" {
-				findings = append(findings, Finding{Path: path, Err: &verdict.Hold{
-					Verdict: verdict.HeldAtGate,
-					Reason:  fmt.Sprintf("the %s %s was %s since %s", kind, text.Path(path), how, ref),
-					Next:    "restore it from " + ref + ", or merge " + ref + " if it is newer than this branch. These files are only ever added: new rules go in a new gate",
-				}})
+			kind, how := altered(rev, path, scope)
+			if how == "" {
+				continue
 			}
+			findings = append(findings, Finding{Path: path, Err: &verdict.Hold{
+				Verdict: verdict.HeldAtGate,
+				Reason:  fmt.Sprintf("the %s %s was %s since %s", kind, text.Path(path), how, ref),
+				Next: "restore it from " + ref + ", or merge " + ref + " if it is newer than this branch. " +
+					"These files are only ever added: new rules go in a new gate",
+			}})
 		}
 	}
 	return findings, nil
@@ -51,7 +54,7 @@ func Since(ref string, paths []string) (findings []Finding, err error) {
 
 func within(path, dir string) bool { return filepath.IsLocal(disk.Rel(dir, path)) }
 
-// altered says what kind of frozen file a path was, if any, and what became of it.
+// altered says what kind of frozen file a path was, and what became of it. how is empty if all is well.
 func altered(rev git.Revision, path string, scope []string) (kind, how string) {
 	inLedger := within(path, filepath.Join(rev.Root, workshop.Ledger))
 	inScope := slices.ContainsFunc(scope, func(named string) bool {
@@ -62,28 +65,46 @@ func altered(rev git.Revision, path string, scope []string) (kind, how string) {
 		return "", ""
 	}
 	then, _ := rev.Read(path) // only a submodule cannot be read, and it is none of these
-	before, _ := text.Decode(then)
-	switch ending := filepath.Ext(path); {
-	case inLedger:
-		kind = "ledger entry"
-	case ending == ".lock" && lockWord.MatchString(before):
-		kind = "lock"
-	case ending == ".arrow" && bytes.Contains(then, []byte(arrowfile.FormatKey)):
-		kind = "pilot"
-	case !slices.Contains(endings, ending), armsWord.MatchString(before), recordWord.MatchString(before):
-		return "", ""
-	default:
-		if lock, _ := rev.Read(gates.LockPath(path)); !ruleWord.MatchString(before) && !lockWord.Match(lock) {
-			return "", ""
-		}
-		kind = "gate"
+	kind = "ledger entry"
+	if !inLedger {
+		kind = frozenKind(rev, path, then)
 	}
+	if kind == "" {
+		return "", ""
+	}
+	return kind, change(path, then)
+}
+
+// frozenKind says whether a file's content at a revision was a lock, a pilot or a gate. Otherwise it is empty.
+func frozenKind(rev git.Revision, path string, content []byte) string {
+	words, _ := text.Decode(content)
+	ending := filepath.Ext(path)
+	switch {
+	case ending == ".lock" && lockWord.MatchString(words):
+		return "lock"
+	case ending == ".arrow" && bytes.Contains(content, []byte(arrowfile.FormatKey)):
+		return "pilot"
+	case !slices.Contains(endings, ending), armsWord.MatchString(words), recordWord.MatchString(words):
+		return ""
+	}
+	lock, _ := rev.Read(gates.LockPath(path))
+	if ruleWord.MatchString(words) || lockWord.Match(lock) {
+		return "gate"
+	}
+	return ""
+}
+
+// change says what became of a file. It is empty if only the file's mode or its line ends differ.
+func change(path string, then []byte) string {
 	now, err := os.ReadFile(path)
 	if err != nil {
-		return kind, "removed"
+		return "removed"
 	}
-	if after, err := text.Decode(now); bytes.Equal(now, then) || err == nil && before != "" && after == before {
-		return "", "" // only its mode or its line ends differ
+	before, _ := text.Decode(then)
+	after, err := text.Decode(now)
+	sameText := err == nil && before != "" && after == before
+	if sameText || bytes.Equal(now, then) {
+		return ""
 	}
-	return kind, "changed"
+	return "changed"
 }

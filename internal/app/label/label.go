@@ -15,6 +15,8 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -28,7 +30,7 @@ type Desk struct {
 	Saved   int
 	Again   []string // the command that was held
 
-	run     *ledger.Kept
+	run     *store.Run
 	blind   judge.Blind
 	relabel bool
 }
@@ -45,7 +47,7 @@ type Slip struct {
 
 // Open refuses a run that people do not judge. Only with relabel may labels be replaced.
 func Open(path, spec string, relabel bool) (*Desk, error) {
-	run, err := ledger.Reopen(path, spec)
+	run, err := store.Edit(path, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +59,9 @@ func Open(path, spec string, relabel bool) (*Desk, error) {
 }
 
 func (d *Desk) load(spec string) error {
+	if err := d.run.Played(); err != nil {
+		return err
+	}
 	rec, err := d.run.Record()
 	if err != nil {
 		return err
@@ -84,7 +89,7 @@ func (d *Desk) load(spec string) error {
 		d.Again = []string{"rescore"}
 	case start.Kind == ledger.Pilot:
 		d.Again = []string{"band", text.Path(d.Spec)}
-	case slices.Contains(rec.Stamps, "diagnostic"):
+	case stamp.Has(rec.Stamps, stamp.Diagnostic):
 		d.Again = []string{"run", text.Path(d.Spec), "--diagnostic"}
 	default:
 		d.Again = []string{"run", text.Path(d.Spec)}
@@ -109,7 +114,7 @@ func (d *Desk) load(spec string) error {
 }
 
 // Close releases the run.
-func (d *Desk) Close() error { return d.run.Journal.Close() }
+func (d *Desk) Close() error { return d.run.Close() }
 
 // Waiting are the slips that have no label.
 func (d *Desk) Waiting() []*Slip {

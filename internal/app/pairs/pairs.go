@@ -12,7 +12,8 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/judge"
-	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -37,7 +38,7 @@ type Summary struct {
 type writer struct {
 	Options
 	Summary
-	run    *ledger.Kept
+	run    *store.Run
 	record *results.Record
 	axis   verdict.Axis
 	out    *json.Encoder
@@ -51,11 +52,14 @@ type scored struct {
 
 // Write puts the pairs of the run at path on w, one JSON object a line.
 func Write(w io.Writer, path string, opt Options) (Summary, error) {
-	run, err := ledger.Reopen(path, "")
+	run, err := store.View(path, "")
 	if err != nil {
 		return Summary{}, err
 	}
-	defer run.Journal.Close()
+	defer run.Close()
+	if err := run.Played(); err != nil {
+		return Summary{}, err
+	}
 	p := &writer{Options: opt, run: run, out: json.NewEncoder(w)}
 	p.out.SetEscapeHTML(false)
 	if p.record, err = run.Record(); err != nil {
@@ -96,18 +100,18 @@ func (p *writer) admit() error {
 			p.axis = a
 		}
 	}
-	switch p.Stamps = slices.Clone(cell.StampsOn(p.axis.Kind, p.record.Stamps)); {
+	switch p.Stamps = slices.Clone(stamp.OnAxis(p.axis.Kind, p.record.Stamps)); {
 	case p.axis.Name == "":
 		return fault.At("--axis", "the run has no axis %q", p.Axis).Hint("%s", text.Suggest(p.Axis, names))
 	case p.Axis == cell.Seconds:
 		return fault.At("--axis", "seconds differ by chance, and nothing measures by how much").Hint("use tokens")
-	case !slices.Contains(p.Stamps, cell.SelfJudged) || p.record.Exceptions.AllowSelfJudged:
+	case !slices.Contains(p.Stamps, stamp.SelfJudged) || p.record.Exceptions.AllowSelfJudged:
 		return nil
 	}
 	// The record is final, so the spec may have allowed it since.
 	if path, err := p.run.Spec(p.record, ""); err == nil {
 		if spec, err := specs.Load(path); err == nil && spec.Exceptions.AllowSelfJudged {
-			p.Stamps = append(p.Stamps, "allow_self_judged")
+			p.Stamps = append(p.Stamps, stamp.AllowSelfJudged)
 			return nil
 		}
 	}

@@ -5,17 +5,14 @@
 package report
 
 import (
-	"bufio"
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/differ"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 // A Run is what a report is made from.
@@ -28,65 +25,45 @@ type Run struct {
 	header results.Header // empty without a journal
 }
 
-// Open reads the run that a user named. If its folder is gone, the ledger's
-// record stands in, and the report has no cells.
+// Open reads the run that a user named. The record is the ledger's wherever the ledger has
+// one. If the run's folder is gone, the report has no cells.
 func Open(path string) (*Run, error) {
-	r := &Run{Dir: ledger.Folder(path)}
-	var err error
-	if !disk.Exists(filepath.Join(r.Dir, "record.json")) {
-		stored, err := ledger.OpenRun(path)
-		if err != nil {
-			return nil, err
-		}
-		r.Record, r.header = stored.End.Record, readHeader(r.Dir)
-		r.Notes = append(r.Notes, "The run's record.json is gone, so this is the ledger's record of it.")
-		return r, stored.Close()
-	}
-	if r.Record, err = results.ReadRecord(r.Dir); err != nil {
+	s, err := store.Summarize(path)
+	if err != nil {
 		return nil, err
 	}
-	r.header = readHeader(r.Dir)
-	if err := r.consultLedger(); err != nil {
-		return nil, err
-	}
-	if later, err := results.ReadRecord(filepath.Join(r.Dir, "held")); err == nil && later.Date.After(r.Record.Date) {
-		r.Notes = append(r.Notes, fmt.Sprintf("A later try at this run was %s. Its record is in held/, inside the run's folder.", later.Verdict))
-	}
-	return r, nil
+	return &Run{Record: s.Record, Dir: s.Dir, Notes: notesOn(s), header: s.Header}, nil
 }
 
-// consultLedger lets the ledger have the last word: a signature given while the
-// journal is absent reaches no file of the run.
-func (r *Run) consultLedger() error {
-	rec := r.Record
-	if rec.Verdict.Held() || rec.Ledger == "" {
-		return nil
+func notesOn(s *store.Summary) (notes []string) {
+	switch {
+	case s.Gone:
+		notes = append(notes, "The run's record.json is gone, so this is the ledger's record of it.")
+	case s.Unended:
+		notes = append(notes, "The ledger has this run's start and no ending, so only record.json shows this verdict.")
+	case len(s.Differences) > 0:
+		notes = append(notes, "The run's record.json differs from the ledger, so this is the ledger's record of it.")
+		notes = append(notes, nameDifferences(s.Differences)...)
 	}
-	book, err := ledger.Read(filepath.Join(r.Dir, filepath.FromSlash(rec.Ledger)))
-	if err != nil {
-		return err
+	if s.LaterHold != nil {
+		const later = "A later try at this run was %s. Its record is in held/, inside the run's folder."
+		notes = append(notes, fmt.Sprintf(later, s.LaterHold.Verdict))
 	}
-	end := book.Verdict(rec.Run[strings.LastIndex(rec.Run, "-")+1:], r.header.ID)
-	// Another branch may have played the same run, so only a journal proves whose ending it is.
-	ours := end != nil && (end.Journal == r.header.ID || r.header.ID == "" && rec.Verdict == verdict.NeedsSignature)
-	if ours && (end.Record.Verdict != rec.Verdict || len(end.Record.Signatures) != len(rec.Signatures)) {
-		r.Record = end.Record
-		r.Notes = append(r.Notes, "The run's record.json differs from the ledger, so this is the ledger's record of it.")
-	}
-	return nil
+	return notes
 }
 
-// readHeader reads only the first line, which no running masterwork rewrites. A
-// report loses little without it, so a journal that cannot be read is no error.
-func readHeader(dir string) results.Header {
-	var line struct{ Header results.Header }
-	f, err := os.Open(filepath.Join(dir, "journal.jsonl"))
-	if err != nil {
-		return results.Header{}
+// nameDifferences gives a note for each of the first few, and counts the rest.
+func nameDifferences(all []differ.Difference) (notes []string) {
+	const most = 5
+	// Every row repeats the run's verdict and stamps, so the record's own fields come first.
+	depth := func(d differ.Difference) int { return strings.Count(d.Field, ".") }
+	slices.SortStableFunc(all, func(a, b differ.Difference) int { return depth(a) - depth(b) })
+	for _, d := range all[:min(len(all), most)] {
+		note := fmt.Sprintf("In record.json, %s is %s, and the ledger has %s.", d.Field, d.Found, d.Expected)
+		notes = append(notes, note)
 	}
-	defer f.Close()
-	if raw, err := bufio.NewReader(f).ReadBytes('\n'); err != nil || json.Unmarshal(raw, &line) != nil {
-		return results.Header{}
+	if len(all) > most {
+		notes = append(notes, fmt.Sprintf("It differs in %s.", text.Count(len(all)-most, "more field")))
 	}
-	return line.Header
+	return notes
 }

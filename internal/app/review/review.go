@@ -8,12 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
-
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -22,7 +20,7 @@ import (
 
 // A Review is a run that has its verdict. Close it.
 type Review struct {
-	*ledger.Stored
+	*store.Run
 	Record     *results.Record // the ledger's, since anyone can edit a run's folder
 	Candidates []*Candidate
 }
@@ -41,21 +39,18 @@ type Candidate struct {
 	Decisions []*ledger.Decision
 }
 
-// A Setback is a case on which a candidate did worse than the incumbent, over its seeds.
-type Setback struct {
-	Scene, Case, Axis    string
-	Incumbent, Candidate float64
-	Input, Was, Now      string
-	loss                 float64
-}
+// View reads the run at path, and changes nothing. arm picks one candidate, unless it is empty.
+func View(path, arm string) (*Review, error) { return open(store.View, path, arm) }
 
-// Open reads the run at path. arm picks one candidate, unless it is empty.
-func Open(path, arm string) (*Review, error) {
-	run, err := ledger.OpenRun(path)
+// Edit is [View] for a review that ends in [Review.Decide]. It keeps other commands from the run.
+func Edit(path, arm string) (*Review, error) { return open(store.Edit, path, arm) }
+
+func open(openRun func(path, spec string) (*store.Run, error), path, arm string) (*Review, error) {
+	run, err := openRun(path, "")
 	if err != nil {
 		return nil, err
 	}
-	r := &Review{Stored: run}
+	r := &Review{Run: run}
 	if err := r.read(arm); err != nil {
 		_ = run.Close() // nothing was written
 		return nil, err
@@ -64,47 +59,59 @@ func Open(path, arm string) (*Review, error) {
 }
 
 func (r *Review) read(arm string) error {
-	if r.End == nil {
-		return fault.At(text.Path(r.Dir), "the ledger has no verdict for this run").Hint("finish it first; a run that is held has nothing to review")
+	end, err := r.Verdict()
+	if err != nil {
+		return err
 	}
-	r.Record = r.End.Record
-	var names []string
-	for _, key := range slices.Sorted(maps.Keys(r.Record.Hashes)) {
-		name, isArm := strings.CutPrefix(key, "arms.")
-		if !isArm || name == specs.Incumbent {
-			continue
-		}
-		if names = append(names, name); arm == "" || arm == name {
-			c := r.candidate(name)
-			if err := r.compare(c); err != nil {
-				return err
-			}
-			r.Candidates = append(r.Candidates, c)
-		}
+	place := text.Path(r.Dir)
+	if end == nil {
+		return fault.At(place, "the ledger has no verdict for this run").
+			Hint("finish it first; a run that is held has nothing to review")
 	}
+	r.Record = end.Record
+	names := candidateNames(r.Record)
 	if len(names) == 0 {
-		return fault.At(text.Path(r.Dir), "has no candidate").Hint("give a run in which one played beside the incumbent")
-	} else if len(r.Candidates) == 0 {
-		return fault.At(text.Path(r.Dir), "has no candidate named %q", arm).Hint("%s", text.Suggest(arm, names))
+		return fault.At(place, "has no candidate").Hint("give a run in which one played beside the incumbent")
+	}
+	if arm != "" {
+		if !slices.Contains(names, arm) {
+			return fault.At(place, "has no candidate named %q", arm).Hint("%s", text.Suggest(arm, names))
+		}
+		names = []string{arm}
+	}
+	for _, name := range names {
+		c := r.candidate(name)
+		if err := r.compare(c); err != nil {
+			return err
+		}
+		r.Candidates = append(r.Candidates, c)
 	}
 	return nil
 }
 
+func candidateNames(record *results.Record) (names []string) {
+	for _, key := range slices.Sorted(maps.Keys(record.Hashes)) {
+		name, isArm := strings.CutPrefix(key, "arms.")
+		if isArm && name != specs.Incumbent {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// candidate gathers what the ledger says of one.
 func (r *Review) candidate(name string) *Candidate {
 	c := &Candidate{Name: name, Hash: r.Record.Hashes["arms."+name], Verdict: r.Record.Verdict, Stamps: []string{}}
 	for _, row := range r.Record.Rules {
-		if row.Arm != name {
-			continue
-		}
-		c.Verdict = cmp.Or(row.ArmVerdict, c.Verdict)
-		for _, stamp := range row.Stamps {
-			if !slices.Contains(c.Stamps, stamp) {
-				c.Stamps = append(c.Stamps, stamp)
-			}
+		if row.Arm == name {
+			c.Verdict = cmp.Or(row.ArmVerdict, c.Verdict)
+			c.Stamps = stamp.Add(c.Stamps, row.Stamps...)
 		}
 	}
-	for p := r.Ledger.ProposalOf(c.Hash, r.Record.Hashes["arms."+specs.Incumbent]); p != nil && p.Parent < p.Round; p = r.Ledger.Proposed(p.Search, p.Parent) {
-		c.Lineage = append(c.Lineage, p)
+	proposal := r.Ledger.ProposalOf(c.Hash, r.Record.Hashes["arms."+specs.Incumbent])
+	for proposal != nil && proposal.Parent < proposal.Round {
+		c.Lineage = append(c.Lineage, proposal)
+		proposal = r.Ledger.Proposed(proposal.Search, proposal.Parent)
 	}
 	for _, d := range r.Ledger.Decisions {
 		if d.Hash == c.Hash {
@@ -112,92 +119,6 @@ func (r *Review) candidate(name string) *Candidate {
 		}
 	}
 	return c
-}
-
-func (r *Review) stored(name string) (arm results.Arm, preamble []byte) {
-	for _, a := range r.Journal.Header.Arms {
-		if a.Name == name {
-			arm = a
-		}
-	}
-	for _, m := range arm.Preamble {
-		if m.Role != chat.System {
-			preamble = append(preamble, "(example) "+m.Role+": "...)
-		}
-		preamble = append(preamble, strings.TrimSuffix(m.Content, "\n")+"\n"...)
-	}
-	return arm, preamble
-}
-
-// compare sets a candidate beside the incumbent, on the axes that say how a cell came out.
-func (r *Review) compare(c *Candidate) error {
-	if r.Journal.Header == nil {
-		return nil
-	}
-	old, before := r.stored(specs.Incumbent)
-	next, after := r.stored(c.Name)
-	_, c.Diff, _ = strings.Cut(string(diff.Diff(specs.Incumbent, before, c.Name, after)), "\n")
-	if old.Model != next.Model {
-		c.Besides = "its model, which is " + text.Excerpt(next.Model) + " and not " + text.Excerpt(old.Model)
-	} else if old.Frame != next.Frame {
-		c.Besides = "its endpoint, params, wording, examples, harness or command"
-	}
-	type tally struct {
-		Setback
-		cells, worst float64
-	}
-	cases := map[[3]string]*tally{}
-	err := r.Journal.Each(func(play cell.Play, scores []cell.Score) error {
-		twin := play.Key
-		if twin.Arm = specs.Incumbent; play.Arm != c.Name || !r.Journal.Has(twin) {
-			return nil
-		}
-		was, earlier, err := r.Journal.Cell(twin)
-		for _, a := range r.Record.Axes {
-			then, now := score(a, was, earlier), score(a, play, scores)
-			if a.Unbounded() || cell.BuiltIn(a.Name) || cell.KeptAxis(a.Name) || then == nil || now == nil {
-				continue
-			}
-			key := [3]string{strings.Clone(play.Scene), strings.Clone(play.CaseID), a.Name}
-			if play.CaseID == "" {
-				key[1] = "seed " + text.Number(float64(play.Seed))
-			}
-			t := cmp.Or(cases[key], &tally{Setback: Setback{Scene: key[0], Case: key[1], Axis: a.Name}})
-			loss := (*then - *now) / (a.Max - a.Min)
-			if a.Better == "lower" {
-				loss = -loss
-			}
-			if cases[key], t.cells, t.Incumbent, t.Candidate, t.loss = t, t.cells+1, t.Incumbent+*then, t.Candidate+*now, t.loss+loss; loss > t.worst {
-				t.worst, t.Was, t.Now = loss, text.Excerpt(cmp.Or(was.Text, was.Reason)), text.Excerpt(cmp.Or(play.Text, play.Reason))
-				if play.History < len(play.Events) {
-					t.Input = text.Excerpt(play.Events[play.History].Content)
-				}
-			}
-		}
-		return err
-	})
-	for _, t := range cases {
-		if t.Incumbent, t.Candidate, t.loss = t.Incumbent/t.cells, t.Candidate/t.cells, t.loss/t.cells; t.loss > 1e-12 {
-			c.Worse = append(c.Worse, t.Setback)
-		} else if t.loss < -1e-12 {
-			c.Better++
-		}
-	}
-	slices.SortFunc(c.Worse, func(a, b Setback) int {
-		return cmp.Or(cmp.Compare(b.loss, a.loss), cmp.Compare(a.Scene, b.Scene), cmp.Compare(a.Case, b.Case), cmp.Compare(a.Axis, b.Axis))
-	})
-	return err
-}
-
-// score is the worst for a cell that failed, so that a failure shows as a setback.
-func score(a verdict.Axis, play cell.Play, scores []cell.Score) *float64 {
-	i := slices.IndexFunc(scores, func(s cell.Score) bool { return s.Axis == a.Name })
-	if i < 0 {
-		return nil
-	} else if play.Status == cell.Failed || play.Overflowed || play.Leaked {
-		return new(a.Worst())
-	}
-	return scores[i].Value
 }
 
 func (r *Review) workshop() string { return filepath.Dir(r.Ledger.Dir) }

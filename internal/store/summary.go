@@ -1,0 +1,121 @@
+package store
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/masterwork/masterwork/internal/differ"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/results"
+)
+
+// heldFolder lies inside a run's, for a later hold that must not replace the run's own files.
+const heldFolder = "held"
+
+// A Summary is how a run ended, without its cells.
+type Summary struct {
+	Dir    string
+	Header results.Header // empty without a journal
+	// Record is the ledger's. A run or a hold that no ledger has is taken at its word.
+	Record *results.Record
+	// Gone is set when the folder has no record.json.
+	Gone bool
+	// Differences are where record.json parts from the ledger.
+	Differences []differ.Difference
+	// Unended is set when record.json has a verdict, and the ledger has only the run's start.
+	Unended bool
+	// LaterHold is the record of a later try at the run, if that was held.
+	LaterHold *results.Record
+}
+
+// Summarize is [View] for a reader that needs no cell. While the folder has its
+// record.json, only the first line of the journal is read.
+func Summarize(path string) (*Summary, error) {
+	dir := Folder(path)
+	if !disk.Exists(filepath.Join(dir, recordFile)) {
+		return summarizeGone(dir)
+	}
+	r := readFolder(dir)
+	if r.Unread != nil {
+		return nil, r.Unread
+	}
+	s := &Summary{Dir: dir, Header: readHeader(dir), Record: r.OnDisk}
+	if err := r.findLedger(s.Header.ID, ""); err != nil {
+		return nil, err
+	}
+	end := r.End
+	if s.Header.ID == "" {
+		end = r.endWithoutJournal()
+	}
+	if end != nil {
+		s.Record = new(*end.Record)
+		copyLocation(s.Record, r.OnDisk)
+		s.Differences = differ.Values(r.OnDisk, s.Record)
+	} else {
+		s.Unended = !r.OnDisk.Verdict.Held() && r.isIn(r.Ledger, s.Header.ID)
+	}
+	later, err := results.ReadRecord(filepath.Join(dir, heldFolder))
+	if err == nil && later.Verdict.Held() && later.Date.After(s.Record.Date) {
+		s.LaterHold = later
+	}
+	return s, nil
+}
+
+func summarizeGone(dir string) (*Summary, error) {
+	r, err := View(dir, "")
+	if err != nil {
+		return nil, err
+	}
+	end, err := r.Verdict()
+	if err := errors.Join(err, r.Close()); err != nil {
+		return nil, err
+	}
+	if end == nil {
+		return Summarize(dir) // the run has written its record.json in the meantime
+	}
+	return &Summary{Dir: dir, Header: readHeader(dir), Record: end.Record, Gone: true}, nil
+}
+
+// endWithoutJournal returns the ending that record.json should match, or nil if it never reached the ledger.
+func (r *Run) endWithoutJournal() *ledger.End {
+	id := r.idIn(r.Ledger, "")
+	var latest *ledger.End
+	for _, e := range r.Ledger.Ends {
+		if idOf(e.Record.Run) != id {
+			continue
+		}
+		latest = r.Ledger.LastEnd(e.Journal)
+		// Two branches may have played the same run, and the date says which one this is.
+		if e.Record.Date.Equal(r.OnDisk.Date) {
+			return latest
+		}
+	}
+	keptAside := r.OnDisk.Cells.Done == 0 || filepath.Base(r.Dir) == heldFolder
+	if r.OnDisk.Verdict.Held() && keptAside {
+		return nil
+	}
+	if decided := r.Ledger.Verdict(id, ""); decided != nil {
+		return decided
+	}
+	return latest
+}
+
+// readHeader reads only the first line, which no running masterwork rewrites. A
+// summary loses little without it, so a journal that cannot be read is no error.
+func readHeader(dir string) results.Header {
+	f, err := os.Open(filepath.Join(dir, journalFile))
+	if err != nil {
+		return results.Header{}
+	}
+	defer f.Close()
+	var line struct{ Header results.Header }
+	raw, err := bufio.NewReader(f).ReadBytes('\n')
+	if err != nil || json.Unmarshal(raw, &line) != nil {
+		return results.Header{}
+	}
+	return line.Header
+}
