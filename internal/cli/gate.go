@@ -49,18 +49,23 @@ func (t *terminal) frozen(f *freeze.Frozen) error {
 	if err != nil {
 		return err
 	}
-	did, basis, about := "froze", "the ceiling, as there is no pilot", "at least"
+	did := "froze"
 	if f.Already {
 		did = "already frozen:"
-	}
-	if pilot != nil {
-		basis, about = "from the pilot", "about"
 	}
 	kind := "with " + text.Count(f.Lock.Attempts, "attempt")
 	if f.Lock.Standing() {
 		kind = "as a standing gate"
 	}
-	t.printf("%s %s in %s, %s. Bands are %s.\n\n", did, text.Path(f.Gate.Path), text.Path(gates.LockPath(f.Gate.Path)), kind, basis)
+	basis := "the ceiling, as there is no pilot"
+	about := "at least"
+	if pilot != nil {
+		basis = "from the pilot"
+		about = "about"
+	}
+	lockPath := gates.LockPath(f.Gate.Path)
+	t.printf("%s %s in %s, %s. Bands are %s.\n\n", did, text.Path(f.Gate.Path), text.Path(lockPath), kind, basis)
+
 	table := [][]string{{"rule", "axis", "asks", "band", "units"}}
 	for _, r := range f.Lock.Rules {
 		m := r.Measure
@@ -68,13 +73,17 @@ func (t *terminal) frozen(f *freeze.Frozen) error {
 			table = append(table, []string{r.Name, "-", "a signature", "-", "-", ""})
 			continue
 		}
-		percent, remark := m.Axis.Unbounded() && m.Test.Paired(), ""
+		remark := ""
 		if r.Question != "" {
 			remark = "the band is quoted, so a person must sign"
 		} else if variance, err := gates.Variance(*m, pilot); err == nil && m.Test == verdict.HoldsWithin {
-			remark = fmt.Sprintf("an unchanged arm passes %s %s of the time", about, often(gates.UnchangedPasses(*m, variance, r.Size, f.Lock.Attempts)))
+			chance := gates.UnchangedPasses(*m, variance, r.Size, f.Lock.Attempts)
+			remark = fmt.Sprintf("an unchanged arm passes %s %s of the time", about, often(chance))
 		}
-		table = append(table, []string{r.Name, m.Axis.Name, conclude.Asks(m.Test, m.Threshold, percent), conclude.Amount(r.Band, percent), strconv.Itoa(r.Size.Units), remark})
+		percent := m.Axis.Unbounded() && m.Test.Paired()
+		asks := conclude.Asks(m.Test, m.Threshold, percent)
+		band := conclude.Amount(r.Band, percent)
+		table = append(table, []string{r.Name, m.Axis.Name, asks, band, strconv.Itoa(r.Size.Units), remark})
 	}
 	t.table(table)
 	t.printf("\nnext: %s\n", f.Next)
@@ -96,9 +105,11 @@ func gateCommand(t *terminal) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("since") {
 				// What was changed comes first: it explains whatever else would be found.
-				if altered, err := audit.Since(since, args); err != nil {
+				altered, err := audit.Since(since, args)
+				if err != nil {
 					return err
-				} else if len(altered) > 0 {
+				}
+				if len(altered) > 0 {
 					return t.findings(altered)
 				}
 			}
@@ -109,7 +120,8 @@ func gateCommand(t *terminal) *cobra.Command {
 			return t.findings(findings)
 		},
 	}
-	cmd.Flags().StringVar(&since, "since", "", "also fail if a gate, lock, pilot or ledger file that existed at the git revision `REF` was changed or removed")
+	cmd.Flags().StringVar(&since, "since", "",
+		"also fail if a gate, lock, pilot or ledger file that existed at the git revision `REF` was changed or removed")
 	return cmd
 }
 
@@ -118,19 +130,25 @@ func (t *terminal) findings(findings []audit.Finding) exit {
 	for _, f := range findings {
 		switch hold, held := errors.AsType[*verdict.Hold](f.Err); {
 		case held:
-			if t.hold(hold); code == exitOK {
+			t.hold(hold)
+			if code == exitOK {
 				code = exitHeld
 			}
 		case f.Err != nil:
 			t.note(f.Err.Error())
 			code = exitBadInput
-		case f.Lock.Standing():
-			t.printf("ok  %s: %s, standing\n", text.Path(f.Path), text.Count(len(f.Lock.Rules), "rule"))
 		default:
-			t.printf("ok  %s: %s, %d of %s spent\n", text.Path(f.Path), text.Count(len(f.Lock.Rules), "rule"), f.Spent, text.Count(f.Lock.Attempts, "attempt"))
+			t.printf("ok  %s: %s, %s\n", text.Path(f.Path), text.Count(len(f.Lock.Rules), "rule"), attemptsSpent(f))
 		}
 	}
 	return code
+}
+
+func attemptsSpent(f audit.Finding) string {
+	if f.Lock.Standing() {
+		return "standing"
+	}
+	return fmt.Sprintf("%d of %s spent", f.Spent, text.Count(f.Lock.Attempts, "attempt"))
 }
 
 func signCommand(t *terminal) *cobra.Command {

@@ -17,13 +17,16 @@ func labelCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "label RUN",
 		Short: "Label a run's cells by hand, without seeing their arms",
-		Long: "Label asks for the labels that a run with judge: \"human\" lacks, one cell a screen. Stop when you like:\n" +
+		Long: "Label asks for the labels that a run with judge: \"human\" lacks, one cell a screen. " +
+			"Stop when you like:\n" +
 			"the same command goes on. Or export them for a spreadsheet, fill in the label column, and import that.",
-		Example: "  masterwork label runs/tone-1f0c9a52b7de\n  masterwork label runs/tone-1f0c9a52b7de --export labels.csv",
-		Args:    takes(1, 1),
+		Example: "  masterwork label runs/tone-1f0c9a52b7de\n" +
+			"  masterwork label runs/tone-1f0c9a52b7de --export labels.csv",
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if exportTo != "" && importFrom != "" {
-				return fault.New("--export and --import do not go together").Hint("export, fill in the label column, then import")
+				return fault.New("--export and --import do not go together").
+					Hint("export, fill in the label column, then import")
 			}
 			d, err := label.Open(args[0], spec, relabel)
 			if err != nil {
@@ -37,7 +40,8 @@ func labelCommand(t *terminal) *cobra.Command {
 			default:
 				err = t.interview(cmd.Context(), d, cmd.InOrStdin())
 			}
-			if err = errors.Join(err, d.Close()); err != nil && d.Saved == 0 {
+			err = errors.Join(err, d.Close())
+			if err != nil && d.Saved == 0 {
 				return err
 			}
 			return errors.Join(t.afterLabelling(d, spec), err)
@@ -45,14 +49,16 @@ func labelCommand(t *terminal) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&exportTo, "export", "", "write the cells to label as a blind CSV `FILE`")
 	cmd.Flags().StringVar(&importFrom, "import", "", "read the labels from such a `FILE`")
-	cmd.Flags().BoolVar(&relabel, "relabel", false, "replace labels, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
+	cmd.Flags().BoolVar(&relabel, "relabel", false,
+		"replace labels, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
 	cmd.Flags().StringVar(&spec, "spec", "", "the run's `SPEC`, if it has moved")
 	return cmd
 }
 
 func (t *terminal) export(d *label.Desk, path string, relabel bool) error {
 	if len(d.ToAsk()) == 0 {
-		return fault.At(text.Path(d.Dir), "every cell has its label, so there is nothing to export").Hint("with --relabel, all are exported to be labelled again")
+		return fault.At(text.Path(d.Dir), "every cell has its label, so there is nothing to export").
+			Hint("with --relabel, all are exported to be labelled again")
 	}
 	n, err := d.Export(path)
 	if err != nil {

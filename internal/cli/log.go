@@ -22,8 +22,9 @@ func logCommand(t *terminal) *cobra.Command {
 		Short: "List what was asked, and what came of it",
 		Long: "Log lists the runs in the ledger of the workshop that holds DIR, oldest first, each with its latest\n" +
 			"ending: the rejected, held and unfinished ones too. It needs no run's folder, and makes no call.",
-		Example: "  masterwork log --verdict REJECTED,UNRESOLVED --since 2026-03-01\n  masterwork log --arm terse --json",
-		Args:    takes(0, 1),
+		Example: "  masterwork log --verdict REJECTED,UNRESOLVED --since 2026-03-01\n" +
+			"  masterwork log --arm terse --json",
+		Args: takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			h, err := history.Read(append(args, ".")[0], out)
 			if err != nil {
@@ -40,13 +41,15 @@ func logCommand(t *terminal) *cobra.Command {
 			case len(h.Entries) == 0:
 				t.noted(text.Path(h.Ledger) + " holds no run; a run enters it when its first cell is done")
 			default:
-				t.noted("nothing matches; " + text.Command(append([]string{"log", "--all"}, logPlace(args, out)...)...) + " shows " + text.Count(len(h.Entries), "start"))
+				showAll := text.Command(append([]string{"log", "--all"}, logPlace(args, out)...)...)
+				t.noted("nothing matches; " + showAll + " shows " + text.Count(len(h.Entries), "start"))
 			}
 			return nil
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&filter.Verdicts, "verdict", nil, "only candidates with this `VERDICT`, or one that begins so, such as HELD; separate several with commas")
+	flags.StringSliceVar(&filter.Verdicts, "verdict", nil,
+		"only candidates with this `VERDICT`, or one that begins so, such as HELD; separate several with commas")
 	flags.StringVar(&filter.Name, "name", "", "only runs whose name holds `TEXT`")
 	flags.StringVar(&filter.Arm, "arm", "", "only the candidate `ARM`")
 	flags.StringVar(&filter.Since, "since", "", "only runs from `DATE` on, such as 2026-03-31 (UTC)")
@@ -67,28 +70,21 @@ func logPlace(args []string, out string) []string {
 // logTable names a run and a candidate on their first line only, and puts the stamps on every line.
 func (t *terminal) logTable(entries []history.Entry) {
 	const questionWidth = 60
-	table := [][]string{{"date", "run", "question", "candidate", "verdict", "rule", "axis", "estimate", "interval", "stamps"}}
+	table := [][]string{{
+		"date", "run", "question",
+		"candidate", "verdict",
+		"rule", "axis", "estimate", "interval", "stamps",
+	}}
 	var notUpheld []string
 	for _, e := range entries {
 		run := []string{e.Date.UTC().Format("2006-01-02 15:04"), e.Run, dash(text.Head(e.Question, questionWidth))}
 		for _, c := range e.Candidates {
-			candidate := []string{c.Arm, dash(string(c.Verdict))}
-			for _, d := range e.Decisions {
-				if d.Arm == c.Arm {
-					candidate[1] = string(c.Verdict) + " (decided: " + d.Decide + ")"
-				}
-			}
 			if c.NotUpheld != "" {
-				candidate[1] += " (not upheld)"
 				notUpheld = append(notUpheld, c.NotUpheld)
 			}
+			candidate := []string{c.Arm, loggedVerdict(e, c)}
 			for _, r := range loggedRows(e, c) {
-				rule := dash(r.Rule)
-				if r.Rule != "" && r.Outcome != c.Verdict {
-					rule += " (" + string(r.Outcome) + ")"
-				}
-				numbers := []string{rule, dash(r.Axis), conclude.Estimate(r), conclude.Interval(r), strings.Join(r.Stamps, ", ")}
-				table = append(table, slices.Concat(run, candidate, numbers))
+				table = append(table, slices.Concat(run, candidate, loggedNumbers(c, r)))
 				clear(run)
 				clear(candidate)
 			}
@@ -102,13 +98,37 @@ func (t *terminal) logTable(entries []history.Entry) {
 	}
 }
 
+// loggedVerdict is a candidate's verdict, with the latest decision on it.
+func loggedVerdict(e history.Entry, c history.Candidate) string {
+	words := dash(string(c.Verdict))
+	for _, d := range e.Decisions {
+		if d.Arm == c.Arm {
+			words = string(c.Verdict) + " (decided: " + d.Decide + ")"
+		}
+	}
+	if c.NotUpheld != "" {
+		words += " (not upheld)"
+	}
+	return words
+}
+
+// loggedNumbers are the columns from the rule on.
+func loggedNumbers(c history.Candidate, r results.Row) []string {
+	rule := dash(r.Rule)
+	if r.Rule != "" && r.Outcome != c.Verdict {
+		rule += " (" + string(r.Outcome) + ")"
+	}
+	return []string{rule, dash(r.Axis), conclude.Estimate(r), conclude.Interval(r), strings.Join(r.Stamps, ", ")}
+}
+
 // loggedRows leaves out the tokens, cost and seconds that every run has, unless
 // a rule names them or nothing else was measured.
 func loggedRows(e history.Entry, c history.Candidate) []results.Row {
 	if len(c.Rules) == 0 {
 		return []results.Row{{Stamps: e.Stamps}}
 	}
-	asked := slices.DeleteFunc(slices.Clone(c.Rules), func(r results.Row) bool { return r.Rule == "" && (cell.BuiltIn(r.Axis) || cell.Process(r.Axis)) })
+	incidental := func(r results.Row) bool { return r.Rule == "" && (cell.BuiltIn(r.Axis) || cell.Process(r.Axis)) }
+	asked := slices.DeleteFunc(slices.Clone(c.Rules), incidental)
 	if len(asked) == 0 {
 		return c.Rules
 	}

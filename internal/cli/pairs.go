@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +16,8 @@ func pairsCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pairs RUN --axis AXIS",
 		Short: "Write a run's better and worse replies as training data",
-		Long: "Pairs prints JSONL in TRL's conversational DPO format. A pair is two cells of the same task whose scores\n" +
+		Long: "Pairs prints JSONL in TRL's conversational DPO format. A pair is two cells of the same task " +
+			"whose scores\n" +
 			"differ by more than the scorer's own noise. Each line carries the run's stamps. It makes no call.",
 		Example: "  masterwork pairs runs/tone-1f0c9a52b7de --axis polite --strip-system > pairs.jsonl",
 		Args:    takes(1, 1),
@@ -29,19 +29,11 @@ func pairsCommand(t *terminal) *cobra.Command {
 			if hold, held := errors.AsType[*verdict.Hold](err); held {
 				t.note(hold.Error()) // stdout is on its way to a file
 				return exitHeld
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
-			t.note(stamped(fmt.Sprintf("%s from %s", text.Count(s.Pairs, "pair"), text.Count(s.Tasks, "task")), s.Stamps))
-			if s.Tasks > 0 {
-				t.noted(fmt.Sprintf("scores had to differ by more than %s: %s", text.Number(s.Noise), s.Basis))
-			}
-			if s.Episodic > 0 {
-				t.noted("left out, as a second episode makes two conversations: " + text.Count(s.Episodic, "cell"))
-			}
-			if s.Pairs > 0 {
-				t.noted("a model trained on these has seen their cases; test it on others")
-			}
+			t.pairsWritten(s)
 			return nil
 		},
 	}
@@ -49,4 +41,17 @@ func pairsCommand(t *terminal) *cobra.Command {
 	cmd.Flags().BoolVar(&opt.SFT, "sft", false, "write the winners alone, as messages")
 	cmd.Flags().BoolVar(&opt.StripSystem, "strip-system", false, "leave the system text out of the prompt")
 	return cmd
+}
+
+func (t *terminal) pairsWritten(s pairs.Summary) {
+	t.note(stamped(text.Count(s.Pairs, "pair")+" from "+text.Count(s.Tasks, "task"), s.Stamps))
+	if s.Tasks > 0 {
+		t.noted("scores had to differ by more than " + text.Number(s.Noise) + ": " + s.Basis)
+	}
+	if s.Episodic > 0 {
+		t.noted("left out, as a second episode makes two conversations: " + text.Count(s.Episodic, "cell"))
+	}
+	if s.Pairs > 0 {
+		t.noted("a model trained on these has seen their cases; test it on others")
+	}
 }

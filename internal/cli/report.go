@@ -25,11 +25,13 @@ func reportCommand(t *terminal) *cobra.Command {
 		Long: "Report writes one HTML file that needs no network, and prints its path: the verdict, a plot for each\n" +
 			"rule, the scenes, the cost and the arms' transcripts side by side. Markdown and JUnit go to stdout.\n" +
 			"It exits 0 whatever the verdict, and makes no call.",
-		Example: "  masterwork report runs/terse-1f0c9a52b7de\n  masterwork report runs/terse-1f0c9a52b7de --format junit > junit.xml",
-		Args:    takes(1, 1),
+		Example: "  masterwork report runs/terse-1f0c9a52b7de\n" +
+			"  masterwork report runs/terse-1f0c9a52b7de --format junit > junit.xml",
+		Args: takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if !slices.Contains(formats, format) {
-				return fault.New("--format cannot be %q", format).Hint("the choices are %s", text.List(formats, len(formats)))
+				return fault.New("--format cannot be %q", format).
+					Hint("the choices are %s", text.List(formats, len(formats)))
 			}
 			run, err := report.Open(args[0])
 			if err != nil {
@@ -39,7 +41,8 @@ func reportCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if output == "-" || output == "" && format != "html" {
+			toStdout := output == "-" || (output == "" && format != "html")
+			if toStdout {
 				t.raw(data)
 				return nil
 			}
@@ -47,7 +50,8 @@ func reportCommand(t *terminal) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "html", "the `FORMAT`: html, markdown or junit")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, or with - to stdout (default for html: RUN/report.html)")
+	cmd.Flags().StringVarP(&output, "output", "o", "",
+		"write to `FILE`, or with - to stdout (default for html: RUN/report.html)")
 	return cmd
 }
 
@@ -68,7 +72,8 @@ func (t *terminal) saveReport(path, runDir string, data []byte) error {
 	}
 	own := slices.Contains([]string{".arrow", ".json", ".jsonl"}, filepath.Ext(path))
 	if own && filepath.Dir(disk.Abs(path)) == runDir {
-		return fault.At(text.Path(path), "would take the place of the run's own results").Hint("give -o another name, such as report.html")
+		return fault.At(text.Path(path), "would take the place of the run's own results").
+			Hint("give -o another name, such as report.html")
 	}
 	if err := disk.Write(path, data); err != nil {
 		return err

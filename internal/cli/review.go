@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/review"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/runner"
 )
@@ -26,12 +27,14 @@ func reviewCommand(t *terminal) *cobra.Command {
 		Long: "Review shows the evidence, each candidate's diff, the cases that got worse and the stamps. With\n" +
 			"--decide it records a decision in the ledger. Promoting an accepted candidate writes the incumbent's\n" +
 			"system file or deployed piece, and keeps the old one beside it.",
-		Example: "  masterwork review runs/terse-1f0c9a52b7de --decide promote --by \"$USER\" --reason \"read the ten worst\"",
-		Args:    takes(1, 1),
+		Example: "  masterwork review runs/terse-1f0c9a52b7de --decide promote " +
+			"--by \"$USER\" --reason \"read the ten worst\"",
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			deciding := cmd.Flags().Changed("decide")
 			if !deciding && by+reason != "" {
-				return fault.New("--by and --reason go with --decide").Hint("add --decide, with one of %s", strings.Join(review.Choices, ", "))
+				return fault.New("--by and --reason go with --decide").
+					Hint("add --decide, with one of %s", strings.Join(review.Choices, ", "))
 			}
 			open := review.View
 			if deciding {
@@ -49,14 +52,7 @@ func reviewCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			t.printf("recorded: %s %s, which is %s\n", d.Decide, d.Arm, stamped(string(d.Verdict), d.Stamps))
-			if d.Wrote != "" {
-				t.printf("wrote %s, and kept the old text as %s\n", d.Wrote, d.Kept)
-			}
-			if edits != "" {
-				t.printf("\nThe incumbent is not the arm that was accepted until its block in %s has:\n\n%s\n", r.Record.Spec, edits)
-			}
-			t.labelled("next: ", "commit ledger/ with what changed")
+			t.decision(d, r.Record.Spec, edits)
 			return nil
 		},
 	}
@@ -68,36 +64,56 @@ func reviewCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
+func (t *terminal) decision(d *ledger.Decision, spec, edits string) {
+	t.printf("recorded: %s %s, which is %s\n", d.Decide, d.Arm, stamped(string(d.Verdict), d.Stamps))
+	if d.Wrote != "" {
+		t.printf("wrote %s, and kept the old text as %s\n", d.Wrote, d.Kept)
+	}
+	if edits != "" {
+		t.printf("\nThe incumbent is not the arm that was accepted until its block in %s has:\n\n%s\n", spec, edits)
+	}
+	t.labelled("next: ", "commit ledger/ with what changed")
+}
+
 func (t *terminal) review(r *review.Review) error {
 	rec := *r.Record
 	rec.Next = ""
 	if err := t.result(&runner.Result{Record: &rec, Dir: r.Dir}, false); err != nil {
 		return err
 	}
+	hasJournal := r.Journal.Header != nil
 	for _, c := range r.Candidates {
 		t.printf("\n== %s: %s\n", c.Name, stamped(string(c.Verdict), c.Stamps))
-		for _, p := range slices.Backward(c.Lineage) {
-			t.printf("in round %d, the proposer said: %s\n", p.Round, text.Excerpt(p.Why))
-		}
-		if len(c.Lineage) > 0 {
-			for _, name := range slices.Sorted(maps.Keys(c.Lineage[0].Changes)) {
-				if name != "system" || r.Journal.Header == nil {
-					t.printf("it sets %s to %s\n", name, c.Lineage[0].Changes[name])
-				}
-			}
-		}
-		if r.Journal.Header == nil {
-			t.printf("The run's journal is gone, and with it the diff and the cases.\n")
-		} else {
+		t.lineage(c.Lineage, hasJournal)
+		if hasJournal {
 			t.changes(c)
+		} else {
+			t.printf("The run's journal is gone, and with it the diff and the cases.\n")
 		}
 		for _, d := range c.Decisions {
 			t.printf("%s, %s decided %s: %s\n", d.Date.Format(time.DateOnly), d.By, d.Decide, d.Reason)
 		}
 	}
 	t.printf("\n")
-	t.labelled("next: ", text.Command("review", text.Path(r.Dir))+" --decide "+strings.Join(review.Choices, "|")+" --by NAME --reason TEXT")
+	flags := " --decide " + strings.Join(review.Choices, "|") + " --by NAME --reason TEXT"
+	t.labelled("next: ", text.Command("review", text.Path(r.Dir))+flags)
 	return nil
+}
+
+// lineage says how a search came to a candidate. It leaves the system text to the diff, if one follows.
+func (t *terminal) lineage(proposals []*ledger.Proposal, diffFollows bool) {
+	if len(proposals) == 0 {
+		return
+	}
+	for _, p := range slices.Backward(proposals) {
+		t.printf("in round %d, the proposer said: %s\n", p.Round, text.Excerpt(p.Why))
+	}
+	changes := proposals[0].Changes
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		if name != "system" || !diffFollows {
+			t.printf("it sets %s to %s\n", name, changes[name])
+		}
+	}
 }
 
 func (t *terminal) changes(c *review.Candidate) {
@@ -111,7 +127,8 @@ func (t *terminal) changes(c *review.Candidate) {
 	}
 	t.printf("\nBy case and axis, %d got better and %d got worse.\n", c.Better, len(c.Worse))
 	for _, w := range c.Worse[:min(len(c.Worse), setbacksShown)] {
-		t.printf("%s/%s: %s went from %s to %s\n", w.Scene, w.Case, w.Axis, conclude.Value(&w.Incumbent), conclude.Value(&w.Candidate))
+		was, now := conclude.Value(&w.Incumbent), conclude.Value(&w.Candidate)
+		t.printf("%s/%s: %s went from %s to %s\n", w.Scene, w.Case, w.Axis, was, now)
 		t.labelled("  ", fmt.Sprintf("asked: %s\nwas:   %s\nnow:   %s", w.Input, w.Was, w.Now))
 	}
 	if more := len(c.Worse) - setbacksShown; more > 0 {

@@ -12,7 +12,8 @@ import (
 // it, or by its bare name.
 func Folder(path string) string {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		if dir := filepath.Dir(path); disk.Exists(filepath.Join(dir, "record.json")) || disk.Exists(filepath.Join(dir, "journal.jsonl")) {
+		dir := filepath.Dir(path)
+		if disk.Exists(filepath.Join(dir, "record.json")) || disk.Exists(filepath.Join(dir, "journal.jsonl")) {
 			path = dir
 		}
 	} else if err != nil && filepath.Base(path) == path {

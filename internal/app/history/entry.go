@@ -8,9 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -18,10 +20,8 @@ import (
 // run is still playing, or was killed.
 const Unfinished verdict.Verdict = "UNFINISHED"
 
-const (
-	incumbent = "incumbent"
-	armKey    = "arms." // before an arm's name, among a record's hashes
-)
+// armKey comes before an arm's name, among a record's hashes.
+const armKey = "arms."
 
 // An Entry is one start with its latest ending. docs/log.md explains each field.
 type Entry struct {
@@ -49,17 +49,28 @@ type Candidate struct {
 
 func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
 	e := Entry{
-		Date: rec.Date, Run: rec.Run, Kind: kind, Question: rec.Purpose.Question, Verdict: rec.Verdict, Reason: rec.Reason,
-		Stamps: append([]string{}, rec.Stamps...), Spec: rec.Spec, Gate: rec.Gate, Signatures: rec.Signatures,
+		Date:       rec.Date,
+		Run:        rec.Run,
+		Kind:       kind,
+		Question:   rec.Purpose.Question,
+		Verdict:    rec.Verdict,
+		Reason:     rec.Reason,
+		Stamps:     append([]string{}, rec.Stamps...),
+		Spec:       rec.Spec,
+		Gate:       rec.Gate,
+		Signatures: rec.Signatures,
 	}
 	for _, arm := range armsOf(rec) {
 		c := Candidate{Arm: arm, Verdict: rec.Verdict, Rules: []results.Row{}}
 		for _, r := range rec.Rules {
 			if r.Arm == arm {
-				c.Verdict, c.Rules = cmp.Or(r.ArmVerdict, c.Verdict), append(c.Rules, r)
+				c.Verdict = cmp.Or(r.ArmVerdict, c.Verdict)
+				c.Rules = append(c.Rules, r)
 			}
 		}
-		c.NotUpheld = recount(l, *rec, c.Rules)
+		if hold, held := errors.AsType[*verdict.Hold](store.Upheld(l, rec, arm)); held {
+			c.NotUpheld = hold.Reason
+		}
 		e.Candidates = append(e.Candidates, c)
 	}
 	for _, d := range l.Decisions {
@@ -72,32 +83,29 @@ func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
 
 func fruitless(s *ledger.Search) Entry {
 	return Entry{
-		Date: s.Date, Run: s.Name, Kind: "search", Question: s.Question, Verdict: verdict.NoDurableResult, Reason: "it stopped " + s.Stopped + ", with no finalist",
-		Stamps: s.Stamps, Spec: s.Spec, Candidates: []Candidate{{Arm: incumbent, Verdict: verdict.NoDurableResult, Rules: []results.Row{}}},
+		Date:       s.Date,
+		Run:        s.Name,
+		Kind:       "search",
+		Question:   s.Question,
+		Verdict:    verdict.NoDurableResult,
+		Reason:     "it stopped " + s.Stopped + ", with no finalist",
+		Stamps:     s.Stamps,
+		Spec:       s.Spec,
+		Candidates: []Candidate{{Arm: specs.Incumbent, Verdict: verdict.NoDurableResult, Rules: []results.Row{}}},
 	}
 }
 
 // armsOf lists a record's candidates by name. A held run has no rows, so only its hashes know them.
 func armsOf(rec *results.Record) (arms []string) {
 	for _, key := range slices.Sorted(maps.Keys(rec.Hashes)) {
-		if arm, isArm := strings.CutPrefix(key, armKey); isArm && arm != incumbent {
+		if arm, isArm := strings.CutPrefix(key, armKey); isArm && arm != specs.Incumbent {
 			arms = append(arms, arm)
 		}
 	}
 	if len(arms) == 0 {
-		return []string{incumbent}
+		return []string{specs.Incumbent}
 	}
 	return arms
-}
-
-// recount takes one candidate's rows, since another of the same run may still be upheld.
-func recount(l *ledger.Ledger, rec results.Record, rows []results.Row) string {
-	rec.Rules = rows
-	spent, _ := l.Spent(rec.Hashes["lock"], "")
-	if hold, held := errors.AsType[*verdict.Hold](gates.Recount(&rec, spent)); held {
-		return hold.Reason
-	}
-	return ""
 }
 
 // begun is all that a start says alone. It has its arms' hashes and not their names.
@@ -107,7 +115,7 @@ func begun(s *ledger.Start, names map[string]string, rehearsal bool) Entry {
 		e.Verdict = Unfinished
 	}
 	if rehearsal {
-		e.Stamps = append(e.Stamps, "simulated")
+		e.Stamps = append(e.Stamps, stamp.Simulated)
 	}
 	add := func(arm string) {
 		e.Candidates = append(e.Candidates, Candidate{Arm: arm, Verdict: e.Verdict, Rules: []results.Row{}})
@@ -116,7 +124,7 @@ func begun(s *ledger.Start, names map[string]string, rehearsal bool) Entry {
 		add(cmp.Or(names[hash], "#"+hash[:min(len(hash), 8)]))
 	}
 	if len(s.Candidates) == 0 {
-		add(incumbent)
+		add(specs.Incumbent)
 	}
 	return e
 }

@@ -33,12 +33,13 @@ func (h *History) Select(f Filter) ([]Entry, error) {
 	}
 	kept := []Entry{}
 	for _, e := range h.Entries {
-		aside := e.Kind == ledger.Pilot || e.Kind == ledger.Try || e.Kind == ledger.Develop
-		if aside && !f.All || e.Date.Before(since) || !strings.Contains(strings.ToLower(e.Run), strings.ToLower(f.Name)) {
+		if !f.passes(e) || e.Date.Before(since) {
 			continue
 		}
 		e.Candidates = slices.DeleteFunc(slices.Clone(e.Candidates), func(c Candidate) bool {
-			return f.Arm != "" && c.Arm != f.Arm || len(wanted) > 0 && !slices.Contains(wanted, string(c.Verdict))
+			otherArm := f.Arm != "" && c.Arm != f.Arm
+			otherVerdict := len(wanted) > 0 && !slices.Contains(wanted, string(c.Verdict))
+			return otherArm || otherVerdict
 		})
 		if len(e.Candidates) > 0 {
 			kept = append(kept, e)
@@ -47,10 +48,21 @@ func (h *History) Select(f Filter) ([]Entry, error) {
 	return kept, nil
 }
 
+// passes reports whether an entry is of a kind and a name that were asked for.
+func (f Filter) passes(e Entry) bool {
+	aside := e.Kind == ledger.Pilot || e.Kind == ledger.Try || e.Kind == ledger.Develop
+	if aside && !f.All {
+		return false
+	}
+	return strings.Contains(strings.ToLower(e.Run), strings.ToLower(f.Name))
+}
+
 var known = []verdict.Verdict{
-	verdict.Accepted, verdict.Rejected, verdict.Unresolved, verdict.NeedsSignature, verdict.Complete, verdict.Diagnostic, verdict.NoDurableResult, Unfinished,
-	verdict.HeldWithoutPurpose, verdict.HeldWithoutMeasurement, verdict.HeldAtGate, verdict.HeldAtMeasurement, verdict.HeldAtSeal,
-	verdict.HeldAtCompleteness, verdict.HeldForLabelling, verdict.HeldAtBudget, verdict.HeldAtSetpoint,
+	verdict.Accepted, verdict.Rejected, verdict.Unresolved, verdict.NeedsSignature,
+	verdict.Complete, verdict.Diagnostic, verdict.NoDurableResult, Unfinished,
+	verdict.HeldWithoutPurpose, verdict.HeldWithoutMeasurement, verdict.HeldAtGate,
+	verdict.HeldAtMeasurement, verdict.HeldAtSeal, verdict.HeldAtCompleteness,
+	verdict.HeldForLabelling, verdict.HeldAtBudget, verdict.HeldAtSetpoint,
 }
 
 // verdicts spells out what was typed. A slip is refused, since an empty table
@@ -67,14 +79,16 @@ func (h *History) verdicts(typed []string) (wanted []string, err error) {
 		}
 	}
 	for _, word := range typed {
-		prefix, before := strings.ToUpper(strings.TrimSpace(word)), len(wanted)
+		prefix := strings.ToUpper(strings.TrimSpace(word))
+		before := len(wanted)
 		for _, v := range choices {
 			if prefix != "" && strings.HasPrefix(v, prefix) {
 				wanted = append(wanted, v)
 			}
 		}
 		if len(wanted) == before {
-			return nil, fault.At("--verdict", "no verdict begins with %q", word).Hint("%s", text.Suggest(word, append(choices, "HELD")))
+			return nil, fault.At("--verdict", "no verdict begins with %q", word).
+				Hint("%s", text.Suggest(word, append(choices, "HELD")))
 		}
 	}
 	return wanted, nil

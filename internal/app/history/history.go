@@ -24,24 +24,29 @@ type History struct {
 // rehearsals. out replaces the workshop's runs, if it is not empty.
 func Read(path, out string) (*History, error) {
 	dir := disk.Abs(path)
-	if info, err := os.Stat(dir); err != nil {
-		return nil, fault.At(path, "no such folder").Hint("give a folder in the workshop, or none for this one; to pick out a run, use --name")
-	} else if !info.IsDir() {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, fault.At(path, "no such folder").
+			Hint("give a folder in the workshop, or none for this one; to pick out a run, use --name")
+	}
+	if !info.IsDir() {
 		dir = filepath.Dir(dir)
 	}
 	top := workshop.Find(dir)
-	if err := ledger.Stray(top, dir); err != nil {
+	ledgers := ledger.Cache{}
+	if err := ledgers.Stray(top, dir); err != nil {
 		return nil, err
 	}
 	runs := filepath.Join(top, workshop.Runs)
 	if out != "" {
-		if runs = disk.Abs(out); !disk.Exists(runs) {
+		runs = disk.Abs(out)
+		if !disk.Exists(runs) {
 			return nil, fault.At(text.Path(runs), "no such folder").Hint("give --out as it was given to masterwork run")
 		}
 	}
 	h := &History{Ledger: filepath.Join(top, workshop.Ledger)}
 	for _, dir := range slices.Compact([]string{h.Ledger, filepath.Join(runs, workshop.Ledger)}) {
-		l, err := ledger.Read(dir)
+		l, err := ledgers.Read(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +59,8 @@ func Read(path, out string) (*History, error) {
 // entries gives each journal once. A run that began again from nothing has
 // another journal and spent another attempt, so neither start hides the other.
 func entries(l *ledger.Ledger, rehearsal bool) (all []Entry) {
-	names, listed := armNames(l), map[string]bool{}
+	names := armNames(l)
+	listed := map[string]bool{}
 	for _, s := range l.Starts {
 		if s.Journal != "" && listed[s.Journal] {
 			continue

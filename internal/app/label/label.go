@@ -18,6 +18,7 @@ import (
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 )
 
 // A Desk is a run, open for labelling. Close it.
@@ -66,43 +67,64 @@ func (d *Desk) load(spec string) error {
 	if err != nil {
 		return err
 	}
-	switch by := rec.Hashes["judge"]; {
-	case by == "":
-		return fault.At(text.Path(d.Dir), "has no judged axis").Hint(`give a scene an axis with a rubric, and the spec judge: "human"`)
-	case by != cell.Human:
-		return fault.At(text.Path(d.Dir), "is judged by a model, whose labels a person may not mix with their own").
-			Hint(`masterwork run asks it for those that are missing. For people's labels, set judge: "human" and use masterwork rescore`)
-	}
-	if d.Spec, err = d.run.Spec(rec, spec); err != nil {
+	if err := d.judgedByPeople(rec); err != nil {
 		return err
 	}
-	p, err := plan.LoadStored(d.Spec, d.run.Journal.Header, rec)
+	d.Spec, err = d.run.Spec(rec, spec)
 	if err != nil {
 		return err
-	} else if p.Standard().ScenesHash() != rec.Hashes["scenes"] {
+	}
+	header := d.run.Journal.Header
+	p, err := plan.LoadStored(d.Spec, header, rec)
+	if err != nil {
+		return err
+	}
+	if p.Standard().ScenesHash() != rec.Hashes["scenes"] {
+		rescore := text.Command("rescore", text.Path(d.Dir))
 		return fault.At(text.Path(d.Spec), "its scenes or rubrics are no longer this run's, so a label would be stale").
-			Hint("restore them; or, to label these cells under the new rubric: %s", text.Command("rescore", text.Path(d.Dir)))
+			Hint("restore them; or, to label these cells under the new rubric: %s", rescore)
 	}
-	d.blind = cast.Blind(d.run.Journal.Header.Arms, slices.Concat(slices.Collect(maps.Values(rec.Served))...))
-	switch start := d.run.Ledger.StartOf(d.run.Journal.ID()); {
+	served := slices.Concat(slices.Collect(maps.Values(rec.Served))...)
+	d.blind = cast.Blind(header.Arms, served)
+	d.Again = d.heldCommand(rec)
+	return d.listSlips(p.Scenes)
+}
+
+func (d *Desk) judgedByPeople(rec *results.Record) error {
+	switch rec.Hashes["judge"] {
+	case cell.Human:
+		return nil
+	case "":
+		return fault.At(text.Path(d.Dir), "has no judged axis").
+			Hint(`give a scene an axis with a rubric, and the spec judge: "human"`)
+	}
+	return fault.At(text.Path(d.Dir), "is judged by a model, whose labels a person may not mix with their own").
+		Hint(`masterwork run asks it for those that are missing. ` +
+			`For people's labels, set judge: "human" and use masterwork rescore`)
+}
+
+// heldCommand is the command that goes on with the run once it has its labels.
+func (d *Desk) heldCommand(rec *results.Record) []string {
+	start := d.run.Ledger.StartOf(d.run.Journal.ID())
+	switch {
 	case start == nil:
-		d.Again = []string{"rescore"}
+		return []string{"rescore"}
 	case start.Kind == ledger.Pilot:
-		d.Again = []string{"band", text.Path(d.Spec)}
+		return []string{"band", text.Path(d.Spec)}
 	case stamp.Has(rec.Stamps, stamp.Diagnostic):
-		d.Again = []string{"run", text.Path(d.Spec), "--diagnostic"}
-	default:
-		d.Again = []string{"run", text.Path(d.Spec)}
+		return []string{"run", text.Path(d.Spec), "--diagnostic"}
 	}
-	err = d.run.Journal.Each(func(play cell.Play, _ []cell.Score) error {
-		i := slices.IndexFunc(p.Scenes, func(s *scene.Scene) bool { return s.Name == play.Scene })
-		for n := 0; i >= 0 && judge.Labelled(play) && n < len(p.Scenes[i].Rubrics); n++ {
-			slip := &Slip{Rubric: p.Scenes[i].Rubrics[n], scene: p.Scenes[i]}
-			slip.blank = judge.Blank(slip.scene, slip.Rubric, play)
-			if stored, _ := d.run.Journal.Label(play.Key, slip.blank.Axis); judge.Holds(stored, slip.blank) && stored.Judge == cell.Human {
-				slip.Label = stored.Label
-			}
-			slip.Ticket, d.Slips = judge.Ticket(slip.blank), append(d.Slips, slip)
+	return []string{"run", text.Path(d.Spec)}
+}
+
+func (d *Desk) listSlips(scenes []*scene.Scene) error {
+	err := d.run.Journal.Each(func(play cell.Play, _ []cell.Score) error {
+		i := slices.IndexFunc(scenes, func(s *scene.Scene) bool { return s.Name == play.Scene })
+		if i < 0 || !judge.Labelled(play) {
+			return nil
+		}
+		for _, rubric := range scenes[i].Rubrics {
+			d.Slips = append(d.Slips, d.newSlip(scenes[i], rubric, play))
 		}
 		return nil
 	})
@@ -111,6 +133,16 @@ func (d *Desk) load(spec string) error {
 		return cmp.Or(cmp.Compare(a.blank.Axis, b.blank.Axis), cmp.Compare(a.Ticket, b.Ticket))
 	})
 	return err
+}
+
+func (d *Desk) newSlip(s *scene.Scene, rubric *scene.Rubric, play cell.Play) *Slip {
+	blank := judge.Blank(s, rubric, play)
+	slip := &Slip{Ticket: judge.Ticket(blank), Rubric: rubric, scene: s, blank: blank}
+	stored, _ := d.run.Journal.Label(play.Key, blank.Axis)
+	if judge.Holds(stored, blank) && stored.Judge == cell.Human {
+		slip.Label = stored.Label
+	}
+	return slip
 }
 
 // Close releases the run.
@@ -144,9 +176,11 @@ func (d *Desk) Allow(s *Slip, label string) *fault.Error {
 	case d.relabel || label == s.Label:
 		return nil
 	case d.Decided:
-		return fault.New("the run has its verdict, so its labels are final").Hint("with --relabel they can change, and the run becomes DIAGNOSTIC")
+		return fault.New("the run has its verdict, so its labels are final").
+			Hint("with --relabel they can change, and the run becomes DIAGNOSTIC")
 	case s.Label != "":
-		return fault.New("%s is already labelled %s", s.Ticket, s.Label).Hint("with --relabel it is replaced; the old label is kept, and the run is stamped relabelled")
+		return fault.New("%s is already labelled %s", s.Ticket, s.Label).
+			Hint("with --relabel it is replaced; the old label is kept, and the run is stamped relabelled")
 	}
 	return nil
 }
@@ -155,14 +189,19 @@ func (d *Desk) Allow(s *Slip, label string) *fault.Error {
 func (d *Desk) Save(s *Slip, label, reason string) error {
 	if refused := d.Allow(s, label); refused != nil {
 		return refused
-	} else if label == s.Label {
+	}
+	if label == s.Label {
 		return nil
 	}
 	l := s.blank
-	l.Judge, l.Label, l.Reason, l.Date = cell.Human, label, text.Head(reason, 2000), time.Now().UTC().Truncate(time.Millisecond)
+	l.Judge = cell.Human
+	l.Label = label
+	l.Reason = text.Head(reason, 2000)
+	l.Date = time.Now().UTC().Truncate(time.Millisecond)
 	if err := d.run.Journal.AddLabel(l); err != nil {
 		return err
 	}
-	s.Label, d.Saved = label, d.Saved+1
+	s.Label = label
+	d.Saved++
 	return nil
 }

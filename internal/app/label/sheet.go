@@ -17,9 +17,11 @@ import (
 // Export writes the slips to ask as a CSV file, and returns how many.
 func (d *Desk) Export(path string) (int, error) {
 	if disk.Exists(path) {
-		return 0, fault.At(text.Path(path), "is there already, and may hold labels").Hint("import it, or name another file")
+		return 0, fault.At(text.Path(path), "is there already, and may hold labels").
+			Hint("import it, or name another file")
 	}
-	slips, header := d.ToAsk(), []string{"id", "question"}
+	slips := d.ToAsk()
+	header := []string{"id", "question"}
 	for _, s := range slips {
 		for _, field := range s.Rubric.Fields {
 			if !slices.Contains(header, field) {
@@ -28,26 +30,36 @@ func (d *Desk) Export(path string) (int, error) {
 		}
 	}
 	header = append(header, "choices", "label", "reason")
-	return len(slips), disk.Stream(path, func(w io.Writer) error {
-		if _, err := io.WriteString(w, "\ufeff"); err != nil { // or Excel misreads UTF-8
+	return len(slips), disk.Stream(path, func(w io.Writer) error { return d.writeSheet(w, header, slips) })
+}
+
+func (d *Desk) writeSheet(w io.Writer, header []string, slips []*Slip) error {
+	if _, err := io.WriteString(w, "\ufeff"); err != nil { // or Excel misreads UTF-8
+		return err
+	}
+	sheet := csv.NewWriter(w)
+	if err := sheet.Write(header); err != nil {
+		return err
+	}
+	choices := len(header) - 3 // the label and the reason follow
+	for _, s := range slips {
+		fields, err := d.Show(s)
+		if err != nil {
 			return err
 		}
-		sheet := csv.NewWriter(w)
-		err := sheet.Write(header)
-		for _, s := range slips {
-			fields, unread := d.Show(s)
-			row := make([]string, len(header))
-			row[0], row[1], row[len(row)-3] = s.Ticket, text.NoFormula(s.Rubric.Question), text.NoFormula(strings.Join(s.Rubric.Names(), " | "))
-			for _, f := range fields {
-				row[slices.Index(header, f.Name)] = text.NoFormula(f.Text)
-			}
-			if err = errors.Join(err, unread, sheet.Write(row)); err != nil {
-				return err
-			}
+		row := make([]string, len(header))
+		row[0] = s.Ticket
+		row[1] = text.NoFormula(s.Rubric.Question)
+		row[choices] = text.NoFormula(strings.Join(s.Rubric.Names(), " | "))
+		for _, f := range fields {
+			row[slices.Index(header, f.Name)] = text.NoFormula(f.Text)
 		}
-		sheet.Flush()
-		return errors.Join(err, sheet.Error())
-	})
+		if err := sheet.Write(row); err != nil {
+			return err
+		}
+	}
+	sheet.Flush()
+	return sheet.Error()
 }
 
 // Import stores the labels of a file that Export wrote: all of them, or none if any row is wrong.
@@ -55,60 +67,95 @@ func (d *Desk) Import(path string) error {
 	content, err := text.Read(path, limit.CasesFile)
 	if err != nil {
 		return err
-	} else if strings.HasPrefix(content, "PK") {
+	}
+	if strings.HasPrefix(content, "PK") {
 		return fault.At(text.Path(path), "is a workbook").Hint("save it as CSV")
 	}
-	rows, err := table.ParseDelimited(text.Path(path), content, table.Options{Columns: []string{"id", "label", "reason"}, Ragged: true})
+	options := table.Options{Columns: []string{"id", "label", "reason"}, Ragged: true}
+	rows, err := table.ParseDelimited(text.Path(path), content, options)
 	if err != nil {
 		return err
 	}
-	byTicket := map[string]*Slip{}
-	for _, s := range d.Slips {
-		byTicket[s.Ticket] = s
+	answers, err := d.readAnswers(rows)
+	if err != nil {
+		return err
 	}
-	var order []*Slip
-	var mistakes []error
-	answers := map[*Slip][2]string{}
-	for _, row := range rows {
-		s, label, mistake := d.readRow(row, byTicket)
-		if earlier, again := answers[s]; mistake == nil && again && label != "" && earlier[0] != label {
-			mistake = fault.New("an earlier row gives %s another label", s.Ticket).Hint("keep one")
-		}
-		if reason, _ := row.Text("reason"); mistake != nil {
-			mistake.Place, mistakes = row.Place, append(mistakes, mistake)
-		} else if label != "" {
-			order, answers[s] = append(order, s), [2]string{label, strings.TrimSpace(reason)}
-		}
-	}
-	if n := len(mistakes); n > 0 {
-		return errors.Join(append(mistakes[:min(n, 5)], fault.New("nothing was imported, as %s must be mended", text.Count(n, "row")))...)
-	}
-	for _, s := range order {
-		if err := d.Save(s, answers[s][0], answers[s][1]); err != nil {
+	for _, a := range answers {
+		if err := d.Save(a.slip, a.label, a.reason); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// An answer is what a sheet says of one slip.
+type answer struct {
+	slip          *Slip
+	label, reason string
+}
+
+// readAnswers returns one answer for each slip that has a label, or the first few mistakes.
+func (d *Desk) readAnswers(rows []table.Row) ([]*answer, error) {
+	const mistakesShown = 5
+	byTicket := map[string]*Slip{}
+	for _, s := range d.Slips {
+		byTicket[s.Ticket] = s
+	}
+	var answers []*answer
+	var mistakes []error
+	bySlip := map[*Slip]*answer{}
+	for _, row := range rows {
+		s, label, mistake := d.readRow(row, byTicket)
+		earlier := bySlip[s]
+		if mistake == nil && earlier != nil && earlier.label != label {
+			mistake = fault.New("an earlier row gives %s another label", s.Ticket).Hint("keep one")
+		}
+		if mistake != nil {
+			mistake.Place = row.Place
+			mistakes = append(mistakes, mistake)
+			continue
+		}
+		if s == nil {
+			continue
+		}
+		if earlier == nil {
+			bySlip[s] = &answer{slip: s, label: label}
+			answers = append(answers, bySlip[s])
+		}
+		reason, _ := row.Text("reason")
+		bySlip[s].reason = strings.TrimSpace(reason)
+	}
+	if n := len(mistakes); n > 0 {
+		total := fault.New("nothing was imported, as %s must be mended", text.Count(n, "row"))
+		return nil, errors.Join(append(mistakes[:min(n, mistakesShown)], total)...)
+	}
+	return answers, nil
+}
+
+// readRow returns no slip for a row whose label is empty.
 func (d *Desk) readRow(row table.Row, byTicket map[string]*Slip) (s *Slip, label string, mistake *fault.Error) {
 	id, hasID := row.Text("id")
 	written, hasLabel := row.Text("label")
 	if !hasID || !hasLabel {
 		return nil, "", fault.New("has no id or no label column").Hint("keep the header that --export wrote")
-	} else if written = strings.TrimSpace(written); written == "" {
+	}
+	written = strings.TrimSpace(written)
+	if written == "" {
 		return nil, "", nil
 	}
-	if s = byTicket[strings.TrimSpace(id)]; s == nil {
-		return nil, "", fault.New("the id %s is not of this run: the row is another run's, or is stale, as its cell or rubric has changed", text.Excerpt(id)).
-			Hint("export again, and label that file")
+	s = byTicket[strings.TrimSpace(id)]
+	if s == nil {
+		const unknown = "the id %s is not of this run: " +
+			"the row is another run's, or is stale, as its cell or rubric has changed"
+		return nil, "", fault.New(unknown, text.Excerpt(id)).Hint("export again, and label that file")
 	}
 	known, ok := s.Rubric.Find(written)
 	if !ok {
 		known, ok = s.Rubric.Find(strings.TrimPrefix(written, "'"))
 	}
 	if !ok {
-		return nil, "", fault.New("%s is not a label", text.Excerpt(written)).Hint("write one of %s, or leave it empty", text.List(s.Rubric.Names(), 20))
+		return nil, "", fault.New("%s is not a label", text.Excerpt(written)).
+			Hint("write one of %s, or leave it empty", text.List(s.Rubric.Names(), 20))
 	}
 	return s, known.Name, d.Allow(s, known.Name)
 }

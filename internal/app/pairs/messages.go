@@ -36,7 +36,9 @@ func (p *writer) conversation(play cell.Play) (prompt, completion []message) {
 	if first <= 0 {
 		return nil, nil // another tool's results may hold no question
 	}
-	prompt, completion = append(prompt, messages(play.Events[:play.History+first])...), messages(play.Events[play.History+first:])
+	split := play.History + first
+	prompt = append(prompt, messages(play.Events[:split])...)
+	completion = messages(play.Events[split:])
 	for len(completion) > 0 && completion[len(completion)-1].Role != chat.Assistant {
 		completion = completion[:len(completion)-1]
 	}
@@ -57,7 +59,9 @@ func messages(events []cell.Event) (all []message) {
 				all = append(all, message{Role: chat.Assistant})
 			}
 			c := call{Type: "function"}
-			if c.Function.Name, c.Function.Arguments = e.Tool, e.Content; json.Valid([]byte(e.Content)) {
+			c.Function.Name = e.Tool
+			c.Function.Arguments = e.Content
+			if json.Valid([]byte(e.Content)) {
 				c.Function.Arguments = json.RawMessage(e.Content)
 			}
 			all[len(all)-1].Calls = append(all[len(all)-1].Calls, c)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"slices"
 
@@ -62,7 +63,8 @@ func Write(w io.Writer, path string, opt Options) (Summary, error) {
 	}
 	p := &writer{Options: opt, run: run, out: json.NewEncoder(w)}
 	p.out.SetEscapeHTML(false)
-	if p.record, err = run.Record(); err != nil {
+	p.record, err = run.Record()
+	if err != nil {
 		return Summary{}, err
 	}
 	if run.Labelling() {
@@ -71,55 +73,75 @@ func Write(w io.Writer, path string, opt Options) (Summary, error) {
 	if err := p.admit(); err != nil {
 		return Summary{}, err
 	}
+	err = p.writeTasks()
+	return p.Summary, err
+}
+
+// writeTasks relies on the journal giving each task's cells one after another.
+func (p *writer) writeTasks() error {
 	var task []scored
-	err = run.Journal.Each(func(play cell.Play, scores []cell.Score) error {
+	err := p.run.Journal.Each(func(play cell.Play, scores []cell.Score) error {
 		if len(task) > 0 && !p.sameTask(task[0].key, play.Key) {
 			if err := p.writeTask(task); err != nil {
 				return err
 			}
 			task = nil
 		}
-		i := slices.IndexFunc(scores, func(s cell.Score) bool { return s.Axis == opt.Axis && s.Value != nil })
 		if slices.ContainsFunc(play.Events, func(e cell.Event) bool { return e.Type == cell.Episode }) {
 			p.Episodic++
-		} else if i >= 0 && judge.Labelled(play) {
+			return nil
+		}
+		i := slices.IndexFunc(scores, func(s cell.Score) bool { return s.Axis == p.Axis && s.Value != nil })
+		if i >= 0 && judge.Labelled(play) {
 			task = append(task, scored{play.Key, *scores[i].Value})
 		}
 		return nil
 	})
-	if err == nil {
-		err = p.writeTask(task)
+	if err != nil {
+		return err
 	}
-	return p.Summary, err
+	return p.writeTask(task)
 }
 
+// admit finds the axis, and refuses one whose scores are unfit to train on.
 func (p *writer) admit() error {
 	var names []string
 	for _, a := range p.record.Axes {
-		if names = append(names, a.Name); a.Name == p.Axis {
-			p.axis = a
-		}
+		names = append(names, a.Name)
 	}
-	switch p.Stamps = slices.Clone(stamp.OnAxis(p.axis.Kind, p.record.Stamps)); {
-	case p.axis.Name == "":
+	i := slices.Index(names, p.Axis)
+	if i < 0 {
 		return fault.At("--axis", "the run has no axis %q", p.Axis).Hint("%s", text.Suggest(p.Axis, names))
-	case p.Axis == cell.Seconds:
+	}
+	if p.Axis == cell.Seconds {
 		return fault.At("--axis", "seconds differ by chance, and nothing measures by how much").Hint("use tokens")
-	case !slices.Contains(p.Stamps, stamp.SelfJudged) || p.record.Exceptions.AllowSelfJudged:
+	}
+	p.axis = p.record.Axes[i]
+	p.Stamps = slices.Clone(stamp.OnAxis(p.axis.Kind, p.record.Stamps))
+	if !stamp.Has(p.Stamps, stamp.SelfJudged) || p.record.Exceptions.AllowSelfJudged {
 		return nil
 	}
 	// The record is final, so the spec may have allowed it since.
-	if path, err := p.run.Spec(p.record, ""); err == nil {
-		if spec, err := specs.Load(path); err == nil && spec.Exceptions.AllowSelfJudged {
-			p.Stamps = append(p.Stamps, stamp.AllowSelfJudged)
-			return nil
-		}
+	if p.specAllowsSelfJudged() {
+		p.Stamps = append(p.Stamps, stamp.AllowSelfJudged)
+		return nil
 	}
+	const why = "the scores on %s are self_judged: training on them would teach a model its own taste"
 	return &verdict.Hold{
 		Verdict: verdict.HeldAtMeasurement,
-		Reason:  fmt.Sprintf("the scores on %s are self_judged: training on them would teach a model its own taste", p.Axis),
-		Next:    "name another judge and use masterwork rescore; or accept the stamp with allow_self_judged: true in the spec",
+		Reason:  fmt.Sprintf(why, p.Axis),
+		Next: "name another judge and use masterwork rescore; " +
+			"or accept the stamp with allow_self_judged: true in the spec",
 	}
+}
+
+func (p *writer) specAllowsSelfJudged() bool {
+	path, err := p.run.Spec(p.record, "")
+	if err != nil {
+		return false
+	}
+	spec, err := specs.Load(path)
+	return err == nil && spec.Exceptions.AllowSelfJudged
 }
 
 // sameTask needs one seed in a world, where the seed makes the task.
@@ -134,12 +156,14 @@ func (p *writer) noise(key cell.Key) (float64, string) {
 		return 0, "the axis is counted"
 	}
 	label, _ := p.run.Journal.Label(key, p.Axis)
-	for _, book := range p.run.Ledgers() {
-		if exam := book.Sat(label.Judge, label.Rubric, ""); exam != nil && (exam.Passed || exam.Noise > (p.axis.Max-p.axis.Min)/2) {
+	halfRange := (p.axis.Max - p.axis.Min) / 2
+	for _, l := range p.run.Ledgers() {
+		exam := l.Sat(label.Judge, label.Rubric, "")
+		if exam != nil && (exam.Passed || exam.Noise > halfRange) {
 			return exam.Noise, "from the repeats of the judge's exam"
 		}
 	}
-	return (p.axis.Max - p.axis.Min) / 2, "half the axis's range, as no passed exam has measured it"
+	return halfRange, "half the axis's range, as no passed exam has measured it"
 }
 
 // writeTask pairs the best with the worst, then the next two, so that no cell is used twice.
@@ -155,7 +179,7 @@ func (p *writer) writeTask(task []scored) error {
 	}
 	for ; len(task) > 1; task = task[1 : len(task)-1] {
 		best, worst := task[0], task[len(task)-1]
-		if gap := max(best.score-worst.score, worst.score-best.score); gap <= p.Noise+1e-12 {
+		if math.Abs(best.score-worst.score) <= p.Noise+1e-12 {
 			break
 		}
 		if err := p.writePair(best, worst); err != nil {
@@ -194,19 +218,23 @@ func (p *writer) writePair(best, worst scored) error {
 		return err
 	}
 	l := line{
-		Stamps: append([]string{}, p.Stamps...), Run: p.record.Run, Scene: winner.Scene, CaseID: winner.CaseID, Axis: p.Axis,
+		Stamps: append([]string{}, p.Stamps...), Run: p.record.Run,
+		Scene: winner.Scene, CaseID: winner.CaseID, Axis: p.Axis,
 		ChosenArm: winner.Arm, RejectedArm: loser.Arm, ChosenScore: best.score, RejectedScore: worst.score,
 	}
 	l.Prompt, l.Chosen = p.conversation(winner)
+	_, l.Rejected = p.conversation(loser)
+	whole := l.Prompt != nil && l.Chosen != nil && l.Rejected != nil
 	// A reply that was cut off is no example, and neither is one that lost to its own twin.
-	if _, l.Rejected = p.conversation(loser); winner.Truncated || l.Prompt == nil || l.Chosen == nil || l.Rejected == nil || reflect.DeepEqual(l.Chosen, l.Rejected) {
+	if !whole || winner.Truncated || reflect.DeepEqual(l.Chosen, l.Rejected) {
 		return nil
 	}
 	for _, tool := range p.run.Journal.Header.Tools[winner.Scene] {
 		l.Tools = append(l.Tools, map[string]any{"type": "function", "function": tool})
 	}
 	if p.SFT {
-		l.Messages, l.Prompt, l.Chosen, l.Rejected = slices.Concat(l.Prompt, l.Chosen), nil, nil, nil
+		l.Messages = slices.Concat(l.Prompt, l.Chosen)
+		l.Prompt, l.Chosen, l.Rejected = nil, nil, nil
 	}
 	p.Pairs++
 	return p.out.Encode(l)

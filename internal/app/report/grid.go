@@ -51,14 +51,21 @@ func readGrid(r *Run) (*grid, error) {
 	for i, axis := range r.Record.Axes {
 		g.axes[axis.Name] = i
 	}
-	for _, file := range []struct {
+	files := []struct {
 		name  string
 		visit func(arrowfile.Row)
-	}{{"cells.arrow", g.addCell}, {"scores.arrow", g.addScore}, {"events.arrow", g.addEvent}} {
+	}{
+		{"cells.arrow", g.addCell},
+		{"scores.arrow", g.addScore},
+		{"events.arrow", g.addEvent},
+	}
+	for _, file := range files {
 		path := filepath.Join(r.Dir, file.name)
 		if !disk.Exists(path) {
 			g.notes = append(g.notes, fmt.Sprintf("The run's %s is gone, so what it held is not shown.", file.name))
-		} else if err := eachRow(path, file.visit); err != nil {
+			continue
+		}
+		if err := eachRow(path, file.visit); err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +77,9 @@ func readGrid(r *Run) (*grid, error) {
 
 // compareIDs puts case 9 before case 10.
 func compareIDs(a, b string) int {
-	if stemA, stemB := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789"); stemA != stemB {
+	const digits = "0123456789"
+	stemA, stemB := strings.TrimRight(a, digits), strings.TrimRight(b, digits)
+	if stemA != stemB {
 		return cmp.Compare(stemA, stemB)
 	}
 	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
@@ -96,11 +105,13 @@ func (g *grid) at(row arrowfile.Row) *played {
 	t := g.index[key]
 	if t == nil {
 		t = &task{Scene: key.Scene, Case: key.CaseID, Seed: key.Seed, Plays: map[int]*played{}}
-		g.index[key], g.tasks = t, append(g.tasks, t)
+		g.index[key] = t
+		g.tasks = append(g.tasks, t)
 	}
 	arm := slices.Index(g.arms, row.Words("arm"))
 	if arm < 0 {
-		arm, g.arms = len(g.arms), append(g.arms, row.Words("arm"))
+		arm = len(g.arms)
+		g.arms = append(g.arms, row.Words("arm"))
 	}
 	if t.Plays[arm] == nil {
 		t.Plays[arm] = &played{Scores: map[int]float64{}, Why: map[int]int{}}
@@ -110,7 +121,9 @@ func (g *grid) at(row arrowfile.Row) *played {
 
 func (g *grid) addCell(row arrowfile.Row) {
 	p := g.at(row)
-	p.Status, p.Reason, p.Text = row.Words("status"), g.texts.add(row.Words("reason")), g.texts.add(row.Words("text"))
+	p.Status = row.Words("status")
+	p.Reason = g.texts.add(row.Words("reason"))
+	p.Text = g.texts.add(row.Words("text"))
 }
 
 func (g *grid) addScore(row arrowfile.Row) {
@@ -122,7 +135,8 @@ func (g *grid) addScore(row arrowfile.Row) {
 	if x := row.Number("value"); x != nil {
 		p.Scores[axis] = *x
 	}
-	if why := g.texts.add(strings.Trim(row.Words("label")+": "+row.Words("reason"), ": ")); why != 0 {
+	why := g.texts.add(strings.Trim(row.Words("label")+": "+row.Words("reason"), ": "))
+	if why != 0 {
 		p.Why[axis] = why
 	}
 }
@@ -145,6 +159,7 @@ func (t *task) score(arm, axis int) (x float64, known bool) {
 }
 
 func eachRow(path string, visit func(arrowfile.Row)) error {
-	_, err := arrowfile.Each(path, results.Format, "delete it; the command that made the run then writes it again from the journal", visit)
+	const hint = "delete it; the command that made the run then writes it again from the journal"
+	_, err := arrowfile.Each(path, results.Format, hint, visit)
 	return err
 }

@@ -27,6 +27,10 @@ var (
 	pageJS string
 )
 
+// policy forbids every request, and all styles and scripts but the page's own.
+const policy = "default-src 'none'; style-src %s; script-src %s; " +
+	"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+
 // A page is all that page.html shows.
 type page struct {
 	*results.Record
@@ -73,12 +77,19 @@ func HTML(r *Run) ([]byte, error) {
 	// A browser hashes these after it has normalised their line ends.
 	css, js := strings.ReplaceAll(pageCSS, "\r", ""), strings.ReplaceAll(pageJS, "\r", "")
 	p := page{
-		Record: r.Record, Style: template.CSS(css), Script: template.JS(js),
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'", source(css), source(js)),
-		Notes:  slices.Concat(r.Notes, g.notes), Plain: plainStamps(r.Record), When: date(r.Record),
-		Scenes: byScene(r.Record, g), Arms: usage(r), Candidates: candidates(r.Record),
+		Record:     r.Record,
+		Policy:     fmt.Sprintf(policy, source(css), source(js)),
+		Style:      template.CSS(css),
+		Script:     template.JS(js),
+		Notes:      slices.Concat(r.Notes, g.notes),
+		Plain:      plainStamps(r.Record),
+		Candidates: candidates(r.Record),
+		Scenes:     byScene(r.Record, g),
+		Arms:       usage(r),
+		When:       date(r.Record),
 	}
-	p.Unruled, p.Judged = byKind(slices.DeleteFunc(measured(slices.Concat(r.Record.Rules, r.Record.Ungated)), func(row results.Row) bool { return row.Rule != "" }))
+	ruled := func(row results.Row) bool { return row.Rule != "" }
+	p.Unruled, p.Judged = byKind(slices.DeleteFunc(measured(r.Record), ruled))
 	if len(g.tasks) > 0 {
 		if err := p.addTranscripts(r, g); err != nil {
 			return nil, err
@@ -101,8 +112,10 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 	for _, a := range r.Record.Axes {
 		data.Axes = append(data.Axes, pageAxis{a.Name, direction(a.Better), incidental(a), a.Kind == cell.Judged})
 	}
-	if limit, cut := g.texts.fit(allTexts); cut > 0 {
-		p.Shortened = fmt.Sprintf("Shortened here: %s of more than %d bytes. The search sees only what is shown; the run's Arrow files have the cells in full.", text.Count(cut, "text"), limit)
+	limit, cut := g.texts.fit(allTexts)
+	if cut > 0 {
+		p.Shortened = fmt.Sprintf("Shortened here: %s of more than %d bytes. ", text.Count(cut, "text"), limit) +
+			"The search sees only what is shown; the run's Arrow files have the cells in full."
 	}
 	data.Texts = g.texts.list
 	// Marshal escapes every <, so no text can end the script element that holds this.
@@ -114,11 +127,19 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 func (p *page) render() ([]byte, error) {
 	rec := p.Record
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"value": conclude.Value, "estimate": conclude.Estimate, "interval": conclude.Interval,
-		"asks": asks, "band": band, "dollars": dollars, "tally": tally, "stamped": stamped, "tone": tone, "hasPrefix": strings.HasPrefix,
-		"lines":   func(s string) []string { return strings.Split(s, "\n") },
-		"plot":    func(r results.Row) *plot { return newPlot(rec, r) },
-		"remarks": func(r results.Row) []string { return remarks(rec, r) },
+		"value":     conclude.Value,
+		"estimate":  conclude.Estimate,
+		"interval":  conclude.Interval,
+		"asks":      asks,
+		"band":      band,
+		"dollars":   dollars,
+		"tally":     tally,
+		"stamped":   stamped,
+		"tone":      tone,
+		"hasPrefix": strings.HasPrefix,
+		"lines":     func(s string) []string { return strings.Split(s, "\n") },
+		"plot":      func(r results.Row) *plot { return newPlot(rec, r) },
+		"remarks":   func(r results.Row) []string { return remarks(rec, r) },
 	}).Parse(pageHTML)
 	if err != nil {
 		return nil, err

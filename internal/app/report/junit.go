@@ -62,15 +62,20 @@ func JUnit(r *Run) ([]byte, error) {
 		name = name[:i]
 	}
 	suite := junitSuite{
-		junitCounts: junitCounts{Name: name}, Timestamp: rec.Date.UTC().Format("2006-01-02T15:04:05"),
-		Properties: []junitProperty{{"run", rec.Run}, {"verdict", string(rec.Verdict)}, {"stamps", strings.Join(rec.Stamps, ", ")}},
+		junitCounts: junitCounts{Name: name},
+		Timestamp:   rec.Date.UTC().Format("2006-01-02T15:04:05"),
+		Properties: []junitProperty{
+			{"run", rec.Run},
+			{"verdict", string(rec.Verdict)},
+			{"stamps", strings.Join(rec.Stamps, ", ")},
+		},
 	}
 	detail := []string{rec.Reason, "next: " + rec.Next}
 	for _, warning := range slices.Concat(rec.Warnings, r.Notes) {
 		detail = append(detail, "warning: "+warning)
 	}
 	var rules []results.Row
-	for _, row := range measured(slices.Concat(rec.Rules, rec.Ungated)) {
+	for _, row := range measured(rec) {
 		if row.Rule != "" {
 			rules = append(rules, row)
 		} else {
@@ -79,10 +84,11 @@ func JUnit(r *Run) ([]byte, error) {
 	}
 	suite.add(name, "verdict", rec.Verdict, rec.Stamps, detail)
 	for _, row := range rules {
-		outcome, detail := row.Outcome, []string{strings.TrimSpace(row.Axis + " " + asks(row))}
+		outcome := row.Outcome
 		if rec.Verdict.Held() {
 			outcome = rec.Verdict
 		}
+		detail := []string{strings.TrimSpace(row.Axis + " " + asks(row))}
 		if row.Estimate != nil {
 			detail = append(detail, numbers(row))
 		}
@@ -99,18 +105,24 @@ func (s *junitSuite) add(class, name string, v verdict.Verdict, stamps, detail [
 	headline := stamped(string(v), stamps)
 	problem := &junitProblem{Message: text.Inert(headline), Detail: text.Inert(strings.Join(detail, "\n"))}
 	c := junitCase{Class: text.Inert(class), Name: text.Inert(name), Output: problem.Message + "\n" + problem.Detail}
-	switch s.Tests++; {
+	s.Tests++
+	switch {
 	case v == verdict.Accepted && !simulated(stamps):
 	case v == verdict.Accepted, v == verdict.Complete, v == verdict.Diagnostic:
-		c.Skipped, s.Skipped = problem, s.Skipped+1
+		c.Skipped = problem
+		s.Skipped++
 	case v == verdict.Rejected:
-		c.Failure, s.Failures = problem, s.Failures+1
+		c.Failure = problem
+		s.Failures++
 	default:
-		c.Error, s.Errors = problem, s.Errors+1
+		c.Error = problem
+		s.Errors++
 	}
 	s.Cases = append(s.Cases, c)
 }
 
 func numbers(r results.Row) string {
-	return stamped(fmt.Sprintf("%s %s in %s on %s", r.Axis, conclude.Estimate(r), conclude.Interval(r), text.Count(r.Units, "unit")), r.Stamps)
+	units := text.Count(r.Units, "unit")
+	words := fmt.Sprintf("%s %s in %s on %s", r.Axis, conclude.Estimate(r), conclude.Interval(r), units)
+	return stamped(words, r.Stamps)
 }

@@ -14,7 +14,8 @@ import (
 
 // Markdown is a run's verdict and numbers, for a pull request. It needs only the record.
 func Markdown(r *Run) []byte {
-	rec, out := r.Record, &bytes.Buffer{}
+	rec := r.Record
+	out := &bytes.Buffer{}
 	fmt.Fprintf(out, "## %s\n\n", inert(stamped(string(rec.Verdict), rec.Stamps)))
 	if question := inert(rec.Purpose.Question); question != "" {
 		fmt.Fprintf(out, "**Question:** %s\n\n", question)
@@ -30,16 +31,18 @@ func Markdown(r *Run) []byte {
 		}
 		bullets(out, "**Candidates:**", verdicts)
 	}
-	rows := measured(slices.Concat(rec.Rules, rec.Ungated))
+	rows := measured(rec)
 	counted, judged := byKind(rows)
-	if rowTable(out, counted); len(judged) > 0 {
+	rowTable(out, counted)
+	if len(judged) > 0 {
 		out.WriteString("**Judged axes**, which are labels and not counts:\n\n")
 		rowTable(out, judged)
 	}
 	var notes []string
 	for _, row := range rows {
 		if said := remarks(rec, row); said != nil {
-			notes = append(notes, stamped(row.Arm+", "+cmp.Or(row.Rule, row.Axis), row.Stamps)+": "+strings.Join(said, " "))
+			subject := stamped(row.Arm+", "+cmp.Or(row.Rule, row.Axis), row.Stamps)
+			notes = append(notes, subject+": "+strings.Join(said, " "))
 		}
 	}
 	bullets(out, "", notes)
@@ -47,7 +50,8 @@ func Markdown(r *Run) []byte {
 	plain := plainStamps(rec)
 	costs := [][]string{{"arm", "cells done", "tokens", "cost", "stamps"}}
 	for _, u := range usage(r) {
-		costs = append(costs, []string{inert(u.Arm), u.Cells, u.Tokens, strings.Replace(u.Cost, "$", `\$`, 1), inert(strings.Join(plain, ", "))})
+		cost := strings.Replace(u.Cost, "$", `\$`, 1)
+		costs = append(costs, []string{inert(u.Arm), u.Cells, u.Tokens, cost, inert(strings.Join(plain, ", "))})
 	}
 	table(out, costs)
 	fmt.Fprintf(out, "Run %s, %s: %s.\n", inert(rec.Run), date(rec), inert(stamped(tally(rec.Cells), plain)))
@@ -55,7 +59,11 @@ func Markdown(r *Run) []byte {
 }
 
 func rowTable(out *bytes.Buffer, rows []results.Row) {
-	cells := [][]string{{"arm", "axis", "rule", "outcome", "incumbent", "candidate", "estimate", "interval", "band", "units", "stamps"}}
+	cells := [][]string{{
+		"arm", "axis", "rule", "outcome",
+		"incumbent", "candidate", "estimate", "interval",
+		"band", "units", "stamps",
+	}}
 	for _, r := range rows {
 		rule, units := "", ""
 		if r.Rule != "" {
@@ -65,8 +73,9 @@ func rowTable(out *bytes.Buffer, rows []results.Row) {
 			units = strconv.Itoa(r.Units)
 		}
 		cells = append(cells, []string{
-			inert(r.Arm), inert(r.Axis), rule, inert(string(r.Outcome)), conclude.Value(r.Incumbent), conclude.Value(r.Candidate),
-			conclude.Estimate(r), conclude.Interval(r), band(r), units, inert(strings.Join(r.Stamps, ", ")),
+			inert(r.Arm), inert(r.Axis), rule, inert(string(r.Outcome)),
+			conclude.Value(r.Incumbent), conclude.Value(r.Candidate), conclude.Estimate(r), conclude.Interval(r),
+			band(r), units, inert(strings.Join(r.Stamps, ", ")),
 		})
 	}
 	table(out, cells)
@@ -87,7 +96,8 @@ func table(out *bytes.Buffer, rows [][]string) {
 		for _, column := range kept {
 			fmt.Fprintf(out, "| %s ", cmp.Or(row[column], "-"))
 		}
-		if out.WriteString("|\n"); i == 0 {
+		out.WriteString("|\n")
+		if i == 0 {
 			out.WriteString(strings.Repeat("|---", len(kept)) + "|\n")
 		}
 	}
@@ -97,7 +107,8 @@ func table(out *bytes.Buffer, rows [][]string) {
 func bullets(out *bytes.Buffer, title string, items []string) {
 	var list strings.Builder
 	for _, item := range items {
-		if item = inert(item); item != "" {
+		item = inert(item)
+		if item != "" {
 			fmt.Fprintf(&list, "- %s\n", opensBlock.ReplaceAllString(item, `$1\$2`))
 		}
 	}

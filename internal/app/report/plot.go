@@ -47,7 +47,8 @@ func newPlot(rec *results.Record, r results.Row) *plot {
 		return nil
 	}
 	p := &plot{Better: better(rec, r), OpenLow: r.Low == nil, OpenHigh: r.High == nil, Scale: scales[r.Scale]}
-	line, noise := threshold(r, direction(p.Better)), bandEnds(r)
+	line := threshold(r, direction(p.Better))
+	noise := bandEnds(r)
 	values := slices.Clone(noise)
 	for _, x := range []*float64{r.Estimate, r.Low, r.High, line} {
 		if x != nil {
@@ -65,7 +66,8 @@ func newPlot(rec *results.Record, r results.Row) *plot {
 	lo, hi = lo-margin, hi+margin
 	place := func(x float64) float64 { return math.Round(1e4*(x-lo)/(hi-lo)) / 100 }
 
-	p.Estimate, p.Low, p.High = place(*r.Estimate), 1, 99
+	p.Estimate = place(*r.Estimate)
+	p.Low, p.High = 1, 99 // an open end runs to the edge
 	if r.Low != nil {
 		p.Low = place(*r.Low)
 	}
@@ -168,7 +170,8 @@ func ticks(lo, hi float64) (list []float64) {
 func spell(scale string, x float64) string {
 	unit := ""
 	if scale == conclude.Relative {
-		x, unit = 100*x, "%"
+		x *= 100
+		unit = "%"
 	}
 	if x == 0 {
 		return "0"

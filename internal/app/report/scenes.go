@@ -20,7 +20,10 @@ type sceneRow struct {
 
 type mean struct{ sum, n float64 }
 
-func (m *mean) add(x float64) { m.sum, m.n = m.sum+x, m.n+1 }
+func (m *mean) add(x float64) {
+	m.sum += x
+	m.n++
+}
 
 func (m *mean) value() *float64 {
 	if m.n == 0 {
@@ -34,29 +37,41 @@ func incidental(a verdict.Axis) bool {
 	return cell.BuiltIn(a.Name) || cell.Process(a.Name) && a.Unbounded()
 }
 
-// byScene leaves the incidental axes out unless a rule names them.
+// byScene relies on the grid's tasks being in order of scene.
 func byScene(rec *results.Record, g *grid) (rows []sceneRow) {
 	for rest := g.tasks; len(rest) > 0; {
 		end := 1
 		for end < len(rest) && rest[end].Scene == rest[0].Scene {
 			end++
 		}
-		for i, axis := range rec.Axes {
-			ruled := slices.ContainsFunc(rec.Rules, func(r results.Row) bool { return r.Rule != "" && r.Axis == axis.Name })
-			if incidental(axis) && !ruled {
+		rows = append(rows, sceneRows(rec, g.arms, rest[:end])...)
+		rest = rest[end:]
+	}
+	return rows
+}
+
+// sceneRows describes one scene's tasks. It leaves the incidental axes out unless a rule names them.
+func sceneRows(rec *results.Record, arms []string, tasks []*task) (rows []sceneRow) {
+	firstArm := min(1, len(arms)-1) // the incumbent has a row only where it played alone
+	for i, axis := range rec.Axes {
+		ruled := slices.ContainsFunc(rec.Rules, func(r results.Row) bool { return r.Rule != "" && r.Axis == axis.Name })
+		if incidental(axis) && !ruled {
+			continue
+		}
+		title := axis.Name
+		if axis.Kind == cell.Judged {
+			title += " (judged)"
+		}
+		for arm := firstArm; arm < len(arms); arm++ {
+			row, measured := compare(tasks, arm, i, direction(axis.Better))
+			if !measured {
 				continue
 			}
-			for arm := min(1, len(g.arms)-1); arm < len(g.arms); arm++ {
-				if row, measured := compare(rest[:end], arm, i, direction(axis.Better)); measured {
-					row.Scene, row.Axis, row.Arm = rest[0].Scene, axis.Name, g.arms[arm]
-					if axis.Kind == cell.Judged {
-						row.Axis += " (judged)"
-					}
-					rows = append(rows, row)
-				}
-			}
+			row.Scene = tasks[0].Scene
+			row.Axis = title
+			row.Arm = arms[arm]
+			rows = append(rows, row)
 		}
-		rest = rest[end:]
 	}
 	return rows
 }
@@ -72,7 +87,8 @@ func compare(tasks []*task, arm, axis int, sign float64) (row sceneRow, measured
 		if !hasAfter || arm == 0 {
 			continue
 		}
-		if candidate.add(after); !hasBefore {
+		candidate.add(after)
+		if !hasBefore {
 			continue
 		}
 		difference.add(after - before)
@@ -84,7 +100,9 @@ func compare(tasks []*task, arm, axis int, sign float64) (row sceneRow, measured
 			row.Worse++
 		}
 	}
-	row.Incumbent, row.Candidate, row.Pairs = conclude.Value(incumbent.value()), conclude.Value(candidate.value()), int(difference.n)
+	row.Incumbent = conclude.Value(incumbent.value())
+	row.Candidate = conclude.Value(candidate.value())
+	row.Pairs = int(difference.n)
 	row.Difference = conclude.Estimate(results.Row{Scale: conclude.Difference, Estimate: difference.value()})
 	return row, incumbent.n+candidate.n > 0
 }

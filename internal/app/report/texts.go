@@ -34,7 +34,8 @@ func (p passage) within(limit int) passage {
 	if p.Cut == 0 {
 		tail = head
 	}
-	end, start := len(text.Prefix(head, limit/2)), max(0, len(tail)-limit/2)
+	end := len(text.Prefix(head, limit/2))
+	start := max(0, len(tail)-limit/2)
 	for start < len(tail) && !utf8.RuneStart(tail[start]) {
 		start++
 	}
@@ -61,7 +62,9 @@ func (t *textPool) add(s string) int {
 	if !known {
 		p := passage{Head: s}.within(longestText)
 		p.Head, p.Tail = strings.Clone(p.Head), strings.Clone(p.Tail)
-		n, t.index[hash], t.list = len(t.list), len(t.list), append(t.list, p)
+		n = len(t.list)
+		t.index[hash] = n
+		t.list = append(t.list, p)
 	}
 	return n
 }
@@ -77,7 +80,8 @@ func (t *textPool) fit(budget int) (limit, cut int) {
 		return total <= budget
 	})
 	for i, p := range t.list {
-		if t.list[i] = p.within(limit); t.list[i].Cut > 0 {
+		t.list[i] = p.within(limit)
+		if t.list[i].Cut > 0 {
 			cut++
 		}
 	}

@@ -8,14 +8,15 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// measured leaves out the one empty row that a held run has.
-func measured(rows []results.Row) []results.Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(r results.Row) bool { return r.Arm == "" })
+// measured returns a record's rows, without the one empty row that a held run has.
+func measured(rec *results.Record) []results.Row {
+	return slices.DeleteFunc(slices.Concat(rec.Rules, rec.Ungated), func(r results.Row) bool { return r.Arm == "" })
 }
 
 func byKind(rows []results.Row) (counted, judged []results.Row) {
@@ -44,19 +45,16 @@ func candidates(rec *results.Record) (list []candidate) {
 		}
 		i := slices.IndexFunc(list, func(c candidate) bool { return c.Arm == row.Arm })
 		if i < 0 {
-			i, list = len(list), append(list, candidate{Arm: row.Arm, Verdict: row.ArmVerdict})
+			i = len(list)
+			list = append(list, candidate{Arm: row.Arm, Verdict: row.ArmVerdict})
 		}
 		list[i].Rows = append(list[i].Rows, row)
-		for _, stamp := range row.Stamps {
-			if !slices.Contains(list[i].Stamps, stamp) {
-				list[i].Stamps = append(list[i].Stamps, stamp)
-			}
-		}
+		list[i].Stamps = stamp.Add(list[i].Stamps, row.Stamps...)
 	}
 	return list
 }
 
-func simulated(stamps []string) bool { return slices.Contains(stamps, "simulated") }
+func simulated(stamps []string) bool { return stamp.Has(stamps, stamp.Simulated) }
 
 // stamped is a text followed by its stamps.
 func stamped(s string, stamps []string) string {
@@ -70,7 +68,7 @@ func stamped(s string, stamps []string) string {
 // tested, and would be untrue of those.
 func plainStamps(rec *results.Record) []string {
 	return slices.DeleteFunc(append([]string{}, rec.Stamps...), func(s string) bool {
-		return s == conclude.Typical || s == conclude.WorseWithinMargin
+		return s == stamp.Typical || s == stamp.WorseWithinMargin
 	})
 }
 
@@ -100,23 +98,26 @@ func band(r results.Row) string {
 
 // remarks are what a row's numbers do not say.
 func remarks(rec *results.Record, r results.Row) (list []string) {
-	if r.Estimate == nil && slices.Contains(r.Stamps, "unchanged") {
+	if r.Estimate == nil && stamp.Has(r.Stamps, stamp.Unchanged) {
 		list = append(list, "Not played: this arm is the same as the incumbent.")
 	}
 	if r.CandidateTotal != nil && r.IncumbentTotal != nil {
-		list = append(list, fmt.Sprintf("The estimate is for the typical unit. Plain totals: %s against the incumbent's %s.",
-			conclude.Value(r.CandidateTotal), conclude.Value(r.IncumbentTotal)))
+		const totals = "The estimate is for the typical unit. Plain totals: %s against the incumbent's %s."
+		list = append(list, fmt.Sprintf(totals, conclude.Value(r.CandidateTotal), conclude.Value(r.IncumbentTotal)))
 	}
 	if r.Outcome == verdict.Unresolved && r.Needed > 0 {
-		list = append(list, fmt.Sprintf("A fresh run of about %s would probably settle it.", text.Count(r.Needed, "unit")))
+		list = append(list, "A fresh run of about "+text.Count(r.Needed, "unit")+" would probably settle it.")
 	}
 	if r.Question != "" {
 		list = append(list, "For a person to answer: "+r.Question)
 	}
 	for _, s := range rec.Signatures {
-		if s.Arm == r.Arm && s.Rule == r.Rule && s.Refused {
+		if s.Arm != r.Arm || s.Rule != r.Rule {
+			continue
+		}
+		if s.Refused {
 			list = append(list, s.By+" refused to sign: "+s.Reason)
-		} else if s.Arm == r.Arm && s.Rule == r.Rule {
+		} else {
 			list = append(list, "Signed by "+s.By+": "+s.Reason)
 		}
 	}
@@ -126,23 +127,30 @@ func remarks(rec *results.Record, r results.Row) (list []string) {
 // A usageRow is what one arm's done cells took.
 type usageRow struct{ Arm, Served, Cells, Tokens, TokensEach, Cost string }
 
+func newUsageRow(arm string, served []string, tokens, cost *float64) usageRow {
+	row := usageRow{Arm: arm, Served: strings.Join(served, ", "), Tokens: "-", TokensEach: "-", Cost: dollars(cost)}
+	if tokens != nil {
+		row.Tokens = fmt.Sprintf("%.0f", *tokens)
+	}
+	return row
+}
+
 func usage(r *Run) (rows []usageRow) {
 	for _, arm := range armsOf(r) {
 		u := r.Record.Usage[arm]
 		if u.Cells == 0 {
 			continue
 		}
-		row := usageRow{Arm: arm, Served: strings.Join(r.Record.Served[arm], ", "), Cells: strconv.Itoa(u.Cells), Tokens: "-", TokensEach: "-", Cost: dollars(u.Cost)}
+		row := newUsageRow(arm, r.Record.Served[arm], u.Tokens, u.Cost)
+		row.Cells = strconv.Itoa(u.Cells)
 		if u.Tokens != nil {
-			row.Tokens, row.TokensEach = fmt.Sprintf("%.0f", *u.Tokens), fmt.Sprintf("%.1f", *u.Tokens/float64(u.Cells))
+			row.TokensEach = fmt.Sprintf("%.1f", *u.Tokens/float64(u.Cells))
 		}
 		rows = append(rows, row)
 	}
 	if j := r.Record.Judge; j != nil && j.Calls > 0 {
-		row := usageRow{Arm: "(judge)", Served: strings.Join(j.Served, ", "), Cells: text.Count(j.Labels, "label"), Tokens: "-", TokensEach: "-", Cost: dollars(j.Cost)}
-		if j.Tokens != nil {
-			row.Tokens = fmt.Sprintf("%.0f", *j.Tokens)
-		}
+		row := newUsageRow("(judge)", j.Served, j.Tokens, j.Cost)
+		row.Cells = text.Count(j.Labels, "label")
 		rows = append(rows, row)
 	}
 	return rows
