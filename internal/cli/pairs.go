@@ -45,6 +45,7 @@ func pairsCommand(t *terminal) *cobra.Command {
 
 func (t *terminal) pairsWritten(s pairs.Summary) {
 	t.note(stamped(text.Count(s.Pairs, "pair")+" from "+text.Count(s.Tasks, "task"), s.Stamps))
+	t.noteEdited(s.Edited)
 	if s.Tasks > 0 {
 		t.noted("scores had to differ by more than " + text.Number(s.Noise) + ": " + s.Basis)
 	}

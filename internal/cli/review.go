@@ -45,6 +45,7 @@ func reviewCommand(t *terminal) *cobra.Command {
 				return err
 			}
 			defer r.Close()
+			t.noteEdited(r.EditedFields())
 			if !deciding {
 				return t.review(r)
 			}
@@ -62,6 +63,13 @@ func reviewCommand(t *terminal) *cobra.Command {
 	flags.StringVar(&by, "by", "", "the `NAME` of whoever decides")
 	flags.StringVar(&reason, "reason", "", "why, as `TEXT`")
 	return cmd
+}
+
+// noteEdited names the fields in which a run's record.json differs from the ledger, if any does.
+func (t *terminal) noteEdited(fields []string) {
+	if len(fields) > 0 {
+		t.noted("the run's record.json differs from the ledger in " + text.List(fields, 5) + "; the ledger is believed")
+	}
 }
 
 func (t *terminal) decision(d *ledger.Decision, spec, edits string) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/results"
 )
 
@@ -47,14 +46,9 @@ func Summarize(path string) (*Summary, error) {
 	if err := r.findLedger(s.Header.ID, ""); err != nil {
 		return nil, err
 	}
-	end := r.End
-	if s.Header.ID == "" {
-		end = r.endWithoutJournal()
-	}
-	if end != nil {
-		s.Record = new(*end.Record)
-		copyLocation(s.Record, r.OnDisk)
-		s.Differences = differ.Values(r.OnDisk, s.Record)
+	if record := r.inLedger(s.Header.ID); record != nil {
+		s.Record = record
+		s.Differences = differences(r.OnDisk, record)
 	} else {
 		s.Unended = !r.OnDisk.Verdict.Held() && r.isIn(r.Ledger, s.Header.ID)
 	}
@@ -78,30 +72,6 @@ func summarizeGone(dir string) (*Summary, error) {
 		return Summarize(dir) // the run has written its record.json in the meantime
 	}
 	return &Summary{Dir: dir, Header: readHeader(dir), Record: end.Record, Gone: true}, nil
-}
-
-// endWithoutJournal returns the ending that record.json should match, or nil if it never reached the ledger.
-func (r *Run) endWithoutJournal() *ledger.End {
-	id := r.idIn(r.Ledger, "")
-	var latest *ledger.End
-	for _, e := range r.Ledger.Ends {
-		if idOf(e.Record.Run) != id {
-			continue
-		}
-		latest = r.Ledger.LastEnd(e.Journal)
-		// Two branches may have played the same run, and the date says which one this is.
-		if e.Record.Date.Equal(r.OnDisk.Date) {
-			return latest
-		}
-	}
-	keptAside := r.OnDisk.Cells.Done == 0 || filepath.Base(r.Dir) == heldFolder
-	if r.OnDisk.Verdict.Held() && keptAside {
-		return nil
-	}
-	if decided := r.Ledger.Verdict(id, ""); decided != nil {
-		return decided
-	}
-	return latest
 }
 
 // readHeader reads only the first line, which no running masterwork rewrites. A

@@ -34,6 +34,7 @@ type Summary struct {
 	Noise        float64
 	Basis        string // of the noise
 	Stamps       []string
+	Edited       []string // the fields of record.json that differ from the ledger
 }
 
 type writer struct {
@@ -67,6 +68,7 @@ func Write(w io.Writer, path string, opt Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	p.Edited = run.EditedFields()
 	if run.Labelling() {
 		return Summary{}, run.Unsettled()
 	}

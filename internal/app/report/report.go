@@ -6,8 +6,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/store"
@@ -55,9 +53,6 @@ func notesOn(s *store.Summary) (notes []string) {
 // nameDifferences gives a note for each of the first few, and counts the rest.
 func nameDifferences(all []differ.Difference) (notes []string) {
 	const most = 5
-	// Every row repeats the run's verdict and stamps, so the record's own fields come first.
-	depth := func(d differ.Difference) int { return strings.Count(d.Field, ".") }
-	slices.SortStableFunc(all, func(a, b differ.Difference) int { return depth(a) - depth(b) })
 	for _, d := range all[:min(len(all), most)] {
 		note := fmt.Sprintf("In record.json, %s is %s, and the ledger has %s.", d.Field, d.Found, d.Expected)
 		notes = append(notes, note)
