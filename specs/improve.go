@@ -26,47 +26,70 @@ type Improve struct {
 	Rounds   int
 }
 
-func readImprove(n node, seeds []int) (i *Improve, err error) {
+func readImprove(n node, seeds []int) (*Improve, error) {
 	if !n.exists() {
 		return nil, nil
 	}
-	i = &Improve{Place: n.place(), Proposer: readModel(n.get("proposer")), Seeds: seeds, Rounds: n.get("rounds").intOr(5)}
+	i := &Improve{
+		Place:    n.place(),
+		Proposer: readModel(n.get("proposer")),
+		Seeds:    seeds,
+		Rounds:   n.get("rounds").intOr(5),
+	}
 	if n.get("seeds").exists() {
 		i.Seeds = readSeeds(n.get("seeds"))
 	}
-	surface := n.get("surface").items()
-	if n.get("surface").is(cue.StringKind) {
-		surface = []node{n.get("surface")}
-	} else if len(surface) == 0 {
-		n.get("surface").mistake("is empty").hint(`name what may change, such as "system"`)
-	}
-	for _, field := range surface {
-		if _, known := settings[field.text()]; !known {
-			field.mistake("%s is not something that a search may change", text.Excerpt(field.text())).hint("%s", suggestSetting(field.text()))
-		}
-		i.Surface = append(i.Surface, field.text())
-	}
-	slices.Sort(i.Surface)
-	i.Surface = slices.Compact(i.Surface)
+	i.Surface = readSurface(n.get("surface"))
+	var err error
 	i.Develop, err = readScenes(n.get("develop"))
 	return i, err
 }
 
+func readSurface(n node) (names []string) {
+	fields := n.items()
+	if n.is(cue.StringKind) {
+		fields = []node{n}
+	}
+	if len(fields) == 0 {
+		n.mistake("is empty").hint(`name what may change, such as "system"`)
+	}
+	for _, field := range fields {
+		name := field.text()
+		if _, known := settings[name]; !known {
+			field.mistake("%s is not something that a search may change", text.Excerpt(name)).
+				hint("%s", suggestSetting(name))
+		}
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 func suggestSetting(name string) string {
 	names := slices.Sorted(maps.Keys(settings))
-	if i := slices.IndexFunc(names, func(whole string) bool { return strings.HasSuffix(whole, "."+name) }); i >= 0 {
-		return fmt.Sprintf("did you mean %q?", names[i])
+	for _, whole := range names {
+		if strings.HasSuffix(whole, "."+name) {
+			return fmt.Sprintf("did you mean %q?", whole)
+		}
 	}
 	return "these may: " + strings.Join(names, ", ")
 }
 
 // Developing is the spec of one arm alone on the development scenes. A failed
-// cell there is a finding, and holds nothing.
+// cell there is a finding, and holds nothing. Without Improve it has no scenes, so it cannot be run.
 func (s *Spec) Developing(a Arm) *Spec {
-	d := *s
 	a.Name = Incumbent
-	d.Name, d.Arms, d.Scenes, d.Seeds, d.Gate = s.Name+"-develop", []Arm{a}, s.Improve.Develop, s.Improve.Seeds, File{}
-	d.Purpose, d.Exceptions = Purpose{Question: s.Purpose.Question, Kind: Development}, Exceptions{OnFailure: "worst"}
+	d := *s
+	d.Name = s.Name + "-develop"
+	d.Arms = []Arm{a}
+	d.Gate = File{}
+	d.Purpose = Purpose{Question: s.Purpose.Question, Kind: Development}
+	d.Exceptions = Exceptions{OnFailure: "worst"}
+	d.Scenes = nil
+	if s.Improve != nil {
+		d.Scenes = s.Improve.Develop
+		d.Seeds = s.Improve.Seeds
+	}
 	return &d
 }
 
@@ -81,27 +104,35 @@ type setting struct {
 const words = `=~"\\S"`
 
 var settings = map[string]setting{
-	"system":                        {shape: words},
-	"piece.question_seed":           {"#Seed", func(a *Arm) any { return &a.Piece.QuestionSeed }},
-	"piece.sampling_seed":           {"#Seed", func(a *Arm) any { return &a.Piece.SamplingSeed }},
+	"system":              {shape: words},
+	"piece.question_seed": {"#Seed", func(a *Arm) any { return &a.Piece.QuestionSeed }},
+	"piece.sampling_seed": {"#Seed", func(a *Arm) any { return &a.Piece.SamplingSeed }},
+
 	"harness.loop_breaker":          {shape: "bool"},
-	"harness.loop_breaker.after":    {"#Count", func(a *Arm) any { return &own(&a.Harness.LoopBreaker, plainLoopBreaker).After }},
-	"harness.loop_breaker.refusals": {"#Count", func(a *Arm) any { return &own(&a.Harness.LoopBreaker, plainLoopBreaker).Refusals }},
+	"harness.loop_breaker.after":    {"#Count", func(a *Arm) any { return &ownLoopBreaker(a).After }},
+	"harness.loop_breaker.refusals": {"#Count", func(a *Arm) any { return &ownLoopBreaker(a).Refusals }},
 	"harness.idle_nudge":            {shape: "bool"},
-	"harness.idle_nudge.after":      {"#Count", func(a *Arm) any { return &own(&a.Harness.IdleNudge, plainIdleNudge).After }},
-	"harness.idle_nudge.text":       {words, func(a *Arm) any { return &own(&a.Harness.IdleNudge, plainIdleNudge).Text }},
+	"harness.idle_nudge.after":      {"#Count", func(a *Arm) any { return &ownIdleNudge(a).After }},
+	"harness.idle_nudge.text":       {words, func(a *Arm) any { return &ownIdleNudge(a).Text }},
 	"harness.call_check":            {shape: "bool"},
-	"harness.call_check.repair":     {"bool", func(a *Arm) any { return &own(&a.Harness.CallCheck, plainCallCheck).Repair }},
-	"harness.call_check.tries":      {"#Tries", func(a *Arm) any { return &own(&a.Harness.CallCheck, plainCallCheck).Tries }},
+	"harness.call_check.repair":     {"bool", func(a *Arm) any { return &ownCallCheck(a).Repair }},
+	"harness.call_check.tries":      {"#Tries", func(a *Arm) any { return &ownCallCheck(a).Tries }},
 	"harness.briefing":              {shape: "bool"},
-	"harness.briefing.objective":    {words, func(a *Arm) any { return &own(&a.Harness.Briefing, plainBriefing).Objective }},
-	"harness.briefing.done":         {words, func(a *Arm) any { return &own(&a.Harness.Briefing, plainBriefing).Done }},
-	"harness.briefing.learned":      {"#Count", func(a *Arm) any { return &own(&a.Harness.Briefing, plainBriefing).Learned }},
-	"harness.memory.results":        {"#Count", func(a *Arm) any { return &own(&a.Harness.Memory, Memory{}).Results }},
-	"harness.compress.budget":       {"#Tokens", func(a *Arm) any { return &own(&a.Harness.Compress, Compress{}).Budget }},
-	"harness.compress.limit":        {"#Tokens", func(a *Arm) any { return &own(&a.Harness.Compress, Compress{}).Limit }},
-	"harness.compress.preset":       {"#Preset", func(a *Arm) any { return &own(&a.Harness.Compress, Compress{}).Preset }},
+	"harness.briefing.objective":    {words, func(a *Arm) any { return &ownBriefing(a).Objective }},
+	"harness.briefing.done":         {words, func(a *Arm) any { return &ownBriefing(a).Done }},
+	"harness.briefing.learned":      {"#Count", func(a *Arm) any { return &ownBriefing(a).Learned }},
+	"harness.memory.results":        {"#Count", func(a *Arm) any { return &ownMemory(a).Results }},
+	"harness.compress.budget":       {"#Tokens", func(a *Arm) any { return &ownCompress(a).Budget }},
+	"harness.compress.limit":        {"#Tokens", func(a *Arm) any { return &ownCompress(a).Limit }},
+	"harness.compress.preset":       {"#Preset", func(a *Arm) any { return &ownCompress(a).Preset }},
 }
+
+func ownLoopBreaker(a *Arm) *LoopBreaker { return own(&a.Harness.LoopBreaker, plainLoopBreaker) }
+func ownIdleNudge(a *Arm) *IdleNudge     { return own(&a.Harness.IdleNudge, plainIdleNudge) }
+func ownCallCheck(a *Arm) *CallCheck     { return own(&a.Harness.CallCheck, plainCallCheck) }
+func ownBriefing(a *Arm) *Briefing       { return own(&a.Harness.Briefing, plainBriefing) }
+func ownMemory(a *Arm) *Memory           { return own(&a.Harness.Memory, Memory{}) }
+func ownCompress(a *Arm) *Compress       { return own(&a.Harness.Compress, Compress{}) }
 
 // own gives an arm its own copy of a part, or the plain one if it has none.
 func own[T any](part **T, plain T) *T {
@@ -112,10 +143,13 @@ func own[T any](part **T, plain T) *T {
 	return *part
 }
 
+// turn switches a part if on is not nil, and reports whether it is on.
 func turn[T any](part **T, plain T, on *bool) bool {
-	if on != nil && *on {
+	switch {
+	case on == nil:
+	case *on:
 		own(part, plain)
-	} else if on != nil {
+	default:
 		*part = nil
 	}
 	return *part != nil
@@ -123,7 +157,8 @@ func turn[T any](part **T, plain T, on *bool) bool {
 
 // part reports whether a whole part is on, after switching it if on is not nil.
 func (a *Arm) part(name string, on *bool) bool {
-	switch h := &a.Harness; name {
+	h := &a.Harness
+	switch name {
 	case "harness.loop_breaker":
 		return turn(&h.LoopBreaker, plainLoopBreaker, on)
 	case "harness.idle_nudge":
@@ -135,13 +170,27 @@ func (a *Arm) part(name string, on *bool) bool {
 	}
 }
 
-// Setting gives the value of a field of the surface other than system, and the values that it takes, in CUE.
+// lacksPiece reports whether a setting is one of a piece, and the arm has none.
+func (a *Arm) lacksPiece(name string) bool {
+	return strings.HasPrefix(name, "piece.") && a.Piece == nil
+}
+
+// Setting gives the value of a field of the surface, and the values that it takes, in CUE.
+// The value is nil for an unknown name, for a field of a piece if the arm has none, and for
+// system, which lies in a file.
 func (a Arm) Setting(name string) (value any, takes string) {
-	s := settings[name]
-	if takes = fmt.Sprint(shapeOf(s)); s.shape == words {
-		takes = "text"
+	s, known := settings[name]
+	if !known {
+		return nil, ""
 	}
-	if s.at == nil {
+	takes = "text"
+	if s.shape != words {
+		takes = fmt.Sprint(shapeOf(s))
+	}
+	switch {
+	case name == "system" || a.lacksPiece(name):
+		return nil, takes
+	case s.at == nil:
 		return a.part(name, nil), takes
 	}
 	return s.at(&a), takes
@@ -165,7 +214,7 @@ func (a Arm) Revised(changes map[string]json.RawMessage) (Arm, error) {
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(changes))) {
 		s, known := settings[name]
 		var value any
-		if !known || json.Unmarshal(changes[name], &value) != nil || strings.HasPrefix(name, "piece.") && a.Piece == nil {
+		if !known || json.Unmarshal(changes[name], &value) != nil || a.lacksPiece(name) {
 			return a, fmt.Errorf("%s cannot be changed", name)
 		}
 		if whole, ok := value.(float64); ok && whole == float64(int64(whole)) {
