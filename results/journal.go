@@ -1,29 +1,14 @@
 package results
 
 import (
-	"bufio"
-	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
-	"github.com/segmentio/encoding/json"
-
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
-
-const journalFile = "journal.jsonl"
 
 // A Journal is a run's append-only file, one JSON value a line. A line reaches
 // the system when it is added, so it outlives a killed process, and the disk
@@ -32,100 +17,54 @@ type Journal struct {
 	// Header is nil until the run has started: until a cell is done.
 	Header *Header
 	Looks  []Look
-	// Setpoints are those that were last green, and vouched is where that line ends.
+	// Setpoints are those that were last green.
 	Setpoints []string
-	vouched   int64
 
-	path     string
-	lock     *flock.Flock
-	file     *os.File
-	cells    map[place]entry
-	names    text.Numbering // of arms, scenes and cases
-	labels   map[labelKey]labelled
-	judging  Judging
+	file     lineFile
+	cells    cellIndex
+	labels   labelIndex
 	accounts accounts
-	readOnly bool
-	begun    *Header
-	size     int64 // of its whole lines
-	data     int64 // the end of the last line that is no end marker
-	torn     bool  // something follows the whole lines
-	lastSync time.Time
-	syncing  chan error // nil unless a sync is under way, or has yet to be heard from
+
+	begun    *Header // the first line, whether or not the run has started
+	dataEnd  int64   // where the last line ends that is no end marker
+	greenEnd int64   // where the line of Setpoints ends
 }
 
-// OpenJournal reads the journal in dir and keeps other processes from it. If
-// there is none it creates nothing, and the journal is empty.
-func OpenJournal(dir string) (*Journal, error) {
-	j := &Journal{path: filepath.Join(dir, journalFile), cells: map[place]entry{}}
-	if !disk.Exists(j.path) {
-		return j, nil
+// index takes in a line that lies at this place in the file.
+func (j *Journal) index(l *line, at int64, size int) {
+	end := at + int64(size)
+	if l.End == "" {
+		j.dataEnd = end
 	}
-	if err := j.open(); err != nil {
-		return nil, errors.Join(err, j.Close())
-	}
-	return j, nil
-}
-
-// ReadJournal reads the journal in dir with no lock and no write, so the folder may be
-// read-only and the run may still be playing. It holds the lines that were whole when it was
-// called. If there is no journal it is empty.
-func ReadJournal(dir string) (*Journal, error) {
-	j := &Journal{path: filepath.Join(dir, journalFile), cells: map[place]entry{}, readOnly: true}
-	if !disk.Exists(j.path) {
-		return j, nil
-	}
-	var err error
-	if j.file, err = os.Open(j.path); err != nil {
-		return nil, err
-	}
-	if err := j.load(); err != nil {
-		return nil, errors.Join(err, j.Close())
-	}
-	return j, nil
-}
-
-func (j *Journal) refuseWrite() error {
-	return fault.At(text.Path(j.path), "was opened only to be read").Hint("open it with OpenJournal to add to it")
-}
-
-func (j *Journal) open() error {
-	dir := filepath.Dir(j.path)
-	j.lock = flock.New(filepath.Join(dir, ".lock"), flock.SetPermissions(0o666))
-	if locked, err := j.lock.TryLock(); err != nil {
-		return disk.Unwritable(j.path, err)
-	} else if !locked {
-		return fault.At(text.Path(dir), "another masterwork is using this run").Hint("wait for it to end, or stop it; the same command then resumes")
-	}
-	var err error
-	if j.file, err = os.OpenFile(j.path, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
-		return disk.Unwritable(j.path, err)
-	}
-	return j.load()
-}
-
-func (j *Journal) load() error {
-	reader := bufio.NewReaderSize(j.file, 1<<20)
-	for n := 1; ; n++ {
-		raw, err := reader.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			j.torn = len(raw) > 0
-			return nil
-		} else if err != nil {
-			return err
+	switch {
+	case l.Header != nil:
+		j.begun = l.Header
+	case l.Play != nil:
+		done := j.cells.addPlay(l.Play, at, size)
+		j.accounts.addPlay(l.Play, done)
+		if done {
+			j.Header = j.begun
 		}
-		var l line
-		if json.Unmarshal(raw, &l) != nil || (n == 1) != (l.Header != nil) {
-			if _, err := reader.Peek(1); errors.Is(err, io.EOF) {
-				j.torn = true
-				return nil
+	case l.Look != nil:
+		j.Looks = append(j.Looks, *l.Look)
+	case l.Green != nil:
+		j.Setpoints = l.Green
+		j.greenEnd = end
+	case l.Doubt != nil:
+		for _, key := range l.Doubt {
+			if was := j.cells.doubt(key); was.done {
+				j.accounts.doubt(key.Arm, was.paid)
 			}
-			return fault.Altered(fmt.Sprintf("%s:%d", text.Path(j.path), n), "the journal is damaged").
-				Hint("restore it from a copy, or cut it off before this line to keep the cells above")
 		}
-		if n == 1 && l.Header.Format != Format {
-			return fault.Newer(text.Path(j.path), l.Header.Format, Format)
+	case l.Label != nil:
+		j.labels.add(*l.Label)
+		j.accounts.spent.add(l.Label.Usage)
+	case l.Scored != nil:
+		j.cells.addScores(l.Scored.Key, at, size)
+	case l.Spent != nil:
+		for _, s := range l.Spent {
+			j.accounts.addSpending(s)
 		}
-		j.index(l, len(raw))
 	}
 }
 
@@ -145,145 +84,108 @@ func (j *Journal) Adopt(started func(id string) bool) {
 	}
 }
 
-// Begin starts the journal of a run that has not started, in place of any
-// earlier try at it. It makes room for so many cells, and takes more.
+// Begin starts the journal of a run that has not started, in place of any earlier try at it.
+// Only what those tries spent is kept. It makes room for so many cells, and takes more.
 func (j *Journal) Begin(h Header, cells int) error {
-	if j.readOnly {
-		return j.refuseWrite()
+	if err := checkWritable(&j.file); err != nil {
+		return err
 	}
-	if j.file == nil {
-		if err := os.MkdirAll(filepath.Dir(j.path), 0o777); err != nil {
-			return disk.Unwritable(j.path, err)
+	if j.file.handle == nil {
+		if err := os.MkdirAll(filepath.Dir(j.file.path), 0o777); err != nil {
+			return disk.Unwritable(j.file.path, err)
 		}
-		if err := j.open(); err != nil {
+		if err := load(j, Format); err != nil {
 			return err
 		}
 	}
 	if j.Header != nil {
-		return fault.At(text.Path(j.path), "another masterwork has just started this run").Hint("run the same command again")
+		return fault.At(text.Path(j.file.path), "another masterwork has just started this run").
+			Hint("run the same command again")
 	}
-	h.Format, j.size, j.torn = Format, 0, true
-	j.cells = make(map[place]entry, cells)
-	j.Looks, j.Setpoints = nil, nil
-	earlier := j.accounts.unfinished()
+
+	h.Format = Format
+	lines := []line{{Header: &h}}
+	if earlier := j.accounts.unfinished(); earlier != nil {
+		lines = append(lines, line{Spent: earlier})
+	}
+	j.file.startOver()
+	j.cells = cellIndex{entries: make(map[place]entry, max(cells, 0))}
 	j.accounts = accounts{}
-	if earlier == nil {
-		return j.add(line{Header: &h})
-	}
-	return j.Add(spare.Get().(*encoded).of(line{Header: &h}, line{Spent: earlier}))
+	j.Looks = nil
+	j.Setpoints = nil
+	j.begun = &h
+	return j.Add(entryOf(lines...))
 }
 
-// AddPlay appends a play.
-func (j *Journal) AddPlay(play cell.Play) error { return j.add(line{Play: &play}) }
-
-// AddScores appends the scores of a cell's play, in place of any earlier ones.
-func (j *Journal) AddScores(key cell.Key, scores []cell.Score) error {
-	return j.add(line{Scored: &scored{key, scores}})
-}
-
-// AddLook appends a look.
-func (j *Journal) AddLook(look Look) error { return j.add(line{Look: &look}) }
-
-// Spent is what is known of all that the run has paid for, lost cells and labels too.
-func (j *Journal) Spent() chat.Usage { return j.accounts.spent.usage() }
-
-// Usage is what each arm took, over every play that the journal ever held.
-func (j *Journal) Usage() map[string]Usage { return j.accounts.usage() }
-
-// AddSpent notes what a play took that is not kept, such as one that was interrupted.
-// It does nothing if the play took nothing.
-func (j *Journal) AddSpent(play cell.Play) error {
-	if !paidFor(&play) {
-		return nil
+func checkWritable(f *lineFile) error {
+	if f.path == "" {
+		return fault.New("the journal was not opened").Hint("open it with OpenJournal")
 	}
-	return j.add(line{Spent: []spending{{Arm: play.Arm, Calls: callsOf(&play), Usage: play.Usage}}})
-}
-
-// End notes an ending for whoever reads the file. No [Mark] depends on it.
-func (j *Journal) End(v verdict.Verdict) error { return j.add(line{End: v}) }
-
-func (j *Journal) add(l line) error { return j.Add(spare.Get().(*encoded).of(l)) }
-
-// Add appends an entry, once, in one write.
-func (j *Journal) Add(e Entry) error {
-	defer e.raw.release()
-	if j.readOnly {
-		return j.refuseWrite()
-	}
-	err := e.raw.err
-	if err == nil && j.torn {
-		err = j.file.Truncate(j.size)
-	}
-	if err == nil {
-		_, err = j.file.WriteAt(e.raw.bytes, j.size)
-	}
-	if err == nil && time.Since(j.lastSync) > time.Second {
-		err = j.syncBehind()
-	}
-	if j.torn = err != nil; j.torn {
-		return disk.Unwritable(j.path, err)
-	}
-	for i, l := range e.raw.lines {
-		j.index(l, e.raw.ends[i+1]-e.raw.ends[i])
+	if f.readOnly {
+		return fault.At(text.Path(f.path), "was opened only to be read").Hint("open it with OpenJournal to add to it")
 	}
 	return nil
 }
 
-// syncBehind lets cells go on while the disk catches up. It returns the last sync's error.
-func (j *Journal) syncBehind() (err error) {
-	if j.syncing != nil {
-		select {
-		case err = <-j.syncing:
-		default:
-			return nil
-		}
+// Add appends an entry, once, in one write.
+func (j *Journal) Add(e Entry) error {
+	if e.raw == nil {
+		return fault.New("the entry is empty").Hint("make it with Prepare")
 	}
-	done := make(chan error, 1)
-	j.syncing, j.lastSync = done, time.Now()
-	go func() { done <- j.file.Sync() }()
-	return err
+	defer e.raw.release()
+	if err := checkWritable(&j.file); err != nil {
+		return err
+	}
+	if j.begun == nil {
+		return fault.At(text.Path(j.file.path), "has not been begun").Hint("call Begin before adding to it")
+	}
+	if e.raw.err != nil {
+		return disk.Unwritable(j.file.path, e.raw.err)
+	}
+	at := j.file.size
+	if err := j.file.append(e.raw.bytes); err != nil {
+		return err
+	}
+	for i, size := range e.raw.sizes {
+		j.index(&e.raw.lines[i], at, size)
+		at += int64(size)
+	}
+	return nil
 }
 
-func (j *Journal) awaitSync() (err error) {
-	if j.syncing != nil {
-		err, j.syncing = <-j.syncing, nil
-	}
-	return err
+// AddPlay appends a play.
+func (j *Journal) AddPlay(play Play) error { return j.Add(Prepare(play, nil)) }
+
+// AddScores appends the scores of a cell's play, in place of any earlier ones.
+func (j *Journal) AddScores(key Key, scores []Score) error {
+	return j.Add(entryOf(line{Scored: &scored{key, scores}}))
 }
 
-// Mark makes the journal durable and hashes it.
+// AddLook appends a look.
+func (j *Journal) AddLook(look Look) error { return j.Add(entryOf(line{Look: &look})) }
+
+// End notes an ending for whoever reads the file. No [Mark] depends on it.
+func (j *Journal) End(v verdict.Verdict) error { return j.Add(entryOf(line{End: v})) }
+
+// Mark hashes the journal. Unless it was opened only to be read, it first makes it durable.
 func (j *Journal) Mark() (Mark, error) {
-	if j.readOnly {
-		return j.markAt(j.data)
+	if err := j.file.sync(); err != nil {
+		return Mark{}, err
 	}
-	if err := cmp.Or(j.awaitSync(), j.file.Sync()); err != nil {
-		return Mark{}, disk.Unwritable(j.path, err)
-	}
-	return j.markAt(j.data)
-}
-
-func (j *Journal) markAt(size int64) (Mark, error) {
-	h := sha256.New()
-	n, err := io.Copy(h, io.NewSectionReader(j.file, 0, size))
-	return Mark{n, hex.EncodeToString(h.Sum(nil))}, err
+	return j.file.markAt(j.dataEnd)
 }
 
 // Extends reports whether the journal still begins with what was marked.
 func (j *Journal) Extends(m Mark) bool {
-	now, err := j.markAt(m.Bytes)
+	if m.Bytes > j.file.size {
+		return false
+	}
+	now, err := j.file.markAt(m.Bytes)
 	return err == nil && now == m
 }
 
 // Matches reports whether it holds what was marked and no more.
-func (j *Journal) Matches(m Mark) bool { return j.data == m.Bytes && j.Extends(m) }
+func (j *Journal) Matches(m Mark) bool { return j.dataEnd == m.Bytes && j.Extends(m) }
 
 // Close releases the journal.
-func (j *Journal) Close() (err error) {
-	if j.file != nil {
-		err = errors.Join(j.awaitSync(), j.file.Close())
-	}
-	if j.lock != nil {
-		err = errors.Join(err, j.lock.Close())
-	}
-	return err
-}
+func (j *Journal) Close() (err error) { return j.file.close() }

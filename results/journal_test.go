@@ -55,7 +55,8 @@ func TestACutAtAnyByteKeepsEveryWholeLine(t *testing.T) {
 }
 
 func TestOnlyALostCellIsReplaced(t *testing.T) {
-	dir, _ := journalOf(t, played(2, cell.Failed), played(1, cell.Lost), played(2, cell.Done), played(1, cell.Done), played(1, cell.Lost))
+	dir, _ := journalOf(t, played(2, cell.Failed), played(1, cell.Lost),
+		played(2, cell.Done), played(1, cell.Done), played(1, cell.Lost))
 	j, err := OpenJournal(dir)
 	require.NoError(t, err)
 	defer j.Close()

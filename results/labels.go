@@ -1,11 +1,6 @@
 package results
 
-import (
-	"slices"
-
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
-)
+import "slices"
 
 // Judging sums up a run's labels.
 type Judging struct {
@@ -18,57 +13,77 @@ type Judging struct {
 	Cost     *float64 `json:"cost"`
 }
 
+// AddLabel appends a label, or a judge's failure to give one.
+func (j *Journal) AddLabel(l Label) error { return j.Add(entryOf(line{Label: &l})) }
+
+// Label returns the latest label of a cell on an axis, which may be empty or
+// stale, and the calls that a judge has had about it.
+func (j *Journal) Label(key Key, axis string) (latest Label, calls int) {
+	found := j.labels.byCell[labelKey{key, axis}]
+	return found.latest, found.calls
+}
+
+// Judging sums up the labels. Self and Served speak of those now in force by one judge.
+func (j *Journal) Judging(judge string) Judging { return j.labels.sum(judge) }
+
+// A labelIndex holds the latest label of each cell and axis, and counts all of them.
+type labelIndex struct {
+	byCell                    map[labelKey]labelled
+	labelled, replaced, calls int
+	spent                     amount
+}
+
 type labelKey struct {
-	cell.Key
+	Key
 	axis string
 }
 
 type labelled struct {
-	latest cell.Label // an empty one takes the place of no other
+	latest Label // an empty one takes the place of no other
 	calls  int
 }
 
-func (j *Journal) indexLabel(l cell.Label) {
-	if j.labels == nil {
-		j.labels = map[labelKey]labelled{}
+func (x *labelIndex) add(l Label) {
+	if x.byCell == nil {
+		x.byCell = map[labelKey]labelled{}
 	}
-	key, sum := labelKey{l.Key, l.Axis}, &j.judging
-	was := j.labels[key]
+	key := labelKey{l.Key, l.Axis}
+	found := x.byCell[key]
+	given := l.Label != ""
+	hadOne := found.latest.Label != ""
+	sameQuestion := found.latest.Cell == l.Cell && found.latest.Rubric == l.Rubric
 	switch {
-	case l.Label == "":
-	case was.latest.Label == "":
-		sum.Labels++
-	case was.latest.Cell == l.Cell && was.latest.Rubric == l.Rubric:
-		sum.Replaced++
+	case given && !hadOne:
+		x.labelled++
+	case given && sameQuestion:
+		x.replaced++
 	}
-	if l.Label != "" || was.latest.Label == "" {
-		was.latest = l
+	if given || !hadOne {
+		found.latest = l
 	}
-	was.calls += l.Calls
-	j.labels[key] = was
+	found.calls += l.Calls
+	x.byCell[key] = found
 
-	spent := l.Plus(chat.Usage{Tokens: sum.Tokens, Cost: sum.Cost})
-	sum.Calls, sum.Tokens, sum.Cost = sum.Calls+l.Calls, spent.Tokens, spent.Cost
+	x.calls += l.Calls
+	x.spent.add(l.Usage)
 }
 
-// AddLabel appends a label, or a judge's failure to give one.
-func (j *Journal) AddLabel(l cell.Label) error { return j.add(line{Label: &l}) }
-
-// Label returns the latest label of a cell on an axis, which may be empty or
-// stale, and the calls that a judge has had about it.
-func (j *Journal) Label(key cell.Key, axis string) (latest cell.Label, calls int) {
-	l := j.labels[labelKey{key, axis}]
-	return l.latest, l.calls
-}
-
-// Judging sums up the labels. Self and Served speak of those now in force by one judge.
-func (j *Journal) Judging(judge string) Judging {
-	sum := j.judging
-	for _, l := range j.labels {
-		if l := l.latest; l.Label != "" && l.Judge == judge {
-			if sum.Self = sum.Self || l.Self; l.Served != "" && !slices.Contains(sum.Served, l.Served) {
-				sum.Served = append(sum.Served, l.Served)
-			}
+func (x *labelIndex) sum(judge string) Judging {
+	sum := Judging{
+		Labels:   x.labelled,
+		Replaced: x.replaced,
+		Calls:    x.calls,
+		Tokens:   x.spent.tokens.value(),
+		Cost:     x.spent.cost.value(),
+	}
+	for _, found := range x.byCell {
+		l := found.latest
+		if l.Label == "" || l.Judge != judge {
+			continue
+		}
+		sum.Self = sum.Self || l.Self
+		if l.Served != "" && !slices.Contains(sum.Served, l.Served) {
+			sum.Served = append(sum.Served, l.Served)
 		}
 	}
 	slices.Sort(sum.Served)

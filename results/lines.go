@@ -3,8 +3,6 @@ package results
 import (
 	"time"
 
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -12,27 +10,27 @@ import (
 
 // A Header is a journal's first line: what was settled before any cell.
 type Header struct {
-	Format int                    `json:"format"`
-	ID     string                 `json:"id"` // random: tells this journal from another of the same run
-	Arms   []Arm                  `json:"arms"`
-	Tried  string                 `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
-	Order  string                 `json:"order,omitempty"` // the lock's, which shuffles the units
-	Looks  int                    `json:"looks,omitempty"` // likewise, if it has several
-	Tools  map[string][]chat.Tool `json:"tools,omitempty"` // by scene, of the worlds
-	Seen   int                    `json:"seen,omitempty"`  // cases whose results were known
-	Kept   bool                   `json:"kept,omitempty"`  // its cells count what compress kept
+	Format int               `json:"format"`
+	ID     string            `json:"id"` // random: tells this journal from another of the same run
+	Arms   []Arm             `json:"arms"`
+	Tried  string            `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
+	Order  string            `json:"order,omitempty"` // the lock's, which shuffles the units
+	Looks  int               `json:"looks,omitempty"` // likewise, if it has several
+	Tools  map[string][]Tool `json:"tools,omitempty"` // by scene, of the worlds
+	Seen   int               `json:"seen,omitempty"`  // cases whose results were known
+	Kept   bool              `json:"kept,omitempty"`  // its cells count what compress kept
 }
 
 // An Arm is how a journal knows an arm.
 type Arm struct {
-	Name     string         `json:"name"`
-	Hash     string         `json:"hash"`
-	Frame    string         `json:"frame,omitempty"`    // the hash of all but its system text
-	Kind     string         `json:"kind,omitempty"`     // model, command, reporting or recorded
-	Preamble []chat.Message `json:"preamble,omitempty"` // its system text and examples
-	Model    string         `json:"model,omitempty"`    // its name in the spec
-	Piece    string         `json:"piece,omitempty"`    // the name that its piece gave itself
-	Origin   *Origin        `json:"origin,omitempty"`
+	Name     string    `json:"name"`
+	Hash     string    `json:"hash"`
+	Frame    string    `json:"frame,omitempty"`    // the hash of all but its system text
+	Kind     string    `json:"kind,omitempty"`     // model, command, reporting or recorded
+	Preamble []Message `json:"preamble,omitempty"` // its system text and examples
+	Model    string    `json:"model,omitempty"`    // its name in the spec
+	Piece    string    `json:"piece,omitempty"`    // the name that its piece gave itself
+	Origin   *Origin   `json:"origin,omitempty"`
 }
 
 // An Origin is what the results of a recorded arm say of themselves.
@@ -62,25 +60,26 @@ type Mark struct {
 // A line has one of its fields set.
 type line struct {
 	Header *Header         `json:"header,omitempty"`
-	Play   *cell.Play      `json:"play,omitempty"`
+	Play   *Play           `json:"play,omitempty"`
 	Scored *scored         `json:"scored,omitempty"`
-	Label  *cell.Label     `json:"label,omitempty"`
+	Label  *Label          `json:"label,omitempty"`
 	Look   *Look           `json:"look,omitempty"`
 	Green  []string        `json:"green,omitempty"`
-	Doubt  []cell.Key      `json:"doubt,omitempty"`
+	Doubt  []Key           `json:"doubt,omitempty"`
 	Spent  []spending      `json:"spent,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`
 }
 
 // A spending is what an arm paid for plays that the journal does not keep.
 type spending struct {
-	Arm   string `json:"arm"`
-	Plays int    `json:"plays,omitempty"` // one if it is left out
-	Calls int    `json:"calls"`
-	chat.Usage
+	Arm    string   `json:"arm"`
+	Plays  int      `json:"plays,omitempty"` // one if it is left out
+	Calls  int      `json:"calls"`
+	Tokens *float64 `json:"tokens,omitempty"`
+	Cost   *float64 `json:"cost,omitempty"`
 }
 
 type scored struct {
-	cell.Key
-	Scores []cell.Score `json:"scores"`
+	Key
+	Scores []Score `json:"scores"`
 }

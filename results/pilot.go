@@ -24,34 +24,62 @@ type Pilot struct {
 // WritePilot saves a pilot run's scores at path, in the columns of scores.arrow.
 // scenes is a hash of what it played.
 func WritePilot(path string, j *Journal, record *Record, scenes string) error {
-	meta := map[string]string{"arm": j.Header.Arms[0].Hash, "scenes": scenes, "stamps": strings.Join(record.Stamps, " ")}
-	return writeTable(path, scoreColumns, meta, cellFile{rows: scoreRows}.fill(j, record))
+	if record == nil {
+		return noRecord(path)
+	}
+	if j == nil || j.Header == nil || len(j.Header.Arms) == 0 {
+		return fault.At(text.Path(path), "cannot be made from a run that has not started").
+			Hint("give the journal of a run with an arm and a done cell")
+	}
+	meta := map[string]string{
+		"arm":    j.Header.Arms[0].Hash,
+		"scenes": scenes,
+		"stamps": strings.Join(record.Stamps, " "),
+	}
+	return arrowfile.Write(path, Format, scoresFile.columns, meta, func(add addRow) error {
+		return eachRow(j, record, []cellFile{scoresFile}, []addRow{add})
+	})
 }
 
 // ReadPilot reads what [WritePilot] wrote.
 func ReadPilot(path string) (*Pilot, error) {
 	const hint = "restore it from git, or make one with masterwork band"
-	p, index := &Pilot{Repeats: map[string][][]float64{}}, map[[3]string]int{}
+	type caseAxis struct{ scene, caseID, axis string }
+	repeats := map[string][][]float64{}
+	positions := map[caseAxis]int{} // among the repeats of the axis
 	meta, err := arrowfile.Each(path, Format, hint, func(r arrowfile.Row) {
-		axis, value := r.Words("axis"), r.Number("value")
+		value := r.Number("value")
 		if value == nil {
 			return
 		}
-		key := [3]string{r.Words("scene"), r.Words("case_id"), axis}
-		if _, known := index[key]; !known {
-			index[key], p.Repeats[axis] = len(p.Repeats[axis]), append(p.Repeats[axis], nil)
+		axis := r.Words("axis")
+		key := caseAxis{r.Words("scene"), r.Words("case_id"), axis}
+		at, known := positions[key]
+		if !known {
+			at = len(repeats[axis])
+			positions[key] = at
+			repeats[axis] = append(repeats[axis], nil)
 		}
-		p.Repeats[axis][index[key]] = append(p.Repeats[axis][index[key]], *value)
+		repeats[axis][at] = append(repeats[axis][at], *value)
 	})
 	if err != nil {
 		return nil, err
-	} else if meta["arm"] == "" {
+	}
+	if meta["arm"] == "" {
 		return nil, fault.At(text.Path(path), "is not a pilot").Hint(hint)
 	}
-	for axis, cases := range p.Repeats {
-		p.Repeats[axis] = slices.DeleteFunc(cases, func(scores []float64) bool { return len(scores) < 2 })
+	for axis, cases := range repeats {
+		repeats[axis] = slices.DeleteFunc(cases, func(scores []float64) bool { return len(scores) < 2 })
 	}
 	data, err := os.ReadFile(path)
-	p.Hash, p.Arm, p.Scenes, p.Stamps = seal.Hash(string(data)), meta["arm"], meta["scenes"], strings.Fields(meta["stamps"])
-	return p, err
+	if err != nil {
+		return nil, err
+	}
+	return &Pilot{
+		Hash:    seal.Hash(string(data)),
+		Arm:     meta["arm"],
+		Scenes:  meta["scenes"],
+		Stamps:  strings.Fields(meta["stamps"]),
+		Repeats: repeats,
+	}, nil
 }

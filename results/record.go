@@ -159,7 +159,8 @@ func (r Row) MarshalJSON() ([]byte, error) {
 func ReadRecord(dir string) (*Record, error) {
 	path := filepath.Join(dir, recordFile)
 	if !disk.Exists(path) {
-		return nil, fault.At(text.Path(dir), "is not the folder of a run that has ended").Hint("give the folder that masterwork run printed, such as runs/NAME-ID")
+		return nil, fault.At(text.Path(dir), "is not the folder of a run that has ended").
+			Hint("give the folder that masterwork run printed, such as runs/NAME-ID")
 	}
 	r := &Record{}
 	return r, disk.ReadJSON(path, Format, r)

@@ -3,10 +3,25 @@ package results
 import (
 	"maps"
 	"slices"
-
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
+	"strings"
 )
+
+// Spent is what is known of all that the run has paid for, lost cells and labels too.
+func (j *Journal) Spent() Expense { return j.accounts.spent.expense() }
+
+// Usage is what each arm took, over every play that the journal ever held.
+// A recorded play counts if it is done, though this run did not pay for it.
+func (j *Journal) Usage() map[string]Usage { return j.accounts.usage() }
+
+// AddSpent notes what a play took that is not kept, such as one that was interrupted.
+// It does nothing if the play took nothing.
+func (j *Journal) AddSpent(play Play) error {
+	if !paidFor(&play) {
+		return nil
+	}
+	s := spending{Arm: play.Arm, Calls: callsOf(&play), Tokens: play.Tokens, Cost: play.Cost}
+	return j.Add(entryOf(line{Spent: []spending{s}}))
+}
 
 // A total is a sum that is unknown until something is added to it.
 type total struct {
@@ -28,16 +43,16 @@ func (t total) value() *float64 {
 	return new(t.sum)
 }
 
-// An amount sums usages without allocating, as a journal may hold millions.
+// An amount sums expenses without allocating, as a journal may hold millions.
 type amount struct{ tokens, cost total }
 
-func (a *amount) add(u chat.Usage) {
+func (a *amount) add(u Expense) {
 	a.tokens.add(u.Tokens)
 	a.cost.add(u.Cost)
 }
 
-func (a *amount) usage() chat.Usage {
-	return chat.Usage{Tokens: a.tokens.value(), Cost: a.cost.value()}
+func (a *amount) expense() Expense {
+	return Expense{Tokens: a.tokens.value(), Cost: a.cost.value()}
 }
 
 // An account is what one arm's plays took.
@@ -59,13 +74,13 @@ func (a *accounts) of(arm string) *account {
 	found := a.byArm[arm]
 	if found == nil {
 		found = &account{}
-		a.byArm[arm] = found
+		a.byArm[strings.Clone(arm)] = found // The name may lie in a buffer that is reused.
 	}
 	return found
 }
 
 // addPlay counts a play. done says whether it is now its cell's done play.
-func (a *accounts) addPlay(play *cell.Play, done bool) {
+func (a *accounts) addPlay(play *Play, done bool) {
 	if !play.Recorded {
 		a.spent.add(play.Usage)
 	}
@@ -84,9 +99,10 @@ func (a *accounts) addPlay(play *cell.Play, done bool) {
 
 // addSpending counts plays that the journal does not keep.
 func (a *accounts) addSpending(s spending) {
-	a.spent.add(s.Usage)
+	took := Expense{Tokens: s.Tokens, Cost: s.Cost}
+	a.spent.add(took)
 	arm := a.of(s.Arm)
-	arm.add(s.Usage)
+	arm.add(took)
 	arm.calls += s.Calls
 	arm.unfinished += max(s.Plays, 1)
 }
@@ -119,20 +135,26 @@ func (a *accounts) unfinished() []spending {
 	var all []spending
 	for _, name := range slices.Sorted(maps.Keys(a.byArm)) {
 		arm := a.byArm[name]
-		all = append(all, spending{Arm: name, Plays: arm.unfinished, Calls: arm.calls, Usage: arm.usage()})
+		all = append(all, spending{
+			Arm:    name,
+			Plays:  arm.unfinished,
+			Calls:  arm.calls,
+			Tokens: arm.tokens.value(),
+			Cost:   arm.cost.value(),
+		})
 	}
 	return all
 }
 
 // paidFor reports whether a play took tokens or money from this run.
-func paidFor(play *cell.Play) bool {
+func paidFor(play *Play) bool {
 	tookTokens := play.Tokens != nil && *play.Tokens > 0
 	tookMoney := play.Cost != nil && *play.Cost > 0
 	return !play.Recorded && (tookTokens || tookMoney)
 }
 
 // callsOf counts a play's calls. Only a world or a harness takes more than one.
-func callsOf(play *cell.Play) int {
+func callsOf(play *Play) int {
 	if play.Ending == "" && play.Asides == nil {
 		return 1
 	}

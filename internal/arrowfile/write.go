@@ -14,7 +14,9 @@ import (
 )
 
 // Write streams the rows that fill gives into an Arrow IPC file.
-func Write[T any](path string, format int, columns []Column[T], meta map[string]string, fill func(add func(*T) error) error) error {
+func Write[T any](
+	path string, format int, columns []Column[T], meta map[string]string, fill func(add func(*T) error) error,
+) error {
 	const batchBytes = 2 << 20 // memory stays flat however large the run
 	var fields []arrow.Field
 	for _, c := range columns {
@@ -29,10 +31,12 @@ func Write[T any](path string, format int, columns []Column[T], meta map[string]
 		if err != nil {
 			return err
 		}
-		vectors, bytes := make([]vector, len(columns)), 0
+		vectors := make([]vector, len(columns))
+		bytes := 0
 		flush := func() error {
 			rows := vectors[0].rows
-			if bytes = 0; rows == 0 {
+			bytes = 0
+			if rows == 0 {
 				return nil
 			}
 			var arrays []arrow.Array

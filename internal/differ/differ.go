@@ -27,24 +27,15 @@ func plain(v any) (decoded any) {
 	return decoded
 }
 
-func walk(field string, found, expected any, except []string) (all []Difference) {
+func walk(field string, found, expected any, except []string) []Difference {
 	switch f := found.(type) {
 	case map[string]any:
 		if e, ok := expected.(map[string]any); ok {
-			names := slices.AppendSeq(slices.Collect(maps.Keys(f)), maps.Keys(e))
-			for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-				if !slices.Contains(except, name) {
-					all = append(all, walk(strings.TrimPrefix(field+"."+name, "."), f[name], e[name], except)...)
-				}
-			}
-			return all
+			return walkObjects(field, f, e, except)
 		}
 	case []any:
 		if e, ok := expected.([]any); ok && len(e) == len(f) {
-			for i := range f {
-				all = append(all, walk(fmt.Sprintf("%s[%d]", field, i), f[i], e[i], except)...)
-			}
-			return all
+			return walkLists(field, f, e, except)
 		}
 	case float64:
 		if e, ok := expected.(float64); ok && math.Abs(f-e) <= 1e-12+1e-7*math.Abs(e) {
@@ -56,6 +47,26 @@ func walk(field string, found, expected any, except []string) (all []Difference)
 		}
 	}
 	return []Difference{{field, spell(found), spell(expected)}}
+}
+
+func walkObjects(field string, found, expected map[string]any, except []string) (all []Difference) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(found)), maps.Keys(expected))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if slices.Contains(except, name) {
+			continue
+		}
+		inner := strings.TrimPrefix(field+"."+name, ".")
+		all = append(all, walk(inner, found[name], expected[name], except)...)
+	}
+	return all
+}
+
+func walkLists(field string, found, expected []any, except []string) (all []Difference) {
+	for i := range found {
+		all = append(all, walk(fmt.Sprintf("%s[%d]", field, i), found[i], expected[i], except)...)
+	}
+	return all
 }
 
 func spell(v any) string {

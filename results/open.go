@@ -1,0 +1,102 @@
+package results
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/segmentio/encoding/json"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+const journalFile = "journal.jsonl"
+
+// OpenJournal reads the journal in dir and keeps other processes from it. If
+// there is none it creates nothing, and the journal is empty.
+func OpenJournal(dir string) (*Journal, error) {
+	return openJournal(lineFile{path: filepath.Join(dir, journalFile)}, Format)
+}
+
+// ReadJournal reads the journal in dir with no lock and no write, so the folder may be
+// read-only and the run may still be playing. It holds the lines that were whole when it was
+// called, and cannot be added to. If there is no journal it is empty.
+func ReadJournal(dir string) (*Journal, error) {
+	return openJournal(lineFile{path: filepath.Join(dir, journalFile), readOnly: true}, Format)
+}
+
+// openJournal accepts every format from 1 to newest.
+func openJournal(file lineFile, newest int) (*Journal, error) {
+	j := &Journal{file: file}
+	if !disk.Exists(file.path) {
+		return j, nil
+	}
+	if err := load(j, newest); err != nil {
+		return nil, errors.Join(err, j.Close())
+	}
+	return j, nil
+}
+
+// load opens a journal's file and indexes its lines.
+func load(j *Journal, newest int) error {
+	if err := j.file.open(); err != nil {
+		return err
+	}
+	var decoder lineDecoder
+	number := 0
+	return j.file.scan(func(raw []byte, at int64, last bool) error {
+		number++
+		first := number == 1
+		l, err := decoder.decode(raw)
+		damaged := err != nil || first != (l.Header != nil)
+		switch {
+		case damaged && last:
+			return errTorn
+		case damaged:
+			return fault.Altered(fmt.Sprintf("%s:%d", text.Path(j.file.path), number), "the journal is damaged").
+				Hint("restore it from a copy, or cut it off before this line to keep the cells above")
+		case first && (l.Header.Format < 1 || l.Header.Format > newest):
+			return fault.Newer(text.Path(j.file.path), l.Header.Format, newest)
+		}
+		j.index(l, at, len(raw))
+		return nil
+	})
+}
+
+// A lineDecoder reuses its memory for plays and scores, which are nearly all of a journal.
+// The index keeps no part of either.
+type lineDecoder struct {
+	line   line
+	play   Play
+	scored scored
+}
+
+// decode returns a line that is valid until the next call, and for as long as raw is.
+func (d *lineDecoder) decode(raw []byte) (*line, error) {
+	clear(d.play.Events)
+	d.play = Play{Events: d.play.Events[:0]}
+	d.scored = scored{Scores: d.scored.Scores[:0]}
+	switch {
+	case decodeOnly(raw, `{"play":{`, &d.play):
+		d.line = line{Play: &d.play}
+	case decodeOnly(raw, `{"scored":{`, &d.scored):
+		d.line = line{Scored: &d.scored}
+	default:
+		d.line = line{}
+		return &d.line, json.Unmarshal(raw, &d.line)
+	}
+	return &d.line, nil
+}
+
+// decodeOnly decodes a line that has this start and no second field. The strings stay in raw.
+func decodeOnly(raw []byte, start string, into any) bool {
+	if !bytes.HasPrefix(raw, []byte(start)) {
+		return false
+	}
+	object := raw[len(start)-1:]
+	rest, err := json.Parse(object, into, json.DontCopyString)
+	return err == nil && string(rest) == "}\n"
+}
