@@ -12,6 +12,11 @@ import (
 	"github.com/masterwork/masterwork/runner"
 )
 
+const compareHelp = `Compare pairs recorded results by case id, and shows each difference with its interval. It reads
+Inspect, promptfoo, lm-evaluation-harness, journeyman, tau-bench, masterwork's own runs, a JSON map
+of id to result, and CSV, TSV, JSON or JSONL rows with case_id and a column for each axis.
+It is always DIAGNOSTIC, and prints the spec and gate for a test that can decide.`
+
 func compareCommand(t *terminal) *cobra.Command {
 	var opt compare.Options
 	var columns []string
@@ -19,16 +24,14 @@ func compareCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare INCUMBENT CANDIDATE...",
 		Short: "Compare results that another tool, or an earlier run, recorded",
-		Long: "Compare pairs recorded results by case id, and shows each difference with its interval. It reads\n" +
-			"Inspect, promptfoo, lm-evaluation-harness, journeyman, tau-bench, masterwork's own runs, a JSON map\n" +
-			"of id to result, and CSV, TSV, JSON or JSONL rows with case_id and a column for each axis.\n" +
-			"It is always DIAGNOSTIC, and prints the spec and gate for a test that can decide.",
+		Long:  compareHelp,
 		Example: "  masterwork compare old.eval new.eval\n" +
 			"  masterwork compare old.csv new.csv --column case_id=task --scorer passed\n" +
 			"  masterwork compare output.json --arm '#1' --arm '#2'",
 		Args: takes(1, math.MaxInt),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
-			if opt.Columns, err = columnPairs(columns); err != nil {
+			opt.Columns, err = columnPairs(columns)
+			if err != nil {
 				return err
 			}
 			result, err := compare.Files(args, opt)
@@ -40,8 +43,10 @@ func compareCommand(t *terminal) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&opt.Arms, "arm", nil, "read the arm of this `NAME`; give it once, or once for each file")
-	flags.StringArrayVar(&opt.Scorers, "scorer", nil, "compare only the score of this `NAME`; give it once, or once for each file")
-	flags.StringArrayVar(&columns, "column", nil, "`OURS=THEIRS`: a table's own name for case_id, seed, arm, question, error or an axis")
+	flags.StringArrayVar(&opt.Scorers, "scorer", nil,
+		"compare only the score of this `NAME`; give it once, or once for each file")
+	flags.StringArrayVar(&columns, "column", nil,
+		"`OURS=THEIRS`: a table's own name for case_id, seed, arm, question, error or an axis")
 	flags.BoolVar(&asJSON, "json", false, "print the record as JSON")
 	outFlag(cmd, &opt.Out)
 	return cmd
@@ -53,8 +58,10 @@ func columnPairs(flags []string) (map[string]string, error) {
 		ours, theirs, _ := strings.Cut(flag, "=")
 		if ours == "" || theirs == "" {
 			return nil, fault.At("--column", "%q is not OURS=THEIRS", flag).Hint("for example, --column case_id=task")
-		} else if columns[ours] != "" {
-			return nil, fault.At("--column", "%s is given twice", ours).Hint("give it once; a file without that column may use the name %s", ours)
+		}
+		if columns[ours] != "" {
+			return nil, fault.At("--column", "%s is given twice", ours).
+				Hint("give it once; a file without that column may use the name %s", ours)
 		}
 		columns[ours] = theirs
 	}
@@ -70,22 +77,28 @@ func (t *terminal) compared(r *compare.Result, asJSON bool) error {
 	}
 	var sources [][]string
 	for _, a := range r.Arms {
-		about := a.Format
-		if name := a.Select.Arm; name != "" && name != a.Model {
-			about += ", arm " + name
-		}
-		if a.Model != "" {
-			about += ", " + a.Model
-		}
-		sources = append(sources, []string{a.Name + ":", text.Path(a.Path), "(" + text.Squeeze(strings.Join(append([]string{about}, a.Stamps...), ", ")) + ")"})
+		sources = append(sources, []string{a.Name + ":", text.Path(a.Path), "(" + aboutSource(a) + ")"})
 	}
 	t.table(sources)
 	t.printf("\n")
 	if err := t.result(&runner.Result{Record: r.Record.Record, Dir: r.Dir}, false); err != nil {
 		return err
 	}
-	t.printf("\nFor a real test, save these two files here and run: %s\n", text.Command("freeze", compare.SpecFile))
-	t.printf("Then make new results for every arm, point recorded at them, and run: %s\n", text.Command("run", compare.SpecFile))
+	freeze, run := text.Command("freeze", compare.SpecFile), text.Command("run", compare.SpecFile)
+	t.printf("\nFor a real test, save these two files here and run: %s\n", freeze)
+	t.printf("Then make new results for every arm, point recorded at them, and run: %s\n", run)
 	t.printf("\n// %s\n%s\n// %s\n%s", compare.SpecFile, r.Spec, compare.GateFile, r.Gate)
 	return nil
+}
+
+// aboutSource gives a source's format, arm, model and stamps.
+func aboutSource(a *compare.Arm) string {
+	about := []string{a.Format}
+	if name := a.Select.Arm; name != "" && name != a.Model {
+		about = append(about, "arm "+name)
+	}
+	if a.Model != "" {
+		about = append(about, a.Model)
+	}
+	return text.Squeeze(strings.Join(append(about, a.Stamps...), ", "))
 }

@@ -29,7 +29,8 @@ var labels = strings.Fields(`id index unnamed:_0 run epoch trial repeat date tim
 // A layout gives the table's own name for each role that it has, and each axis.
 type layout struct {
 	roles, axes map[string]string
-	last        string // the place of the last row
+	axisNames   []string // in order
+	last        string   // the place of the last row
 }
 
 func (s Select) column(ours string) string { return cmp.Or(s.Columns[ours], ours) }
@@ -39,61 +40,89 @@ func named(columns []string, name string) string {
 	if slices.Contains(columns, name) {
 		return name
 	}
-	if i := slices.IndexFunc(columns, func(c string) bool { return table.Plain(c) == table.Plain(name) }); i >= 0 {
+	alike := func(column string) bool { return table.Plain(column) == table.Plain(name) }
+	if i := slices.IndexFunc(columns, alike); i >= 0 {
 		return columns[i]
 	}
 	return ""
 }
 
 func (r *reading) layout(rows []table.Row) (*layout, error) {
-	scored := map[string]bool{} // by column: whether any value reads as a score
-	for _, row := range rows {
-		for column, value := range row.Values {
-			if !scored[column] {
-				_, known := number(value)
-				scored[column] = known || oneGroup.MatchString(tidy(spell(value)))
-			}
-		}
-	}
+	scored := scoredColumns(rows)
 	columns := slices.Sorted(maps.Keys(scored))
 	l := &layout{roles: map[string]string{}, axes: map[string]string{}, last: rows[len(rows)-1].Place}
 	for _, ours := range slices.Concat(roles, slices.Sorted(maps.Keys(r.sel.Columns))) {
-		theirs := named(columns, r.sel.column(ours))
-		_, chosen := r.sel.Columns[ours]
-		if chosen && theirs != "" {
-			r.Select.Columns[ours] = theirs
-		} else if chosen && r.sel.Shared {
-			theirs = named(columns, ours)
-		}
-		switch {
-		case theirs == "" && chosen:
-			return nil, fault.At(r.name, "has no column %q", r.sel.column(ours)).Hint("%s", text.Suggest(r.sel.column(ours), columns))
-		case theirs == "" && ours == caseColumn:
-			return nil, fault.At(r.name, "has no case_id column, and rows are never paired by their order").
-				Hint("name the ids with --column case_id=NAME (in a spec, select.columns); the choices are %s", text.List(columns, 30))
-		case !slices.Contains(roles, ours):
-			l.axes[ours] = theirs
-		case chosen || !slices.Contains(slices.Collect(maps.Values(r.sel.Columns)), theirs):
-			l.roles[ours] = theirs
+		if err := r.findColumn(l, columns, ours); err != nil {
+			return nil, err
 		}
 	}
-	// Under error, numbers may be a measurement as well as a failure.
-	if _, chosen := r.sel.Columns[errorColumn]; !chosen && slices.ContainsFunc(rows, func(row table.Row) bool {
-		x, known := number(row.Values[l.roles[errorColumn]])
-		return known && x != 0 && x != 1 && x < 100
-	}) {
+	if _, chosen := r.sel.Columns[errorColumn]; !chosen && measuresError(rows, l.roles[errorColumn]) {
 		delete(l.roles, errorColumn)
 	}
 	used := slices.Concat(slices.Collect(maps.Values(l.roles)), slices.Collect(maps.Values(l.axes)))
 	rest := slices.DeleteFunc(columns, func(c string) bool { return slices.Contains(used, c) })
-	return l, r.chooseAxes(l, rest, scored)
+	if err := r.chooseAxes(l, rest, scored); err != nil {
+		return nil, err
+	}
+	l.axisNames = slices.Sorted(maps.Keys(l.axes))
+	return l, nil
+}
+
+// scoredColumns says of each column whether any of its values reads as a score.
+func scoredColumns(rows []table.Row) map[string]bool {
+	scored := map[string]bool{}
+	for _, row := range rows {
+		for column, value := range row.Values {
+			if !scored[column] {
+				_, known := number(value)
+				s, _ := value.(string)
+				scored[column] = known || oneGroup.MatchString(tidy(s))
+			}
+		}
+	}
+	return scored
+}
+
+// findColumn puts in the layout the table's name for a role, or for an axis that the user named.
+func (r *reading) findColumn(l *layout, columns []string, ours string) error {
+	wanted := r.sel.column(ours)
+	theirs := named(columns, wanted)
+	_, chosen := r.sel.Columns[ours]
+	if chosen && theirs != "" {
+		r.Select.Columns[ours] = theirs
+	} else if chosen && r.sel.Shared {
+		theirs = named(columns, ours)
+	}
+	switch {
+	case theirs == "" && chosen:
+		return fault.At(r.name, "has no column %q", wanted).Hint("%s", text.Suggest(wanted, columns))
+	case theirs == "" && ours == caseColumn:
+		return fault.At(r.name, "has no case_id column, and rows are never paired by their order").
+			Hint("name the ids with --column case_id=NAME (in a spec, select.columns); the choices are %s",
+				text.List(columns, 30))
+	case !slices.Contains(roles, ours):
+		l.axes[ours] = theirs
+	case chosen || !slices.Contains(slices.Collect(maps.Values(r.sel.Columns)), theirs):
+		l.roles[ours] = theirs
+	}
+	return nil
+}
+
+// measuresError reports whether a column named error holds a measurement, and not flags or HTTP statuses.
+func measuresError(rows []table.Row, column string) bool {
+	return slices.ContainsFunc(rows, func(row table.Row) bool {
+		x, known := number(row.Values[column])
+		return known && x != 0 && x != 1 && x < 100
+	})
 }
 
 // chooseAxes settles which of the other columns are scores.
 func (r *reading) chooseAxes(l *layout, rest []string, scored map[string]bool) error {
-	want, mapped := r.sel.Scorer, len(l.axes) > 0
+	want := r.sel.Scorer
+	mapped := len(l.axes) > 0
 	if theirs := cmp.Or(l.axes[want], named(rest, want)); want != "" && theirs != "" {
-		l.axes, r.scorerUsed = map[string]string{want: theirs}, true
+		l.axes = map[string]string{want: theirs}
+		r.scorerUsed = true
 		return nil
 	}
 	var unread []string
@@ -101,7 +130,8 @@ func (r *reading) chooseAxes(l *layout, rest []string, scored map[string]bool) e
 		switch axis := table.Plain(column); {
 		case mapped:
 		case l.axes[axis] != "":
-			return fault.At(r.name, "the columns %q and %q have the same name", l.axes[axis], column).Hint("rename one, or choose with --scorer")
+			return fault.At(r.name, "the columns %q and %q have the same name", l.axes[axis], column).
+				Hint("rename one, or choose with --scorer")
 		case axis == soleAxis || len(rest) == 1 || scored[column] && !slices.Contains(labels, axis):
 			l.axes[axis] = column
 		default:
@@ -110,7 +140,8 @@ func (r *reading) chooseAxes(l *layout, rest []string, scored map[string]bool) e
 	}
 	if len(l.axes) == 0 {
 		return fault.At(r.name, "has no column of scores").
-			Hint("a score is a number, true or false; choose one with --scorer among: %s", cmp.Or(text.List(rest, 30), "(no other column)"))
+			Hint("a score is a number, true or false; choose one with --scorer among: %s",
+				cmp.Or(text.List(rest, 30), "(no other column)"))
 	}
 	if len(unread) > 0 {
 		r.note("not read as scores: %s", text.List(unread, 10))

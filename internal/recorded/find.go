@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -20,26 +19,29 @@ func find(dir string, sel Select) (string, error) {
 	// Tools leave other tables and maps beside their results.
 	found := s.runs
 	if len(found) == 0 {
-		found = s.tables
+		found = slices.DeleteFunc(slices.Clone(s.others), s.lacksRows)
 	}
 	if len(found) == 0 && len(s.others) == 1 {
 		found = s.others // reading it says what is wrong with it
 	}
 	switch len(found) {
 	case 0:
-		return "", fault.At(text.Path(dir), "the folder holds no results that masterwork can read").Hint("name the file itself to see why; docs/compare.md lists the formats")
+		return "", fault.At(text.Path(dir), "the folder holds no results that masterwork can read").
+			Hint("name the file itself to see why; docs/compare.md lists the formats")
 	case 1:
 		return found[0], nil
 	}
 	for i, path := range found {
 		found[i] = text.Path(path)
 	}
-	return "", fault.At(text.Path(dir), "the folder holds %d runs", len(found)).Hint("name one of them: %s", text.List(found, 20))
+	return "", fault.At(text.Path(dir), "the folder holds %d runs", len(found)).
+		Hint("name one of them: %s", text.List(found, 20))
 }
 
+// A search sorts a folder's files into those that a known tool wrote, and others, which may be tables.
 type search struct {
-	sel                  Select
-	runs, tables, others []string
+	sel          Select
+	runs, others []string
 }
 
 func (s *search) walk(dir string) error {
@@ -47,17 +49,24 @@ func (s *search) walk(dir string) error {
 	if err != nil {
 		return err
 	}
-	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") })
+	var folders []string
+	owned := false
 	for _, e := range entries {
-		if !e.IsDir() && s.sort(filepath.Join(dir, e.Name())) {
-			entries = slices.DeleteFunc(slices.Clone(entries), os.DirEntry.IsDir)
+		path := filepath.Join(dir, e.Name())
+		switch {
+		case strings.HasPrefix(e.Name(), "."):
+		case e.IsDir():
+			folders = append(folders, path)
+		case s.sort(path):
+			owned = true
 		}
 	}
-	for _, e := range entries {
-		if e.IsDir() {
-			if err := s.walk(filepath.Join(dir, e.Name())); err != nil {
-				return err
-			}
+	if owned {
+		return nil
+	}
+	for _, folder := range folders {
+		if err := s.walk(folder); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -65,34 +74,32 @@ func (s *search) walk(dir string) error {
 
 // sort puts a file in its list, and reports whether the folders beside it are
 // parts of its run.
-func (s *search) sort(path string) (owner bool) {
+func (s *search) sort(path string) (ownsFolders bool) {
+	if slices.ContainsFunc(formats, func(f format) bool { return f.isLog != nil && f.isLog(path) }) {
+		return false
+	}
 	f, err := open(path, s.sel)
 	if err != nil {
 		s.others = append(s.others, path)
 		return false
 	}
 	format := f.format()
-	switch name := format.name; {
-	case name == plainTable || name == idMap:
-		if r := newReading(f, name); format.read(r) == nil && len(r.Cells) > 0 {
-			s.tables = append(s.tables, path)
-		} else {
-			s.others = append(s.others, path)
-		}
-	case !f.isPart(name):
+	switch {
+	case format.tabular:
+		s.others = append(s.others, path)
+	case format.isPart == nil || !format.isPart(f):
 		s.runs = append(s.runs, path)
 	}
-	return format.name == journeyman || format.name == ownRun
+	return format.ownsFolders
 }
 
-// isPart reports whether another file in the folder stands for this one's run.
-func (f *file) isPart(format string) bool {
-	switch format {
-	case ownRun:
-		return f.container != "" && (filepath.Base(f.path) != scoresFile || disk.Exists(filepath.Join(filepath.Dir(f.path), recordFile)))
-	case lmEval:
-		_, results := lmSiblings(f.path)
-		return f.has("doc_id") && results != ""
+// lacksRows reports whether a file fails to be a table of results.
+func (s *search) lacksRows(path string) bool {
+	f, err := open(path, s.sel)
+	if err != nil {
+		return true
 	}
-	return false
+	format := f.format()
+	r := newReading(f, format.name)
+	return format.read(r) != nil || len(r.Cells) == 0
 }

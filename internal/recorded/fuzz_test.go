@@ -59,14 +59,14 @@ func fuzzFormat(f *testing.F, format string, more []string, files ...string) {
 }
 
 func FuzzTable(f *testing.F) {
-	fuzzFormat(f, plainTable, []string{
+	fuzzFormat(f, tableFormat.name, []string{
 		"```csv\nCase ID;Score\na;0,5\nb;50 %\n```", `{"case_id":"a","score":NaN}` + "\n" + `{"case_id":"b","score":true}`,
 		"case_id,n\na,1.7e308\nb,-1\n", "case_id,seed,n,tokens,seconds\na,1e30,1,1e400,NaN\n",
 	}, "r", "case_id,seed,ok,error\na,1,1,\nb,2,0,late\n")
 }
 
 func FuzzMap(f *testing.F) {
-	fuzzFormat(f, idMap, []string{"// by hand\n" + `{"a":{"score":1},"b":{}}`}, "r", `{"a":0.5,"b":null,"c":true}`)
+	fuzzFormat(f, mapFormat.name, []string{"// by hand\n" + `{"a":{"score":1},"b":{}}`}, "r", `{"a":0.5,"b":null,"c":true}`)
 }
 
 const (
@@ -102,15 +102,15 @@ const (
 )
 
 func FuzzLMEvalSamples(f *testing.F) {
-	fuzzFormat(f, lmEval, nil, lmTotalsName, lmTotals, lmSamplesName, lmSamples)
+	fuzzFormat(f, lmEvalFormat.name, nil, lmTotalsName, lmTotals, lmSamplesName, lmSamples)
 }
 
 func FuzzLMEvalTotals(f *testing.F) {
-	fuzzFormat(f, lmEval, []string{`{"date":1767323045000}`}, lmSamplesName, lmSamples, lmTotalsName, lmTotals)
+	fuzzFormat(f, lmEvalFormat.name, []string{`{"date":1767323045000}`}, lmSamplesName, lmSamples, lmTotalsName, lmTotals)
 }
 
 func FuzzJourneyman(f *testing.F) {
-	fuzzFormat(f, journeyman, nil, "r", `{"schema_version":1,"seal":{"model":"m","seeds":[1,2]},"nonstandard":"x","axes":{"a":{"kind":"counted","per_seed":{"1":0.5,"2":null}}}}`)
+	fuzzFormat(f, journeymanFormat.name, nil, "r", `{"schema_version":1,"seal":{"model":"m","seeds":[1,2]},"nonstandard":"x","axes":{"a":{"kind":"counted","per_seed":{"1":0.5,"2":null}}}}`)
 }
 
 func FuzzTau(f *testing.F) {

@@ -11,6 +11,8 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
+var inspectFormat = format{name: "Inspect", holds: isInspect, read: readInspect}
+
 type inspectLog struct {
 	Status string
 	Eval   struct {
@@ -52,7 +54,7 @@ type inspectSample struct {
 
 func isInspect(f *file) bool {
 	if f.container != zipped {
-		return f.alone && f.has("eval", "plan") || f.alone && f.has("eval", "status")
+		return f.alone && (f.has("eval", "plan") || f.has("eval", "status"))
 	}
 	z, err := openZip(f)
 	if err != nil {
@@ -80,7 +82,8 @@ func readInspect(r *reading) error {
 	if err != nil || len(log.Samples) == 0 {
 		return err
 	}
-	r.Model, r.Started = log.Eval.Model, isoTime(cmp.Or(log.Stats.Started, log.Eval.Created))
+	r.Model = log.Eval.Model
+	r.Started = isoTime(cmp.Or(log.Stats.Started, log.Eval.Created))
 	axes, err := r.inspectAxes(log)
 	if err != nil {
 		return err
@@ -119,7 +122,8 @@ func (s inspectSample) cell(place string, axes map[string]inspectAxis) (Cell, er
 	c := newCell(spell(s.ID), max(s.Epoch, 1))
 	asked := prose(s.Input)
 	c.exchange(asked, s.Output.Completion)
-	c.Question, c.Seconds = fingerprint(asked, s.Target), s.Seconds
+	c.Question = fingerprint(asked, s.Target)
+	c.Seconds = s.Seconds
 	switch {
 	case s.Error != nil:
 		c.Reason = "error: " + text.Head(s.Error.Message, 200)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -42,7 +44,8 @@ func (s inspectScore) value(key string) any {
 
 // graderFailed finds the judge's own fault, which some versions score as incorrect.
 func (s inspectScore) graderFailed() bool {
-	return strings.HasPrefix(s.Explanation, "Grade not found in model output") || s.Reason == "grader_failed" || s.Reason == "scoring_failed"
+	ungraded := strings.HasPrefix(s.Explanation, "Grade not found in model output")
+	return ungraded || s.Reason == "grader_failed" || s.Reason == "scoring_failed"
 }
 
 // inspectAxes chooses among the log's scorers, and finds who judged.
@@ -74,17 +77,18 @@ func (r *reading) inspectAxes(log inspectLog) (map[string]inspectAxis, error) {
 	names, err := r.scorers(slices.Sorted(maps.Keys(axes)))
 	if err != nil {
 		return nil, err
-	} else if len(scorers) > 1 && len(names) > 1 {
+	}
+	if len(scorers) > 1 && len(names) > 1 {
 		return nil, r.rivals(names)
 	}
 	maps.DeleteFunc(axes, func(name string, _ inspectAxis) bool { return !slices.Contains(names, name) })
 	for name, axis := range axes {
 		judges := log.judges(axis.scorer)
 		if len(judges) > 0 || strings.HasPrefix(axis.scorer, "model_graded") {
-			r.axes[name] = verdict.Axis{Kind: judged}
+			r.axes[name] = verdict.Axis{Kind: cell.Judged}
 		}
 		if judges[log.Eval.Model] {
-			r.stamp(SelfJudged)
+			r.stamp(stamp.SelfJudged)
 		}
 	}
 	return axes, nil
@@ -99,7 +103,8 @@ func (log inspectLog) judges(scorer string) map[string]bool {
 		}
 	}
 	for _, s := range log.Samples {
-		spans, stepping := map[string]bool{}, false // older logs have steps, not spans
+		spans := map[string]bool{}
+		stepping := false // older logs have steps, not spans
 		for _, e := range s.Events {
 			// A scorer's span may carry its package's name.
 			own := e.Type == "scorer" && (len(s.Scores) == 1 || strings.HasSuffix("/"+spell(e.Name), "/"+scorer))

@@ -26,7 +26,8 @@ type evalZip struct {
 func openZip(f *file) (*evalZip, error) {
 	archive, err := zip.OpenReader(f.path)
 	if err != nil {
-		return nil, fault.At(f.name, "the archive is damaged: %v", err).Hint("it may have been cut short; copy it again once the run has ended")
+		return nil, fault.At(f.name, "the archive is damaged: %v", err).
+			Hint("it may have been cut short; copy it again once the run has ended")
 	}
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	z := &evalZip{ReadCloser: archive, name: f.name, members: map[string]*zip.File{}}
@@ -49,7 +50,8 @@ func (z *evalZip) header() string {
 func (z *evalZip) decode(name string, into any) error {
 	place := z.name + ": " + name
 	if z.members[name].UncompressedSize64 > limit.CasesFile {
-		return fault.At(place, "is larger than the limit of %s", limit.Size(limit.CasesFile)).Hint("export the scores as a table")
+		return fault.At(place, "is larger than the limit of %s", limit.Size(limit.CasesFile)).
+			Hint("export the scores as a table")
 	}
 	var content strings.Builder
 	in, err := z.members[name].Open()
@@ -67,7 +69,8 @@ func (z *evalZip) decode(name string, into any) error {
 // the chunked layout samples/NAME/sample.json, with its events beside it.
 func (z *evalZip) log() (log inspectLog, err error) {
 	if z.header() == "" {
-		return log, fault.At(z.name, "is an archive, and not an Inspect log").Hint("unpack an archive, and export a spreadsheet as CSV")
+		return log, fault.At(z.name, "is an archive, and not an Inspect log").
+			Hint("unpack an archive, and export a spreadsheet as CSV")
 	}
 	if err := z.decode(z.header(), &log); err != nil {
 		return log, err

@@ -15,9 +15,12 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
+
+var journeymanFormat = format{name: "journeyman", holds: isJourneyman, read: readJourneyman, ownsFolders: true}
 
 // In a journeymanReport each of the benchmark's axes is one of our cases.
 type journeymanReport struct {
@@ -55,13 +58,14 @@ func readJourneyman(r *reading) error {
 	if report.Version > 1 {
 		return fault.Newer(r.name, report.Version, 1)
 	}
-	r.Model, r.Test = report.Seal.Model, fingerprint(report.Seal.Bench, report.Seal.Scenes)
+	r.Model = report.Seal.Model
+	r.Test = fingerprint(report.Seal.Bench, report.Seal.Scenes)
 	r.Started = journeymanStart(filepath.Dir(r.path))
 	if report.SelfJudged {
-		r.stamp(SelfJudged)
+		r.stamp(stamp.SelfJudged)
 	}
 	if why := spell(report.Nonstandard); why != "" && why != "false" {
-		r.stamp(Nonstandard)
+		r.stamp(stamp.Nonstandard)
 		r.note("journeyman calls the run nonstandard: %s", why)
 	}
 	if report.Invalid > 0 {
@@ -70,17 +74,22 @@ func readJourneyman(r *reading) error {
 	if err := r.journeymanFaults(report); err != nil {
 		return err
 	}
+	return r.journeymanCells(report)
+}
+
+func (r *reading) journeymanCells(report journeymanReport) error {
 	kind := cell.Counted
 	for _, name := range slices.Sorted(maps.Keys(report.Axes)) {
 		axis := report.Axes[name]
 		if axis.Kind != cell.Counted {
-			kind = judged // as is one too old to say
+			kind = cell.Judged // as is one too old to say
 		}
 		for _, seed := range slices.Sorted(maps.Keys(axis.PerSeed)) {
 			place := r.name + ": axes." + name + ".per_seed." + seed
 			n, err := strconv.Atoi(seed)
 			if err != nil {
-				return fault.At(place, "the seed is not a whole number").Hint("write the report again with journeyman report")
+				return fault.At(place, "the seed is not a whole number").
+					Hint("write the report again with journeyman report")
 			}
 			c := newCell(name, n)
 			if _, faulty := r.places[c.Key]; faulty {
@@ -106,7 +115,8 @@ func (r *reading) journeymanFaults(report journeymanReport) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		r.note("with no cells/ beside the report, a judge's unparsable reply cannot be told from a score of 0")
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	var cells []journeymanCell
@@ -120,7 +130,8 @@ func (r *reading) journeymanFaults(report journeymanReport) error {
 			return err
 		}
 		cells = append(cells, c)
-		feeds[c.Scene] = slices.AppendSeq(slices.AppendSeq(feeds[c.Scene], maps.Keys(c.Verdicts)), maps.Keys(c.Counted))
+		feeds[c.Scene] = slices.AppendSeq(feeds[c.Scene], maps.Keys(c.Verdicts))
+		feeds[c.Scene] = slices.AppendSeq(feeds[c.Scene], maps.Keys(c.Counted))
 	}
 	for _, c := range cells {
 		for _, axis := range feeds[c.Scene] {

@@ -14,6 +14,8 @@ import (
 	"github.com/masterwork/masterwork/seal"
 )
 
+var pythonWords = map[string]string{"NaN": "null", "Infinity": `"Infinity"`, "-Infinity": `"-Infinity"`}
+
 // strictJSON mends the words that Python writes and JSON lacks. NaN is an
 // absent value. Infinity becomes text, and so is refused as a score.
 func strictJSON(content string) string {
@@ -29,10 +31,10 @@ func strictJSON(content string) string {
 		case quoted && c == '\\':
 			i++
 		case !quoted && (c == 'N' || c == 'I' || c == '-'):
-			for _, swap := range [][2]string{{"NaN", "null"}, {"Infinity", `"Infinity"`}, {"-Infinity", `"-Infinity"`}} {
-				if strings.HasPrefix(content[i:], swap[0]) {
-					out.WriteString(content[done:i] + swap[1])
-					done = i + len(swap[0])
+			for python, strict := range pythonWords {
+				if strings.HasPrefix(content[i:], python) {
+					out.WriteString(content[done:i] + strict)
+					done = i + len(python)
 					i = done - 1
 					break
 				}
@@ -50,9 +52,11 @@ func decode(place, content string, into any) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fault.At(place, "%s holds a JSON %s, which this format never has there", wrong.Field, wrong.Value).
 			Hint("restore the file, or export the results as a table with case_id and a column for each axis")
-	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fault.At(place, "the file ends too soon").Hint("it may have been cut short; save it again")
-	} else if err != nil {
+	}
+	if err != nil {
 		return fault.At(place, "not valid JSON: %v", err).Hint("restore the file from the tool that wrote it")
 	}
 	return nil
@@ -74,6 +78,10 @@ func spell(value any) string {
 		return ""
 	case string:
 		return v
+	case json.Number:
+		if !strings.ContainsAny(string(v), ".eE") {
+			return string(v) // a whole number has one spelling
+		}
 	}
 	data, _ := json.Marshal(value) // what was decoded encodes
 	return seal.Canonical(data)

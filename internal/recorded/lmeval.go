@@ -15,6 +15,8 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
+var lmEvalFormat = format{name: "lm-evaluation-harness", holds: isLMEval, read: readLMEval, isPart: isLMEvalPart}
+
 type lmResults struct {
 	Model  string `json:"model_name"`
 	Date   float64
@@ -32,7 +34,15 @@ type lmRow struct {
 var lmName = regexp.MustCompile(`^(?:samples_(.+)|results)_(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl?$`)
 
 func isLMEval(f *file) bool {
-	return f.alone && f.has("results", "configs") || !f.isRow() && (f.has("doc_id", "metrics") || f.has("doc_id", "filtered_resps"))
+	totals := f.alone && f.has("results", "configs")
+	samples := f.has("doc_id", "metrics") || f.has("doc_id", "filtered_resps")
+	return totals || samples && !f.isRow()
+}
+
+// isLMEvalPart is true of samples that have their results file beside them.
+func isLMEvalPart(f *file) bool {
+	_, results := lmSiblings(f.path)
+	return f.has("doc_id") && results != ""
 }
 
 // lmSiblings returns the task in a file's name, and the results file of its time.
@@ -41,7 +51,8 @@ func lmSiblings(path string) (task, results string) {
 	if name == nil {
 		return "", ""
 	}
-	if results = filepath.Join(filepath.Dir(path), "results_"+name[2]+".json"); !disk.Exists(results) {
+	results = filepath.Join(filepath.Dir(path), "results_"+name[2]+".json")
+	if !disk.Exists(results) {
 		results = ""
 	}
 	return name[1], results
@@ -52,33 +63,23 @@ func readLMEval(r *reading) error {
 	if err != nil {
 		return err
 	}
-	r.Model, r.Started = totals.Model, unixTime(totals.Date)
-	if rows, err = r.lmChoose(rows); err != nil {
+	r.Model = totals.Model
+	r.Started = unixTime(totals.Date)
+	rows, err = r.lmChoose(rows)
+	if err != nil {
 		return err
 	}
 	tasks := map[string]bool{}
 	for _, row := range rows {
-		c := newCell(spell(row.Values["doc_id"]), 1)
-		if tasks[row.task] = true; row.task != "" {
-			c.CaseID = row.task + "/" + c.CaseID
-		}
-		c.Question, c.Text = spell(row.Values["doc_hash"]), prose(row.Values["resps"])
-		for _, metric := range row.metrics() {
-			if !row.wanted(metric, r.sel.Scorer) {
-				continue
-			}
-			if totals.Higher[row.task][metric] == false {
-				r.axes[metric] = verdict.Axis{Better: "lower"}
-			}
-			err = cmp.Or(err, c.score(row.Place, metric, row.Values[metric]))
-		}
-		if err := cmp.Or(err, r.add(row.Place, c)); err != nil {
+		tasks[row.task] = true
+		if err := r.lmCell(row, totals); err != nil {
 			return err
 		}
 	}
+	wholeRun := r.alone && !r.has("doc_id") && r.sel.Scorer == ""
 	planned := 0
 	for task, size := range totals.Sizes {
-		if tasks[task] || r.alone && !r.has("doc_id") && r.sel.Scorer == "" {
+		if tasks[task] || wholeRun {
 			planned += size.Effective
 		}
 	}
@@ -87,6 +88,27 @@ func readLMEval(r *reading) error {
 		r.note("the samples hold %d of the %d documents behind the reported score", len(r.Cells), planned)
 	}
 	return nil
+}
+
+func (r *reading) lmCell(row lmRow, totals lmResults) error {
+	c := newCell(spell(row.Values["doc_id"]), 1)
+	if row.task != "" {
+		c.CaseID = row.task + "/" + c.CaseID
+	}
+	c.Question = spell(row.Values["doc_hash"])
+	c.Text = prose(row.Values["resps"])
+	for _, metric := range row.metrics() {
+		if !row.wanted(metric, r.sel.Scorer) {
+			continue
+		}
+		if totals.Higher[row.task][metric] == false {
+			r.axes[metric] = verdict.Axis{Better: "lower"}
+		}
+		if err := c.score(row.Place, metric, row.Values[metric]); err != nil {
+			return err
+		}
+	}
+	return r.add(row.Place, c)
 }
 
 // lmFiles reads a samples file, or all those of a results file.
@@ -99,7 +121,8 @@ func (r *reading) lmFiles() (rows []lmRow, totals lmResults, err error) {
 	}
 	if r.has("doc_id") {
 		if results == "" {
-			r.note("with no results file beside the samples, the model, the start and the number of documents are unknown")
+			r.note("with no results file beside the samples, " +
+				"the model, the start and the number of documents are unknown")
 		}
 		rows, err = lmRows(r.file)
 		return rows, totals, err
@@ -124,7 +147,8 @@ func (r *reading) lmFiles() (rows []lmRow, totals lmResults, err error) {
 		rows = append(rows, more...)
 	}
 	if len(rows) == 0 {
-		err = fault.At(r.name, "holds totals, and no samples file of the same time lies beside it").Hint("run lm_eval with --log_samples, and keep the files' names")
+		err = fault.At(r.name, "holds totals, and no samples file of the same time lies beside it").
+			Hint("run lm_eval with --log_samples, and keep the files' names")
 	}
 	return rows, totals, err
 }
@@ -141,26 +165,38 @@ func lmRows(f *file) (rows []lmRow, err error) {
 // lmChoose keeps the rows of one filter, so that each document is there once.
 func (r *reading) lmChoose(rows []lmRow) ([]lmRow, error) {
 	var kept []lmRow
-	offered, chosen, filters, rivals := map[string]bool{}, map[string]bool{}, map[string]string{}, false
-	metrics := map[string]bool{}
+	offered, chosen := map[string]bool{}, map[string]bool{} // as "metric,filter"
+	metrics := map[string]bool{}                            // those chosen
+	filters := map[string]string{}                          // by task
+	rivals := false
 	for _, row := range rows {
+		filter := row.filter()
 		keep := false
 		for _, metric := range row.metrics() {
-			if offered[metric+","+row.filter()] = true; row.wanted(metric, r.sel.Scorer) {
-				keep, chosen[metric+","+row.filter()], metrics[metric] = true, true, true
+			offered[metric+","+filter] = true
+			if row.wanted(metric, r.sel.Scorer) {
+				keep = true
+				chosen[metric+","+filter] = true
+				metrics[metric] = true
 			}
 		}
-		if keep {
-			rivals = rivals || cmp.Or(filters[row.task], row.filter()) != row.filter()
-			kept, filters[row.task] = append(kept, row), row.filter()
+		if !keep {
+			continue
 		}
+		if earlier, seen := filters[row.task]; seen && earlier != filter {
+			rivals = true
+		}
+		filters[row.task] = filter
+		kept = append(kept, row)
 	}
 	r.scorerUsed = true
 	switch {
 	case len(offered) == 0:
-		return nil, fault.At(r.name, "its rows do not list their metrics").Hint("read it as a table: --column case_id=doc_id --scorer METRIC")
+		return nil, fault.At(r.name, "its rows do not list their metrics").
+			Hint("read it as a table: --column case_id=doc_id --scorer METRIC")
 	case len(kept) == 0:
-		return nil, fault.At(r.name, "has no score named %q", r.sel.Scorer).Hint("the choices are %s", text.List(slices.Sorted(maps.Keys(offered)), 30))
+		return nil, fault.At(r.name, "has no score named %q", r.sel.Scorer).
+			Hint("the choices are %s", text.List(slices.Sorted(maps.Keys(offered)), 30))
 	case rivals, r.sel.Scorer != "" && len(metrics) > 1:
 		return nil, r.rivals(slices.Sorted(maps.Keys(chosen)))
 	}

@@ -1,138 +1,94 @@
 package recorded
 
 import (
-	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/verdict"
 )
+
+// ownFormat is a run of masterwork's, named by its record or by its scores.
+var ownFormat = format{
+	name: "masterwork", holds: isOwn, read: readOwn,
+	ownsFolders: true, isPart: isOwnPart, isLog: isOwnJournal,
+}
 
 const (
-	scoresFile = "scores.arrow"
-	recordFile = "record.json"
+	scoresFile  = "scores.arrow"
+	cellsFile   = "cells.arrow"
+	recordFile  = "record.json"
+	journalFile = "journal.jsonl"
 )
-
-// ruleStamps qualify a run's decision, and not its scores.
-var ruleStamps = []string{"typical", "worse_within_margin", "attempt", "signed"}
 
 func isOwn(f *file) bool {
 	return f.container == arrowed || f.alone && f.has("format", "run", "verdict", "rules")
 }
 
+func besideRecord(path string) bool {
+	return disk.Exists(filepath.Join(filepath.Dir(path), recordFile))
+}
+
+func isOwnPart(f *file) bool {
+	return f.container != "" && (filepath.Base(f.path) != scoresFile || besideRecord(f.path))
+}
+
+func isOwnJournal(path string) bool {
+	if filepath.Base(path) != journalFile {
+		return false
+	}
+	record, err := open(filepath.Join(filepath.Dir(path), recordFile), Select{})
+	return err == nil && isOwn(record)
+}
+
 func readOwn(r *reading) error {
-	dir, path := filepath.Dir(r.path), r.path
-	rec := &results.Record{}
+	path, rec, err := r.ownFiles()
+	if err != nil {
+		return err
+	}
+	scores, err := surveyScores(path)
+	if err != nil || len(scores.arms) == 0 {
+		return err
+	}
+	arm, err := r.arm(slices.Sorted(maps.Keys(scores.arms)))
+	if err != nil {
+		return err
+	}
+	r.ownStamps(scores.stamps, scores.arms[arm].stamps)
+	if rec != nil {
+		r.ownRecord(rec, scores, arm)
+	}
+	return r.ownCells(scores, arm)
+}
+
+// ownFiles returns the path of the scores, and the record that lies beside them, or nil.
+func (r *reading) ownFiles() (scores string, rec *results.Record, err error) {
+	dir := filepath.Dir(r.path)
 	if r.container == "" {
-		if err := disk.ReadJSON(r.path, results.Format, rec); err != nil {
-			return err
-		}
-		path = filepath.Join(dir, scoresFile)
-	} else if beside, err := results.ReadRecord(dir); err == nil {
+		rec = &results.Record{}
+		return filepath.Join(dir, scoresFile), rec, disk.ReadJSON(r.path, results.Format, rec)
+	}
+	if beside, absent := results.ReadRecord(dir); absent == nil {
 		rec = beside
 	}
-	rows, err := readScores(path)
-	if err != nil || len(rows) == 0 {
-		return err
-	}
-	arms := map[string][]scoreRow{}
-	for _, row := range rows {
-		arms[row.Arm] = append(arms[row.Arm], row)
-	}
-	arm, err := r.arm(slices.Sorted(maps.Keys(arms)))
-	if err != nil {
-		return err
-	}
-	for _, stamp := range rows[0].stamps {
-		if name, _, _ := strings.Cut(stamp, "="); !slices.Contains(ruleStamps, name) {
-			r.stamp(stamp)
-		}
-	}
-	if rec.Run == rows[0].run { // else it is another run's record
-		r.ownRecord(dir, rec, arm)
-	}
-	return r.ownCells(text.Path(path), arms[arm])
+	return r.path, rec, nil
 }
 
-func (r *reading) ownRecord(dir string, rec *results.Record, arm string) {
-	r.Test, r.Model = rec.Hashes["scenes"], strings.Join(rec.Served[arm], ", ")
-	for _, axis := range rec.Axes {
-		r.axes[axis.Name] = axis
-	}
-	if played := rec.Cells.Done + rec.Cells.Failed; rec.Verdict.Held() && played < rec.Cells.Planned {
-		r.cutShort(played, rec.Cells.Planned)
-	}
-	// A run of recorded arms began later than its results did.
-	if !slices.Contains(rec.Stamps, "recorded") {
-		r.Started = ownStart(dir, rec)
-	}
-}
+// ruleStamps qualify a run's decision, and not its scores.
+var ruleStamps = []string{stamp.Typical, stamp.WorseWithinMargin, stamp.Attempt, stamp.Signed}
 
-func (r *reading) ownCells(place string, rows []scoreRow) error {
-	names := map[string]bool{}
-	for _, row := range rows {
-		names[row.axis] = true
-	}
-	axes, err := r.scorers(slices.Sorted(maps.Keys(names)))
-	if err != nil {
-		return err
-	}
-	cells := map[cell.Key]*Cell{}
-	for _, row := range rows {
-		if row.Arm = ""; cells[row.Key] == nil {
-			cells[row.Key] = new(newCell(row.CaseID, row.Seed))
-			cells[row.Key].Scene = row.Scene
+// ownStamps keeps the run's stamps and the arm's own, from the file's first row and the arm's.
+// A file that gives every row the same stamps keeps them all, in order, since they are in a recorded arm's hash.
+func (r *reading) ownStamps(firstOfFile, firstOfArm []string) {
+	for _, s := range slices.Concat(firstOfFile, firstOfArm) {
+		from := firstOfFile
+		if stamp.Define(s).Owner == stamp.OfArm {
+			from = firstOfArm
 		}
-		c := cells[row.Key]
-		if _, twice := c.Reported[row.axis]; twice {
-			return fault.At(place, "case %q appears twice on one seed", c.CaseID).Hint("give one run's scores, not several stacked")
-		}
-		if row.value != nil && slices.Contains(axes, row.axis) {
-			c.Reported[row.axis] = *row.value
-		}
-		if _, known := r.axes[row.axis]; !known {
-			r.axes[row.axis] = verdict.Axis{Kind: row.kind}
+		if slices.Contains(from, s) && !slices.Contains(ruleStamps, stamp.Name(s)) {
+			r.stamp(s)
 		}
 	}
-	for _, c := range cells {
-		if err := r.add(place, *c); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// ownStart is when the ledger first heard of the run's journal.
-func ownStart(dir string, rec *results.Record) time.Time {
-	journal, err := os.Open(filepath.Join(dir, "journal.jsonl"))
-	if err != nil {
-		return time.Time{}
-	}
-	defer journal.Close()
-	var first struct{ Header results.Header }
-	if json.NewDecoder(journal).Decode(&first) != nil {
-		return time.Time{}
-	}
-	book, err := ledger.Read(filepath.Join(dir, filepath.FromSlash(rec.Ledger)))
-	if err != nil || book.StartOf(first.Header.ID) == nil {
-		return time.Time{}
-	}
-	// Its results date from the first time that a candidate played these cases, or a rerun would make them new.
-	own := book.StartOf(first.Header.ID)
-	for _, s := range book.Starts {
-		if s.Kind == ledger.Run && len(s.Candidates) > 0 && s.Date.Before(own.Date) && own.Inputs.HasAny(s.Inputs) {
-			return s.Date
-		}
-	}
-	return own.Date
 }

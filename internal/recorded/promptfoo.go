@@ -8,9 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
+
+var promptfooFormat = format{name: "promptfoo", holds: isPromptfoo, read: readPromptfoo}
 
 type promptfooResults struct {
 	Timestamp string
@@ -49,7 +53,8 @@ type promptfooGrade struct {
 }
 
 // modelGraded are the starts of the assertion types that ask a model.
-var modelGraded = strings.Fields("llm-rubric model-graded factuality g-eval answer-relevance context- conversation-relevance select-best search-rubric")
+var modelGraded = strings.Fields(`llm-rubric model-graded factuality g-eval answer-relevance context-
+	conversation-relevance select-best search-rubric`)
 
 func isPromptfoo(f *file) bool {
 	var wrapped map[string]json.RawMessage
@@ -75,7 +80,8 @@ func readPromptfoo(r *reading) error {
 	if err != nil {
 		return err
 	}
-	r.Model, r.Started = rows[0].Provider.ID, isoTime(wrapper.Results.Timestamp)
+	r.Model = rows[0].Provider.ID
+	r.Started = isoTime(wrapper.Results.Timestamp)
 	scores := map[string]any{}
 	for _, row := range rows {
 		maps.Copy(scores, row.scores())
@@ -84,16 +90,13 @@ func readPromptfoo(r *reading) error {
 	if err != nil {
 		return err
 	}
-	repeats, cached := map[string]int{}, 0
+	repeats := map[string]int{}
+	cached := 0
 	for i, row := range rows {
-		place, id := fmt.Sprintf("%s: result %d of this arm", r.name, i+1), row.caseID()
+		id := row.caseID()
 		repeats[id]++
-		c := newCell(id, repeats[id])
-		c.exchange(row.Prompt.Raw, spell(row.Response.Output))
-		c.Question, c.Reason, c.Seconds = fingerprint(row.Vars), row.fault(), row.LatencyMs/1000
-		for _, axis := range axes {
-			err = cmp.Or(err, c.score(place, axis, row.scores()[axis]))
-		}
+		place := fmt.Sprintf("%s: result %d of this arm", r.name, i+1)
+		c, err := row.cell(place, id, repeats[id], axes)
 		if err := cmp.Or(err, r.add(place, c)); err != nil {
 			return err
 		}
@@ -102,28 +105,49 @@ func readPromptfoo(r *reading) error {
 			cached++
 		}
 	}
-	if r.Replayed = cached > 0; r.Replayed {
-		r.note("%d of %s came from promptfoo's cache: replays of unknown age, not new draws; run it with --no-cache", cached, text.Count(len(rows), "result"))
+	if cached > 0 {
+		r.Replayed = true
+		r.note("%d of %s came from promptfoo's cache: replays of unknown age, not new draws; run it with --no-cache",
+			cached, text.Count(len(rows), "result"))
 	}
 	return nil
 }
 
+func (row promptfooRow) cell(place, id string, seed int, axes []string) (Cell, error) {
+	c := newCell(id, seed)
+	c.exchange(row.Prompt.Raw, spell(row.Response.Output))
+	c.Question = fingerprint(row.Vars)
+	c.Reason = row.fault()
+	c.Seconds = row.LatencyMs / 1000
+	scores := row.scores()
+	for _, axis := range axes {
+		if err := c.score(place, axis, scores[axis]); err != nil {
+			return c, err
+		}
+	}
+	return c, nil
+}
+
+// compareArms is 0 for rows of one provider and prompt.
+func compareArms(a, b promptfooRow) int {
+	return cmp.Or(a.PromptIdx-b.PromptIdx, cmp.Compare(a.provider(), b.provider()), cmp.Compare(a.prompt(), b.prompt()))
+}
+
 // promptfooArm returns the rows of one provider and prompt, in the tests' order.
 func (r *reading) promptfooArm(rows []promptfooRow) ([]promptfooRow, error) {
-	slices.SortStableFunc(rows, func(a, b promptfooRow) int {
-		return cmp.Or(a.PromptIdx-b.PromptIdx, cmp.Compare(a.provider(), b.provider()), cmp.Compare(a.prompt(), b.prompt()), a.TestIdx-b.TestIdx)
-	})
+	slices.SortStableFunc(rows, func(a, b promptfooRow) int { return cmp.Or(compareArms(a, b), a.TestIdx-b.TestIdx) })
 	var names []string
 	arms := map[string][]promptfooRow{}
+	current := ""
 	for i, row := range rows {
-		if before := rows[max(i-1, 0)]; i == 0 || before.PromptIdx != row.PromptIdx || before.provider() != row.provider() || before.prompt() != row.prompt() {
-			name := strings.TrimSpace(row.provider() + " " + text.Head(row.prompt(), 60))
-			if arms[name] != nil {
-				name += fmt.Sprintf(" (%d)", len(names)+1)
+		if i == 0 || compareArms(rows[i-1], row) != 0 {
+			current = strings.TrimSpace(row.provider() + " " + text.Head(row.prompt(), 60))
+			if arms[current] != nil {
+				current += fmt.Sprintf(" (%d)", len(names)+1)
 			}
-			names = append(names, name)
+			names = append(names, current)
 		}
-		arms[names[len(names)-1]] = append(arms[names[len(names)-1]], row)
+		arms[current] = append(arms[current], row)
 	}
 	// A provider or a prompt alone will do, if only one arm has it.
 	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
@@ -156,7 +180,8 @@ func (row promptfooRow) caseID() string {
 func (row promptfooRow) scores() map[string]any {
 	scores := map[string]any{}
 	maps.Copy(scores, row.NamedScores)
-	scores["success"], scores[soleAxis] = row.Success, row.Score
+	scores["success"] = row.Success
+	scores[soleAxis] = row.Score
 	return scores
 }
 
@@ -187,21 +212,24 @@ func (g *promptfooGrade) all() []promptfooGrade {
 }
 
 func (r *reading) promptfooJudges(row promptfooRow, fallback any, axes []string) {
+	testsJudge := cmp.Or(providerID(row.TestCase.Options.Provider), providerID(fallback))
 	for _, g := range row.GradingResult.all() {
 		kind := strings.TrimPrefix(g.Assertion.Type, "not-")
 		if !slices.ContainsFunc(modelGraded, func(start string) bool { return strings.HasPrefix(kind, start) }) {
 			continue
 		}
 		for _, axis := range axes {
-			r.axes[axis] = verdict.Axis{Kind: judged}
+			r.axes[axis] = verdict.Axis{Kind: cell.Judged}
 		}
-		judge := cmp.Or(providerID(g.Assertion.Provider), providerID(row.TestCase.Options.Provider), providerID(fallback))
-		// openai:chat:gpt-4o is openai:gpt-4o.
-		if judge != "" && strings.Replace(judge, ":chat:", ":", 1) == strings.Replace(row.Provider.ID, ":chat:", ":", 1) {
-			r.stamp(SelfJudged)
+		judge := cmp.Or(providerID(g.Assertion.Provider), testsJudge)
+		if judge != "" && shortID(judge) == shortID(row.Provider.ID) {
+			r.stamp(stamp.SelfJudged)
 		}
 	}
 }
+
+// shortID spells openai:chat:gpt-4o as openai:gpt-4o, which is the same model.
+func shortID(provider string) string { return strings.Replace(provider, ":chat:", ":", 1) }
 
 func providerID(provider any) string {
 	id, _ := provider.(string)

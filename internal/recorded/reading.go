@@ -3,8 +3,6 @@ package recorded
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,15 +11,13 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
 
-const (
-	judged = "judged"
-	// soleAxis names the score of a source that gives it no name.
-	soleAxis = "score"
-)
+// soleAxis names the score of a source that gives it no name.
+const soleAxis = "score"
 
 // A reading is a source on its way from a file. It holds every format to the
 // same rules.
@@ -35,13 +31,32 @@ type reading struct {
 }
 
 func newReading(f *file, format string) *reading {
-	source := Source{Path: f.path, Format: format, Select: Select{Arm: f.sel.Arm, Scorer: f.sel.Scorer, Columns: map[string]string{}}}
-	return &reading{file: f, Source: source, places: map[cell.Key]string{}, axes: map[string]verdict.Axis{}}
+	applied := Select{Arm: f.sel.Arm, Scorer: f.sel.Scorer, Columns: map[string]string{}}
+	return &reading{
+		file:   f,
+		Source: Source{Path: f.path, Format: format, Select: applied},
+		places: map[cell.Key]string{},
+		axes:   map[string]verdict.Axis{},
+	}
 }
 
 // newCell spells an id's accents one way, as macOS and others do not.
 func newCell(id string, seed int) Cell {
-	return Cell{Play: cell.Play{Key: cell.Key{CaseID: norm.NFC.String(id), Seed: seed}, Reported: map[string]float64{}}}
+	key := cell.Key{CaseID: norm.NFC.String(id), Seed: seed}
+	return Cell{Play: cell.Play{Key: key, Reported: map[string]float64{}}}
+}
+
+// lose makes a cell missing.
+func (c *Cell) lose(reason string) {
+	c.Status = cell.Lost
+	c.Reason = reason
+	c.Reported = nil
+}
+
+// expect makes room for so many cells, before the first is added.
+func (r *reading) expect(cells int) {
+	r.Cells = make([]Cell, 0, cells)
+	r.places = make(map[cell.Key]string, cells)
 }
 
 // add keeps a cell. One with a reason, or with no score, is missing.
@@ -50,9 +65,10 @@ func (r *reading) add(place string, c Cell) error {
 		return fault.At(place, "case %q appears twice on one seed, first at %s", c.CaseID, first).
 			Hint("remove one, or tell repeats apart with a seed column and arms with an arm column")
 	}
-	r.places[c.Key], c.Status = place, cell.Done
+	r.places[c.Key] = place
+	c.Status = cell.Done
 	if c.Reason != "" || len(c.Reported) == 0 {
-		c.Status, c.Reason, c.Reported = cell.Lost, cmp.Or(c.Reason, "the source has no score for it"), nil
+		c.lose(cmp.Or(c.Reason, "the source has no score for it"))
 	}
 	r.Cells = append(r.Cells, c)
 	return nil
@@ -62,19 +78,16 @@ func (r *reading) add(place string, c Cell) error {
 func (r *reading) lack(id string, seed int, reason string) {
 	c := newCell(id, seed)
 	if _, has := r.places[c.Key]; !has {
-		c.Status, c.Reason, c.Reported = cell.Lost, reason, nil
-		r.places[c.Key], r.Cells = r.name, append(r.Cells, c)
+		c.lose(reason)
+		r.places[c.Key] = r.name
+		r.Cells = append(r.Cells, c)
 	}
 }
 
-func (r *reading) stamp(stamp string) {
-	if !slices.Contains(r.Stamps, stamp) {
-		r.Stamps = append(r.Stamps, stamp)
-	}
-}
+func (r *reading) stamp(s string) { r.Stamps = stamp.Add(r.Stamps, s) }
 
 func (r *reading) cutShort(have, planned int) {
-	r.stamp(fmt.Sprintf("%s=%d/%d", StoppedEarly, have, planned))
+	r.stamp(stamp.OutOf(stamp.StoppedEarly, have, planned))
 }
 
 func (r *reading) note(format string, args ...any) {
@@ -87,7 +100,8 @@ func (r *reading) arm(names []string) (string, error) {
 	want := r.sel.Arm
 	if slices.Contains(names, want) && want != "" {
 		return want, nil
-	} else if want == "" && len(names) == 1 {
+	}
+	if want == "" && len(names) == 1 {
 		return names[0], nil
 	}
 	list := ""
@@ -102,7 +116,8 @@ func (r *reading) arm(names []string) (string, error) {
 	if want == "" {
 		what = "holds " + text.Count(len(names), "arm")
 	}
-	return "", fault.At(r.name, "%s", what).Hint("choose one with --arm (in a spec, select.arm), by name or as '#1':%s", list)
+	return "", fault.At(r.name, "%s", what).
+		Hint("choose one with --arm (in a spec, select.arm), by name or as '#1':%s", list)
 }
 
 // scorers returns those of a file's scores that are wanted: the one named, or all.
@@ -114,7 +129,8 @@ func (r *reading) scorers(names []string) ([]string, error) {
 	case slices.Contains(names, want):
 		return []string{want}, nil
 	}
-	return nil, fault.At(r.name, "has no score named %q", r.sel.Scorer).Hint("the choices are %s", text.List(names, 30))
+	return nil, fault.At(r.name, "has no score named %q", r.sel.Scorer).
+		Hint("the choices are %s", text.List(names, 30))
 }
 
 // rivals refuses to choose among several ways of scoring the same replies.
@@ -127,71 +143,9 @@ func (r *reading) rivals(names []string) error {
 func (c *Cell) exchange(asked, answered string) {
 	c.Text = answered
 	for _, e := range []cell.Event{{Role: "user", Content: asked}, {Role: "assistant", Content: answered}} {
-		if e.Type = cell.Message; e.Content != "" {
+		if e.Content != "" {
+			e.Type = cell.Message
 			c.Events = append(c.Events, e)
 		}
 	}
-}
-
-func (r *reading) finish() (*Source, error) {
-	if len(r.Cells) == 0 {
-		return nil, fault.At(r.name, "holds no cases").Hint("give a file with a result for each case; totals cannot be paired")
-	}
-	if !r.armUsed && r.sel.Arm != "" && r.sel.Arm != r.Model {
-		return nil, fault.At(r.name, "holds one arm, and it is not named %q", r.sel.Arm).Hint(`choose no arm for this file; among several --arm, give it --arm ""`)
-	}
-	values := map[string][]float64{}
-	for _, c := range r.Cells {
-		for axis, x := range c.Reported {
-			values[axis] = append(values[axis], x)
-		}
-	}
-	names := slices.Sorted(maps.Keys(values))
-	if len(names) == 0 {
-		return nil, fault.At(r.name, "has %s and no score (case %q: %s)", text.Count(len(r.Cells), "cell"), r.Cells[0].CaseID, r.Cells[0].Reason).
-			Hint("score or rerun it with the tool that wrote it")
-	}
-	if !r.scorerUsed { // the format has one axis
-		if _, err := r.scorers(names); err != nil {
-			return nil, err
-		}
-	}
-	for _, name := range names {
-		r.Axes = append(r.Axes, r.axis(name, values[name]))
-	}
-	slices.SortFunc(r.Cells, func(a, b Cell) int {
-		return cmp.Or(cmp.Compare(a.Scene, b.Scene), cmp.Compare(a.CaseID, b.CaseID), cmp.Compare(a.Seed, b.Seed))
-	})
-	return &r.Source, nil
-}
-
-// axis completes what the format said. An interval is sound only if the range
-// holds every value that could occur, so a guessed one is rounded outwards.
-func (r *reading) axis(name string, values []float64) verdict.Axis {
-	a := r.axes[name]
-	a.Name, a.Kind, a.Better = name, cmp.Or(a.Kind, cell.Counted), cmp.Or(a.Better, "higher")
-	lo, hi := slices.Min(values), slices.Max(values)
-	if span := a.Range(); span.Low < span.High && span.Low <= lo && hi <= span.High {
-		return a
-	}
-	a.Min, a.Max, a.Epsilon = 0, roundUp(hi), 0
-	if lo < 0 {
-		a.Max = roundUp(max(hi, -lo))
-		a.Min = -a.Max
-	}
-	if slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 }) {
-		r.note("the range of %s is assumed from the data to be [%g, %g], and %s to be better", name, a.Min, a.Max, a.Better)
-	}
-	return a
-}
-
-// roundUp is the least of 1, 5, 10, 100, 1000 and so on that is not below x.
-func roundUp(x float64) float64 {
-	switch {
-	case x <= 1:
-		return 1
-	case x <= 5:
-		return 5
-	}
-	return max(x, math.Pow(10, math.Ceil(math.Log10(x))))
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/width"
 
@@ -33,8 +34,12 @@ var (
 	groupSpaces  = strings.NewReplacer(" ", "", "'", "")
 )
 
+// tidy spells a value in lower case, and with the plain forms of digits, signs and spaces.
 func tidy(s string) string {
-	return strings.ToLower(strings.TrimSpace(typography.Replace(width.Fold.String(s))))
+	if strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
+		s = typography.Replace(width.Fold.String(s))
+	}
+	return strings.ToLower(strings.TrimSpace(s))
 }
 
 func isBlank(value any) bool {
@@ -47,20 +52,21 @@ func (c *Cell) score(place, axis string, value any) error {
 	if isBlank(value) {
 		return nil
 	}
-	x, known := number(value)
-	switch s := tidy(spell(value)); {
-	case known:
+	if x, known := number(value); known {
 		c.Reported[axis] = x
 		return nil
-	case oneGroup.MatchString(s):
+	}
+	if s := tidy(spell(value)); oneGroup.MatchString(s) {
 		return ambiguous(place, axis, s)
 	}
 	return fault.At(place, "%s is %q, which is not a score that masterwork knows", axis, text.Head(spell(value), 60)).
-		Hint("write a number, true or false, or leave it blank if it is missing; if this is no score, choose another with --scorer")
+		Hint("write a number, true or false, or leave it blank if it is missing; " +
+			"if this is no score, choose another with --scorer")
 }
 
 func ambiguous(place, axis, value string) error {
-	return fault.At(place, "%s is %q, which is ambiguous: the mark may be a decimal or a thousands separator", axis, value).
+	const why = "the mark may be a decimal or a thousands separator"
+	return fault.At(place, "%s is %q, which is ambiguous: %s", axis, value, why).
 		Hint("write numbers with a decimal point and no thousands separator")
 }
 
@@ -85,7 +91,14 @@ func number(value any) (float64, bool) {
 	return 0, false
 }
 
+// onlyDigitsAndPoints is true of most numbers, and much quicker to ask than a pattern.
+func onlyDigitsAndPoints(s string) bool { return strings.Trim(s, "0123456789.") == "" }
+
+// written reads a number as any country writes it.
 func written(s string) (float64, bool) {
+	if onlyDigitsAndPoints(s) && strings.Count(s, ".") <= 1 {
+		return finite(s)
+	}
 	if spacedGroups.MatchString(s) {
 		s = groupSpaces.Replace(s)
 	}

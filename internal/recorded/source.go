@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -24,9 +26,9 @@ type Select struct {
 
 // The stamps for a source's own caveats. StoppedEarly is followed by =K/N.
 const (
-	SelfJudged   = "self_judged"
-	Nonstandard  = "nonstandard"
-	StoppedEarly = "stopped_early"
+	SelfJudged   = stamp.SelfJudged
+	Nonstandard  = stamp.Nonstandard
+	StoppedEarly = stamp.StoppedEarly
 )
 
 // A Source is one arm's results.
@@ -42,7 +44,7 @@ type Source struct {
 	// differ in it did not take the same test.
 	Test   string
 	Axes   []verdict.Axis
-	Cells  []Cell
+	Cells  []Cell   // in the order of scene, id and seed
 	Stamps []string // the source's own caveats
 	Notes  []string
 }
@@ -54,4 +56,7 @@ type Cell struct {
 	cell.Play
 	// Question is alike for cells that were asked the same, and empty if unknown.
 	Question string
+	// Unscored is what a failed or lost cell took, which Reported cannot hold.
+	// It is left out of the cell's JSON, since a comparison is named after that.
+	Unscored chat.Usage `json:"-"`
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
+var tauFormat = format{name: "tau-bench", holds: isTau, read: readTau}
+
 // isTau leaves to the table's reader a file whose ids were chosen.
 func isTau(f *file) bool {
 	return f.has("task_id", "reward", "trial") && !f.isRow()
@@ -23,7 +25,8 @@ func readTau(r *reading) error {
 	for _, row := range rows {
 		trial, numbered := number(row.Values["trial"])
 		if !numbered || row.Values["task_id"] == nil {
-			return fault.At(row.Place, "the result has no task_id or no trial").Hint("restore the file that tau-bench wrote")
+			return fault.At(row.Place, "the result has no task_id or no trial").
+				Hint("restore the file that tau-bench wrote")
 		}
 		c := newCell(spell(row.Values["task_id"]), int(trial)+1) // trials count from 0, and seeds from 1
 		if instruction := dig(row.Values, "info", "task", "instruction"); instruction != nil {
@@ -47,7 +50,8 @@ func (c *Cell) conversation(turns []any) {
 	for _, turn := range turns {
 		e := cell.Event{Role: spell(dig(turn, "role")), Type: cell.Message, Content: spell(dig(turn, "content"))}
 		if e.Role == "tool" {
-			e.Type, e.Tool = cell.ToolResult, spell(dig(turn, "name"))
+			e.Type = cell.ToolResult
+			e.Tool = spell(dig(turn, "name"))
 		} else if e.Role == "assistant" && e.Content != "" {
 			c.Text = e.Content
 		}
@@ -57,7 +61,10 @@ func (c *Cell) conversation(turns []any) {
 		calls, _ := dig(turn, "tool_calls").([]any)
 		for _, call := range calls {
 			c.Events = append(c.Events, cell.Event{
-				Role: e.Role, Type: cell.ToolCall, Tool: spell(dig(call, "function", "name")), Content: spell(dig(call, "function", "arguments")),
+				Role:    e.Role,
+				Type:    cell.ToolCall,
+				Tool:    spell(dig(call, "function", "name")),
+				Content: spell(dig(call, "function", "arguments")),
 			})
 		}
 	}

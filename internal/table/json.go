@@ -14,7 +14,7 @@ import (
 // ParseJSON reads a list of objects, such a list inside an object, or objects
 // one after another as in JSONL.
 func ParseJSON(name, content string, opt Options) ([]Row, error) {
-	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(content)), lines: lines{name: name, content: content}}
+	r := jsonReader{json.NewDecoder(strings.NewReader(content)), lines{name: name, content: content}}
 	r.UseNumber()
 	if opt.Path != "" {
 		for key := range strings.SplitSeq(opt.Path, ".") {
@@ -26,7 +26,8 @@ func ParseJSON(name, content string, opt Options) ([]Row, error) {
 	listed := opt.Path != "" || strings.HasPrefix(strings.TrimSpace(content), "[")
 	if listed {
 		if open, err := r.Token(); err != nil || open != json.Delim('[') {
-			return nil, fault.At(r.here(), "path %q does not lead to a list", opt.Path).Hint(`name each key on the way, as in path: "data.test"`)
+			return nil, fault.At(r.here(), "path %q does not lead to a list", opt.Path).
+				Hint(`name each key on the way, as in path: "data.test"`)
 		}
 	}
 	var rows []Row
@@ -66,7 +67,8 @@ func (r *jsonReader) here() string { return r.lines.place(r.next()) }
 
 func (r *jsonReader) broken(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fault.At(r.here(), "the file ends in the middle of a row or list").Hint("it may have been cut short; save it again")
+		return fault.At(r.here(), "the file ends in the middle of a row or list").
+			Hint("it may have been cut short; save it again")
 	}
 	return fault.At(r.here(), "not valid JSON: %v", err).Hint("mend the row that starts on this line")
 }
@@ -81,9 +83,10 @@ func (r *jsonReader) row() (Row, error) {
 	if int(r.InputOffset())-start > limit.Case {
 		return row, tooLarge(row.Place)
 	}
-	var ok bool
-	if row.Values, ok = value.(map[string]any); !ok {
-		return row, fault.At(row.Place, "a row must be an object").Hint(`write each as {"question": "...", "answer": "..."}`)
+	row.Values, _ = value.(map[string]any)
+	if row.Values == nil {
+		return row, fault.At(row.Place, "a row must be an object").
+			Hint(`write each as {"question": "...", "answer": "..."}`)
 	}
 	return row, nil
 }
@@ -92,7 +95,8 @@ func (r *jsonReader) row() (Row, error) {
 func (r *jsonReader) enter(key string) error {
 	place := r.here()
 	if open, err := r.Token(); err != nil || open != json.Delim('{') {
-		return fault.At(place, "path looks for %q, but there is no object here", key).Hint("remove path if the file is already a list of rows")
+		return fault.At(place, "path looks for %q, but there is no object here", key).
+			Hint("remove path if the file is already a list of rows")
 	}
 	var keys []string
 	for r.More() {
@@ -109,7 +113,8 @@ func (r *jsonReader) enter(key string) error {
 			return r.broken(err)
 		}
 	}
-	return fault.At(place, "path looks for %q, and the object has no such key", key).Hint("%s", text.Suggest(key, keys))
+	return fault.At(place, "path looks for %q, and the object has no such key", key).
+		Hint("%s", text.Suggest(key, keys))
 }
 
 // wrapper refuses an object that only holds the rows, which would pass for one row.

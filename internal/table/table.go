@@ -3,10 +3,10 @@ package table
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/fault"
@@ -28,7 +28,10 @@ type Row struct {
 // another packed row if they are the same.
 func (r Row) Pack(like Row) Row {
 	p := Row{Place: r.Place, names: like.names, packed: make([]any, 0, len(r.Values))}
-	lacks := func(column string) bool { _, has := r.Values[column]; return !has }
+	lacks := func(column string) bool {
+		_, has := r.Values[column]
+		return !has
+	}
 	if p.names == nil || len(*p.names) != len(r.Values) || slices.ContainsFunc(*p.names, lacks) {
 		p.names = new(r.Columns())
 	}
@@ -42,7 +45,8 @@ func (r Row) Pack(like Row) Row {
 func (r Row) Get(column string) any {
 	if r.names == nil {
 		return r.Values[column]
-	} else if i, found := slices.BinarySearch(*r.names, column); found {
+	}
+	if i, found := slices.BinarySearch(*r.names, column); found {
 		return r.packed[i]
 	}
 	return nil
@@ -104,12 +108,14 @@ func Read(path string, opt Options) ([]Row, error) {
 	case ".csv", ".tsv", ".txt":
 		parse = ParseDelimited
 		if opt.Path != "" {
-			return nil, fault.At(name, "path finds a list inside a JSON object, and this is a table").Hint("remove path")
+			return nil, fault.At(name, "path finds a list inside a JSON object, and this is a table").
+				Hint("remove path")
 		}
 	case ".json", ".jsonl", ".ndjson":
 		parse = ParseJSON
 	default:
-		return nil, fault.At(name, "cannot read rows from a %q file", ending).Hint("save it as .csv, .tsv, .json or .jsonl")
+		return nil, fault.At(name, "cannot read rows from a %q file", ending).
+			Hint("save it as .csv, .tsv, .json or .jsonl")
 	}
 	content, err := text.Read(path, limit.CasesFile)
 	if err != nil {
@@ -133,5 +139,5 @@ func (l *lines) place(offset int) string {
 	offset = min(max(offset, l.offset), len(l.content))
 	l.above += strings.Count(l.content[l.offset:offset], "\n")
 	l.offset = offset
-	return fmt.Sprintf("%s:%d", l.name, l.above+1)
+	return l.name + ":" + strconv.Itoa(l.above+1)
 }

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -17,10 +18,29 @@ type Arm struct {
 	Name string
 	File string // as the user named it
 
-	cells    map[caseKey][]recorded.Cell // in the order of their seeds
+	// byCase has the arm's cells for each of the comparison's cases, in the order of their seeds.
+	byCase   [][]recorded.Cell
 	seeds    map[int]bool
-	measures map[[2]string]bool // by scene and axis
+	measures map[sceneAxis]bool
 }
+
+type sceneAxis struct{ scene, axis string }
+
+// paired gives the arm's cells in order, with those that stand for its gaps.
+func (a *Arm) paired() iter.Seq[*recorded.Cell] {
+	return func(yield func(*recorded.Cell) bool) {
+		for _, cells := range a.byCase {
+			for i := range cells {
+				if !yield(&cells[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// place names the arm's file in an error.
+func (a *Arm) place() string { return text.Path(a.File) }
 
 const incumbent = "incumbent"
 
@@ -29,7 +49,8 @@ var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,29}$`)
 func readArms(paths []string, opt Options) (arms []*Arm, err error) {
 	if len(paths) == 1 && len(opt.Arms) > 1 {
 		paths = slices.Repeat(paths, len(opt.Arms))
-	} else if len(paths) == 1 {
+	}
+	if len(paths) == 1 {
 		return nil, fault.New("there is nothing to compare %s with", text.Path(paths[0])).
 			Hint("name a second file; for two arms of this one, give --arm twice")
 	}
@@ -43,7 +64,8 @@ func readArms(paths []string, opt Options) (arms []*Arm, err error) {
 	}
 	unused := maps.Clone(opt.Columns)
 	for i, path := range paths {
-		source, err := recorded.Read(path, recorded.Select{Arm: picked[i], Scorer: scorers[i], Columns: opt.Columns, Shared: true})
+		sel := recorded.Select{Arm: picked[i], Scorer: scorers[i], Columns: opt.Columns, Shared: true}
+		source, err := recorded.Read(path, sel)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +75,8 @@ func readArms(paths []string, opt Options) (arms []*Arm, err error) {
 	}
 	if len(unused) > 0 {
 		ours := slices.Min(slices.Collect(maps.Keys(unused)))
-		return nil, fault.At("--column "+ours, "no file is a table with a column %q", unused[ours]).Hint("mend the name, or leave the flag out")
+		return nil, fault.At("--column "+ours, "no file is a table with a column %q", unused[ours]).
+			Hint("mend the name, or leave the flag out")
 	}
 	return arms, nil
 }
@@ -77,10 +100,11 @@ var reserved = regexp.MustCompile(`^(incumbent|candidate\d*)$`)
 // armName keeps a candidate's own name if it is plain and tells it from the others.
 func armName(picked []string, i int) string {
 	name := picked[i]
+	unique := !slices.Contains(picked[:i], name) && !slices.Contains(picked[i+1:], name)
 	switch {
 	case i == 0:
 		return incumbent
-	case plainName.MatchString(name) && !reserved.MatchString(name) && slices.Index(picked, name) == i && !slices.Contains(picked[i+1:], name):
+	case plainName.MatchString(name) && !reserved.MatchString(name) && unique:
 		return name
 	case len(picked) == 2:
 		return "candidate"

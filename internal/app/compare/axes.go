@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -11,45 +12,57 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// shareAxes finds the axes that the incumbent and a candidate both have, each
-// with a range that holds the values of all.
+// shareAxes finds the axes that the incumbent and a candidate both have.
 func (c *comparison) shareAxes() error {
-	first := c.arms[0]
 	for _, a := range c.arms[1:] {
 		if err := c.align(a); err != nil {
 			return err
 		}
 	}
-	for _, axis := range first.Axes {
-		shared := false
-		for _, a := range c.arms[1:] {
-			own := a.axis(axis.Name)
-			if own == nil {
-				continue
-			} else if own.Unbounded() != axis.Unbounded() {
-				return fault.At(text.Path(a.File), "%s is on another scale here than in %s", axis.Name, text.Path(first.File)).Hint("choose another axis with --scorer")
-			}
-			shared, axis.Min, axis.Max, axis.Binary = true, min(axis.Min, own.Min), max(axis.Max, own.Max), axis.Binary && own.Binary
-			if own.Kind != cell.Counted {
-				axis.Kind = own.Kind
-			}
-			if own.Max != first.axis(axis.Name).Max {
-				c.warn("%s reaches %g for the incumbent and %g for %s; check that both use one scale", axis.Name, first.axis(axis.Name).Max, own.Max, a.Name)
-			}
-		}
-		if shared {
-			c.axes = append(c.axes, axis)
+	for _, axis := range c.arms[0].Axes {
+		if err := c.share(axis); err != nil {
+			return err
 		}
 	}
 	// What was measured comes before what it took.
 	slices.SortStableFunc(c.axes, func(a, b verdict.Axis) int { return rank(a) - rank(b) })
+	compared := func(name string) bool { return findAxis(c.axes, name) != nil }
 	for _, a := range c.arms {
-		alone := slices.DeleteFunc(a.scores(), func(name string) bool {
-			return slices.ContainsFunc(c.axes, func(axis verdict.Axis) bool { return axis.Name == name })
-		})
+		alone := slices.DeleteFunc(a.scores(), compared)
 		if len(alone) > 0 {
 			c.warn("%s: not compared, since the other side lacks it: %s", a.Name, text.List(alone, 10))
 		}
+	}
+	return nil
+}
+
+// share adds one of the incumbent's axes if a candidate has it too, with a range that holds the values of all.
+func (c *comparison) share(ours verdict.Axis) error {
+	axis := ours
+	shared := false
+	for _, a := range c.arms[1:] {
+		theirs := findAxis(a.Axes, axis.Name)
+		if theirs == nil {
+			continue
+		}
+		if theirs.Unbounded() != axis.Unbounded() {
+			return fault.At(a.place(), "%s is on another scale here than in %s", axis.Name, c.arms[0].place()).
+				Hint("choose another axis with --scorer")
+		}
+		shared = true
+		axis.Min = min(axis.Min, theirs.Min)
+		axis.Max = max(axis.Max, theirs.Max)
+		axis.Binary = axis.Binary && theirs.Binary
+		if theirs.Kind != cell.Counted {
+			axis.Kind = theirs.Kind
+		}
+		if theirs.Max != ours.Max {
+			c.warn("%s reaches %g for the incumbent and %g for %s; check that both use one scale",
+				axis.Name, ours.Max, theirs.Max, a.Name)
+		}
+	}
+	if shared {
+		c.axes = append(c.axes, axis)
 	}
 	return nil
 }
@@ -70,40 +83,50 @@ func (c *comparison) align(a *Arm) error {
 		return nil
 	}
 	chosen := first.Select.Scorer != "" && a.Select.Scorer != ""
-	if len(ours) != 1 || len(theirs) != 1 || a.Format == first.Format && !chosen {
-		return fault.At(text.Path(a.File), "shares no axis with %s", text.Path(first.File)).
-			Hint("give --scorer once for each file: the incumbent has %s, and this file has %s", text.List(ours, 20), text.List(theirs, 20))
+	oneEach := len(ours) == 1 && len(theirs) == 1
+	if !oneEach || a.Format == first.Format && !chosen {
+		return fault.At(a.place(), "shares no axis with %s", first.place()).
+			Hint("give --scorer once for each file: the incumbent has %s, and this file has %s",
+				text.List(ours, 20), text.List(theirs, 20))
 	}
 	c.warn("%s: its %s is compared with the incumbent's %s", a.Name, theirs[0], ours[0])
-	if a.axis(theirs[0]).Name = ours[0]; a.Select.Scorer == "" {
-		a.Select.Scorer = theirs[0]
-	}
-	for _, played := range a.Cells {
-		if x, has := played.Reported[theirs[0]]; has {
-			played.Reported[ours[0]] = x
-			delete(played.Reported, theirs[0])
-		}
-	}
+	a.renameAxis(theirs[0], ours[0])
 	return nil
 }
 
-func (a *Arm) axis(name string) *verdict.Axis {
-	if i := slices.IndexFunc(a.Axes, func(axis verdict.Axis) bool { return axis.Name == name }); i >= 0 {
-		return &a.Axes[i]
+func (a *Arm) renameAxis(from, to string) {
+	findAxis(a.Axes, from).Name = to
+	a.Select.Scorer = cmp.Or(a.Select.Scorer, from)
+	for _, played := range a.Cells {
+		if x, has := played.Reported[from]; has {
+			played.Reported[to] = x
+			delete(played.Reported, from)
+		}
 	}
-	return nil
+}
+
+func findAxis(axes []verdict.Axis, name string) *verdict.Axis {
+	i := slices.IndexFunc(axes, func(axis verdict.Axis) bool { return axis.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &axes[i]
 }
 
 // scores names the arm's axes. Tokens, cost and seconds count only if it has no other.
 func (a *Arm) scores() []string {
-	var byRank [2][]string
+	var bounded, unbounded []string
 	for _, axis := range a.Axes {
-		byRank[rank(axis)] = append(byRank[rank(axis)], axis.Name)
+		if axis.Unbounded() {
+			unbounded = append(unbounded, axis.Name)
+		} else {
+			bounded = append(bounded, axis.Name)
+		}
 	}
-	if len(byRank[0]) == 0 {
-		return byRank[1]
+	if len(bounded) == 0 {
+		return unbounded
 	}
-	return byRank[0]
+	return bounded
 }
 
 // countProcess adds the process axes to results that hold tool calls.
@@ -111,10 +134,11 @@ func (a *Arm) countProcess() {
 	calls := func(c recorded.Cell) bool {
 		return slices.ContainsFunc(c.Events, func(e cell.Event) bool { return e.Type == cell.ToolCall })
 	}
-	names := slices.DeleteFunc(slices.Clone(cell.ProcessAxes), func(name string) bool { return a.axis(name) != nil })
 	if !slices.ContainsFunc(a.Cells, calls) {
 		return
 	}
+	reported := func(name string) bool { return findAxis(a.Axes, name) != nil }
+	names := slices.DeleteFunc(slices.Clone(cell.ProcessAxes), reported)
 	for _, name := range names {
 		a.Axes = append(a.Axes, verdict.Axis{Name: name, Kind: cell.Counted, Better: "lower", Epsilon: 1})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/recorded"
 	"github.com/masterwork/masterwork/internal/text"
@@ -35,7 +36,9 @@ type Tally struct {
 }
 
 func (t *Tally) add(incumbent, candidate float64) {
-	t.Shared, t.incumbent, t.candidate = t.Shared+1, t.incumbent+incumbent, t.candidate+candidate
+	t.Shared++
+	t.incumbent += incumbent
+	t.candidate += candidate
 	t.Difference = new((t.candidate - t.incumbent) / float64(t.Shared))
 	switch {
 	case math.Abs(incumbent-candidate) <= 1e-12*math.Abs(incumbent): // the same scores summed in another order
@@ -50,7 +53,8 @@ func (d Discordant) String() string {
 	s := fmt.Sprintf("%s, of %s: incumbent higher on %d, %s higher on %d.",
 		d.Axis, text.Count(d.Cases.Shared, "shared case"), d.Cases.IncumbentHigher, d.Arm, d.Cases.CandidateHigher)
 	if d.Cells.Shared > d.Cases.Shared {
-		s += fmt.Sprintf(" Seed by seed, of %d: %d and %d.", d.Cells.Shared, d.Cells.IncumbentHigher, d.Cells.CandidateHigher)
+		s += fmt.Sprintf(" Seed by seed, of %d: %d and %d.",
+			d.Cells.Shared, d.Cells.IncumbentHigher, d.Cells.CandidateHigher)
 	}
 	return s
 }
@@ -58,31 +62,43 @@ func (d Discordant) String() string {
 // measure compares a candidate with the incumbent on the cases that both scored.
 func (c *comparison) measure(a *Arm, axis verdict.Axis, stamps []string) (results.Row, Discordant, error) {
 	counts := Discordant{Arm: a.Name, Axis: axis.Name, Stamps: stamps}
-	var units []verdict.Unit
-	var totals [2]float64
-	for _, key := range c.cases {
-		ours, theirs := valuesOf(c.arms[0].cells[key], axis.Name), valuesOf(a.cells[key], axis.Name)
-		if len(ours.seeds) == 0 || len(theirs.seeds) == 0 {
-			continue
+	units := make([]verdict.Unit, 0, len(c.cases))
+	var incumbentTotal, candidateTotal float64
+	var ours, theirs values
+	for i := range c.cases {
+		ours.read(c.arms[0].byCase[i], axis.Name)
+		theirs.read(a.byCase[i], axis.Name)
+		shared := len(ours.seeds) > 0 && len(theirs.seeds) > 0
+		// A failure must not make an arm look cheap, so its case stays in both totals.
+		if shared || ours.unscored > 0 || theirs.unscored > 0 {
+			incumbentTotal += ours.sum + ours.unscored
+			candidateTotal += theirs.sum + theirs.unscored
 		}
-		x, y := ours.mean(), theirs.mean()
-		units = append(units, verdict.Unit{Incumbent: verdict.Span{Low: x, High: x}, Candidate: verdict.Span{Low: y, High: y}})
-		totals[0], totals[1] = totals[0]+ours.sum, totals[1]+theirs.sum
-		counts.Cases.add(x, y)
-		for i, seed := range ours.seeds {
-			if j, both := slices.BinarySearch(theirs.seeds, seed); both {
-				counts.Cells.add(ours.scores[i], theirs.scores[j])
-			}
+		if shared {
+			units = append(units, verdict.Unit{Incumbent: ours.span(), Candidate: theirs.span()})
+			counts.add(ours, theirs)
 		}
 	}
 	if len(units) == 0 {
 		return results.Row{}, counts, nil
 	}
-	rule, n := verdict.Rule{Axis: axis, Test: verdict.Beats}, float64(len(units))
+	rule := verdict.Rule{Axis: axis, Test: verdict.Beats}
 	d, err := rule.Decide(units, bands.Alpha, bands.Alpha)
-	row := conclude.Row(a.Name, rule, d, stamps, &totals[1], &totals[0])
-	row.Incumbent, row.Candidate, row.Units = new(counts.Cases.incumbent/n), new(counts.Cases.candidate/n), len(units)
+	row := conclude.Row(a.Name, rule, d, stamps, &candidateTotal, &incumbentTotal)
+	row.Units = len(units)
+	row.Incumbent = new(counts.Cases.incumbent / float64(len(units)))
+	row.Candidate = new(counts.Cases.candidate / float64(len(units)))
 	return row, counts, err
+}
+
+// add counts a case that both arms scored.
+func (d *Discordant) add(incumbent, candidate values) {
+	d.Cases.add(incumbent.mean(), candidate.mean())
+	for i, seed := range incumbent.seeds {
+		if j, both := slices.BinarySearch(candidate.seeds, seed); both {
+			d.Cells.add(incumbent.scores[i], candidate.scores[j])
+		}
+	}
 }
 
 // values are one case's scores on an axis, by seed.
@@ -90,15 +106,29 @@ type values struct {
 	seeds  []int
 	scores []float64
 	sum    float64
+	// unscored is what the case's failed and lost cells took, if the axis is tokens or cost.
+	unscored float64
 }
 
-func valuesOf(cells []recorded.Cell, axis string) (v values) {
-	for _, played := range cells {
-		if x, has := played.Reported[axis]; has {
-			v.seeds, v.scores, v.sum = append(v.seeds, played.Seed), append(v.scores, x), v.sum+x
+// read replaces the values, and keeps their memory for the next case.
+func (v *values) read(cells []recorded.Cell, axis string) {
+	*v = values{seeds: v.seeds[:0], scores: v.scores[:0]}
+	for i := range cells {
+		played := &cells[i]
+		x, scored := played.Reported[axis]
+		switch {
+		case scored:
+			v.seeds = append(v.seeds, played.Seed)
+			v.scores = append(v.scores, x)
+			v.sum += x
+		case axis == cell.Tokens && played.Unscored.Tokens != nil:
+			v.unscored += *played.Unscored.Tokens
+		case axis == cell.Cost && played.Unscored.Cost != nil:
+			v.unscored += *played.Unscored.Cost
 		}
 	}
-	return v
 }
 
-func (v values) mean() float64 { return v.sum / float64(len(v.scores)) }
+func (v *values) mean() float64 { return v.sum / float64(len(v.scores)) }
+
+func (v *values) span() verdict.Span { return verdict.Span{Low: v.mean(), High: v.mean()} }

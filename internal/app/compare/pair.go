@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -16,6 +15,17 @@ import (
 type caseKey struct {
 	scene, id string
 	seed      int
+}
+
+func caseOf(key cell.Key) caseKey {
+	if key.CaseID == "" {
+		return caseKey{scene: key.Scene, seed: key.Seed}
+	}
+	return caseKey{scene: key.Scene, id: key.CaseID}
+}
+
+func (k caseKey) compare(other caseKey) int {
+	return cmp.Or(cmp.Compare(k.scene, other.scene), cmp.Compare(k.id, other.id), cmp.Compare(k.seed, other.seed))
 }
 
 func (k caseKey) String() string {
@@ -35,21 +45,20 @@ func (c *comparison) pair() error {
 	if err := c.shareAxes(); err != nil {
 		return err
 	}
-	all, scene := map[caseKey]bool{}, c.soleScene()
+	scene := c.soleScene()
 	for _, a := range c.arms {
-		a.index(scene)
-		for key := range a.cells {
-			all[key] = true
-		}
+		a.nameCells(scene)
+		a.survey()
 	}
-	c.cases = slices.SortedFunc(maps.Keys(all), func(a, b caseKey) int {
-		return cmp.Or(cmp.Compare(a.scene, b.scene), cmp.Compare(a.id, b.id), cmp.Compare(a.seed, b.seed))
-	})
-	for _, key := range c.cases {
-		if err := c.sameQuestion(key); err != nil {
+	c.listCases()
+	for _, a := range c.arms {
+		a.group(c.cases)
+	}
+	for i := range c.cases {
+		if err := c.sameQuestion(i); err != nil {
 			return err
 		}
-		c.fillGaps(key)
+		c.fillGaps(i)
 	}
 	return nil
 }
@@ -59,7 +68,8 @@ func (c *comparison) soleScene() string {
 	scene := ""
 	for _, a := range c.arms {
 		for _, played := range a.Cells {
-			if scene = cmp.Or(scene, played.Scene); played.Scene != "" && played.Scene != scene {
+			scene = cmp.Or(scene, played.Scene)
+			if played.Scene != "" && played.Scene != scene {
 				return "cases"
 			}
 		}
@@ -67,38 +77,72 @@ func (c *comparison) soleScene() string {
 	return cmp.Or(scene, "cases")
 }
 
-func (a *Arm) index(scene string) {
-	a.cells, a.seeds, a.measures = map[caseKey][]recorded.Cell{}, map[int]bool{}, map[[2]string]bool{}
+// nameCells gives each cell its arm, and a scene if it has none.
+func (a *Arm) nameCells(scene string) {
+	for i := range a.Cells {
+		played := &a.Cells[i]
+		played.Arm = a.Name
+		played.Scene = cmp.Or(played.Scene, scene)
+	}
+}
+
+// survey notes which seeds the arm uses, and what each of its scenes measures.
+func (a *Arm) survey() {
+	a.seeds = map[int]bool{}
+	a.measures = map[sceneAxis]bool{}
 	for _, played := range a.Cells {
-		played.Arm, played.Scene = a.Name, cmp.Or(played.Scene, scene)
-		key := caseKey{scene: played.Scene, id: played.CaseID}
-		if key.id == "" {
-			key.seed = played.Seed
-		}
-		a.cells[key], a.seeds[played.Seed] = append(a.cells[key], played), true
+		a.seeds[played.Seed] = true
 		for axis := range played.Reported {
-			a.measures[[2]string{key.scene, axis}] = true
+			a.measures[sceneAxis{played.Scene, axis}] = true
 		}
+	}
+}
+
+func (c *comparison) listCases() {
+	for _, a := range c.arms {
+		for _, played := range a.Cells {
+			c.cases = append(c.cases, caseOf(played.Key))
+		}
+		slices.SortFunc(c.cases, caseKey.compare)
+		c.cases = slices.Compact(c.cases)
+	}
+}
+
+// group copies no cell: a source's cells are sorted, so those of one case lie together.
+func (a *Arm) group(cases []caseKey) {
+	a.byCase = make([][]recorded.Cell, len(cases))
+	for rest := a.Cells; len(rest) > 0; {
+		key := caseOf(rest[0].Key)
+		n := 1
+		for n < len(rest) && caseOf(rest[n].Key) == key {
+			n++
+		}
+		i, _ := slices.BinarySearchFunc(cases, key, caseKey.compare)
+		a.byCase[i] = slices.Clip(rest[:n]) // or filling a gap would overwrite the next case
+		rest = rest[n:]
 	}
 }
 
 // sameQuestion refuses an id that two files give to different questions. Each
 // format has its own way to tell, so only files of one format can be checked.
-func (c *comparison) sameQuestion(key caseKey) error {
+func (c *comparison) sameQuestion(i int) error {
 	first := c.arms[0]
-	asked := first.questions(key)
+	asked := questions(first.byCase[i])
+	wasAsked := func(question string) bool { return slices.Contains(asked, question) }
 	for _, a := range c.arms[1:] {
-		own := a.questions(key)
-		if a.Format == first.Format && len(asked) > 0 && len(own) > 0 && !slices.ContainsFunc(own, func(q string) bool { return slices.Contains(asked, q) }) {
-			return fault.At(text.Path(a.File), "%s is another question here than in %s", key, text.Path(first.File)).
-				Hint("run both on the same cases, with ids that do not depend on their order; or export tables without the question")
+		own := questions(a.byCase[i])
+		known := a.Format == first.Format && len(asked) > 0 && len(own) > 0
+		if known && !slices.ContainsFunc(own, wasAsked) {
+			return fault.At(a.place(), "%s is another question here than in %s", c.cases[i], first.place()).
+				Hint("run both on the same cases, with ids that do not depend on their order; " +
+					"or export tables without the question")
 		}
 	}
 	return nil
 }
 
-func (a *Arm) questions(key caseKey) (questions []string) {
-	for _, played := range a.cells[key] {
+func questions(cells []recorded.Cell) (questions []string) {
+	for _, played := range cells {
 		if played.Question != "" {
 			questions = append(questions, played.Question)
 		}
@@ -108,42 +152,59 @@ func (a *Arm) questions(key caseKey) (questions []string) {
 
 // fillGaps gives an arm a lost cell wherever another played a seed that it uses
 // too, and one for a case that it lacks altogether.
-func (c *comparison) fillGaps(key caseKey) {
-	played := map[int]bool{}
+func (c *comparison) fillGaps(i int) {
+	key := c.cases[i]
+	var seeds []int
 	for _, a := range c.arms {
-		for _, own := range a.cells[key] {
-			played[own.Seed] = true
+		for _, played := range a.byCase[i] {
+			seeds = append(seeds, played.Seed)
 		}
 	}
+	slices.Sort(seeds)
+	seeds = slices.Compact(seeds)
 	for _, a := range c.arms {
-		lack := func(seed int) {
-			at := cell.Key{Arm: a.Name, Scene: key.scene, CaseID: key.id, Seed: seed}
-			a.cells[key] = append(a.cells[key], recorded.Cell{Play: cell.Play{Key: at, Status: cell.Lost, Reason: "it is not in the file"}})
-		}
-		absent := maps.Clone(played)
-		for _, own := range a.cells[key] {
-			delete(absent, own.Seed)
-		}
-		for seed := range absent {
-			if a.seeds[seed] || key.id == "" {
-				lack(seed)
+		own := a.byCase[i]
+		filled := own
+		for _, seed := range seeds {
+			expected := a.seeds[seed] || key.id == ""
+			if expected && onSeed(own, seed) == nil {
+				filled = append(filled, a.lostCell(key, seed))
 			}
 		}
-		if len(a.cells[key]) == 0 {
-			lack(a.Cells[0].Seed)
+		if len(filled) == 0 {
+			filled = append(filled, a.lostCell(key, a.Cells[0].Seed))
 		}
-		slices.SortFunc(a.cells[key], func(x, y recorded.Cell) int { return cmp.Compare(x.Seed, y.Seed) })
+		slices.SortFunc(filled, func(x, y recorded.Cell) int { return cmp.Compare(x.Seed, y.Seed) })
+		a.byCase[i] = filled
 	}
 }
 
-func (c *comparison) unshared(a *Arm) error {
-	ids := func(a *Arm) string {
-		var ids []string
-		for _, played := range a.Cells {
-			ids = append(ids, text.Head(cmp.Or(played.CaseID, played.Scene), 60))
-		}
-		return text.List(slices.Compact(ids), 3)
+// onSeed finds one of a case's cells, or returns nil.
+func onSeed(cells []recorded.Cell, seed int) *recorded.Cell {
+	i, found := slices.BinarySearchFunc(cells, seed, func(played recorded.Cell, seed int) int {
+		return cmp.Compare(played.Seed, seed)
+	})
+	if !found {
+		return nil
 	}
-	return fault.At(text.Path(a.File), "shares no scored case with %s", text.Path(c.arms[0].File)).
-		Hint("cases are paired by id: this file has %s, and the incumbent has %s", ids(a), ids(c.arms[0]))
+	return &cells[i]
+}
+
+func (a *Arm) lostCell(key caseKey, seed int) recorded.Cell {
+	at := cell.Key{Arm: a.Name, Scene: key.scene, CaseID: key.id, Seed: seed}
+	return recorded.Cell{Play: cell.Play{Key: at, Status: cell.Lost, Reason: "it is not in the file"}}
+}
+
+func (c *comparison) unshared(a *Arm) error {
+	first := c.arms[0]
+	return fault.At(a.place(), "shares no scored case with %s", first.place()).
+		Hint("cases are paired by id: this file has %s, and the incumbent has %s", a.someIDs(), first.someIDs())
+}
+
+func (a *Arm) someIDs() string {
+	var ids []string
+	for _, played := range a.Cells {
+		ids = append(ids, text.Head(cmp.Or(played.CaseID, played.Scene), 60))
+	}
+	return text.List(slices.Compact(ids), 3)
 }

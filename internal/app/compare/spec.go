@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -37,15 +36,14 @@ func (c *comparison) scenes() (scenes []scene) {
 		if len(scenes) == 0 || scenes[len(scenes)-1].name != played.Scene {
 			scenes = append(scenes, scene{name: played.Scene, file: fmt.Sprintf("ids-%d.jsonl", len(scenes)+1)})
 		}
-		if s := &scenes[len(scenes)-1]; played.CaseID != "" && (len(s.ids) == 0 || s.ids[len(s.ids)-1] != played.CaseID) {
+		s := &scenes[len(scenes)-1]
+		listed := len(s.ids) > 0 && s.ids[len(s.ids)-1] == played.CaseID
+		if played.CaseID != "" && !listed {
 			s.ids = append(s.ids, played.CaseID)
 		}
 	}
 	if len(scenes) == 1 {
 		scenes[0].file = "ids.jsonl"
-	}
-	if scenes[0].name == "" {
-		scenes[0].name = c.soleScene()
 	}
 	return scenes
 }
@@ -55,14 +53,21 @@ func (c *comparison) writeIDs(dir string) error {
 		if len(s.ids) == 0 {
 			continue
 		}
-		// Not CSV, where a spreadsheet would take an id that starts with = for a formula.
-		err := disk.Stream(filepath.Join(dir, s.file), func(w io.Writer) (err error) {
-			for _, id := range s.ids {
-				err = cmp.Or(err, json.NewEncoder(w).Encode(map[string]string{"id": id}))
-			}
+		if err := disk.Stream(filepath.Join(dir, s.file), s.writeIDs); err != nil {
 			return err
-		})
-		if err != nil {
+		}
+	}
+	return nil
+}
+
+// writeIDs writes JSONL, since in CSV a spreadsheet would take an id that starts with = for a formula.
+func (s scene) writeIDs(w io.Writer) error {
+	type row struct {
+		ID string `json:"id"`
+	}
+	enc := json.NewEncoder(w)
+	for _, id := range s.ids {
+		if err := enc.Encode(row{id}); err != nil {
 			return err
 		}
 	}
@@ -79,23 +84,30 @@ func (c *comparison) spec(dir string) string {
 }
 `, quote("Is a candidate better than the incumbent on "+c.gated().Name+"?"))
 	for _, a := range c.arms {
-		fmt.Fprintf(&out, "arms: %s: {recorded: %s%s}\n", label(a.Name), quote(filepath.ToSlash(a.File)), a.selection())
+		file := quote(filepath.ToSlash(a.File))
+		fmt.Fprintf(&out, "arms: %s: {recorded: %s%s}\n", label(a.Name), file, a.selection())
 	}
 	for _, s := range c.scenes() {
-		fmt.Fprintf(&out, "scenes: %s: {\n", label(s.name))
-		if len(s.ids) > 0 {
-			fmt.Fprintf(&out, "\tcases: %s // copy it out of the runs, which may be deleted\n", quote(filepath.ToSlash(text.Path(filepath.Join(dir, s.file)))))
-		}
-		for _, axis := range c.axes {
-			if axis.Unbounded() || !c.arms[0].measures[[2]string{s.name, axis.Name}] {
-				continue
-			}
-			fmt.Fprintf(&out, "\taxes: %s: {reported: true, range: [%g, %g], better: %q} // check both\n", label(axis.Name), axis.Min, axis.Max, axis.Better)
-		}
-		out.WriteString("}\n")
+		c.spellScene(&out, s, dir)
 	}
 	fmt.Fprintf(&out, "seeds: %s\ngate:  %q\n", c.arms[0].spellSeeds(), GateFile)
 	return out.String()
+}
+
+func (c *comparison) spellScene(out *strings.Builder, s scene, dir string) {
+	fmt.Fprintf(out, "scenes: %s: {\n", label(s.name))
+	if len(s.ids) > 0 {
+		file := quote(filepath.ToSlash(text.Path(filepath.Join(dir, s.file))))
+		fmt.Fprintf(out, "\tcases: %s // copy it out of the runs, which may be deleted\n", file)
+	}
+	for _, axis := range c.axes {
+		if axis.Unbounded() || !c.arms[0].measures[sceneAxis{s.name, axis.Name}] {
+			continue
+		}
+		fmt.Fprintf(out, "\taxes: %s: {reported: true, range: [%g, %g], better: %q} // check both\n",
+			label(axis.Name), axis.Min, axis.Max, axis.Better)
+	}
+	out.WriteString("}\n")
 }
 
 // gated is the axis that the printed gate tests.
@@ -135,11 +147,14 @@ func (a *Arm) spellSeeds() string {
 
 func quote(s string) string { return literal.String.Quote(s) }
 
-var bare = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+var (
+	bare     = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+	keywords = []string{"true", "false", "null", "if", "for", "in", "let"}
+)
 
 // label quotes a field's name where CUE needs it.
 func label(name string) string {
-	if bare.MatchString(name) && !slices.Contains([]string{"true", "false", "null", "if", "for", "in", "let"}, name) {
+	if bare.MatchString(name) && !slices.Contains(keywords, name) {
 		return name
 	}
 	return quote(name)

@@ -1,0 +1,82 @@
+package recorded
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+)
+
+// ownRecord takes what only a record says.
+func (r *reading) ownRecord(onDisk *results.Record, scores *ownScores, arm string) {
+	dir := filepath.Dir(r.path)
+	rec, journal := r.checkRecord(dir, onDisk, scores.run)
+	if rec.Run != scores.run {
+		return // it is another run's record
+	}
+	r.Test = rec.Hashes["scenes"]
+	r.Model = strings.Join(rec.Served[arm], ", ")
+	for _, axis := range rec.Axes {
+		r.axes[axis.Name] = axis
+	}
+	// The scores have these stamps too, unless they were written from an edited record.
+	for _, s := range stamp.OnAxis(scores.kind, rec.Stamps) {
+		if stamp.Define(s).Owner != stamp.OfArm {
+			r.stamp(s)
+		}
+	}
+	played := rec.Cells.Done + rec.Cells.Failed
+	if rec.Verdict.Held() && played < rec.Cells.Planned {
+		r.cutShort(played, rec.Cells.Planned)
+	}
+	// A run of recorded arms began later than its results did.
+	if !stamp.Has(rec.Stamps, stamp.Recorded) {
+		r.Started = ownStart(filepath.Join(dir, filepath.FromSlash(onDisk.Ledger)), journal)
+	}
+}
+
+// checkRecord returns the ledger's record of the named run, since anyone can edit
+// the one on disk, and the id of its journal. A run that no ledger has is taken at its word.
+func (r *reading) checkRecord(dir string, onDisk *results.Record, run string) (rec *results.Record, journal string) {
+	summary, err := store.Summarize(dir)
+	if err != nil {
+		r.note("its record could not be checked against the ledger: %s", text.Head(err.Error(), 200))
+		return onDisk, ""
+	}
+	if summary.Record.Run != run {
+		return onDisk, summary.Header.ID
+	}
+	var fields []string
+	for _, d := range summary.Differences {
+		fields = append(fields, d.Field)
+	}
+	if len(fields) > 0 {
+		r.note("%s differs from the ledger in %s, and the ledger is believed", recordFile, text.List(fields, 5))
+	}
+	return summary.Record, summary.Header.ID
+}
+
+// ownStart is when a ledger first heard of a journal. It is zero for a run that was moved away from its ledger.
+// No other ledger is tried: the start is in a recorded arm's hash, which must not depend on the working folder.
+func ownStart(ledgerDir, journal string) time.Time {
+	book, err := ledger.Read(ledgerDir)
+	if err != nil {
+		return time.Time{}
+	}
+	own := book.StartOf(journal)
+	if own == nil {
+		return time.Time{}
+	}
+	// Its results date from the first time that a candidate played these cases, or a rerun would make them new.
+	for _, s := range book.Starts {
+		if s.Kind == ledger.Run && len(s.Candidates) > 0 && s.Date.Before(own.Date) && own.Inputs.HasAny(s.Inputs) {
+			return s.Date
+		}
+	}
+	return own.Date
+}
