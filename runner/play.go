@@ -56,7 +56,7 @@ func (l *line) play(ctx context.Context) error {
 // worldFirst brings one world's cells to the front of a run that has not started,
 // so that a server which refuses tools says so before anything is scored.
 func (l *line) worldFirst(cells []int) []int {
-	first := slices.IndexFunc(cells, func(i int) bool { return l.board.task(i).Scene.World != nil })
+	first := slices.IndexFunc(cells, func(i int) bool { return l.board.task(i).Scene.Needs().UsesTools })
 	for n := 0; l.journal.Header == nil && first > 0 && n < min(l.board.arms, first, len(cells)-first); n++ {
 		cells[n], cells[first+n] = cells[first+n], cells[n]
 	}
@@ -106,8 +106,8 @@ func (l *line) prepare(ctx context.Context, playing bool) error {
 		l.header.Order, l.header.Looks = l.lock.Order, l.lock.Looks
 	}
 	for _, s := range l.Scenes {
-		if s.World != nil {
-			l.header.Tools[s.Name] = s.World.Tools
+		if s.Needs().UsesTools {
+			l.header.Tools[s.Name] = s.Needs().Tools
 		}
 	}
 	if err = errors.Join(err, l.MakeRuns()); err != nil {

@@ -17,7 +17,6 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workdir"
-	"github.com/masterwork/masterwork/internal/world"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -81,16 +80,11 @@ func (g *pass) audit(ctx context.Context, i int, v *Verification) error {
 	if err != nil || stored == nil {
 		return err
 	}
-	var departed world.Departure
 	s, replayed := g.board.task(i).Scene, 0
-	if s.World != nil && play.Status == cell.Done {
-		_, err := s.Replay(ctx, play)
-		if _, broken := errors.AsType[world.Broken](err); err != nil && !broken && !errors.As(err, &departed) {
-			return err
-		}
+	if s.Replays() && play.Status == cell.Done {
 		replayed = 1
 	}
-	scores, err := g.cast.Score(ctx, s, play)
+	scores, departed, err := s.Audit(ctx, play, g.cast.Env())
 	if err != nil {
 		return err
 	}

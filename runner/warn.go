@@ -26,7 +26,7 @@ func (l *line) warnings() (found []string) {
 	}
 	for arm, a := range l.Arms {
 		done := l.cellsOf(arm, func(c summary) bool { return c.status == cell.Done })
-		asked := slices.DeleteFunc(slices.Clone(done), func(i int) bool { s := l.board.task(i).Scene; return s.World != nil || s.GradesWork() })
+		asked := slices.DeleteFunc(slices.Clone(done), func(i int) bool { return !l.board.task(i).Scene.ReplyIsWork() })
 		own := slices.Concat(l.mishaps(arm), l.sameReply(asked), l.neverCalls(done))
 		for axis := range l.Axes {
 			if l.Axes[axis].Kind == cell.Counted || l.Judge == nil {
@@ -114,7 +114,7 @@ func (l *line) sameReply(done []int) []string {
 // neverCalls is how a server that drops tools in silence shows.
 func (l *line) neverCalls(done []int) []string {
 	inWorlds := slices.DeleteFunc(slices.Clone(done), func(i int) bool {
-		return l.board.task(i).Scene.World == nil || len(l.board.task(i).Scene.World.Tools) == 0
+		return len(l.board.task(i).Scene.Needs().Tools) == 0
 	})
 	if len(inWorlds) == 0 || slices.ContainsFunc(inWorlds, func(i int) bool { return l.board.cells[i].called }) {
 		return nil
@@ -148,7 +148,7 @@ func (l *line) neverScores(done []int, axis int) []string {
 		}
 	}
 	// A world's own axis reads no answer, and losing it every time is a finding.
-	if s := l.board.task(example).Scene; l.board.value(example, axis) != a.Worst() || !s.Checks(a.Name) || s.World != nil && slices.Contains(s.World.Axes, a.Name) {
+	if s := l.board.task(example).Scene; l.board.value(example, axis) != a.Worst() || !s.Checks(a.Name) || s.SettingMeasures(a.Name) {
 		return nil
 	} else if play.Recorded && play.Text == "" || s.GradesWork() {
 		return []string{w}

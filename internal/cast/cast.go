@@ -5,9 +5,9 @@ package cast
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -15,6 +15,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workdir"
@@ -49,9 +50,6 @@ type Cast struct {
 // New contacts nothing. say hears of the slow steps.
 func New(p *plan.Plan, l *ledger.Ledger, say func(string)) *Cast {
 	keys := p.Keys()
-	for _, s := range p.Scenes {
-		s.Strike = keys.FromError
-	}
 	c := &Cast{
 		Pieces: map[string]seal.Piece{}, plan: p, ledger: l, say: say, players: make([]cell.Player, len(p.Arms)),
 		pool: &provider.Pool{Keys: keys, Concurrency: p.Spec.Concurrency, Say: say},
@@ -84,15 +82,14 @@ func (c *Cast) Close() {
 // there is no play to keep, and it has no status.
 func (c *Cast) Play(ctx context.Context, index int, t plan.Task) (play cell.Play, err error) {
 	a, player := c.plan.Arms[index], c.players[index]
-	switch job := t.Scene.Job(a.Name, t.Case, t.Seed); {
-	case c.elsewhere(a):
+	if job := t.Scene.Job(a.Name, t.Case, t.Seed); c.elsewhere(a) {
 		play, err = remote{c, a, t}.Play(ctx, job)
-	case t.Scene.Workdir.Path != "":
-		play, err = c.inWorkdir(ctx, t.Scene, player, job)
-	case a.Traits().Instant:
-		play, err = player.Play(ctx, job)
-	default:
-		play, err = c.timed(ctx, player, job)
+	} else if visit, refused := t.Scene.Enter(ctx, job, c.Env()); refused != nil {
+		play, err = cell.Play{Key: job.Key}, refused
+	} else if a.Traits().Instant {
+		play, err = visit.Leave(player.Play(ctx, visit.Job()))
+	} else {
+		play, err = visit.Leave(c.timed(ctx, player, visit.Job()))
 	}
 	if loss, lost := errors.AsType[*chat.Loss](err); lost {
 		play.Status, play.Reason = cell.Lost, loss.Cause
@@ -112,32 +109,29 @@ func (c *Cast) timed(ctx context.Context, player cell.Player, job cell.Job) (cel
 	return play, err
 }
 
-// patiently gives a setup or the checks as long as a cell has, and at least a minute.
-func (c *Cast) patiently(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, max(c.plan.Spec.Timeout, time.Minute))
+// Env is what the cast lends to its scenes.
+func (c *Cast) Env() scene.Env {
+	return scene.Env{Scratch: c.makeScratch, RunDir: c.Run, Keys: c.pool.Keys, Patience: c.plan.Spec.Timeout}
+}
+
+func (c *Cast) makeScratch() (_ string, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.scratch == "" {
+		if c.scratch, err = os.MkdirTemp("", "masterwork-"); err != nil {
+			return "", disk.Unwritable(os.TempDir(), err)
+		}
+		c.forget = proc.RemoveAtExit(disk.Abs(c.scratch))
+	}
+	return c.scratch, nil
 }
 
 // Score measures a play, and removes its workdir.
 func (c *Cast) Score(ctx context.Context, s *scene.Scene, play cell.Play) ([]cell.Score, error) {
-	if play.Scores != nil {
-		return play.Scores, nil
-	}
-	if play.Dir == "" && play.Status == cell.Done && s.GradesWork() {
-		if err := c.rebuild(ctx, s, &play); ctx.Err() != nil {
-			return nil, ctx.Err()
-		} else if err != nil {
-			play.Reason = err.Error() // for the checks that then lack it
-		}
-	}
 	if play.Dir != "" {
 		defer workdir.Discard(play.Dir)
 	}
-	if s.Instant() {
-		return s.Score(ctx, play)
-	}
-	ctx, cancel := c.patiently(ctx)
-	defer cancel()
-	return s.Score(ctx, play)
+	return s.Score(ctx, play, c.Env())
 }
 
 // Start is the ledger's entry for these arms on a grid.

@@ -36,7 +36,7 @@ func (c *Cast) elsewhere(a *arm.Arm) bool { return c.Carrier != nil && !a.Traits
 func (c *Cast) ready(arms []*arm.Arm) error {
 	var workdirs []string
 	for _, s := range c.plan.Scenes {
-		workdirs = append(workdirs, s.Workdir.Path)
+		workdirs = append(workdirs, s.Needs().Workdir)
 	}
 	for _, a := range arms {
 		if err := a.Ready(workdirs); err != nil {

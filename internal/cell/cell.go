@@ -16,11 +16,6 @@ type Player interface {
 	Play(context.Context, Job) (Play, error)
 }
 
-// A Scorer measures a play.
-type Scorer interface {
-	Score(context.Context, Play) ([]Score, error)
-}
-
 // A Key names a cell.
 type Key struct {
 	Arm    string `json:"arm"`

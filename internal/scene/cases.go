@@ -40,44 +40,70 @@ func (c *Case) Size() int {
 	return size
 }
 
-func (s *Scene) loadCases(uses map[string]string) error {
-	columns := slices.Sorted(maps.Keys(uses))
-	rows := []table.Row{{Place: s.Place}}
-	if s.HasCases() {
-		var err error
-		if rows, err = readRows(s.Scene.Cases, columns); err != nil {
-			return err
-		}
-	}
-	var contents []string
-	var last table.Row
-	for i, row := range rows {
-		rows[i], last = table.Row{}, row.Pack(last)
-		if err := s.checkRow(row, uses, columns); err != nil {
-			return err
-		}
-		c, err := s.newCase(last)
+func (l loader) loadCases() (err error) {
+	columns := slices.Sorted(maps.Keys(l.uses))
+	rows := []table.Row{{Place: l.Place}}
+	if l.HasCases() {
+		rows, err = readRows(l.Scene.Scene.Cases, columns)
 		if err != nil {
 			return err
 		}
-		if n := int(s.ids.Add(c.ID)); n > len(s.Cases) {
-			s.Cases, contents = append(s.Cases, c), append(contents, c.RowHash.String())
-		} else if twin := s.Cases[n-1]; twin.RowHash != c.RowHash {
-			return fault.At(row.Place, "the id %s is also that of %s", text.Excerpt(c.ID), twin.Row.Place).
-				Hint("give each case its own id, or remove the id column")
+	} else if len(columns) > 0 {
+		return fault.At(l.uses[columns[0]], "uses the column %q, but the scene has no cases", columns[0]).
+			Hint(`add cases: "FILE.csv"`)
+	}
+
+	var packed table.Row
+	for i, row := range rows {
+		if err := l.checkRow(row, columns); err != nil {
+			return err
+		}
+		packed = row.Pack(packed)
+		rows[i] = table.Row{} // the packed row takes its place in memory
+		if err := l.addCase(packed); err != nil {
+			return err
 		}
 	}
-	if repeats := len(rows) - len(s.Cases); repeats > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: identical rows are one case, so %s make %s",
-			s.Name, text.Count(len(rows), "row"), text.Count(len(s.Cases), "case")))
+	l.noteOnCases(len(rows), columns)
+	l.fingerprint(columns)
+
+	contents := make([]string, len(l.Cases))
+	for i, c := range l.Cases {
+		contents[i] = c.RowHash.String()
 	}
-	if len(s.Cases) > 1 && s.Ask != "" && len(s.ask.columns) == 0 && s.History == "" && s.setupColumns == nil {
-		s.Notes = append(s.Notes, fmt.Sprintf("scene %s: its ask holds no {{column}}, in double braces, so all its cases put the same question and are one unit", s.Name))
-	}
-	s.fingerprint(columns)
 	slices.Sort(contents) // the order of rows changes nothing
-	s.Hashes.Cases = seal.Hash(contents...)
+	l.Hashes.Cases = seal.Hash(contents...)
 	return nil
+}
+
+// addCase drops a row that repeats an earlier one.
+func (l loader) addCase(row table.Row) error {
+	c, err := l.newCase(row)
+	if err != nil {
+		return err
+	}
+	n := int(l.ids.Add(c.ID))
+	if n > len(l.Cases) {
+		l.Cases = append(l.Cases, c)
+		return nil
+	}
+	if twin := l.Cases[n-1]; twin.RowHash != c.RowHash {
+		return fault.At(row.Place, "the id %s is also that of %s", text.Excerpt(c.ID), twin.Row.Place).
+			Hint("give each case its own id, or remove the id column")
+	}
+	return nil
+}
+
+func (l loader) noteOnCases(rows int, used []string) {
+	if rows > len(l.Cases) {
+		l.note("scene %s: identical rows are one case, so %s make %s",
+			l.Name, text.Count(rows, "row"), text.Count(len(l.Cases), "case"))
+	}
+	inputsDiffer := l.History != "" || slices.ContainsFunc(used, l.Setting.shapedBy)
+	if len(l.Cases) > 1 && l.Ask != "" && !inputsDiffer {
+		l.note("scene %s: its ask holds no {{column}}, in double braces, "+
+			"so all its cases put the same question and are one unit", l.Name)
+	}
 }
 
 func readRows(from *specs.Cases, columns []string) (rows []table.Row, err error) {
@@ -87,93 +113,84 @@ func readRows(from *specs.Cases, columns []string) (rows []table.Row, err error)
 			rows[i].Place = fmt.Sprintf("%s[%d]", from.Place, i)
 		}
 	} else {
-		rows, err = table.Read(from.File.Path, table.Options{Path: from.Path, Columns: append([]string{"id"}, columns...)})
+		wanted := append([]string{"id"}, columns...)
+		rows, err = table.Read(from.File.Path, table.Options{Path: from.Path, Columns: wanted})
 	}
 	switch {
 	case err != nil:
 		return nil, fault.Within(from.Place, err)
 	case len(rows) == 0:
-		return nil, fault.At(from.Place, "there are no cases in it").Hint("add rows; in a CSV file they go under a header that names the columns")
+		return nil, fault.At(from.Place, "there are no cases in it").
+			Hint("add rows; in a CSV file they go under a header that names the columns")
 	case from.Skip >= len(rows):
-		return nil, fault.At(from.Place, "skips %d of its %s, which leaves no cases", from.Skip, text.Count(len(rows), "row")).Hint("lower skip")
+		all := text.Count(len(rows), "row")
+		return nil, fault.At(from.Place, "skips %d of its %s, which leaves no cases", from.Skip, all).Hint("lower skip")
 	}
-	if rows = rows[from.Skip:]; from.Limit > 0 && from.Limit < len(rows) {
+	rows = rows[from.Skip:]
+	if from.Limit > 0 && from.Limit < len(rows) {
 		rows = slices.Clone(rows[:from.Limit])
 	}
 	return rows, nil
 }
 
-func (s *Scene) checkRow(row table.Row, uses map[string]string, columns []string) error {
+func (l loader) checkRow(row table.Row, columns []string) error {
 	for _, column := range columns {
 		value, present := row.Values[column]
 		switch {
-		case column == s.History && (present || len(s.Cases) > 0): // a case may have no earlier turns
+		case column == l.History && (present || len(l.Cases) > 0): // a case may have no earlier turns
 		case !present:
-			return fault.At(uses[column], "uses the column %q, which %s does not have", column, row.Place).
+			return fault.At(l.uses[column], "uses the column %q, which %s does not have", column, row.Place).
 				Hint("%s", text.Suggest(column, row.Columns()))
 		case value == nil:
 			return fault.At(row.Place, "the column %q is null", column).Hint("fill it in, or remove the row")
 		}
 	}
-	for _, c := range s.checks {
-		if err := c.vet(row); err != nil {
+	for _, c := range l.checks {
+		if err := c.vetRow(row); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Scene) newCase(row table.Row) (*Case, error) {
-	c := &Case{Row: row, Input: s.ask.fill(row)}
+func (l loader) newCase(row table.Row) (c *Case, err error) {
+	c = &Case{Row: row, Input: l.ask.fill(row), RowHash: hashRow(row)}
 	if len(c.Input) > limit.Case {
-		return nil, fault.At(row.Place, "the question is larger than the limit of %s", limit.Size(limit.Case)).Hint("shorten the case or the ask")
+		return nil, fault.At(row.Place, "the question is larger than the limit of %s", limit.Size(limit.Case)).
+			Hint("shorten the case or the ask")
 	}
-	if s.Ask != "" && strings.TrimSpace(c.Input) == "" {
-		return nil, fault.At(row.Place, "the question is empty").Hint("fill in %s, or remove the row", strings.Join(s.ask.columns, " and "))
+	if l.Ask != "" && strings.TrimSpace(c.Input) == "" {
+		return nil, fault.At(row.Place, "the question is empty").
+			Hint("fill in %s, or remove the row", strings.Join(l.ask.columns, " and "))
 	}
-	if turns, _ := row.Text(s.History); s.History != "" && strings.TrimSpace(turns) != "" {
-		var err error
-		if c.History, err = parseHistory(turns); err != nil {
-			return nil, fault.At(row.Place, "the column %q is not a list of earlier turns: %v", s.History, err).
+	if turns, _ := row.Text(l.History); l.History != "" && strings.TrimSpace(turns) != "" {
+		c.History, err = parseHistory(turns)
+		if err != nil {
+			return nil, fault.At(row.Place, "the column %q is not a list of earlier turns: %v", l.History, err).
 				Hint(`write it as [{"role": "user", "content": "..."}, {"role": "assistant", "content": "..."}]`)
 		}
 	}
-
-	said, whole := make([]string, 0, 4), make([]string, 0, 16)
-	for _, m := range c.History {
-		said = append(said, m.Role, text.Squeeze(m.Content))
-	}
-	for _, column := range s.setupColumns { // one question about two states of the workdir is two inputs
-		value, _ := row.Text(column)
-		said = append(said, value)
-	}
-	for _, column := range row.Columns() {
-		value, _ := row.Text(column)
-		whole = append(whole, column, value)
-	}
-	c.InputHash, c.RowHash = seal.Sum(append(said, text.Squeeze(c.Input))...), seal.Sum(whole...)
-
 	if slices.Contains(row.Columns(), "id") {
 		id, _ := row.Text("id")
-		if c.ID = strings.TrimSpace(id); c.ID == "" || len(c.ID) > 1000 {
-			return nil, fault.At(row.Place, "the id is empty or very long").Hint("give each case a short id, or remove the id column")
+		c.ID = strings.TrimSpace(id)
+		if c.ID == "" || len(c.ID) > 1000 {
+			return nil, fault.At(row.Place, "the id is empty or very long").
+				Hint("give each case a short id, or remove the id column")
 		}
-	} else if s.HasCases() {
+	} else if l.HasCases() {
 		c.ID = hex.EncodeToString(c.RowHash[:8])
 	}
-	if s.World != nil {
-		var err error
-		c.InputHash, err = s.openingHash(c)
-		return c, err
+	c.InputHash, err = l.Setting.inputHash(c)
+	return c, err
+}
+
+func hashRow(row table.Row) seal.Digest {
+	parts := make([]string, 0, 16)
+	for _, column := range row.Columns() {
+		value, _ := row.Text(column)
+		parts = append(parts, column, value)
 	}
-	if s.Ask == "" { // recorded arms were asked elsewhere, so only the id and the scores are known
-		known := []string{"id", c.ID}
-		for _, axis := range s.Axes {
-			known = append(known, axis.Name)
-		}
-		c.InputHash = seal.Sum(known...)
-	}
-	return c, nil
+	return seal.Sum(parts...)
 }
 
 func parseHistory(turns string) (history []chat.Message, err error) {

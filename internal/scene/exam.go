@@ -37,14 +37,21 @@ func (r *Rubric) ReadExam() (exam []Question, hash string, err error) {
 			return nil, "", err
 		}
 		shown := seal.Hash(fmt.Sprintf("%q", q.Fields))
-		if earlier, again := known[shown]; again && earlier != q.Label {
-			return nil, "", fault.At(row.Place, "shows the judge the same as an earlier row, under another label").Hint("mend one, or add the field that tells them apart to the rubric")
-		} else if !again {
-			known[shown], exam, parts = q.Label, append(exam, q), append(parts, shown+q.Label)
+		earlier, repeated := known[shown]
+		if repeated && earlier != q.Label {
+			return nil, "", fault.At(row.Place, "shows the judge the same as an earlier row, under another label").
+				Hint("mend one, or add the field that tells them apart to the rubric")
+		}
+		if !repeated {
+			known[shown] = q.Label
+			exam = append(exam, q)
+			parts = append(parts, shown+q.Label)
 		}
 	}
-	if !slices.ContainsFunc(exam, func(q Question) bool { return q.Label != exam[0].Label }) {
-		return nil, "", fault.At(r.Exam.Place, "every row has the label %s, so a judge could pass without reading", exam[0].Label).Hint("add rows with the other labels")
+	first := exam[0].Label
+	if !slices.ContainsFunc(exam, func(q Question) bool { return q.Label != first }) {
+		const oneLabel = "every row has the label %s, so a judge could pass without reading"
+		return nil, "", fault.At(r.Exam.Place, oneLabel, first).Hint("add rows with the other labels")
 	}
 	slices.Sort(parts)
 	return exam, seal.Hash(parts...), nil
@@ -54,7 +61,9 @@ func (r *Rubric) question(row table.Row) (q Question, err error) {
 	written, _ := row.Text("label")
 	label, ok := r.Find(written)
 	if !ok {
-		return q, fault.At(row.Place, "the column label holds %s, which is not one of the rubric's", text.Excerpt(written)).Hint("write one of %s", text.List(r.Names(), 20))
+		const unknown = "the column label holds %s, which is not one of the rubric's"
+		return q, fault.At(row.Place, unknown, text.Excerpt(written)).
+			Hint("write one of %s", text.List(r.Names(), 20))
 	}
 	for _, name := range r.Fields {
 		value, present := row.Text(name)
@@ -62,7 +71,8 @@ func (r *Rubric) question(row table.Row) (q Question, err error) {
 			value, present = row.Text(strings.TrimPrefix(name, "case."))
 		}
 		if !present {
-			return q, fault.At(row.Place, "has no column %q, which is a field of the rubric", name).Hint("%s", text.Suggest(name, row.Columns()))
+			return q, fault.At(row.Place, "has no column %q, which is a field of the rubric", name).
+				Hint("%s", text.Suggest(name, row.Columns()))
 		}
 		var events []cell.Event
 		if name == "events" && json.Unmarshal([]byte(value), &events) == nil {

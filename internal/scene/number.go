@@ -11,7 +11,9 @@ var (
 	number = regexp.MustCompile(`(?:(?:^|[^\pL\pN)\]])([-−])[$€£]?)?` +
 		`((?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?(?:[eE][-+]?\d{1,3}\b)?|\B\.\d+)`)
 	// foreignNumber is one number with a decimal comma or with spaced groups.
-	foreignNumber = regexp.MustCompile(`^[-−]?(?:[\d.]+,(?:\d{1,2}|\d{4,})|0,\d+|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d{1,3}(?:[ '’\x{a0}\x{202f}]\d{3})+(?:[.,]\d+)?)$`)
+	foreignNumber = regexp.MustCompile(`^[-−]?(?:[\d.]+,(?:\d{1,2}|\d{4,})|0,\d+|` +
+		`\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|` +
+		`\d{1,3}(?:[ '’\x{a0}\x{202f}]\d{3})+(?:[.,]\d+)?)$`)
 )
 
 // lastNumber returns a text's last number without its commas, or "".
@@ -19,7 +21,8 @@ func lastNumber(s string) string {
 	const reach = 4096
 	// Search back from the last digit, since a reply may be megabytes long.
 	end := strings.LastIndexAny(s, "0123456789") + 1
-	if start := len(strings.TrimRight(s[:end], "0123456789")); end-start <= reach && (start == 0 || s[start-1] == ' ') {
+	start := len(strings.TrimRight(s[:end], "0123456789"))
+	if end-start <= reach && (start == 0 || s[start-1] == ' ') {
 		return s[start:end] // a plain whole number, as most are, needs no pattern
 	}
 	s = strings.ReplaceAll(s[max(0, end-reach):end], "{,}", ",") // LaTeX's thousands
@@ -40,7 +43,8 @@ func lastNumber(s string) string {
 
 // sameNumber compares exactly, so that 18 is 18.0 and no long integer is rounded.
 func sameNumber(got, want string) bool {
-	if got, want = lastNumber(got), lastNumber(want); got == want {
+	got, want = lastNumber(got), lastNumber(want)
+	if got == want {
 		return got != ""
 	}
 	a, okA := new(big.Rat).SetString(got)

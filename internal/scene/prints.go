@@ -8,28 +8,14 @@ import (
 )
 
 // fingerprint gives each case the hashes by which it will be known again after
-// the ask or the checks were mended, or a column was added: of all its values
-// and of those that the scene uses, with and without the columns that never vary.
-func (s *Scene) fingerprint(used []string) {
-	shaping := slices.Concat(s.ask.columns, s.setupColumns)
-	if len(shaping) == 0 && (s.World == nil || !s.HasCases()) {
+// the ask or the checks were mended, or a column was added.
+func (l loader) fingerprint(used []string) {
+	views := l.views(used)
+	if len(views) == 0 {
 		return // every case has the same input, and that is enough
 	}
-	first := s.Cases[0].Row
-	all := slices.DeleteFunc(slices.Clone(first.Columns()), func(column string) bool { return column == "id" && !slices.Contains(used, "id") })
-	constant := func(column string) bool {
-		value, _ := first.Text(column)
-		return !slices.ContainsFunc(s.Cases, func(c *Case) bool { other, _ := c.Row.Text(column); return other != value })
-	}
-	var views [][]string
-	for _, view := range [][]string{all, used, slices.DeleteFunc(slices.Clone(all), constant), slices.DeleteFunc(slices.Clone(used), constant)} {
-		asked := slices.ContainsFunc(shaping, func(column string) bool { return slices.Contains(view, column) })
-		if (asked || s.World != nil && len(view) > 0) && !slices.ContainsFunc(views, func(known []string) bool { return slices.Equal(known, view) }) {
-			views = append(views, view)
-		}
-	}
 	values := []string{"values"}
-	for _, c := range s.Cases {
+	for _, c := range l.Cases {
 		c.ValuePrints = make([]uint64, 0, len(views))
 		for _, view := range views {
 			values = values[:1]
@@ -40,4 +26,30 @@ func (s *Scene) fingerprint(used []string) {
 			c.ValuePrints = append(c.ValuePrints, seal.Sum(values...).Short())
 		}
 	}
+}
+
+// views are the sets of columns to hash: all of them and those that the scene uses, each with
+// and without the columns that never vary. A set that does not shape the input is left out.
+func (l loader) views(used []string) (views [][]string) {
+	first := l.Cases[0].Row
+	unusedID := func(column string) bool { return column == "id" && !slices.Contains(used, "id") }
+	constant := func(column string) bool {
+		value, _ := first.Text(column)
+		return !slices.ContainsFunc(l.Cases, func(c *Case) bool {
+			other, _ := c.Row.Text(column)
+			return other != value
+		})
+	}
+	all := without(first.Columns(), unusedID)
+	for _, view := range [][]string{all, used, without(all, constant), without(used, constant)} {
+		known := slices.ContainsFunc(views, func(earlier []string) bool { return slices.Equal(earlier, view) })
+		if !known && slices.ContainsFunc(view, l.Setting.shapedBy) {
+			views = append(views, view)
+		}
+	}
+	return views
+}
+
+func without(columns []string, unwanted func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(columns), unwanted)
 }

@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"encoding/json"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -10,40 +9,36 @@ import (
 // rehearse writes the simulated model's reply: one that wins the scene's text
 // checks, or one that loses them. The checks still score it like any other.
 // It cannot know what a jsonnet or command check wants.
-func (s *Scene) rehearse(of *Case, well bool) string {
+func (list checkList) rehearse(of *Case, well bool) string {
 	const shrug = "I cannot tell."
 	var parts, last []string
-	for _, c := range s.checks {
-		if c.test == nil {
+	for _, c := range list {
+		if c.text == nil {
 			continue
 		}
-		want := c.expected.fill(of.Row)
-		switch c.Check {
-		case "matches":
-			want = example(c.pattern(of.Row), nil)
-		case "json_schema":
-			data, _ := json.Marshal(instance(c.schema))
-			want = string(data)
-		}
-		pass := well == (c.Better == "higher")
-		if say := pass != (c.Check == "lacks"); !say {
-			if c.extract == nil || !well {
-				continue
-			}
-			want = shrug
+		passes := well == (c.Better == "higher")
+		var part string
+		switch {
+		case passes != c.text.forbids:
+			part = c.text.sample(of.Row)
+		case well && c.extract != nil: // a reply in which extract finds nothing takes the worst score
+			part = shrug
+		default:
+			continue
 		}
 		if c.extract != nil {
-			want = example(c.Extract, &want)
-		} else if c.Check == "equals" || c.Check == "json_schema" {
-			return want // nothing may stand beside it
+			part = example(c.Extract, &part)
+		} else if c.text.alone {
+			return part
 		}
-		if c.Check == "number" {
-			last = append(last, want)
+		if c.text.last {
+			last = append(last, part)
 		} else {
-			parts = append(parts, want)
+			parts = append(parts, part)
 		}
 	}
-	if parts = slices.Compact(append(parts, last...)); len(parts) > 0 {
+	parts = slices.Compact(append(parts, last...))
+	if len(parts) > 0 {
 		return strings.Join(parts, "\n")
 	}
 	if well {

@@ -23,7 +23,7 @@ func load(t *testing.T, cases, axis string) (*Scene, error) {
 
 func score(t *testing.T, s *Scene, reply string) cell.Score {
 	play := cell.Play{Key: s.Job("x", s.Cases[0], 1).Key, Status: cell.Done, Text: reply, Reported: map[string]float64{"a": 7}}
-	scores, err := s.Score(t.Context(), play)
+	scores, err := s.Score(t.Context(), play, Env{})
 	require.NoError(t, err)
 	return scores[0]
 }
@@ -49,9 +49,9 @@ func TestEachCheckPassesAndFailsAndCanBeRehearsed(t *testing.T) {
 		require.NoError(t, err, c[0])
 		require.Equal(t, new(1.0), score(t, s, c[1]).Value, c[0])
 		require.Equal(t, new(0.0), score(t, s, c[2]).Value, c[0])
-		if s.checks[0].test != nil {
-			require.Equal(t, new(1.0), score(t, s, s.rehearse(s.Cases[0], true)).Value, c[0])
-			require.Equal(t, new(0.0), score(t, s, s.rehearse(s.Cases[0], false)).Value, c[0])
+		if s.checks[0].text != nil {
+			require.Equal(t, new(1.0), score(t, s, s.checks.rehearse(s.Cases[0], true)).Value, c[0])
+			require.Equal(t, new(0.0), score(t, s, s.checks.rehearse(s.Cases[0], false)).Value, c[0])
 		}
 	}
 }

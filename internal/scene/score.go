@@ -4,55 +4,92 @@ import (
 	"context"
 
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/trace"
 )
 
-var _ cell.Scorer = (*Scene)(nil)
-
 // Score measures a play on the scene's axes and the built-in ones. A check that
 // breaks gives an absent score; the error is for what must end the run.
-func (s *Scene) Score(ctx context.Context, play cell.Play) ([]cell.Score, error) {
-	scores := make([]cell.Score, 0, len(s.checks)+3)
-	at := sitting{Play: play, of: s.Case(play.CaseID)}
-	if s.World != nil {
-		at.replay = s.replayOnce(ctx, play)
+// If the play's workdir no longer stands, Score makes it again, and removes it afterwards.
+func (s *Scene) Score(ctx context.Context, play cell.Play, env Env) ([]cell.Score, error) {
+	if play.Scores != nil {
+		return play.Scores, nil
 	}
+	at, err := beginScoring(ctx, s, play, env)
+	if err != nil {
+		return nil, err
+	}
+	defer at.end()
+	return scoreAll(ctx, s, at, env)
+}
+
+// Audit is [Scene.Score] for a stored play. It also says where a replay left the stored events, if it did.
+func (s *Scene) Audit(ctx context.Context, play cell.Play, env Env) (scores []cell.Score, departure string, err error) {
+	at, err := beginScoring(ctx, s, play, env)
+	if err != nil {
+		return nil, "", err
+	}
+	defer at.end()
+	if at.setting.departure != nil {
+		departure, err = at.setting.departure()
+		if err != nil {
+			return nil, "", err
+		}
+	}
+	scores, err = scoreAll(ctx, s, at, env)
+	return scores, departure, err
+}
+
+func beginScoring(ctx context.Context, s *Scene, play cell.Play, env Env) (at scoring, err error) {
+	at = scoring{Play: play, of: s.Case(play.CaseID), keys: env.Keys}
+	if play.Status == cell.Done {
+		at.setting, err = s.Setting.revisit(ctx, play, env)
+	}
+	return at, err
+}
+
+func (at *scoring) end() {
+	if at.setting.close != nil {
+		at.setting.close()
+	}
+}
+
+func scoreAll(ctx context.Context, s *Scene, at scoring, env Env) (scores []cell.Score, err error) {
+	if !s.Instant() {
+		var cancel context.CancelFunc
+		ctx, cancel = env.withPatience(ctx)
+		defer cancel()
+	}
+	scores = make([]cell.Score, 0, len(s.checks)+3)
 	for _, c := range s.checks {
 		score := cell.Score{Axis: c.Name}
-		if play.Status == cell.Done {
-			var err error
-			if score, err = c.score(ctx, at); err != nil {
+		if at.Status == cell.Done {
+			score, err = c.score(ctx, at)
+			if err != nil {
 				return nil, err
 			}
 		}
 		scores = append(scores, score)
 	}
-	scores = append(append(scores, s.process(at)...), s.kept(at)...)
-	if play.Status != cell.Done || play.Overflowed {
-		// A cell that was cut short must not look cheap.
-		return append(scores, cell.Score{Axis: cell.Tokens}, cell.Score{Axis: cell.Cost}, cell.Score{Axis: cell.Seconds}), nil
-	}
-	seconds := new(play.Seconds)
-	if play.Recorded && play.Seconds == 0 {
-		seconds = nil
-	}
-	return append(scores,
-		cell.Score{Axis: cell.Tokens, Value: play.Tokens},
-		cell.Score{Axis: cell.Cost, Value: play.Cost},
-		cell.Score{Axis: cell.Seconds, Value: seconds}), nil
+	scores = appendProcess(scores, s.Process, &at.Play)
+	scores = appendKept(scores, s.Kept, &at.Play)
+	return appendBuiltIn(scores, &at.Play), nil
 }
 
-// process gives no score to an arm that did not show its work, which must not pass for tidy.
-func (s *Scene) process(at sitting) (scores []cell.Score) {
-	if len(s.Process) == 0 || at.Opaque || at.Recorded && len(at.Events) == 0 {
-		return nil
+// cutShort reports whether a play ended before the arm was through. It must not then look cheap or tidy.
+func cutShort(play *cell.Play) bool { return play.Status != cell.Done || play.Overflowed }
+
+// appendProcess gives no score to an arm that did not show its work, which must not pass for tidy.
+func appendProcess(scores []cell.Score, axes []string, play *cell.Play) []cell.Score {
+	workHidden := play.Opaque || play.Recorded && len(play.Events) == 0
+	if len(axes) == 0 || workHidden {
+		return scores
 	}
-	counts := trace.Count(at.Events[min(len(at.Events), at.History):], at.Ending == cell.Spent)
-	trace.CountAsides(counts, at.Asides)
-	for _, axis := range s.Process {
+	own := play.Events[min(len(play.Events), play.History):]
+	counts := trace.Count(own, play.Ending == cell.Spent)
+	trace.CountAsides(counts, play.Asides)
+	for _, axis := range axes {
 		score := cell.Score{Axis: axis}
-		if at.Status == cell.Done && !at.Overflowed {
+		if !cutShort(play) {
 			score.Value = new(counts[axis])
 		}
 		scores = append(scores, score)
@@ -60,44 +97,39 @@ func (s *Scene) process(at sitting) (scores []cell.Score) {
 	return scores
 }
 
-// kept is 1 on both axes for a model that was sent everything.
-func (s *Scene) kept(at sitting) (scores []cell.Score) {
-	for i := 0; at.Kept != nil && i < len(s.Kept); i++ {
-		score, part, whole := cell.Score{Axis: s.Kept[i]}, at.Kept.Sent, at.Kept.Whole
-		if score.Axis == cell.ExactKeep {
-			part, whole = at.Kept.Exact, at.Kept.Values
+// appendKept gives 1 on both axes to a model that was sent everything.
+func appendKept(scores []cell.Score, axes []string, play *cell.Play) []cell.Score {
+	if play.Kept == nil {
+		return scores
+	}
+	for _, axis := range axes {
+		part, whole := play.Kept.Sent, play.Kept.Whole
+		if axis == cell.ExactKeep {
+			part, whole = play.Kept.Exact, play.Kept.Values
 		}
-		if at.Status == cell.Done && !at.Overflowed {
-			if score.Value = new(1.0); part < whole {
-				*score.Value = float64(part) / float64(whole)
-			}
+		score := cell.Score{Axis: axis}
+		switch {
+		case cutShort(play):
+		case part < whole:
+			score.Value = new(float64(part) / float64(whole))
+		default:
+			score.Value = new(1.0)
 		}
 		scores = append(scores, score)
 	}
 	return scores
 }
 
-// Explain says what a text check made of a reply and what it wanted.
-// It is empty for any other axis.
-func (s *Scene) Explain(axis string, play cell.Play) string {
-	c := s.check(axis)
-	if c == nil || c.test == nil {
-		return ""
-	}
-	wanted := "expected " + c.Check
-	if c.Check != "json_schema" {
-		wanted += " " + text.Excerpt(c.expected.fill(s.Case(play.CaseID).Row))
-	}
-	got, found := c.extracted(play.Text)
-	switch {
-	case !found:
-		return "extract matched nothing, " + wanted
-	case c.Check == "number":
-		if got = lastNumber(got); got == "" {
-			return "found no number, " + wanted
+func appendBuiltIn(scores []cell.Score, play *cell.Play) []cell.Score {
+	var tokens, cost, seconds *float64
+	if !cutShort(play) {
+		tokens, cost = play.Tokens, play.Cost
+		if !play.Recorded || play.Seconds != 0 { // some tools record no time
+			seconds = new(play.Seconds)
 		}
-	case c.extract == nil:
-		return wanted
 	}
-	return "extracted " + text.Excerpt(got) + ", " + wanted
+	return append(scores,
+		cell.Score{Axis: cell.Tokens, Value: tokens},
+		cell.Score{Axis: cell.Cost, Value: cost},
+		cell.Score{Axis: cell.Seconds, Value: seconds})
 }

@@ -20,7 +20,9 @@ type template struct {
 func parseTemplate(s string) (t template) {
 	end := 0
 	for _, m := range placeholder.FindAllStringSubmatchIndex(s, -1) {
-		t.literals, t.columns, end = append(t.literals, s[end:m[0]]), append(t.columns, s[m[2]:m[3]]), m[1]
+		t.literals = append(t.literals, s[end:m[0]])
+		t.columns = append(t.columns, s[m[2]:m[3]])
+		end = m[1]
 	}
 	t.literals = append(t.literals, s[end:])
 	return t

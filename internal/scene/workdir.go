@@ -1,131 +1,155 @@
 package scene
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
 )
+
+// A workdir is a question, and a fresh copy of a folder in which each cell is played.
+var workdirScene = settingDefinition{
+	matches: func(spec specs.Scene) bool { return spec.Workdir.Path != "" },
+	load:    loadWorkdir,
+}
+
+type workdirSetting struct {
+	question
+	setup        *proc.Program // with the files of the workdir
+	setupColumns []string
+	holdsTests   bool     // by the names of its files
+	guarded      []string // the paths in it that the checks have listed
+}
 
 var testName = regexp.MustCompile(`(?i)test|spec|check`)
 
-// loadWorkdir returns a hash of the folder and its setup.
-func (s *Scene) loadWorkdir() (hash string, err error) {
-	source, err := filepath.EvalSymlinks(s.Workdir.Path)
-	if info, _ := os.Stat(source); err != nil || info == nil || !info.IsDir() {
-		return "", fault.At(s.Workdir.Place, "%s is not a folder", text.Path(s.Workdir.Path)).Hint("name the folder that each cell starts from, relative to this file")
-	}
-	if filepath.IsLocal(disk.Rel(source, s.Dir)) {
-		return "", fault.At(s.Workdir.Place, "holds the scene itself, so an arm would get its answers and checks").Hint("put the files to work on in a folder of their own")
-	}
-	if s.setup, err = proc.NewProgram(s.Dir, s.Setup, []string{source}); err != nil {
-		return "", fault.Within(s.Workdir.Place, err)
-	}
-	parts := []string{s.setup.Hash, seal.Hash(s.Editable...)}
-	for _, path := range s.setup.Paths() {
-		if name := disk.Rel(source, path); filepath.IsLocal(name) {
-			parts, s.holdsTests = append(parts, name), s.holdsTests || testName.MatchString(name)
-		}
-	}
-	for _, name := range s.Editable {
-		if s.Setup == nil && !disk.Exists(filepath.Join(source, name)) {
-			s.Notes = append(s.Notes, fmt.Sprintf("scene %s: the editable path %s is not in the workdir; it is named as seen from inside it", s.Name, name))
-		}
-	}
-	return seal.Hash(parts...), nil
-}
-
-// Prepare makes a cell's workdir inside parent. A setup that fails is a [chat.Loss].
-func (s *Scene) Prepare(ctx context.Context, key cell.Key, parent string) (dir string, err error) {
-	if err := s.setup.Unchanged(); err != nil {
-		return "", err
-	}
-	if dir, err = workdir.Copy(s.Workdir.Path, parent); err != nil {
-		return "", &chat.Loss{Cause: "the workdir could not be copied: " + err.Error(), Way: "free some space in " + os.TempDir() + ", or mend the folder", Fatal: true}
-	}
-	if s.Setup == nil {
-		return dir, nil
-	}
-	at, argv := sitting{Play: cell.Play{Key: key}, of: s.Case(key.CaseID)}, slices.Clone(s.setup.Anywhere)
-	for i, word := range argv {
-		argv[i] = parseTemplate(word).fill(at.of.Row)
-	}
-	stdin, err := cellJSON(at)
+func loadWorkdir(l loader) (Setting, error) {
+	source, err := sourceOf(l.Scene.Scene)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	_, stderr, err := proc.Run(ctx, dir, argv, stdin)
-	if err == nil {
-		return dir, nil
+	w := &workdirSetting{question: question{l.Scene}}
+	w.setup, err = proc.NewProgram(l.Dir, l.Setup, []string{source})
+	if err != nil {
+		return nil, fault.Within(l.Workdir.Place, err)
 	}
-	if workdir.Discard(dir); errors.Is(err, context.Canceled) {
-		return "", err
+	for _, word := range l.Setup {
+		w.setupColumns = append(w.setupColumns, parseTemplate(word).columns...)
 	}
-	_, never := errors.AsType[proc.StartError](err)
-	loss := &chat.Loss{Cause: fmt.Sprintf("the setup of the scene %s failed: %v", s.Name, err), Way: "try the setup by hand, in a copy of the workdir", Fatal: never}
-	if stderr = text.Tail(s.Strike(stderr), 300); stderr != "" {
-		loss.Cause += "; stderr ends: " + stderr
-	}
-	return "", loss
-}
+	l.use(l.Place+".setup", w.setupColumns...)
 
-// GradesWork reports whether a check looks at the workdir.
-func (s *Scene) GradesWork() bool {
-	return s.setup != nil && slices.ContainsFunc(s.checks, func(c *check) bool { return c.Check == "command" })
-}
-
-// Guarded are the paths in the workdir that the checks have listed.
-func (s *Scene) Guarded() []string { return s.guarded }
-
-// checker hashes a command check. Its files inside the workdir are hashed with
-// that, and are put back before it runs.
-func (s *Scene) checker(c *check) (program *proc.Program, hash string, err error) {
-	if s.setup == nil {
-		if program, err = proc.NewProgram(s.Dir, c.Command, c.Files); err != nil {
-			return nil, "", err
+	parts := []string{w.setup.Hash, seal.Hash(l.Editable...)}
+	for _, path := range w.setup.Paths() {
+		if name := disk.Rel(source, path); filepath.IsLocal(name) {
+			parts = append(parts, name)
+			w.holdsTests = w.holdsTests || testName.MatchString(name)
 		}
-		return program, program.Hash, nil
 	}
-	var outside, inside []string
-	for _, path := range c.Files {
-		switch name := disk.Rel(s.Workdir.Path, path); {
+	l.Hashes.Workdir = seal.Hash(parts...)
+
+	for _, name := range l.Editable {
+		if l.Setup == nil && !disk.Exists(filepath.Join(source, name)) {
+			const missing = "scene %s: the editable path %s is not in the workdir; it is named as seen from inside it"
+			l.note(missing, l.Name, name)
+		}
+	}
+	return w, nil
+}
+
+// sourceOf returns the folder that each cell starts from, with links followed.
+func sourceOf(spec specs.Scene) (string, error) {
+	named := spec.Workdir
+	source, err := filepath.EvalSymlinks(named.Path)
+	if info, _ := os.Stat(source); err != nil || info == nil || !info.IsDir() {
+		return "", fault.At(named.Place, "%s is not a folder", text.Path(named.Path)).
+			Hint("name the folder that each cell starts from, relative to this file")
+	}
+	if filepath.IsLocal(disk.Rel(source, spec.Dir)) {
+		return "", fault.At(named.Place, "holds the scene itself, so an arm would get its answers and checks").
+			Hint("put the files to work on in a folder of their own")
+	}
+	return source, nil
+}
+
+func (w *workdirSetting) Needs() Needs { return Needs{Workdir: w.scene.Workdir.Path} }
+
+func (w *workdirSetting) Suits(a *arm.Arm) error {
+	if a.Traits().Recorded {
+		return fault.At(w.scene.Workdir.Place, "the arm %s is recorded, so it does no work there", a.Name).
+			Hint("remove workdir")
+	}
+	return w.question.Suits(a)
+}
+
+func (w *workdirSetting) shapedBy(column string) bool {
+	return w.question.shapedBy(column) || slices.Contains(w.setupColumns, column)
+}
+
+// inputHash takes in the setup's columns, since one question about two states of the workdir is two inputs.
+func (w *workdirSetting) inputHash(c *Case) (seal.Digest, error) {
+	return w.hashWith(c, w.setupColumns), nil
+}
+
+// checker hashes the check's files inside the workdir with that, and has them put back before it runs.
+func (w *workdirSetting) checker(l loader, axis specs.Axis) (checker, error) {
+	inside, outside, err := w.divide(axis.Files)
+	if err != nil {
+		return checker{}, err
+	}
+	program, err := proc.NewProgram(l.Dir, axis.Command, outside)
+	if err != nil {
+		return checker{}, err
+	}
+	inWorkdir := func(name string) bool { return disk.Exists(filepath.Join(l.Workdir.Path, name)) }
+	for i, word := range program.Argv {
+		path := filepath.Join(l.Dir, word)
+		name := disk.Rel(l.Workdir.Path, path)
+		switch {
+		case filepath.IsLocal(name) && name != "." && disk.Exists(path):
+			program.Anywhere[i] = "./" + name // the copy's, which sees the arm's work
+			inside = append(inside, name)
+		case program.Anywhere[i] != word && filepath.IsLocal(word) && inWorkdir(word):
+			const shadowed = "scene %s, axis %s: it uses the %s beside the scene, and not the one in the workdir"
+			l.note(shadowed, l.Name, axis.Name, word)
+		}
+	}
+	listsTests := len(inside) > 0 && l.Setup != nil || slices.ContainsFunc(inside, inWorkdir)
+	mayRunTests := w.holdsTests || len(program.Paths()) == 0
+	if mayRunTests && !listsTests && l.Editable == nil {
+		l.note("scene %s, axis %s: the arm can edit any tests that it runs in the workdir; "+
+			"say what it may change with the scene's editable, or list the tests in the axis's files", l.Name, axis.Name)
+	}
+	w.guarded = append(w.guarded, inside...)
+
+	c := checker{program: program, hash: seal.Hash(program.Hash, seal.Hash(inside...))}
+	// The setup or the arm may be yet to make what is run, unless that is found on the PATH.
+	if name := axis.Command[0]; filepath.Base(name) == name {
+		c.needed = []string{name}
+	}
+	return c, nil
+}
+
+// divide returns the files that lie in the workdir, as seen from inside it, and the others.
+func (w *workdirSetting) divide(files []string) (inside, outside []string, err error) {
+	for _, path := range files {
+		name := disk.Rel(w.scene.Workdir.Path, path)
+		switch {
 		case name == ".":
-			return nil, "", fault.New("its files hold the whole workdir, so the arm's work would be undone").Hint("list only the tests, or give the scene editable")
+			return nil, nil, fault.New("its files hold the whole workdir, so the arm's work would be undone").
+				Hint("list only the tests, or give the scene editable")
 		case filepath.IsLocal(name):
 			inside = append(inside, name)
 		default:
 			outside = append(outside, path)
 		}
 	}
-	if program, err = proc.NewProgram(s.Dir, c.Command, outside); err != nil {
-		return nil, "", err
-	}
-	note := func(format string, args ...any) {
-		s.Notes = append(s.Notes, fmt.Sprintf("scene %s, axis %s: ", s.Name, c.Name)+fmt.Sprintf(format, args...))
-	}
-	for i, word := range program.Argv {
-		if name := disk.Rel(s.Workdir.Path, filepath.Join(s.Dir, word)); filepath.IsLocal(name) && name != "." && disk.Exists(filepath.Join(s.Dir, word)) {
-			program.Anywhere[i], inside = "./"+name, append(inside, name) // the copy's, which sees the arm's work
-		} else if program.Anywhere[i] != word && filepath.IsLocal(word) && disk.Exists(filepath.Join(s.Workdir.Path, word)) {
-			note("it uses the %s beside the scene, and not the one in the workdir", word)
-		}
-	}
-	present := slices.ContainsFunc(inside, func(name string) bool { return s.Setup != nil || disk.Exists(filepath.Join(s.Workdir.Path, name)) })
-	if !present && s.Editable == nil && (s.holdsTests || len(program.Paths()) == 0) {
-		note("the arm can edit any tests that it runs in the workdir; say what it may change with the scene's editable, or list the tests in the axis's files")
-	}
-	s.guarded = append(s.guarded, inside...)
-	return program, seal.Hash(program.Hash, seal.Hash(inside...)), nil
+	return inside, outside, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -15,70 +16,151 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
+// A world gives the arm a task and tools, and scores what it did with them.
+var worldScene = settingDefinition{
+	matches: func(spec specs.Scene) bool { return spec.World.Path != "" },
+	load:    loadWorld,
+}
+
 // fromWorld is the check of a world's own axis.
 const fromWorld = "world"
 
-// loadWorld joins the world's axes to those that the scene names.
-func (s *Scene) loadWorld(root string) (err error) {
-	named := s.Scene.World
-	if s.World, err = world.Load(root, named.Path); err != nil {
-		return fault.Within(named.Place, err)
+type worldSetting struct {
+	scene *Scene
+	world *world.World
+}
+
+func loadWorld(l loader) (Setting, error) {
+	w, err := world.Load(l.root, l.World.Path)
+	if err != nil {
+		return nil, fault.Within(l.World.Place, err)
 	}
-	s.Axes = slices.Clone(s.Axes)
-	for _, name := range s.World.Axes {
-		switch i := slices.IndexFunc(s.Axes, func(a specs.Axis) bool { return a.Name == name }); {
+	l.Hashes.World = w.Hash
+	l.Axes, err = withWorldAxes(l.Axes, w)
+	return &worldSetting{scene: l.Scene, world: w}, err
+}
+
+// withWorldAxes joins the world's axes to those that the scene names.
+func withWorldAxes(named []specs.Axis, w *world.World) ([]specs.Axis, error) {
+	axes := slices.Clone(named)
+	for _, name := range w.Axes {
+		i := slices.IndexFunc(axes, func(a specs.Axis) bool { return a.Name == name })
+		switch {
 		case i < 0:
-			s.Axes = append(s.Axes, specs.Axis{Name: name, Place: s.World.Name + ": axes." + name, Max: 1, Better: "higher", Check: fromWorld})
-		case s.Axes[i].Check != "":
-			return fault.At(s.Axes[i].Place, "the world has an axis of this name too").Hint("rename one; the world's own takes only range and better here")
+			place := w.Name + ": axes." + name
+			axes = append(axes, specs.Axis{Name: name, Place: place, Max: 1, Better: "higher", Check: fromWorld})
+		case axes[i].Check != "":
+			return nil, fault.At(axes[i].Place, "the world has an axis of this name too").
+				Hint("rename one; the world's own takes only range and better here")
 		default:
-			s.Axes[i].Check = fromWorld
+			axes[i].Check = fromWorld
 		}
 	}
-	for _, a := range s.Axes {
+	for _, a := range axes {
 		if a.Check == "" && !cell.BuiltIn(a.Name) && !cell.Process(a.Name) {
-			return fault.At(a.Place, "has no check, and the world has no axis of this name").Hint("%s", text.Suggest(a.Name, s.World.Axes))
+			return nil, fault.At(a.Place, "has no check, and the world has no axis of this name").
+				Hint("%s", text.Suggest(a.Name, w.Axes))
 		}
 	}
-	slices.SortFunc(s.Axes, func(a, b specs.Axis) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(axes, func(a, b specs.Axis) int { return cmp.Compare(a.Name, b.Name) })
+	return axes, nil
+}
+
+func worldCheck(l loader, axis specs.Axis) (method, error) {
+	if _, inWorld := l.Setting.(*worldSetting); !inWorld {
+		return method{}, fault.New("is a world's own axis, and the scene has no world").Hint("give it a check")
+	}
+	measure := func(ctx context.Context, at scoring) (float64, error) { return at.setting.measure(ctx, axis.Name) }
+	return method{definition: axis.Value, measure: measure, checkTraits: checkTraits{ofSetting: true}}, nil
+}
+
+func (w *worldSetting) Enter(_ context.Context, job cell.Job, _ Env) (Visit, error) {
+	seed := job.SamplingSeed
+	row := w.scene.Case(job.CaseID).Row
+	job.Enter = func(ctx context.Context) (cell.Visit, error) { return w.world.Enter(ctx, seed, row.All()) }
+	return &plainVisit{job}, nil
+}
+
+func (w *worldSetting) Needs() Needs { return Needs{UsesTools: true, Tools: w.world.Tools} }
+func (*worldSetting) Replays() bool  { return true }
+func (*worldSetting) Seeded() bool   { return true }
+
+func (w *worldSetting) Suits(a *arm.Arm) error {
+	if !a.Traits().UsesTools {
+		return fault.At(w.scene.World.Place, "only a model can play a world, and the arm %s is none", a.Name).
+			Hint("give a command a scene with ask and workdir")
+	}
+	if a.Traits().Simulated && !w.world.Plays {
+		return fault.At(w.world.Name, "has no plays, so the simulated arm %s cannot play it", a.Name).
+			Hint("add plays: {careful(state, events):: ..., careless(state, events):: ...}, or name a real model")
+	}
+	harness := a.Needs().Harness
+	if harness == nil {
+		return nil
+	}
+	if tool := harness.Clash(w.world.Tools); tool != "" {
+		return fault.At(w.world.Name, "has a tool named %s, and so has the memory of the arm %s", tool, a.Name).
+			Hint("rename the world's")
+	}
 	return nil
 }
 
-// openingHash is a case's input in a world. It goes by what start makes of the
-// case, so that rows which the world does not tell apart are one unit.
-func (s *Scene) openingHash(c *Case) (seal.Digest, error) {
-	o, err := s.World.Start(context.Background(), samplingSeed(s.Name, c.ID, 1), c.Row.All())
+func (*worldSetting) Told(play cell.Play) string {
+	if len(play.Events) == 0 {
+		return ""
+	}
+	return play.Events[0].Content
+}
+
+func (w *worldSetting) Opening(ctx context.Context, c *Case, seed int) (seal.Digest, error) {
+	if w.scene.HasCases() {
+		return c.InputHash, nil
+	}
+	start, err := w.world.Start(ctx, samplingSeed(w.scene.Name, c.ID, seed), nil)
+	return seal.Sum(start.Task, seal.Canonical(start.State)), err
+}
+
+func (*worldSetting) hasInput() bool       { return true }
+func (*worldSetting) shapedBy(string) bool { return true } // its start gets the whole row
+
+// inputHash goes by what start makes of the case, so that rows which the world does not tell apart are one unit.
+func (w *worldSetting) inputHash(c *Case) (seal.Digest, error) {
+	start, err := w.world.Start(context.Background(), samplingSeed(w.scene.Name, c.ID, 1), c.Row.All())
 	if err != nil {
 		return seal.Digest{}, fault.Within(c.Row.Place, err)
 	}
-	if !s.HasCases() {
+	if !w.scene.HasCases() {
 		// Its seeds come from its name, and stay seen when the world is edited.
-		return seal.Sum(fromWorld, s.Name), nil
+		return seal.Sum(fromWorld, w.scene.Name), nil
 	}
-	return seal.Sum(fromWorld, text.Squeeze(o.Task), seal.Canonical(o.State)), nil
+	return seal.Sum(fromWorld, text.Squeeze(start.Task), seal.Canonical(start.State)), nil
 }
 
-// Replay plays a cell through the world again.
-func (s *Scene) Replay(ctx context.Context, play cell.Play) (*world.Visit, error) {
-	return s.World.Replay(ctx, samplingSeed(s.Name, play.CaseID, play.Seed), s.Case(play.CaseID).Row.All(), play.Events)
+func (*worldSetting) split(play cell.Play) (asked, followed []cell.Event) {
+	task := min(1, len(play.Events))
+	return play.Events[:task], play.Events[task:]
 }
 
-func (s *Scene) replayOnce(ctx context.Context, play cell.Play) func() (*world.Visit, error) {
-	return sync.OnceValues(func() (*world.Visit, error) { return s.Replay(ctx, play) })
+func (*worldSetting) checker(l loader, axis specs.Axis) (checker, error) {
+	return newChecker(l.Dir, axis)
 }
 
-// A sitting is one cell being scored. Its world is replayed once for all axes.
-type sitting struct {
-	cell.Play
-	of     *Case
-	replay func() (*world.Visit, error)
+func (w *worldSetting) revisit(ctx context.Context, play cell.Play, _ Env) (revisit, error) {
+	replay := replayed(sync.OnceValues(func() (*world.Visit, error) {
+		seed := samplingSeed(w.scene.Name, play.CaseID, play.Seed)
+		return w.world.Replay(ctx, seed, w.scene.Case(play.CaseID).Row.All(), play.Events)
+	}))
+	return revisit{measure: replay.measure, departure: replay.departure}, nil
 }
 
-func (c *check) replayed(ctx context.Context, at sitting) (float64, error) {
+// replayed returns the world as a cell left it. It plays the cell again only once, however many ask.
+type replayed func() (*world.Visit, error)
+
+func (r replayed) measure(ctx context.Context, axis string) (float64, error) {
 	var values map[string]*float64
-	visit, err := at.replay()
+	visit, err := r()
 	if err == nil {
-		values, err = visit.Measure(ctx, c.Name)
+		values, err = visit.Measure(ctx, axis)
 	}
 	broken, isBroken := errors.AsType[world.Broken](err)
 	_, departed := errors.AsType[world.Departure](err)
@@ -87,8 +169,19 @@ func (c *check) replayed(ctx context.Context, at sitting) (float64, error) {
 		return 0, absent{err}
 	case err != nil:
 		return 0, err
-	case values[c.Name] == nil:
+	case values[axis] == nil:
 		return 0, absent{errors.New("the world gave null")}
 	}
-	return *values[c.Name], nil
+	return *values[axis], nil
+}
+
+func (r replayed) departure() (string, error) {
+	_, err := r()
+	if _, broken := errors.AsType[world.Broken](err); broken {
+		return "", nil // that shows in the scores
+	}
+	if departure, departed := errors.AsType[world.Departure](err); departed {
+		return string(departure), nil
+	}
+	return "", err
 }

@@ -43,7 +43,7 @@ func (s *search) apart(holdout *plan.Plan, unit specs.Unit) error {
 			return err
 		} else if g := group(t, unit); g != "" && groups[g] {
 			return overlap("split the cases by that column", "the gate's unit "+unit.Column+" "+text.Excerpt(g))
-		} else if shown[opening] && t.Scene.World == nil {
+		} else if shown[opening] && !t.Scene.Setting.Seeded() {
 			return overlap("develop on other questions; other seeds do not change one", "a question of the scene "+t.Scene.Name)
 		}
 		fresh[t.Scene.Name] = fresh[t.Scene.Name] || !shown[opening]
@@ -63,9 +63,5 @@ func group(t plan.Task, unit specs.Unit) string {
 
 // openingOf is alike for tasks that begin the same.
 func openingOf(t plan.Task) (seal.Digest, error) {
-	if t.Scene.World == nil || t.Scene.HasCases() {
-		return t.Case.InputHash, nil
-	}
-	o, err := t.Scene.World.Start(context.Background(), t.Scene.Job("", t.Case, t.Seed).SamplingSeed, nil)
-	return seal.Sum(o.Task, seal.Canonical(o.State)), err
+	return t.Scene.Setting.Opening(context.Background(), t.Case, t.Seed)
 }

@@ -86,10 +86,7 @@ func (t *trial) play(ctx context.Context, show func(Cell)) (trouble error) {
 			} else if err := t.remember(); err != nil {
 				return err
 			}
-			c := Cell{Play: play, Input: task.Case.Input, Explained: map[string]string{}, Simulated: a.Traits().Simulated}
-			if task.Scene.World != nil && len(play.Events) > 0 {
-				c.Input = play.Events[0].Content
-			}
+			c := Cell{Play: play, Input: task.Scene.Setting.Told(play), Explained: map[string]string{}, Simulated: a.Traits().Simulated}
 			if c.Scores, err = t.cast.Score(ctx, task.Scene, play); err != nil {
 				return err
 			}

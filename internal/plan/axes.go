@@ -1,0 +1,118 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// poolAxes joins the axes of one name, which must mean the same in every scene.
+func (p *Plan) poolAxes(compresses bool) error {
+	builtIn := builtInAxes(p.countProcess())
+	first := map[string]specs.Axis{}
+	for _, s := range p.Scenes {
+		for _, a := range s.Axes {
+			if _, seen := first[a.Name]; !seen {
+				first[a.Name] = a
+			}
+			if err := poolable(s, a, first[a.Name]); err != nil {
+				return err
+			}
+			axis := verdict.Axis{
+				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max, Binary: s.Binary(a.Name),
+			}
+			if a.Rubric != nil {
+				axis.Kind = cell.Judged
+			}
+			if i := indexOfAxis(builtIn, a.Name); i >= 0 {
+				builtIn[i] = axis // the scene caps it
+			} else if i := indexOfAxis(p.Axes, a.Name); i >= 0 {
+				p.Axes[i].Binary = p.Axes[i].Binary && axis.Binary
+			} else {
+				p.Axes = append(p.Axes, axis)
+			}
+		}
+	}
+	if compresses {
+		p.countKept()
+	}
+	for _, axis := range builtIn {
+		axis.Kind = cell.Counted
+		axis.Better = "lower"
+		p.Axes = append(p.Axes, axis)
+	}
+	return nil
+}
+
+func builtInAxes(process []string) (axes []verdict.Axis) {
+	for _, name := range process {
+		axes = append(axes, verdict.Axis{Name: name, Epsilon: 1})
+	}
+	return append(axes,
+		verdict.Axis{Name: cell.Tokens, Epsilon: 1},
+		verdict.Axis{Name: cell.Cost, Epsilon: 1e-6},
+		verdict.Axis{Name: cell.Seconds, Epsilon: 1e-3})
+}
+
+func indexOfAxis(axes []verdict.Axis, name string) int {
+	return slices.IndexFunc(axes, func(a verdict.Axis) bool { return a.Name == name })
+}
+
+// poolable refuses an axis of a scene that does not mean the same as the first of its name.
+func poolable(s *scene.Scene, a, first specs.Axis) error {
+	switch {
+	case capsProcess(a) && (!slices.Contains(s.Process, a.Name) || a.Better != "lower"):
+		return fault.At(a.Place, "is neither a cap on the process axis, where lower is better, nor a check").
+			Hint("give it a check, or keep only its range and rename any check of this name")
+	case (first.Rubric == nil) != (a.Rubric == nil):
+		return fault.At(a.Place, "is judged in one scene and counted in another, at %s", first.Place).
+			Hint("those are never averaged together; rename one")
+	case first.Min != a.Min || first.Max != a.Max || first.Better != a.Better:
+		return fault.At(a.Place, "has another range or better than %s", first.Place).
+			Hint("axes of one name are pooled across scenes; make them agree, or rename one")
+	}
+	return nil
+}
+
+// capsProcess reports whether an axis names a process axis, and gives it no check of its own.
+func capsProcess(a specs.Axis) bool { return a.Check == "" && cell.Process(a.Name) }
+
+// countProcess gives the process axes to each scene whose cells can show their
+// work, or that names one. A scene's own axis of such a name takes its place.
+func (p *Plan) countProcess() (counted []string) {
+	names := slices.DeleteFunc(slices.Clone(cell.ProcessAxes), func(name string) bool {
+		return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool { return s.Checks(name) })
+	})
+	armsShowSteps := slices.ContainsFunc(p.Arms, showsOwnSteps)
+	for _, s := range p.Scenes {
+		if armsShowSteps || s.Needs().UsesTools || slices.ContainsFunc(s.Axes, capsProcess) {
+			s.Process = names
+			counted = names
+		}
+	}
+	return counted
+}
+
+// showsOwnSteps reports whether an arm can show work of its own, even in a scene without tools.
+func showsOwnSteps(a *arm.Arm) bool { return a.Traits().Opaque && a.Traits().GivesEvents }
+
+// countKept adds the axes of compress, unless a scene's own has the name.
+func (p *Plan) countKept() {
+	for _, axis := range []verdict.Axis{
+		{Name: cell.ContextKept, Kind: cell.Counted, Max: 1, Better: "lower"},
+		{Name: cell.ExactKeep, Kind: cell.Counted, Max: 1, Better: "higher"},
+	} {
+		if indexOfAxis(p.Axes, axis.Name) >= 0 {
+			continue
+		}
+		p.Axes = append(p.Axes, axis)
+		for _, s := range p.Scenes {
+			s.Kept = append(s.Kept, axis.Name)
+		}
+	}
+}

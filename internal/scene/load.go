@@ -1,0 +1,68 @@
+package scene
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A loader fills in a scene.
+type loader struct {
+	*Scene
+	root string            // the workshop
+	uses map[string]string // from each column that a case must have to the place that names it
+}
+
+// Load reads a scene's cases and prepares its checks. root is the workshop.
+func Load(spec specs.Scene, root string) (*Scene, error) {
+	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask)}
+	l := loader{Scene: s, root: root, uses: map[string]string{}}
+	l.use(spec.Place+".ask", s.ask.columns...)
+	if spec.History != "" {
+		l.use(spec.Place+".history", spec.History)
+	}
+	s.Hashes.Ask = seal.Hash(spec.Ask, spec.History)
+
+	for _, step := range []func() error{l.loadSetting, l.loadChecks, l.loadCases} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (l loader) use(place string, columns ...string) {
+	for _, column := range columns {
+		l.uses[column] = place
+	}
+}
+
+func (l loader) note(format string, args ...any) {
+	l.Notes = append(l.Notes, fmt.Sprintf(format, args...))
+}
+
+func (l loader) loadSetting() (err error) {
+	first := slices.IndexFunc(settings, func(d settingDefinition) bool { return d.matches(l.Scene.Scene) })
+	l.Setting, err = settings[first].load(l)
+	return err
+}
+
+func (l loader) loadChecks() error {
+	var hashes []string
+	for _, axis := range l.Axes {
+		c, err := newCheck(l, axis)
+		if err != nil {
+			return fault.Within(axis.Place, err)
+		}
+		hashes = append(hashes, c.hash())
+		l.use(axis.Place, c.columns...)
+		if axis.Check != "" { // without one, the axis only caps a built-in one
+			l.checks = append(l.checks, c)
+		}
+	}
+	l.Hashes.Axes = seal.Hash(hashes...)
+	return nil
+}

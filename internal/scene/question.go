@@ -1,0 +1,95 @@
+package scene
+
+import (
+	"context"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A question is asked, and the reply is the arm's work. It is the setting of a scene that names no other.
+var questionScene = settingDefinition{
+	matches: func(specs.Scene) bool { return true },
+	load:    func(l loader) (Setting, error) { return question{l.Scene}, nil },
+}
+
+type question struct{ scene *Scene }
+
+func (question) Enter(_ context.Context, job cell.Job, _ Env) (Visit, error) {
+	return &plainVisit{job}, nil
+}
+
+func (question) Needs() Needs  { return Needs{} }
+func (question) Replays() bool { return false }
+func (question) Seeded() bool  { return false }
+
+func (q question) Suits(a *arm.Arm) error {
+	recorded := a.Traits().Recorded
+	if !recorded && !q.hasInput() {
+		return fault.At(q.scene.Place+".ask", "is missing, and the arm %s needs a question", a.Name).
+			Hint(`add one, such as ask: "What is {{a}} + {{b}}?", or a world`)
+	}
+	if recorded && q.scene.Cases[0].Row.Get("id") == nil {
+		const noID = "has no id column, by which the results of the recorded arm %s are found"
+		return fault.At(q.scene.Place+".cases", noID, a.Name).
+			Hint(`list the expected cases, as in cases: [{id: "a"}, {id: "b"}], or a file with that column`)
+	}
+	return nil
+}
+
+func (q question) Told(play cell.Play) string { return q.scene.Case(play.CaseID).Input }
+
+func (question) Opening(_ context.Context, c *Case, _ int) (seal.Digest, error) {
+	return c.InputHash, nil
+}
+
+func (q question) hasInput() bool { return q.scene.Ask != "" }
+
+func (q question) shapedBy(column string) bool { return q.scene.Asks(column) }
+
+func (q question) inputHash(c *Case) (seal.Digest, error) { return q.hashWith(c, nil), nil }
+
+// hashWith hashes what a case asks, and its values in some more columns.
+func (q question) hashWith(c *Case, columns []string) seal.Digest {
+	if !q.hasInput() { // recorded arms were asked elsewhere, so only the id and the scores are known
+		known := []string{"id", c.ID}
+		for _, axis := range q.scene.Axes {
+			known = append(known, axis.Name)
+		}
+		return seal.Sum(known...)
+	}
+	said := make([]string, 0, 4)
+	for _, m := range c.History {
+		said = append(said, m.Role, text.Squeeze(m.Content))
+	}
+	for _, column := range columns {
+		value, _ := c.Row.Text(column)
+		said = append(said, value)
+	}
+	return seal.Sum(append(said, text.Squeeze(c.Input))...)
+}
+
+func (q question) split(play cell.Play) (asked, followed []cell.Event) {
+	followed = play.Events
+	if q.hasInput() {
+		c := q.scene.Case(play.CaseID)
+		for _, m := range c.History {
+			asked = append(asked, cell.Event{Role: m.Role, Type: cell.Message, Content: m.Content})
+		}
+		asked = append(asked, cell.Event{Role: chat.User, Type: cell.Message, Content: c.Input})
+		followed = followed[min(len(followed), play.History):]
+	}
+	// The events may open with the question in the arm's own wrapping, or with a recorded arm's own prompt.
+	firstWord := slices.IndexFunc(followed, func(e cell.Event) bool { return e.Role == chat.Assistant })
+	return asked, followed[max(0, firstWord):]
+}
+
+func (question) checker(l loader, axis specs.Axis) (checker, error) { return newChecker(l.Dir, axis) }
+
+func (question) revisit(context.Context, cell.Play, Env) (revisit, error) { return revisit{}, nil }

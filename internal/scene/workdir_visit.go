@@ -1,0 +1,171 @@
+package scene
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workdir"
+)
+
+// A workCopy is one cell's own copy of the workdir.
+type workCopy struct {
+	dir     string
+	putBack func() error // restores the checks' own files in it
+}
+
+// prepare makes a copy, and runs the setup in it.
+func (w *workdirSetting) prepare(ctx context.Context, key cell.Key, env Env) (workCopy, error) {
+	scratch, err := env.Scratch()
+	if err != nil {
+		return workCopy{}, err
+	}
+	if err := w.setup.Unchanged(); err != nil {
+		return workCopy{}, err
+	}
+	dir, err := workdir.Copy(w.scene.Workdir.Path, scratch)
+	if err != nil {
+		return workCopy{}, &chat.Loss{
+			Cause: "the workdir could not be copied: " + err.Error(),
+			Way:   "free some space in " + os.TempDir() + ", or mend the folder",
+			Fatal: true,
+		}
+	}
+	if err := w.runSetup(ctx, dir, key, env); err != nil {
+		workdir.Discard(dir)
+		return workCopy{}, err
+	}
+	putBack, err := workdir.Hold(dir, w.guarded)
+	if err != nil {
+		workdir.Discard(dir)
+		cause := "the check's files in the workdir cannot be read: " + err.Error()
+		return workCopy{}, &chat.Loss{Cause: cause, Way: "mend the setup"}
+	}
+	return workCopy{dir: dir, putBack: putBack}, nil
+}
+
+func (w *workdirSetting) runSetup(ctx context.Context, dir string, key cell.Key, env Env) error {
+	if w.scene.Setup == nil {
+		return nil
+	}
+	c := w.scene.Case(key.CaseID)
+	var argv []string
+	for _, word := range w.setup.Anywhere {
+		argv = append(argv, parseTemplate(word).fill(c.Row))
+	}
+	stdin, err := cellJSON(cell.Play{Key: key}, c)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := env.withPatience(ctx)
+	defer cancel()
+	_, stderr, err := proc.Run(ctx, dir, argv, stdin)
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	cause := fmt.Sprintf("the setup of the scene %s failed: %v", w.scene.Name, err)
+	if words := text.Tail(env.Keys.FromError(stderr), 300); words != "" {
+		cause += "; stderr ends: " + words
+	}
+	_, neverStarted := errors.AsType[proc.StartError](err)
+	return &chat.Loss{Cause: cause, Way: "try the setup by hand, in a copy of the workdir", Fatal: neverStarted}
+}
+
+// A workdirVisit holds a copy until the cell is scored.
+type workdirVisit struct {
+	workCopy
+	job      cell.Job
+	env      Env
+	editable []string
+	before   workdir.Snapshot
+	unread   error // why before is not whole
+}
+
+func (w *workdirSetting) Enter(ctx context.Context, job cell.Job, env Env) (Visit, error) {
+	fresh, err := w.prepare(ctx, job.Key, env)
+	if err != nil {
+		return nil, err
+	}
+	job.Dir = fresh.dir
+	v := &workdirVisit{workCopy: fresh, job: job, env: env, editable: w.scene.Editable}
+	v.before, v.unread = workdir.Look(v.dir, v.editable)
+	return v, nil
+}
+
+func (v *workdirVisit) Job() cell.Job { return v.job }
+
+func (v *workdirVisit) Leave(play cell.Play, err error) (cell.Play, error) {
+	play.Dir, play.PutBack = v.dir, v.putBack
+	if err != nil {
+		return play, err
+	}
+	var changes []byte
+	if v.unread == nil {
+		changes = workdir.Changes(v.dir, v.editable, v.before, v.env.Keys.FromReply)
+	}
+	if v.editable != nil { // the checks get a second copy, with only these changes
+		v.Close()
+		play.Dir = ""
+	}
+	if v.env.RunDir == "" {
+		play.Work = changes
+	} else if changes != nil {
+		play.Changes, err = workdir.Save(v.env.RunDir, changes)
+	}
+	return play, err
+}
+
+func (v *workdirVisit) Close() {
+	if v.dir != "" {
+		workdir.Discard(v.dir)
+		v.dir = ""
+	}
+}
+
+// revisit uses the play's own copy if that still stands, and else makes it again.
+func (w *workdirSetting) revisit(ctx context.Context, play cell.Play, env Env) (revisit, error) {
+	if !w.scene.GradesWork() {
+		return revisit{}, nil
+	}
+	if play.Dir != "" {
+		return revisit{dir: play.Dir, restore: workCopy{play.Dir, play.PutBack}.restore}, nil
+	}
+	rebuilt, err := w.rebuild(ctx, play, env)
+	if err != nil {
+		// Only the checks that need the copy go without a score.
+		return revisit{restore: func() error { return err }}, ctx.Err()
+	}
+	return revisit{dir: rebuilt.dir, restore: rebuilt.restore, close: func() { workdir.Discard(rebuilt.dir) }}, nil
+}
+
+// rebuild makes a play's copy again from the changes that were kept.
+func (w *workdirSetting) rebuild(ctx context.Context, play cell.Play, env Env) (rebuilt workCopy, err error) {
+	changes := play.Work
+	if changes == nil {
+		changes, err = workdir.Load(env.RunDir, play.Changes)
+		if err != nil {
+			return workCopy{}, err
+		}
+	}
+	rebuilt, err = w.prepare(ctx, play.Key, env)
+	if err != nil {
+		return workCopy{}, err
+	}
+	if err := workdir.Apply(rebuilt.dir, changes); err != nil {
+		workdir.Discard(rebuilt.dir)
+		return workCopy{}, err
+	}
+	return rebuilt, nil
+}
+
+func (c workCopy) restore() error {
+	if err := c.putBack(); err != nil {
+		return fmt.Errorf("the check's files could not be put back in the workdir: %w", err)
+	}
+	return nil
+}
