@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/ceremony"
+	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -36,45 +39,49 @@ type Outlay struct {
 	// Measured is set when those come from cells that were played, and Basis says where from.
 	Measured bool   `json:"measured"`
 	Basis    string `json:"basis"`
-
-	payer int
 }
 
 // DryRun makes every check that needs no model. It runs the setpoints, and writes nothing.
 func DryRun(ctx context.Context, spec *specs.Spec, opt Options) (*Forecast, error) {
-	l, err := load(spec, opt)
+	r, err := openSpec(forecasting, spec, opt)
 	if err != nil {
 		return nil, err
 	}
-	defer l.close()
-	l.dry = true
-	f := &Forecast{Run: l.name(), Arms: []Outlay{}}
-	err = l.check(ctx)
+	defer r.close()
+	err = r.takeStages(ctx)
 	if h, held := errors.AsType[*verdict.Hold](err); held {
-		f.Record = l.heldRecord(h)
-	} else if err != nil {
-		return nil, err
-	} else if l.final != nil {
-		f.Record = l.final.Record
+		r.record = decide.Held(r.evidence(), h)
 	}
-	if f.Record != nil {
-		f.Stamps = f.Record.Stamps
-		return f, nil
+	if r.record != nil {
+		return &Forecast{Run: r.terms.Name(), Record: r.record, Arms: []Outlay{}, Stamps: r.record.Stamps}, nil
 	}
+	return r.forecast, err
+}
 
-	for _, piece := range l.cast.Due() {
+func forecastCalls(_ context.Context, r *run) error {
+	f := &Forecast{Run: r.terms.Name(), Looks: r.terms.Looks(), Cells: r.board.Planned(), Arms: []Outlay{}}
+	for _, piece := range admit.Due(r.terms.Plan) {
 		f.CeremonyCalls += ceremony.Turns(piece.Corpus)
 	}
-	f.Cells, f.Calls, f.Looks = l.board.planned(), f.CeremonyCalls, l.looks()
-	for _, o := range l.outlays() {
-		if f.Arms, f.Calls = append(f.Arms, o), f.Calls+o.Calls; o.payer == len(l.Arms) {
+	f.Calls = f.CeremonyCalls
+	for _, o := range r.outlook().Outlays() {
+		f.Calls += o.Calls
+		if o.Payer == budget.Judge {
 			f.JudgeCalls = o.Calls
 		}
+		f.Arms = append(f.Arms, Outlay{
+			Arm:      o.Payer.Name,
+			Calls:    o.Calls,
+			Tokens:   o.Tokens,
+			Cost:     o.Cost,
+			Measured: o.Measured,
+			Basis:    o.Basis,
+		})
 	}
-	l.board = nil // its stamps would count the cells to come as missing
-	f.Stamps = l.stamps()
-	if f.Calls == 0 {
-		return f, nil
-	}
-	return f, l.cast.Ready()
+	// With the board, the cells to come would be stamped as missing.
+	withoutBoard := r.evidence()
+	withoutBoard.Board = nil
+	f.Stamps = decide.Stamps(withoutBoard)
+	r.forecast = f
+	return nil
 }

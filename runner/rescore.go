@@ -1,21 +1,17 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
-	"slices"
 
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/rescore"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/verdict"
@@ -25,142 +21,111 @@ import (
 // spec, or of another if spec is not empty. It calls no arm, leaves that run and
 // the ledger as they are, and writes a DIAGNOSTIC run beside it.
 func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, error) {
-	s, old, l, err := reopen(path, spec, opt)
+	stored, err := store.View(path, spec)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Journal.Close()
-	mark, err := s.Journal.Mark()
+	defer stored.Close()
+	old, p, err := readStored(stored, spec)
 	if err != nil {
 		return nil, err
 	}
 	if opt.Out != "" {
-		l.Runs = disk.Abs(opt.Out)
+		p.Runs = disk.Abs(opt.Out)
 	}
-	if err := l.JudgeAnew(); err != nil {
+	if err := p.JudgeAnew(); err != nil {
 		return nil, err
 	}
-	if l.diagnostic = true; !slices.Contains(l.inherited, "rescored") {
-		l.inherited = append(l.inherited, "rescored")
-	}
-	l.dir = filepath.Join(l.Runs, filepath.Base(s.Dir)+"-rescored-"+seal.Hash(mark.Hash, l.Standard().ScenesHash(), l.Standard().Judge)[:8])
-	if l.journal, err = results.OpenJournal(l.dir); err != nil {
-		return nil, err
-	}
-	defer l.close()
-	before, err := l.copyPlays(s)
-	if err == nil {
-		_, unscored := l.board.todo()
-		g := &pass{line: l}
-		err = g.each(ctx, unscored, g.rescore)
-	}
-	if err == nil {
-		err = l.label(ctx)
-	}
-	if err = cmp.Or(err, l.provenance()); err != nil {
-		return nil, err
-	}
-	for axis, a := range l.Axes {
-		if err := l.underCap(axis, a); err != nil {
-			return nil, err
-		}
-	}
-	rec, err := l.conclusion(0)
+	files, err := openRescored(stored, p)
 	if err != nil {
 		return nil, err
 	}
-	rec.Reason = fmt.Sprintf("the plays of %s, scored with the spec's present axes. Those could have been chosen to fit, so this decides nothing", old.Run)
-	if h, waiting := errors.AsType[*verdict.Hold](l.labelled()); waiting {
-		rec.Warnings, rec.Next = append(rec.Warnings, h.Reason), h.Next
+	copied, err := rescore.Copy(p, stored.Journal, files.Journal)
+	if err != nil {
+		files.Close()
+		return nil, err
 	}
-	rec.Rescored, rec.Seals = l.sideBySide(old.Axes, before), old.Seals
-	return l.write(l.dir, l.journal, rec)
+	p.Warnings = append(p.Warnings, copied.Warnings...)
+
+	r := newRun(rescoring, admit.ToRescore(p, old, opt.Relabel), files, stored.Ledger, opt)
+	defer r.close()
+	if err := r.takeStages(ctx); err != nil {
+		return nil, err
+	}
+	r.record.Reason = fmt.Sprintf("the plays of %s, scored with the spec's present axes. "+
+		"Those could have been chosen to fit, so this decides nothing", old.Run)
+	// Missing labels hold nothing here, since nothing is decided.
+	if h, waiting := errors.AsType[*verdict.Hold](decide.Labelled(r.evidence())); waiting {
+		r.record.Warnings = append(r.record.Warnings, h.Reason)
+		r.record.Next = h.Next
+	}
+	r.record.Rescored = copied.SideBySide(r.terms.Plan, r.board, old.Axes)
+	r.record.Seals = old.Seals
+	return r.storeRecord()
 }
 
-// copyPlays puts the stored plays in the line's journal and on its board, and returns their old scores.
-func (l *line) copyPlays(s *ledger.Kept) (before map[cell.Key][]cell.Score, err error) {
-	if l.journal.Header == nil {
-		header := *s.Journal.Header
-		header.ID = "rescored-" + header.ID
-		if err := errors.Join(l.MakeRuns(), l.journal.Begin(header, 0)); err != nil {
-			return nil, err
-		}
-		for _, look := range s.Journal.Looks {
-			if err := l.journal.AddLook(look); err != nil {
-				return nil, err
-			}
-		}
-	}
-	before = map[cell.Key][]cell.Score{}
-	finder := l.Finder()
-	var gone, reworded int
-	err = s.Journal.Each(func(play cell.Play, scores []cell.Score) error {
-		id, asked, found := finder.Case(play)
-		if play.CaseID = id; !found || before[play.Key] != nil {
-			gone++
-			return nil
-		} else if !asked {
-			reworded++
-		}
-		if before[play.Key] = append([]cell.Score{}, scores...); l.journal.Has(play.Key) {
-			return nil
-		}
-		err := l.journal.AddPlay(play)
-		for _, score := range scores {
-			if label, _ := s.Journal.Label(play.Key, score.Axis); label.Label != "" && l.Judge != nil && label.Judge == l.Judge.Hash && err == nil {
-				label.Calls, label.Usage = 0, chat.Usage{} // paid for in the other run
-				err = l.journal.AddLabel(label)
-			}
-		}
-		return err
-	})
+// openRescored names the new run after the plays, the scenes and the judge, so that the same command resumes it.
+func openRescored(stored *store.Run, p *plan.Plan) (*store.Playing, error) {
+	mark, err := stored.Journal.Mark()
 	if err != nil {
 		return nil, err
-	} else if l.journal.Header == nil {
-		return nil, fault.At(text.Path(l.Spec.Path), "has none of the scenes and cases that the run played").Hint("keep their names, ids and questions, and change only the axes")
 	}
-	if gone > 0 {
-		l.Warnings = append(l.Warnings, fmt.Sprintf("left out, as the spec no longer has the scene or the case: %s", text.Count(gone, "cell")))
-	}
-	if reworded > 0 {
-		l.Warnings = append(l.Warnings, fmt.Sprintf("%s answered another question than the spec now asks", text.Count(reworded, "cell")))
-	}
-	return before, l.layStored()
+	id := seal.Hash(mark.Hash, p.Standard().ScenesHash(), p.Standard().Judge)[:8]
+	return store.Open(filepath.Join(p.Runs, filepath.Base(stored.Dir)+"-rescored-"+id), p.Workshop, "")
 }
 
-func (l *line) sideBySide(oldAxes []verdict.Axis, before map[cell.Key][]cell.Score) (rows []results.Rescored) {
-	var names []string
-	for _, a := range slices.Concat(l.Axes, oldAxes) {
-		if !slices.Contains(names, a.Name) {
-			names = append(names, a.Name)
-		}
+// Reconsider ends a run anew whose labels were replaced after its verdict: as
+// DIAGNOSTIC. [Run] does the same, but needs the arms as they were. spec may be
+// empty, for the one that the run was made from.
+func Reconsider(path, spec string, opt Options) (*Result, error) {
+	stored, err := store.Edit(path, spec)
+	if err != nil {
+		return nil, err
 	}
-	for _, name := range names {
-		for arm, a := range l.Arms {
-			row, axis := results.Rescored{Arm: a.Name, Axis: name}, l.board.axis(name)
-			var sums, counts [2]float64
-			for i := arm; i < len(l.board.cells); i += l.board.arms {
-				pair := [2]float64{math.NaN(), math.NaN()}
-				if x := byAxis(before[l.board.key(i)])[name]; x != nil {
-					pair[0] = *x
-				}
-				if axis >= 0 {
-					pair[1] = l.board.value(i, axis)
-				}
-				for side, x := range pair {
-					if !math.IsNaN(x) {
-						sums[side], counts[side] = sums[side]+x, counts[side]+1
-					}
-				}
-				if cmp.Compare(pair[0], pair[1]) != 0 {
-					row.Changed++
-				}
-			}
-			row.Old, row.New, row.Cells = conclude.Finite(sums[0]/counts[0]), conclude.Finite(sums[1]/counts[1]), int(max(counts[0], counts[1]))
-			if incidental := cell.BuiltIn(name) || cell.Process(name); row.Cells > 0 && (row.Changed > 0 || !incidental) {
-				rows = append(rows, row)
-			}
-		}
+	defer stored.Close()
+	old, p, err := readStored(stored, spec)
+	if err != nil {
+		return nil, err
 	}
-	return rows
+	decided := stored.Ledger.LastVerdict(stored.Journal.ID())
+	if decided == nil || p.Judge == nil || stored.Journal.Matches(decided.Mark) {
+		return &Result{Record: old, Dir: stored.Dir, Repeated: true}, nil
+	}
+	r := newRun(reconsidering, admit.ToReconsider(p, old), stored.Playing(p.Workshop), stored.Ledger, opt)
+	defer r.release()
+	if err := r.takeStages(context.Background()); err != nil {
+		return nil, err
+	}
+	// The run was read without its gate and its arms' files, which the record must still name.
+	r.record.Gate = old.Gate
+	r.record.Hashes = old.Hashes
+	r.record.Seals = old.Seals
+	return r.storeRecord()
+}
+
+// readStored returns the record that the ledger has of a run, and its plan.
+func readStored(stored *store.Run, spec string) (*results.Record, *plan.Plan, error) {
+	if err := stored.Played(); err != nil {
+		return nil, nil, err
+	}
+	record, err := stored.Record()
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := storedPlan(stored, record, spec)
+	return record, p, err
+}
+
+// storedPlan puts a run's arms and seeds together with the present scenes of a spec, by default its own.
+func storedPlan(stored *store.Run, record *results.Record, spec string) (*plan.Plan, error) {
+	path, err := stored.Spec(record, spec)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.LoadStored(path, stored.Journal.Header, record)
+	if err != nil {
+		return nil, err
+	}
+	p.Runs = filepath.Dir(stored.Dir)
+	return p, nil
 }

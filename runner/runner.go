@@ -1,4 +1,4 @@
-// Package runner is the line: the stages of a run, in order.
+// Package runner takes a spec through the stages of a run, to a verdict.
 //
 // Start with [Run]. It stops at the first stage that holds, checks all that can
 // be known without a model before the first call, and leaves a record however
@@ -7,16 +7,12 @@ package runner
 
 import (
 	"context"
-	"errors"
 
-	"github.com/masterwork/masterwork/gates"
-	"github.com/masterwork/masterwork/internal/cast"
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 // Options shape how a run is made. None can loosen a check: exceptions stand
@@ -28,12 +24,25 @@ type Options struct {
 	// a verdict makes it DIAGNOSTIC.
 	Relabel bool
 	// Carrier, if set, takes the cells to workers on other machines.
-	Carrier cell.Carrier
+	Carrier Carrier
 
 	// These may be nil. None is called concurrently with itself.
 	Note      func(string)
 	Progress  func(done, total int) // of cells
 	Labelling func(done, total int) // of labels
+}
+
+func (opt Options) withDefaults() Options {
+	if opt.Note == nil {
+		opt.Note = func(string) {}
+	}
+	if opt.Progress == nil {
+		opt.Progress = func(int, int) {}
+	}
+	if opt.Labelling == nil {
+		opt.Labelling = func(int, int) {}
+	}
+	return opt
 }
 
 // A Result is how a run ended.
@@ -44,7 +53,7 @@ type Result struct {
 	Repeated bool
 }
 
-// Run takes the spec at path down the line. A hold is a verdict and no error.
+// Run takes the spec at path through every stage. A hold is a verdict and no error.
 // If ctx is cancelled, the Result of the held run comes with the context's error.
 func Run(ctx context.Context, path string, opt Options) (*Result, error) {
 	spec, err := specs.Load(path)
@@ -54,90 +63,58 @@ func Run(ctx context.Context, path string, opt Options) (*Result, error) {
 	return RunSpec(ctx, spec, opt)
 }
 
-// RunSpec is [Run] for a spec that has been read, and perhaps given other arms.
+// RunSpec is [Run] for a spec that has been read, and perhaps given other arms. It does not change the spec.
 func RunSpec(ctx context.Context, spec *specs.Spec, opt Options) (*Result, error) {
-	l, err := load(spec, opt)
+	r, err := openSpec(running, spec, opt)
 	if err != nil {
 		return nil, err
 	}
-	defer l.close()
-	return l.run(ctx)
+	defer r.close()
+	return r.end(ctx, r.takeStages(ctx))
 }
 
-// A line is one run on its way through the stages.
-type line struct {
-	*plan.Plan
-	opt  Options
-	kind string // of its start in the ledger
-
-	diagnostic bool
-	dry        bool        // it must write nothing
-	gate       *specs.Gate // nil when the run decides nothing
-	lock       *gates.Lock
-	lockErr    error // why a gate has no lock
-	unit       specs.Unit
-	inherited  []string    // the stamps of the run that this one rescores
-	closes     *specs.Gate // the gate that a diagnostic run passes by
-
-	id, dir string
-	ledger  *ledger.Ledger
-	journal *results.Journal
-	cast    *cast.Cast
-
-	// The stages settle these.
-	grid        plan.Grid
-	rules       []gates.Rule
-	tried       ledger.Inputs
-	triedCases  int
-	seenCases   int
-	nonstandard bool
-	opened      bool           // the arms are ready to play
-	green       bool           // the setpoints have been seen to be
-	purse       *purse         // nil without a budget
-	selfJudged  bool           // as a server has shown
-	reopened    bool           // its labels changed after a verdict, so it can reach no other
-	final       *ledger.End    // the verdict already reached, if any
-	board       *board         // set once the checks have passed
-	header      results.Header // the journal's, also before the run has started
-}
-
-// check runs the stages that need no model.
-func (l *line) check(ctx context.Context) error {
-	for _, stage := range []func() error{
-		l.purpose, l.measurement, l.frozen, l.admitted, l.provenance, l.comparable, l.impartial, l.affordable,
-		func() error { return l.setpointsFirst(ctx) }, l.sealed, l.resumed,
-	} {
-		if err := stage(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *line) run(ctx context.Context) (*Result, error) {
-	err := l.check(ctx)
-	if err == nil && l.final != nil {
-		return l.repeat()
-	}
-	if err == nil {
-		err = l.playLooks(ctx)
-	}
-	l.cast.Close()
-	if err != nil && ctx.Err() != nil {
-		result, err := l.hold(l.interrupted())
-		if err != nil {
-			return nil, err
-		}
-		return result, ctx.Err()
-	}
-	if h, held := errors.AsType[*verdict.Hold](err); held {
-		return l.hold(h)
-	} else if err != nil {
+// Pilot plays the incumbent of the spec at path alone, on seeds of its own, and
+// unless that is held, saves its scores in the file named to. With seeds 0 it
+// plays as many as the spec has, and at least two. It spends no attempt and
+// closes no gate, and like [Run] it resumes.
+func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Result, error) {
+	p, err := plan.Load(path, opt.Out)
+	if err != nil {
 		return nil, err
 	}
-	if l.final = l.standingVerdict(); l.final != nil {
-		l.opt.Note("the judge gave no label, so none was replaced")
-		return l.repeat()
+	if err := p.AsPilot(seeds); err != nil {
+		return nil, err
 	}
-	return l.decide()
+	r, err := openRequest(running, admit.ToPilot(p), opt)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	result, err := r.end(ctx, r.takeStages(ctx))
+	if err != nil || result.Record.Verdict.Held() {
+		return result, err
+	}
+	return result, results.WritePilot(to, r.files.Journal, result.Record, result.Record.Hashes["scenes"])
+}
+
+func openSpec(c command, spec *specs.Spec, opt Options) (*run, error) {
+	p, err := plan.Of(spec, opt.Out)
+	if err != nil {
+		return nil, err
+	}
+	request, err := admit.ToRun(p, opt.Diagnostic, opt.Relabel)
+	if err != nil {
+		return nil, err
+	}
+	return openRequest(c, request, opt)
+}
+
+// openRequest opens the folder of the run that is asked for, which may be new.
+func openRequest(c command, request admit.Request, opt Options) (*run, error) {
+	p := request.Plan()
+	files, err := store.Open(store.RunFolder(p.Runs, p.Spec.Name, request.RunID()), p.Workshop, p.Ledger)
+	if err != nil {
+		return nil, err
+	}
+	return newRun(c, request, files, files.Ledger, opt), nil
 }

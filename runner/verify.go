@@ -2,21 +2,17 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
-	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/differ"
-	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/internal/verify"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -39,109 +35,146 @@ type Verification struct {
 	// journal that is whole. They stand as stored, and Example names one.
 	Unrepeated int    `json:"unrepeated"`
 	Example    string `json:"example,omitempty"`
-
-	whole bool
 }
 
-func (v *Verification) fault(format string, args ...any) {
-	const ofEachFile = 10
-	found, like := fmt.Sprintf(format, args...), 0
-	file, _, _ := strings.Cut(found, ":")
-	for _, earlier := range v.Faults {
-		if strings.HasPrefix(earlier, file+":") {
-			like++
-		}
-	}
-	if like < ofEachFile {
-		v.Faults = append(v.Faults, found)
-	} else {
-		v.More++
-	}
+// An audit is one call of [Verify].
+type audit struct {
+	verify.Findings
+	// programs is locked while the user's programs may run, and their workdirs stand.
+	programs sync.Mutex
 }
 
 // Verify checks the run in a folder against the ledger, replays its cells, and
-// computes its scores, bands and verdict again. It calls no model and changes
-// no file. spec may be empty, for the one that the run was made from.
+// computes its scores, bands and verdict again. It calls no model, takes no lock
+// and changes no file. spec may be empty, for the one that the run was made from.
 func Verify(ctx context.Context, path, spec string, opt Options) (*Verification, error) {
-	v := &Verification{Run: filepath.Base(ledger.Folder(path)), Faults: []string{}, Stamps: []string{}}
-	s, err := ledger.Reopen(path, spec)
-	if altered, ok := errors.AsType[*fault.Error](err); ok && altered.Altered {
-		v.fault("%s: %s", altered.Place, altered.What)
-		return v, nil
-	} else if err != nil {
-		return nil, err
+	v := &Verification{Run: filepath.Base(store.Folder(path)), Stamps: []string{}}
+	a := &audit{}
+	done := make(chan error, 1)
+	go func() { done <- a.check(ctx, v, path, spec, silentAfter(ctx, opt)) }()
+	select {
+	case err := <-done:
+		if err != nil {
+			return nil, err
+		}
+	case <-ctx.Done():
+		// Reading a large run takes a while and changes nothing, so only the user's programs are waited for.
+		a.programs.Lock()
+		defer a.programs.Unlock()
+		return nil, ctx.Err()
 	}
-	defer s.Journal.Close()
-	switch {
-	case s.Labelling():
-		return nil, s.Unsettled()
-	case s.End != nil:
-	case s.Ledger.StartOf(s.Journal.ID()) != nil:
-		return nil, fault.At(text.Path(s.Dir), "has not ended, so there is nothing to verify").Hint("finish it with the masterwork run that began it")
-	case s.OnDisk != nil && (slices.Contains(s.OnDisk.Stamps, "rescored") || s.OnDisk.Spec == "") && s.OnDisk.Verdict == verdict.Diagnostic:
-		return nil, fault.At(text.Path(s.Dir), "was made by rescore or compare, which keep no ledger entry").Hint("verify the run that it was made from")
-	default:
-		v.fault("ledger: it has no entry for this run's journal. If the run was copied here, name its spec with --spec")
-		return v, nil
-	}
-	rec := s.End.Record
-	v.Verdict, v.Stamps, v.Ledger, v.Cells = rec.Verdict, rec.Stamps, text.Path(s.Ledger.Dir), rec.Cells.Done+rec.Cells.Failed+rec.Cells.Lost
-	v.checkHashes(s)
-	results.Check(s.Dir, s.Journal, rec, func(found string) { v.fault("%s", found) })
-
-	l, err := storedLine(s, rec, spec, opt)
-	if err != nil && len(v.Faults) > 0 {
-		v.fault("nothing could be recomputed: %v", err)
-		return v, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer l.cast.Close()
-	err = l.recompute(ctx, s, v)
-	if h, held := errors.AsType[*verdict.Hold](err); held {
-		v.fault("the run is now %s: %s", h.Verdict, h.Reason)
-	} else if err != nil {
-		return nil, err
-	}
-	v.Verified = len(v.Faults) == 0
+	v.Verified = len(a.Faults) == 0
+	v.Faults = append([]string{}, a.Faults...)
+	v.More = a.More
+	v.Replayed = a.Replayed
+	v.Scores = a.Scores
+	v.Unrepeated = a.Unrepeated
+	v.Example = a.Example
 	return v, nil
 }
 
-func (v *Verification) checkHashes(s *ledger.Kept) {
-	rec, header := s.End.Record, s.Journal.Header
-	if v.whole = s.Journal.Matches(s.End.Mark); !v.whole {
-		how := "it is not what the ledger hashed"
-		if s.Journal.Extends(s.End.Mark) {
-			how = "it has grown since the ledger hashed it; if a resumed run was killed, finish that"
-		}
-		v.fault("journal.jsonl: %s", how)
-	}
-	if s.OnDisk == nil {
-		cause, _, _ := strings.Cut(s.Unread.Error(), "\n")
-		v.fault("record.json: %s", cause)
-	} else {
-		var stored json.RawMessage // with any field that was added
-		_ = disk.ReadJSON(filepath.Join(s.Dir, "record.json"), results.Format, &stored)
-		// Where the folder lies may change.
-		for _, d := range differ.Values(stored, rec, "dir", "workshop", "ledger") {
-			v.fault("record.json: %s is %s, and the ledger has %s", d.Field, d.Found, d.Expected)
+// silentAfter keeps notes from reaching a caller that has stopped waiting.
+func silentAfter(ctx context.Context, opt Options) Options {
+	note := opt.withDefaults().Note
+	opt.Note = func(words string) {
+		if ctx.Err() == nil {
+			note(words)
 		}
 	}
-	var arms []string
-	for _, a := range header.Arms {
-		if arms = append(arms, a.Hash); a.Hash != rec.Hashes["arms."+a.Name] {
-			v.fault("journal.jsonl: the arm %s is not the one that the ledger has", a.Name)
-		}
-		sent := func(m chat.Message) bool { return seal.Hash(m.Content) == rec.Hashes["pieces."+a.Name] }
-		if rec.Hashes["pieces."+a.Name] != "" && !slices.ContainsFunc(a.Preamble, sent) {
-			v.fault("journal.jsonl: the system text of %s is not the piece that was sealed", a.Name)
-		}
+	return opt
+}
+
+// check fills in what the ledger says of a run, and notes each fault. The error is for a run that cannot be checked.
+func (a *audit) check(ctx context.Context, v *Verification, path, spec string, opt Options) error {
+	stored, err := store.View(path, spec)
+	if err == nil {
+		defer stored.Close()
+		err = hasEnded(stored)
 	}
-	switch start := s.Ledger.StartOf(header.ID); {
-	case start == nil:
-		v.fault("ledger: the entry of this run's start is gone, so its attempt is not counted")
-	case start.Lock != rec.Hashes["lock"] || start.Incumbent != arms[0] ||
-		!slices.Equal(slices.Sorted(slices.Values(start.Candidates)), slices.Sorted(slices.Values(arms[1:]))):
-		v.fault("ledger: the run started with other arms or under another lock than it ended")
+	if altered, ok := errors.AsType[*fault.Error](err); ok && altered.Altered {
+		a.Fault("%s: %s", altered.Place, altered.What)
+		return nil
 	}
+	if err != nil {
+		return err
+	}
+	record := stored.End.Record
+	v.Verdict = record.Verdict
+	v.Stamps = record.Stamps
+	v.Ledger = text.Path(stored.Ledger.Dir)
+	v.Cells = record.Cells.Done + record.Cells.Failed + record.Cells.Lost
+	if err := a.CheckFiles(ctx, stored); err != nil {
+		return err
+	}
+
+	filesAreWhole := len(a.Faults) == 0
+	err = a.recompute(ctx, stored, spec, opt)
+	if h, held := errors.AsType[*verdict.Hold](err); held {
+		a.Fault("the run is now %s: %s", h.Verdict, h.Reason)
+		return nil
+	}
+	if err != nil && !filesAreWhole && ctx.Err() == nil {
+		// What was found is worth more than an error which may only follow from it.
+		a.Fault("nothing could be recomputed: %v", err)
+		return nil
+	}
+	return err
+}
+
+// hasEnded refuses a run for which the ledger has no ending to check against.
+func hasEnded(stored *store.Run) error {
+	if err := stored.Played(); err != nil {
+		return err
+	}
+	place, onDisk := text.Path(stored.Dir), stored.OnDisk
+	keepsNoEntry := onDisk != nil && onDisk.Verdict == verdict.Diagnostic &&
+		(slices.Contains(onDisk.Stamps, stamp.Rescored) || onDisk.Spec == "")
+	switch {
+	case stored.Labelling():
+		return stored.Unsettled()
+	case stored.End != nil:
+		return nil
+	case stored.Ledger.StartOf(stored.Journal.ID()) != nil:
+		return fault.At(place, "has not ended, so there is nothing to verify").
+			Hint("finish it with the masterwork run that began it")
+	case keepsNoEntry:
+		return fault.At(place, "was made by rescore or compare, which keep no ledger entry").
+			Hint("verify the run that it was made from")
+	}
+	return fault.Altered("ledger",
+		"it has no entry for this run's journal. If the run was copied here, name its spec with --spec")
+}
+
+// recompute takes a stored run through the stages again.
+func (a *audit) recompute(ctx context.Context, stored *store.Run, spec string, opt Options) error {
+	p, err := storedPlan(stored, stored.End.Record, spec)
+	if err != nil {
+		return err
+	}
+	gate, lock, found := a.FindTest(stored, p)
+	if !found {
+		return nil
+	}
+	r := newRun(verifying, admit.ToVerify(p, stored.End, gate, lock), stored.Playing(p.Workshop), stored.Ledger, opt)
+	defer r.release()
+	r.audit = a
+	return r.takeStages(ctx)
+}
+
+func verifyCells(ctx context.Context, r *run) error {
+	r.audit.programs.Lock()
+	defer r.audit.programs.Unlock()
+	defer r.host.Close()
+	err := r.audit.CheckCells(ctx, r.board, r.host.SceneEnv(), r.terms.Plan.Spec.Concurrency)
+	// The cells are checked in no fixed order.
+	slices.Sort(r.audit.Faults)
+	return err
+}
+
+func verifyVerdict(_ context.Context, r *run) error {
+	record := r.terms.Final.Record
+	if err := r.audit.CheckVerdict(r.evidence(), record); err != nil {
+		return err
+	}
+	return store.Upheld(r.ledger, record, "")
 }

@@ -29,6 +29,7 @@ type definition struct {
 	// models are those that the arm names. It is nil for a kind that names none.
 	models func(specs.Arm) []*specs.Model
 	// stored are the traits behind each name that the kind leaves in a journal.
+	// Every arm of the kind has at least those of the first.
 	stored []Traits
 }
 
@@ -53,6 +54,9 @@ type Traits struct {
 	GivesScores bool // its plays can hold scores of its own
 	GivesKept   bool // its plays can say how much of the conversation its model was sent
 	UsesTools   bool // it can call the tools of a scene
+
+	// TakesHarness is set when the arm's spec may have a harness.
+	TakesHarness bool
 
 	// Opaque is set when masterwork cannot see all that shapes the arm.
 	Opaque bool
@@ -133,4 +137,13 @@ func Models(spec specs.Arm) []*specs.Model {
 		return nil
 	}
 	return d.models(spec)
+}
+
+// TraitsOf returns the traits that every arm of a spec's kind has. It reads no file.
+func TraitsOf(spec specs.Arm) Traits {
+	d, defined := definitionOf(spec)
+	if !defined {
+		return Traits{Opaque: true}
+	}
+	return d.stored[0]
 }

@@ -22,7 +22,10 @@ var modelArm = definition{
 	stored:  []Traits{modelTraits},
 }
 
-var modelTraits = Traits{Name: "model", GivesUsage: true, GivesEvents: true, GivesKept: true, UsesTools: true}
+var modelTraits = Traits{
+	Name: "model", UsesTools: true, TakesHarness: true,
+	GivesUsage: true, GivesEvents: true, GivesKept: true,
+}
 
 // A Conversational kind can be talked to by a caller that holds the conversations itself.
 type Conversational interface {

@@ -21,6 +21,7 @@ import (
 var produceArm = definition{
 	matches: func(spec specs.Arm) bool { return len(spec.Produce) > 0 },
 	load:    loadProduce,
+	stored:  []Traits{recordedTraits},
 }
 
 // Shown is the failure of a benchmark that left readable results. Were running

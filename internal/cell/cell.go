@@ -191,3 +191,12 @@ type Score struct {
 	Why   string   `json:"why,omitempty"`
 	Label string   `json:"label,omitempty"`
 }
+
+// ByAxis returns the value of each score. An absent one is nil.
+func ByAxis(scores []Score) map[string]*float64 {
+	values := make(map[string]*float64, len(scores))
+	for _, s := range scores {
+		values[s.Axis] = s.Value
+	}
+	return values
+}

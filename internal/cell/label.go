@@ -1,7 +1,6 @@
 package cell
 
 import (
-	"slices"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -27,21 +26,4 @@ type Label struct {
 	Self   bool      `json:"self,omitempty"` // the judge is an arm's own model
 	Calls  int       `json:"calls,omitempty"`
 	chat.Usage
-}
-
-// The stamps of judged scores.
-const (
-	SelfJudged  = "self_judged"
-	Unqualified = "unqualified_judge"
-	Relabelled  = "relabelled"
-)
-
-// StampsOn returns those of a run's stamps that apply to an axis of this kind.
-// Another tool does not say which of its scores a judge had a hand in.
-func StampsOn(kind string, stamps []string) []string {
-	ofJudge := func(stamp string) bool { return stamp == SelfJudged || stamp == Unqualified }
-	if kind == Judged || !slices.ContainsFunc(stamps, ofJudge) || slices.Contains(stamps, "recorded") {
-		return stamps
-	}
-	return slices.DeleteFunc(slices.Clone(stamps), ofJudge)
 }

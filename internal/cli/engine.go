@@ -30,7 +30,8 @@ func MainOn(e Engine, args []string, stdout, stderr io.Writer) int {
 		Use:   "masterwork-temporal",
 		Short: "Play a spec's grid on many machines",
 		Long: "masterwork-temporal is masterwork run, with the cells played by workers through a Temporal service.\n" +
-			"The machine that runs it keeps the journal, the ledger and the verdict. Use masterwork for all else.\n\n" + exitHelp,
+			"The machine that runs it keeps the journal, the ledger and the verdict. " +
+			"Use masterwork for all else.\n\n" + exitHelp,
 	}
 	e.Flags(root.PersistentFlags())
 	root.AddCommand(runCommand(t, e), workerCommand(t, e))

@@ -1,18 +1,20 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/arm"
-	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/play"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/verdict"
@@ -27,36 +29,43 @@ func ceremonyCommand(t *terminal) *cobra.Command {
 			"seals of the others. It plays no case. Run does the same when a piece is due.",
 		Example: "  masterwork ceremony trial.cue",
 		Args:    takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := plan.Load(args[0], out)
-			if err != nil {
-				return err
-			} else if !slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool { return a.Piece != nil }) {
-				return fault.At(args[0], "no arm has a piece").Hint(`give one piece: {file: "piece.md", corpus: "FOLDER"}`)
-			}
-			for _, note := range p.Notes {
-				t.noted(note)
-			}
-			l, err := ledger.Read(p.Ledger)
-			if err != nil {
-				return err
-			}
-			c := cast.New(p, l, t.noted)
-			defer c.Close()
-			if err := c.HoldCeremonies(cmd.Context()); err != nil {
-				return err
-			}
-			for _, a := range p.Arms {
-				if piece := a.Piece; piece != nil {
-					t.sealed(piece.Path, c.Pieces[a.Name])
-					t.printf("\n%s\n\n", a.System)
-				}
-			}
-			return nil
-		},
+		RunE:    func(cmd *cobra.Command, args []string) error { return holdCeremonies(cmd.Context(), t, args[0], out) },
 	}
 	outFlag(cmd, &out)
 	return cmd
+}
+
+func holdCeremonies(ctx context.Context, t *terminal, spec, out string) error {
+	p, err := plan.Load(spec, out)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool { return a.Piece != nil }) {
+		return fault.At(spec, "no arm has a piece").Hint(`give one piece: {file: "piece.md", corpus: "FOLDER"}`)
+	}
+	for _, note := range p.Notes {
+		t.noted(note)
+	}
+	l, err := ledger.Read(p.Ledger)
+	if err != nil {
+		return err
+	}
+	host := play.NewHost(p, "", nil, t.noted)
+	defer host.Close()
+	if err := host.HoldCeremonies(ctx, l); err != nil {
+		return err
+	}
+	_, pieces, err := admit.Sealed(p, l)
+	if err != nil {
+		return err
+	}
+	for _, a := range p.Arms {
+		if a.Piece != nil {
+			printSeal(t, a.Piece.Path, pieces[a.Name])
+			t.printf("\n%s\n\n", pieces[a.Name].Text)
+		}
+	}
+	return nil
 }
 
 func sealCommand(t *terminal) *cobra.Command {
@@ -77,7 +86,7 @@ func sealCommand(t *terminal) *cobra.Command {
 			}
 			switch {
 			case !bare:
-				t.sealed(args[0], piece)
+				printSeal(t, args[0], piece)
 			case isTerminal(t.stdout):
 				t.printf("%s\n", piece.Text)
 			default:
@@ -90,7 +99,7 @@ func sealCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-func (t *terminal) sealed(path string, p seal.Piece) {
+func printSeal(t *terminal, path string, p seal.Piece) {
 	t.printf("ok  %s matches its seal\n", text.Path(path))
 	t.table([][]string{
 		{"name", p.Name}, {"corpus_hash", p.CorpusHash}, {"script_hash", p.ScriptHash},

@@ -21,7 +21,8 @@ func serveCommand(t *terminal) *cobra.Command {
 			"  masterwork serve trial.cue terse --listen 0.0.0.0:8400 --token-env SERVE_TOKEN",
 		Args: takes(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if opt.Accepted, err = required(cmd); err != nil {
+			opt.Accepted, err = required(cmd)
+			if err != nil {
 				return err
 			}
 			opt.Ready = func(address string, a *arm.Arm, accepted *results.Record) {
@@ -35,8 +36,10 @@ func serveCommand(t *terminal) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opt.Listen, "listen", "127.0.0.1:8400", "listen at `HOST:PORT`; any but loopback needs a token")
-	flags.StringVar(&opt.TokenEnv, "token-env", "", "clients must give the token in the variable `NAME` as their API key")
-	flags.StringVar(&opt.State, "state", "", "keep the memory and the archive in `DIR` in place of the workshop's served/")
+	flags.StringVar(&opt.TokenEnv, "token-env", "",
+		"clients must give the token in the variable `NAME` as their API key")
+	flags.StringVar(&opt.State, "state", "",
+		"keep the memory and the archive in `DIR` in place of the workshop's served/")
 	flags.String("require", "", "with `ACCEPTED`, refuse an arm that the ledger does not show accepted")
 	return cmd
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,7 +19,8 @@ func verifyCommand(t *terminal) *cobra.Command {
 		Use:   "verify RUN",
 		Short: "Replay a run, and check its files against the ledger",
 		Long: "Verify replays every cell through its world, computes the counted axes, the bands and the verdict\n" +
-			"again from the journal, and checks every hash against the ledger. It calls no model and changes nothing.\n" +
+			"again from the journal, and checks every hash against the ledger. " +
+			"It calls no model and changes nothing.\n" +
 			"It exits 0 whatever the verdict if all agrees, and otherwise names what was altered and exits 4.",
 		Example: "  masterwork verify runs/terse-1f0c9a52b7de",
 		Args:    takes(1, 1),
@@ -32,7 +32,7 @@ func verifyCommand(t *terminal) *cobra.Command {
 			if asJSON {
 				err = t.json(v)
 			} else {
-				t.verification(v)
+				printVerification(t, v)
 			}
 			if err == nil && !v.Verified {
 				return exitHeld
@@ -45,13 +45,15 @@ func verifyCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-func (t *terminal) verification(v *runner.Verification) {
+func printVerification(t *terminal, v *runner.Verification) {
 	if v.Verified {
 		t.printf("%s is verified: %s\n", v.Run, stamped(string(v.Verdict), v.Stamps))
 		t.printf("  %s (%d replayed through a world), %s recomputed, and every hash as the ledger has it (%s)\n",
 			text.Count(v.Cells, "cell"), v.Replayed, text.Count(v.Scores, "score"), v.Ledger)
 		if v.Unrepeated > 0 {
-			t.labelled("warning: ", fmt.Sprintf("%s of a command check did not come out again; the check may be flaky, or depend on paths or times. The journal is whole, so they stand. For one:\n%s",
+			t.labelled("warning: ", fmt.Sprintf("%s of a command check did not come out again; "+
+				"the check may be flaky, or depend on paths or times. "+
+				"The journal is whole, so they stand. For one:\n%s",
 				text.Count(v.Unrepeated, "score"), v.Example))
 		}
 		return
@@ -95,13 +97,14 @@ func rescoreCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-func (t *terminal) sideBySide(rows []results.Rescored) {
+func printSideBySide(t *terminal, rows []results.Rescored) {
 	if len(rows) == 0 {
 		return
 	}
 	table := [][]string{{"axis", "arm", "old", "new", "cells changed"}}
 	for _, r := range rows {
-		table = append(table, []string{r.Axis, r.Arm, conclude.Value(r.Old), conclude.Value(r.New), strconv.Itoa(r.Changed) + " of " + strconv.Itoa(r.Cells)})
+		changed := fmt.Sprintf("%d of %d", r.Changed, r.Cells)
+		table = append(table, []string{r.Axis, r.Arm, conclude.Value(r.Old), conclude.Value(r.New), changed})
 	}
 	t.table(table)
 	t.printf("\n")

@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
@@ -33,8 +34,8 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	}
 	if !rec.Verdict.Held() {
 		t.printf("%s\n\n", rec.Purpose.Question)
-		t.sideBySide(rec.Rescored)
-		t.rows(rec)
+		printSideBySide(t, rec.Rescored)
+		printRows(t, rec)
 	}
 	for _, w := range rec.Warnings {
 		t.labelled("warning: ", w)
@@ -47,7 +48,7 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	if r.Repeated {
 		t.printf("  This verdict is from %s UTC, and is final: no call was made.\n", rec.Date.Format(time.DateTime))
 	}
-	if rec.Cost != nil && rec.Cells.Done > 0 {
+	if rec.Cost != nil && (rec.Cells.Done > 0 || *rec.Cost > 0) {
 		t.printf("cost: $%s\n", text.Number(*rec.Cost))
 	}
 	t.labelled("next: ", rec.Next)
@@ -57,47 +58,69 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	return nil
 }
 
-func (t *terminal) rows(rec *results.Record) {
+func printRows(t *terminal, rec *results.Record) {
 	if len(rec.Rules) == 1 && rec.Rules[0].Arm == "" {
 		return // nothing could be measured
 	}
-	all := slices.Concat(rec.Rules, rec.Ungated)
-	judged := func(r results.Row) bool { return r.Kind == cell.Judged }
-	t.rowTable(slices.DeleteFunc(slices.Clone(all), judged), "axis", rec.Rules[0].Rule != "")
-	t.rowTable(slices.DeleteFunc(all, func(r results.Row) bool { return !judged(r) }), "judged axis", rec.Rules[0].Rule != "")
+	var counted, judged []results.Row
+	for _, r := range slices.Concat(rec.Rules, rec.Ungated) {
+		if r.Kind == cell.Judged {
+			judged = append(judged, r)
+		} else {
+			counted = append(counted, r)
+		}
+	}
+	gated := rec.Rules[0].Rule != ""
+	printRowTable(t, counted, "axis", gated)
+	printRowTable(t, judged, "judged axis", gated)
 }
 
-func (t *terminal) rowTable(rows []results.Row, axis string, gated bool) {
+func printRowTable(t *terminal, rows []results.Row, axisHeading string, gated bool) {
 	if len(rows) == 0 {
 		return
 	}
-	table := [][]string{{"arm", "rule", axis, "incumbent", "candidate", "estimate", "interval", "units", "outcome"}}
-	several := slices.ContainsFunc(rows, func(r results.Row) bool { return r.Arm != rows[0].Arm })
+	headings := []string{"arm", "rule", axisHeading, "incumbent", "candidate", "estimate", "interval", "units", ""}
+	if gated {
+		headings[len(headings)-1] = "outcome"
+	}
+	table := [][]string{headings}
+	severalArms := slices.ContainsFunc(rows, func(r results.Row) bool { return r.Arm != rows[0].Arm })
 	for _, r := range rows {
-		row := []string{
+		units := "-"
+		if r.Units > 0 {
+			units = strconv.Itoa(r.Units)
+		}
+		table = append(table, []string{
 			r.Arm, dash(r.Rule), dash(r.Axis), conclude.Value(r.Incumbent), conclude.Value(r.Candidate),
-			conclude.Estimate(r), conclude.Interval(r), dash(strings.TrimPrefix(strconv.Itoa(r.Units), "0")), string(r.Outcome),
-		}
-		var own []string // the others stand beside the verdict
-		for _, stamp := range r.Stamps {
-			if slices.Contains([]string{conclude.Typical, conclude.WorseWithinMargin, conclude.Unchanged, cell.SelfJudged, cell.Unqualified}, stamp) ||
-				several && strings.HasPrefix(stamp, conclude.StoppedEarly) {
-				own = append(own, stamp)
-			}
-		}
-		if len(own) > 0 {
-			row[len(row)-1] = strings.TrimSpace(fmt.Sprintf("%s (%s)", r.Outcome, strings.Join(own, ", ")))
-		}
-		table = append(table, row)
+			conclude.Estimate(r), conclude.Interval(r), units, stampedOutcome(r, severalArms),
+		})
 	}
 	if !gated {
-		table[0][len(table[0])-1] = ""
+		const ruleColumn = 1
 		for i := range table {
-			table[i] = slices.Delete(table[i], 1, 2)
+			table[i] = slices.Delete(table[i], ruleColumn, ruleColumn+1)
 		}
 	}
 	t.table(table)
 	t.printf("\n")
+}
+
+// rowStamps are those that stand in a row. The others stand beside the verdict.
+var rowStamps = []string{
+	stamp.Typical, stamp.WorseWithinMargin, stamp.Unchanged, stamp.SelfJudged, stamp.UnqualifiedJudge,
+}
+
+func stampedOutcome(r results.Row, severalArms bool) string {
+	var own []string
+	for _, s := range r.Stamps {
+		if slices.Contains(rowStamps, s) || severalArms && stamp.Name(s) == stamp.StoppedEarly {
+			own = append(own, s)
+		}
+	}
+	if len(own) == 0 {
+		return string(r.Outcome)
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (%s)", r.Outcome, strings.Join(own, ", ")))
 }
 
 func dash(s string) string {

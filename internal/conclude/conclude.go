@@ -8,22 +8,11 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
-
-// Stamps that belong to one row.
-const (
-	Typical           = "typical"
-	WorseWithinMargin = "worse_within_margin"
-	Signed            = "signed"
-	StoppedEarly      = "stopped_early"
-	Unchanged         = "unchanged"
-)
-
-// PartialRef stamps a run in which some of an arm's ref is as it is today, and so was compared with itself.
-const PartialRef = "partial_ref"
 
 // Gated sets a record's verdict, reason and next step from its rules.
 // dir is the run's folder as the user would type it.
@@ -31,9 +20,10 @@ func Gated(rec *results.Record, dir string) {
 	var arms []string
 	rows := map[string][]results.Row{}
 	for _, r := range rec.Rules {
-		if rows[r.Arm] = append(rows[r.Arm], r); len(rows[r.Arm]) == 1 {
+		if rows[r.Arm] == nil {
 			arms = append(arms, r.Arm)
 		}
+		rows[r.Arm] = append(rows[r.Arm], r)
 	}
 	var verdicts []verdict.Verdict
 	var reasons []string
@@ -53,8 +43,9 @@ func Gated(rec *results.Record, dir string) {
 	for i, r := range rec.Rules {
 		rec.Rules[i].ArmVerdict = verdicts[slices.Index(arms, r.Arm)]
 	}
-	rec.Verdict, rec.Reason = verdict.Best(verdicts), strings.Join(reasons, "\n")
-	if slices.Contains(rec.Stamps, "standing") {
+	rec.Reason = strings.Join(reasons, "\n")
+	rec.Verdict = verdict.Best(verdicts)
+	if slices.Contains(rec.Stamps, stamp.Standing) {
 		rec.Verdict = verdict.Worst(verdicts) // it guards every change, and chooses among none
 	}
 	rec.Next = next(rec, dir, len(arms) > 1)
@@ -73,10 +64,10 @@ func Stamp(rec *results.Record) {
 		}
 	}
 	for _, r := range rec.Rules {
-		for _, stamp := range r.Stamps {
+		for _, s := range r.Stamps {
 			// Without a rule, typical qualifies that one axis and no verdict.
-			if !slices.Contains(rec.Stamps, stamp) && (r.Rule != "" || stamp != Typical) {
-				rec.Stamps = append(rec.Stamps, stamp)
+			if r.Rule != "" || s != stamp.Typical {
+				rec.Stamps = stamp.Add(rec.Stamps, s)
 			}
 		}
 	}
@@ -84,7 +75,8 @@ func Stamp(rec *results.Record) {
 
 func sentence(rec *results.Record, r results.Row) string {
 	who := fmt.Sprintf("%s, rule %s: ", r.Arm, r.Rule)
-	i := slices.IndexFunc(rec.Signatures, func(s results.Signature) bool { return s.Arm == r.Arm && s.Rule == r.Rule })
+	answers := func(s results.Signature) bool { return s.Arm == r.Arm && s.Rule == r.Rule }
+	i := slices.IndexFunc(rec.Signatures, answers)
 	switch {
 	case i >= 0 && rec.Signatures[i].Refused:
 		return fmt.Sprintf("%s%s refused to sign: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
@@ -92,14 +84,16 @@ func sentence(rec *results.Record, r results.Row) string {
 		return fmt.Sprintf("%ssigned by %s: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
 	case r.Outcome == verdict.NeedsSignature:
 		return who + "a person must answer: " + r.Question
-	case slices.Contains(r.Stamps, Unchanged) && slices.Contains(r.Stamps, PartialRef):
-		return who + "it is the incumbent in all that git could show, so it passes " + RowAsks(r) + " unplayed; the rest was not compared"
-	case slices.Contains(r.Stamps, Unchanged):
+	case slices.Contains(r.Stamps, stamp.Unchanged) && slices.Contains(r.Stamps, stamp.PartialRef):
+		return who + "it is the incumbent in all that git could show, so it passes " + RowAsks(r) +
+			" unplayed; the rest was not compared"
+	case slices.Contains(r.Stamps, stamp.Unchanged):
 		return who + "it is the incumbent in all but name, so it passes " + RowAsks(r) + " unplayed"
 	}
 	measured := r.Axis
-	if slices.Contains(r.Stamps, Typical) {
-		measured = fmt.Sprintf("%s in the typical unit (totals: %s against %s)", r.Axis, Value(r.CandidateTotal), Value(r.IncumbentTotal))
+	if slices.Contains(r.Stamps, stamp.Typical) {
+		measured = fmt.Sprintf("%s in the typical unit (totals: %s against %s)",
+			r.Axis, Value(r.CandidateTotal), Value(r.IncumbentTotal))
 	}
 	numbers := fmt.Sprintf("%s measured %s, shown to lie in %s", measured, Estimate(r), Interval(r))
 	switch r.Outcome {
@@ -114,7 +108,8 @@ func sentence(rec *results.Record, r results.Row) string {
 		if r.Look < r.Looks {
 			who += fmt.Sprintf("stopped for futility at look %d of %d, with no gain in sight. ", r.Look, r.Looks)
 		}
-		return fmt.Sprintf("%s%s could not settle %s: %s. %s", who, text.Count(r.Units, "unit"), RowAsks(r), numbers, settling(r))
+		units := text.Count(r.Units, "unit")
+		return fmt.Sprintf("%s%s could not settle %s: %s. %s", who, units, RowAsks(r), numbers, settling(r))
 	}
 }
 
@@ -144,7 +139,8 @@ func settling(r results.Row) string {
 // Attributed refuses what a person did not put their name to, such as a next step pasted as it was printed.
 func Attributed(what, by, reason string) error {
 	if by == "" || reason == "" || by == "NAME" || reason == "TEXT" {
-		return fault.New("%s needs a name and a reason", what).Hint("give --by and --reason, with your own in place of NAME and TEXT")
+		return fault.New("%s needs a name and a reason", what).
+			Hint("give --by and --reason, with your own in place of NAME and TEXT")
 	}
 	return nil
 }
@@ -166,15 +162,18 @@ func next(rec *results.Record, dir string, several bool) string {
 	switch {
 	case rec.Verdict == verdict.NeedsSignature:
 		return "a person answers, with their own name and reason:\n" + strings.Join(signing, "\n")
-	case rec.Verdict == verdict.Unresolved && slices.Contains(rec.Stamps, "standing"):
-		return "the change was not shown to be harmless. Add cases to the scenes, which a standing gate allows, or make the change smaller; do not run it again in the hope of luck"
+	case rec.Verdict == verdict.Unresolved && slices.Contains(rec.Stamps, stamp.Standing):
+		return "the change was not shown to be harmless. " +
+			"Add cases to the scenes, which a standing gate allows, or make the change smaller; " +
+			"do not run it again in the hope of luck"
 	case rec.Verdict == verdict.Unresolved:
-		return "keep the incumbent, or test again under a new gate on that many fresh units. Never add to this run or pool it. " +
-			"No size reliably settles a truth that sits at the threshold"
-	case slices.Contains(rec.Stamps, "simulated"):
+		return "keep the incumbent, or test again under a new gate on that many fresh units. " +
+			"Never add to this run or pool it. No size reliably settles a truth that sits at the threshold"
+	case slices.Contains(rec.Stamps, stamp.Simulated):
 		return "this was a rehearsal, and says nothing about a real model; put one in the spec and run again"
 	case rec.Verdict == verdict.Accepted && several:
-		return "for " + strings.Join(slices.Compact(accepted), " or ") + " alone, as the purpose says: " + rec.Purpose.IfAccepted
+		arms := strings.Join(slices.Compact(accepted), " or ")
+		return "for " + arms + " alone, as the purpose says: " + rec.Purpose.IfAccepted
 	case rec.Verdict == verdict.Accepted:
 		return "as the purpose says: " + rec.Purpose.IfAccepted
 	}

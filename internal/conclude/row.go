@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -12,24 +13,36 @@ import (
 func ScaleOf(rule verdict.Rule) string {
 	if !rule.Test.Paired() {
 		return Level
-	} else if rule.Axis.Unbounded() {
+	}
+	if rule.Axis.Unbounded() {
 		return Relative
 	}
 	return Difference
 }
 
-// Row is what a decision measured of an arm, with no outcome. The totals are the
-// arms' plain sums, which stand beside an estimate of the typical unit.
-func Row(arm string, rule verdict.Rule, d verdict.Decision, stamps []string, candidateTotal, incumbentTotal *float64) results.Row {
+// Row is what a decision measured of an arm. It has no outcome yet.
+func Row(arm string, rule verdict.Rule, d verdict.Decision, stamps []string, totals Totals) results.Row {
 	row := results.Row{
-		Stamps: slices.Clone(stamps), Arm: arm, Axis: rule.Axis.Name, Kind: rule.Axis.Kind, Scale: ScaleOf(rule),
-		Estimate: Finite(d.Estimate), Low: Finite(d.Low), High: Finite(d.High), Worse: d.Worse,
+		Stamps:   slices.Clone(stamps),
+		Arm:      arm,
+		Axis:     rule.Axis.Name,
+		Kind:     rule.Axis.Kind,
+		Scale:    ScaleOf(rule),
+		Estimate: Finite(d.Estimate),
+		Low:      Finite(d.Low),
+		High:     Finite(d.High),
+		Worse:    d.Worse,
 	}
 	if rule.Typical() {
-		row.Stamps, row.CandidateTotal, row.IncumbentTotal = append(row.Stamps, Typical), candidateTotal, incumbentTotal
+		row.Stamps = append(row.Stamps, stamp.Typical)
+		row.CandidateTotal = totals.Candidate
+		row.IncumbentTotal = totals.Incumbent
 	}
 	return row
 }
+
+// Totals are two arms' plain sums, which stand beside an estimate of the typical unit.
+type Totals struct{ Candidate, Incumbent *float64 }
 
 // Finite is nil for a number that cannot be stored.
 func Finite(x float64) *float64 {

@@ -8,6 +8,9 @@ import (
 	"github.com/masterwork/masterwork/seal"
 )
 
+// SimulatedName is the name that the simulated model gives as its own.
+const SimulatedName = "simulated"
+
 // simulated plays well with probability Care. The draw depends on the seed and
 // on all it is told, so two arms differ by chance as real ones do.
 type simulated struct{ *Model }
@@ -28,7 +31,7 @@ func (s simulated) Reply(ctx context.Context, req chat.Request) (chat.Reply, err
 	}
 	input, output := float64((read+3)/4), float64((written+3)/4) // about four bytes a token
 	return chat.Reply{
-		Text: turn.Content, Calls: turn.Calls, Served: "simulated", Input: input,
+		Text: turn.Content, Calls: turn.Calls, Served: SimulatedName, Input: input,
 		Usage: chat.Usage{Tokens: new(input + output), Cost: s.priced(input, 0, output)},
 	}, ctx.Err()
 }

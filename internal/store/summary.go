@@ -12,9 +12,6 @@ import (
 	"github.com/masterwork/masterwork/results"
 )
 
-// heldFolder lies inside a run's, for a later hold that must not replace the run's own files.
-const heldFolder = "held"
-
 // A Summary is how a run ended, without its cells.
 type Summary struct {
 	Dir    string

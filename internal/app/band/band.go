@@ -61,7 +61,8 @@ func Advise(ctx context.Context, path string, seeds int, opt runner.Options) (*A
 	if err != nil {
 		return nil, err
 	}
-	if a.Run, err = runner.Pilot(ctx, path, a.Pilot, seeds, opt); err != nil || a.Run.Record.Verdict.Held() {
+	a.Run, err = runner.Pilot(ctx, path, a.Pilot, seeds, opt)
+	if err != nil || a.Run.Record.Verdict.Held() {
 		return a, err
 	}
 	pilot, err := results.ReadPilot(a.Pilot)
@@ -84,7 +85,8 @@ func Advise(ctx context.Context, path string, seeds int, opt runner.Options) (*A
 // place settles where the pilot goes. The gate need not be written yet.
 func (a *Advice) place(p *plan.Plan) error {
 	stem := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
-	if a.Named = a.Gate != ""; a.Named {
+	a.Named = a.Gate != ""
+	if a.Named {
 		a.Pilot = stem(a.Gate) + ".pilot.arrow"
 	} else {
 		a.Gate, a.Pilot = stem(a.Spec)+".gate.cue", stem(a.Spec)+".pilot.arrow"
@@ -96,7 +98,9 @@ func (a *Advice) place(p *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	if a.Unit, a.Standing = gate.Unit, gate.Standing; gate.Attempts > 0 {
+	a.Unit = gate.Unit
+	a.Standing = gate.Standing
+	if gate.Attempts > 0 {
 		a.Attempts = gate.Attempts
 	}
 	if gate.Pilot.Path == "" {
@@ -107,28 +111,34 @@ func (a *Advice) place(p *plan.Plan) error {
 }
 
 func (a *Advice) axis(axis verdict.Axis, size gates.Size, pilot *results.Pilot) (Axis, error) {
-	beats, holds := verdict.Rule{Axis: axis, Test: verdict.BeatsBy}, verdict.Rule{Axis: axis, Test: verdict.HoldsWithin}
+	beats := verdict.Rule{Axis: axis, Test: verdict.BeatsBy}
+	holds := verdict.Rule{Axis: axis, Test: verdict.HoldsWithin}
 	measured, err := gates.Variance(beats, pilot)
 	if err != nil {
 		return Axis{}, err
 	}
 	ceiling, _ := gates.Variance(beats, nil) // only a pilot can be unfit
 	alpha, _ := bands.Levels(1, 1, a.Attempts, 1)
-	out := Axis{Axis: axis, Size: size, Band: gates.Band(beats, measured, size), Ceiling: gates.Band(beats, ceiling, size)}
+	out := Axis{Axis: axis, Size: size}
+	out.Band = gates.Band(beats, measured, size)
+	out.Ceiling = gates.Band(beats, ceiling, size)
 	out.Threshold = gates.Suggest(beats, out.Band)
-	if out.Margin = gates.Suggest(holds, gates.Band(holds, measured, size)); out.Margin > 0 {
+	out.Margin = gates.Suggest(holds, gates.Band(holds, measured, size))
+	if out.Margin > 0 {
 		holds.Threshold = out.Margin
 		out.Unchanged = gates.UnchangedPasses(holds, measured, size, a.Attempts)
 	}
 	for _, share := range []float64{0.05, 0.1, 0.2} {
-		if beats.Threshold = share; !axis.Unbounded() {
+		beats.Threshold = share
+		if !axis.Unbounded() {
 			beats.Threshold *= axis.Max - axis.Min
 		}
 		_, gain := beats.Lines()
+		// Seeds average out an arm's own noise, but not two arms' disagreement over a case.
+		ofUnit := measured * float64(size.Units) / float64(size.Cells)
 		out.Gains = append(out.Gains, Gain{
-			Size: beats.Threshold,
-			// Seeds average out an arm's own noise, but not two arms' disagreement over a case.
-			AtPilot:   bands.UnitsToDetect(gain, measured*float64(size.Units)/float64(size.Cells), beats.Pull(), alpha),
+			Size:      beats.Threshold,
+			AtPilot:   bands.UnitsToDetect(gain, ofUnit, beats.Pull(), alpha),
 			AtCeiling: bands.UnitsToDetect(gain, max(ceiling, measured), beats.Pull(), alpha),
 		})
 	}

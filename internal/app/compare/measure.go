@@ -84,7 +84,8 @@ func (c *comparison) measure(a *Arm, axis verdict.Axis, stamps []string) (result
 	}
 	rule := verdict.Rule{Axis: axis, Test: verdict.Beats}
 	d, err := rule.Decide(units, bands.Alpha, bands.Alpha)
-	row := conclude.Row(a.Name, rule, d, stamps, &candidateTotal, &incumbentTotal)
+	totals := conclude.Totals{Candidate: &candidateTotal, Incumbent: &incumbentTotal}
+	row := conclude.Row(a.Name, rule, d, stamps, totals)
 	row.Units = len(units)
 	row.Incumbent = new(counts.Cases.incumbent / float64(len(units)))
 	row.Candidate = new(counts.Cases.candidate / float64(len(units)))

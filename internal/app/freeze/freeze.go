@@ -2,6 +2,7 @@
 package freeze
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/text"
@@ -38,26 +40,19 @@ func Freeze(path, out string) (*Frozen, error) {
 	if p.Spec.Improve != nil && len(p.Candidates()) == 0 {
 		f.Next = "commit the lock, then " + text.Command("improve", path)
 	}
-	if f.Gate, err = p.Gate(); err != nil {
+	f.Gate, err = p.Gate()
+	if err != nil {
 		return nil, err
-	} else if f.Gate == nil {
+	}
+	if f.Gate == nil {
 		return nil, fault.At(text.Path(p.Spec.Path), "has no gate to freeze").
 			Hint(`add gate: "FILE.cue"; %s prints one to paste`, text.Command("band", text.Path(p.Spec.Path)))
 	}
 	grid, err := p.Grid(f.Gate.Unit, "")
-	if err = errors.Join(p.Measurable(f.Gate), err); err != nil {
+	if err := errors.Join(p.Measurable(f.Gate), err); err != nil {
 		return nil, err
 	}
-	lockPath := gates.LockPath(f.Gate.Path)
-	old, _ := gates.ReadLock(lockPath) // Replaceable deals with one that cannot be read
-	f.Lock, err = gates.Freeze(f.Gate, p.ForGate(f.Gate, grid))
-	if f.Already = err == nil && old != nil && old.ID == f.Lock.ID; f.Already {
-		f.Lock = old
-	} else if used := Replaceable(p, f.Gate); used != nil {
-		return nil, used
-	} else if err != nil {
-		return nil, err
-	} else if err := disk.WriteJSON(lockPath, f.Lock); err != nil {
+	if err := f.writeLock(p, grid); err != nil {
 		return nil, err
 	}
 	judged := func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Kind == cell.Judged }
@@ -71,37 +66,64 @@ func Freeze(path, out string) (*Frozen, error) {
 	return f, f.foresee(p, grid)
 }
 
+// writeLock leaves alone a lock that is already the right one.
+func (f *Frozen) writeLock(p *plan.Plan, grid plan.Grid) error {
+	path := gates.LockPath(f.Gate.Path)
+	old, _ := gates.ReadLock(path) // Replaceable deals with one that cannot be read
+	lock, refused := gates.Freeze(f.Gate, p.ForGate(f.Gate, grid))
+	if refused == nil && old != nil && old.ID == lock.ID {
+		f.Lock = old
+		f.Already = true
+		return nil
+	}
+	// It is no use to mend a gate whose lock cannot be replaced, so that is said first.
+	if err := cmp.Or(Replaceable(p, f.Gate), refused); err != nil {
+		return err
+	}
+	f.Lock = lock
+	return disk.WriteJSON(path, lock)
+}
+
 // Replaceable holds a gate whose lock a run has started under.
 func Replaceable(p *plan.Plan, gate *specs.Gate) error {
 	path := gates.LockPath(gate.Path)
 	if !disk.Exists(path) {
 		return nil
 	}
-	old, _ := gates.ReadLock(path) // an edited lock is known by its gate's path
+	old, _ := gates.ReadLock(path)
+	underLock := func(s *ledger.Start) bool {
+		if old == nil {
+			// An edited lock is known by its gate's path.
+			return s.Gate == disk.Rel(p.Workshop, gate.Path)
+		}
+		return s.Lock == old.ID
+	}
 	// A rehearsal may not replace a lock that a real run has used.
-	for _, dir := range []string{filepath.Join(p.Workshop, workshop.Ledger), p.Ledger} {
+	for _, dir := range slices.Compact([]string{filepath.Join(p.Workshop, workshop.Ledger), p.Ledger}) {
 		l, err := ledger.Read(dir)
 		if err != nil {
 			return err
 		}
-		for _, s := range l.Starts {
-			if old != nil && s.Lock == old.ID || old == nil && s.Gate == disk.Rel(p.Workshop, gate.Path) {
-				h := &verdict.Hold{
-					Verdict: verdict.HeldAtGate,
-					Reason:  fmt.Sprintf("%s cannot be replaced: the run %s has started under it", text.Path(path), s.Run),
-					Next:    "restore what changed. For other rules or another grid, copy the gate to a new file, point the spec at it and at fresh cases, and freeze that",
-				}
-				if gate.Standing {
-					h.Next = "cases that were only added need no new lock. For any other change, copy the gate to a new file, point the spec at it, and freeze that"
-				}
-				if filepath.Dir(dir) == p.Runs {
-					h.Next += ". That run was a rehearsal, so deleting " + text.Path(p.Runs) + " also clears the way"
-				}
-				return h
-			}
+		if i := slices.IndexFunc(l.Starts, underLock); i >= 0 {
+			return hold.Because(verdict.HeldAtGate, "%s cannot be replaced: the run %s has started under it",
+				text.Path(path), l.Starts[i].Run).
+				Next(wayPastUsedLock(p, gate, l))
 		}
 	}
 	return nil
+}
+
+func wayPastUsedLock(p *plan.Plan, gate *specs.Gate, l *ledger.Ledger) string {
+	way := "restore what changed. For other rules or another grid, " +
+		"copy the gate to a new file, point the spec at it and at fresh cases, and freeze that"
+	if gate.Standing {
+		way = "cases that were only added need no new lock. For any other change, " +
+			"copy the gate to a new file, point the spec at it, and freeze that"
+	}
+	if filepath.Dir(l.Dir) == p.Runs {
+		way += ". That run was a rehearsal, so deleting " + text.Path(p.Runs) + " also clears the way"
+	}
+	return way
 }
 
 // foresee says now what would hold the run later.

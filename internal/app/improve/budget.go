@@ -1,76 +1,108 @@
 package improve
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// A purse is the spec's budget, which covers the proposer, the rounds and the finalists' run together.
-type purse struct {
-	limit specs.Budget
-	spent chat.Usage
+// spending keeps a search under the spec's budget, which covers the proposer,
+// the rounds and the finalists' run together.
+type spending struct {
+	limit   budget.Limit
+	account budget.Account
 }
 
-func known(x *float64) float64 {
-	if x == nil {
-		return 0
+// leftAfter returns the budget that would remain after so much more, or a hold if that is nothing.
+func (s *spending) leftAfter(more chat.Usage) (specs.Budget, error) {
+	left, ok := s.limit.Less(budget.AmountOf(s.account.Spent().Plus(more)))
+	if !ok {
+		return specs.Budget{}, s.outOfBudget("")
 	}
-	return *x
+	return specs.Budget(left), nil
 }
 
-// left is the budget that remains after so much more, or a hold if that is nothing.
-func (s *search) left(more chat.Usage) (specs.Budget, error) {
-	left, spent := s.purse.limit, s.purse.spent.Plus(more)
-	for limit, taken := range map[*float64]*float64{&left.Tokens: spent.Tokens, &left.USD: spent.Cost} {
-		if *limit > 0 && *limit <= known(taken) {
-			return left, s.outOfBudget()
-		} else if *limit > 0 {
-			*limit -= known(taken)
-		}
-	}
-	return left, nil
-}
-
-func (s *search) outOfBudget() *verdict.Hold {
+// outOfBudget adds detail, which may be empty, to its reason.
+func (s *spending) outOfBudget(detail string) *verdict.Hold {
+	spent := budget.AmountOf(s.account.Spent())
 	var parts []string
-	if limit := s.purse.limit.Tokens; limit > 0 {
-		parts = append(parts, fmt.Sprintf("%.0f of %.0f tokens", known(s.purse.spent.Tokens), limit))
+	if s.limit.Tokens > 0 {
+		parts = append(parts, fmt.Sprintf("%.0f of %.0f tokens", spent.Tokens, s.limit.Tokens))
 	}
-	if limit := s.purse.limit.USD; limit > 0 {
-		parts = append(parts, "$"+text.Number(known(s.purse.spent.Cost))+" of $"+text.Number(limit))
+	if s.limit.USD > 0 {
+		parts = append(parts, "$"+text.Number(spent.USD)+" of $"+text.Number(s.limit.USD))
 	}
-	return held(verdict.HeldAtBudget, "raise the budget in the spec, and the same command resumes",
-		"the search's finished steps took %s, and the next could cross that", strings.Join(parts, " and "))
+	return hold.Because(verdict.HeldAtBudget, "the search's finished steps took %s, and the next could cross that%s",
+		strings.Join(parts, " and "), detail).
+		Next("raise the budget in the spec, and the same command resumes")
 }
 
-// afford holds a proposal that could cross the budget, or whose cost could not be counted.
-func (s *search) afford(prompt string) error {
-	if s.purse.limit.USD > 0 && s.proposer.Price == nil {
-		return held(verdict.HeldAtBudget, "give it a price: {input, output}, in dollars for a million tokens, or zeros if it is free",
-			"%s: what the proposer spends cannot be counted", s.proposer.Place)
+// affordProposal holds a proposal that could cross the budget, or whose cost could not be counted.
+func (s *spending) affordProposal(proposer *provider.Model, prompt string) error {
+	if s.limit.USD > 0 && proposer.Price == nil {
+		return hold.Because(verdict.HeldAtBudget, "%s: what the proposer spends cannot be counted", proposer.Place).
+			Next("give it a price: {input, output}, in dollars for a million tokens, or zeros if it is free")
 	}
-	_, err := s.left(s.estimate(prompt))
+	_, err := s.leftAfter(estimate(proposer, prompt))
 	return err
 }
 
 // estimate is generous: three bytes a token, and an answer as long as the question unless the params bound it.
-func (s *search) estimate(prompt string) (u chat.Usage) {
+func estimate(proposer *provider.Model, prompt string) chat.Usage {
 	input := float64(len(prompt)) / 3
-	output, bounded := s.proposer.MostTokens()
+	output, bounded := proposer.MostTokens()
 	if !bounded {
 		output = input
 	}
-	if u.Tokens = new(input + output); s.proposer.Price != nil {
-		u.Cost = new((input*s.proposer.Price.Input + output*s.proposer.Price.Output) / 1e6)
+	usage := chat.Usage{Tokens: new(input + output)}
+	if price := proposer.Price; price != nil {
+		usage.Cost = new((input*price.Input + output*price.Output) / 1e6)
 	}
-	return u
+	return usage
+}
+
+// run plays a spec on what is left of the budget. It does not charge the run.
+func (s *spending) run(ctx context.Context, spec *specs.Spec, opt runner.Options) (*runner.Result, error) {
+	left, err := s.leftAfter(chat.Usage{})
+	if err != nil {
+		return nil, err
+	}
+	limited := *spec
+	limited.Budget = left
+	result, err := runner.RunSpec(ctx, &limited, opt)
+	if err != nil {
+		return nil, err
+	}
+	rec := result.Record
+	switch {
+	case rec.Verdict != verdict.HeldAtBudget:
+		return result, nil
+	case budget.IsUncountable(rec.Reason):
+		return nil, hold.Because(rec.Verdict, "%s", rec.Reason).Next(rec.Next)
+	}
+	return nil, s.outOfBudget("\nof what was left, " + rec.Run + " says: " + rec.Reason)
+}
+
+// chargeRun goes by the journal, since an older masterwork's record leaves out the cells that failed or were lost.
+func (s *spending) chargeRun(result *runner.Result) error {
+	journal, err := results.ReadJournal(result.Dir)
+	if err != nil {
+		return err
+	}
+	s.account.Charge(budget.Run(result.Record.Run), journal.Spent())
+	return journal.Close()
 }
 
 // ceremonyOf is what making an arm's piece took, as far as its transcript says.

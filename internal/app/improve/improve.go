@@ -2,6 +2,7 @@
 // leaves it to the frozen gate, on the holdout, to say whether it found one.
 //
 // The ledger is its only memory: a search resumes by going through the same rounds again.
+// Every arm that it plays is an ordinary run of package runner.
 package improve
 
 import (
@@ -14,16 +15,14 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/plan"
-	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
-	"github.com/masterwork/masterwork/seal"
-	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -38,22 +37,13 @@ type Outcome struct {
 	Result  *runner.Result  `json:"-"`
 }
 
-// A search holds nothing of the holdout but the spec, which only the last step plays.
+// A search is one that is under way.
 type search struct {
-	spec     *specs.Spec
-	opt      runner.Options
-	dev      *plan.Plan // the incumbent on the development scenes
+	*terms
 	ledger   *ledger.Ledger
-	proposer *provider.Model
-	pool     *provider.Pool
-
-	id, name string
-	lock     string
-	attempts int
-	axes     []verdict.Axis // of the front, the gate's first
-	entrants []*entrant     // by round; the incumbent is 0
-	purse    purse
-	stamps   []string
+	spending spending
+	entrants []*entrant // by round; the incumbent is 0
+	stamps   []string   // of the development runs
 }
 
 // Search runs, resumes or repeats the search of the spec at path. A hold is an outcome and no error.
@@ -66,87 +56,124 @@ func Search(ctx context.Context, path string, opt runner.Options) (*Outcome, err
 }
 
 func run(ctx context.Context, path string, opt runner.Options) (*Outcome, error) {
-	s, err := open(path, opt)
+	t, err := readTerms(path, opt)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.dev.MakeRuns(); err != nil {
+	lock, err := lockSearch(t)
+	if err != nil {
 		return nil, err
-	}
-	lock := flock.New(filepath.Join(s.dev.Runs, "."+s.id+".lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, disk.Unwritable(lock.Path(), err)
-	} else if !locked {
-		return nil, fault.At(text.Path(s.spec.Path), "another masterwork is making this search").Hint("wait for it to end, or stop it; the same command then resumes")
 	}
 	defer lock.Close()
-	if s.ledger, err = ledger.Read(s.dev.Ledger); err != nil {
+	s := &search{terms: t, stamps: []string{}, spending: spending{limit: budget.Limit(t.spec.Budget)}}
+	s.ledger, err = ledger.Read(t.dev.Ledger)
+	if err != nil {
 		return nil, err
 	}
-	ended := s.ledger.Searched(s.id)
-	if ended == nil || len(ended.Finalists) == 0 && len(ended.Arms) <= s.spec.Improve.Rounds && !strings.HasSuffix(ended.Stopped, errFlawless.Error()) {
-		if err := s.gateIsOpen(ctx); err != nil {
-			return nil, err
-		}
-		if ended, err = s.rounds(ctx); err != nil {
-			return nil, err
-		}
+	ended := s.ledger.Searched(t.id)
+	if !roundsRemain(t, ended) {
+		return s.playFinalists(ctx, ended)
 	}
-	return s.final(ctx, ended)
+	if err := t.gateIsOpen(ctx); err != nil {
+		return nil, err
+	}
+	ended, err = s.playRounds(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.playFinalists(ctx, ended)
 }
 
-// rounds plays them, and records how they ended.
-func (s *search) rounds(ctx context.Context) (ended *ledger.Search, err error) {
-	ended = &ledger.Search{
-		ID: s.id, Name: s.name, Spec: disk.Rel(s.dev.Workshop, s.spec.Path), Question: s.spec.Purpose.Question,
-		Stopped: "after its " + text.Count(s.spec.Improve.Rounds, "round"), Finalists: []int{},
+func lockSearch(t *terms) (*flock.Flock, error) {
+	if err := t.dev.MakeRuns(); err != nil {
+		return nil, err
 	}
+	lock := flock.New(filepath.Join(t.dev.Runs, "."+t.id+".lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, disk.Unwritable(lock.Path(), err)
+	}
+	if !locked {
+		return nil, fault.At(text.Path(t.spec.Path), "another masterwork is making this search").
+			Hint("wait for it to end, or stop it; the same command then resumes")
+	}
+	return lock, nil
+}
+
+// roundsRemain is true of a search that has not ended, and of one that found nothing and has been given more rounds.
+func roundsRemain(t *terms, ended *ledger.Search) bool {
+	if ended == nil {
+		return true
+	}
+	played := len(ended.Arms) - 1
+	flawless := strings.HasSuffix(ended.Stopped, errFlawless.Error())
+	return len(ended.Finalists) == 0 && played < t.spec.Improve.Rounds && !flawless
+}
+
+// playRounds plays the incumbent and each proposal, and records how that ended.
+func (s *search) playRounds(ctx context.Context) (*ledger.Search, error) {
 	if err := s.enter(ctx, &ledger.Proposal{Arm: s.dev.Arms[0].Hash}); err != nil {
 		return nil, err
 	}
 	for round := 1; round <= s.spec.Improve.Rounds; round++ {
-		p := s.ledger.Proposed(s.id, round)
-		if p == nil {
-			if p, err = s.propose(ctx, round); errors.Is(err, errFlawless) {
-				ended.Stopped = fmt.Sprintf("before round %d, as %v", round, err)
-				break
-			} else if err != nil {
-				return nil, err
-			}
+		p, err := s.proposal(ctx, round)
+		if errors.Is(err, errFlawless) {
+			return s.endRounds(fmt.Sprintf("before round %d, as %v", round, err))
+		}
+		if err != nil {
+			return nil, err
 		}
 		if err := s.enter(ctx, p); err != nil {
 			return nil, err
 		}
 	}
-	if s.ledger, err = ledger.Read(s.dev.Ledger); err != nil {
+	return s.endRounds("after its " + text.Count(s.spec.Improve.Rounds, "round"))
+}
+
+func (s *search) endRounds(stopped string) (*ledger.Search, error) {
+	// Other runs may have spent attempts while the rounds were played.
+	if err := s.ledger.Refresh(); err != nil {
 		return nil, err
 	}
 	spent, _ := s.ledger.Spent(s.lock, "")
-	ended.Finalists = append(ended.Finalists, s.choose(s.attempts-spent)...)
+	ended := &ledger.Search{
+		ID:        s.id,
+		Name:      s.name,
+		Spec:      disk.Rel(s.dev.Workshop, s.spec.Path),
+		Question:  s.spec.Purpose.Question,
+		Stopped:   stopped,
+		Finalists: append([]int{}, s.choose(s.attempts-spent)...),
+		Stamps:    s.stamps,
+		Spent:     s.spending.account.Spent(),
+	}
 	for _, a := range s.axes {
 		ended.Axes = append(ended.Axes, a.Name)
 	}
 	for _, e := range s.entrants {
 		ended.Arms = append(ended.Arms, e.Entrant)
 	}
-	ended.Stamps, ended.Spent = s.stamps, s.purse.spent
 	return ended, s.ledger.AddSearch(ended)
 }
 
-// final takes the finalists down the ordinary line.
-func (s *search) final(ctx context.Context, ended *ledger.Search) (*Outcome, error) {
-	o := &Outcome{Verdict: verdict.NoDurableResult, Stamps: ended.Stamps, Search: ended}
+// playFinalists puts them before the gate, on the holdout, as any candidates are.
+func (s *search) playFinalists(ctx context.Context, ended *ledger.Search) (*Outcome, error) {
 	if len(ended.Finalists) == 0 {
-		o.Reason = "no revision became a finalist, so the holdout was not played and no attempt was spent"
-		o.Next = "keep the incumbent. To search on, raise rounds, or change the proposer, the surface or the development scenes"
-		return o, nil
+		return &Outcome{
+			Verdict: verdict.NoDurableResult,
+			Reason:  "no revision became a finalist, so the holdout was not played and no attempt was spent",
+			Next: "keep the incumbent. " +
+				"To search on, raise rounds, or change the proposer, the surface or the development scenes",
+			Stamps: ended.Stamps,
+			Search: ended,
+		}, nil
 	}
 	trial := *s.spec
 	trial.Arms = slices.Clone(s.spec.Arms[:1])
 	for _, round := range ended.Finalists {
 		p := s.ledger.Proposed(s.id, round)
 		if p == nil {
-			return nil, fault.At(text.Path(s.ledger.Dir), "lacks the proposal of round %d of %s", round, s.name).Hint("restore it from git; entries are only ever added")
+			return nil, fault.At(text.Path(s.ledger.Dir), "lacks the proposal of round %d of %s", round, s.name).
+				Hint("restore it from git; entries are only ever added")
 		}
 		a, err := s.armOf(p)
 		if err != nil {
@@ -154,28 +181,38 @@ func (s *search) final(ctx context.Context, ended *ledger.Search) (*Outcome, err
 		}
 		trial.Arms = append(trial.Arms, a)
 	}
-	s.purse.spent = ended.Spent
-	result, err := s.play(ctx, &trial)
+	// The rounds may have ended in an earlier command, so the ledger says what they took.
+	s.spending.account = budget.Account{}
+	s.spending.account.Charge(budget.Run(s.name), ended.Spent)
+	result, err := s.spending.run(ctx, &trial, s.opt)
 	if err != nil {
 		return nil, err
 	}
-	rec := result.Record
-	if o.Result, o.Record, o.Stamps = result, rec, rec.Stamps; rec.Verdict == verdict.Rejected || rec.Verdict == verdict.Unresolved {
-		o.Reason = fmt.Sprintf("the gate accepted none of %s: their gains in development were not shown to hold on unseen cases", text.Count(len(ended.Finalists), "finalist"))
-		o.Next = "keep the incumbent. This is a proper outcome, and the ledger remembers what was tried"
-		return o, nil
-	}
-	if o.Verdict, o.Reason, o.Next = rec.Verdict, rec.Reason, rec.Next; rec.Verdict == verdict.Accepted && !slices.Contains(rec.Stamps, "simulated") {
-		o.Next = "nothing has changed yet; a person decides: " + text.Command("review", text.Path(result.Dir))
-		if s.spec.Arms[0].Piece != nil {
-			o.Next += "\nuntil then, keep " + text.Path(s.dev.Runs) + ", which has the only copy of the piece"
-		}
-	}
-	return o, nil
+	return s.outcome(ended, result), nil
 }
 
-// identify leaves out rounds and the budget, so that raising either resumes.
-func (s *search) identify() {
-	s.id = seal.Hash(s.dev.ID(s.lock), s.proposer.Hash, strings.Join(s.spec.Improve.Surface, " "))[:12]
-	s.name = s.spec.Name + "-search-" + s.id
+func (t *terms) outcome(ended *ledger.Search, result *runner.Result) *Outcome {
+	rec := result.Record
+	o := &Outcome{
+		Verdict: rec.Verdict,
+		Reason:  rec.Reason,
+		Next:    rec.Next,
+		Stamps:  rec.Stamps,
+		Search:  ended,
+		Record:  rec,
+		Result:  result,
+	}
+	switch {
+	case rec.Verdict == verdict.Rejected || rec.Verdict == verdict.Unresolved:
+		o.Verdict = verdict.NoDurableResult
+		o.Reason = "the gate accepted none of " + text.Count(len(ended.Finalists), "finalist") +
+			": their gains in development were not shown to hold on unseen cases"
+		o.Next = "keep the incumbent. This is a proper outcome, and the ledger remembers what was tried"
+	case rec.Verdict == verdict.Accepted && !stamp.Has(rec.Stamps, stamp.Simulated):
+		o.Next = "nothing has changed yet; a person decides: " + text.Command("review", text.Path(result.Dir))
+		if t.spec.Arms[0].Piece != nil {
+			o.Next += "\nuntil then, keep " + text.Path(t.dev.Runs) + ", which has the only copy of the piece"
+		}
+	}
+	return o
 }

@@ -23,7 +23,8 @@ import (
 )
 
 func TestFinalistsComeFromTheFrontAndNoBlend(t *testing.T) {
-	s := &search{ledger: &ledger.Ledger{}, axes: []verdict.Axis{{Name: "right", Better: "higher"}, {Name: "tokens", Better: "lower"}}}
+	compared := axes{{Name: "right", Better: "higher"}, {Name: "tokens", Better: "lower"}}
+	s := &search{ledger: &ledger.Ledger{}, terms: &terms{axes: compared}}
 	for round, scores := range [][2]float64{{0.5, 100}, {0.6, 90}, {0.9, 900}, {0.1, 10}, {0.5, 100}, {0.7, 80}, {0.4, 200}} {
 		s.entrants = append(s.entrants, &entrant{
 			Entrant: ledger.Entrant{Scores: map[string]float64{"right": scores[0], "tokens": scores[1]}}, proposal: &ledger.Proposal{Round: round},

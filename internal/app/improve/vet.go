@@ -20,19 +20,23 @@ const longestProposal = 64 << 10
 // invisible are tags, and the marks that reorder what is shown.
 var invisible = regexp.MustCompile(`[\x{E0000}-\x{E007F}\x{202A}-\x{202E}\x{2066}-\x{2069}]`)
 
-func (s *search) secret(words string) bool {
-	return redact.Secret(words) || s.pool.Keys.FromReply(words) != words
+func (t *terms) holdsSecret(words string) bool {
+	return redact.Secret(words) || t.pool.Keys.FromReply(words) != words
 }
 
 // parse reads the first JSON object in an answer. Where only the system text may
 // change, an answer with no field in it is that text.
 func parse(answer string, surface []string) (fields map[string]json.RawMessage) {
 	if start := strings.Index(answer, "{"); start >= 0 {
-		if json.NewDecoder(strings.NewReader(answer[start:])).Decode(&fields) == nil && (start == 0 || fields[why] != nil || slices.ContainsFunc(surface, func(name string) bool { return fields[name] != nil })) {
+		err := json.NewDecoder(strings.NewReader(answer[start:])).Decode(&fields)
+		has := func(name string) bool { return fields[name] != nil }
+		// An object in the middle of a text may only be an example in a system text.
+		if err == nil && (start == 0 || has(why) || slices.ContainsFunc(surface, has)) {
 			return fields
 		}
 	}
-	attempted := strings.HasPrefix(answer, "{") || strings.HasPrefix(answer, "```") || strings.Contains(answer, `"system"`)
+	attempted := strings.HasPrefix(answer, "{") || strings.HasPrefix(answer, "```") ||
+		strings.Contains(answer, `"system"`)
 	if attempted || answer == "" || !slices.Equal(surface, []string{"system"}) {
 		return nil
 	}
@@ -45,14 +49,13 @@ func (s *search) vet(p *ledger.Proposal, parent *entrant, reply chat.Reply) (dro
 	fields := parse(strings.TrimSpace(reply.Text), s.spec.Improve.Surface)
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		var words string
-		if json.Unmarshal(fields[name], &words) == nil {
+		if words, ok := textOf(fields[name]); ok {
 			texts = append(texts, words)
 		}
 		texts = append(texts, name)
 	}
 	switch {
-	case reply.Leaked, s.secret(reply.Text), slices.ContainsFunc(texts, s.secret):
+	case reply.Leaked, s.holdsSecret(reply.Text), slices.ContainsFunc(texts, s.holdsSecret):
 		return "it holds a secret"
 	case reply.Finish == chat.CutOff:
 		return "it was cut off by the proposer's token limit"
@@ -65,9 +68,10 @@ func (s *search) vet(p *ledger.Proposal, parent *entrant, reply chat.Reply) (dro
 	case slices.ContainsFunc(texts, seal.HasHeader):
 		return "it holds a piece's header"
 	}
-	_ = json.Unmarshal(fields[why], &p.Why) // it need not say
+	reason, _ := textOf(fields[why]) // it need not say
 	delete(fields, why)
-	p.Why, p.Changes = text.Head(p.Why, 400), map[string]json.RawMessage{}
+	p.Why = text.Head(reason, 400)
+	p.Changes = map[string]json.RawMessage{}
 	maps.Copy(p.Changes, parent.proposal.Changes)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(s.spec.Improve.Surface, name) {
@@ -80,8 +84,7 @@ func (s *search) vet(p *ledger.Proposal, parent *entrant, reply chat.Reply) (dro
 	}
 	var written []string
 	for _, name := range s.spec.Improve.Surface {
-		var words string
-		if json.Unmarshal(p.Changes[name], &words) == nil {
+		if words, ok := textOf(p.Changes[name]); ok {
 			written = append(written, words)
 		}
 	}
@@ -94,7 +97,8 @@ func (s *search) vet(p *ledger.Proposal, parent *entrant, reply chat.Reply) (dro
 // novel gives a proposal its hash.
 func (s *search) novel(p *ledger.Proposal) (dropped string) {
 	var err error
-	if _, p.Arm, err = s.revise(p); err != nil {
+	_, p.Arm, err = s.revise(p)
+	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return "it gives no usable arm: " + text.Tail(cause, 80)
 	}

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/play"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -85,7 +85,7 @@ func (d *Desk) load(spec string) error {
 			Hint("restore them; or, to label these cells under the new rubric: %s", rescore)
 	}
 	served := slices.Concat(slices.Collect(maps.Values(rec.Served))...)
-	d.blind = cast.Blind(header.Arms, served)
+	d.blind = play.Blind(header.Arms, served)
 	d.Again = d.heldCommand(rec)
 	return d.listSlips(p.Scenes)
 }

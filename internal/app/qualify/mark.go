@@ -15,25 +15,34 @@ const passingKappa = 0.6
 
 // mark counts an answer that gave no label as wrong.
 func mark(r *scene.Rubric, questions []scene.Question, given [][2]string) (*ledger.Exam, error) {
-	e := &ledger.Exam{Axis: r.Axis.Name, Rubric: r.Hash, Items: len(questions), Labels: r.Names(), Stamps: []string{}}
+	e := &ledger.Exam{
+		Axis:   r.Axis.Name,
+		Rubric: r.Hash,
+		Items:  len(questions),
+		Labels: r.Names(),
+		Stamps: []string{},
+	}
 	columns, n := append(r.Names(), ""), float64(len(questions))
 	for range e.Labels {
 		e.Confusion = append(e.Confusion, make([]int, len(columns)))
 	}
 	right, said := make([]float64, len(columns)), make([]float64, len(columns))
-	var agreements []float64
+	agreements := make([]float64, len(questions))
 	var squares float64
 	for i, q := range questions {
 		row, column := slices.Index(columns, q.Label), slices.Index(columns, given[i][0])
 		e.Confusion[row][column]++
-		right[row], said[column], agreements = right[row]+1, said[column]+1, append(agreements, 0)
+		right[row]++
+		said[column]++
 		if row == column {
-			e.Agreed, agreements[i] = e.Agreed+1, 1
+			e.Agreed++
+			agreements[i] = 1
 		}
 		if given[i][0] != given[i][1] {
 			first, ok := r.Find(given[i][0])
 			second, again := r.Find(given[i][1])
-			if e.Changed++; ok && again {
+			e.Changed++
+			if ok && again {
 				squares += (first.Score - second.Score) * (first.Score - second.Score)
 			}
 		}
@@ -46,16 +55,21 @@ func mark(r *scene.Rubric, questions []scene.Question, given [][2]string) (*ledg
 	for i := range columns {
 		chance += right[i] * said[i] / (n * n)
 	}
-	e.Agreement, e.Low, e.High = float64(e.Agreed)/n, sample.Lower(bands.Alpha), sample.Upper(bands.Alpha)
-	e.Kappa, e.Noise = (e.Agreement-chance)/(1-chance), 1.96*math.Sqrt(squares/n)
+	e.Agreement = float64(e.Agreed) / n
+	e.Low, e.High = sample.Lower(bands.Alpha), sample.Upper(bands.Alpha)
+	e.Kappa = (e.Agreement - chance) / (1 - chance)
+	e.Noise = 1.96 * math.Sqrt(squares/n)
 
 	switch constant := slices.Max(right) / n; {
 	case e.Kappa < passingKappa-1e-9:
 		e.Reason = fmt.Sprintf("kappa is below %v", passingKappa)
 	case e.Low <= constant:
-		e.Reason = fmt.Sprintf("the exam is too small or too lopsided to show that the judge beats %.3f, which one label for every row would get", constant)
+		e.Reason = fmt.Sprintf("the exam is too small or too lopsided to show that the judge beats %.3f, "+
+			"which one label for every row would get", constant)
 	default:
-		e.Passed, e.Reason = true, fmt.Sprintf("kappa is at least %v, and agreement is shown to beat the %.3f of one label for every row", passingKappa, constant)
+		e.Passed = true
+		e.Reason = fmt.Sprintf("kappa is at least %v, "+
+			"and agreement is shown to beat the %.3f of one label for every row", passingKappa, constant)
 	}
 	return e, nil
 }

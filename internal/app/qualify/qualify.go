@@ -11,13 +11,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/play"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/verdict"
@@ -50,9 +52,9 @@ func Qualify(ctx context.Context, path string, opt runner.Options) (all []Result
 	if err != nil {
 		return nil, err
 	}
-	c := cast.New(p, book, opt.Note)
-	defer c.Close()
-	open := sync.OnceValues(func() (*judge.Judge, error) { return c.OpenJudge(ctx) })
+	host := play.NewHost(p, "", nil, opt.Note)
+	defer host.Close()
+	open := sync.OnceValues(func() (*judge.Judge, error) { return host.OpenJudge(ctx) })
 	for _, paper := range papers {
 		if sat := book.Sat(p.Judge.Hash, paper.rubric.Hash, paper.hash); sat != nil {
 			all = append(all, Result{sat, true})
@@ -64,17 +66,13 @@ func Qualify(ctx context.Context, path string, opt runner.Options) (all []Result
 			exam, err = paper.sit(ctx, j, p.Spec.Concurrency, opt.Labelling)
 		}
 		if loss, lost := errors.AsType[*chat.Loss](err); lost {
-			return all, &verdict.Hold{
-				Verdict: verdict.HeldForLabelling, Reason: "the exam stopped, and does not count: " + loss.Cause,
-				Next: cmp.Or(loss.Way, "see to the judge") + ", then run the same command again",
-			}
-		} else if err != nil {
+			return all, hold.Because(verdict.HeldForLabelling, "the exam stopped, and does not count: %s", loss.Cause).
+				Next(cmp.Or(loss.Way, "see to the judge") + ", then run the same command again")
+		}
+		if err != nil {
 			return all, err
 		}
-		if exam.Judge = p.Judge.Hash; p.Judge.Model.Simulated() {
-			exam.Stamps, err = append(exam.Stamps, "simulated"), p.MakeRuns()
-		}
-		if err = errors.Join(err, book.AddExam(p.Spec.Name, exam)); err != nil {
+		if err := record(p, book, exam); err != nil {
 			return all, err
 		}
 		all = append(all, Result{exam, false})
@@ -82,12 +80,26 @@ func Qualify(ctx context.Context, path string, opt runner.Options) (all []Result
 	return all, nil
 }
 
+// record puts an exam in the ledger. A simulated judge's ledger lies among the runs.
+func record(p *plan.Plan, l *ledger.Ledger, exam *ledger.Exam) error {
+	exam.Judge = p.Judge.Hash
+	if p.Judge.Model.Simulated() {
+		exam.Stamps = append(exam.Stamps, stamp.Simulated)
+		if err := p.MakeRuns(); err != nil {
+			return err
+		}
+	}
+	return l.AddExam(p.Spec.Name, exam)
+}
+
 func readPapers(p *plan.Plan, note func(string)) (papers []paper, err error) {
 	switch {
 	case p.Judge == nil:
-		return nil, fault.At(text.Path(p.Spec.Path), "has no rubric, so there is no judge to examine").Hint("add an axis with rubric: {question, fields, labels, exam}")
+		return nil, fault.At(text.Path(p.Spec.Path), "has no rubric, so there is no judge to examine").
+			Hint("add an axis with rubric: {question, fields, labels, exam}")
 	case p.Judge.Human():
-		return nil, fault.At(text.Path(p.Spec.Path), "is judged by people, who sit no exam").Hint("name a model as judge")
+		return nil, fault.At(text.Path(p.Spec.Path), "is judged by people, who sit no exam").
+			Hint("name a model as judge")
 	}
 	var lacking []*scene.Rubric
 	for _, r := range p.Rubrics() {
@@ -99,13 +111,15 @@ func readPapers(p *plan.Plan, note func(string)) (papers []paper, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(papers, func(other paper) bool { return other.hash == hash && other.rubric.Hash == r.Hash }) {
+		same := func(other paper) bool { return other.hash == hash && other.rubric.Hash == r.Hash }
+		if !slices.ContainsFunc(papers, same) {
 			papers = append(papers, paper{r, questions, hash})
 		}
 	}
 	for _, r := range lacking {
 		if papers == nil {
-			return nil, fault.At(r.Axis.Place, "has no exam").Hint(`add exam: "FILE.csv", with the columns %s and label`, text.List(r.Fields, 10))
+			return nil, fault.At(r.Axis.Place, "has no exam").
+				Hint(`add exam: "FILE.csv", with the columns %s and label`, text.List(r.Fields, 10))
 		}
 		note(fmt.Sprintf("%s has no exam, so judged scores keep the stamp unqualified_judge", r.Axis.Place))
 	}
@@ -113,19 +127,26 @@ func readPapers(p *plan.Plan, note func(string)) (papers []paper, err error) {
 }
 
 // sit asks every question twice, on other seeds. The first answer is marked.
-func (p paper) sit(ctx context.Context, j *judge.Judge, concurrency int, progress func(done, total int)) (*ledger.Exam, error) {
+func (p paper) sit(ctx context.Context, j *judge.Judge, atOnce int, progress func(int, int)) (*ledger.Exam, error) {
 	var mu sync.Mutex
-	given, served, unread, done := make([][2]string, len(p.questions)), "", "", 0
+	var served, unread string
+	var done int
+	given := make([][2]string, len(p.questions))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(concurrency)
+	group.SetLimit(atOnce)
 	progress(0, 2*len(given))
 	for round := range 2 {
 		for i, q := range p.questions {
 			group.Go(func() error {
-				answer, err := j.Ask(ctx, judge.Item{Rubric: p.rubric, Fields: q.Fields, Draw: fmt.Sprintf("%d %q", round, q.Fields), Likely: q.Label}, 0)
+				draw := fmt.Sprintf("%d %q", round, q.Fields)
+				item := judge.Item{Rubric: p.rubric, Fields: q.Fields, Draw: draw, Likely: q.Label}
+				answer, err := j.Ask(ctx, item, 0)
 				mu.Lock()
 				defer mu.Unlock()
-				if given[i][round], served, done = answer.Label, cmp.Or(served, answer.Served), done+1; err == nil {
+				given[i][round] = answer.Label
+				served = cmp.Or(served, answer.Served)
+				done++
+				if err == nil {
 					progress(done, 2*len(given))
 				}
 				if answer.Label == "" {
@@ -139,7 +160,9 @@ func (p paper) sit(ctx context.Context, j *judge.Judge, concurrency int, progres
 		return nil, err
 	}
 	exam, err := mark(p.rubric, p.questions, given)
-	if exam.Exam, exam.Served = p.hash, served; unread != "" {
+	exam.Exam = p.hash
+	exam.Served = served
+	if unread != "" {
 		exam.Reason += ". Some answers gave no label; for one, " + unread
 	}
 	return exam, err

@@ -68,7 +68,7 @@ func (s *server) request(c completionRequest) (req chat.Request, p *problem) {
 		}
 		req.Tools = append(req.Tools, t.Function)
 	}
-	if name := s.Harness.Clash(req.Tools); name != "" {
+	if name := s.kind.Harness().Clash(req.Tools); name != "" {
 		return req, bad("the arm's memory has a tool named %s; rename yours", name)
 	}
 	system, turns, p := c.conversation()
@@ -86,7 +86,7 @@ func (s *server) request(c completionRequest) (req chat.Request, p *problem) {
 		return req, bad("messages holds no user turn")
 	}
 	asked := turns[question].Content
-	turns[question] = s.Ask(asked)
+	turns[question] = s.kind.Ask(asked)
 	turns[question].Asked = asked
 	thread := []string{fmt.Sprint(req.Seed), string(c.fields["user"]), seal.Canonical(c.fields["tools"])}
 	req.Thread = seal.Hash(append(thread, system...)...)

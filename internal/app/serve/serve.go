@@ -5,26 +5,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
-	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/harness"
-	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/play"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 // Options shape how an arm is served, and never what it does.
@@ -41,9 +35,8 @@ type Options struct {
 // A server answers for one arm.
 type server struct {
 	*arm.Arm
-	Harness *harness.Harness
-	Ask     func(string) chat.Message
 	guard
+	kind    arm.Conversational
 	model   chat.Model
 	state   *state
 	timeout time.Duration
@@ -61,54 +54,52 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 	if err != nil {
 		return err
 	}
-	s := &server{Arm: p.Arms[0], timeout: p.Spec.Timeout, began: time.Now(), note: opt.Note, said: map[string]bool{}}
-	kind, ok := s.Kind.(arm.Conversational)
+	kind, ok := p.Arms[0].Kind.(arm.Conversational)
 	if !ok {
-		return fault.At(s.Spec.Place, "is no model, so it cannot be served").Hint("name an arm that has a model")
+		return fault.At(p.Arms[0].Spec.Place, "is no model, so it cannot be served").Hint("name an arm that has a model")
 	}
-	s.Harness, s.Ask = kind.Harness(), kind.Ask
-	l, err := ledger.Read(p.Ledger)
+	a, accepted, err := admitArm(p, spec, opt.Accepted)
 	if err != nil {
 		return err
 	}
-	c := cast.New(p, l, opt.Note)
-	defer c.Close()
-	if due := c.Due(); len(due) > 0 {
-		return &verdict.Hold{Verdict: verdict.HeldAtSeal, Reason: text.Path(due[0].Path) + " does not exist", Next: "restore it, or make it: " + text.Command("ceremony", spec)}
-	} else if err := c.CheckSeals(); err != nil {
-		return err
-	}
-	var accepted *results.Record
-	if opt.Accepted {
-		if accepted, err = acceptance(l, s.Arm, spec); err != nil {
-			return err
-		}
-		s.served = servedAs(accepted, s.Hash)
+	s := &server{Arm: a, kind: kind, timeout: p.Spec.Timeout, began: time.Now(), note: opt.Note, said: map[string]bool{}}
+	if accepted != nil {
+		s.served = servedAs(accepted, a.Hash)
 	}
 	listener, err := s.listen(opt.Listen, opt.TokenEnv)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	if s.state, err = openState(cmp.Or(opt.State, filepath.Join(p.Workshop, workshop.Served, s.Hash[:12])), s.Harness); err != nil {
+	s.state, err = openState(cmp.Or(opt.State, filepath.Join(p.Workshop, workshop.Served, a.Hash[:12])), kind.Harness())
+	if err != nil {
 		return err
 	}
 	defer s.state.close()
 	if s.state.dir != "" {
 		opt.Note("what lasts is kept in " + text.Path(s.state.dir))
 	}
-	model, err := c.Model(ctx, s.Arm)
-	if loss, ok := errors.AsType[*chat.Loss](err); ok {
-		return fault.New("%s", loss.Cause).Hint("%s", cmp.Or(loss.Way, "mend that, and serve again"))
-	} else if err != nil {
+	host := play.NewHost(p, "", nil, opt.Note)
+	defer host.Close()
+	release, err := s.openModel(ctx, host)
+	if err != nil {
 		return err
 	}
-	var release func() error
-	if s.model, release, err = s.Harness.Lasting(model, s.state.memory()); err != nil {
-		return err
-	}
-	opt.Ready("http://"+listener.Addr().String()+"/v1", s.Arm, accepted)
+	opt.Ready("http://"+listener.Addr().String()+"/v1", a, accepted)
 	return errors.Join(s.run(ctx, listener), release())
+}
+
+// openModel wraps the arm's model in a harness whose state lasts from one request to the next.
+func (s *server) openModel(ctx context.Context, host *play.Host) (release func() error, err error) {
+	model, err := host.OpenModel(ctx, s.Arm, s.kind)
+	if loss, ok := errors.AsType[*chat.Loss](err); ok {
+		return nil, fault.New("%s", loss.Cause).Hint("%s", cmp.Or(loss.Way, "mend that, and serve again"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.model, release, err = s.kind.Harness().Lasting(model, s.state.memory())
+	return release, err
 }
 
 func (s *server) run(ctx context.Context, listener net.Listener) error {
@@ -126,33 +117,6 @@ func (s *server) run(ctx context.Context, listener net.Listener) error {
 		}
 		return nil
 	}
-}
-
-// acceptance goes by the arm's hash, so any change to what was measured loses it.
-func acceptance(l *ledger.Ledger, a *arm.Arm, spec string) (*results.Record, error) {
-	hold := &verdict.Hold{Verdict: verdict.HeldAtGate, Next: "restore the version that was accepted, or put this one through a gate: " + text.Command("run", spec)}
-	switch end, outcome := l.Judgement(a.Hash); {
-	case end == nil:
-		hold.Next += "\nonly a candidate that played can be accepted; serve an incumbent, or an arm that passed unchanged, without --require"
-		hold.Reason = fmt.Sprintf("the ledger shows no acceptance of the arm %s as it now is", a.Name)
-	case outcome != verdict.Accepted:
-		hold.Reason = fmt.Sprintf("the arm %s was %s in %s", a.Name, outcome, end.Record.Run)
-	case slices.Contains(end.Record.Stamps, "simulated"):
-		hold.Reason, hold.Next = fmt.Sprintf("the arm %s was accepted only in %s, which was simulated", a.Name, end.Record.Run), "put real models in the spec, and run it"
-	default:
-		spent, _ := l.Spent(end.Record.Hashes["lock"], "")
-		return end.Record, gates.Recount(end.Record, spent)
-	}
-	return nil, hold
-}
-
-func servedAs(r *results.Record, hash string) []string {
-	for name, served := range r.Served {
-		if r.Hashes["arms."+name] == hash {
-			return served
-		}
-	}
-	return nil
 }
 
 // say passes on a note, but not one that it has just given.

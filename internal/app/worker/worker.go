@@ -13,11 +13,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/masterwork/masterwork/internal/cast"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/play"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 )
@@ -38,7 +38,7 @@ type Worker struct {
 
 // A reading is a spec as it was read for one driver, so a later one finds any change to the checkout.
 type reading struct {
-	load  func() (*cast.Cast, error)
+	load  func() (*play.Filler, error)
 	users int
 	idle  *time.Timer
 }
@@ -49,22 +49,22 @@ func New(ctx context.Context, dir string, say func(string)) (*Worker, error) {
 		return nil, fault.At(dir, "no such folder").Hint("give a checkout of the workshop")
 	}
 	host, _ := os.Hostname() // it only helps a person find the worker
-	return &Worker{Workshop: workshop.Find(disk.Abs(dir)), name: fmt.Sprintf("%d@%s", os.Getpid(), host), say: say, stopping: ctx.Done(), readings: map[string]*reading{}}, nil
+	return &Worker{
+		Workshop: workshop.Find(disk.Abs(dir)),
+		name:     fmt.Sprintf("%d@%s", os.Getpid(), host),
+		say:      say,
+		stopping: ctx.Done(),
+		readings: map[string]*reading{},
+	}, nil
 }
 
 // Fill gives an error only if ctx ends, and the cell is then for another worker.
 func (w *Worker) Fill(ctx context.Context, order []byte) ([]byte, error) {
-	var o cast.Order
-	var d cast.Delivery
-	if json.Unmarshal(order, &o) != nil || o.Build != cast.Build() || !filepath.IsLocal(o.Spec) {
-		d = cast.Refusal(o.Key, "it is masterwork "+cast.Build()+", and cannot take the order of "+o.Build, cast.SameCheckout)
-	} else {
-		var err error
-		if d, err = w.fill(ctx, o); err != nil {
-			return nil, err
-		}
+	d, err := w.fill(ctx, order)
+	if err != nil {
+		return nil, err
 	}
-	if w.struck(d) {
+	if w.endedByStop(d) {
 		return nil, errors.New("the worker was stopped together with the cell's programs")
 	}
 	for i, s := range d.Scores {
@@ -79,12 +79,13 @@ func (w *Worker) Fill(ctx context.Context, order []byte) ([]byte, error) {
 	return json.Marshal(d)
 }
 
-// struck finds a cell that was ended by the signal that stops the worker, which is not the arm's to pay for.
-func (w *Worker) struck(d cast.Delivery) bool {
+// endedByStop finds a cell that was ended by the signal that stops the worker, which is not the arm's to pay for.
+func (w *Worker) endedByStop(d play.Delivery) bool {
 	signalled := func(why string) bool {
 		return strings.Contains(why, "signal: ") || strings.Contains(why, "exit status 143")
 	}
-	if d.Loss == nil && !signalled(d.Play.Reason) && !slices.ContainsFunc(d.Scores, func(s cell.Score) bool { return signalled(s.Why) }) {
+	checkSignalled := slices.ContainsFunc(d.Scores, func(s cell.Score) bool { return signalled(s.Why) })
+	if d.Loss == nil && !signalled(d.Play.Reason) && !checkSignalled {
 		return false
 	}
 	select {
@@ -95,34 +96,36 @@ func (w *Worker) struck(d cast.Delivery) bool {
 	}
 }
 
-func (w *Worker) fill(ctx context.Context, o cast.Order) (cast.Delivery, error) {
+func (w *Worker) fill(ctx context.Context, order []byte) (play.Delivery, error) {
+	var o play.Order
+	if json.Unmarshal(order, &o) != nil || o.Build != play.Build() || !filepath.IsLocal(o.Spec) {
+		cause := "it is masterwork " + play.Build() + ", and cannot take the order of " + o.Build
+		return play.Refusal(o.Key, cause, play.SameCheckout), nil
+	}
 	s, leave := w.join(o)
 	defer leave()
 	c, err := s.load()
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return cast.Refusal(o.Key, "in the workshop "+w.Workshop+", "+text.Head(cause, 400),
-			cast.SameCheckout+". Outside git, a folder named ledger marks the workshop's top"), nil
+		return play.Refusal(o.Key, "in the workshop "+w.Workshop+", "+text.Head(cause, 400),
+			play.SameCheckout+". Outside git, a folder named ledger marks the workshop's top"), nil
 	}
 	return c.Fill(ctx, o)
 }
 
-func (w *Worker) join(o cast.Order) (s *reading, leave func()) {
+func (w *Worker) join(o play.Order) (s *reading, leave func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	id := fmt.Sprint(o.Spec, " ", o.Driver)
-	if s = w.readings[id]; s == nil {
+	s = w.readings[id]
+	if s == nil {
 		w.closeIdle(o.Spec + " ") // their servers may hold the memory that this one's need
 		w.say("playing cells of " + o.Spec)
-		s = &reading{load: sync.OnceValues(func() (*cast.Cast, error) {
-			p, err := plan.LoadToFreeze(filepath.Join(w.Workshop, filepath.FromSlash(o.Spec)), "")
-			if err != nil {
-				return nil, err
-			}
-			p.Spec.Timeout = o.Timeout
-			return cast.New(p, nil, w.say), nil
-		})}
-		s.idle, w.readings[id] = time.AfterFunc(linger, func() { w.close(id) }), s
+		s = &reading{
+			load: sync.OnceValues(func() (*play.Filler, error) { return w.read(o) }),
+			idle: time.AfterFunc(linger, func() { w.close(id) }),
+		}
+		w.readings[id] = s
 	}
 	s.users++
 	return s, func() {
@@ -131,6 +134,16 @@ func (w *Worker) join(o cast.Order) (s *reading, leave func()) {
 		s.users--
 		s.idle.Reset(linger)
 	}
+}
+
+func (w *Worker) read(o play.Order) (*play.Filler, error) {
+	p, err := plan.LoadToFreeze(filepath.Join(w.Workshop, filepath.FromSlash(o.Spec)), "")
+	if err != nil {
+		return nil, err
+	}
+	// The timeout is in no hash, so the driver's is the one that counts.
+	p.Spec.Timeout = o.Timeout
+	return play.NewFiller(p, w.say), nil
 }
 
 // Close stops the servers that were launched.

@@ -1,0 +1,81 @@
+package admit
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Tried leaves out of a gated grid the cases that --try has shown.
+func (c *Check) Tried() error {
+	t := &c.terms
+	if !t.SpendsAttempts() {
+		return nil
+	}
+	if c.started() {
+		// What was left out at the start stays left out, and nothing else is.
+		t.SeenCases = c.journal.Header.Seen
+		if err := t.Tried.UnmarshalText([]byte(c.journal.Header.Tried)); err != nil {
+			return err
+		}
+	} else {
+		t.Tried, _ = c.ledger.Tried(t.Lock.ID)
+	}
+	t.TriedCases = t.Grid.Count(t.Tried)
+	t.Grid = t.Grid.Without(t.Tried)
+	return nil
+}
+
+// Attempts holds a run for which the gate has no attempts left, or whose cases have been seen.
+// A run that the ledger knows has been admitted already.
+func (c *Check) Attempts() error {
+	t := &c.terms
+	if !t.SpendsAttempts() || c.inLedger() {
+		return nil
+	}
+	facts := gates.Facts{Candidates: len(t.Plan.Candidates()), AllowSeen: t.Exceptions().AllowSeen != ""}
+	facts.Spent, _ = c.ledger.Spent(t.Lock.ID, "")
+	facts.Seen, facts.SeenIn = c.seenOutsideGate()
+	t.SeenCases = max(t.SeenCases, facts.Seen)
+	c.compareWithEarlierAttempts()
+
+	err := t.Lock.Admit(facts)
+	rehearsal := filepath.Dir(t.Plan.Ledger) == t.Plan.Runs
+	if h, held := errors.AsType[*verdict.Hold](err); held && rehearsal {
+		h.Next += "\nthis is a rehearsal, so deleting " + text.Path(t.Plan.Runs) + " also clears the way"
+	}
+	return err
+}
+
+// seenOutsideGate counts the cases whose results someone could have known, and says where they were shown.
+func (c *Check) seenOutsideGate() (cases int, where []string) {
+	t := &c.terms
+	revealing := c.ledger.Revealing(t.Lock.ID, t.Plan.Arms[0].Hash, t.Plan.CandidateHashes())
+	cases, where = t.Grid.Seen(revealing)
+	_, triedLate := c.ledger.Tried(t.Lock.ID)
+	if n := t.Grid.Count(triedLate); n > 0 {
+		cases += n
+		where = append(where, "a --try of other cases than the first, since this gate's first attempt")
+	}
+	return cases, where
+}
+
+// compareWithEarlierAttempts speaks up when more than the candidate differs from them.
+func (c *Check) compareWithEarlierAttempts() {
+	t := &c.terms
+	earlier := c.ledger.Under(t.Lock.ID)
+	if len(earlier) == 0 {
+		return
+	}
+	if len(t.Lock.Differences(t.gridForGate())) > 0 {
+		// The scenes were changed by someone who knew those results.
+		seen, _ := t.Grid.Seen(earlier)
+		t.SeenCases = max(t.SeenCases, seen)
+	}
+	if earlier[0].Incumbent != t.Plan.Arms[0].Hash {
+		c.note("the incumbent is not the one that played in " + earlier[0].Run + ", under the same gate")
+	}
+}

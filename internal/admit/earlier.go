@@ -1,0 +1,115 @@
+package admit
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// EarlierEndings finds a verdict that the run has already reached. It holds a
+// run whose journal is not the one that the ledger saw.
+func (c *Check) EarlierEndings() error {
+	t := &c.terms
+	c.findChangedLabels()
+	if t.Gate == nil {
+		c.findUngatedEnding()
+		return nil
+	}
+	end := c.ledger.Verdict(c.RunID(), c.journal.ID())
+	if end == nil || t.Reopened {
+		return c.journalKeepsOutcomes()
+	}
+	ownJournal := end.Journal == c.journal.ID()
+	if t.Standing() && !ownJournal {
+		// A standing gate may be run again.
+		return c.journalKeepsOutcomes()
+	}
+	if !ownJournal || !c.journal.Matches(end.Mark) {
+		return c.alreadyEnded(end)
+	}
+	t.Final = end
+	return store.Upheld(c.ledger, end.Record, "")
+}
+
+// findChangedLabels reopens a run whose labels changed after its verdict, or are about to.
+func (c *Check) findChangedLabels() {
+	t := &c.terms
+	end := c.ledger.LastVerdict(c.journal.ID())
+	if end == nil || t.Plan.Judge == nil || !c.journal.Extends(end.Mark) {
+		return
+	}
+	t.Reopened = c.relabel || !c.journal.Matches(end.Mark)
+	judgeChanged := end.Record.Hashes["judge"] != t.Plan.Judge.Hash
+	if judgeChanged && !t.Reopened {
+		c.note("this verdict rests on the labels of another judge than the spec now names; " +
+			"to see the new one's: " + text.Command("rescore", text.Path(t.Dir)))
+	}
+	reopenedEarlier := end.Record.Verdict == verdict.Diagnostic && slices.Contains(end.Record.Stamps, stamp.Relabelled)
+	if t.Reopened || reopenedEarlier {
+		t.Diagnostic = true
+	}
+}
+
+// findUngatedEnding lets a run that decides nothing be played again once its journal is gone.
+func (c *Check) findUngatedEnding() {
+	t := &c.terms
+	end := c.ledger.LastEnd(c.journal.ID())
+	if end != nil && !t.Reopened && end.Record.Verdict == t.UngatedVerdict() && c.journal.Matches(end.Mark) {
+		t.Final = end
+		return
+	}
+	closesGate := t.IgnoredGate != nil && !t.IgnoredGate.Standing && len(t.Plan.Candidates()) > 0
+	if closesGate && !c.inLedger() {
+		c.note("a diagnostic run shows these cases' results, which closes " + text.Path(t.IgnoredGate.Path) +
+			" to them: a gated run will then need fresh cases or allow_seen")
+	}
+}
+
+// inLedger reports whether the ledger knows this journal's start.
+func (c *Check) inLedger() bool { return c.ledger.StartOf(c.journal.ID()) != nil }
+
+func (c *Check) alreadyEnded(end *ledger.End) *verdict.Hold {
+	t, record := &c.terms, end.Record
+	next := "act on that verdict, which is final; restore " + record.Dir + " to see its files"
+	if t.SpendsAttempts() {
+		spent, _ := c.ledger.Spent(t.Lock.ID, "")
+		next += ". For a changed candidate, " + t.AttemptsLeft(spent)
+	}
+	if record.Verdict == verdict.NeedsSignature {
+		next = "it can still be signed; " + record.Next
+	}
+	return hold.Because(verdict.HeldAtGate,
+		"this run already ended %s on %s, and its journal is gone or altered. The ledger says (stamps: %s):\n%s",
+		record.Verdict, record.Date.Format(time.DateOnly), strings.Join(record.Stamps, " "), record.Reason).
+		Next(next)
+}
+
+// journalKeepsOutcomes holds a journal that was cut, if the cut could erase an outcome.
+// Any other cut costs only the cells that were cut.
+func (c *Check) journalKeepsOutcomes() error {
+	end := c.ledger.LastEnd(c.journal.ID())
+	if end == nil {
+		return nil
+	}
+	var outcome string
+	switch record := end.Record; {
+	case record.Cells.Failed > 0:
+		outcome = text.Count(record.Cells.Failed, "failed cell") + ", and a failed cell is never redrawn"
+	case record.Verdict == verdict.HeldAtSetpoint:
+		outcome = "that a setpoint was red"
+	case record.Judge != nil && record.Judge.Labels > 0:
+		outcome = text.Count(record.Judge.Labels, "label") + ", and a label is replaced only with --relabel"
+	}
+	if outcome == "" || c.journal.Extends(end.Mark) {
+		return nil
+	}
+	return hold.Because(verdict.HeldAtGate, "the journal was altered after it recorded %s", outcome).
+		Next("restore the journal; or move " + text.Path(c.terms.Dir) + " away and start again, which spends an attempt")
+}

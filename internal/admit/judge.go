@@ -1,0 +1,57 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Judge holds a rule that would rest on an arm's own judgement, as far as the spec and the stored labels show.
+func (c *Check) Judge() error {
+	judge := c.terms.Plan.Judge
+	if judge == nil {
+		return nil
+	}
+	// Labels that are about to be replaced say nothing of the judge that will replace them.
+	shown := !c.relabel && c.journal.Judging(judge.Hash).Self
+	return c.terms.Impartial(shown, c.started())
+}
+
+// Impartial holds a rule that would rest on an arm's own judgement. shown says
+// that a server or a stored label has shown the judge to be an arm's model.
+func (t *Terms) Impartial(shown, started bool) error {
+	decided := t.Final != nil || t.Reopened
+	if decided || t.Exceptions().AllowSelfJudged {
+		return nil
+	}
+	judged := slices.IndexFunc(t.Rules, func(r gates.Rule) bool {
+		return r.Measure != nil && r.Measure.Axis.Kind == cell.Judged
+	})
+	if judged < 0 || !shown && !t.Plan.PlainlySelfJudged() {
+		return nil
+	}
+	why := "the judge is the model of one of the arms"
+	if t.Plan.Judge.Own {
+		why = "the spec names no judge, so a candidate's own model would judge"
+	}
+	next := `name another model as judge, or judge: "human", and freeze again`
+	if started {
+		next = "the run has started, so its lock stays: serve another model under the judge's name, " +
+			"or name another judge and set allow_nonstandard; then replace the labels with " + RelabelCommand(t)
+	}
+	return hold.Because(verdict.HeldAtMeasurement, "the rule %s would rest on self-judged scores: %s",
+		t.Rules[judged].Name, why).
+		Next(next + "\nor accept the stamp self_judged with allow_self_judged: true in the spec")
+}
+
+// RelabelCommand is what to type to have every label of the run replaced.
+func RelabelCommand(t *Terms) string {
+	if t.Plan.Judge.Human() {
+		return text.Command("label", text.Path(t.Dir), "--relabel")
+	}
+	return text.Command("run", text.Path(t.Plan.Spec.Path), "--relabel")
+}

@@ -1,0 +1,132 @@
+package admit
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// origins prefers what the journal stored, since that is what the run started on.
+// players is nil until the arms are open.
+func origins(arms []*arm.Arm, header *results.Header, players []cell.Player) []*results.Origin {
+	found := arm.Origins(arms, players)
+	if header == nil {
+		return found
+	}
+	for n, a := range arms {
+		i := slices.IndexFunc(header.Arms, func(stored results.Arm) bool { return stored.Name == a.Name })
+		if i >= 0 {
+			found[n] = header.Arms[i].Origin
+		}
+	}
+	return found
+}
+
+// WithProduced returns the terms once the arms are open, and so their benchmarks have made their results.
+// header is nil for a run that has not started.
+func (t *Terms) WithProduced(players []cell.Player, header *results.Header) *Terms {
+	produced := *t
+	produced.Origins = origins(t.Plan.Arms, header, players)
+	produced.takeKindsFromOrigins()
+	return &produced
+}
+
+// takeKindsFromOrigins makes an axis judged if recorded results say that it is.
+func (t *Terms) takeKindsFromOrigins() {
+	p := *t.Plan
+	p.Axes = slices.Clone(p.Axes)
+	for _, o := range t.Origins {
+		if o == nil {
+			continue
+		}
+		for i, axis := range p.Axes {
+			if kind := o.Kinds[axis.Name]; kind != "" && kind != cell.Counted {
+				p.Axes[i].Kind = kind
+			}
+		}
+	}
+	t.Plan = &p
+}
+
+// Provenance holds recorded results that the gate cannot rest on.
+func (c *Check) Provenance() error {
+	c.terms.takeKindsFromOrigins()
+	return c.terms.Trusted()
+}
+
+// Trusted is [Check.Provenance] for terms that have come to know more results.
+func (t *Terms) Trusted() error {
+	if t.Lock == nil || t.Final != nil {
+		return nil
+	}
+	for n, o := range t.Origins {
+		if o == nil {
+			continue
+		}
+		if err := t.scoresEveryRule(n, o); err != nil {
+			return err
+		}
+		if err := t.tookThisTest(t.Plan.Arms[n].Name, o); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Terms) scoresEveryRule(arm int, o *results.Origin) error {
+	for _, r := range t.Gate.Rules {
+		_, scored := o.Kinds[r.Axis]
+		needed := arm > 0 || verdict.Test(r.Test).Paired()
+		if scored || !needed {
+			continue
+		}
+		for _, s := range t.Plan.Scenes {
+			if !s.Reported(r.Axis) {
+				continue
+			}
+			theirs := text.List(slices.Sorted(maps.Keys(o.Kinds)), 20)
+			return hold.Because(verdict.HeldWithoutMeasurement, "%s: the results of %s have no score named %s",
+				r.Place, t.Plan.Arms[arm].Name, r.Axis).
+				Next("name the axis as the results do, or pick one with select: scorer; they have " + theirs)
+		}
+	}
+	return nil
+}
+
+func (t *Terms) tookThisTest(name string, o *results.Origin) error {
+	allow := t.Exceptions()
+	if t.StartedBeforeLock(o) && allow.AllowSeen == "" {
+		return hold.Because(verdict.HeldAtGate, "the results of %s started at %s, before the gate was frozen at %s, "+
+			"so the rule could have been chosen to fit them",
+			name, o.Started.UTC().Format(time.RFC3339), t.Lock.Frozen.Format(time.RFC3339)).
+			Next("make the results again now that the gate is frozen; " +
+				`or, if you accept the stamp cases_seen, give your reason in the spec as allow_seen: "..."`)
+	}
+	if slices.Contains(o.Stamps, stamp.SelfJudged) && !allow.AllowSelfJudged {
+		return hold.Because(verdict.HeldAtMeasurement,
+			"the results of %s were judged by the model that was being measured", name).
+			Next("have another model judge; or accept the stamp self_judged with allow_self_judged: true in the spec")
+	}
+	unlike := o.Unlike
+	if unlike == "" && slices.Contains(o.Stamps, stamp.Nonstandard) {
+		unlike = "their own tool says so"
+	}
+	if unlike != "" && !allow.AllowNonstandard {
+		return hold.Because(verdict.HeldAtMeasurement, "the results of %s are nonstandard: %s", name, unlike).
+			Next("make them again on the standard test; or accept the stamp with allow_nonstandard: true in the spec")
+	}
+	return nil
+}
+
+// StartedBeforeLock reports whether results could have been known when the gate was frozen.
+func (t *Terms) StartedBeforeLock(o *results.Origin) bool {
+	return t.Lock != nil && !o.Started.IsZero() && o.Started.Before(t.Lock.Frozen)
+}

@@ -1,0 +1,141 @@
+package admit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A Request is what a command asks for, before anything is checked.
+type Request struct {
+	terms Terms
+	// lockErr is why a gate's lock could not be read. It is reported when the lock's turn comes.
+	lockErr error
+	relabel bool
+	// stored is set when the cells were played earlier, and are only read again.
+	stored bool
+}
+
+func newRequest(p *plan.Plan, kind string) Request {
+	return Request{terms: Terms{Plan: p, Kind: kind, Unit: plan.ByCase}}
+}
+
+// ToRun reads a plan's gate and lock. With diagnostic the gate is passed by, and
+// with relabel the judge replaces every label.
+func ToRun(p *plan.Plan, diagnostic, relabel bool) (Request, error) {
+	if relabel && (p.Judge == nil || p.Judge.Human()) {
+		return Request{}, fault.At(text.Path(p.Spec.Path), "has no model that judges, so --relabel has none to ask").
+			Hint("people replace labels with masterwork label RUN --relabel")
+	}
+	r := newRequest(p, ledger.Run)
+	r.relabel = relabel
+	t := &r.terms
+	t.Diagnostic = diagnostic || p.Spec.Purpose.Kind == "diagnostic"
+	if p.Spec.Purpose.Kind == specs.Development {
+		t.Kind = ledger.Develop
+		t.Diagnostic = true
+	}
+	gate, err := p.Gate()
+	if gate != nil {
+		t.Unit = gate.Unit
+	}
+	if t.Diagnostic {
+		// A diagnostic run is always open, so even a broken gate does not stop it.
+		t.IgnoredGate = gate
+		return r, nil
+	}
+	if err != nil || gate == nil {
+		return r, err
+	}
+	t.Gate = gate
+	if path := gates.LockPath(gate.Path); disk.Exists(path) {
+		t.Lock, r.lockErr = gates.ReadLock(path)
+	}
+	return r, nil
+}
+
+// ToPilot asks to play the plan of a pilot.
+func ToPilot(p *plan.Plan) Request {
+	r := newRequest(p, ledger.Pilot)
+	r.terms.Diagnostic = true
+	return r
+}
+
+// ToTry asks to play the first cases of each scene.
+func ToTry(p *plan.Plan) (Request, error) {
+	if a := p.Recorded(); a != nil {
+		return Request{}, fault.At(a.Spec.Place, "is recorded, so it cannot play three cases alone").
+			Hint("check the spec with --dry-run, or look at results with masterwork compare")
+	}
+	r := newRequest(p, ledger.Try)
+	r.terms.Grid = p.Tasting()
+	return r, nil
+}
+
+// ofStored starts the request for a run that was played earlier. p is from [plan.LoadStored].
+func ofStored(p *plan.Plan, record *results.Record) Request {
+	r := newRequest(p, ledger.Run)
+	r.stored = true
+	r.terms.Unit = cmp.Or(record.Unit, plan.ByCase)
+	r.terms.Inherited = stamp.Lasting(record.Stamps)
+	return r
+}
+
+// ToVerify asks to reach an ending again. gate and lock are those that it was
+// reached under, or nil for a run that decided nothing.
+func ToVerify(p *plan.Plan, end *ledger.End, gate *specs.Gate, lock *gates.Lock) Request {
+	if p.Judge != nil && lock != nil {
+		// A lock names no judge when the spec named none, and so an arm's own model judged.
+		judge, judged := *p.Judge, *p
+		judge.Own = lock.Standard.Judge == ""
+		judged.Judge = &judge
+		p = &judged
+	}
+	r := ofStored(p, end.Record)
+	r.terms.Final = end
+	r.terms.Diagnostic = slices.Contains(end.Record.Stamps, stamp.Diagnostic)
+	r.terms.Gate = gate
+	r.terms.Lock = lock
+	return r
+}
+
+// ToRescore asks to score a stored run's plays with the plan's axes, which decides nothing.
+func ToRescore(p *plan.Plan, record *results.Record, relabel bool) Request {
+	r := ofStored(p, record)
+	r.relabel = relabel
+	r.terms.Diagnostic = true
+	r.terms.Inherited = stamp.Add(r.terms.Inherited, stamp.Rescored)
+	return r
+}
+
+// ToReconsider asks to end a run anew whose labels were replaced after its verdict.
+func ToReconsider(p *plan.Plan, record *results.Record) Request {
+	r := ofStored(p, record)
+	r.terms.Diagnostic = true
+	r.terms.Reopened = true
+	return r
+}
+
+// Plan is the one that was asked for.
+func (r Request) Plan() *plan.Plan { return r.terms.Plan }
+
+// RunID is alike for every request to play the same arms on the same scenes under the same lock.
+func (r Request) RunID() string {
+	t := r.terms
+	switch {
+	case t.Gate != nil && t.Lock == nil:
+		return t.Plan.ID("unfrozen")
+	case t.Kind == ledger.Develop:
+		return t.Plan.ID(t.Kind)
+	}
+	return t.Plan.ID(t.LockID())
+}

@@ -1,0 +1,64 @@
+package serve
+
+import (
+	"errors"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// admitArm returns a plan's one arm, with its seal checked. If it must have
+// been accepted, it also returns the record that accepted it.
+func admitArm(p *plan.Plan, spec string, mustBeAccepted bool) (*arm.Arm, *results.Record, error) {
+	l, err := ledger.Read(p.Ledger)
+	if err != nil {
+		return nil, nil, err
+	}
+	if due := admit.Due(p); len(due) > 0 {
+		return nil, nil, hold.Because(verdict.HeldAtSeal, "%s does not exist", text.Path(due[0].Path)).
+			Next("restore it, or make it: " + text.Command("ceremony", spec))
+	}
+	sealed, _, err := admit.Sealed(p, l)
+	if err != nil || !mustBeAccepted {
+		return sealed.Arms[0], nil, err
+	}
+	accepted, err := acceptance(l, sealed.Arms[0], spec)
+	return sealed.Arms[0], accepted, err
+}
+
+// acceptance goes by the arm's hash, so any change to what was measured loses it.
+func acceptance(l *ledger.Ledger, a *arm.Arm, spec string) (*results.Record, error) {
+	next := "restore the version that was accepted, or put this one through a gate: " + text.Command("run", spec)
+	record, err := store.Accepted(l, a.Hash)
+	switch {
+	case errors.Is(err, store.ErrNeverDecided):
+		return nil, hold.Because(verdict.HeldAtGate, "the ledger shows no acceptance of the arm %s as it now is", a.Name).
+			Next(next + "\nonly a candidate that played can be accepted; " +
+				"serve an incumbent, or an arm that passed unchanged, without --require")
+	case errors.Is(err, store.ErrRejected):
+		return nil, hold.Because(verdict.HeldAtGate, "the arm %s was %s in %s", a.Name, verdict.Rejected, record.Run).
+			Next(next)
+	case errors.Is(err, store.ErrSimulated):
+		return nil, hold.Because(verdict.HeldAtGate, "the arm %s was accepted only in %s, which was simulated",
+			a.Name, record.Run).
+			Next("put real models in the spec, and run it")
+	}
+	return record, err
+}
+
+// servedAs gives the names under which an arm's server answered in a run.
+func servedAs(r *results.Record, hash string) []string {
+	for name, served := range r.Served {
+		if r.Hashes["arms."+name] == hash {
+			return served
+		}
+	}
+	return nil
+}

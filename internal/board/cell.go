@@ -1,0 +1,86 @@
+package board
+
+import (
+	"hash/maphash"
+	"unique"
+
+	"github.com/masterwork/masterwork/internal/cell"
+)
+
+// A Cell is the summary of one play.
+type Cell struct {
+	Status cell.Status // empty until it is played
+	// Text and Events are digests, by which equal replies are found.
+	Text, Events uint64
+
+	Scored        bool
+	CheckBroke    bool // so a score is absent, and scoring is tried again
+	Retried       bool
+	Truncated     bool
+	WorldBroke    bool
+	HarnessWarned bool
+	Unembedded    bool
+	NoReply       bool // it was recorded without one
+	CalledTool    bool
+	Overflowed    bool
+	Leaked        bool
+}
+
+// IsPlayed reports whether a cell has a play, however that ended.
+func IsPlayed(c Cell) bool { return c.Status != "" }
+
+// IsDone reports whether the arm answered.
+func IsDone(c Cell) bool { return c.Status == cell.Done }
+
+// IsLost reports whether the surroundings failed.
+func IsLost(c Cell) bool { return c.Status == cell.Lost }
+
+// IsFailed reports whether the cell failed, perhaps by the arm's fault.
+func IsFailed(c Cell) bool { return c.Status == cell.Failed }
+
+var digestSeed = maphash.MakeSeed()
+
+// Summarise does the slow part of putting a play on a board, and may be called concurrently.
+func Summarise(play cell.Play) Cell {
+	c := Cell{
+		// A status that was read from the journal would keep its whole line in memory.
+		Status:        unique.Make(play.Status).Value(),
+		Text:          maphash.String(digestSeed, play.Text),
+		Events:        digestEvents(play),
+		Retried:       play.Retries > 0,
+		Truncated:     play.Truncated,
+		WorldBroke:    play.Broken,
+		HarnessWarned: play.Warning != "",
+		Unembedded:    play.Unembedded,
+		NoReply:       play.Recorded && play.Text == "" && len(play.Events) == 0,
+		Overflowed:    play.Overflowed,
+		Leaked:        play.Leaked,
+	}
+	for _, e := range play.Events {
+		if e.Type == cell.ToolCall {
+			c.CalledTool = true
+		}
+	}
+	return c
+}
+
+// digestEvents covers all that an arm did and reported, and leaves out how long that took.
+func digestEvents(play cell.Play) uint64 {
+	type event struct {
+		before                    uint64
+		role, kind, tool, content string
+	}
+	type score struct {
+		name  string
+		value float64
+	}
+	digest := maphash.String(digestSeed, string(play.Status))
+	for _, e := range play.Events {
+		digest = maphash.Comparable(digestSeed, event{digest, e.Role, e.Type, e.Tool, e.Content})
+	}
+	// A sum does not depend on the order of the map.
+	for name, value := range play.Reported {
+		digest += maphash.Comparable(digestSeed, score{name, value})
+	}
+	return digest
+}

@@ -1,0 +1,40 @@
+package board
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/results"
+)
+
+// Played cuts a grid down to the tasks that some arm has played. It reuses the grid's memory.
+func Played(p *plan.Plan, grid plan.Grid, journal Journal) plan.Grid {
+	return slices.DeleteFunc(grid, func(t plan.Task) bool {
+		return !slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool { return journal.Has(keyOf(a.Name, t)) })
+	})
+}
+
+// AsPlayed returns an empty board for a stored run that is read without its gate.
+// The journal alone then says which arms played, and how far each got before a look stopped it.
+func AsPlayed(p *plan.Plan, grid plan.Grid, journal Journal, looks []results.Look) *Board {
+	reach := make([]int, len(p.Arms))
+	idle := make([]bool, len(p.Arms))
+	for n, a := range p.Arms {
+		reach[n] = len(grid)
+		for reach[n] > 0 && !journal.Has(keyOf(a.Name, grid[reach[n]-1])) {
+			reach[n]--
+		}
+		idle[n] = reach[n] == 0
+	}
+	b := New(p, grid, idle, journal)
+	for n, a := range p.Arms {
+		for _, look := range looks {
+			if slices.Contains(look.Stopped, a.Name) {
+				b.reach[n] = reach[n]
+				b.stoppedAt[n] = look.Number
+			}
+		}
+	}
+	return b
+}

@@ -1,0 +1,48 @@
+package board
+
+import (
+	"fmt"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// Todo lists the cells to play, and those that are played and need only be scored.
+//
+// Arms take turns to go first, so that none always finds the server's cache warm.
+// Lost cells go last, so that any which are lost for good cannot hold up the rest.
+func (b *Board) Todo() (toPlay, toScore []int) {
+	var lost []int
+	for n := range b.Cells {
+		task := b.taskOf(n)
+		arm := (n + task + 1) % b.arms
+		i := task*b.arms + arm
+		if !b.Asked(i) {
+			continue
+		}
+		switch c := b.Cells[i]; {
+		case c.Status == "":
+			toPlay = append(toPlay, i)
+		case c.Status == cell.Lost:
+			// A stopped arm has its verdict, and recorded results that lack a cell always will.
+			if b.stoppedAt[arm] == 0 && !b.plan.Arms[arm].Traits().Recorded {
+				lost = append(lost, i)
+			}
+		case !c.Scored || c.CheckBroke:
+			toScore = append(toScore, i)
+		}
+	}
+	return append(toPlay, lost...), toScore
+}
+
+// Progress says how far a run has come. The board is nil for a run that has not reached its grid.
+func Progress(b *Board) string {
+	if b == nil {
+		return "no cell is done"
+	}
+	done := b.Count(IsDone)
+	if b.Planned() == 1 {
+		return fmt.Sprintf("%d of 1 cell is done", done)
+	}
+	return fmt.Sprintf("%d of %s are done", done, text.Count(b.Planned(), "cell"))
+}

@@ -1,0 +1,215 @@
+package budget
+
+import (
+	"math"
+	"reflect"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A Forecast works out what the rest of a run would take, if no look stopped it.
+type Forecast struct {
+	Plan    *plan.Plan
+	Gate    *specs.Gate // nil without one
+	Grid    plan.Grid
+	Board   *board.Board
+	Account *Account
+	Ledger  *ledger.Ledger
+	// Relabel is set when the judge is to replace every label.
+	Relabel bool
+}
+
+// An Outlay is what one payer has yet to take.
+type Outlay struct {
+	Payer  Payer
+	Calls  int
+	Tokens *float64
+	Cost   *float64
+	// Measured is set when the figures come from cells that were played. Basis says where they are from.
+	Measured bool
+	Basis    string
+
+	arm   *arm.Arm        // nil for the judge
+	model *provider.Model // nil for an arm that has none
+}
+
+// Outlays has one for each arm that has cells left to play, and then one for a judge with labels left to give.
+func (f Forecast) Outlays() (all []Outlay) {
+	cells, labels := f.remaining()
+	for n, a := range f.Plan.Arms {
+		if cells[n] > 0 {
+			all = append(all, f.ofArm(a, cells[n]))
+		}
+	}
+	if labels > 0 {
+		all = append(all, f.ofJudge(labels))
+	}
+	return all
+}
+
+// remaining counts the cells that could yet be played, by arm, and the labels that could be asked for.
+func (f Forecast) remaining() (cells []int, labels int) {
+	b := f.Board
+	cells = make([]int, len(f.Plan.Arms))
+	for i, c := range b.Cells {
+		if !b.MayPlay(i) {
+			continue
+		}
+		playedAgain := c.Status == cell.Lost && !f.Plan.Arms[b.ArmOf(i)].Traits().Recorded
+		if c.Status == "" || playedAgain {
+			cells[b.ArmOf(i)]++
+		}
+		for _, r := range b.Task(i).Scene.Rubrics {
+			_, labelled := b.Span(i, b.Axis(r.Axis.Name))
+			if f.Plan.Judge.Model != nil && c.Status != cell.Failed && (!labelled || f.Relabel) {
+				labels++
+			}
+		}
+	}
+	return cells, labels
+}
+
+const noFigure = "no measured figure"
+
+func (f Forecast) ofJudge(labels int) Outlay {
+	o := Outlay{Payer: Judge, Calls: labels, Basis: noFigure, model: f.Plan.Judge.Model}
+	usage, where := f.Account.Usage(Judge), thisRun
+	if usage.Cells == 0 || usage.Tokens == nil {
+		usage, where = f.measuredEarlier(f.Plan.Judge.Hash)
+	}
+	if where == "" {
+		return o
+	}
+	return o.like(usage, "as in "+where)
+}
+
+func (f Forecast) ofArm(a *arm.Arm, cells int) Outlay {
+	o := Outlay{Payer: Arm(a.Name), Calls: cells, Basis: noFigure, arm: a, model: a.Needs().Model}
+	if traits := a.Traits(); traits.Recorded {
+		o.Calls = 0
+		o.Measured = true
+		o.Basis = "its results are read from a file"
+		if traits.MakesOwnCalls {
+			o.Basis = "its benchmark makes calls of its own, which no budget counts"
+		}
+		return o
+	}
+	if usage, where := f.measured(a); where != "" {
+		return o.like(usage, "as in "+where)
+	}
+	if o.model == nil {
+		return o
+	}
+	// A changed prompt takes about what the incumbent does.
+	incumbent := f.Plan.Arms[0]
+	usage, where := f.measured(incumbent)
+	if where == "" || incumbent.Needs().Model == nil {
+		return f.guess(o)
+	}
+	if !samePrice(o.model, incumbent.Needs().Model) {
+		usage.Cost = nil
+	}
+	return o.like(usage, "not measured itself: as the incumbent in "+where)
+}
+
+func samePrice(a, b *provider.Model) bool {
+	return reflect.DeepEqual(a.Price, b.Price) && (a.Price != nil || a.Name == b.Name)
+}
+
+// like fills in an outlay of o.Calls cells, each taking what a play took on average in a usage.
+func (o Outlay) like(usage results.Usage, basis string) Outlay {
+	plays, cells := usage.Cells+usage.Unfinished, float64(o.Calls)
+	scaled := func(x *float64) *float64 {
+		if x == nil {
+			return nil
+		}
+		return new(*x / float64(plays) * cells)
+	}
+	calls := float64(max(usage.Calls, plays))
+	o.Calls = int(math.Ceil(*scaled(&calls) - 1e-9))
+	o.Tokens = scaled(usage.Tokens)
+	o.Cost = scaled(usage.Cost)
+	o.Measured = true
+	o.Basis = basis
+	if o.Cost == nil && o.Tokens != nil && o.model != nil && o.model.Price != nil {
+		o.Cost = new(*o.Tokens * min(o.model.Price.Input, o.model.Price.Output) / 1e6)
+		o.Basis += ", with every token at the lower price"
+	}
+	return o
+}
+
+const thisRun = "this run so far"
+
+// measured is what an arm has taken, and where. where is empty if it has never been measured.
+func (f Forecast) measured(a *arm.Arm) (usage results.Usage, where string) {
+	if usage := f.Account.Usage(Arm(a.Name)); hasFigure(usage) {
+		return usage, thisRun
+	}
+	return f.measuredEarlier(a.Hash)
+}
+
+func hasFigure(u results.Usage) bool { return u.Tokens != nil || u.Cost != nil }
+
+// measuredEarlier prefers a run on the same scenes, then the pilot, then a run on other scenes.
+func (f Forecast) measuredEarlier(hash string) (usage results.Usage, where string) {
+	scenes := f.Plan.Standard().ScenesHash()
+	usage, record := f.Ledger.Usage(hash, scenes)
+	inLedger := record != nil && hasFigure(usage)
+	if inLedger && record.Hashes["scenes"] == scenes {
+		return usage, record.Run
+	}
+	if f.Gate != nil {
+		pilot, _ := gates.Pilot(f.Gate, "") // the gate's own check holds a pilot that cannot be read
+		if pilot != nil && pilot.Arm == hash && len(pilot.Repeats[cell.Tokens]) > 0 {
+			tokens, cost := mean(pilot.Repeats[cell.Tokens]), mean(pilot.Repeats[cell.Cost])
+			return results.Usage{Cells: 1, Tokens: tokens, Cost: cost}, "the pilot"
+		}
+	}
+	if inLedger {
+		return usage, record.Run + ", on other scenes"
+	}
+	return results.Usage{}, ""
+}
+
+func mean(cases [][]float64) *float64 {
+	return conclude.Finite(stat.Mean(slices.Concat(cases...), nil))
+}
+
+// guess is for a model that has never played. No run is held on a guess.
+func (f Forecast) guess(o Outlay) Outlay {
+	if f.Plan.Worlds() {
+		o.Basis += ", and a cell of a world takes several calls"
+		return o
+	}
+	var bytes float64
+	for _, m := range o.arm.Preamble() {
+		bytes += float64(len(m.Content))
+	}
+	for _, t := range f.Grid {
+		bytes += float64(t.Case.Size()) / float64(len(f.Grid))
+	}
+	cells := float64(o.Calls)
+	input, output := bytes/4*cells, 0.0
+	o.Basis = "not measured: input alone, at four bytes a token, as max_tokens is not set"
+	if most, bounded := o.model.MostTokens(); bounded {
+		output = most * cells
+		o.Basis = "not measured: input at four bytes a token, and every reply at max_tokens"
+	}
+	o.Tokens = new(input + output)
+	if price := o.model.Price; price != nil {
+		o.Cost = new((input*price.Input + output*price.Output) / 1e6)
+	}
+	return o
+}

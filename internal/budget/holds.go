@@ -1,0 +1,111 @@
+package budget
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// margin is the room that a suggested budget leaves above the forecast.
+const margin = 1.2
+
+const cannotBeCounted = "spends cannot be counted"
+
+// IsUncountable reports whether a held record's reason is that some payer's spending cannot be counted.
+// Raising the budget would not help such a run.
+func IsUncountable(reason string) bool { return strings.HasSuffix(reason, cannotBeCounted) }
+
+func (f Forecast) limit() Limit { return Limit(f.Plan.Spec.Budget) }
+
+func (f Forecast) uncountable(payer Payer, way string) *verdict.Hold {
+	return hold.Because(verdict.HeldAtBudget, "%s: what %s %s", f.limit().Place, payer.Name, cannotBeCounted).
+		Next(way + "; or remove the budget")
+}
+
+// Affordable holds a run whose spending could not be counted. If the run has not
+// started, it also holds one that is measured to cost more than its budget.
+func (f Forecast) Affordable(started bool, note func(string)) error {
+	outlays := f.Outlays()
+	var unmeasured []string
+	for _, o := range outlays {
+		if o.arm != nil && !o.arm.Traits().GivesUsage && !o.arm.Traits().Recorded {
+			return f.uncountable(o.Payer, `set output: "json" on it, and have it print its usage`)
+		}
+		if f.limit().USD > 0 && o.model != nil && o.model.Price == nil && o.Cost == nil {
+			return f.uncountable(o.Payer,
+				"give its model a price: {input, output}, in dollars for a million tokens, or zeros if it is free")
+		}
+		if !o.Measured {
+			unmeasured = append(unmeasured, o.Payer.Name)
+		}
+	}
+	if started {
+		return nil
+	}
+	if err := f.wholeGridFits(outlays); err != nil {
+		return err
+	}
+	if unmeasured != nil {
+		note("there is no measured figure for " + text.List(unmeasured, 10) +
+			", so the budget is checked as the cells come in")
+	}
+	return nil
+}
+
+func (f Forecast) wholeGridFits(outlays []Outlay) error {
+	limit, grid := f.limit(), measuredSum(outlays)
+	if !limit.crossedBy(grid) {
+		return nil
+	}
+	var bases []string
+	for _, o := range outlays {
+		bases = append(bases, o.Payer.Name+": "+o.Basis)
+	}
+	// A run starts with its first done cell, and cells may have failed before that.
+	spent := AmountOf(f.Account.Spent())
+	soFar := "Nothing has been spent"
+	if spent != (Amount{}) {
+		soFar = "Cells that failed or were lost have taken " + limit.spell(spent)
+	}
+	enough := limit.spell(grid.times(margin).plus(spent))
+	return hold.Because(verdict.HeldAtBudget, "the whole grid would take about %s, and the budget is %s\n%s",
+		limit.spell(grid), limit, strings.Join(bases, "\n")).
+		Next("raise the budget in the spec, to about " + enough + "; or play a smaller grid. " + soFar)
+}
+
+func measuredSum(outlays []Outlay) (sum Amount) {
+	for _, o := range outlays {
+		if o.Measured {
+			sum = sum.plus(AmountOf(chat.Usage{Tokens: o.Tokens, Cost: o.Cost}))
+		}
+	}
+	return sum
+}
+
+// OutOfBudget is the hold of a run that met a shortfall once so much was spent.
+func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
+	if short.Uncounted {
+		return f.uncountable(short.Payer, "its replies leave out what the budget limits; "+
+			"have them give usage.tokens for tokens, and usage.cost for dollars")
+	}
+	limit, rest := f.limit(), f.Outlays()
+	next := "raise the budget in the spec"
+	if !slices.ContainsFunc(rest, func(o Outlay) bool { return !o.Measured }) {
+		tally := f.Board.Tally()
+		byForecast := spent.plus(measuredSum(rest).atLeast(short.Need))
+		byShare := spent.over(float64(max(1, tally.Done+tally.Failed))).times(float64(tally.Planned))
+		next += ", to about " + limit.spell(byForecast.atLeast(byShare).times(margin)) + " for the whole grid"
+	}
+	why := "and the next call could cross it"
+	if limit.crossedBy(spent) {
+		why = "as cells took more than any before them"
+	}
+	return hold.Because(verdict.HeldAtBudget, "%s of the budget of %s is spent, %s: %s",
+		limit.spell(spent), limit, why, board.Progress(f.Board)).
+		Next(next + ", then " + hold.Resume)
+}

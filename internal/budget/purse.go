@@ -1,0 +1,192 @@
+package budget
+
+import (
+	"math"
+	"sync"
+
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
+)
+
+const (
+	// mostUncounted is how many answers may lack a figure before a payer is taken never to give one.
+	mostUncounted = 3
+	// bytesForAToken is low, so that a long input is not underrated.
+	bytesForAToken = 3
+)
+
+// A Purse keeps a run under its budget. A cell starts only if there is room for it to
+// take as much as the dearest of its payer's so far, beside those in flight.
+// It is safe for concurrent use. A nil Purse limits nothing.
+type Purse struct {
+	limit Limit
+
+	mu       sync.Mutex
+	freed    sync.Cond
+	account  *Account
+	payers   map[Payer]*history
+	reserved Amount // for the cells in flight
+	inFlight int
+	// probing is set while the one cell in flight is its payer's first, and could take anything.
+	probing bool
+}
+
+// A history is what a payer's cells have shown of their cost.
+type history struct {
+	dearest   Amount
+	longest   int // input, in bytes
+	measured  bool
+	uncounted int // answers that came without a figure
+}
+
+// A Shortfall is why no more cells may start.
+type Shortfall struct {
+	Payer Payer
+	// Uncounted is set when the payer's answers do not say what they took.
+	Uncounted bool
+	Need      Amount // for the next cell
+}
+
+func (Shortfall) Error() string { return "the budget is spent" }
+
+// NewPurse returns a purse that charges to an account, which is then the purse's alone.
+func NewPurse(limit Limit, account *Account) *Purse {
+	p := &Purse{limit: limit, account: account, payers: map[Payer]*history{}}
+	p.freed.L = &p.mu
+	return p
+}
+
+// Open returns the purse of a run, which has learnt from the cells that are on its board.
+// It is nil if the spec has no budget.
+func Open(p *plan.Plan, b *board.Board, account *Account) (*Purse, error) {
+	limit := Limit(p.Spec.Budget)
+	if !limit.Set() {
+		return nil, nil
+	}
+	purse := NewPurse(limit, account)
+	for _, i := range b.Where(board.IsPlayed) {
+		play, _, err := b.Stored(i)
+		if err != nil {
+			return nil, err
+		}
+		arm, task := p.Arms[b.ArmOf(i)], b.Task(i)
+		model := arm.Needs().Model
+		pricedSince := model != nil && model.Price != nil && play.Cost == nil && play.Tokens != nil
+		if pricedSince {
+			// The split into input and output is not kept, so every token takes the higher price.
+			play.Cost = new(*play.Tokens * max(model.Price.Input, model.Price.Output) / 1e6)
+			account.Charge(Arm(arm.Name), chat.Usage{Cost: play.Cost})
+		}
+		purse.learn(Arm(arm.Name), task.Case.Size(), play.Usage, play.Status == cell.Done)
+		for _, r := range task.Scene.Rubrics {
+			purse.learn(Judge, SizeOf(task.Scene.Show(r, play)), b.Label(i, r.Axis.Name).Usage, false)
+		}
+	}
+	return purse, nil
+}
+
+// SizeOf is the bytes that a judge is shown.
+func SizeOf(fields []scene.Field) (bytes int) {
+	for _, f := range fields {
+		bytes += len(f.Text)
+	}
+	return bytes
+}
+
+func (p *Purse) historyOf(payer Payer) *history {
+	if p.payers[payer] == nil {
+		p.payers[payer] = &history{}
+	}
+	return p.payers[payer]
+}
+
+// learn takes in what one cell took, however it ended.
+func (p *Purse) learn(payer Payer, size int, took chat.Usage, answered bool) {
+	h := p.historyOf(payer)
+	h.dearest = h.dearest.atLeast(AmountOf(took))
+	if p.limit.counts(took) {
+		h.measured = true
+		h.longest = max(h.longest, size)
+	} else if answered {
+		h.uncounted++
+	}
+}
+
+// need is the room that a cell must have. An input longer than any so far needs more.
+func (h *history) need(size int) Amount {
+	if h.dearest.Tokens == 0 {
+		return h.dearest
+	}
+	extraTokens := math.Floor(max(0, float64(size-h.longest)) / bytesForAToken)
+	return h.dearest.times(1 + extraTokens/h.dearest.Tokens)
+}
+
+// A Reservation is room for one cell. It must be paid.
+type Reservation struct {
+	purse *Purse
+	payer Payer
+	size  int
+	room  Amount
+}
+
+// Reserve waits for room for one cell, whose input has so many bytes. A payer
+// with no figure yet goes alone. An error is a [Shortfall].
+func (p *Purse) Reserve(payer Payer, size int) (Reservation, error) {
+	if p == nil {
+		return Reservation{}, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	h := p.historyOf(payer)
+	for {
+		if !h.measured && h.uncounted >= mostUncounted {
+			return Reservation{}, Shortfall{Payer: payer, Uncounted: true}
+		}
+		need := h.need(size)
+		spent := AmountOf(p.account.Spent())
+		fits := !p.limit.crossedBy(spent.plus(p.reserved).plus(need)) && (h.measured || !p.limit.reachedBy(spent))
+		alone := p.inFlight == 0
+		if fits && (alone || h.measured && !p.probing) {
+			p.probing = !h.measured
+			p.reserved = p.reserved.plus(need)
+			p.inFlight++
+			return Reservation{p, payer, size, need}, nil
+		}
+		if alone {
+			return Reservation{}, Shortfall{Payer: payer, Need: need}
+		}
+		p.freed.Wait()
+	}
+}
+
+// Pay charges what the cell took. An answer that lacks a figure is charged what was reserved for it.
+func (r Reservation) Pay(took chat.Usage, answered bool) {
+	p := r.purse
+	if p == nil {
+		return
+	}
+	charged := took
+	if answered && took.Tokens == nil {
+		charged.Tokens = &r.room.Tokens
+	}
+	if answered && took.Cost == nil {
+		charged.Cost = &r.room.USD
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.account.Charge(r.payer, charged)
+	p.reserved = p.reserved.minus(r.room)
+	p.inFlight--
+	p.learn(r.payer, r.size, took, answered)
+	p.freed.Broadcast()
+}
+
+// Spent is what has been charged so far.
+func (p *Purse) Spent() Amount {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return AmountOf(p.account.Spent())
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/runner"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+func dryRun(ctx context.Context, t *terminal, path string, opt runner.Options, asJSON bool) error {
+	spec, err := specs.Load(path)
+	if err != nil {
+		return err
+	}
+	f, err := runner.DryRun(ctx, spec, opt)
+	if err != nil {
+		return err
+	}
+	switch {
+	case asJSON:
+		err = t.json(f)
+	case f.Record == nil:
+		printForecast(t, f)
+	case f.Record.Verdict.Held():
+		t.hold(&verdict.Hold{Verdict: f.Record.Verdict, Reason: f.Record.Reason, Next: f.Record.Next})
+	default:
+		t.printf("%s has its verdict already, and running it again makes 0 calls.\n", f.Run)
+	}
+	if err == nil && f.Record != nil && f.Record.Verdict.Held() {
+		return exitHeld
+	}
+	return err
+}
+
+func printForecast(t *terminal, f *runner.Forecast) {
+	t.printf("%s passes every check that needs no model.\n", f.Run)
+	t.printf("%s to come, for a grid of %s.\n", text.Count(f.Calls, "call"), text.Count(f.Cells, "cell"))
+	if f.CeremonyCalls > 0 {
+		t.printf("%d of them are turns of ceremony, which the costs leave out.\n", f.CeremonyCalls)
+	}
+	if f.Looks > 1 {
+		t.printf("Any of its %d looks may stop it sooner.\n", f.Looks)
+	}
+	t.printf("\n")
+	table := [][]string{{"arm", "calls", "tokens", "cost", "from"}}
+	for _, a := range f.Arms {
+		tokens, cost := "unknown", "unknown"
+		if a.Tokens != nil {
+			tokens = strconv.FormatFloat(*a.Tokens, 'f', 0, 64)
+		}
+		if a.Cost != nil {
+			cost = "about $" + text.Number(*a.Cost)
+		}
+		table = append(table, []string{a.Arm, strconv.Itoa(a.Calls), tokens, cost, a.Basis})
+	}
+	t.table(table)
+	t.labelled("stamps: ", strings.Join(f.Stamps, ", "))
+}

@@ -1,0 +1,149 @@
+package decide
+
+import (
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// SameModels holds cells that did not all come from one model for each arm, or labels from one judge.
+func SameModels(e *Evidence) error {
+	t := e.Terms
+	if t.Exceptions().AllowNonstandard {
+		return nil
+	}
+	for arm, served := range e.Board.Served {
+		if len(served) > 1 {
+			return ModelChanged(t.Plan.Arms[arm].Name, served[0], served[1])
+		}
+	}
+	if served := e.Judging.Served; len(served) > 1 {
+		return hold.Because(verdict.HeldAtMeasurement, "the judge's server answered as more than one model: %s",
+			text.List(served, 3)).
+			Next("have one model give every label: " + admit.RelabelCommand(t) +
+				"; or accept the stamp nonstandard with allow_nonstandard: true in the spec")
+	}
+	return nil
+}
+
+// ModelChanged is the hold of an arm whose server has changed its model.
+func ModelChanged(arm, was, now string) *verdict.Hold {
+	return hold.Because(verdict.HeldAtMeasurement, "the arm %s began on the model %s, and its server now answers as %s",
+		arm, text.Excerpt(was), text.Excerpt(now)).
+		Next("serve the same model again to resume; " +
+			"or accept the mix, and the stamp nonstandard, with allow_nonstandard: true in the spec")
+}
+
+// InRange holds a cell that passed a declared cap. Cutting it to the cap would hide the overrun.
+func InRange(e *Evidence) error {
+	if e.Terms.Reopened {
+		return nil
+	}
+	for n, axis := range e.Terms.Plan.Axes {
+		if axis.Unbounded() {
+			continue
+		}
+		for i := range e.Board.Cells {
+			if x := e.Board.Value(i, n); x < axis.Min || x > axis.Max {
+				return hold.Because(verdict.HeldAtMeasurement, "%s has %s of %v, outside the declared range [%v, %v]",
+					e.Board.Key(i), axis.Name, x, axis.Min, axis.Max).
+					Next("declare a range that no cell can leave, or none")
+			}
+		}
+	}
+	return nil
+}
+
+// Meaningful holds a complete grid whose numbers would not mean what they seem to.
+func Meaningful(e *Evidence) error {
+	if e.Terms.Reopened {
+		return nil
+	}
+	for _, r := range e.Terms.Rules {
+		// While the incumbent is idle, no candidate differs from it.
+		if r.Measure == nil || r.Measure.Test.Paired() && e.Board.Idle(0) {
+			continue
+		}
+		if err := seedsMattered(e, r); err != nil {
+			return err
+		}
+		if err := couldHaveFailed(e, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func seedsMattered(e *Evidence, r gates.Rule) error {
+	axis := r.Measure.Axis.Name
+	for arm := 1; arm < len(e.Terms.Plan.Arms); arm++ {
+		if e.Terms.PassesUnplayed(arm, r) || !repeatedItself(e, arm, axis) {
+			continue
+		}
+		if r.Measure.Test.Paired() && !repeatedItself(e, 0, axis) {
+			continue
+		}
+		return hold.Because(verdict.HeldAtMeasurement, "cells are the units of the rule %s, "+
+			"but the seeds changed nothing: each arm gave the same events every time, "+
+			"so one result would count as many", r.Name).
+			Next(`give the scene cases, with unit: "case" in the gate; or let the arms sample, with a temperature above 0`)
+	}
+	return nil
+}
+
+// repeatedItself reports whether an arm did the same on every seed, wherever its cells count as separate units.
+func repeatedItself(e *Evidence, arm int, axis string) bool {
+	type firstPlay struct{ unit, events uint64 }
+	b := e.Board
+	byInput := map[seal.Digest]firstPlay{}
+	repeated := false
+	for i := arm; i < len(b.Cells); i += len(e.Terms.Plan.Arms) {
+		task, c := b.Task(i), b.Cells[i]
+		finished := c.Status == cell.Done || c.Status == cell.Failed
+		if !finished || !task.Scene.Measures(axis) || !plan.CellIsUnit(e.Terms.Unit, task.Scene) {
+			continue
+		}
+		first, seen := byInput[task.Case.InputHash]
+		switch {
+		case !seen:
+			byInput[task.Case.InputHash] = firstPlay{task.Unit, c.Events}
+		case first.unit == task.Unit:
+		case first.events != c.Events:
+			return false
+		default:
+			repeated = true
+		}
+	}
+	return repeated
+}
+
+// couldHaveFailed holds a rule that these scores could not have tested.
+func couldHaveFailed(e *Evidence, r gates.Rule) error {
+	b, rule, axis := e.Board, r.Measure, r.Measure.Axis
+	if rule.Test.Paired() && len(b.OfArm(0, board.IsDone)) == 0 {
+		return hold.Because(verdict.HeldAtMeasurement,
+			"the incumbent answered in no cell, so there is nothing to compare with: %s", b.Why(0)).
+			Next("mend the incumbent" + priceOfMending(e))
+	}
+	isWorst := func(x float64) bool { return x == axis.Worst() }
+	if rule.Test == verdict.HoldsWithin && b.AllScores(b.Axis(axis.Name), isWorst) {
+		return hold.Because(verdict.HeldAtMeasurement,
+			"every arm takes the worst score on %s in every cell, so the rule %s could not have failed",
+			axis.Name, r.Name).
+			Next("look at the replies in cells.arrow, and mend the check")
+	}
+	clipped := rule.Clip > 0 && rule.Clip < axis.Max-axis.Min
+	atAnEnd := func(x float64) bool { return x == axis.Min || x == axis.Max }
+	if clipped && b.AllScores(b.Axis(axis.Name), atAnEnd) {
+		return hold.Because(verdict.HeldAtMeasurement, "the rule %s is clipped, but every score of %s lies "+
+			"at an end of its range, and a clip would distort such an axis", r.Name, axis.Name).
+			Next("use a gate without clip, on fresh cases")
+	}
+	return nil
+}

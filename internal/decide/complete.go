@@ -1,0 +1,182 @@
+package decide
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/budget"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// How many a hold names, of each.
+const (
+	cellsNamed  = 10
+	causesNamed = 5
+)
+
+// A gap is a kind of missing cell. Each has its own way on.
+type gap int
+
+const (
+	notInResults gap = iota
+	worldBroke
+	lostOrUnplayed
+	failed
+	unscored
+)
+
+func gapOf(e *Evidence, i int) gap {
+	switch c := e.Board.Cells[i]; {
+	case e.Terms.Plan.Arms[e.Board.ArmOf(i)].Traits().Recorded:
+		return notInResults
+	case c.WorldBroke:
+		return worldBroke
+	case c.Status == cell.Failed:
+		return failed
+	case c.Status == cell.Done:
+		return unscored
+	}
+	return lostOrUnplayed
+}
+
+// Complete holds a grid that lacks more scores than the spec allows.
+func Complete(e *Evidence) error {
+	b, missing, allowed := e.Board, lackingScore(e), e.Terms.Exceptions().AllowMissing
+	if b.Planned() == 0 || e.started() && len(missing) <= allowed {
+		return nil
+	}
+	reason := fmt.Sprintf("%d of %s have no score", len(missing), text.Count(b.Due(), "cell"))
+	if allowed > 0 {
+		reason += fmt.Sprintf(", and allow_missing is %d", allowed)
+	}
+	return hold.Because(verdict.HeldAtCompleteness, "%s%s", reason, byCause(e, missing)).
+		Next(waysToComplete(e, missing))
+}
+
+// byCause names the missing cells, on one line for each cause.
+func byCause(e *Evidence, missing []int) string {
+	var causes []string
+	names := map[string][]string{}
+	for _, i := range missing {
+		cause := whyNoScore(e, i)
+		if names[cause] == nil {
+			causes = append(causes, cause)
+		}
+		names[cause] = append(names[cause], e.Board.Key(i).String())
+	}
+	var lines strings.Builder
+	for _, cause := range causes[:min(len(causes), causesNamed)] {
+		fmt.Fprintf(&lines, "\n%s: %s", text.List(names[cause], cellsNamed), cause)
+	}
+	if len(causes) > causesNamed {
+		lines.WriteString("\ncells.arrow and scores.arrow have the rest")
+	}
+	return lines.String()
+}
+
+func waysToComplete(e *Evidence, missing []int) string {
+	gaps := map[gap]bool{}
+	for _, i := range missing {
+		gaps[gapOf(e, i)] = true
+	}
+	if !e.started() && !gaps[notInResults] {
+		spent := "nothing is spent"
+		if budget.AmountOf(e.Account.Spent()) != (budget.Amount{}) {
+			spent = "no attempt is spent"
+		}
+		return "mend the cause and run again: with no cell done, the run has not started and " + spent
+	}
+	var ways []string
+	if gaps[notInResults] {
+		ways = append(ways, "check that the scene's ids and the spec's seeds are those of the results; "+
+			"to decide without these cells, each counted against the verdict, a person may set allow_missing. "+
+			"Running again reads the same results"+priceOfMending(e))
+	}
+	if gaps[worldBroke] {
+		ways = append(ways, "mend the world, which makes a new run")
+	}
+	if gaps[lostOrUnplayed] {
+		ways = append(ways, "run the same command again, which plays only the lost cells")
+	}
+	if gaps[failed] {
+		ways = append(ways, "a failed cell is never redrawn. If the failures are the arm's own, "+
+			`score them at the worst value with on_failure: "worst" in the spec; else mend the arm`+priceOfMending(e))
+	}
+	if gaps[unscored] {
+		ways = append(ways, "running again scores the stored replies again; "+
+			"if the check or the arm is at fault, mend it, which makes a new run")
+	}
+	return strings.Join(ways, "\n")
+}
+
+// priceOfMending says what changing an arm costs, once a gated run has started.
+func priceOfMending(e *Evidence) string {
+	if !e.Terms.SpendsAttempts() || !e.started() {
+		return ""
+	}
+	return ". Any change to an arm but its key makes a new run, in which each candidate spends another attempt; " +
+		e.Terms.AttemptsLeft(e.Attempts)
+}
+
+// Interrupted is the hold of a run that was told to stop.
+func Interrupted(e *Evidence) *verdict.Hold {
+	return hold.Because(verdict.HeldAtCompleteness, "interrupted: %s", board.Progress(e.Board)).Next(hold.Resume)
+}
+
+// Stopped is the hold of a run that met a loss which going on would only repeat.
+func Stopped(e *Evidence, loss *chat.Loss) *verdict.Hold {
+	reason := "stopped, as " + loss.Cause + "\n" + board.Progress(e.Board)
+	var lost []string
+	for _, i := range e.Board.Where(board.IsLost) {
+		lost = append(lost, e.Board.Key(i).String())
+	}
+	if len(lost) > 0 && !loss.Fatal {
+		reason += "; lost: " + text.List(lost, cellsNamed)
+	}
+	next := hold.Resume
+	if loss.Way != "" {
+		next = loss.Way + ", then " + next
+	}
+	armMayBeAtFault := loss.Misnamed || !loss.Fatal
+	if armMayBeAtFault {
+		next += priceOfMending(e)
+	}
+	return hold.Because(verdict.HeldAtCompleteness, "%s", reason).Next(next)
+}
+
+// Labelled holds a grid that lacks more labels than the spec allows.
+// It names no cell, since that would unblind a person who labels.
+func Labelled(e *Evidence) error {
+	t, judge := e.Terms, e.Terms.Plan.Judge
+	if judge == nil || len(lackingScoreOrLabel(e)) <= t.Exceptions().AllowMissing {
+		return nil
+	}
+	waiting, example := 0, ""
+	for i := range e.Board.Cells {
+		if why := whyNoLabel(e, i); why != "" {
+			waiting++
+			example = why
+		}
+	}
+	if waiting == 0 {
+		return nil
+	}
+	lacking := fmt.Sprintf("%d of %s lack a label", waiting, text.Count(e.Board.Count(board.IsDone), "cell"))
+	switch {
+	case judge.Human():
+		return hold.Because(verdict.HeldForLabelling, "%s, from a person", lacking).
+			Next(text.Command("label", text.Path(t.Dir)) + "\nor add --export FILE.csv, for a spreadsheet. " +
+				"Then run the same command again. Until then, a labeller should not look in that folder")
+	case judge.Model == nil:
+		return hold.Because(verdict.HeldForLabelling, "%s, and rescore calls no arm's model to give one", lacking).
+			Next("name a judge in the spec, and rescore again")
+	}
+	return hold.Because(verdict.HeldForLabelling, "%s from the judge. For one: %s", lacking, example).
+		Next("run the same command again, which asks only for those. If the judge never can label them, " +
+			"a person may set allow_missing, which counts each against the verdict")
+}

@@ -1,0 +1,100 @@
+// Package decide takes a run's terms and its board to a record, or to a hold.
+//
+// It is pure: it calls no model, writes nothing and reads no clock, so the same
+// [Evidence] always gives the same answer. run, verify and rescore all call [Record].
+package decide
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/budget"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Evidence is all that a decision rests on.
+type Evidence struct {
+	Terms *admit.Terms
+	// Board is nil for a run that was held before its grid.
+	Board *board.Board
+
+	// Header is the journal's. It is nil until the run has started: until a cell is done.
+	Header    *results.Header
+	Setpoints []string // that last passed
+	Judging   results.Judging
+	Account   *budget.Account
+	// JudgeIsAnArm is set once a server has shown that the judge is an arm's model.
+	JudgeIsAnArm bool
+
+	// Attempts counts those spent under the lock, and EarlierAttempts those spent before this run's own.
+	Attempts, EarlierAttempts int
+	Now                       time.Time
+}
+
+func (e *Evidence) started() bool { return e.Header != nil }
+
+// Record is the ending of a run whose grid is complete.
+func Record(e *Evidence) (*results.Record, error) {
+	if e.Terms.Reopened {
+		e = withoutRules(e)
+	}
+	t, record := e.Terms, describeRun(e)
+	ungated, err := ungatedRows(e, record.Stamps)
+	if err != nil {
+		return nil, err
+	}
+	if t.Gate == nil || t.Reopened {
+		record.Verdict = t.UngatedVerdict()
+		record.Rules = ungated
+		record.Reason, record.Next = whyNothingIsDecided(e)
+		conclude.Stamp(record)
+		return record, nil
+	}
+	record.Ungated = ungated
+	record.Rules, err = gatedRows(e, record.Stamps)
+	if err != nil {
+		return nil, err
+	}
+	conclude.Gated(record, text.Path(t.Dir))
+	notAccepted := record.Verdict == verdict.Unresolved || record.Verdict == verdict.Rejected
+	if notAccepted && t.SpendsAttempts() {
+		record.Next += "\nfor a changed candidate, " + t.AttemptsLeft(e.Attempts)
+	}
+	return record, nil
+}
+
+func withoutRules(e *Evidence) *Evidence {
+	terms, changed := *e.Terms, *e
+	terms.Rules = nil
+	changed.Terms = &terms
+	return &changed
+}
+
+func whyNothingIsDecided(e *Evidence) (reason, next string) {
+	t := e.Terms
+	if t.Reopened {
+		reason = fmt.Sprintf("the run ended %s, and then labels were replaced, so it now decides nothing", t.FirstVerdict)
+		return reason, "to decide, run a gate on fresh cases"
+	}
+	reason = board.Progress(e.Board) + ". No rule was frozen for this run, so it measures and decides nothing"
+	if t.IgnoredGate != nil {
+		return reason, "to decide, run the gate on fresh cases and without the diagnostic setting"
+	}
+	return reason, "to decide, point a spec at fresh cases and freeze a gate for it; " +
+		"masterwork band on that spec suggests one"
+}
+
+// Held is the ending of a run that met a hold.
+func Held(e *Evidence, h *verdict.Hold) *results.Record {
+	record := describeRun(e)
+	record.Verdict = h.Verdict
+	record.Reason = h.Reason
+	record.Next = h.Next
+	conclude.Stamp(record)
+	return record
+}

@@ -1,0 +1,49 @@
+package decide
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Look names the candidates that a look before the last stops: those that are
+// decided, and those that the gate gives up on.
+func Look(e *Evidence, number int) (results.Look, error) {
+	look := results.Look{Number: number, Stopped: []string{}}
+	for _, arm := range e.Board.Playing() {
+		rows, err := applyRules(e, arm, number, nil)
+		if err != nil {
+			return look, err
+		}
+		var outcomes []verdict.Verdict
+		for _, row := range rows {
+			outcomes = append(outcomes, row.Outcome)
+		}
+		stops := verdict.Worst(outcomes) != verdict.Unresolved || futile(e, arm, number, rows)
+		// What would hold a whole grid as meaningless only keeps a part of one from deciding.
+		if stops && Meaningful(e) == nil {
+			look.Stopped = append(look.Stopped, e.Terms.Plan.Arms[arm].Name)
+		}
+	}
+	return look, nil
+}
+
+// futile reports whether the gate gives up on a candidate, whose rows are in the order of the rules.
+func futile(e *Evidence, arm, look int, rows []results.Row) bool {
+	t := e.Terms
+	if !t.Lock.Futility {
+		return false
+	}
+	// An absent score counts against a candidate, which is no reason to give up on it.
+	inComparison := func(i int) bool { return e.Board.ArmOf(i) == 0 || e.Board.ArmOf(i) == arm }
+	if slices.ContainsFunc(lackingScoreOrLabel(e), inComparison) {
+		return false
+	}
+	for n, r := range t.Rules {
+		if estimate := rows[n].Estimate; estimate != nil && r.Measure.Futile(*estimate, look, t.Looks()) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,97 @@
+package decide
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
+)
+
+// lackingScore lists the cells that lack a counted score which the verdict needs.
+func lackingScore(e *Evidence) (cells []int) {
+	for i := range e.Board.Cells {
+		if whyNoScore(e, i) != "" {
+			cells = append(cells, i)
+		}
+	}
+	return cells
+}
+
+// lackingScoreOrLabel adds those that lack a label.
+func lackingScoreOrLabel(e *Evidence) (cells []int) {
+	for i := range e.Board.Cells {
+		if whyNoScore(e, i) != "" || whyNoLabel(e, i) != "" {
+			cells = append(cells, i)
+		}
+	}
+	return cells
+}
+
+// whyNoScore says why a cell leaves the grid incomplete, or returns "".
+func whyNoScore(e *Evidence, i int) string {
+	b := e.Board
+	if !b.Asked(i) {
+		return ""
+	}
+	c, s := b.Cells[i], b.Task(i).Scene
+	// Failures take the worst score only in a run that has started, which takes a done cell.
+	scoredAsFailure := b.TakesWorst(c) && e.started()
+	switch {
+	case c.Status == "":
+		return "not played"
+	case c.Status == cell.Done && c.NoReply && s.Rubrics != nil:
+		return "unscored: the results hold no reply for a judge to read"
+	case c.Status != cell.Done && !scoredAsFailure:
+		return string(c.Status) + ": " + b.Why(i)
+	}
+	for n, axis := range e.Terms.Plan.Axes {
+		if _, known := b.Span(i, n); known || !needsScore(e, b.ArmOf(i), s, axis.Name) {
+			continue
+		}
+		switch {
+		case cell.BuiltIn(axis.Name):
+			return "unscored: the arm did not report its " + axis.Name
+		case !s.Checks(axis.Name):
+			return "unscored: the arm reported no events, or some of an unknown type, from which to count " + axis.Name
+		}
+		return "unscored: " + cmp.Or(b.Why(i), axis.Name)
+	}
+	return ""
+}
+
+// needsScore reports whether the verdict waits for an arm's counted score on an axis of a scene.
+func needsScore(e *Evidence, arm int, s *scene.Scene, axis string) bool {
+	t := e.Terms
+	judged := slices.ContainsFunc(s.Rubrics, func(r *scene.Rubric) bool { return r.Axis.Name == axis })
+	if judged || !s.Measures(axis) {
+		return false
+	}
+	if t.Gate == nil {
+		return s.Checks(axis) && plan.Cannot(t.Plan.Arms[arm], s, axis) == ""
+	}
+	return slices.ContainsFunc(t.Rules, func(r gates.Rule) bool {
+		return r.Measure != nil && r.Measure.Axis.Name == axis && (arm > 0 || r.Measure.Test.Paired())
+	})
+}
+
+// whyNoLabel says why a done cell lacks a judged score, or returns "".
+func whyNoLabel(e *Evidence, i int) string {
+	b := e.Board
+	if c := b.Cells[i]; c.Status != cell.Done || c.NoReply {
+		return ""
+	}
+	for _, r := range b.Task(i).Scene.Rubrics {
+		if _, known := b.Span(i, b.Axis(r.Axis.Name)); known {
+			continue
+		}
+		stored := b.Label(i, r.Axis.Name)
+		if stored.Label != "" {
+			return "its label is stale: the cell or the rubric has changed"
+		}
+		return cmp.Or(stored.Reason, "no label yet")
+	}
+	return ""
+}

@@ -1,0 +1,88 @@
+package decide
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/budget"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// describeRun is all that a record says besides its verdict and its rows.
+func describeRun(e *Evidence) *results.Record {
+	t, p := e.Terms, e.Terms.Plan
+	record := &results.Record{
+		Format:     results.Format,
+		Run:        t.Name(),
+		Date:       e.Now,
+		Purpose:    p.Spec.Purpose,
+		Exceptions: p.Spec.Exceptions,
+		Spec:       disk.Rel(p.Workshop, p.Spec.Path),
+		Seeds:      p.Standard().Seeds,
+		Setpoints:  e.Setpoints,
+		Axes:       p.Axes,
+		Stamps:     Stamps(e),
+		Hashes:     hashes(t),
+		Seals:      map[string]seal.Seal{},
+		Served:     map[string][]string{},
+		Usage:      map[string]results.Usage{},
+	}
+	if t.Unit != plan.ByCase {
+		record.Unit = t.Unit
+	}
+	if t.Gate != nil {
+		record.Gate = disk.Rel(p.Workshop, t.Gate.Path)
+	}
+	if t.SpendsAttempts() {
+		record.Attempts = t.Lock.Attempts
+	}
+	for arm, piece := range t.Pieces {
+		record.Seals[arm] = piece.Seal
+	}
+	if p.Judge != nil {
+		record.Judge = new(e.Judging)
+	}
+	if e.Board != nil {
+		describeCells(e, record)
+	}
+	return record
+}
+
+func hashes(t *admit.Terms) map[string]string {
+	p := t.Plan
+	all := map[string]string{"scenes": p.Standard().ScenesHash()}
+	if t.Gate != nil {
+		all["gate"] = t.Gate.Hash
+	}
+	if t.Lock != nil {
+		all["lock"] = t.Lock.ID
+	}
+	if p.Judge != nil {
+		all["judge"] = p.Judge.Hash
+	}
+	for _, a := range p.Arms {
+		all["arms."+a.Name] = a.Hash
+	}
+	for arm, commit := range p.Commits {
+		all["refs."+arm] = commit
+	}
+	for arm, piece := range t.Pieces {
+		all["pieces."+arm] = seal.Hash(piece.Text)
+	}
+	return all
+}
+
+func describeCells(e *Evidence, record *results.Record) {
+	record.Cells = e.Board.Tally()
+	record.Warnings = warnings(e)
+	record.Cost = e.Account.Cost()
+	for n, a := range e.Terms.Plan.Arms {
+		record.Usage[a.Name] = e.Account.Usage(budget.Arm(a.Name))
+		if served := e.Board.Served[n]; served != nil {
+			record.Served[a.Name] = slices.Sorted(slices.Values(served))
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// levels are the error rates at which a rule accepts and rejects.
+type levels struct{ accept, reject float64 }
+
+// gatedRows tests every candidate against every rule, at the look where that candidate ended.
+func gatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
+	t := e.Terms
+	for arm := 1; arm < len(t.Plan.Arms); arm++ {
+		stamps := withArmStamps(e, arm, ofRun)
+		if t.SpendsAttempts() {
+			stamps = append(stamps, stamp.OutOf(stamp.Attempt, e.EarlierAttempts+arm, t.Lock.Attempts))
+		}
+		look := cmp.Or(e.Board.StoppedAt(arm), t.Looks())
+		ruled, err := applyRules(e, arm, look, stamps)
+		if err != nil {
+			return nil, err
+		}
+		rows = slices.Concat(rows, ruled, askForDates(t, arm, stamps))
+	}
+	return rows, nil
+}
+
+// levelsAt splits the error rate over the looks, and over every candidate that may start under the gate.
+func levelsAt(e *Evidence, look int) (l levels) {
+	t := e.Terms
+	// Two branches can each spend the same attempt, so more may be spent than the gate allows.
+	candidates := max(e.Attempts, t.Lock.Attempts)
+	if t.Standing() {
+		candidates = len(t.Plan.Candidates())
+	}
+	l.accept, l.reject = bands.Levels(look, t.Looks(), candidates, t.Lock.Measured())
+	return l
+}
+
+// applyRules gives a candidate one row for each rule, in order.
+func applyRules(e *Evidence, arm, look int, stamps []string) (rows []results.Row, err error) {
+	t := e.Terms
+	for _, r := range t.Rules {
+		row, err := applyRule(e, arm, r, levelsAt(e, look), stamps)
+		if err != nil {
+			return nil, err
+		}
+		row.Rule = r.Name
+		row.Question = r.Question
+		if r.Question != "" && row.Outcome == verdict.Accepted {
+			row.Outcome = verdict.NeedsSignature
+		}
+		if t.Looks() > 1 {
+			row.Look, row.Looks = look, t.Looks()
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func applyRule(e *Evidence, arm int, r gates.Rule, at levels, stamps []string) (results.Row, error) {
+	row := results.Row{Arm: e.Terms.Plan.Arms[arm].Name, Stamps: slices.Clone(stamps), Outcome: verdict.Accepted}
+	if r.Measure == nil {
+		// Only a person's answer is in the way.
+		return row, nil
+	}
+	if e.Terms.PassesUnplayed(arm, r) {
+		row.Axis = r.Measure.Axis.Name
+		row.Kind = r.Measure.Axis.Kind
+		row.Scale = conclude.ScaleOf(*r.Measure)
+		row.Stamps = append(row.Stamps, stamp.Unchanged)
+		return withTest(row, r), nil
+	}
+	row, d, err := measure(e, arm, *r.Measure, at, stamps)
+	row.Outcome = d.Outcome
+	row.PAccept = &d.PAccept
+	row.Needed = d.Needed
+	row.NeededIfUnchanged = d.NeededIfUnchanged
+	if d.Outcome == verdict.Accepted && d.Worse {
+		row.Stamps = append(row.Stamps, stamp.WorseWithinMargin)
+	}
+	return withTest(row, r), err
+}
+
+func withTest(row results.Row, r gates.Rule) results.Row {
+	row.Test = r.Measure.Test
+	row.Band = &r.Band
+	row.Threshold = &r.Measure.Threshold
+	return row
+}
+
+// ungatedRows gives a difference and an interval for each axis that no rule names.
+// An incumbent that played alone gets its own level.
+func ungatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
+	p, b := e.Terms.Plan, e.Board
+	for arm := min(1, len(p.Candidates())); arm < len(p.Arms); arm++ {
+		for n, axis := range p.Axes {
+			if hasRule(e.Terms.Rules, axis.Name) {
+				continue
+			}
+			if b.Total(arm, n, b.Reach(arm)) == nil || b.Total(0, n, b.Reach(arm)) == nil {
+				continue
+			}
+			stamps := withArmStamps(e, arm, ofRun)
+			row, _, err := measure(e, arm, describingRule(arm, axis), levels{bands.Alpha, bands.Alpha}, stamps)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+func hasRule(rules []gates.Rule, axis string) bool {
+	return slices.ContainsFunc(rules, func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Name == axis })
+}
+
+// describingRule is a rule whose interval describes an axis. Its outcome is not used.
+// For an incumbent alone it faces the way in which an absent score counts against the arm.
+func describingRule(arm int, axis verdict.Axis) verdict.Rule {
+	switch {
+	case arm > 0:
+		return verdict.Rule{Axis: axis, Test: verdict.Beats}
+	case axis.Better == "higher":
+		return verdict.Rule{Axis: axis, Test: verdict.AtLeast, Threshold: axis.Min}
+	}
+	return verdict.Rule{Axis: axis, Test: verdict.AtMost, Threshold: max(axis.Max, 1)}
+}
+
+// measure pairs an arm's units with the incumbent's, and tests a rule on them. The row has no outcome yet.
+func measure(e *Evidence, arm int, rule verdict.Rule, at levels, stamps []string) (results.Row, verdict.Decision, error) {
+	p, b := e.Terms.Plan, e.Board
+	axis, tasks := b.Axis(rule.Axis.Name), b.Reach(arm)
+	candidate, candidateMean := b.Units(arm, axis, tasks)
+	incumbent, incumbentMean := b.Units(0, axis, tasks)
+	d, err := test(rule, candidate, incumbent, at)
+
+	kind := p.Axes[axis].Kind
+	totals := conclude.Totals{Candidate: b.Total(arm, axis, tasks), Incumbent: b.Total(0, axis, tasks)}
+	row := conclude.Row(p.Arms[arm].Name, rule, d, stamp.OnAxis(kind, stamps), totals)
+	row.Kind = kind
+	row.Units = len(candidate)
+	row.Incumbent = conclude.Finite(incumbentMean)
+	row.Candidate = conclude.Finite(candidateMean)
+	if arm == 0 {
+		row.Candidate, row.CandidateTotal = nil, nil
+	}
+	return row, d, err
+}
+
+func test(rule verdict.Rule, candidate, incumbent []verdict.Span, at levels) (verdict.Decision, error) {
+	if len(candidate) == 0 {
+		// An early look may not have reached the scenes that measure the axis.
+		none := math.NaN()
+		return verdict.Decision{Outcome: verdict.Unresolved, Estimate: none, Low: none, High: none, PAccept: 1}, nil
+	}
+	units := make([]verdict.Unit, len(candidate))
+	for i := range units {
+		units[i] = verdict.Unit{Candidate: candidate[i], Incumbent: incumbent[i]}
+	}
+	return rule.Decide(units, at.accept, at.reject)
+}
+
+// undated reports whether recorded results fail to show when they were made.
+func undated(o *results.Origin) bool {
+	return o != nil && (o.Replayed || o.Started.IsZero() && !o.Produced)
+}
+
+// askForDates returns a row, if one is needed, that asks a person what the sources do not say:
+// that a candidate's results, and the incumbent's, came after the lock.
+func askForDates(t *admit.Terms, candidate int, stamps []string) []results.Row {
+	var names []string
+	for _, arm := range []int{0, candidate} {
+		if undated(t.Origins[arm]) {
+			names = append(names, t.Plan.Arms[arm].Name)
+		}
+	}
+	if names == nil || t.Exceptions().AllowSeen != "" {
+		return nil
+	}
+	rule := "started_after_lock"
+	for slices.ContainsFunc(t.Rules, func(r gates.Rule) bool { return r.Name == rule }) {
+		rule += "_"
+	}
+	question := fmt.Sprintf("The results of %s have no start time, or came from a cache. "+
+		"Were they made after the gate was frozen, at %s?",
+		strings.Join(names, " and "), t.Lock.Frozen.Format(time.RFC3339))
+	return []results.Row{{
+		Arm:      t.Plan.Arms[candidate].Name,
+		Rule:     rule,
+		Question: question,
+		Outcome:  verdict.NeedsSignature,
+		Stamps:   slices.Clone(stamps),
+	}}
+}

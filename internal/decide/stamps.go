@@ -1,0 +1,112 @@
+package decide
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/results"
+)
+
+// A stampList holds each stamp once, in the order in which it was added.
+type stampList []string
+
+func (l *stampList) add(name string, applies bool) {
+	if applies {
+		*l = stamp.Add(*l, name)
+	}
+}
+
+func (l *stampList) count(name string, n int) { l.add(stamp.Count(name, n), n > 0) }
+
+// Stamps are those that are true of the whole run. Without a board, they leave out what counts cells.
+func Stamps(e *Evidence) []string {
+	t := e.Terms
+	stamps := append(stampList{}, t.Inherited...)
+	stampArms(&stamps, t)
+	stampJudge(&stamps, e)
+	stamps.add(stamp.Diagnostic, t.Diagnostic)
+	stamps.add(stamp.Standing, t.Standing())
+	stamps.add(stamp.PartialRef, t.Plan.PartialRef)
+	stamps.add(stamp.Nonstandard, t.Nonstandard)
+	if e.Board != nil {
+		stampCells(&stamps, e)
+	}
+	stamps.count(stamp.CasesSeen, casesSeen(t))
+	stamps.count(stamp.Tried, t.TriedCases)
+
+	allow := t.Exceptions()
+	stamps.add(stamp.AllowMissing, allow.AllowMissing > 0)
+	stamps.add(stamp.AllowNonstandard, allow.AllowNonstandard)
+	stamps.add(stamp.AllowSelfJudged, allow.AllowSelfJudged)
+	stamps.add(stamp.AllowSeen, allow.AllowSeen != "")
+	return stamps
+}
+
+func stampArms(stamps *stampList, t *admit.Terms) {
+	for _, a := range t.Plan.Arms {
+		stamps.add(stamp.Simulated, a.Traits().Simulated || t.Pieces[a.Name].Model == provider.SimulatedName)
+	}
+	for n, a := range t.Plan.Arms {
+		stamps.add(stamp.Recorded, a.Traits().Recorded)
+		if o := t.Origins[n]; o != nil {
+			// This run counts its missing cells itself.
+			*stamps = stamp.Add(*stamps, stamp.Without(o.Stamps, stamp.Missing)...)
+			stamps.add(stamp.Nonstandard, o.Unlike != "")
+		}
+	}
+}
+
+func stampJudge(stamps *stampList, e *Evidence) {
+	t, judge := e.Terms, e.Terms.Plan.Judge
+	if judge == nil {
+		return
+	}
+	stamps.add(stamp.Simulated, judge.Model != nil && judge.Model.Simulated())
+	stamps.add(stamp.SelfJudged, e.JudgeIsAnArm || e.Judging.Self || t.Plan.PlainlySelfJudged())
+	stamps.add(stamp.UnqualifiedJudge, !t.JudgeQualified)
+	stamps.add(stamp.Relabelled, t.Reopened || e.Judging.Replaced > 0)
+	stamps.add(stamp.Nonstandard, len(e.Judging.Served) > 1)
+}
+
+func stampCells(stamps *stampList, e *Evidence) {
+	b := e.Board
+	for _, served := range b.Served {
+		stamps.add(stamp.Nonstandard, len(served) > 1)
+	}
+	if e.started() {
+		stamps.count(stamp.Missing, len(lackingScoreOrLabel(e)))
+	}
+	stamps.count(stamp.Failed, b.Count(board.IsFailed))
+	stamps.count(stamp.Retried, b.Count(func(c board.Cell) bool { return c.Retried }))
+	stamps.count(stamp.Unembedded, b.Count(func(c board.Cell) bool { return c.Unembedded }))
+	stamps.count(stamp.Truncated, b.Count(func(c board.Cell) bool { return c.Truncated }))
+}
+
+// casesSeen is every case if some recorded results may be older than the lock.
+func casesSeen(t *admit.Terms) int {
+	mayBeOlder := func(o *results.Origin) bool {
+		if o == nil || t.Lock == nil {
+			return false
+		}
+		// Without allow_seen, a person is asked about results that have no date.
+		return t.StartedBeforeLock(o) || undated(o) && t.Exceptions().AllowSeen != ""
+	}
+	if slices.ContainsFunc(t.Origins, mayBeOlder) {
+		return t.Grid.Count(t.Grid.Inputs())
+	}
+	return t.SeenCases
+}
+
+// withArmStamps adds to the run's stamps what is true of one arm alone.
+func withArmStamps(e *Evidence, arm int, ofRun []string) []string {
+	stamps := slices.Clone(ofRun)
+	if look := e.Board.StoppedAt(arm); look > 0 {
+		// A stored run that is read without its gate knows its looks from the journal.
+		looks := max(e.Terms.Looks(), e.Header.Looks)
+		stamps = append(stamps, stamp.OutOf(stamp.StoppedEarly, look, looks))
+	}
+	return stamps
+}

@@ -1,0 +1,177 @@
+package decide
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// warnings point at results that are more likely a broken setup than a bad arm.
+func warnings(e *Evidence) []string {
+	p := e.Terms.Plan
+	found := slices.Clone(p.Warnings)
+	if p.Judge != nil && p.Judge.Human() && Labelled(e) != nil {
+		// The rest quote replies beside their arms' names, which a person who labels must not see.
+		return found
+	}
+	found = append(found, sameLabels(e)...)
+	for arm, a := range p.Arms {
+		for _, w := range warningsOfArm(e, arm) {
+			found = append(found, a.Name+": "+w)
+		}
+	}
+	return found
+}
+
+func warningsOfArm(e *Evidence, arm int) []string {
+	p, b := e.Terms.Plan, e.Board
+	done := b.OfArm(arm, board.IsDone)
+	found := slices.Concat(mishaps(b, arm), sameReply(b, done), neverCalls(b, done))
+	for _, axis := range p.Axes {
+		if axis.Kind == cell.Counted || p.Judge == nil {
+			found = append(found, neverScores(b, done, axis)...)
+		}
+	}
+	if warned := b.OfArm(arm, func(c board.Cell) bool { return c.HarnessWarned }); len(warned) > 0 {
+		play, _ := example(b, warned[0])
+		cells := text.Count(len(warned), "cell")
+		found = append(found, fmt.Sprintf("its harness fell short in %s; the first: %s", cells, play.Warning))
+	}
+	if o := e.Terms.Origins[arm]; o != nil {
+		found = append(found, o.Notes...)
+	}
+	return found
+}
+
+// example is a cell to quote. One that cannot be read is empty, since a warning is not worth failing for.
+func example(b *board.Board, i int) (cell.Play, []cell.Score) {
+	play, scores, _ := b.Stored(i)
+	return play, scores
+}
+
+// sameLabels speaks up when a judge gave every cell the same score.
+func sameLabels(e *Evidence) (found []string) {
+	const fewestCells = 4
+	b := e.Board
+	for n, axis := range e.Terms.Plan.Axes {
+		if axis.Kind != cell.Judged || b.Count(board.IsDone) < fewestCells {
+			continue
+		}
+		first := b.Value(slices.IndexFunc(b.Cells, board.IsDone), n)
+		if !math.IsNaN(first) && b.AllScores(n, func(x float64) bool { return x == first }) {
+			found = append(found,
+				fmt.Sprintf("every label on %s scores %v, so the judge tells no cell from another", axis.Name, first))
+		}
+	}
+	return found
+}
+
+// mishaps counts the cells that got a score, or none, for a reason other than their answer.
+func mishaps(b *board.Board, arm int) (found []string) {
+	kinds := []struct {
+		test func(board.Cell) bool
+		what string
+	}{
+		{func(c board.Cell) bool { return c.Truncated }, "were cut off by the token limit, and scored as they stood"},
+		{func(c board.Cell) bool { return c.Overflowed }, "overflowed the model's context, and took the worst score"},
+		{func(c board.Cell) bool { return c.Leaked }, "held a key, which was struck out, and took the worst score"},
+		{b.TakesWorst, "failed, and took the worst score"},
+		{func(c board.Cell) bool { return c.CheckBroke }, "lack a score"},
+	}
+	for _, kind := range kinds {
+		cells := b.OfArm(arm, kind.test)
+		if len(cells) == 0 {
+			continue
+		}
+		warning := fmt.Sprintf("%d of its %d cells %s", len(cells), b.Reach(arm), kind.what)
+		if why := b.Why(cells[0]); why != "" {
+			warning += "; the first: " + why
+		}
+		found = append(found, warning)
+	}
+	return found
+}
+
+// sameReply speaks up when an arm gave one text to every question.
+func sameReply(b *board.Board, done []int) []string {
+	replies := slices.DeleteFunc(slices.Clone(done), func(i int) bool { return !b.Task(i).Scene.ReplyIsWork() })
+	if len(replies) < 2 {
+		return nil
+	}
+	first := replies[0]
+	if slices.ContainsFunc(replies, func(i int) bool { return b.Cells[i].Text != b.Cells[first].Text }) {
+		return nil
+	}
+	play, _ := example(b, first)
+	givesOnlyScores := play.Text == "" && (play.Reported != nil || play.Recorded)
+	if play.Overflowed || givesOnlyScores {
+		return nil
+	}
+	doubt := "the seeds changed nothing, or it is an error sent as an answer"
+	otherInput := func(i int) bool { return b.Task(i).Case.InputHash != b.Task(first).Case.InputHash }
+	if slices.ContainsFunc(replies, otherInput) {
+		doubt = "it may be an error sent as an answer"
+	}
+	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(replies), text.Excerpt(play.Text), doubt)}
+}
+
+// neverCalls is how a server that drops tools in silence shows.
+func neverCalls(b *board.Board, done []int) []string {
+	withTools := slices.DeleteFunc(slices.Clone(done), func(i int) bool { return len(b.Task(i).Scene.Needs().Tools) == 0 })
+	if len(withTools) == 0 || slices.ContainsFunc(withTools, func(i int) bool { return b.Cells[i].CalledTool }) {
+		return nil
+	}
+	play, _ := example(b, withTools[0])
+	return []string{fmt.Sprintf("never called a tool in %s of a world; "+
+		"its server may be dropping the tools, or not reading the calls. %s replied %s",
+		text.Count(len(withTools), "cell"), play.Key, text.Excerpt(play.Text))}
+}
+
+// sameScore counts the scored cells among these, and returns the last. The count is 0 if their scores differ.
+func sameScore(b *board.Board, cells []int, axis int) (count, last int) {
+	for _, i := range cells {
+		x, c := b.Value(i, axis), b.Cells[i]
+		if math.IsNaN(x) || c.Overflowed || c.Leaked {
+			continue
+		}
+		if count > 0 && x != b.Value(last, axis) {
+			return 0, 0
+		}
+		count++
+		last = i
+	}
+	return count, last
+}
+
+// neverScores speaks up when a check gave an arm the worst score every time, or complained every time.
+func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {
+	count, i := sameScore(b, done, b.Axis(axis.Name))
+	if count < 2 {
+		return nil
+	}
+	value, s := b.Value(i, b.Axis(axis.Name)), b.Task(i).Scene
+	play, scores := example(b, i)
+	warning := fmt.Sprintf("scores %v on %s in all %d cells", value, axis.Name, count)
+	for _, score := range scores {
+		if score.Axis == axis.Name && score.Why != "" {
+			return []string{warning + "; the checker may be broken, as it ends with " + score.Why}
+		}
+	}
+	// A world's own axis reads no answer, and losing it every time is a finding.
+	if value != axis.Worst() || !s.Checks(axis.Name) || s.SettingMeasures(axis.Name) {
+		return nil
+	}
+	if play.Recorded && play.Text == "" || s.GradesWork() {
+		return []string{warning}
+	}
+	warning += fmt.Sprintf("; the check may be missing its answer format. %s replied %s", b.Key(i), text.Excerpt(play.Text))
+	if explained := s.Explain(axis.Name, play); explained != "" {
+		warning += ": " + explained
+	}
+	return []string{warning}
+}

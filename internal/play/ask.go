@@ -1,0 +1,118 @@
+package play
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/budget"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/judge"
+	"github.com/masterwork/masterwork/internal/provider"
+)
+
+// An asking is one go at a list of questions for the judge.
+type asking struct {
+	*recorder
+	labelling *Labelling
+	judge     *judge.Judge
+	blind     judge.Blind
+	// served are the names under which the arms' real models answered.
+	served []string
+	total  int
+
+	// The recorder's lock guards these two, and the labelling.
+	finished     int
+	lossesInARow int
+}
+
+func askJudge(ctx context.Context, r *recorder, l *Labelling, questions []question) (err error) {
+	served := slices.Concat(r.Board.Served...)
+	a := &asking{
+		recorder:  r,
+		labelling: l,
+		blind:     Blind(r.Run.Journal.Header.Arms, served),
+		// Every simulated model has the same name, which shows nothing.
+		served: slices.DeleteFunc(served, func(name string) bool { return name == provider.SimulatedName }),
+		total:  len(questions),
+	}
+	if !l.JudgeIsAnArm {
+		l.JudgeIsAnArm = r.Host.JudgeIsAnArm(ctx, a.served)
+	}
+	if err := r.Impartial(l); err != nil {
+		return err
+	}
+	a.judge, err = r.Host.OpenJudge(ctx)
+	if err != nil {
+		return err
+	}
+	l.Progress(0, a.total)
+	return Each(ctx, r.concurrency(), questions, a.ask)
+}
+
+func (a *asking) ask(ctx context.Context, q question) error {
+	a.mu.Lock()
+	play, _, err := a.Board.Stored(q.cell)
+	_, earlierCalls := a.Run.Journal.Label(play.Key, q.rubric.Axis.Name)
+	a.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	s := a.Board.Task(q.cell).Scene
+	item := a.blind.Item(s, q.rubric, play)
+	room, err := a.Purse.Reserve(budget.Judge, budget.SizeOf(item.Fields))
+	if err != nil {
+		return err
+	}
+	label, err := a.judge.Ask(ctx, item, earlierCalls)
+	room.Pay(label.Usage, err == nil)
+	loss, lost := errors.AsType[*chat.Loss](err)
+	if err != nil && !lost {
+		return err
+	}
+	if lost {
+		label.Reason = loss.Cause
+	}
+	blank := judge.Blank(s, q.rubric, play)
+	label.Key, label.Axis = blank.Key, blank.Axis
+	label.Cell, label.Rubric = blank.Cell, blank.Rubric
+	return a.save(q.cell, label, loss)
+}
+
+// save stores a label, or the judge's failure to give one. It ends the asking when going on would buy nothing.
+func (a *asking) save(i int, label cell.Label, loss *chat.Loss) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if provider.Named(label.Served).Meets(provider.Named(a.served...)) {
+		a.labelling.JudgeIsAnArm = true
+	}
+	label.Judge = a.Terms.Plan.Judge.Hash
+	label.Self = a.labelling.JudgeIsAnArm
+	label.Date = time.Now().UTC().Truncate(time.Millisecond)
+	// A verdict is not undone by a judge that gave nothing.
+	if label.Label != "" || !a.Terms.Reopened {
+		if err := a.Run.Journal.AddLabel(label); err != nil {
+			return err
+		}
+	}
+	if _, err := a.followLabels(i); err != nil {
+		return err
+	}
+	a.finished++
+	a.labelling.Progress(a.finished, a.total)
+
+	if loss == nil {
+		a.lossesInARow = 0
+	} else {
+		a.lossesInARow++
+		if loss.Fatal || a.lossesInARow >= lossesFromTheStart+a.Terms.Exceptions().AllowMissing {
+			return loss
+		}
+	}
+	if a.labelling.JudgeIsAnArm {
+		return a.Impartial(a.labelling)
+	}
+	return nil
+}

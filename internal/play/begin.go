@@ -1,0 +1,89 @@
+package play
+
+import (
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// Begin gives a run that has not started its journal, whose header holds what the terms settled.
+func (g Grid) Begin() error {
+	t := g.Terms
+	tried, err := t.Tried.MarshalText()
+	if err != nil {
+		return err
+	}
+	header := results.Header{
+		Arms:  storedArms(t),
+		Tried: string(tried),
+		Seen:  t.SeenCases,
+		Tools: map[string][]chat.Tool{},
+		Kept:  len(t.Plan.Scenes[0].Kept) > 0,
+	}
+	if t.Lock != nil {
+		header.Order = t.Lock.Order
+		header.Looks = t.Lock.Looks
+	}
+	for _, s := range t.Plan.Scenes {
+		if needs := s.Needs(); needs.UsesTools {
+			header.Tools[s.Name] = needs.Tools
+		}
+	}
+	if err := t.Plan.MakeRuns(); err != nil {
+		return err
+	}
+	if err := g.Run.Begin(header, g.Board.Planned()); err != nil {
+		return err
+	}
+	return g.Run.Journal.Vouch(g.Host.setpointNames())
+}
+
+// storedArms are the arms as a journal knows them.
+func storedArms(t *admit.Terms) (arms []results.Arm) {
+	for n, a := range t.Plan.Arms {
+		stored := results.Arm{
+			Name:     a.Name,
+			Hash:     a.Hash,
+			Frame:    a.Frame,
+			Kind:     a.Traits().Name,
+			Preamble: a.Preamble(),
+			Piece:    t.Pieces[a.Name].Name,
+			Origin:   t.Origins[n],
+		}
+		if m := a.Needs().Model; m != nil {
+			stored.Model = m.Name
+		}
+		arms = append(arms, stored)
+	}
+	return arms
+}
+
+// Start enters a run in the ledger, unless it is there. That spends its attempts, and makes its cases seen.
+func Start(t *admit.Terms, run *store.Playing) error {
+	return run.Start(func() ledger.Start { return startOf(t) })
+}
+
+func startOf(t *admit.Terms) ledger.Start {
+	p := t.Plan
+	start := ledger.Start{
+		Kind:       t.Kind,
+		Run:        t.Name(),
+		Incumbent:  p.Arms[0].Hash,
+		Candidates: p.CandidateHashes(),
+		Pieces:     map[string]string{},
+		Inputs:     t.Grid.Inputs(),
+	}
+	for _, piece := range t.Pieces {
+		start.Pieces[piece.Recipe()] = seal.Hash(piece.Text)
+	}
+	if t.Gate != nil {
+		start.Gate = disk.Rel(p.Workshop, t.Gate.Path)
+		start.Lock = t.Lock.ID
+		start.First = p.Tasting().Inputs()
+	}
+	return start
+}

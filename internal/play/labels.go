@@ -1,0 +1,146 @@
+package play
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/judge"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Labelling is what one command remembers of its judge, from one look to the next.
+type Labelling struct {
+	// Relabel is set until the judge has replaced every label. It does so once, however many looks follow.
+	Relabel bool
+	// JudgeIsAnArm is set once a server has shown that the judge is an arm's model.
+	JudgeIsAnArm bool
+	Progress     func(done, total int)
+}
+
+// ApplyLabels fills in a play's judged scores from the labels that still hold for it.
+// The labels are the truth, and those scores only derive from them.
+func ApplyLabels(b *board.Board, i int, play cell.Play, scores []cell.Score) {
+	s := b.Task(i).Scene
+	for _, r := range s.Rubrics {
+		axis := r.Axis.Name
+		n := slices.IndexFunc(scores, func(score cell.Score) bool { return score.Axis == axis })
+		if n < 0 || !judge.Labelled(play) {
+			continue
+		}
+		scores[n] = cell.Score{Axis: axis}
+		stored := b.Label(i, axis)
+		if label, known := r.Find(stored.Label); known && judge.Holds(stored, judge.Blank(s, r, play)) {
+			scores[n] = cell.Score{Axis: axis, Value: &label.Score, Label: label.Name, Why: stored.Reason}
+		}
+	}
+}
+
+// followLabels brings a cell's stored scores up to its labels, and returns its play.
+func (r *recorder) followLabels(i int) (cell.Play, error) {
+	play, before, err := r.Board.Stored(i)
+	if err != nil || before == nil {
+		return play, err
+	}
+	scores := slices.Clone(before)
+	ApplyLabels(r.Board, i, play, scores)
+	return play, r.saveScores(i, before, scores)
+}
+
+// A question asks for one label.
+type question struct {
+	cell   int
+	rubric *scene.Rubric
+	ticket string
+}
+
+// survey brings every stored score up to its labels. It returns the labels to
+// ask for, shuffled: those that are missing, empty or stale, or with all set every one.
+// foreign counts the labels that another judge gave.
+func (r *recorder) survey(all bool) (questions []question, foreign int, err error) {
+	for _, i := range r.Board.Where(board.IsDone) {
+		s := r.Board.Task(i).Scene
+		if len(s.Rubrics) == 0 {
+			continue
+		}
+		play, err := r.followLabels(i)
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, rubric := range s.Rubrics {
+			blank, stored := judge.Blank(s, rubric, play), r.Board.Label(i, rubric.Axis.Name)
+			holds := judge.Holds(stored, blank)
+			if holds && stored.Judge != r.Terms.Plan.Judge.Hash {
+				foreign++
+			}
+			if judge.Labelled(play) && (all || !holds) {
+				questions = append(questions, question{i, rubric, judge.Ticket(blank)})
+			}
+		}
+	}
+	slices.SortFunc(questions, func(a, b question) int { return cmp.Compare(a.ticket, b.ticket) })
+	return questions, foreign, nil
+}
+
+// FollowLabels brings every stored score up to its labels, and asks for none.
+func (g Grid) FollowLabels() error {
+	r := &recorder{Grid: g}
+	_, _, err := r.survey(false)
+	return err
+}
+
+// Label asks the judge, if that is a model, for the labels that the done cells lack.
+func (g Grid) Label(ctx context.Context, l *Labelling) error {
+	if g.Terms.Plan.Judge == nil {
+		return nil
+	}
+	foreign, err := g.askForMissing(ctx, l)
+	if loss, lost := errors.AsType[*chat.Loss](err); lost {
+		return hold.Because(verdict.HeldForLabelling, "labelling stopped, as %s", loss.Cause).
+			Next(cmp.Or(loss.Way, "see to the judge") +
+				", then run the same command again; the cells and their labels are kept")
+	}
+	if err != nil {
+		return err
+	}
+	if foreign > 0 {
+		return hold.Because(verdict.HeldForLabelling, "%s came from another judge than the spec now names",
+			text.Count(foreign, "label")).
+			Next("put that judge back in the spec; or replace them all, and take the stamp relabelled: " +
+				admit.RelabelCommand(g.Terms))
+	}
+	return g.Impartial(l)
+}
+
+// askForMissing asks for nothing that would be mixed with another judge's labels. It counts those.
+func (g Grid) askForMissing(ctx context.Context, l *Labelling) (foreign int, err error) {
+	r := &recorder{Grid: g}
+	questions, foreign, err := r.survey(l.Relabel)
+	wouldMix := foreign > 0 && !l.Relabel
+	if err != nil || len(questions) == 0 || g.Host.judgeModel() == nil || wouldMix {
+		return foreign, err
+	}
+	if err := askJudge(ctx, r, l, questions); err != nil {
+		return 0, err
+	}
+	l.Relabel = false
+	_, foreign, err = r.survey(false)
+	return foreign, err
+}
+
+// Impartial holds a rule that would rest on an arm's own judgement, by all that has been seen so far.
+func (g Grid) Impartial(l *Labelling) error {
+	shown := l.JudgeIsAnArm
+	if !shown && !l.Relabel {
+		shown = g.Run.Journal.Judging(g.Terms.Plan.Judge.Hash).Self
+	}
+	return g.Terms.Impartial(shown, g.Run.Started())
+}

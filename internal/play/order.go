@@ -1,0 +1,74 @@
+package play
+
+import (
+	"fmt"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// Build names this masterwork. A worker of another build could play or score otherwise.
+var Build = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+})
+
+// SameCheckout is the way out of most of a worker's refusals.
+const SameCheckout = "give every worker the same checkout and the same masterwork as this machine, or stop it"
+
+// An Order asks a worker for one cell. It names things by their hashes, so it holds no case and no key.
+type Order struct {
+	Build  string   `json:"build"`
+	Spec   string   `json:"spec"`   // from the workshop
+	Driver string   `json:"driver"` // new with each process
+	Key    cell.Key `json:"cell"`
+	Arm    string   `json:"arm"`
+	Task   string   `json:"task"`
+	// Piece is the arm's text if a ceremony made it, which may have been after the worker's checkout.
+	Piece   string        `json:"piece,omitempty"`
+	Timeout time.Duration `json:"timeout"`
+}
+
+// A Delivery is a worker's answer. If it has no play, it has one of the last three fields.
+type Delivery struct {
+	Play    cell.Play    `json:"play"`
+	Scores  []cell.Score `json:"scores"`
+	Changes []byte       `json:"changes,omitempty"`
+
+	Loss   *chat.Loss  `json:"loss,omitempty"`
+	Edited proc.Edited `json:"edited,omitempty"`
+	Fault  string      `json:"fault,omitempty"`
+}
+
+// Refusal is the delivery of a worker that cannot play an order as it was meant.
+func Refusal(key cell.Key, cause, way string) Delivery {
+	return Delivery{
+		Play: cell.Play{Key: key, Status: cell.Lost, Reason: cause},
+		Loss: &chat.Loss{Cause: cause, Way: way, Fatal: true, Misnamed: true},
+	}
+}
+
+// pricedHash adds the price, which is no part of an arm's identity but gives its cost.
+func pricedHash(a *arm.Arm) string {
+	m := a.Needs().Model
+	if m == nil || m.Price == nil {
+		return a.Hash
+	}
+	return seal.Hash(a.Hash, fmt.Sprint(*m.Price))
+}
+
+// taskHash covers all that shapes a cell and its counted scores, but for its arm and its key.
+func taskHash(s *scene.Scene, c *scene.Case) string {
+	return seal.Hash(s.Hashes.Ask, s.Hashes.Axes, s.Hashes.World, s.Hashes.Workdir, c.RowHash.String(),
+		strings.Join(s.Process, " "), strings.Join(s.Kept, " "))
+}

@@ -1,0 +1,107 @@
+package play
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/results"
+)
+
+// A recorder lets many goroutines add to a grid's journal and board.
+type recorder struct {
+	Grid
+	// mu guards the journal, the ledger and the board's cells.
+	mu sync.Mutex
+}
+
+func (r *recorder) started() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.Run.Started()
+}
+
+func (r *recorder) stored(i int) (cell.Play, []cell.Score, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.Board.Stored(i)
+}
+
+// savePlay stores a play, and its scores if it has them yet.
+func (r *recorder) savePlay(i int, play cell.Play, scores []cell.Score) error {
+	// The slow parts come before the lock.
+	entry, summary := results.Prepare(play, scores), board.Summarise(play)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.sameModel(i, play); err != nil {
+		return cmp.Or(r.Run.Journal.AddSpent(play), err)
+	}
+	// The attempts are spent before the first done cell is written, so that a crash cannot show a result for free.
+	if play.Status == cell.Done && !r.Run.Started() {
+		if err := Start(r.Terms, r.Run); err != nil {
+			return err
+		}
+	}
+	if err := r.Run.Journal.Add(entry); err != nil {
+		return err
+	}
+	r.Board.SetPlay(i, play, summary)
+	if scores != nil {
+		r.Board.SetScores(i, scores)
+	}
+	return nil
+}
+
+// sameModel holds a play that another model gave than the arm's earlier ones.
+func (r *recorder) sameModel(i int, play cell.Play) error {
+	if play.Status != cell.Done || play.Served == "" || r.Terms.Exceptions().AllowNonstandard {
+		return nil
+	}
+	before := r.Board.Served[r.Board.ArmOf(i)]
+	if len(before) == 0 || slices.Contains(before, play.Served) {
+		return nil
+	}
+	return decide.ModelChanged(play.Arm, before[0], play.Served)
+}
+
+// discard stores only what a play took, since it was paid for. It returns why the play is not kept.
+func (r *recorder) discard(play cell.Play, why error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return cmp.Or(r.Run.Journal.AddSpent(play), why)
+}
+
+// score scores a stored play. before are the scores that it has, if any.
+func (r *recorder) score(ctx context.Context, i int, play cell.Play, before []cell.Score) error {
+	scores, err := r.Board.Task(i).Scene.Score(ctx, play, r.Host.SceneEnv())
+	if err != nil {
+		return err
+	}
+	for n := range min(len(before), len(scores)) {
+		if before[n].Value != nil {
+			// A score that was once given is not drawn again.
+			scores[n] = before[n]
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	ApplyLabels(r.Board, i, play, scores)
+	return r.saveScores(i, before, scores)
+}
+
+// saveScores needs the lock, if other goroutines are at work.
+func (r *recorder) saveScores(i int, before, scores []cell.Score) error {
+	if before != nil && reflect.DeepEqual(before, scores) {
+		return nil
+	}
+	if err := r.Run.Journal.AddScores(r.Board.Key(i), scores); err != nil {
+		return err
+	}
+	r.Board.SetScores(i, scores)
+	return nil
+}

@@ -1,0 +1,105 @@
+// Package rescore gives a stored run's plays to a new run, and sets the new scores beside the old.
+package rescore
+
+import (
+	"fmt"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+)
+
+// Copied is what is kept of the old run beside its plays.
+type Copied struct {
+	// Scores are the old ones, under the keys that the cells now have.
+	Scores map[cell.Key][]cell.Score
+	// Warnings say which plays were left out, and which answered another question than the plan asks.
+	Warnings []string
+}
+
+// Copy puts an old journal's plays in a new one, without their scores. Plays that it has already are kept.
+func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
+	if to.Header == nil {
+		if err := begin(p, from, to); err != nil {
+			return Copied{}, err
+		}
+	}
+	copied := Copied{Scores: map[cell.Key][]cell.Score{}}
+	finder := p.Finder()
+	var gone, reworded int
+	err := from.Each(func(play cell.Play, scores []cell.Score) error {
+		id, sameQuestion, found := finder.Case(play)
+		play.CaseID = id
+		if _, taken := copied.Scores[play.Key]; taken || !found {
+			gone++
+			return nil
+		}
+		if !sameQuestion {
+			reworded++
+		}
+		copied.Scores[play.Key] = scores
+		if to.Has(play.Key) {
+			return nil
+		}
+		if err := to.AddPlay(play); err != nil {
+			return err
+		}
+		return copyLabels(p, from, to, play.Key, scores)
+	})
+	if err != nil {
+		return Copied{}, err
+	}
+	if to.Header == nil {
+		return Copied{}, fault.At(text.Path(p.Spec.Path), "has none of the scenes and cases that the run played").
+			Hint("keep their names, ids and questions, and change only the axes")
+	}
+	if gone > 0 {
+		copied.Warnings = append(copied.Warnings,
+			"left out, as the spec no longer has the scene or the case: "+text.Count(gone, "cell"))
+	}
+	if reworded > 0 {
+		copied.Warnings = append(copied.Warnings,
+			fmt.Sprintf("%s answered another question than the spec now asks", text.Count(reworded, "cell")))
+	}
+	return copied, nil
+}
+
+func begin(p *plan.Plan, from, to *results.Journal) error {
+	if err := p.MakeRuns(); err != nil {
+		return err
+	}
+	header := *from.Header
+	header.ID = "rescored-" + header.ID
+	if err := to.Begin(header, 0); err != nil {
+		return err
+	}
+	for _, look := range from.Looks {
+		if err := to.AddLook(look); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyLabels keeps a cell's labels if the plan's judge gave them.
+func copyLabels(p *plan.Plan, from, to *results.Journal, key cell.Key, scores []cell.Score) error {
+	if p.Judge == nil {
+		return nil
+	}
+	for _, score := range scores {
+		label, _ := from.Label(key, score.Axis)
+		if label.Label == "" || label.Judge != p.Judge.Hash {
+			continue
+		}
+		// It was paid for in the other run.
+		label.Calls = 0
+		label.Usage = chat.Usage{}
+		if err := to.AddLabel(label); err != nil {
+			return err
+		}
+	}
+	return nil
+}

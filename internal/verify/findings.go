@@ -1,0 +1,50 @@
+// Package verify finds where a stored run is not what the ledger recorded, or not what its cells give.
+// It calls no model and writes nothing.
+package verify
+
+import (
+	"fmt"
+	"strings"
+)
+
+// faultsOfEachFile is how many faults are named in one file. The rest are counted.
+const faultsOfEachFile = 10
+
+// Findings are what has been found so far.
+type Findings struct {
+	// Faults holds the first few of each file, and More counts the rest.
+	Faults []string
+	More   int
+
+	Replayed int // cells, through a world
+	Scores   int // that were computed again
+	// Unrepeated counts the scores that a user's program did not give again, in a
+	// journal that is whole. They stand as stored, and Example names one.
+	Unrepeated int
+	Example    string
+
+	// journalWhole is set when the journal is exactly the one that the ledger hashed.
+	journalWhole bool
+}
+
+// Fault notes one. What comes before its first colon is taken for the file that has it.
+func (f *Findings) Fault(format string, args ...any) {
+	fault := fmt.Sprintf(format, args...)
+	file, _, _ := strings.Cut(fault, ":")
+	named := 0
+	for _, earlier := range f.Faults {
+		if strings.HasPrefix(earlier, file+":") {
+			named++
+		}
+	}
+	if named < faultsOfEachFile {
+		f.Faults = append(f.Faults, fault)
+	} else {
+		f.More++
+	}
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}

@@ -1,0 +1,65 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/internal/differ"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// CheckVerdict reaches a run's verdict again, and notes where that is not the ledger's record of it.
+//
+// More attempts may have been spent since, which changes the error rate. So each
+// number that could have been spent then is tried, until one gives the same record.
+func (f *Findings) CheckVerdict(e *decide.Evidence, record *results.Record) error {
+	then := *e
+	var differences []differ.Difference
+	for then.Attempts = min(record.Attempts, e.Attempts); then.Attempts <= e.Attempts; then.Attempts++ {
+		again, err := decide.Record(&then)
+		if err != nil {
+			return err
+		}
+		if e.Terms.Gate != nil {
+			applySignatures(again, record.Signatures)
+		}
+		differences = differ.Values(decided(record), decided(again), "stamps", "run")
+		if differences == nil || !e.Terms.SpendsAttempts() {
+			break
+		}
+	}
+	for _, d := range differences {
+		f.Fault("ledger: %s is %s, and comes out as %s", d.Field, d.Found, d.Expected)
+	}
+	return nil
+}
+
+func applySignatures(record *results.Record, signatures []results.Signature) {
+	for i, row := range record.Rules {
+		for _, s := range signatures {
+			if s.Arm != row.Arm || s.Rule != row.Rule || row.Outcome != verdict.NeedsSignature {
+				continue
+			}
+			record.Rules[i].Outcome = verdict.Accepted
+			if s.Refused {
+				record.Rules[i].Outcome = verdict.Rejected
+			}
+		}
+	}
+	conclude.Gated(record, "")
+}
+
+// decided is a record's verdict and its rows, each under a name such as "new/better/correct".
+func decided(record *results.Record) map[string]any {
+	named := map[string]any{"verdict": record.Verdict}
+	for _, row := range slices.Concat(record.Rules, record.Ungated) {
+		// A verdict that differs is then named once, and not for every row.
+		row.Verdict = ""
+		parts := slices.DeleteFunc([]string{row.Arm, row.Rule, row.Axis}, func(part string) bool { return part == "" })
+		named[strings.Join(parts, "/")] = row
+	}
+	return named
+}

@@ -1,0 +1,54 @@
+package runner
+
+import (
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// The conditions under which a command takes a stage.
+
+func always(*run) bool { return true }
+
+func hasVerdict(r *run) bool { return r.terms.Final != nil }
+
+// A run whose labels changed after its verdict plays no more cells.
+func notReopened(r *run) bool { return !r.terms.Reopened }
+
+func isResumed(r *run) bool { return r.files.Started() && !r.terms.Reopened }
+
+// mayPlay is false for a run that waits only for labels, whose surroundings may be gone by now.
+func mayPlay(r *run) bool {
+	end := r.ledger.LastEnd(r.files.Journal.ID())
+	waitsForLabels := end != nil && end.Record.Verdict == verdict.HeldForLabelling
+	return r.terms.Final == nil && !r.terms.Reopened && !waitsForLabels
+}
+
+func hasCallsToCome(r *run) bool { return r.forecast.Calls > 0 }
+
+func hasCellsToPlay(r *run) bool { return len(r.playing.toPlay) > 0 }
+
+func needsSetpoints(r *run) bool { return hasCellsToPlay(r) && !r.playing.setpointsPassed }
+
+// needsArms is true once, when there is first something to play. A run with nothing left needs no key and no server.
+func needsArms(r *run) bool {
+	return r.playing.players == nil && (hasCellsToPlay(r) || r.command == trying)
+}
+
+func needsJournal(r *run) bool { return hasCellsToPlay(r) && !r.files.Begun() }
+
+func hasLaterLook(r *run) bool {
+	look := r.playing.look
+	return look > 0 && look < r.terms.Looks() && len(r.board.Playing()) > 0
+}
+
+// needsWholeGrid is false when verify meets a run that was held, or that no gate decided.
+func needsWholeGrid(r *run) bool {
+	return r.command != verifying || r.terms.Gate != nil && endedWithVerdict(r)
+}
+
+func endedWithVerdict(r *run) bool { return !r.terms.Final.Record.Verdict.Held() }
+
+// labelsAreUnchanged reports whether a run was reopened for new labels, and then got none.
+func labelsAreUnchanged(r *run) bool {
+	end := r.ledger.LastVerdict(r.files.Journal.ID())
+	return r.terms.Reopened && end != nil && r.files.Journal.Matches(end.Mark)
+}

@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"time"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/budget"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/play"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/results"
+)
+
+// A run carries the values that the stages make, from one stage to the next. Close it.
+type run struct {
+	command command
+	opt     Options
+	files   *store.Playing
+	ledger  *ledger.Ledger
+	host    *play.Host
+	check   *admit.Check
+
+	// The stages make these in turn. Each is nil until its stage.
+	terms  *admit.Terms
+	board  *board.Board
+	record *results.Record
+
+	playing playing
+
+	// Each of these belongs to one command.
+	forecast *Forecast
+	show     func(Tried)
+	audit    *audit
+}
+
+// playing is what lasts from one look to the next.
+type playing struct {
+	// look is the one whose cells are due, or 0 if no more are.
+	look            int
+	toPlay, toScore []int
+	setpointsPassed bool
+	players         []cell.Player // nil until the arms are open
+	purse           *budget.Purse
+	labelling       play.Labelling
+}
+
+// newRun takes over files. l is their ledger, or for a rescored run that of the run which it copies.
+func newRun(c command, request admit.Request, files *store.Playing, l *ledger.Ledger, opt Options) *run {
+	opt = opt.withDefaults()
+	for _, note := range request.Plan().Notes {
+		opt.Note(note)
+	}
+	r := &run{command: c, opt: opt, files: files, ledger: l}
+	r.check = admit.NewCheck(request, files.Dir, files.Journal, l, opt.Note)
+	r.terms = r.check.Terms()
+	r.playing.labelling = play.Labelling{Relabel: opt.Relabel, Progress: opt.Labelling}
+
+	runDir, carrier := files.Dir, opt.Carrier
+	if c == trying {
+		// A try stores nothing.
+		runDir = ""
+	}
+	if c&admitting == 0 {
+		carrier = nil
+	}
+	r.host = play.NewHost(r.terms.Plan, runDir, carrier, opt.Note)
+	return r
+}
+
+func (r *run) close() {
+	r.release()
+	r.files.Close()
+}
+
+// release stops the servers, and lets go of all but the run's files and its record.
+// The collector then need not walk a large grid while those files are written.
+func (r *run) release() {
+	if r.host != nil {
+		r.host.Close()
+	}
+	*r = run{files: r.files, record: r.record}
+}
+
+func (r *run) grid() play.Grid {
+	return play.Grid{Terms: r.terms, Board: r.board, Run: r.files, Host: r.host, Purse: r.playing.purse}
+}
+
+// evidence gathers all that package decide may know of the run as it now stands.
+func (r *run) evidence() *decide.Evidence {
+	journal, p := r.files.Journal, r.terms.Plan
+	e := &decide.Evidence{
+		Terms:        r.terms,
+		Board:        r.board,
+		Header:       journal.Header,
+		Setpoints:    journal.Setpoints,
+		Account:      budget.Of(p, journal),
+		JudgeIsAnArm: r.playing.labelling.JudgeIsAnArm,
+		Now:          time.Now().UTC().Truncate(time.Millisecond),
+	}
+	e.Attempts, e.EarlierAttempts = r.ledger.Spent(r.terms.LockID(), journal.ID())
+	if p.Judge != nil {
+		e.Judging = journal.Judging(p.Judge.Hash)
+	}
+	return e
+}
+
+// outlook works out what the cells that remain would take.
+func (r *run) outlook() budget.Forecast {
+	return r.terms.Forecast(r.board, r.files.Journal, r.ledger, r.playing.labelling.Relabel)
+}

@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/budget"
+	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/internal/play"
+)
+
+// What the stages do. Each hands the run's values to the package whose job it is.
+
+// admits makes a stage of one of the checks that settle the terms.
+func admits(check func(*admit.Check) error) func(context.Context, *run) error {
+	return func(_ context.Context, r *run) error {
+		err := check(r.check)
+		r.terms = r.check.Terms()
+		return err
+	}
+}
+
+// decides makes a stage of one of the checks on the board.
+func decides(check func(*decide.Evidence) error) func(context.Context, *run) error {
+	return func(_ context.Context, r *run) error { return check(r.evidence()) }
+}
+
+func checkMachine(_ context.Context, r *run) error { return r.host.Ready() }
+
+func checkSetpoints(ctx context.Context, r *run) error { return r.host.CheckSetpoints(ctx) }
+
+func recordSetpoints(ctx context.Context, r *run) error {
+	err := r.host.RecordSetpoints(ctx, r.terms, r.files.Journal)
+	r.playing.setpointsPassed = err == nil
+	if _, doubted := errors.AsType[play.Doubted](err); doubted {
+		return cmp.Or(layBoard(ctx, r), err)
+	}
+	return err
+}
+
+// errRepeated ends the stages of a run whose record is one that the ledger already has.
+var errRepeated = errors.New("the run has its verdict")
+
+func repeatVerdict(_ context.Context, r *run) error {
+	r.record = r.terms.Final.Record
+	return errRepeated
+}
+
+func layBoard(_ context.Context, r *run) (err error) {
+	r.board, err = r.check.Board()
+	return err
+}
+
+func openPurse(_ context.Context, r *run) (err error) {
+	p := r.terms.Plan
+	r.playing.purse, err = budget.Open(p, r.board, budget.Of(p, r.files.Journal))
+	return err
+}
+
+func findCellsDue(_ context.Context, r *run) error {
+	r.playing.look = r.board.Follow(r.files.Journal.Looks, r.terms.Grid.Looks(r.terms.Looks()))
+	r.playing.toPlay, r.playing.toScore = r.board.Todo()
+	return nil
+}
+
+// enterInLedger is for a run whose start the ledger has lost to a change of branch.
+func enterInLedger(_ context.Context, r *run) error { return play.Start(r.terms, r.files) }
+
+// checkEndpoints keeps a gated run from spending attempts while one of its servers is down.
+func checkEndpoints(ctx context.Context, r *run) error {
+	if r.terms.Gate == nil || r.files.Started() {
+		return nil
+	}
+	return r.host.Reachable(ctx)
+}
+
+func identifyJudge(ctx context.Context, r *run) error {
+	if r.terms.Plan.Judge == nil {
+		return nil
+	}
+	labelling := &r.playing.labelling
+	if !labelling.JudgeIsAnArm {
+		labelling.JudgeIsAnArm = r.host.JudgeIsAnArm(ctx, nil)
+	}
+	return r.grid().Impartial(labelling)
+}
+
+func holdCeremonies(ctx context.Context, r *run) (err error) {
+	if err := r.host.HoldCeremonies(ctx, r.ledger); err != nil {
+		return err
+	}
+	r.terms, err = r.terms.WithSeals(r.ledger)
+	return err
+}
+
+func openArms(ctx context.Context, r *run) (err error) {
+	r.playing.players, err = r.host.Open(ctx, r.terms.Plan.Arms, r.files.Started())
+	r.terms = r.terms.WithProduced(r.playing.players, r.files.Journal.Header)
+	if _, shown := errors.AsType[arm.Shown](err); shown {
+		// A benchmark that failed and left results has had its try.
+		return cmp.Or(play.Start(r.terms, r.files), err)
+	}
+	return err
+}
+
+func beginJournal(_ context.Context, r *run) error { return r.grid().Begin() }
+
+func scoreStoredCells(ctx context.Context, r *run) error {
+	return r.grid().Score(ctx, r.playing.toScore)
+}
+
+// playCells checks the setpoints however the cells end, since those that were played are kept.
+func playCells(ctx context.Context, r *run) error {
+	err := r.grid().Play(ctx, r.playing.players, r.playing.toPlay, r.opt.Progress)
+	if ctx.Err() != nil {
+		return err
+	}
+	return cmp.Or(recordSetpoints(ctx, r), err)
+}
+
+func trustProducedResults(_ context.Context, r *run) error { return r.terms.Trusted() }
+
+func labelCells(ctx context.Context, r *run) error { return r.grid().Label(ctx, &r.playing.labelling) }
+
+func followLabels(_ context.Context, r *run) error { return r.grid().FollowLabels() }
+
+func takeLook(_ context.Context, r *run) error {
+	look, err := decide.Look(r.evidence(), r.playing.look)
+	if err != nil {
+		return err
+	}
+	return r.files.Journal.AddLook(look)
+}
+
+func keepVerdict(_ context.Context, r *run) error {
+	r.opt.Note("the judge gave no label, so none was replaced")
+	r.record = r.ledger.LastVerdict(r.files.Journal.ID()).Record
+	return errRepeated
+}
+
+func reachVerdict(_ context.Context, r *run) (err error) {
+	r.host.Close()
+	// Another run may have started under the lock while this one played.
+	if err := r.ledger.Refresh(); err != nil {
+		return err
+	}
+	r.record, err = decide.Record(r.evidence())
+	return err
+}
