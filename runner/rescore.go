@@ -47,7 +47,7 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 	}
 	p.Warnings = append(p.Warnings, copied.Warnings...)
 
-	r := newRun(rescoring, admit.ToRescore(p, old, opt.Relabel), files, stored.Ledger, opt)
+	r := newRun(rescoring, admit.ToRescore(p, old, opt.Relabel), files, homeOf(stored), opt)
 	defer r.close()
 	if err := r.takeStages(ctx); err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func Reconsider(path, spec string, opt Options) (*Result, error) {
 	if decided == nil || p.Judge == nil || stored.Journal.Matches(decided.Mark) {
 		return &Result{Record: old, Dir: stored.Dir, Repeated: true}, nil
 	}
-	r := newRun(reconsidering, admit.ToReconsider(p, old), stored.Playing(p.Workshop), stored.Ledger, opt)
+	r := newRun(reconsidering, admit.ToReconsider(p, old), stored.Playing(p.Workshop), homeOf(stored), opt)
 	defer r.release()
 	if err := r.takeStages(context.Background()); err != nil {
 		return nil, err
@@ -102,6 +102,8 @@ func Reconsider(path, spec string, opt Options) (*Result, error) {
 	r.record.Seals = old.Seals
 	return r.storeRecord()
 }
+
+func homeOf(stored *store.Run) home { return home{stored.Dir, stored.Ledger} }
 
 // readStored returns the record that the ledger has of a run, and its plan.
 func readStored(stored *store.Run, spec string) (*results.Record, *plan.Plan, error) {

@@ -47,26 +47,29 @@ type playing struct {
 	labelling       play.Labelling
 }
 
-// newRun takes over files. l is their ledger, or for a rescored run that of the run which it copies.
-func newRun(c command, request admit.Request, files *store.Playing, l *ledger.Ledger, opt Options) *run {
+// A home is where a run's cells were played. A rescored run has that of the run which it copies.
+type home struct {
+	// dir keeps what the arms changed in their workdirs. It is empty for a try, which stores nothing.
+	dir    string
+	ledger *ledger.Ledger
+}
+
+// newRun takes over files.
+func newRun(c command, request admit.Request, files *store.Playing, h home, opt Options) *run {
 	opt = opt.withDefaults()
 	for _, note := range request.Plan().Notes {
 		opt.Note(note)
 	}
-	r := &run{command: c, opt: opt, files: files, ledger: l}
-	r.check = admit.NewCheck(request, files.Dir, files.Journal, l, opt.Note)
+	r := &run{command: c, opt: opt, files: files, ledger: h.ledger}
+	r.check = admit.NewCheck(request, files.Dir, files.Journal, h.ledger, opt.Note)
 	r.terms = r.check.Terms()
 	r.playing.labelling = play.Labelling{Relabel: opt.Relabel, Progress: opt.Labelling}
 
-	runDir, carrier := files.Dir, opt.Carrier
-	if c == trying {
-		// A try stores nothing.
-		runDir = ""
-	}
+	carrier := opt.Carrier
 	if c&admitting == 0 {
 		carrier = nil
 	}
-	r.host = play.NewHost(r.terms.Plan, runDir, carrier, opt.Note)
+	r.host = play.NewHost(r.terms.Plan, h.dir, carrier, opt.Note)
 	return r
 }
 

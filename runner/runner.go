@@ -116,5 +116,5 @@ func openRequest(c command, request admit.Request, opt Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newRun(c, request, files, files.Ledger, opt), nil
+	return newRun(c, request, files, home{files.Dir, files.Ledger}, opt), nil
 }

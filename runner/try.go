@@ -34,7 +34,7 @@ func Try(ctx context.Context, path string, opt Options, show func(Tried)) error 
 	if err != nil {
 		return err
 	}
-	r := newRun(trying, request, files, files.Ledger, opt)
+	r := newRun(trying, request, files, home{ledger: files.Ledger}, opt)
 	defer r.close()
 	r.show = show
 	err = r.takeStages(ctx)

@@ -155,7 +155,7 @@ func (a *audit) recompute(ctx context.Context, stored *store.Run, spec string, o
 	if !found {
 		return nil
 	}
-	r := newRun(verifying, admit.ToVerify(p, stored.End, gate, lock), stored.Playing(p.Workshop), stored.Ledger, opt)
+	r := newRun(verifying, admit.ToVerify(p, stored.End, gate, lock), stored.Playing(p.Workshop), homeOf(stored), opt)
 	defer r.release()
 	r.audit = a
 	return r.takeStages(ctx)

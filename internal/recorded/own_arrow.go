@@ -90,8 +90,9 @@ func (r *reading) ownCells(scores *ownScores, arm string) error {
 	if g.err != nil {
 		return g.err
 	}
-	if err := g.addUnscored(filepath.Join(filepath.Dir(scores.path), cellsFile), scores.run); err != nil {
-		r.note("the totals lack what failed and lost cells took: %s", text.Head(err.Error(), 200))
+	cells := filepath.Join(filepath.Dir(scores.path), cellsFile)
+	if err := g.addUnscored(cells, scores.run); err != nil {
+		r.note("the totals lack what failed and lost cells took, as %s cannot be read", text.Path(cells))
 	}
 	r.expect(len(g.cells))
 	for _, c := range g.cells {
