@@ -36,7 +36,7 @@ func assertLeads(t *testing.T, from, to string) {
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
 	require.NotEmpty(t, pages)
-	for _, page := range append(pages, "README.md", "AGENTS.md") {
+	for _, page := range append(pages, "README.md", "AGENTS.md", "ARCHITECTURE.md") {
 		content, err := os.ReadFile(page)
 		require.NoError(t, err)
 		for _, found := range link.FindAllStringSubmatch(string(content), -1) {

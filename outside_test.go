@@ -12,7 +12,6 @@ import (
 )
 
 func TestAnotherModuleRunsASpecAndReadsItWhileItPlays(t *testing.T) {
-	const module = "github.com/masterwork/masterwork"
 	watchSources()
 	here, err := os.Getwd()
 	require.NoError(t, err)
@@ -23,8 +22,8 @@ func TestAnotherModuleRunsASpecAndReadsItWhileItPlays(t *testing.T) {
 	}
 
 	// It requires all that this module does, so the module cache has what it needs.
-	goMod := strings.Replace(read("go.mod"), "module "+module, "module example.com/outside", 1)
-	goMod += fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %s => %q\n", module, module, here)
+	goMod := strings.Replace(read("go.mod"), "module "+modulePath, "module example.com/outside", 1)
+	goMod += fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %s => %q\n", modulePath, modulePath, here)
 	files := map[string]string{"go.mod": goMod, "go.sum": read("go.sum"), "main.go": read("testdata/outside/main.go")}
 	dir := t.TempDir()
 	for name, content := range files {

@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -18,6 +19,10 @@ type Arm struct {
 	Ref         string
 	System      File
 	Piece       *Piece
+
+	// Kind is the spec's field that says how the arm is played, such as "command", and Value is that field's text.
+	// The four kinds that have fields of their own below are known by those, and need neither.
+	Kind, Value string
 
 	Model    *Model
 	User     string
@@ -68,31 +73,41 @@ func readArms(n node) (arms []Arm) {
 
 var inputPlaceholder = regexp.MustCompile(`\{\{\s*input\s*\}\}`)
 
+// kindsInWords has the kinds whose field does not read well in a sentence.
+var kindsInWords = map[string]string{"model": "a model", "command": "a command"}
+
 func readArm(n node) Arm {
 	a := Arm{
-		Name: n.name, Place: n.place(), System: n.get("system").file(),
-		Model: readModel(n.get("model")), Examples: n.get("examples").file(), Harness: readHarness(n.get("harness")),
-		User:    inputPlaceholder.ReplaceAllString(n.get("user").text(), "{{input}}"),
-		Command: n.get("command").argv(), Files: n.get("files").paths(), Output: n.get("output").text(),
-		Dir: filepath.Dir(n.src.path), Ref: n.get("ref").text(),
-		Recorded: n.get("recorded").file(), Produce: n.get("produce").argv(), Select: readSelect(n.get("select")),
+		Name:     n.name,
+		Place:    n.place(),
+		Dir:      filepath.Dir(n.src.path),
+		Ref:      n.get("ref").text(),
+		System:   n.get("system").file(),
+		Model:    readModel(n.get("model")),
+		User:     inputPlaceholder.ReplaceAllString(n.get("user").text(), "{{input}}"),
+		Examples: n.get("examples").file(),
+		Harness:  readHarness(n.get("harness")),
+		Command:  n.get("command").argv(),
+		Files:    n.get("files").paths(),
+		Output:   n.get("output").text(),
+		Recorded: n.get("recorded").file(),
+		Produce:  n.get("produce").argv(),
+		Select:   readSelect(n.get("select")),
 	}
 	if a.Ref != "" && len(n.fields()) == 1 {
 		return a
 	}
-	switch n.oneOf("model", "command", "recorded", "produce").name {
-	case "model":
-		n.without("beside a model", "files", "output", "select")
-	case "command":
-		n.without("beside a command", "user", "examples", "harness", "select")
-	case "recorded":
-		n.without("beside recorded", "user", "examples", "harness", "files", "output")
-	case "produce":
-		n.without("beside produce", "user", "examples", "harness", "output")
+	if kind := n.oneOf(armKinds().names...); kind.exists() {
+		a.Kind = kind.name
+		a.Value = kind.text()
+		n.without("beside "+cmp.Or(kindsInWords[a.Kind], a.Kind), armKinds().misfits(a.Kind)...)
+	}
+	if a.Kind == "produce" {
 		checkProduce(n, strings.Join(a.Produce, " "))
 	}
 	if user := n.get("user"); user.exists() && !strings.Contains(a.User, "{{input}}") {
-		user.mistake("does not hold {{input}}, so the model would never see the question").hint(`write it as "Answer briefly: {{input}}"`)
+		user.mistake("does not hold {{input}}, so the model would never see the question").
+			hint(`write it as "Answer briefly: {{input}}"`)
 	}
 	if piece := n.get("piece"); piece.exists() {
 		n.without("beside a piece, which is the system text", "system")
@@ -110,28 +125,33 @@ func readSelect(n node) Select {
 }
 
 func checkProduce(arm node, words string) {
+	produce := arm.get("produce")
 	if !strings.Contains(words, "{{out}}") {
-		arm.get("produce").mistake("does not hold {{out}}").hint("pass it as the file or folder to which the results go")
+		produce.mistake("does not hold {{out}}").hint("pass it as the file or folder to which the results go")
 	}
-	if (arm.get("system").exists() || arm.get("piece").exists()) && !strings.Contains(words, "{{system_file}}") {
-		arm.get("produce").mistake("does not hold {{system_file}}, so the arm's text would never be used").hint("pass it as the file of the system prompt")
+	hasText := arm.get("system").exists() || arm.get("piece").exists()
+	if hasText && !strings.Contains(words, "{{system_file}}") {
+		produce.mistake("does not hold {{system_file}}, so the arm's text would never be used").
+			hint("pass it as the file of the system prompt")
 	}
 }
 
 func readPiece(n node, armModel *Model) *Piece {
 	p := &Piece{
-		File: n.get("file").file(), Corpus: n.get("corpus").file(), Deployed: n.get("deployed").file(),
-		QuestionSeed: n.get("question_seed").intOr(1), SamplingSeed: n.get("sampling_seed").intOr(1),
+		File:         n.get("file").file(),
+		Corpus:       n.get("corpus").file(),
+		Deployed:     n.get("deployed").file(),
+		QuestionSeed: n.get("question_seed").intOr(1),
+		SamplingSeed: n.get("sampling_seed").intOr(1),
 	}
 	if p.Corpus.Path == "" {
 		n.without("without a corpus", "model", "question_seed", "sampling_seed")
 		return p
 	}
-	if p.Model = readModel(n.get("model")); p.Model == nil {
-		p.Model = armModel
-	}
+	p.Model = cmp.Or(readModel(n.get("model")), armModel)
 	if p.Model == nil {
-		n.get("model").mistake("is missing, and only a model can hold a ceremony").hint("name the model that writes the piece")
+		n.get("model").mistake("is missing, and only a model can hold a ceremony").
+			hint("name the model that writes the piece")
 	}
 	return p
 }

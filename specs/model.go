@@ -49,8 +49,10 @@ func readModel(n node) *Model {
 			m.Price.Cached = price.get("cached").float()
 		}
 	}
-	if api := n.get("api").text(); api == "anthropic" {
+	if api := n.get("api").text(); api != "openai" {
 		m.API = api
+	}
+	if m.API == "anthropic" {
 		if m.Endpoint == "" && len(m.Launch) == 0 && !n.get("simulated").exists() {
 			m.Endpoint = "https://api.anthropic.com/v1"
 		}

@@ -33,7 +33,7 @@ func NewCheck(r Request, dir string, journal *results.Journal, l *ledger.Ledger,
 	t.Dir = dir
 	t.Plan = withArms(t.Plan, c.armsAsStored())
 	t.Origins = origins(t.Plan.Arms, journal.Header, nil)
-	t.JudgeQualified = t.Plan.Judge != nil && t.Plan.Qualified()
+	t.JudgeQualified = isQualified(t.Plan, l)
 	t.FirstVerdict = l.FirstVerdict(journal.ID())
 	return c
 }

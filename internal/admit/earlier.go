@@ -111,5 +111,6 @@ func (c *Check) journalKeepsOutcomes() error {
 		return nil
 	}
 	return hold.Because(verdict.HeldAtGate, "the journal was altered after it recorded %s", outcome).
-		Next("restore the journal; or move " + text.Path(c.terms.Dir) + " away and start again, which spends an attempt")
+		Next("restore the journal; or move " + text.Path(c.terms.Dir) +
+			" away and start again, which spends an attempt")
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -54,4 +56,37 @@ func RelabelCommand(t *Terms) string {
 		return text.Command("label", text.Path(t.Dir), "--relabel")
 	}
 	return text.Command("run", text.Path(t.Plan.Spec.Path), "--relabel")
+}
+
+// isQualified reports whether a plan has a judge that has passed the present exam of every rubric.
+// l is the run's ledger, which usually keeps the exams too.
+func isQualified(p *plan.Plan, l *ledger.Ledger) bool {
+	if p.Judge == nil {
+		return false
+	}
+	if p.Judge.Human() {
+		return true
+	}
+	exams := l
+	if l.Dir != p.ExamLedger() {
+		var err error
+		exams, err = ledger.Read(p.ExamLedger())
+		if err != nil {
+			return false
+		}
+	}
+	for _, rubric := range p.Rubrics() {
+		if rubric.Exam == nil {
+			return false
+		}
+		_, exam, err := rubric.ReadExam()
+		if err != nil {
+			return false
+		}
+		sitting := exams.Sat(p.Judge.Hash, rubric.Hash, exam)
+		if sitting == nil || !sitting.Passed {
+			return false
+		}
+	}
+	return true
 }

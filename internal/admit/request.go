@@ -77,7 +77,7 @@ func ToTry(p *plan.Plan) (Request, error) {
 			Hint("check the spec with --dry-run, or look at results with masterwork compare")
 	}
 	r := newRequest(p, ledger.Try)
-	r.terms.Grid = p.Tasting()
+	r.terms.Grid = p.TryGrid()
 	return r, nil
 }
 

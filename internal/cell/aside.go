@@ -41,10 +41,14 @@ func (p *Play) Note(before int, a chat.Aside) {
 	}
 	if a.Warning != "" {
 		add(Event{Role: Harness, Type: a.Part, Content: a.Warning})
-		p.Warning, p.Unembedded = cmp.Or(p.Warning, a.Part+": "+a.Warning), p.Unembedded || a.Unembedded
+		p.Warning = cmp.Or(p.Warning, a.Part+": "+a.Warning)
+		p.Unembedded = p.Unembedded || a.Unembedded
 	}
 	if k := p.Kept; a.Kept != nil && k != nil {
-		*k = chat.Kept{Whole: k.Whole + a.Kept.Whole, Sent: k.Sent + a.Kept.Sent, Values: k.Values + a.Kept.Values, Exact: k.Exact + a.Kept.Exact}
+		k.Whole += a.Kept.Whole
+		k.Sent += a.Kept.Sent
+		k.Values += a.Kept.Values
+		k.Exact += a.Kept.Exact
 	}
 }
 

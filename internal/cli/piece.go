@@ -29,7 +29,9 @@ func ceremonyCommand(t *terminal) *cobra.Command {
 			"seals of the others. It plays no case. Run does the same when a piece is due.",
 		Example: "  masterwork ceremony trial.cue",
 		Args:    takes(1, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return holdCeremonies(cmd.Context(), t, args[0], out) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return holdCeremonies(cmd.Context(), t, args[0], out)
+		},
 	}
 	outFlag(cmd, &out)
 	return cmd

@@ -38,7 +38,8 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 	} else {
 		cmd.Example = "  masterwork-temporal run trial.cue --address temporal:7233"
 	}
-	flags.BoolVar(&f.diagnostic, "diagnostic", false, "ignore the gate and decide nothing; the cases then count as seen")
+	flags.BoolVar(&f.diagnostic, "diagnostic", false,
+		"ignore the gate and decide nothing; the cases then count as seen")
 	flags.BoolVar(&f.relabel, "relabel", false,
 		"have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
 	flags.String("require", "", "exit 0 only if the run is `ACCEPTED`, and not simulated")

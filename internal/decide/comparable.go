@@ -92,7 +92,8 @@ func seedsMattered(e *Evidence, r gates.Rule) error {
 		return hold.Because(verdict.HeldAtMeasurement, "cells are the units of the rule %s, "+
 			"but the seeds changed nothing: each arm gave the same events every time, "+
 			"so one result would count as many", r.Name).
-			Next(`give the scene cases, with unit: "case" in the gate; or let the arms sample, with a temperature above 0`)
+			Next(`give the scene cases, with unit: "case" in the gate; ` +
+				"or let the arms sample, with a temperature above 0")
 	}
 	return nil
 }

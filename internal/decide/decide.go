@@ -78,7 +78,8 @@ func withoutRules(e *Evidence) *Evidence {
 func whyNothingIsDecided(e *Evidence) (reason, next string) {
 	t := e.Terms
 	if t.Reopened {
-		reason = fmt.Sprintf("the run ended %s, and then labels were replaced, so it now decides nothing", t.FirstVerdict)
+		reason = fmt.Sprintf("the run ended %s, and then labels were replaced, so it now decides nothing",
+			t.FirstVerdict)
 		return reason, "to decide, run a gate on fresh cases"
 	}
 	reason = board.Progress(e.Board) + ". No rule was frozen for this run, so it measures and decides nothing"

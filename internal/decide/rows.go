@@ -126,7 +126,9 @@ func ungatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 }
 
 func hasRule(rules []gates.Rule, axis string) bool {
-	return slices.ContainsFunc(rules, func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Name == axis })
+	return slices.ContainsFunc(rules, func(r gates.Rule) bool {
+		return r.Measure != nil && r.Measure.Axis.Name == axis
+	})
 }
 
 // describingRule is a rule whose interval describes an axis. Its outcome is not used.
@@ -142,7 +144,9 @@ func describingRule(arm int, axis verdict.Axis) verdict.Rule {
 }
 
 // measure pairs an arm's units with the incumbent's, and tests a rule on them. The row has no outcome yet.
-func measure(e *Evidence, arm int, rule verdict.Rule, at levels, stamps []string) (results.Row, verdict.Decision, error) {
+func measure(
+	e *Evidence, arm int, rule verdict.Rule, at levels, stamps []string,
+) (results.Row, verdict.Decision, error) {
 	p, b := e.Terms.Plan, e.Board
 	axis, tasks := b.Axis(rule.Axis.Name), b.Reach(arm)
 	candidate, candidateMean := b.Units(arm, axis, tasks)

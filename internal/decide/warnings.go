@@ -117,12 +117,14 @@ func sameReply(b *board.Board, done []int) []string {
 	if slices.ContainsFunc(replies, otherInput) {
 		doubt = "it may be an error sent as an answer"
 	}
-	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(replies), text.Excerpt(play.Text), doubt)}
+	reply := text.Excerpt(play.Text)
+	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(replies), reply, doubt)}
 }
 
 // neverCalls is how a server that drops tools in silence shows.
 func neverCalls(b *board.Board, done []int) []string {
-	withTools := slices.DeleteFunc(slices.Clone(done), func(i int) bool { return len(b.Task(i).Scene.Needs().Tools) == 0 })
+	hasNoTools := func(i int) bool { return len(b.Task(i).Scene.Needs().Tools) == 0 }
+	withTools := slices.DeleteFunc(slices.Clone(done), hasNoTools)
 	if len(withTools) == 0 || slices.ContainsFunc(withTools, func(i int) bool { return b.Cells[i].CalledTool }) {
 		return nil
 	}
@@ -169,7 +171,8 @@ func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {
 	if play.Recorded && play.Text == "" || s.GradesWork() {
 		return []string{warning}
 	}
-	warning += fmt.Sprintf("; the check may be missing its answer format. %s replied %s", b.Key(i), text.Excerpt(play.Text))
+	warning += "; the check may be missing its answer format. "
+	warning += fmt.Sprintf("%s replied %s", b.Key(i), text.Excerpt(play.Text))
 	if explained := s.Explain(axis.Name, play); explained != "" {
 		warning += ": " + explained
 	}

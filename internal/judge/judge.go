@@ -43,7 +43,7 @@ func Open(
 	if err != nil {
 		return nil, err
 	}
-	if _, own := m.Params["response_format"]; own || m.API != "" {
+	if _, own := m.Params["response_format"]; own || !m.SpeaksChatCompletions() {
 		return j, nil
 	}
 	for _, r := range rubrics {

@@ -12,10 +12,10 @@ import (
 )
 
 // poolAxes joins the axes of one name, which must mean the same in every scene.
-func (p *Plan) poolAxes(compresses bool) error {
-	builtIn := builtInAxes(p.countProcess())
+func (l loader) poolAxes(compresses bool) error {
+	builtIn := builtInAxes(l.countProcess())
 	first := map[string]specs.Axis{}
-	for _, s := range p.Scenes {
+	for _, s := range l.Scenes {
 		for _, a := range s.Axes {
 			if _, seen := first[a.Name]; !seen {
 				first[a.Name] = a
@@ -31,20 +31,20 @@ func (p *Plan) poolAxes(compresses bool) error {
 			}
 			if i := indexOfAxis(builtIn, a.Name); i >= 0 {
 				builtIn[i] = axis // the scene caps it
-			} else if i := indexOfAxis(p.Axes, a.Name); i >= 0 {
-				p.Axes[i].Binary = p.Axes[i].Binary && axis.Binary
+			} else if i := indexOfAxis(l.Axes, a.Name); i >= 0 {
+				l.Axes[i].Binary = l.Axes[i].Binary && axis.Binary
 			} else {
-				p.Axes = append(p.Axes, axis)
+				l.Axes = append(l.Axes, axis)
 			}
 		}
 	}
 	if compresses {
-		p.countKept()
+		l.countKept()
 	}
 	for _, axis := range builtIn {
 		axis.Kind = cell.Counted
 		axis.Better = "lower"
-		p.Axes = append(p.Axes, axis)
+		l.Axes = append(l.Axes, axis)
 	}
 	return nil
 }
@@ -84,12 +84,12 @@ func capsProcess(a specs.Axis) bool { return a.Check == "" && cell.Process(a.Nam
 
 // countProcess gives the process axes to each scene whose cells can show their
 // work, or that names one. A scene's own axis of such a name takes its place.
-func (p *Plan) countProcess() (counted []string) {
+func (l loader) countProcess() (counted []string) {
 	names := slices.DeleteFunc(slices.Clone(cell.ProcessAxes), func(name string) bool {
-		return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool { return s.Checks(name) })
+		return slices.ContainsFunc(l.Scenes, func(s *scene.Scene) bool { return s.Checks(name) })
 	})
-	armsShowSteps := slices.ContainsFunc(p.Arms, showsOwnSteps)
-	for _, s := range p.Scenes {
+	armsShowSteps := slices.ContainsFunc(l.Arms, showsOwnSteps)
+	for _, s := range l.Scenes {
 		if armsShowSteps || s.Needs().UsesTools || slices.ContainsFunc(s.Axes, capsProcess) {
 			s.Process = names
 			counted = names
@@ -102,16 +102,16 @@ func (p *Plan) countProcess() (counted []string) {
 func showsOwnSteps(a *arm.Arm) bool { return a.Traits().Opaque && a.Traits().GivesEvents }
 
 // countKept adds the axes of compress, unless a scene's own has the name.
-func (p *Plan) countKept() {
+func (l loader) countKept() {
 	for _, axis := range []verdict.Axis{
 		{Name: cell.ContextKept, Kind: cell.Counted, Max: 1, Better: "lower"},
 		{Name: cell.ExactKeep, Kind: cell.Counted, Max: 1, Better: "higher"},
 	} {
-		if indexOfAxis(p.Axes, axis.Name) >= 0 {
+		if indexOfAxis(l.Axes, axis.Name) >= 0 {
 			continue
 		}
-		p.Axes = append(p.Axes, axis)
-		for _, s := range p.Scenes {
+		l.Axes = append(l.Axes, axis)
+		for _, s := range l.Scenes {
 			s.Kept = append(s.Kept, axis.Name)
 		}
 	}

@@ -25,8 +25,9 @@ func (p *Plan) Gate() (*specs.Gate, error) {
 		return nil, nil
 	}
 	if !disk.Exists(named.Path) {
+		band := text.Command("band", text.Path(p.Spec.Path))
 		return nil, fault.At(named.Place, "%s does not exist", text.Path(named.Path)).
-			Hint("check the path, which is relative to the spec; %s prints a gate to paste", text.Command("band", text.Path(p.Spec.Path)))
+			Hint("check the path, which is relative to the spec; %s prints a gate to paste", band)
 	}
 	return specs.LoadGate(named.Path)
 }
@@ -34,8 +35,13 @@ func (p *Plan) Gate() (*specs.Gate, error) {
 // ForGate describes the plan, on a grid, to a gate.
 func (p *Plan) ForGate(gate *specs.Gate, grid Grid) gates.Grid {
 	g := gates.Grid{
-		Spec: p.Spec.Path, Standard: p.Standard(), Incumbent: p.Arms[0].Hash, Candidates: len(p.Candidates()),
-		Steps: grid.Steps(), Axes: p.axesByName(), Sizes: map[string]gates.Size{},
+		Spec:       p.Spec.Path,
+		Standard:   p.Standard(),
+		Incumbent:  p.Arms[0].Hash,
+		Candidates: len(p.Candidates()),
+		Steps:      grid.Steps(),
+		Axes:       p.axesByName(),
+		Sizes:      map[string]gates.Size{},
 	}
 	for _, axis := range p.Axes {
 		g.Sizes[axis.Name] = grid.Size(axis.Name)

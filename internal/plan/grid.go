@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -24,7 +25,7 @@ type Task struct {
 	Step uint64
 }
 
-// Prints are how the ledger knows the task's input: by its question, and by
+// Prints are the fingerprints by which the ledger knows the task's input: its question, and
 // the values of its case. A scene without cases is fresh with each seed.
 func (t Task) Prints() []uint64 {
 	if !t.Scene.HasCases() {
@@ -38,23 +39,25 @@ type Grid []Task
 
 // Grid lays out the plan. order shuffles the units.
 func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
-	kin, err := p.kin(unit)
+	related, err := p.relate(unit)
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range p.Scenes {
 		grid = slices.Grow(grid, len(s.Cases)*len(p.Spec.Seeds))
 		for _, c := range s.Cases {
-			key := kin.of(c.InputHash.String())
+			key := related.root(c.InputHash.String())
 			if !s.HasCases() {
 				key = "scene " + s.Name
 			}
 			t := Task{Scene: s, Case: c, Unit: seal.Sum(order, key).Short()}
-			for _, t.Seed = range p.Spec.Seeds {
+			for _, seed := range p.Spec.Seeds {
+				t.Seed = seed
 				if CellIsUnit(unit, s) {
 					t.Unit = seal.Sum(order, key, strconv.Itoa(t.Seed)).Short()
 				}
-				if t.Step = t.Unit; !s.HasCases() {
+				t.Step = t.Unit
+				if !s.HasCases() {
 					t.Step = seal.Sum(order, "seed", strconv.Itoa(t.Seed)).Short()
 				}
 				grid = append(grid, t)
@@ -70,13 +73,14 @@ func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
 	return grid, nil
 }
 
-// Tasting is what --try plays: each scene's first three cases on its first
+// TryGrid is what --try plays: each scene's first three cases on its first
 // seed, or the first three seeds of a scene without cases.
-func (p *Plan) Tasting() (grid Grid) {
+func (p *Plan) TryGrid() (grid Grid) {
 	for _, s := range p.Scenes {
-		cases, seeds := s.Cases[:min(tasted, len(s.Cases))], p.Spec.Seeds[:1]
+		cases := s.Cases[:min(triedCases, len(s.Cases))]
+		seeds := p.Spec.Seeds[:1]
 		if !s.HasCases() {
-			seeds = p.Spec.Seeds[:min(tasted, len(p.Spec.Seeds))]
+			seeds = p.Spec.Seeds[:min(triedCases, len(p.Spec.Seeds))]
 		}
 		for _, c := range cases {
 			for _, seed := range seeds {
@@ -87,8 +91,8 @@ func (p *Plan) Tasting() (grid Grid) {
 	return grid
 }
 
-// tasted is how many cases of a scene --try plays.
-const tasted = 3
+// triedCases is how many cases of a scene --try plays.
+const triedCases = 3
 
 // Inputs are the fingerprints of all that the grid plays.
 func (g Grid) Inputs() ledger.Inputs {
@@ -133,11 +137,13 @@ func (g Grid) Seen(starts []*ledger.Start) (cases int, runs []string) {
 	var all []uint64
 	own := g.Inputs()
 	for _, s := range starts {
-		if own.HasAny(s.Inputs) {
-			all = append(all, s.Inputs...)
-			if run := fmt.Sprintf("%s (%s)", s.Run, s.Date.Format("2006-01-02")); !slices.Contains(runs, run) {
-				runs = append(runs, run)
-			}
+		if !own.HasAny(s.Inputs) {
+			continue
+		}
+		all = append(all, s.Inputs...)
+		run := fmt.Sprintf("%s (%s)", s.Run, s.Date.Format(time.DateOnly))
+		if !slices.Contains(runs, run) {
+			runs = append(runs, run)
 		}
 	}
 	return g.Count(ledger.Inputs{}.Union(all)), runs
@@ -145,18 +151,24 @@ func (g Grid) Seen(starts []*ledger.Start) (cases int, runs []string) {
 
 // Size is how much of the grid measures an axis.
 func (g Grid) Size(axis string) (size gates.Size) {
-	var last uint64
-	var cased, caseless bool
+	var lastUnit uint64
+	var withCases, withoutCases bool
 	for _, t := range g {
 		if !t.Scene.Measures(axis) {
 			continue
 		}
-		cased, caseless = cased || t.Scene.HasCases(), caseless || !t.Scene.HasCases()
-		size.Mixed = cased && caseless
-		if size.Cells++; size.Units == 0 || t.Unit != last {
-			size.Units, last = size.Units+1, t.Unit
+		if t.Scene.HasCases() {
+			withCases = true
+		} else {
+			withoutCases = true
+		}
+		size.Cells++
+		if size.Units == 0 || t.Unit != lastUnit {
+			size.Units++
+			lastUnit = t.Unit
 		}
 	}
+	size.Mixed = withCases && withoutCases
 	return size
 }
 
@@ -177,7 +189,8 @@ func (g Grid) Looks(looks int) (ends []int) {
 		if i+1 < len(g) && g[i+1].Step == t.Step {
 			continue
 		}
-		for step++; len(ends) < looks && step*looks >= (len(ends)+1)*steps; {
+		step++
+		for len(ends) < looks && step*looks >= (len(ends)+1)*steps {
 			ends = append(ends, i+1)
 		}
 	}

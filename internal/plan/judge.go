@@ -10,7 +10,6 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workshop"
@@ -51,28 +50,39 @@ func (p *Plan) JudgeAnew() error {
 }
 
 // loadJudge finds one judge for all arms, or their scores could not be compared.
-func (p *Plan) loadJudge() error {
-	if err := p.JudgeAnew(); err != nil || p.Judge != nil || len(p.Rubrics()) == 0 {
+func (l loader) loadJudge() error {
+	if err := l.JudgeAnew(); err != nil {
 		return err
 	}
-	arms := append(slices.Clone(p.Candidates()), p.Arms[0])
+	if l.Judge != nil || len(l.Rubrics()) == 0 {
+		return nil
+	}
+	arms := append(slices.Clone(l.Candidates()), l.Arms[0])
 	i := slices.IndexFunc(arms, func(a *arm.Arm) bool { return a.Needs().Model != nil })
 	if i < 0 {
-		return fault.At(p.Rubrics()[0].Axis.Place, "needs a judge, and no arm has a model to be one").Hint(`add judge: {endpoint: "...", name: "..."}, or judge: "human"`)
+		return fault.At(l.Rubrics()[0].Axis.Place, "needs a judge, and no arm has a model to be one").
+			Hint(`add judge: {endpoint: "...", name: "..."}, or judge: "human"`)
 	}
 	spec := arms[i].Needs().Model.Model
 	spec.Params = fitToJudge(spec.Params)
 	m, err := provider.Load(spec)
-	if err == nil {
-		p.Judge = &Judge{Hash: m.Hash, Model: m, Own: true}
+	if err != nil {
+		return err
 	}
-	return err
+	l.Judge = &Judge{Hash: m.Hash, Model: m, Own: true}
+	return nil
+}
+
+// answerParams shape an arm's answers in ways that a judge's must not follow.
+var answerParams = []string{
+	"stop", "stop_sequences", "grammar", "json_schema", "response_format", "output_config",
+	"logit_bias", "tools", "tool_choice",
 }
 
 // fitToJudge drops the params that shape an arm's answers, and leaves room for a reason.
 func fitToJudge(params map[string]json.RawMessage) map[string]json.RawMessage {
 	params = maps.Clone(params)
-	for _, name := range []string{"stop", "stop_sequences", "grammar", "json_schema", "response_format", "output_config", "logit_bias", "tools", "tool_choice"} {
+	for _, name := range answerParams {
 		delete(params, name)
 	}
 	for _, name := range []string{"max_tokens", "max_completion_tokens"} {
@@ -85,29 +95,20 @@ func fitToJudge(params map[string]json.RawMessage) map[string]json.RawMessage {
 
 // PlainlySelfJudged reports whether the spec alone shows that the judge is an arm's model.
 func (p *Plan) PlainlySelfJudged() bool {
-	return p.Judge != nil && (p.Judge.Own || p.Judge.Model != nil && slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool {
-		return a.Needs().Model != nil && a.Needs().Model.Identity().Meets(p.Judge.Model.Identity())
-	}))
-}
-
-// Exams reads the ledger that keeps the judge's exams. A real judge's are in the
-// workshop's, also when the arms are simulated.
-func (p *Plan) Exams() (*ledger.Ledger, error) {
-	if p.Judge.Model != nil && p.Judge.Model.Simulated() {
-		return ledger.Read(filepath.Join(p.Runs, workshop.Ledger))
+	if p.Judge == nil || p.Judge.Model == nil {
+		return false
 	}
-	return ledger.Read(filepath.Join(p.Workshop, workshop.Ledger))
+	return p.Judge.Own || slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool {
+		m := a.Needs().Model
+		return m != nil && m.Identity().Meets(p.Judge.Model.Identity())
+	})
 }
 
-// Qualified reports whether the judge has passed the present exam of every rubric.
-func (p *Plan) Qualified() bool {
-	exams, err := p.Exams()
-	return p.Judge.Human() || err == nil && !slices.ContainsFunc(p.Rubrics(), func(r *scene.Rubric) bool {
-		if r.Exam == nil {
-			return true
-		}
-		_, hash, err := r.ReadExam()
-		sat := exams.Sat(p.Judge.Hash, r.Hash, hash)
-		return err != nil || sat == nil || !sat.Passed
-	})
+// ExamLedger is the folder of the ledger that keeps the judge's exams. A real judge's are in the
+// workshop's, also when the arms are simulated.
+func (p *Plan) ExamLedger() string {
+	if p.Judge.Model != nil && p.Judge.Model.Simulated() {
+		return filepath.Join(p.Runs, workshop.Ledger)
+	}
+	return filepath.Join(p.Workshop, workshop.Ledger)
 }

@@ -118,7 +118,8 @@ func completed(given *specs.Spec) (*specs.Spec, error) {
 		return nil, fault.At(placeOf(&spec), "has no arms").Hint("add one named %s", specs.Incumbent)
 	}
 	if spec.Concurrency < 0 || spec.Timeout < 0 {
-		return nil, fault.At(placeOf(&spec), "has a concurrency or a timeout below 0").Hint("leave it at 0 for the default")
+		return nil, fault.At(placeOf(&spec), "has a concurrency or a timeout below 0").
+			Hint("leave it at 0 for the default")
 	}
 	for _, a := range spec.Arms {
 		if a.Piece != nil && a.Piece.Corpus.Path != "" && a.Piece.Model == nil {

@@ -3,7 +3,6 @@
 package plan
 
 import (
-	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -76,7 +75,13 @@ func (p *Plan) Keys() provider.Keys {
 func (p *Plan) Standard() gates.Standard {
 	std := gates.Standard{Scenes: map[string]map[string]string{}, Seeds: spellSeeds(p.Spec.Seeds)}
 	for _, s := range p.Scenes {
-		parts := map[string]string{"ask": s.Hashes.Ask, "cases": s.Hashes.Cases, "axes": s.Hashes.Axes, "world": s.Hashes.World, "workdir": s.Hashes.Workdir}
+		parts := map[string]string{
+			"ask":     s.Hashes.Ask,
+			"cases":   s.Hashes.Cases,
+			"axes":    s.Hashes.Axes,
+			"world":   s.Hashes.World,
+			"workdir": s.Hashes.Workdir,
+		}
 		maps.DeleteFunc(parts, func(_, hash string) bool { return hash == "" })
 		std.Scenes[s.Name] = parts
 	}
@@ -89,7 +94,8 @@ func (p *Plan) Standard() gates.Standard {
 // ID names the run of this plan under a lock, or under none.
 func (p *Plan) ID(lock string) string {
 	std := p.Standard()
-	return seal.Hash(p.Arms[0].Hash, seal.Hash(slices.Sorted(slices.Values(p.CandidateHashes()))...), std.ScenesHash(), std.Seeds, lock)[:12]
+	candidates := seal.Hash(slices.Sorted(slices.Values(p.CandidateHashes()))...)
+	return seal.Hash(p.Arms[0].Hash, candidates, std.ScenesHash(), std.Seeds, lock)[:12]
 }
 
 // AsPilot turns the plan into its pilot: the incumbent alone, on seeds that no
@@ -97,16 +103,21 @@ func (p *Plan) ID(lock string) string {
 func (p *Plan) AsPilot(count int) error {
 	const firstSeed = 2_000_000_001
 	if p.Arms[0].Traits().Recorded {
-		return fault.At(p.Arms[0].Spec.Place, "is recorded, so it cannot be played on a pilot's own seeds").Hint("freeze a gate with no pilot; freeze names a threshold that would do")
+		return fault.At(p.Arms[0].Spec.Place, "is recorded, so it cannot be played on a pilot's own seeds").
+			Hint("freeze a gate with no pilot; freeze names a threshold that would do")
 	}
-	spec, cases := *p.Spec, 0
-	spec.Name, spec.Arms, spec.Seeds = spec.Name+"-pilot", spec.Arms[:1], nil
-	for i := range min(cmp.Or(count, max(2, len(p.Spec.Seeds))), limit.Cells+1) {
+	if count == 0 {
+		count = max(2, len(p.Spec.Seeds))
+	}
+	spec := *p.Spec
+	spec.Name += "-pilot"
+	spec.Arms = spec.Arms[:1]
+	spec.Seeds = nil
+	// One seed past the limit is enough for the grid to be refused.
+	for i := range min(count, limit.Cells+1) {
 		spec.Seeds = append(spec.Seeds, firstSeed+i)
 	}
-	for _, s := range p.Scenes {
-		cases += len(s.Cases)
-	}
-	p.Spec, p.Arms = &spec, p.Arms[:1]
-	return p.fits(cases)
+	p.Spec = &spec
+	p.Arms = p.Arms[:1]
+	return p.checkSize()
 }

@@ -10,20 +10,18 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-func (p *Plan) loadScenes() error {
-	if len(p.Spec.Scenes) == 0 {
-		return fault.At(placeOf(p.Spec), "has no scenes").Hint("add one")
+func (l loader) loadScenes() error {
+	if len(l.Spec.Scenes) == 0 {
+		return fault.At(placeOf(l.Spec), "has no scenes").Hint("add one")
 	}
-	cases := 0
-	for _, spec := range p.Spec.Scenes {
-		s, err := scene.Load(spec, p.Workshop)
+	for _, spec := range l.Spec.Scenes {
+		s, err := scene.Load(spec, l.Workshop)
 		if err != nil {
 			return err
 		}
-		p.Scenes = append(p.Scenes, s)
-		cases += len(s.Cases)
+		l.Scenes = append(l.Scenes, s)
 	}
-	return p.fits(cases)
+	return l.checkSize()
 }
 
 // expected is what the loaded scenes will ask of every arm.
@@ -49,7 +47,11 @@ func (l loader) expected() *arm.Expected {
 	return expected
 }
 
-func (p *Plan) fits(cases int) error {
+func (p *Plan) checkSize() error {
+	cases := 0
+	for _, s := range p.Scenes {
+		cases += len(s.Cases)
+	}
 	arms, seeds := len(p.Spec.Arms), len(p.Spec.Seeds)
 	if cells := float64(arms) * float64(cases) * float64(seeds); cells > limit.Cells {
 		return fault.At(text.Path(p.Spec.Path), "%s, %s and %s make %.0f cells, and the limit is %d",
@@ -60,9 +62,9 @@ func (p *Plan) fits(cases int) error {
 }
 
 // suitsArms refuses a scene that one of the arms cannot play.
-func (p *Plan) suitsArms() error {
-	for _, s := range p.Scenes {
-		for _, a := range p.Arms {
+func (l loader) suitsArms() error {
+	for _, s := range l.Scenes {
+		for _, a := range l.Arms {
 			if err := s.Setting.Suits(a); err != nil {
 				return err
 			}

@@ -39,7 +39,7 @@ func (g Grid) Begin() error {
 	if err := g.Run.Begin(header, g.Board.Planned()); err != nil {
 		return err
 	}
-	return g.Run.Journal.Vouch(g.Host.setpointNames())
+	return g.Run.Journal.Vouch(setpointNames(g.Terms.Plan.Spec))
 }
 
 // storedArms are the arms as a journal knows them.
@@ -83,7 +83,7 @@ func startOf(t *admit.Terms) ledger.Start {
 	if t.Gate != nil {
 		start.Gate = disk.Rel(p.Workshop, t.Gate.Path)
 		start.Lock = t.Lock.ID
-		start.First = p.Tasting().Inputs()
+		start.First = p.TryGrid().Inputs()
 	}
 	return start
 }

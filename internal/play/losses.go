@@ -48,5 +48,6 @@ func (l *losses) count(arm int, loss *chat.Loss) error {
 		return nil
 	}
 	name := l.terms.Plan.Arms[arm].Name
-	return &chat.Loss{Cause: fmt.Sprintf("%s lost %d cells in a row: %s", name, l.inARow[arm], loss.Cause), Way: loss.Way}
+	cause := fmt.Sprintf("%s lost %d cells in a row: %s", name, l.inARow[arm], loss.Cause)
+	return &chat.Loss{Cause: cause, Way: loss.Way}
 }

@@ -58,8 +58,8 @@ func (h *Host) checkSetpoint(ctx context.Context, s specs.Setpoint) string {
 	return failure
 }
 
-func (h *Host) setpointNames() (names []string) {
-	for _, s := range h.plan.Spec.Setpoints {
+func setpointNames(spec *specs.Spec) (names []string) {
+	for _, s := range spec.Setpoints {
 		names = append(names, s.Name)
 	}
 	return names
@@ -79,7 +79,7 @@ func (h *Host) RecordSetpoints(ctx context.Context, t *admit.Terms, journal *res
 	err := h.CheckSetpoints(ctx)
 	started := journal.Header != nil
 	if err == nil && started {
-		return journal.Vouch(h.setpointNames())
+		return journal.Vouch(setpointNames(h.plan.Spec))
 	}
 	failed, isHold := errors.AsType[*verdict.Hold](err)
 	if !isHold {
@@ -89,7 +89,9 @@ func (h *Host) RecordSetpoints(ctx context.Context, t *admit.Terms, journal *res
 	h.forgetOrders()
 	// Recorded results were not played in these surroundings.
 	doubted := slices.DeleteFunc(journal.Unvouched(), func(key cell.Key) bool {
-		return slices.ContainsFunc(t.Plan.Arms, func(a *arm.Arm) bool { return a.Name == key.Arm && a.Traits().Recorded })
+		return slices.ContainsFunc(t.Plan.Arms, func(a *arm.Arm) bool {
+			return a.Name == key.Arm && a.Traits().Recorded
+		})
 	})
 	if !started || len(doubted) == 0 {
 		return failed
@@ -97,7 +99,8 @@ func (h *Host) RecordSetpoints(ctx context.Context, t *admit.Terms, journal *res
 	if err := journal.Doubt(doubted); err != nil {
 		return err
 	}
-	failed.Reason += "\nall that was played since it was green (" + text.Count(len(doubted), "cell") + ") counts as lost"
+	cells := text.Count(len(doubted), "cell")
+	failed.Reason += "\nall that was played since it was green (" + cells + ") counts as lost"
 	failed.Next += ", which plays those cells anew"
 	return Doubted{failed}
 }

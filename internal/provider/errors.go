@@ -82,7 +82,7 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 		s.Way = "check the key, and what it is allowed to use"
 	case r.namesParam(e.Message):
 		stop("mend the model's name or params")
-		if r.API == "" {
+		if r.SpeaksChatCompletions() {
 			s.Way += "; params: seed: null sends no seed"
 		}
 		s.Misnamed = true

@@ -16,6 +16,15 @@ import (
 // ErrFlood is returned for a response larger than [limit.Reply].
 var ErrFlood = errors.New("the reply passed the limit of " + limit.Size(limit.Reply))
 
+// dialects is every API but the default, by a model's api field.
+// A new one is a file, a line here and a value of api in the schema.
+var dialects = map[string]func(*Model) dialect{
+	"anthropic": func(m *Model) dialect { return anthropic{m} },
+}
+
+// SpeaksChatCompletions reports whether the model has the default API, which is OpenAI's.
+func (m *Model) SpeaksChatCompletions() bool { return m.API == "" }
+
 // A dialect is one API's spelling of requests and replies. Retries, errors,
 // keys and call ids are left to [remote], so that they are alike in all.
 type dialect interface {
@@ -41,8 +50,8 @@ type remote struct {
 
 func newRemote(m *Model, endpoint string, pool *Pool, launched *server) remote {
 	var d dialect = openAI{m}
-	if m.API == "anthropic" {
-		d = anthropic{m}
+	if newDialect, found := dialects[m.API]; found {
+		d = newDialect(m)
 	}
 	r := remote{m, newWire(address(endpoint, d.route()), pool, launched), d, endpoint, pool.pacer(m)}
 	d.sign(r.header, m.key())

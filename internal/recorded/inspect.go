@@ -64,7 +64,7 @@ func isInspect(f *file) bool {
 	return z.header() != ""
 }
 
-func (r *reading) inspectLog() (log inspectLog, err error) {
+func readInspectLog(r *reading) (log inspectLog, err error) {
 	if r.container == "" {
 		err = decode(r.name, r.content, &log)
 		return log, err
@@ -78,13 +78,13 @@ func (r *reading) inspectLog() (log inspectLog, err error) {
 }
 
 func readInspect(r *reading) error {
-	log, err := r.inspectLog()
+	log, err := readInspectLog(r)
 	if err != nil || len(log.Samples) == 0 {
 		return err
 	}
 	r.Model = log.Eval.Model
 	r.Started = isoTime(cmp.Or(log.Stats.Started, log.Eval.Created))
-	axes, err := r.inspectAxes(log)
+	axes, err := inspectAxes(r, log)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (s inspectScore) graderFailed() bool {
 }
 
 // inspectAxes chooses among the log's scorers, and finds who judged.
-func (r *reading) inspectAxes(log inspectLog) (map[string]inspectAxis, error) {
+func inspectAxes(r *reading, log inspectLog) (map[string]inspectAxis, error) {
 	found, scorers := map[inspectAxis]bool{}, map[string]bool{}
 	for _, s := range log.Samples {
 		for scorer, score := range s.Scores {

@@ -71,13 +71,13 @@ func readJourneyman(r *reading) error {
 	if report.Invalid > 0 {
 		r.note("journeyman counted %s", text.Count(report.Invalid, "invalid cell"))
 	}
-	if err := r.journeymanFaults(report); err != nil {
+	if err := journeymanFaults(r, report); err != nil {
 		return err
 	}
-	return r.journeymanCells(report)
+	return journeymanCells(r, report)
 }
 
-func (r *reading) journeymanCells(report journeymanReport) error {
+func journeymanCells(r *reading, report journeymanReport) error {
 	kind := cell.Counted
 	for _, name := range slices.Sorted(maps.Keys(report.Axes)) {
 		axis := report.Axes[name]
@@ -109,7 +109,7 @@ func (r *reading) journeymanCells(report journeymanReport) error {
 
 // journeymanFaults marks as missing what the report hides: a judge's unparsable
 // reply, which it scores 0, and a mean that lacks one of its scenes.
-func (r *reading) journeymanFaults(report journeymanReport) error {
+func journeymanFaults(r *reading, report journeymanReport) error {
 	dir := filepath.Join(filepath.Dir(r.path), "cells")
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {

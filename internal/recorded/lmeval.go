@@ -59,20 +59,20 @@ func lmSiblings(path string) (task, results string) {
 }
 
 func readLMEval(r *reading) error {
-	rows, totals, err := r.lmFiles()
+	rows, totals, err := readLMFiles(r)
 	if err != nil {
 		return err
 	}
 	r.Model = totals.Model
 	r.Started = unixTime(totals.Date)
-	rows, err = r.lmChoose(rows)
+	rows, err = lmChoose(r, rows)
 	if err != nil {
 		return err
 	}
 	tasks := map[string]bool{}
 	for _, row := range rows {
 		tasks[row.task] = true
-		if err := r.lmCell(row, totals); err != nil {
+		if err := lmCell(r, row, totals); err != nil {
 			return err
 		}
 	}
@@ -90,7 +90,7 @@ func readLMEval(r *reading) error {
 	return nil
 }
 
-func (r *reading) lmCell(row lmRow, totals lmResults) error {
+func lmCell(r *reading, row lmRow, totals lmResults) error {
 	c := newCell(spell(row.Values["doc_id"]), 1)
 	if row.task != "" {
 		c.CaseID = row.task + "/" + c.CaseID
@@ -111,8 +111,8 @@ func (r *reading) lmCell(row lmRow, totals lmResults) error {
 	return r.add(row.Place, c)
 }
 
-// lmFiles reads a samples file, or all those of a results file.
-func (r *reading) lmFiles() (rows []lmRow, totals lmResults, err error) {
+// readLMFiles reads a samples file, or all those of a results file.
+func readLMFiles(r *reading) (rows []lmRow, totals lmResults, err error) {
 	_, results := lmSiblings(r.path)
 	if results != "" {
 		if err := decodeFile(results, &totals); err != nil {
@@ -163,7 +163,7 @@ func lmRows(f *file) (rows []lmRow, err error) {
 }
 
 // lmChoose keeps the rows of one filter, so that each document is there once.
-func (r *reading) lmChoose(rows []lmRow) ([]lmRow, error) {
+func lmChoose(r *reading, rows []lmRow) ([]lmRow, error) {
 	var kept []lmRow
 	offered, chosen := map[string]bool{}, map[string]bool{} // as "metric,filter"
 	metrics := map[string]bool{}                            // those chosen

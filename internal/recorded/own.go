@@ -44,7 +44,7 @@ func isOwnJournal(path string) bool {
 }
 
 func readOwn(r *reading) error {
-	path, rec, err := r.ownFiles()
+	path, rec, err := ownFiles(r)
 	if err != nil {
 		return err
 	}
@@ -56,15 +56,15 @@ func readOwn(r *reading) error {
 	if err != nil {
 		return err
 	}
-	r.ownStamps(scores.stamps, scores.arms[arm].stamps)
+	ownStamps(r, scores.stamps, scores.arms[arm].stamps)
 	if rec != nil {
-		r.ownRecord(rec, scores, arm)
+		ownRecord(r, rec, scores, arm)
 	}
-	return r.ownCells(scores, arm)
+	return ownCells(r, scores, arm)
 }
 
 // ownFiles returns the path of the scores, and the record that lies beside them, or nil.
-func (r *reading) ownFiles() (scores string, rec *results.Record, err error) {
+func ownFiles(r *reading) (scores string, rec *results.Record, err error) {
 	dir := filepath.Dir(r.path)
 	if r.container == "" {
 		rec = &results.Record{}
@@ -81,7 +81,7 @@ var ruleStamps = []string{stamp.Typical, stamp.WorseWithinMargin, stamp.Attempt,
 
 // ownStamps keeps the run's stamps and the arm's own, from the file's first row and the arm's.
 // A file that gives every row the same stamps keeps them all, in order, since they are in a recorded arm's hash.
-func (r *reading) ownStamps(firstOfFile, firstOfArm []string) {
+func ownStamps(r *reading, firstOfFile, firstOfArm []string) {
 	for _, s := range slices.Concat(firstOfFile, firstOfArm) {
 		from := firstOfFile
 		if stamp.Define(s).Owner == stamp.OfArm {

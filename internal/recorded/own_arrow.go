@@ -72,7 +72,7 @@ func (s *ownScores) survey(row arrowfile.Row) {
 	}
 }
 
-func (r *reading) ownCells(scores *ownScores, arm string) error {
+func ownCells(r *reading, scores *ownScores, arm string) error {
 	kinds := scores.arms[arm].kinds
 	axes, err := r.scorers(slices.Sorted(maps.Keys(kinds)))
 	if err != nil {

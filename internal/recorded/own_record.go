@@ -13,9 +13,9 @@ import (
 )
 
 // ownRecord takes what only a record says.
-func (r *reading) ownRecord(onDisk *results.Record, scores *ownScores, arm string) {
+func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string) {
 	dir := filepath.Dir(r.path)
-	rec, journal := r.checkRecord(dir, onDisk, scores.run)
+	rec, journal := checkRecord(r, dir, onDisk, scores.run)
 	if rec.Run != scores.run {
 		return // it is another run's record
 	}
@@ -42,7 +42,7 @@ func (r *reading) ownRecord(onDisk *results.Record, scores *ownScores, arm strin
 
 // checkRecord returns the ledger's record of the named run, since anyone can edit
 // the one on disk, and the id of its journal. A run that no ledger has is taken at its word.
-func (r *reading) checkRecord(dir string, onDisk *results.Record, run string) (rec *results.Record, journal string) {
+func checkRecord(r *reading, dir string, onDisk *results.Record, run string) (rec *results.Record, journal string) {
 	summary, err := store.Summarize(dir)
 	if err != nil {
 		r.note("its record could not be checked against the ledger: %s", text.Head(err.Error(), 200))

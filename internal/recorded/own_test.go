@@ -23,7 +23,7 @@ func TestAnArmBringsItsOwnStamps(t *testing.T) {
 		},
 	} {
 		r := &reading{}
-		r.ownStamps(first, c.ofArm)
+		ownStamps(r, first, c.ofArm)
 		require.Equal(t, c.want, r.Stamps, name)
 	}
 }

@@ -76,7 +76,7 @@ func readPromptfoo(r *reading) error {
 	if err := decode(r.name, r.content, into); err != nil || len(wrapper.Results.Results) == 0 {
 		return err
 	}
-	rows, err := r.promptfooArm(wrapper.Results.Results)
+	rows, err := promptfooArm(r, wrapper.Results.Results)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func readPromptfoo(r *reading) error {
 		if err := cmp.Or(err, r.add(place, c)); err != nil {
 			return err
 		}
-		r.promptfooJudges(row, dig(wrapper.Config.DefaultTest, "options", "provider"), axes)
+		promptfooJudges(r, row, dig(wrapper.Config.DefaultTest, "options", "provider"), axes)
 		if row.Response.Cached {
 			cached++
 		}
@@ -134,7 +134,7 @@ func compareArms(a, b promptfooRow) int {
 }
 
 // promptfooArm returns the rows of one provider and prompt, in the tests' order.
-func (r *reading) promptfooArm(rows []promptfooRow) ([]promptfooRow, error) {
+func promptfooArm(r *reading, rows []promptfooRow) ([]promptfooRow, error) {
 	slices.SortStableFunc(rows, func(a, b promptfooRow) int { return cmp.Or(compareArms(a, b), a.TestIdx-b.TestIdx) })
 	var names []string
 	arms := map[string][]promptfooRow{}
@@ -211,7 +211,7 @@ func (g *promptfooGrade) all() []promptfooGrade {
 	return grades
 }
 
-func (r *reading) promptfooJudges(row promptfooRow, fallback any, axes []string) {
+func promptfooJudges(r *reading, row promptfooRow, fallback any, axes []string) {
 	testsJudge := cmp.Or(providerID(row.TestCase.Options.Provider), providerID(fallback))
 	for _, g := range row.GradingResult.all() {
 		kind := strings.TrimPrefix(g.Assertion.Type, "not-")

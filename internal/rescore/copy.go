@@ -28,10 +28,10 @@ func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
 		}
 	}
 	copied := Copied{Scores: map[cell.Key][]cell.Score{}}
-	finder := p.Finder()
+	cases := newFinder(p)
 	var gone, reworded int
 	err := from.Each(func(play cell.Play, scores []cell.Score) error {
-		id, sameQuestion, found := finder.Case(play)
+		id, sameQuestion, found := cases.find(play)
 		play.CaseID = id
 		if _, taken := copied.Scores[play.Key]; taken || !found {
 			gone++

@@ -125,7 +125,8 @@ func (w *workdirSetting) checker(l loader, axis specs.Axis) (checker, error) {
 	mayRunTests := w.holdsTests || len(program.Paths()) == 0
 	if mayRunTests && !listsTests && l.Editable == nil {
 		l.note("scene %s, axis %s: the arm can edit any tests that it runs in the workdir; "+
-			"say what it may change with the scene's editable, or list the tests in the axis's files", l.Name, axis.Name)
+			"say what it may change with the scene's editable, or list the tests in the axis's files",
+			l.Name, axis.Name)
 	}
 	w.guarded = append(w.guarded, inside...)
 

@@ -1,7 +1,9 @@
 // The one schema for specs, scenes and gates, whether they are written in CUE,
 // Jsonnet, JSON or YAML. Every definition is closed: an unknown field is a
-// mistake. @want words a field's type for error messages. Defaults, and which
-// fields go together, are settled in Go.
+// mistake. Defaults are settled in Go.
+//
+// @want words a field's type for error messages.
+// @kind marks a kind of arm, and @check a check. Each lists the fields that go with it.
 package schema
 
 #Spec: {
@@ -82,7 +84,7 @@ package schema
 	system?: #Path  @want("the path of a text file")
 	piece?:  #Piece @want("{file, corpus, ...}")
 
-	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}")
+	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}") @kind(user, examples, harness)
 	// Wraps the scene's question, which stands in it as {{input}}.
 	user?: string @want("text that holds {{input}}")
 	// Earlier turns: rows of role and content, or of user and assistant.
@@ -91,17 +93,17 @@ package schema
 	harness?: #Harness @want("{loop_breaker, idle_nudge, call_check, briefing, memory, compress}")
 
 	// Run once for each cell, in the spec's folder or the scene's workdir, with no shell.
-	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]")
+	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, output)
 	// Files and folders that shape the command, beyond the words of it that are files.
 	files?: [...#Path] @want("a list of paths")
 	// Whether stdout is the reply (the default), or {text, scores, events, usage}.
 	output?: "text" | "json" @want("\"text\" or \"json\"")
 
 	// Results from another tool, or from an earlier run.
-	recorded?: #Path @want("the path of a file of results, or of a folder that holds one run")
+	recorded?: #Path @want("the path of a file of results, or of a folder that holds one run") @kind(select)
 	// Makes such results, once the gate is checked. {{system_file}} is the arm's
 	// system text, and the results must go to {{out}}.
-	produce?: #Argv @want("a list of words, one of which holds {{out}}")
+	produce?: #Argv @want("a list of words, one of which holds {{out}}") @kind(files, select)
 	// Picks among results that hold several arms or scores.
 	select?: #Select @want("{arm, scorer, columns}")
 }
@@ -263,28 +265,28 @@ package schema
 	better?: "higher" | "lower" @want("\"higher\" or \"lower\"")
 
 	// Text checks score 1 or 0, and may hold {{column}}.
-	equals?:   #Expected @want("text") // both sides trimmed
-	contains?: #Expected @want("text")
-	lacks?:    #Expected @want("text")
-	matches?:  string    @want("a regular expression")
-	"number"?: #Expected @want("a number, or text that holds one") // the last on each side
+	equals?:   #Expected @want("text") @check(extract, ignore_case) // both sides trimmed
+	contains?: #Expected @want("text") @check(extract, ignore_case)
+	lacks?:    #Expected @want("text") @check(extract, ignore_case)
+	matches?:  string    @want("a regular expression") @check(extract, ignore_case)
+	"number"?: #Expected @want("a number, or text that holds one") @check(extract, ignore_case) // the last on each side
 	// The reply is JSON that fits this schema, or the one in this file.
-	json_schema?: #Path | {...} @want("a JSON Schema, or the path of one")
+	json_schema?: #Path | {...} @want("a JSON Schema, or the path of one") @check(extract, ignore_case)
 	// Before a text check: keep group 1 of this pattern's last match.
 	extract?:     string @want("a regular expression")
 	ignore_case?: bool   @want("true or false")
 
 	// An expression, or a file, that gives a number or a boolean from the cell.
-	jsonnet?: =~"\\S" @want("a Jsonnet expression, or the path of a .jsonnet file")
+	jsonnet?: =~"\\S" @want("a Jsonnet expression, or the path of a .jsonnet file") @check(range)
 	// Gets the cell on stdin. Exit 0 scores 1.
-	command?: #Argv @want("a list of words, such as [\"python3\", \"check.py\"]")
+	command?: #Argv @want("a list of words, such as [\"python3\", \"check.py\"]") @check(files)
 	// Files and folders that shape the command, beyond the words of it that are files.
 	// Those inside the workdir are put back in the cell's copy before it runs.
 	files?: [...#Path] @want("a list of paths")
 	// The arm's own score of this name.
-	reported?: true @want("true")
+	reported?: true @want("true") @check(range)
 	// A judged axis: the spec's judge gives each cell a label.
-	rubric?: #Rubric @want("{question, fields, labels}")
+	rubric?: #Rubric @want("{question, fields, labels}") @check(range)
 }
 
 #Rubric: {

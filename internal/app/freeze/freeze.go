@@ -134,7 +134,7 @@ func (f *Frozen) foresee(p *plan.Plan, grid plan.Grid) error {
 	}
 	tried, _ := l.Tried(f.Lock.ID)
 	if n := grid.Count(tried); n > 0 {
-		f.Notes = append(f.Notes, fmt.Sprintf("a run will leave out the %s that --try has shown", text.Count(n, "case")))
+		f.Notes = append(f.Notes, "a run will leave out the "+text.Count(n, "case")+" that --try has shown")
 	}
 	seen, runs := grid.Without(tried).Seen(l.Revealing(f.Lock.ID, p.Arms[0].Hash, p.CandidateHashes()))
 	if seen > 0 && p.Spec.Exceptions.AllowSeen == "" {

@@ -47,7 +47,8 @@ func readTerms(path string, opt runner.Options) (*terms, error) {
 		return nil, err
 	}
 	if t.dev.Judge != nil && t.dev.Judge.Human() {
-		return nil, fault.At(spec.Improve.Place+".develop", "has a rubric, and a search cannot wait for people's labels").
+		develop := spec.Improve.Place + ".develop"
+		return nil, fault.At(develop, "has a rubric, and a search cannot wait for people's labels").
 			Hint("name a model as the judge, or develop on counted axes")
 	}
 	t.proposer, err = provider.Load(*spec.Improve.Proposer)

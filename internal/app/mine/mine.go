@@ -19,6 +19,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/redact"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 )
 
@@ -179,7 +180,7 @@ func clean(s string) string {
 	return redact.Text(s)
 }
 
-var stamps = []string{"recorded"}
+var stamps = []string{stamp.Recorded}
 
 // columns are those of a run's events, and then three more.
 var columns = []arrowfile.Column[row]{

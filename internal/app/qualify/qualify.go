@@ -48,7 +48,7 @@ func Qualify(ctx context.Context, path string, opt runner.Options) (all []Result
 	if err != nil {
 		return nil, err
 	}
-	book, err := p.Exams()
+	book, err := ledger.Read(p.ExamLedger())
 	if err != nil {
 		return nil, err
 	}

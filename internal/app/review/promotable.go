@@ -57,7 +57,8 @@ func (r *Review) measured(c *Candidate) (*plan.Plan, error) {
 		}
 	}
 	if due := admit.Due(p); len(due) > 0 {
-		return nil, hold.Because(verdict.HeldAtSeal, "the piece that was measured, %s, is gone", text.Path(due[0].Path)).
+		piece := text.Path(due[0].Path)
+		return nil, hold.Because(verdict.HeldAtSeal, "the piece that was measured, %s, is gone", piece).
 			Next("restore it")
 	}
 	sealed, _, err := admit.Sealed(p, r.Ledger)
@@ -95,5 +96,6 @@ func (r *Review) specOfBoth(c *Candidate) (*specs.Spec, error) {
 func (r *Review) armChanged(name string) error {
 	return hold.Because(verdict.HeldAtMeasurement,
 		"the arm %s is no longer the one that %s measured, so nothing was promoted", name, r.Record.Run).
-		Next("if this candidate has not been promoted already, restore that arm, or measure the two again as they now are")
+		Next("if this candidate has not been promoted already, restore that arm, " +
+			"or measure the two again as they now are")
 }

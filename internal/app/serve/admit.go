@@ -39,7 +39,8 @@ func acceptance(l *ledger.Ledger, a *arm.Arm, spec string) (*results.Record, err
 	record, err := store.Accepted(l, a.Hash)
 	switch {
 	case errors.Is(err, store.ErrNeverDecided):
-		return nil, hold.Because(verdict.HeldAtGate, "the ledger shows no acceptance of the arm %s as it now is", a.Name).
+		return nil, hold.Because(verdict.HeldAtGate,
+			"the ledger shows no acceptance of the arm %s as it now is", a.Name).
 			Next(next + "\nonly a candidate that played can be accepted; " +
 				"serve an incumbent, or an arm that passed unchanged, without --require")
 	case errors.Is(err, store.ErrRejected):

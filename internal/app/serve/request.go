@@ -168,11 +168,11 @@ func (s *server) passed(fields map[string]json.RawMessage) map[string]json.RawMe
 		}
 		isLimit := strings.HasPrefix(name, "max_")
 		setByArm := own[name] != nil || isLimit && armLimitsTokens
-		apiTakesIt := s.Needs().Model.API == "" || isLimit
+		apiTakesIt := s.Needs().Model.SpeaksChatCompletions() || isLimit
 		switch {
 		case !slices.Contains(forms, name), setByArm, !apiTakesIt:
 			s.say(fmt.Sprintf("a client sent %.40q, which is ignored: the arm's own settings hold", name))
-		case s.Needs().Model.API != "":
+		case !s.Needs().Model.SpeaksChatCompletions():
 			params["max_tokens"] = fields[name]
 		default:
 			params[name] = fields[name]

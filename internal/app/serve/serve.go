@@ -56,13 +56,21 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 	}
 	kind, ok := p.Arms[0].Kind.(arm.Conversational)
 	if !ok {
-		return fault.At(p.Arms[0].Spec.Place, "is no model, so it cannot be served").Hint("name an arm that has a model")
+		return fault.At(p.Arms[0].Spec.Place, "is no model, so it cannot be served").
+			Hint("name an arm that has a model")
 	}
 	a, accepted, err := admitArm(p, spec, opt.Accepted)
 	if err != nil {
 		return err
 	}
-	s := &server{Arm: a, kind: kind, timeout: p.Spec.Timeout, began: time.Now(), note: opt.Note, said: map[string]bool{}}
+	s := &server{
+		Arm:     a,
+		kind:    kind,
+		timeout: p.Spec.Timeout,
+		began:   time.Now(),
+		note:    opt.Note,
+		said:    map[string]bool{},
+	}
 	if accepted != nil {
 		s.served = servedAs(accepted, a.Hash)
 	}

@@ -1,0 +1,121 @@
+package specs
+
+import (
+	"strings"
+
+	"cuelang.org/go/cue"
+
+	"github.com/masterwork/masterwork/internal/cell"
+)
+
+// An Axis is one measured quality of a scene.
+type Axis struct {
+	Name, Place string
+	Min, Max    float64
+	Better      string
+	// Check is the field that says how to measure, such as "equals", and Value
+	// is that field's text. Both are empty for a cap on a built-in axis, and for a world's own.
+	Check, Value string
+	File         File // when Value is a path
+	Command      []string
+	Files        []string
+	Extract      string
+	IgnoreCase   bool
+	Rubric       *Rubric
+}
+
+func readAxis(n node, inWorld bool) Axis {
+	a := Axis{
+		Name:       n.name,
+		Place:      n.place(),
+		Max:        1,
+		Better:     "higher",
+		Extract:    n.get("extract").text(),
+		IgnoreCase: n.get("ignore_case").flag(),
+	}
+	span := n.get("range")
+	if span.exists() {
+		readRange(span, &a)
+	}
+	if cell.BuiltIn(a.Name) {
+		a.Better = "lower"
+		if !span.exists() || len(n.fields()) > 1 {
+			n.mistake("is measured for every cell, and takes only a range, which declares a cap").
+				hint("give a check of your own another name")
+		}
+		return a
+	}
+
+	hasCheck := checks().madeIn(n)
+	capsProcess := !hasCheck && cell.Process(a.Name)
+	if capsProcess {
+		a.Better = "lower"
+	}
+	if better := n.get("better"); better.exists() {
+		a.Better = better.text()
+	}
+	if capsProcess && !span.exists() {
+		span.mistake("is missing").
+			hint("%s is counted without being named; a range such as [0, 20] declares a cap on it", a.Name)
+	}
+	if capsProcess || !hasCheck && inWorld {
+		n.without("without a check", "extract", "ignore_case", "files")
+		return a
+	}
+	if check := n.oneOf(checks().names...); check.exists() {
+		readCheck(n, check, &a)
+		refuseMisfits(n, a)
+	}
+	return a
+}
+
+func readRange(span node, a *Axis) {
+	ends := span.items()
+	if len(ends) != 2 || ends[0].float() >= ends[1].float() {
+		span.mistake("is not two rising numbers").hint("write [least, most], such as [0, 10]")
+		return
+	}
+	a.Min = ends[0].float()
+	a.Max = ends[1].float()
+}
+
+// readCheck gives every check its Value. A few also have fields of their own.
+func readCheck(axis, check node, a *Axis) {
+	a.Check = check.name
+	a.Value = check.text()
+	a.Place = check.place()
+	a.Files = axis.get("files").paths()
+	switch a.Check {
+	case "command":
+		a.Command = check.argv()
+	case "rubric":
+		readRubric(check, a, axis.get("range").exists())
+	case "json_schema":
+		if check.is(cue.StringKind) {
+			a.File = check.file()
+		}
+	case "jsonnet":
+		if strings.HasSuffix(a.Value, ".jsonnet") || strings.HasSuffix(a.Value, ".libsonnet") {
+			a.File = check.file()
+		}
+	}
+}
+
+// refuseMisfits refuses the fields that would do nothing beside the axis's check.
+func refuseMisfits(axis node, a Axis) {
+	for _, field := range checks().misfits(a.Check) {
+		switch field {
+		case "range":
+			// It may still be spelt out as [0, 1].
+			if a.Min != 0 || a.Max != 1 {
+				axis.without("on a check that scores 1 or 0", field)
+			}
+		case "extract", "ignore_case":
+			axis.without("except before a text check", field)
+		case "files":
+			axis.without("without a command", field)
+		default:
+			axis.without("beside "+a.Check, field)
+		}
+	}
+}
