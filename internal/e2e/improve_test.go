@@ -268,6 +268,28 @@ func TestASearchKeepsToItsBudgetAndResumes(t *testing.T) {
 	assert.Len(t, append(calls, s.arms.drain()...), 3*30+3*100)
 }
 
+func TestASearchCountsFailedCellsAgainstItsBudget(t *testing.T) {
+	t.Parallel()
+	const budget = 2500
+	var answers []string
+	for round := range 6 {
+		answers = append(answers, system(fmt.Sprint("Try ", round, ": right=9")))
+	}
+	s := searching(t, fmt.Sprintf("on_failure: \"worst\"\nbudget: tokens: %d", budget), answers...)
+	// Each proposal then uses its tokens and gives no text, on nine cases in ten.
+	s.arms.set("null-length", 0)
+	assert.Equal(t, verdict.HeldAtBudget, s.search(t, 4).Verdict)
+
+	spent := 100 * len(s.heard)
+	for _, body := range s.arms.drain() {
+		var req request
+		require.NoError(t, json.Unmarshal([]byte(body), &req))
+		spent += 14 + len(req.system())
+	}
+	assert.LessOrEqual(t, spent, budget)
+	assert.NotEmpty(t, s.heard, "no proposal was played")
+}
+
 func TestASearchOverSeedsPromotesAPiece(t *testing.T) {
 	t.Parallel()
 	s := searching(t, `improve: surface: ["piece.sampling_seed", "harness.idle_nudge.after"]`, `{"piece.sampling_seed": 2, "harness.idle_nudge.after": 3}`, `{"piece.sampling_seed": -1}`)

@@ -10,9 +10,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -141,4 +144,35 @@ func TestInterruptLeavesARecordAndResumes(t *testing.T) {
 	s.left.Store(1000)
 	require.Equal(t, []string{"attempt=1/1"}, record(t, dir, ok, "trial.cue").Stamps)
 	require.Len(t, s.drain(), 200)
+}
+
+func TestVerifyStopsAtSIGTERMAndTakesItsCheckWithIt(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no SIGTERM")
+	}
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(dir, ".git"), 0o777))
+	put(t, dir, "check.sh", "if [ -e hang ]; then echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 3600; fi")
+	put(t, dir, "s.cue", `purpose: question: "Does it pass?"
+arms: incumbent: command: ["echo", "4"]
+scenes: sum: {ask: "What is 2 + 2?", axes: passes: command: ["sh", "check.sh"]}
+timeout: "1h"`)
+	run := record(t, dir, ok, "s.cue").Dir
+
+	put(t, dir, "hang", "")
+	cmd := command(dir, "verify", run)
+	require.NoError(t, cmd.Start())
+	require.Eventually(t, func() bool {
+		_, err := os.Stat(filepath.Join(dir, "pid"))
+		return err == nil
+	}, time.Minute, 10*time.Millisecond)
+	require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
+	require.Equal(t, 130, exitCode(cmd.Wait()))
+
+	pid, err := strconv.Atoi(strings.TrimSpace(get(t, dir, "pid")))
+	require.NoError(t, err)
+	check, err := os.FindProcess(pid)
+	require.NoError(t, err)
+	require.ErrorIs(t, check.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }

@@ -149,7 +149,8 @@ func TestReadersWriteNothingAndNeedNoLock(t *testing.T) {
 	dir, run := acceptedRehearsal(t)
 	runDir := filepath.Join(dir, run)
 	page := filepath.Join(t.TempDir(), "page.html")
-	read := func() {
+	read := func(verifyExit int) {
+		masterwork(t, dir, []int{verifyExit}, "verify", run)
 		masterwork(t, dir, ok, "review", run)
 		masterwork(t, dir, ok, "pairs", run, "--axis", "correct")
 		masterwork(t, dir, ok, "report", run, "--format", "junit")
@@ -158,14 +159,17 @@ func TestReadersWriteNothingAndNeedNoLock(t *testing.T) {
 
 	held, err := results.OpenJournal(runDir)
 	require.NoError(t, err)
-	read()
+	read(0)
 	masterwork(t, dir, []int{2}, "review", run, "--decide", "reject", "--by", "Ada", "--reason", "too long")
 	require.NoError(t, held.Close())
 
-	for _, gone := range []string{".lock", "record.json"} {
-		require.NoError(t, os.Remove(filepath.Join(runDir, gone)))
+	for _, gone := range []struct {
+		name       string
+		verifyExit int
+	}{{".lock", 0}, {"record.json", 4}} {
+		require.NoError(t, os.Remove(filepath.Join(runDir, gone.name)))
 		before := fileStates(t, dir)
-		read()
+		read(gone.verifyExit)
 		require.Equal(t, before, fileStates(t, dir))
 	}
 }
