@@ -17,7 +17,7 @@ type Journal struct {
 	// Header is nil until the run has started: until a cell is done.
 	Header *Header
 	Looks  []Look
-	// Setpoints are those that were last green.
+	// Setpoints are those that passed last.
 	Setpoints []string
 
 	file     lineFile
@@ -25,9 +25,9 @@ type Journal struct {
 	labels   labelIndex
 	accounts accounts
 
-	begun    *Header // the first line, whether or not the run has started
-	dataEnd  int64   // where the last line ends that is no end marker
-	greenEnd int64   // where the line of Setpoints ends
+	begun     *Header // the first line, whether or not the run has started
+	dataEnd   int64   // where the last line ends that is no end marker
+	passedEnd int64   // where the line of Setpoints ends
 }
 
 // index takes in a line that lies at this place in the file.
@@ -47,9 +47,9 @@ func (j *Journal) index(l *line, at int64, size int) {
 		}
 	case l.Look != nil:
 		j.Looks = append(j.Looks, *l.Look)
-	case l.Green != nil:
-		j.Setpoints = l.Green
-		j.greenEnd = end
+	case l.Passed != nil:
+		j.Setpoints = l.Passed
+		j.passedEnd = end
 	case l.Doubt != nil:
 		for _, key := range l.Doubt {
 			if was := j.cells.doubt(key); was.done {

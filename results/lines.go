@@ -64,7 +64,7 @@ type line struct {
 	Scored *scored         `json:"scored,omitempty"`
 	Label  *Label          `json:"label,omitempty"`
 	Look   *Look           `json:"look,omitempty"`
-	Green  []string        `json:"green,omitempty"`
+	Passed []string        `json:"green,omitempty"` // setpoints
 	Doubt  []Key           `json:"doubt,omitempty"`
 	Spent  []spending      `json:"spent,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`

@@ -54,7 +54,7 @@ type Record struct {
 	Seeds      string           `json:"seeds"`              // such as "1-5,9"
 	Unit       specs.Unit       `json:"unit,omitzero"`      // unless it is the case
 	Axes       []verdict.Axis   `json:"axes"`
-	Setpoints  []string         `json:"setpoints,omitempty"` // those that were green last
+	Setpoints  []string         `json:"setpoints,omitempty"` // those that passed last
 
 	// Keyed by arm or scene, and for Hashes also "gate" and "lock".
 	Seals  map[string]seal.Seal `json:"seals"`

@@ -1,20 +1,20 @@
 package results
 
-// Vouch notes that these setpoints are green.
+// Vouch notes that these setpoints have passed.
 func (j *Journal) Vouch(setpoints []string) error {
-	nothingSinceGreen := j.Setpoints != nil && j.greenEnd == j.dataEnd
+	nothingSinceGreen := j.Setpoints != nil && j.passedEnd == j.dataEnd
 	if len(setpoints) == 0 || nothingSinceGreen {
 		return nil
 	}
-	return j.Add(entryOf(line{Green: setpoints}))
+	return j.Add(entryOf(line{Passed: setpoints}))
 }
 
-// Unvouched lists the cells that were done, or failed, since setpoints were last green.
+// Unvouched lists the cells that were done, or failed, since the setpoints last passed.
 func (j *Journal) Unvouched() (cells []Key) {
 	if j.Setpoints == nil {
 		return nil
 	}
-	return j.cells.settledSince(j.greenEnd)
+	return j.cells.settledSince(j.passedEnd)
 }
 
 // Doubt turns cells into lost ones, as a setpoint was red after they were played.
