@@ -31,6 +31,8 @@ linters:
     rules:
       # Tests hold replies and files as they come, in long literals.
       - {path: _test\.go, linters: [lll]}
+      # Every check has one signature, though some cannot fail.
+      - {path: internal/scene/check_, text: is always nil, linters: [unparam]}
 
 formatters:
   enable: [gofmt, goimports]

@@ -124,7 +124,7 @@ func TestWhatDecidesUsesNoFileNetworkOrClock(t *testing.T) {
 		}
 		content, err := os.ReadFile(s.path)
 		require.NoError(t, err)
-		assert.Empty(t, regexp.MustCompile(`\btime\.(Now|Since|Until)\b`).FindString(string(content)), s.path)
+		assert.Empty(t, regexp.MustCompile(`\b(time\.(Now|Since|Until)|text\.Path)\b`).FindString(string(content)), s.path)
 	}
 }
 

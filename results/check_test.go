@@ -70,6 +70,21 @@ func TestACellCarriesTheStampsOfItsOwnArm(t *testing.T) {
 	})
 }
 
+func TestTheIncumbentStopsEarlyWithItsLastCandidate(t *testing.T) {
+	j, record, dir := threeArms(t, 2)
+	record.Stamps = []string{"stopped_early=3/4", "stopped_early=1/4"}
+	record.Ungated = nil
+	record.Rules = []Row{
+		{Arm: "a", Look: 3, Looks: 4, Stamps: record.Stamps[:1]},
+		{Arm: "b", Look: 1, Looks: 4, Stamps: record.Stamps[1:]},
+	}
+	requireStamps(t, dir, j, record, map[string][]string{
+		"old": {"stopped_early=3/4"},
+		"a":   {"stopped_early=3/4"},
+		"b":   {"stopped_early=1/4"},
+	})
+}
+
 func TestCellsKeepEveryStampUnlessCandidatesDiffer(t *testing.T) {
 	j, record, dir := threeArms(t, 2)
 	all := map[string][]string{"old": record.Stamps, "a": record.Stamps, "b": record.Stamps}

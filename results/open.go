@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/segmentio/encoding/json"
@@ -23,8 +24,12 @@ func OpenJournal(dir string) (*Journal, error) {
 
 // ReadJournal reads the journal in dir with no lock and no write, so the folder may be
 // read-only and the run may still be playing. It holds the lines that were whole when it was
-// called, and cannot be added to. If there is no journal it is empty.
+// called, and cannot be added to. It is empty if the folder has no journal yet.
+// If there is no such folder, the error wraps [os.ErrNotExist].
 func ReadJournal(dir string) (*Journal, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("reading a run's folder: %w", err)
+	}
 	return openJournal(lineFile{path: filepath.Join(dir, journalFile), readOnly: true}, Format)
 }
 

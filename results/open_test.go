@@ -84,7 +84,7 @@ func TestAnEmptyJournalGivesAnswersAndErrors(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "none")
 	opened, err := OpenJournal(dir)
 	require.NoError(t, err)
-	read, err := ReadJournal(dir)
+	read, err := ReadJournal(filepath.Dir(dir))
 	require.NoError(t, err)
 
 	for want, j := range map[string]*Journal{"not been begun": opened, "only to be read": read, "not opened": {}} {
@@ -108,4 +108,9 @@ func TestAnEmptyJournalGivesAnswersAndErrors(t *testing.T) {
 		require.NoError(t, j.Close())
 	}
 	require.NoDirExists(t, dir)
+}
+
+func TestReadingAFolderThatIsNotThereIsAnError(t *testing.T) {
+	_, err := ReadJournal(filepath.Join(t.TempDir(), "mistyped"))
+	require.ErrorIs(t, err, os.ErrNotExist)
 }

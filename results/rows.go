@@ -45,7 +45,7 @@ func (r *cellRow) name() string {
 	case r.event != Event{}:
 		return fmt.Sprintf("%s, step %d", r.play.Key, r.step)
 	}
-	return r.play.Key.String()
+	return r.play.String()
 }
 
 // eachRow gives every row of each file to the add at the same index. It reads the journal once for all.

@@ -2,8 +2,8 @@ package results
 
 // Vouch notes that these setpoints have passed.
 func (j *Journal) Vouch(setpoints []string) error {
-	nothingSinceGreen := j.Setpoints != nil && j.passedEnd == j.dataEnd
-	if len(setpoints) == 0 || nothingSinceGreen {
+	nothingSincePassed := j.Setpoints != nil && j.passedEnd == j.dataEnd
+	if len(setpoints) == 0 || nothingSincePassed {
 		return nil
 	}
 	return j.Add(entryOf(line{Passed: setpoints}))

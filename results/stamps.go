@@ -28,12 +28,30 @@ func stampsByArm(record *Record, incumbent string) map[string][]string {
 	}
 
 	byArm := map[string][]string{incumbent: slices.DeleteFunc(slices.Clone(record.Stamps), ofSomeArms)}
+	if last := lastStop(record); last != "" {
+		byArm[incumbent] = stamp.Add(byArm[incumbent], last)
+	}
 	for arm, own := range onRows {
 		byArm[arm] = slices.DeleteFunc(slices.Clone(record.Stamps), func(s string) bool {
 			return ofSomeArms(s) && !slices.Contains(own, s)
 		})
 	}
 	return byArm
+}
+
+// lastStop is the stamp of the look at which the incumbent stopped, along with its last candidate.
+// It is "" if any candidate played to the end.
+func lastStop(record *Record) string {
+	var last Row
+	for _, row := range record.Rules {
+		if row.Look > last.Look {
+			last = row
+		}
+	}
+	if last.Look == last.Looks {
+		return ""
+	}
+	return stamp.OutOf(stamp.StoppedEarly, last.Look, last.Looks)
 }
 
 // incumbentOf names a journal's first arm. A comparison calls it by the name of its source.

@@ -15,11 +15,15 @@ func notReopened(r *run) bool { return !r.terms.Reopened }
 
 func isResumed(r *run) bool { return r.files.Started() && !r.terms.Reopened }
 
-// mayPlay is false for a run that waits only for labels, whose surroundings may be gone by now.
-func mayPlay(r *run) bool {
+// expectsCells is false for a run that waits only for labels, whose surroundings may be gone by now.
+func expectsCells(r *run) bool {
+	if r.terms.Final != nil || r.terms.Reopened {
+		return false
+	}
 	end := r.ledger.LastEnd(r.files.Journal.ID())
-	waitsForLabels := end != nil && end.Record.Verdict == verdict.HeldForLabelling
-	return r.terms.Final == nil && !r.terms.Reopened && !waitsForLabels
+	heldForLabels := end != nil && end.Record.Verdict == verdict.HeldForLabelling
+	// A run that went on from that hold and was killed has cells that no setpoint has followed.
+	return !heldForLabels || len(r.files.Journal.Unvouched()) > 0
 }
 
 func hasCallsToCome(r *run) bool { return r.forecast.Calls > 0 }

@@ -119,6 +119,7 @@ func readStored(stored *store.Run, spec string) (*results.Record, *plan.Plan, er
 }
 
 // storedPlan puts a run's arms and seeds together with the present scenes of a spec, by default its own.
+// It refuses scenes whose checks cannot run here.
 func storedPlan(stored *store.Run, record *results.Record, spec string) (*plan.Plan, error) {
 	path, err := stored.Spec(record, spec)
 	if err != nil {
@@ -129,5 +130,5 @@ func storedPlan(stored *store.Run, record *results.Record, spec string) (*plan.P
 		return nil, err
 	}
 	p.Runs = filepath.Dir(stored.Dir)
-	return p, nil
+	return p, p.ScenesReady()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/play"
 	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 )
 
@@ -101,6 +102,7 @@ func (r *run) evidence() *decide.Evidence {
 		Setpoints:    journal.Setpoints,
 		Account:      budget.Of(p, journal),
 		JudgeIsAnArm: r.playing.labelling.JudgeIsAnArm,
+		Folder:       text.Path(r.terms.Dir),
 		Now:          time.Now().UTC().Truncate(time.Millisecond),
 	}
 	e.Attempts, e.EarlierAttempts = r.ledger.Spent(r.terms.LockID(), journal.ID())

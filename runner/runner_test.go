@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -70,21 +71,31 @@ func TestASpecWithARefIsLeftAsItWasGiven(t *testing.T) {
 	require.Contains(t, fmt.Sprint(result.Record.Warnings), "its ref HEAD is the commit that is checked out")
 }
 
-func TestASpecThatAProgramLeftIncompleteGivesAnError(t *testing.T) {
+func TestASpecThatAProgramGotWrongGivesAnError(t *testing.T) {
 	path := workshop(t, twoArms)
-	for says, change := range map[string]func(*specs.Spec) *specs.Spec{
-		"there is no spec": func(*specs.Spec) *specs.Spec { return nil },
-		"the spec: has no": func(*specs.Spec) *specs.Spec { return &specs.Spec{} },
-		"has no arms":      func(s *specs.Spec) *specs.Spec { s.Arms = nil; return s },
-		"has no scenes":    func(s *specs.Spec) *specs.Spec { s.Scenes = nil; return s },
-		"is of no kind":    func(s *specs.Spec) *specs.Spec { s.Arms[1].Model = nil; return s },
-		"below 0":          func(s *specs.Spec) *specs.Spec { s.Concurrency = -1; return s },
+	for says, change := range map[string]func(*specs.Spec){
+		"the spec: has no arms":  func(s *specs.Spec) { *s = specs.Spec{} },
+		"has no arms":            func(s *specs.Spec) { s.Arms = nil },
+		"has no scenes":          func(s *specs.Spec) { s.Scenes = nil },
+		"is of no kind":          func(s *specs.Spec) { s.Arms[1].Model = nil },
+		"timeout below 0":        func(s *specs.Spec) { s.Concurrency = -1 },
+		"limit below 0":          func(s *specs.Spec) { s.Scenes[0].Cases.Skip = -3 },
+		"names no program":       func(s *specs.Spec) { s.Setpoints = []specs.Setpoint{{Name: "up"}} },
+		"which is a path":        func(s *specs.Spec) { s.Name = "../up" },
+		"the arm new twice":      func(s *specs.Spec) { s.Arms = append(s.Arms, s.Arms[1]) },
+		"the scene sums twice":   func(s *specs.Spec) { s.Scenes = append(s.Scenes, s.Scenes[0]) },
+		"the seed 7 twice":       func(s *specs.Spec) { s.Seeds = []int{7, 8, 7} },
+		"the axis correct twice": func(s *specs.Spec) { s.Scenes[0].Axes = slices.Repeat(s.Scenes[0].Axes, 2) },
 	} {
-		_, err := runner.RunSpec(t.Context(), change(load(t, path)), runner.Options{})
+		spec := load(t, path)
+		change(spec)
+		_, err := runner.RunSpec(t.Context(), spec, runner.Options{})
 		require.ErrorContains(t, err, says)
-		_, err = runner.DryRun(t.Context(), change(load(t, path)), runner.Options{})
+		_, err = runner.DryRun(t.Context(), spec, runner.Options{})
 		require.ErrorContains(t, err, says)
 	}
+	_, err := runner.RunSpec(t.Context(), nil, runner.Options{})
+	require.ErrorContains(t, err, "there is no spec")
 }
 
 func TestVerifyGivesNoAnswerOnceItIsStopped(t *testing.T) {

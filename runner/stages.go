@@ -45,7 +45,6 @@ type stage struct {
 
 // stages is the one place where their order stands. Every command goes down it, and takes those that name it.
 var stages = []stage{
-	{beforeGrid, rereading, always, checkMachine},
 	{beforeGrid, admitting, always, admits((*admit.Check).Purpose)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Measurement)},
 	{beforeGrid, admitting | rereading, always, admits((*admit.Check).Grid)},
@@ -57,8 +56,8 @@ var stages = []stage{
 	{beforeGrid, admitting | verifying, always, admits((*admit.Check).Standard)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Judge)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Budget)},
-	{beforeGrid, forecasting | trying, mayPlay, checkSetpoints},
-	{beforeGrid, running, mayPlay, recordSetpoints},
+	{beforeGrid, forecasting | trying, expectsCells, checkSetpoints},
+	{beforeGrid, running, expectsCells, checkAndRecordSetpoints},
 	{beforeGrid, admitting | trying, always, admits((*admit.Check).Seals)},
 	{beforeGrid, admitting, hasVerdict, repeatVerdict},
 	{beforeGrid, admitting | rereading, always, layBoard},
@@ -67,7 +66,7 @@ var stages = []stage{
 	{beforeGrid, running, always, openPurse},
 
 	{eachLook, running | rescoring, notReopened, findCellsDue},
-	{eachLook, running, needsSetpoints, recordSetpoints},
+	{eachLook, running, needsSetpoints, checkAndRecordSetpoints},
 	{eachLook, running, isResumed, enterInLedger},
 	{eachLook, running | trying, needsArms, checkMachine},
 	{eachLook, running, needsArms, checkEndpoints},

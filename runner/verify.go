@@ -47,6 +47,9 @@ type audit struct {
 // Verify checks the run in a folder against the ledger, replays its cells, and
 // computes its scores, bands and verdict again. It calls no model, takes no lock
 // and changes no file. spec may be empty, for the one that the run was made from.
+//
+// If ctx ends, Verify stops the user's programs and returns. A read of the run that
+// is under way then finishes in the background.
 func Verify(ctx context.Context, path, spec string, opt Options) (*Verification, error) {
 	v := &Verification{Run: filepath.Base(store.Folder(path)), Stamps: []string{}}
 	a := &audit{}

@@ -154,10 +154,16 @@ const thisRun = "this run so far"
 
 // measured is what an arm has taken, and where. where is empty if it has never been measured.
 func (f Forecast) measured(a *arm.Arm) (usage results.Usage, where string) {
-	if usage := f.Account.Usage(Arm(a.Name)); hasFigure(usage) {
-		return usage, thisRun
+	soFar := f.Account.Usage(Arm(a.Name))
+	if hasFigure(soFar) && soFar.Cells > 0 {
+		return soFar, thisRun
 	}
-	return f.measuredEarlier(a.Hash)
+	// Cells that failed or were lost may have ended at once, so they are the last figure to go by.
+	usage, where = f.measuredEarlier(a.Hash)
+	if where == "" && hasFigure(soFar) {
+		return soFar, thisRun
+	}
+	return usage, where
 }
 
 func hasFigure(u results.Usage) bool { return u.Tokens != nil || u.Cost != nil }
@@ -189,7 +195,7 @@ func mean(cases [][]float64) *float64 {
 
 // guess is for a model that has never played. No run is held on a guess.
 func (f Forecast) guess(o Outlay) Outlay {
-	if f.Plan.Worlds() {
+	if f.Plan.UsesTools() {
 		o.Basis += ", and a cell of a world takes several calls"
 		return o
 	}

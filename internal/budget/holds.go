@@ -59,15 +59,15 @@ func (f Forecast) Affordable(started bool, note func(string)) error {
 
 func (f Forecast) wholeGridFits(outlays []Outlay) error {
 	limit, grid := f.limit(), measuredSum(outlays)
-	if !limit.crossedBy(grid) {
+	// A run starts with its first done cell, and cells may have failed before that.
+	spent := AmountOf(f.Account.Spent())
+	if grid == (Amount{}) || !limit.crossedBy(grid.plus(spent)) {
 		return nil
 	}
 	var bases []string
 	for _, o := range outlays {
 		bases = append(bases, o.Payer.Name+": "+o.Basis)
 	}
-	// A run starts with its first done cell, and cells may have failed before that.
-	spent := AmountOf(f.Account.Spent())
 	soFar := "Nothing has been spent"
 	if spent != (Amount{}) {
 		soFar = "Cells that failed or were lost have taken " + limit.spell(spent)
@@ -96,9 +96,8 @@ func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 	limit, rest := f.limit(), f.Outlays()
 	next := "raise the budget in the spec"
 	if !slices.ContainsFunc(rest, func(o Outlay) bool { return !o.Measured }) {
-		tally := f.Board.Tally()
 		byForecast := spent.plus(measuredSum(rest).atLeast(short.Need))
-		byShare := spent.over(float64(max(1, tally.Done+tally.Failed))).times(float64(tally.Planned))
+		byShare := spent.plus(f.restAtTheMean(spent))
 		next += ", to about " + limit.spell(byForecast.atLeast(byShare).times(margin)) + " for the whole grid"
 	}
 	why := "and the next call could cross it"
@@ -108,4 +107,17 @@ func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 	return hold.Because(verdict.HeldAtBudget, "%s of the budget of %s is spent, %s: %s",
 		limit.spell(spent), limit, why, board.Progress(f.Board)).
 		Next(next + ", then " + hold.Resume)
+}
+
+// restAtTheMean is what the remaining cells would take, if each took as much as the mean play so far.
+func (f Forecast) restAtTheMean(spent Amount) Amount {
+	tally := f.Board.Tally()
+	ended := tally.Done + tally.Failed
+	// Plays that were lost, or made before the run started, were paid for and are not on the board.
+	paid := 0
+	for _, a := range f.Plan.Arms {
+		usage := f.Account.Usage(Arm(a.Name))
+		paid += usage.Cells + usage.Unfinished
+	}
+	return spent.over(float64(max(1, ended, paid))).times(float64(tally.Planned - ended))
 }

@@ -82,7 +82,8 @@ func Open(p *plan.Plan, b *board.Board, account *Account) (*Purse, error) {
 		}
 		purse.learn(Arm(arm.Name), task.Case.Size(), play.Usage, play.Status == cell.Done)
 		for _, r := range task.Scene.Rubrics {
-			purse.learn(Judge, SizeOf(task.Scene.Show(r, play)), b.Label(i, r.Axis.Name).Usage, false)
+			took := b.Label(i, r.Axis.Name).Usage
+			purse.learn(Judge, SizeOf(task.Scene.Show(r, play)), took, limit.counts(took))
 		}
 	}
 	return purse, nil
@@ -103,21 +104,24 @@ func (p *Purse) historyOf(payer Payer) *history {
 	return p.payers[payer]
 }
 
-// learn takes in what one cell took, however it ended.
+// learn takes in what one cell took. One that gave no answer may have ended
+// at once, so it can raise what a cell is expected to take but does not measure it.
 func (p *Purse) learn(payer Payer, size int, took chat.Usage, answered bool) {
 	h := p.historyOf(payer)
 	h.dearest = h.dearest.atLeast(AmountOf(took))
-	if p.limit.counts(took) {
+	switch {
+	case !answered:
+	case p.limit.counts(took):
 		h.measured = true
 		h.longest = max(h.longest, size)
-	} else if answered {
+	default:
 		h.uncounted++
 	}
 }
 
 // need is the room that a cell must have. An input longer than any so far needs more.
 func (h *history) need(size int) Amount {
-	if h.dearest.Tokens == 0 {
+	if h.dearest.Tokens == 0 || !h.measured {
 		return h.dearest
 	}
 	extraTokens := math.Floor(max(0, float64(size-h.longest)) / bytesForAToken)

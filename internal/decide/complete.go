@@ -170,7 +170,7 @@ func Labelled(e *Evidence) error {
 	switch {
 	case judge.Human():
 		return hold.Because(verdict.HeldForLabelling, "%s, from a person", lacking).
-			Next(text.Command("label", text.Path(t.Dir)) + "\nor add --export FILE.csv, for a spreadsheet. " +
+			Next(text.Command("label", e.Folder) + "\nor add --export FILE.csv, for a spreadsheet. " +
 				"Then run the same command again. Until then, a labeller should not look in that folder")
 	case judge.Model == nil:
 		return hold.Because(verdict.HeldForLabelling, "%s, and rescore calls no arm's model to give one", lacking).

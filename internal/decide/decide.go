@@ -12,7 +12,6 @@ import (
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/conclude"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -34,6 +33,8 @@ type Evidence struct {
 	// Attempts counts those spent under the lock, and EarlierAttempts those spent before this run's own.
 	Attempts, EarlierAttempts int
 	Now                       time.Time
+	// Folder is the run's, as a person would type it. The advice in a record names it.
+	Folder string
 }
 
 func (e *Evidence) started() bool { return e.Header != nil }
@@ -60,7 +61,7 @@ func Record(e *Evidence) (*results.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	conclude.Gated(record, text.Path(t.Dir))
+	conclude.Gated(record, e.Folder)
 	notAccepted := record.Verdict == verdict.Unresolved || record.Verdict == verdict.Rejected
 	if notAccepted && t.SpendsAttempts() {
 		record.Next += "\nfor a changed candidate, " + t.AttemptsLeft(e.Attempts)

@@ -22,7 +22,7 @@ func describeRun(e *Evidence) *results.Record {
 		Exceptions: p.Spec.Exceptions,
 		Spec:       disk.Rel(p.Workshop, p.Spec.Path),
 		Seeds:      p.Standard().Seeds,
-		Setpoints:  e.Setpoints,
+		Setpoints:  passedSetpoints(e),
 		Axes:       p.Axes,
 		Stamps:     Stamps(e),
 		Hashes:     hashes(t),
@@ -85,4 +85,14 @@ func describeCells(e *Evidence, record *results.Record) {
 			record.Served[a.Name] = slices.Sorted(slices.Values(served))
 		}
 	}
+}
+
+// passedSetpoints leaves out one that was taken from the spec, since it has not followed the latest cells.
+func passedSetpoints(e *Evidence) (names []string) {
+	for _, s := range e.Terms.Plan.Spec.Setpoints {
+		if slices.Contains(e.Setpoints, s.Name) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }

@@ -121,6 +121,16 @@ func TestAReportWarnsOfAVerdictWhoseEndingTheLedgerLacks(t *testing.T) {
 	require.Contains(t, masterwork(t, dir, ok, "report", run, "--format", "markdown"), "start and no ending")
 }
 
+func TestAReportWarnsOfAVerdictThatWasCopiedAwayFromItsLedger(t *testing.T) {
+	t.Parallel()
+	dir, run := acceptedRehearsal(t)
+	const warning = "No ledger was found"
+	require.NotContains(t, masterwork(t, dir, ok, "report", run, "--format", "markdown"), warning)
+	away := t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(away, "copy"), os.DirFS(filepath.Join(dir, run))))
+	require.Contains(t, masterwork(t, away, ok, "report", "./copy", "--format", "markdown"), warning)
+}
+
 func TestAHoldThatNeverReachedTheLedgerIsTakenAtItsWord(t *testing.T) {
 	t.Parallel()
 	dir, run := acceptedRehearsal(t)

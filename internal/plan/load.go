@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -98,44 +97,6 @@ func newLoader(given *specs.Spec, out string) (loader, error) {
 	}
 	gateDir := filepath.Dir(cmp.Or(spec.Gate.Path, spec.Path))
 	return loader{Plan: p}, ledger.Stray(p.Workshop, specDir, gateDir)
-}
-
-// completed returns a copy of a spec, with the defaults of [specs.Load] for what a Go caller left out.
-func completed(given *specs.Spec) (*specs.Spec, error) {
-	if given == nil {
-		return nil, fault.New("there is no spec").Hint("pass one from specs.Load")
-	}
-	spec := *given
-	spec.Arms = slices.Clone(spec.Arms) // resolveRefs replaces some
-	spec.Concurrency = cmp.Or(spec.Concurrency, 8)
-	spec.Timeout = cmp.Or(spec.Timeout, 10*time.Minute)
-	spec.Purpose.Kind = cmp.Or(spec.Purpose.Kind, "work")
-	if len(spec.Seeds) == 0 {
-		spec.Seeds = []int{1}
-	}
-
-	if len(spec.Arms) == 0 {
-		return nil, fault.At(placeOf(&spec), "has no arms").Hint("add one named %s", specs.Incumbent)
-	}
-	if spec.Concurrency < 0 || spec.Timeout < 0 {
-		return nil, fault.At(placeOf(&spec), "has a concurrency or a timeout below 0").
-			Hint("leave it at 0 for the default")
-	}
-	for _, a := range spec.Arms {
-		if a.Piece != nil && a.Piece.Corpus.Path != "" && a.Piece.Model == nil {
-			return nil, fault.At(placeOf(&spec), "the piece of the arm %s has a corpus and no model", a.Name).
-				Hint("name the model that writes the piece")
-		}
-	}
-	return &spec, nil
-}
-
-// placeOf names a spec, which has no path if it was built in Go.
-func placeOf(spec *specs.Spec) string {
-	if spec.Path == "" {
-		return "the spec"
-	}
-	return text.Path(spec.Path)
 }
 
 // load reads the scenes first, because a recorded arm is matched with their cases.

@@ -3,7 +3,6 @@
 package plan
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,15 +74,7 @@ func (p *Plan) Keys() provider.Keys {
 func (p *Plan) Standard() gates.Standard {
 	std := gates.Standard{Scenes: map[string]map[string]string{}, Seeds: spellSeeds(p.Spec.Seeds)}
 	for _, s := range p.Scenes {
-		parts := map[string]string{
-			"ask":     s.Hashes.Ask,
-			"cases":   s.Hashes.Cases,
-			"axes":    s.Hashes.Axes,
-			"world":   s.Hashes.World,
-			"workdir": s.Hashes.Workdir,
-		}
-		maps.DeleteFunc(parts, func(_, hash string) bool { return hash == "" })
-		std.Scenes[s.Name] = parts
+		std.Scenes[s.Name] = s.Hashes.Parts()
 	}
 	if p.Judge != nil && !p.Judge.Own {
 		std.Judge = p.Judge.Hash

@@ -73,7 +73,17 @@ func (l loader) suitsArms() error {
 	return nil
 }
 
-// Worlds reports whether any scene has the arms play by calling tools.
-func (p *Plan) Worlds() bool {
+// UsesTools reports whether any scene has the arms play by calling tools.
+func (p *Plan) UsesTools() bool {
 	return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool { return s.Needs().UsesTools })
+}
+
+// ScenesReady says what this machine lacks to enter the scenes and run their checks.
+func (p *Plan) ScenesReady() error {
+	for _, s := range p.Scenes {
+		if err := s.Ready(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

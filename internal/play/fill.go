@@ -98,7 +98,7 @@ func (f *Filler) open(ctx context.Context, a *arm.Arm, piece string) (cell.Playe
 	if a.Piece != nil {
 		a = a.WithSystem(piece)
 	}
-	if err := errors.Join(f.host.armsReady([]*arm.Arm{a}), f.host.scenesReady()); err != nil {
+	if err := errors.Join(f.host.armsReady([]*arm.Arm{a}), f.host.plan.ScenesReady()); err != nil {
 		return nil, err
 	}
 	return f.host.open(ctx, a, false)

@@ -86,7 +86,7 @@ func (h *Host) Ready() error {
 		}
 	}
 	if len(here) > 0 {
-		if err := h.scenesReady(); err != nil {
+		if err := h.plan.ScenesReady(); err != nil {
 			return err
 		}
 	}
@@ -103,15 +103,6 @@ func (h *Host) armsReady(arms []*arm.Arm) error {
 	}
 	for _, a := range arms {
 		if err := a.Ready(workdirs); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (h *Host) scenesReady() error {
-	for _, s := range h.plan.Scenes {
-		if err := s.Ready(); err != nil {
 			return err
 		}
 	}
@@ -160,7 +151,7 @@ func (h *Host) Open(ctx context.Context, arms []*arm.Arm, started bool) ([]cell.
 func (h *Host) open(ctx context.Context, a *arm.Arm, started bool) (cell.Player, error) {
 	return a.Open(ctx, arm.Env{
 		Pool:     h.pool,
-		Tools:    h.plan.Worlds(),
+		Tools:    h.plan.UsesTools(),
 		RunDir:   h.runDir,
 		MakeRuns: h.plan.MakeRuns,
 		Started:  started,

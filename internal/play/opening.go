@@ -24,7 +24,7 @@ type opening struct {
 
 // newOpening is nil for a run that has started, and for one that has neither a gate nor tools.
 func newOpening(g Grid, cells []int) *opening {
-	if g.Run.Started() || g.Terms.Gate == nil && !g.Terms.Plan.Worlds() {
+	if g.Run.Started() || g.Terms.Gate == nil && !g.Terms.Plan.UsesTools() {
 		return nil
 	}
 	o := &opening{unheard: map[int]bool{}, allHeard: make(chan struct{})}

@@ -69,6 +69,7 @@ func pricedHash(a *arm.Arm) string {
 
 // taskHash covers all that shapes a cell and its counted scores, but for its arm and its key.
 func taskHash(s *scene.Scene, c *scene.Case) string {
-	return seal.Hash(s.Hashes.Ask, s.Hashes.Axes, s.Hashes.World, s.Hashes.Workdir, c.RowHash.String(),
+	// A map is printed in the order of its keys.
+	return seal.Hash(s.Hashes.Ask, s.Hashes.Axes, fmt.Sprint(s.Hashes.Setting), c.RowHash.String(),
 		strings.Join(s.Process, " "), strings.Join(s.Kept, " "))
 }

@@ -56,10 +56,10 @@ func readOwn(r *reading) error {
 	if err != nil {
 		return err
 	}
-	ownStamps(r, scores.stamps, scores.arms[arm].stamps)
 	if rec != nil {
 		ownRecord(r, rec, scores, arm)
 	}
+	ownStamps(r, scores.arms[arm].stamps)
 	return ownCells(r, scores, arm)
 }
 
@@ -79,15 +79,10 @@ func ownFiles(r *reading) (scores string, rec *results.Record, err error) {
 // ruleStamps qualify a run's decision, and not its scores.
 var ruleStamps = []string{stamp.Typical, stamp.WorseWithinMargin, stamp.Attempt, stamp.Signed}
 
-// ownStamps keeps the run's stamps and the arm's own, from the file's first row and the arm's.
-// A file that gives every row the same stamps keeps them all, in order, since they are in a recorded arm's hash.
-func ownStamps(r *reading, firstOfFile, firstOfArm []string) {
-	for _, s := range slices.Concat(firstOfFile, firstOfArm) {
-		from := firstOfFile
-		if stamp.Define(s).Owner == stamp.OfArm {
-			from = firstOfArm
-		}
-		if slices.Contains(from, s) && !slices.Contains(ruleStamps, stamp.Name(s)) {
+// ownStamps keeps those of a run's stamps that bear on its scores.
+func ownStamps(r *reading, stamps []string) {
+	for _, s := range stamps {
+		if !slices.Contains(ruleStamps, stamp.Name(s)) {
 			r.stamp(s)
 		}
 	}

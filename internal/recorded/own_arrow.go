@@ -25,7 +25,6 @@ type ownScores struct {
 
 	// These are from the first row.
 	run, scene, kind string
-	stamps           []string
 }
 
 type ownArm struct {
@@ -59,7 +58,6 @@ func (s *ownScores) survey(row arrowfile.Row) {
 		s.run = row.Words("run")
 		s.scene = row.Words("scene")
 		s.kind = row.Words("kind")
-		s.stamps = row.Stamps()
 	}
 	name, axis := row.Words("arm"), row.Words("axis")
 	arm := s.arms[name]

@@ -24,12 +24,8 @@ func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string
 	for _, axis := range rec.Axes {
 		r.axes[axis.Name] = axis
 	}
-	// The scores have these stamps too, unless they were written from an edited record.
-	for _, s := range stamp.OnAxis(scores.kind, rec.Stamps) {
-		if stamp.Define(s).Owner != stamp.OfArm {
-			r.stamp(s)
-		}
-	}
+	// The stamps are in a recorded arm's hash. The record has every arm's, however its scores.arrow was written.
+	ownStamps(r, stamp.OnAxis(scores.kind, rec.Stamps))
 	played := rec.Cells.Done + rec.Cells.Failed
 	if rec.Verdict.Held() && played < rec.Cells.Planned {
 		r.cutShort(played, rec.Cells.Planned)

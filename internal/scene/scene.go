@@ -6,6 +6,7 @@ package scene
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -39,7 +40,16 @@ type Scene struct {
 // Hashes tell one scene from another, in parts so that a refusal can say what changed.
 type Hashes struct {
 	Ask, Cases, Axes string
-	World, Workdir   string // empty without one
+	// Setting has what the setting adds, by the name that it has in a lock, such as "world".
+	Setting map[string]string
+}
+
+// Parts are the hashes by the names that they have in a lock. It leaves out those that are empty.
+func (h Hashes) Parts() map[string]string {
+	parts := map[string]string{"ask": h.Ask, "cases": h.Cases, "axes": h.Axes}
+	maps.Copy(parts, h.Setting)
+	maps.DeleteFunc(parts, func(_, hash string) bool { return hash == "" })
+	return parts
 }
 
 // HasCases reports whether the scene samples cases, and not only seeds.

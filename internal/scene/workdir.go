@@ -53,7 +53,7 @@ func loadWorkdir(l loader) (Setting, error) {
 			w.holdsTests = w.holdsTests || testName.MatchString(name)
 		}
 	}
-	l.Hashes.Workdir = seal.Hash(parts...)
+	l.Hashes.Setting = map[string]string{"workdir": seal.Hash(parts...)}
 
 	for _, name := range l.Editable {
 		if l.Setup == nil && !disk.Exists(filepath.Join(source, name)) {

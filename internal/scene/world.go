@@ -35,7 +35,7 @@ func loadWorld(l loader) (Setting, error) {
 	if err != nil {
 		return nil, fault.Within(l.World.Place, err)
 	}
-	l.Hashes.World = w.Hash
+	l.Hashes.Setting = map[string]string{"world": w.Hash}
 	l.Axes, err = withWorldAxes(l.Axes, w)
 	return &worldSetting{scene: l.Scene, world: w}, err
 }

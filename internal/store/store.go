@@ -60,7 +60,15 @@ func holdsRun(dir string) bool {
 
 // View opens the run that a user named. It takes no lock and writes nothing.
 // spec may be empty; if not, its workshop is searched for the ledger too.
-func View(path, spec string) (*Run, error) { return openWith(results.ReadJournal, path, spec) }
+func View(path, spec string) (*Run, error) { return openWith(readJournal, path, spec) }
+
+// readJournal gives an empty journal for a folder that is gone, since the ledger may still know the run.
+func readJournal(dir string) (*results.Journal, error) {
+	if !disk.Exists(dir) {
+		return &results.Journal{}, nil
+	}
+	return results.ReadJournal(dir)
+}
 
 // Edit is [View] for a command that changes the run. It holds the journal's lock.
 func Edit(path, spec string) (*Run, error) { return openWith(results.OpenJournal, path, spec) }

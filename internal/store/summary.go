@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // A Summary is how a run ended, without its cells.
@@ -24,6 +25,8 @@ type Summary struct {
 	Differences []differ.Difference
 	// Unended is set when record.json has a verdict, and the ledger has only the run's start.
 	Unended bool
+	// Unchecked is set when record.json has a verdict that a ledger should have, and none that was found has the run.
+	Unchecked bool
 	// LaterHold is the record of a later try at the run, if that was held.
 	LaterHold *results.Record
 }
@@ -46,8 +49,10 @@ func Summarize(path string) (*Summary, error) {
 	if record := r.inLedger(s.Header.ID); record != nil {
 		s.Record = record
 		s.Differences = differences(r.OnDisk, record)
-	} else {
-		s.Unended = !r.OnDisk.Verdict.Held() && r.isIn(r.Ledger, s.Header.ID)
+	} else if !r.OnDisk.Verdict.Held() {
+		s.Unended = r.isIn(r.Ledger, s.Header.ID)
+		// Rescore and compare keep no entry, and their runs are all diagnostic.
+		s.Unchecked = !s.Unended && r.OnDisk.Verdict != verdict.Diagnostic
 	}
 	later, err := results.ReadRecord(filepath.Join(dir, heldFolder))
 	if err == nil && later.Verdict.Held() && later.Date.After(s.Record.Date) {

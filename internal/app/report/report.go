@@ -39,6 +39,8 @@ func notesOn(s *store.Summary) (notes []string) {
 		notes = append(notes, "The run's record.json is gone, so this is the ledger's record of it.")
 	case s.Unended:
 		notes = append(notes, "The ledger has this run's start and no ending, so only record.json shows this verdict.")
+	case s.Unchecked:
+		notes = append(notes, "No ledger was found that has this run, so only record.json shows this verdict.")
 	case len(s.Differences) > 0:
 		notes = append(notes, "The run's record.json differs from the ledger, so this is the ledger's record of it.")
 		notes = append(notes, nameDifferences(s.Differences)...)

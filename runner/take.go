@@ -32,7 +32,7 @@ func checkMachine(_ context.Context, r *run) error { return r.host.Ready() }
 
 func checkSetpoints(ctx context.Context, r *run) error { return r.host.CheckSetpoints(ctx) }
 
-func recordSetpoints(ctx context.Context, r *run) error {
+func checkAndRecordSetpoints(ctx context.Context, r *run) error {
 	err := r.host.RecordSetpoints(ctx, r.terms, r.files.Journal)
 	r.playing.setpointsPassed = err == nil
 	if _, doubted := errors.AsType[play.Doubted](err); doubted {
@@ -118,7 +118,7 @@ func playCells(ctx context.Context, r *run) error {
 	if ctx.Err() != nil {
 		return err
 	}
-	return cmp.Or(recordSetpoints(ctx, r), err)
+	return cmp.Or(checkAndRecordSetpoints(ctx, r), err)
 }
 
 func trustProducedResults(_ context.Context, r *run) error { return r.terms.Trusted() }
