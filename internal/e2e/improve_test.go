@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -39,6 +40,20 @@ func (p *proposer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	reply(w, "p", p.answers[len(p.heard)%len(p.answers)], "stop", 96)
 	p.heard = append(p.heard, fmt.Sprint(r.URL, r.Header, string(body)))
+}
+
+// runOutAt leaves the proposer without quota for one call.
+func (p *proposer) runOutAt(call int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.down = call
+}
+
+// requests returns all that it has answered so far.
+func (p *proposer) requests() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.heard)
 }
 
 func system(words string) string { return fmt.Sprintf(`{"why": "It may help.", "system": %q}`, words) }
@@ -108,12 +123,12 @@ func TestASearchFindsTheInstructionAndAPersonPromotesIt(t *testing.T) {
 	t.Parallel()
 	s := searching(t, "", system("Hurry: right=20"), "Take care: right=60", "Here:\n```json\n"+system("Check twice: right=90")+"\n```", system("Take care: right=60"))
 	before := usersFiles(t, s.dir)
-	s.down = 3
+	s.runOutAt(3)
 	assert.Equal(t, verdict.HeldAtCompleteness, s.search(t, 4).Verdict)
 	o := s.search(t, 0)
 	assert.Equal(t, verdict.Accepted, o.Verdict)
 	assert.Equal(t, []string{"incumbent: no better than the incumbent", "incumbent: finalist", "round-2: finalist", "round-3: dropped: it is the same as round-2"}, fates(o))
-	assert.Len(t, s.heard, 4)
+	assert.Len(t, s.requests(), 4)
 	assert.Len(t, s.arms.drain(), 4*30+3*100, "the resume paid for nothing twice")
 	assert.Equal(t, before, usersFiles(t, s.dir))
 	assert.Equal(t, o, s.search(t, 0))
@@ -163,9 +178,9 @@ func TestTheProposerHearsNothingOfTheHoldout(t *testing.T) {
 	assert.Equal(t, []string{"incumbent: already tried under this gate", "round-1: no better than the incumbent"}, fates(second))
 	assert.Nil(t, second.Record)
 	assert.Contains(t, masterwork(t, s.dir, ok, "log", "--verdict", "NO_DURABLE_RESULT"), second.Search.Name)
-	assert.Contains(t, s.heard[2], "in an earlier search")
+	assert.Contains(t, s.requests()[2], "in an earlier search")
 
-	heard := strings.Join(s.heard, "\n")
+	heard := strings.Join(s.requests(), "\n")
 	assert.Regexp(t, `What is 1\d\d \+ 7`, heard)
 	for _, ofTheHoldout := range []string{"7700", "7701", "unseen", "cases.csv", "UNRESOLVED", "0.53", "0.500", first.Record.Run} {
 		assert.NotContains(t, heard, ofTheHoldout)
@@ -215,7 +230,7 @@ func TestASearchIsRefusedBeforeAnyCall(t *testing.T) {
 		s := searching(t, "", system("right=90"))
 		s.edit(t, edit[0], edit[1], edit[2])
 		assert.Contains(t, s.search(t, 4).Reason, says)
-		assert.Empty(t, append(s.heard, s.arms.drain()...))
+		assert.Empty(t, append(s.requests(), s.arms.drain()...))
 	}
 }
 
@@ -241,8 +256,8 @@ func TestSecretsInDevelopmentCellsDoNotReachTheProposer(t *testing.T) {
 	s.edit(t, "s.cue", `{{b}}?"`, `{{b}}? Use `+key+`."`)
 	masterwork(t, s.dir, ok, "freeze", "s.cue")
 	first := s.search(t, 3)
-	assert.Contains(t, s.heard[0], "Use ")
-	assert.NotContains(t, s.heard[0], key)
+	assert.Contains(t, s.requests()[0], "Use ")
+	assert.NotContains(t, s.requests()[0], key)
 
 	// It has ended, so it needs nothing of runs.
 	require.NoError(t, os.RemoveAll(filepath.Join(s.dir, "runs")))
@@ -255,14 +270,14 @@ func TestASearchKeepsToItsBudgetAndResumes(t *testing.T) {
 	t.Parallel()
 	s := searching(t, "budget: tokens: 2000", system("right=70"), system("right=90"))
 	assert.Equal(t, verdict.HeldAtBudget, s.search(t, 4).Verdict)
-	calls, spent := s.arms.drain(), 100*len(s.heard)
+	calls, spent := s.arms.drain(), 100*len(s.requests())
 	for _, body := range calls {
 		var req request
 		require.NoError(t, json.Unmarshal([]byte(body), &req))
 		spent += 14 + len(req.system())
 	}
 	assert.LessOrEqual(t, spent, 2000)
-	assert.NotEmpty(t, s.heard)
+	assert.NotEmpty(t, s.requests())
 	s.edit(t, "s.cue", "2000", "20000")
 	assert.Equal(t, verdict.Accepted, s.search(t, 0).Verdict)
 	assert.Len(t, append(calls, s.arms.drain()...), 3*30+3*100)
@@ -280,23 +295,21 @@ func TestASearchCountsFailedCellsAgainstItsBudget(t *testing.T) {
 	s.arms.set("null-length", 0)
 	assert.Equal(t, verdict.HeldAtBudget, s.search(t, 4).Verdict)
 
-	spent := 100 * len(s.heard)
+	spent := 100 * len(s.requests())
 	for _, body := range s.arms.drain() {
 		var req request
 		require.NoError(t, json.Unmarshal([]byte(body), &req))
 		spent += 14 + len(req.system())
 	}
 	assert.LessOrEqual(t, spent, budget)
-	assert.NotEmpty(t, s.heard, "no proposal was played")
+	assert.NotEmpty(t, s.requests(), "no proposal was played")
 }
 
 func TestASearchOverSeedsPromotesAPiece(t *testing.T) {
 	t.Parallel()
 	s := searching(t, `improve: surface: ["piece.sampling_seed", "harness.idle_nudge.after"]`, `{"piece.sampling_seed": 2, "harness.idle_nudge.after": 3}`, `{"piece.sampling_seed": -1}`)
 	writer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		reply(w, "w", fmt.Sprintf("I am right=%d.", 40+50*len(s.heard)), "stop", 1)
+		reply(w, "w", fmt.Sprintf("I am right=%d.", 40+50*len(s.requests())), "stop", 1)
 	}))
 	defer writer.Close()
 	s.edit(t, "s.cue", `system: "current.md"`, fmt.Sprintf(`piece: {file: "piece.md", corpus: "tales", deployed: "current.md", model: {endpoint: %q, name: "w"}}`, writer.URL))
