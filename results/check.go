@@ -10,6 +10,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/differ"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -17,7 +18,7 @@ import (
 // [Write] makes of the journal and the record.
 func Check(dir string, j *Journal, record *Record, altered func(string)) {
 	if err := CheckContext(context.Background(), dir, j, record, altered); err != nil {
-		altered(firstLine(err))
+		altered(fault.FirstLine(err))
 	}
 }
 
@@ -133,11 +134,11 @@ func (c *fileCheck[T]) finish(ctx context.Context, unread error) {
 	case ctx.Err() != nil:
 		// The rows that were not reached are not known to be wrong.
 	case c.stored.Err() != nil:
-		c.found(firstLine(c.stored.Err()))
+		c.found(fault.FirstLine(c.stored.Err()))
 	case c.firstMissing != "":
 		c.foundInFile("it ends before %s, which %s has", c.firstMissing, c.truth)
 	case unread != nil:
-		c.found(firstLine(unread))
+		c.found(fault.FirstLine(unread))
 	case extra > 0:
 		c.foundInFile("it has %s more than %s", text.Count(extra, "row"), c.truth)
 	}
@@ -154,12 +155,6 @@ func (c *fileCheck[T]) found(finding string) {
 
 func (c *fileCheck[T]) foundInFile(format string, args ...any) {
 	c.found(c.file + ": " + fmt.Sprintf(format, args...))
-}
-
-// firstLine is an error without its hint.
-func firstLine(err error) string {
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return cause
 }
 
 // A stampStyle learns whether a file's cells carry their own arm's stamps, or every arm's as the first

@@ -42,11 +42,7 @@ func Try(ctx context.Context, path string, opt Options, show func(Tried)) error 
 	if !lost {
 		return err
 	}
-	next := "try again"
-	if loss.Way != "" {
-		next = loss.Way + ", then " + next
-	}
-	return hold.Because(verdict.HeldAtCompleteness, "%s", loss.Cause).Next(next)
+	return hold.Because(verdict.HeldAtCompleteness, "%s", loss.Cause).Next(hold.AfterLoss(loss, "try again"))
 }
 
 func tryCells(ctx context.Context, r *run) error {

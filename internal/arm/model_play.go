@@ -100,7 +100,7 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) er
 		var answer []cell.Event
 		answer, play.Ending, err = visit.Take(ctx, cell.Turn(reply))
 		if broken, ok := errors.AsType[world.Broken](err); ok {
-			cause, _, _ := strings.Cut(broken.Error(), "\n")
+			cause := fault.FirstLine(broken)
 			play.Status, play.Reason = cell.Failed, "the world broke on the arm's turn: "+cause
 			play.Broken = true
 			return fault.Within(job.String(), err)

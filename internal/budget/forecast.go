@@ -214,8 +214,6 @@ func (f Forecast) guess(o Outlay) Outlay {
 		o.Basis = "not measured: input at four bytes a token, and every reply at max_tokens"
 	}
 	o.Tokens = new(input + output)
-	if price := o.model.Price; price != nil {
-		o.Cost = new((input*price.Input + output*price.Output) / 1e6)
-	}
+	o.Cost = o.model.Cost(input, 0, output)
 	return o
 }

@@ -138,10 +138,7 @@ func Stopped(e *Evidence, loss *chat.Loss) *verdict.Hold {
 	if len(lost) > 0 && !loss.Fatal {
 		reason += "; lost: " + text.List(lost, cellsNamed)
 	}
-	next := hold.Resume
-	if loss.Way != "" {
-		next = loss.Way + ", then " + next
-	}
+	next := hold.AfterLoss(loss, hold.Resume)
 	armMayBeAtFault := loss.Misnamed || !loss.Fatal
 	if armMayBeAtFault {
 		next += priceOfMending(e)

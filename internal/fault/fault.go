@@ -2,7 +2,10 @@
 // is wrong there, and the way out.
 package fault
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // An Error is a mistake in the user's input.
 type Error struct {
@@ -43,6 +46,12 @@ func (e *Error) Error() string {
 		s += "\nhint: " + e.Way
 	}
 	return s
+}
+
+// FirstLine is an error without its hint, to quote inside another message.
+func FirstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
 }
 
 // Within puts an outer place, such as the field that named a file, before err.

@@ -2,13 +2,24 @@
 package hold
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/verdict"
 )
 
 // Resume is the way on for a run that stopped in its grid.
 const Resume = "run the same command again; finished cells are kept"
+
+// AfterLoss puts the way out of a [chat.Loss] before the next step. For any other error it is that step alone.
+func AfterLoss(err error, next string) string {
+	loss, lost := errors.AsType[*chat.Loss](err)
+	if !lost || loss.Way == "" {
+		return next
+	}
+	return loss.Way + ", then " + next
+}
 
 // A Reason is a refusal that still needs its way on.
 type Reason struct {

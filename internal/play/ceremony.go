@@ -8,7 +8,6 @@ import (
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/ceremony"
-	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
@@ -38,10 +37,7 @@ func (h *Host) makePiece(ctx context.Context, a *arm.Arm, l *ledger.Ledger) erro
 		return ctx.Err()
 	}
 	if err != nil {
-		next := "run the same command again"
-		if loss, lost := errors.AsType[*chat.Loss](err); lost && loss.Way != "" {
-			next = loss.Way + ", then " + next
-		}
+		next := hold.AfterLoss(err, "run the same command again")
 		return hold.Because(verdict.HeldAtSeal, "the ceremony for %s sealed nothing: %v", a.Name, err).Next(next)
 	}
 	if err := admit.SameAsBefore(l, made.Piece, "the ceremony for "+a.Name+" gave"); err != nil {

@@ -3,7 +3,6 @@ package play
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 
 	"github.com/masterwork/masterwork/internal/arm"
@@ -109,7 +108,7 @@ func refusalToOpen(key cell.Key, err error) Delivery {
 		return Refusal(key, loss.Cause, loss.Way)
 	}
 	if mistake, ok := errors.AsType[*fault.Error](err); ok {
-		cause, _, _ := strings.Cut(mistake.Error(), "\n")
+		cause := fault.FirstLine(mistake)
 		return Refusal(key, cause, "on the worker, "+mistake.Way)
 	}
 	return Refusal(key, err.Error(), "mend that on the worker")

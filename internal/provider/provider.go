@@ -143,8 +143,8 @@ func (p *Pool) Close() {
 	p.servers = nil
 }
 
-// priced is what a reply cost at the spec's price, or nil without one.
-func (m *Model) priced(input, cached, output float64) *float64 {
+// Cost is what so many tokens cost at the spec's price, or nil without one.
+func (m *Model) Cost(input, cached, output float64) *float64 {
 	if m.Price == nil {
 		return nil
 	}

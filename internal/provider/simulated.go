@@ -32,6 +32,6 @@ func (s simulated) Reply(ctx context.Context, req chat.Request) (chat.Reply, err
 	input, output := float64((read+3)/4), float64((written+3)/4) // about four bytes a token
 	return chat.Reply{
 		Text: turn.Content, Calls: turn.Calls, Served: SimulatedName, Input: input,
-		Usage: chat.Usage{Tokens: new(input + output), Cost: s.priced(input, 0, output)},
+		Usage: chat.Usage{Tokens: new(input + output), Cost: s.Cost(input, 0, output)},
 	}, ctx.Err()
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -23,13 +22,6 @@ type Select struct {
 	// our names, or be no table.
 	Shared bool
 }
-
-// The stamps for a source's own caveats. StoppedEarly is followed by =K/N.
-const (
-	SelfJudged   = stamp.SelfJudged
-	Nonstandard  = stamp.Nonstandard
-	StoppedEarly = stamp.StoppedEarly
-)
 
 // A Source is one arm's results.
 type Source struct {

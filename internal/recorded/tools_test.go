@@ -13,6 +13,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/require"
+
+	"github.com/masterwork/masterwork/internal/stamp"
 )
 
 func archive(t *testing.T, method uint16, members ...string) string {
@@ -72,7 +74,7 @@ func TestInspectScorers(t *testing.T) {
 		scorer, judge, kind, first string
 		stamps                     []string
 	}{
-		{"qa", "m", "judged", "1:1 qa=1", []string{SelfJudged}},
+		{"qa", "m", "judged", "1:1 qa=1", []string{stamp.SelfJudged}},
 		{"qa", "other", "judged", "1:1 qa=1", nil},
 		{"match", "m", "counted", "1:1 match=0", nil},
 	} {
@@ -114,7 +116,7 @@ func TestPromptfoo(t *testing.T) {
 	s, err = readAs(t, content, Select{Arm: "#2", Scorer: "success"})
 	require.NoError(t, err)
 	require.Equal(t, []string{"a:1 success=1"}, listed(s))
-	require.Equal(t, []string{SelfJudged}, s.Stamps)
+	require.Equal(t, []string{stamp.SelfJudged}, s.Stamps)
 }
 
 func TestLMEval(t *testing.T) {
@@ -156,7 +158,7 @@ func TestJourneymanCellsShowWhatItsReportHides(t *testing.T) {
 	), Select{})
 	require.NoError(t, err)
 	require.Equal(t, []string{"hold:7 lost", "hold:9 score=0", "walk:7 score=0.5", "walk:9 lost"}, listed(s))
-	require.Equal(t, []string{SelfJudged, Nonstandard, "stopped_early=4/6"}, s.Stamps)
+	require.Equal(t, []string{stamp.SelfJudged, stamp.Nonstandard, "stopped_early=4/6"}, s.Stamps)
 	require.EqualValues(t, 1700000000250, s.Started.UnixMilli())
 	require.Equal(t, "judged", s.Axes[0].Kind)
 

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -44,7 +45,7 @@ func (f *Findings) checkJournal(run *store.Run) {
 
 func (f *Findings) checkRecord(run *store.Run) {
 	if run.OnDisk == nil {
-		f.Fault("record.json: %s", firstLine(run.Unread))
+		f.Fault("record.json: %s", fault.FirstLine(run.Unread))
 		return
 	}
 	// It is read again as it stands, so that a field which was added shows too.
@@ -110,7 +111,7 @@ func (f *Findings) FindTest(run *store.Run, p *plan.Plan) (gate *specs.Gate, loc
 		lock, err = gates.ReadLock(gates.LockPath(gate.Path))
 	}
 	if err != nil {
-		f.Fault("%s", strings.TrimPrefix(firstLine(err), string(verdict.HeldAtGate)+": "))
+		f.Fault("%s", strings.TrimPrefix(fault.FirstLine(err), string(verdict.HeldAtGate)+": "))
 		return nil, nil, false
 	}
 	if lock.ID != record.Hashes["lock"] {

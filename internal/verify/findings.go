@@ -43,8 +43,3 @@ func (f *Findings) Fault(format string, args ...any) {
 		f.More++
 	}
 }
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
-}

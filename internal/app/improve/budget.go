@@ -66,11 +66,7 @@ func estimate(proposer *provider.Model, prompt string) chat.Usage {
 	if !bounded {
 		output = input
 	}
-	usage := chat.Usage{Tokens: new(input + output)}
-	if price := proposer.Price; price != nil {
-		usage.Cost = new((input*price.Input + output*price.Output) / 1e6)
-	}
-	return usage
+	return chat.Usage{Tokens: new(input + output), Cost: proposer.Cost(input, 0, output)}
 }
 
 // run plays a spec on what is left of the budget. It does not charge the run.

@@ -73,10 +73,7 @@ func (t *terms) ask(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	case errors.Is(err, provider.ErrFlood):
 		return chat.Reply{Finish: chat.CutOff}, nil
 	case err != nil:
-		next := again
-		if loss, lost := errors.AsType[*chat.Loss](err); lost && loss.Way != "" {
-			next = loss.Way + ", then " + again
-		}
+		next := hold.AfterLoss(err, again)
 		return reply, hold.Because(verdict.HeldAtCompleteness, "the proposer gave no answer: %v", err).Next(next)
 	case reply.Finish == chat.Overflowed:
 		return reply, hold.Because(verdict.HeldAtCompleteness, "the failed cells do not fit the proposer's context").

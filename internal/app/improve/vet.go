@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
@@ -99,7 +100,7 @@ func (s *search) novel(p *ledger.Proposal) (dropped string) {
 	var err error
 	_, p.Arm, err = s.revise(p)
 	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "\n")
+		cause := fault.FirstLine(err)
 		return "it gives no usable arm: " + text.Tail(cause, 80)
 	}
 	if i := slices.IndexFunc(s.entrants, func(e *entrant) bool { return e.proposal.Arm == p.Arm }); i >= 0 {

@@ -106,7 +106,7 @@ func (w *Worker) fill(ctx context.Context, order []byte) (play.Delivery, error) 
 	defer leave()
 	c, err := s.load()
 	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "\n")
+		cause := fault.FirstLine(err)
 		return play.Refusal(o.Key, "in the workshop "+w.Workshop+", "+text.Head(cause, 400),
 			play.SameCheckout+". Outside git, a folder named ledger marks the workshop's top"), nil
 	}
