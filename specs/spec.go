@@ -69,6 +69,7 @@ type Exceptions struct {
 	AllowNonstandard bool   `json:"allow_nonstandard,omitempty"`
 	AllowSelfJudged  bool   `json:"allow_self_judged,omitempty"`
 	AllowSeen        string `json:"allow_seen,omitempty"`
+	AllowPartialRef  bool   `json:"allow_partial_ref,omitempty"`
 }
 
 // A File is a path and the place that named it. Both are empty if none was named.
@@ -104,6 +105,7 @@ func Load(path string) (*Spec, error) {
 			AllowNonstandard: root.get("allow_nonstandard").flag(),
 			AllowSelfJudged:  root.get("allow_self_judged").flag(),
 			AllowSeen:        root.get("allow_seen").text(),
+			AllowPartialRef:  root.get("allow_partial_ref").flag(),
 		},
 	}
 	if judge := root.get("judge"); judge.is(cue.StringKind) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -29,6 +30,9 @@ var (
 	// reportingTraits are those of a command with output: "json".
 	reportingTraits = Traits{Name: "reporting", Opaque: true, GivesUsage: true, GivesEvents: true, GivesScores: true}
 )
+
+// exitTemporary is EX_TEMPFAIL, by which a command says that its surroundings failed.
+const exitTemporary = 75
 
 type commandKind struct {
 	program *proc.Program
@@ -92,10 +96,14 @@ func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error
 	}
 	if _, ok := errors.AsType[proc.StartError](failure); ok {
 		const way = "check that the program can run; a script needs a #! line"
-		return play, &chat.Loss{Cause: failure.Error(), Way: way, Fatal: true}
+		return play, &chat.Loss{Cause: failure.Error(), Way: way, Fatal: true, Free: true}
 	}
 	if failure != nil && ctx.Err() != nil {
 		return play, ctx.Err()
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](failure); ok && exit.ExitCode() == exitTemporary {
+		const kind = "the command exited 75, for a passing fault"
+		return play, &chat.Loss{Cause: kind + p.lastWords(stderr), Kind: kind, Passing: true}
 	}
 
 	struck := p.keys.FromReply(stdout)
@@ -104,12 +112,19 @@ func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error
 		failure = p.read(&play, strings.ToValidUTF8(struck, "\ufffd"))
 	}
 	if failure != nil {
-		play.Status, play.Reason = cell.Failed, "the command failed: "+failure.Error()
-		if words := text.Tail(p.keys.FromError(stderr), 300); words != "" {
-			play.Reason += "; stderr ends: " + words
-		}
+		play.Status = cell.Failed
+		play.Reason = "the command failed: " + failure.Error() + p.lastWords(stderr)
 	}
 	return play, nil
+}
+
+// lastWords quotes the end of what a command wrote to stderr, to follow a reason.
+func (p commandPlayer) lastWords(stderr string) string {
+	words := text.Tail(p.keys.FromError(stderr), 300)
+	if words == "" {
+		return ""
+	}
+	return "; stderr ends: " + words
 }
 
 // stdin never holds the expected answer.

@@ -53,6 +53,7 @@ type Traits struct {
 	GivesEvents bool // its plays can show their steps
 	GivesScores bool // its plays can hold scores of its own
 	GivesKept   bool // its plays can say how much of the conversation its model was sent
+	GivesCalls  bool // its plays show every call to its model
 	UsesTools   bool // it can call the tools of a scene
 
 	// TakesHarness is set when the arm's spec may have a harness.

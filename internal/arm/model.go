@@ -24,7 +24,7 @@ var modelArm = definition{
 
 var modelTraits = Traits{
 	Name: "model", UsesTools: true, TakesHarness: true,
-	GivesUsage: true, GivesEvents: true, GivesKept: true,
+	GivesUsage: true, GivesEvents: true, GivesKept: true, GivesCalls: true,
 }
 
 // A Conversational kind can be talked to by a caller that holds the conversations itself.

@@ -155,6 +155,12 @@ type Loss struct {
 	Fatal bool   // every other cell would meet it too
 	// Misnamed is set when the fault is in the arm's own name, endpoint or params.
 	Misnamed bool
+	// Kind is the cause in a few words that many cells can share, such as "the server answered 502".
+	Kind string
+	// Free is set when the model cannot have started, so that playing the cell again erases nothing.
+	Free bool
+	// Passing is set when the cell is worth another play at once, as nothing has tried it again yet.
+	Passing bool
 }
 
 func (l *Loss) Error() string { return l.Cause }

@@ -42,6 +42,7 @@ func Stamps(e *Evidence) []string {
 	stamps.add(stamp.AllowNonstandard, allow.AllowNonstandard)
 	stamps.add(stamp.AllowSelfJudged, allow.AllowSelfJudged)
 	stamps.add(stamp.AllowSeen, allow.AllowSeen != "")
+	stamps.add(stamp.AllowPartialRef, allow.AllowPartialRef)
 	return stamps
 }
 

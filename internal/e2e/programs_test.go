@@ -15,21 +15,22 @@ import (
 	"github.com/masterwork/masterwork/internal/cli"
 )
 
-// TestMain puts masterwork on the PATH, with the programs that tests use as
-// arms, checkers and servers. They are Go, so the tests need nothing else.
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
-		"masterwork": func() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) },
-		"agent":      agent,
-		"checker":    checker,
-		"bench":      bench,
-		"prepare":    prepare,
-		"grade":      grade,
-		"serve":      serve,
-		"brood":      brood,
-		"cramped":    cramped,
-	})
+// programs are masterwork, and what tests use as arms, checkers and servers. They are Go, so
+// the tests need nothing else. Another file may add to them as it starts.
+var programs = map[string]func(){
+	"masterwork": func() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) },
+	"agent":      agent,
+	"checker":    checker,
+	"bench":      bench,
+	"prepare":    prepare,
+	"grade":      grade,
+	"serve":      serve,
+	"brood":      brood,
+	"cramped":    cramped,
 }
+
+// TestMain puts the programs on the PATH.
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
 func die(v ...any) {
 	fmt.Fprintln(os.Stderr, v...)

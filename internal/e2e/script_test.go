@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"io/fs"
@@ -22,6 +23,15 @@ import (
 
 var module, _ = filepath.Abs("../..")
 
+// scriptCommands are those that a script has beside testscript's own. Another file may add to them as it starts.
+var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
+	"exits": cmdExits, "server": cmdServer, "calls": cmdCalls, "requests": cmdRequests,
+	"sums": cmdSums, "append": cmdAppend, "replace": cmdReplace, "drop": cmdDrop, "fill": cmdFill,
+	"find": cmdFind, "copy": cmdCopy, "arrow": cmdArrow, "nowhere": cmdNowhere, "closed": cmdClosed, "second": cmdSecond,
+}
+
+var scriptBinary = flag.String("script.binary", "", "play the scripts on this program, which is named masterwork")
+
 // TestScripts starts each script in a copy of testdata/workshop, with a hundred
 // sums in cases.csv and a server at $ENDPOINT.
 func TestScripts(t *testing.T) {
@@ -34,6 +44,9 @@ func TestScripts(t *testing.T) {
 			env.Values["server"] = s
 			env.Setenv("ENDPOINT", listener.URL+"/v1")
 			env.Setenv("MODULE", module)
+			if *scriptBinary != "" {
+				env.Setenv("PATH", filepath.Dir(*scriptBinary)+string(os.PathListSeparator)+env.Getenv("PATH"))
+			}
 			for _, role := range []string{"AUTHOR", "COMMITTER"} {
 				env.Setenv("GIT_"+role+"_NAME", "test")
 				env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
@@ -41,11 +54,7 @@ func TestScripts(t *testing.T) {
 			return furnish(env.WorkDir, listener.URL+"/v1")
 		},
 		RequireExplicitExec: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": cmdExits, "server": cmdServer, "calls": cmdCalls, "requests": cmdRequests,
-			"sums": cmdSums, "append": cmdAppend, "replace": cmdReplace, "drop": cmdDrop, "fill": cmdFill,
-			"find": cmdFind, "copy": cmdCopy, "arrow": cmdArrow, "nowhere": cmdNowhere, "closed": cmdClosed, "second": cmdSecond,
-		},
+		Cmds:                scriptCommands,
 	})
 }
 

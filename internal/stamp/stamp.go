@@ -22,6 +22,7 @@ const (
 	AllowNonstandard  = "allow_nonstandard"
 	AllowSelfJudged   = "allow_self_judged"
 	AllowSeen         = "allow_seen"
+	AllowPartialRef   = "allow_partial_ref"
 	Attempt           = "attempt"
 	StoppedEarly      = "stopped_early"
 	Unchanged         = "unchanged"
@@ -75,6 +76,7 @@ var All = []Definition{
 	{Name: AllowNonstandard, Owner: OfRun, Lasting: true},
 	{Name: AllowSelfJudged, Owner: OfRun, Lasting: true},
 	{Name: AllowSeen, Owner: OfRun, Lasting: true},
+	{Name: AllowPartialRef, Owner: OfRun, Lasting: true},
 
 	{Name: Attempt, Owner: OfArm},
 	{Name: StoppedEarly, Owner: OfArm},

@@ -33,8 +33,8 @@ package schema
 	concurrency?: int & >=1 & <=4096 @want("a whole number from 1 to 4096")
 	// For one cell. The default is "10m".
 	timeout?: string @want("a duration such as \"90s\" or \"10m\"")
-	// What a failed cell does: hold the run (the default), or take the worst score.
-	on_failure?: "hold" | "worst" @want("\"hold\" or \"worst\"")
+	// What a failed cell does: hold the run (the default), take the worst score, or be played again.
+	on_failure?: "hold" | "worst" | "redraw" @want("\"hold\", \"worst\" or \"redraw\"")
 
 	// Exceptions. Each one stamps every number of the run.
 
@@ -44,6 +44,8 @@ package schema
 	allow_nonstandard?: bool @want("true or false")
 	// Decide on scores that a measured model judged itself.
 	allow_self_judged?: bool @want("true or false")
+	// Run although the spec is not at an arm's ref, so that only that arm's files are from there.
+	allow_partial_ref?: bool @want("true or false")
 	// Run on cases whose results are already known, for this reason.
 	allow_seen?: =~"\\S" @want("the reason, in words")
 }
