@@ -28,6 +28,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"exits": cmdExits, "server": cmdServer, "calls": cmdCalls, "requests": cmdRequests,
 	"sums": cmdSums, "append": cmdAppend, "replace": cmdReplace, "drop": cmdDrop, "fill": cmdFill,
 	"find": cmdFind, "copy": cmdCopy, "arrow": cmdArrow, "nowhere": cmdNowhere, "closed": cmdClosed, "second": cmdSecond,
+	"follow": cmdFollow,
 }
 
 var scriptBinary = flag.String("script.binary", "", "play the scripts on this program, which is named masterwork")
@@ -42,6 +43,7 @@ func TestScripts(t *testing.T) {
 			listener := httptest.NewServer(s)
 			env.Defer(listener.Close)
 			env.Values["server"] = s
+			env.Values["next"], env.Values["followed"] = new(string), new(string)
 			env.Setenv("ENDPOINT", listener.URL+"/v1")
 			env.Setenv("MODULE", module)
 			if *scriptBinary != "" {
@@ -113,6 +115,7 @@ func cmdExits(ts *testscript.TestScript, _ bool, args []string) {
 	if code := exitCode(ts.Exec(args[1], args[2:]...)); code != number(ts, args[0]) {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+	rememberNextStep(ts)
 }
 
 // server MODE [CALLS] switches on a fault, after so many good calls.
