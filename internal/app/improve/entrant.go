@@ -9,8 +9,11 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -41,13 +44,19 @@ func (s *search) enter(ctx context.Context, p *ledger.Proposal) (err error) {
 	if err != nil {
 		return err
 	}
-	result, err := s.develop(ctx, e.arm)
+	result, err := s.develop(ctx, e)
 	if err != nil {
 		return err
 	}
 	rec := result.Record
 	if rec.Verdict == verdict.HeldAtSeal && p.Round > 0 {
 		e.Fate = "dropped: " + text.Head(rec.Reason, 200)
+		return nil
+	}
+	if failedEveryCell(rec) && p.Round > 0 {
+		// The revision is the search's own, so there is nothing that a person could mend.
+		e.Fate = "dropped: it failed in every development cell"
+		s.opt.Note(e.Name + " is " + e.Fate)
 		return nil
 	}
 	if rec.Verdict.Held() {
@@ -57,16 +66,16 @@ func (s *search) enter(ctx context.Context, p *ledger.Proposal) (err error) {
 	return nil
 }
 
-// develop plays one arm on the development scenes, and charges that and any ceremony of its own.
-func (s *search) develop(ctx context.Context, a specs.Arm) (*runner.Result, error) {
-	incumbent := s.spec.Arms[0]
+// develop plays an entrant on the development scenes, and charges that and any ceremony of its own.
+func (s *search) develop(ctx context.Context, e *entrant) (*runner.Result, error) {
+	a, incumbent := e.arm, s.spec.Arms[0]
 	if a.Piece != nil && !disk.Exists(a.Piece.File.Path) {
 		// Its ceremony should take about what the incumbent's did.
 		if _, err := s.spending.leftAfter(ceremonyOf(incumbent)); err != nil {
 			return nil, err
 		}
 	}
-	result, err := s.spending.run(ctx, s.spec.Developing(a), s.opt)
+	result, err := s.playOnce(ctx, e)
 	if err != nil {
 		return nil, err
 	}
@@ -74,6 +83,30 @@ func (s *search) develop(ctx context.Context, a specs.Arm) (*runner.Result, erro
 		s.spending.account.Charge(budget.Ceremony, ceremonyOf(a))
 	}
 	return result, s.spending.chargeRun(result)
+}
+
+// playOnce does not pay again for a revision that failed in every cell.
+// A run with no done cell has not started, so the runner would play it anew.
+func (s *search) playOnce(ctx context.Context, e *entrant) (*runner.Result, error) {
+	spec := s.spec.Developing(e.arm)
+	// A development run's holds offer these two, and a person sets them in the search's spec.
+	spec.Exceptions.AllowMissing = s.spec.Exceptions.AllowMissing
+	spec.Exceptions.AllowNonstandard = s.spec.Exceptions.AllowNonstandard
+	if e.proposal.Round > 0 {
+		p, err := plan.Of(spec, s.opt.Out)
+		if err != nil {
+			return nil, err
+		}
+		dir := store.RunFolder(p.Runs, spec.Name, p.ID(ledger.Develop))
+		if rec, err := results.ReadRecord(dir); err == nil && failedEveryCell(rec) {
+			return &runner.Result{Record: rec, Dir: dir}, nil
+		}
+	}
+	return s.spending.run(ctx, spec, s.opt)
+}
+
+func failedEveryCell(rec *results.Record) bool {
+	return rec.Verdict == verdict.HeldAtCompleteness && rec.Cells.Failed > 0 && rec.Cells.Failed == rec.Cells.Planned
 }
 
 func (s *search) takeScores(e *entrant, result *runner.Result) {
