@@ -42,7 +42,8 @@ func Try(ctx context.Context, path string, opt Options, show func(Tried)) error 
 	if !lost {
 		return err
 	}
-	return hold.Because(verdict.HeldAtCompleteness, "%s", loss.Cause).Next(hold.AfterLoss(loss, "try again"))
+	return hold.Because(verdict.HeldAtCompleteness, "%s", loss.Cause).
+		Next(hold.AfterLoss(loss, "run the same command again; a try spends no attempt"))
 }
 
 func tryCells(ctx context.Context, r *run) error {

@@ -8,7 +8,6 @@ import (
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -40,22 +39,28 @@ func (t *Terms) Impartial(shown, started bool) error {
 	if t.Plan.Judge.Own {
 		why = "the spec names no judge, so a candidate's own model would judge"
 	}
-	next := `name another model as judge, or judge: "human", and freeze again`
-	if started {
-		next = "the run has started, so its lock stays: serve another model under the judge's name, " +
-			"or name another judge and set allow_nonstandard; then replace the labels with " + RelabelCommand(t)
-	}
 	return hold.Because(verdict.HeldAtMeasurement, "the rule %s would rest on self-judged scores: %s",
 		t.Rules[judged].Name, why).
-		Next(next + "\nor accept the stamp self_judged with allow_self_judged: true in the spec")
+		Next(waysNow(t).toAnotherJudge(started) +
+			"\nor a person may accept the stamp self_judged with allow_self_judged: true in the spec")
 }
 
-// RelabelCommand is what to type to have every label of the run replaced.
-func RelabelCommand(t *Terms) string {
-	if t.Plan.Judge.Human() {
-		return text.Command("label", text.Path(t.Dir), "--relabel")
+// toAnotherJudge costs no attempt, whether or not the lock can still be replaced.
+func (w Ways) toAnotherJudge(started bool) string {
+	const other = `name another model as judge, or judge: "human"`
+	if !started && w.Spent == 0 {
+		return other + ". " + w.AfterTestChange()
 	}
-	return text.Command("run", text.Path(t.Plan.Spec.Path), "--relabel")
+	if !started {
+		return other + ". An earlier run has started under the lock, which holds the judge, " +
+			"so a person must also accept the stamp nonstandard with allow_nonstandard: true in the spec"
+	}
+	way := "name another model as judge, which needs allow_nonstandard: true in the spec"
+	if !w.Terms.Plan.PlainlySelfJudged() {
+		way = "serve another model under the judge's name; or " + way
+	}
+	return "the run has started, so its lock stays: " + way +
+		"\nthen replace the labels, which spends no attempt: " + RelabelStep(w.Terms)
 }
 
 // isQualified reports whether a plan has a judge that has passed the present exam of every rubric.

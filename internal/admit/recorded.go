@@ -92,13 +92,31 @@ func (t *Terms) scoresEveryRule(arm int, o *results.Origin) error {
 			if !s.Reported(r.Axis) {
 				continue
 			}
-			theirs := text.List(slices.Sorted(maps.Keys(o.Kinds)), 20)
 			return hold.Because(verdict.HeldWithoutMeasurement, "%s: the results of %s have no score named %s",
 				r.Place, t.Plan.Arms[arm].Name, r.Axis).
-				Next("name the axis as the results do, or pick one with select: scorer; they have " + theirs)
+				Next(waysNow(t).toScore(r.Axis, o))
 		}
 	}
 	return nil
+}
+
+func (w Ways) toScore(axis string, o *results.Origin) string {
+	theirs := "they have " + text.List(slices.Sorted(maps.Keys(o.Kinds)), 20)
+	if o.Produced {
+		// The scores have been shown, so one that was picked now could be the luckiest.
+		return theirs + ", so " + w.makeAgain(o, "with a score named "+axis)
+	}
+	return theirs + `. If the spec reports only this axis, pick its score with select: scorer: "NAME" on the arm` +
+		"\nor " + w.makeAgain(o, "with a score named "+axis)
+}
+
+// makeAgain is the way to other results. Those in a file have spent nothing, but a benchmark has had its try.
+func (w Ways) makeAgain(o *results.Origin, how string) string {
+	if !o.Produced {
+		return "make the results again " + how + ", then " + runAgain + ". This hold spends no attempt"
+	}
+	return "change the benchmark's command or its files, so that it makes the results " + how + ". " +
+		w.AfterArmChange()
 }
 
 func (t *Terms) tookThisTest(name string, o *results.Origin) error {
@@ -107,13 +125,15 @@ func (t *Terms) tookThisTest(name string, o *results.Origin) error {
 		return hold.Because(verdict.HeldAtGate, "the results of %s started at %s, before the gate was frozen at %s, "+
 			"so the rule could have been chosen to fit them",
 			name, o.Started.UTC().Format(time.RFC3339), t.Lock.Frozen.Format(time.RFC3339)).
-			Next("make the results again now that the gate is frozen; " +
-				`or, if you accept the stamp cases_seen, give your reason in the spec as allow_seen: "..."`)
+			Next(waysNow(t).makeAgain(o, "after that time") +
+				"\nor a person may accept the stamp cases_seen, " +
+				`with their reason in the spec as allow_seen: "..."`)
 	}
 	if slices.Contains(o.Stamps, stamp.SelfJudged) && !allow.AllowSelfJudged {
 		return hold.Because(verdict.HeldAtMeasurement,
 			"the results of %s were judged by the model that was being measured", name).
-			Next("have another model judge; or accept the stamp self_judged with allow_self_judged: true in the spec")
+			Next(waysNow(t).makeAgain(o, "with another model as judge") +
+				"\nor a person may accept the stamp self_judged with allow_self_judged: true in the spec")
 	}
 	unlike := o.Unlike
 	if unlike == "" && slices.Contains(o.Stamps, stamp.Nonstandard) {
@@ -121,7 +141,8 @@ func (t *Terms) tookThisTest(name string, o *results.Origin) error {
 	}
 	if unlike != "" && !allow.AllowNonstandard {
 		return hold.Because(verdict.HeldAtMeasurement, "the results of %s are nonstandard: %s", name, unlike).
-			Next("make them again on the standard test; or accept the stamp with allow_nonstandard: true in the spec")
+			Next(waysNow(t).makeAgain(o, "on the standard test, the same for every arm") +
+				"\nor a person may accept the stamp nonstandard with allow_nonstandard: true in the spec")
 	}
 	return nil
 }

@@ -77,5 +77,6 @@ func SameAsBefore(l *ledger.Ledger, piece seal.Piece, subject string) error {
 	return hold.Because(verdict.HeldAtSeal, "%s another text than the piece of the same recipe that played in %s",
 		subject, earlier.Run).
 		Next("restore the earlier piece from git; " +
-			"or change sampling_seed and name a new file, which makes this a new candidate")
+			"or change sampling_seed and name a new file, which makes this a new arm\n" +
+			"under a gate, that spends another attempt; with none left, it needs a new gate on fresh cases")
 }

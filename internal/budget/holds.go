@@ -6,7 +6,9 @@ import (
 
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -14,17 +16,26 @@ import (
 // margin is the room that a suggested budget leaves above the forecast.
 const margin = 1.2
 
-const cannotBeCounted = "spends cannot be counted"
-
 // IsUncountable reports whether a held record's reason is that some payer's spending cannot be counted.
 // Raising the budget would not help such a run.
-func IsUncountable(reason string) bool { return strings.HasSuffix(reason, cannotBeCounted) }
+func IsUncountable(reason string) bool { return strings.HasSuffix(reason, "spends cannot be counted") }
 
 func (f Forecast) limit() Limit { return Limit(f.Plan.Spec.Budget) }
 
-func (f Forecast) uncountable(payer Payer, way string) *verdict.Hold {
-	return hold.Because(verdict.HeldAtBudget, "%s: what %s %s", f.limit().Place, payer.Name, cannotBeCounted).
-		Next(way + "; or remove the budget")
+func (f Forecast) uncountable(payer Payer) hold.Reason {
+	return hold.Because(verdict.HeldAtBudget, "%s: what %s spends cannot be counted", f.limit().Place, payer.Name)
+}
+
+// wayToUsage puts first the way that keeps a run which has started. A changed arm would make a new one.
+func (f Forecast) wayToUsage(way string, started bool) string {
+	if !started {
+		return way + "; or remove the budget"
+	}
+	next := "remove the budget, then " + hold.Resume + "\nor " + way
+	if f.Gate != nil && !f.Gate.Standing {
+		next += ". If that changes an arm, it makes a new run, which needs another attempt or a new gate"
+	}
+	return next
 }
 
 // Affordable holds a run whose spending could not be counted. If the run has not
@@ -34,11 +45,13 @@ func (f Forecast) Affordable(started bool, note func(string)) error {
 	var unmeasured []string
 	for _, o := range outlays {
 		if o.arm != nil && !o.arm.Traits().GivesUsage && !o.arm.Traits().Recorded {
-			return f.uncountable(o.Payer, `set output: "json" on it, and have it print its usage`)
+			return f.uncountable(o.Payer).
+				Next(f.wayToUsage(`set output: "json" on it, and have it print its usage`, started))
 		}
 		if f.limit().USD > 0 && o.model != nil && o.model.Price == nil && o.Cost == nil {
-			return f.uncountable(o.Payer,
-				"give its model a price: {input, output}, in dollars for a million tokens, or zeros if it is free")
+			return f.uncountable(o.Payer).
+				Next("give its model a price: {input, output}, in dollars for a million tokens, " +
+					"or zeros if it is free; or remove the budget")
 		}
 		if !o.Measured {
 			unmeasured = append(unmeasured, o.Payer.Name)
@@ -75,7 +88,19 @@ func (f Forecast) wholeGridFits(outlays []Outlay) error {
 	enough := limit.spell(grid.times(margin).plus(spent))
 	return hold.Because(verdict.HeldAtBudget, "the whole grid would take about %s, and the budget is %s\n%s",
 		limit.spell(grid), limit, strings.Join(bases, "\n")).
-		Next("raise the budget in the spec, to about " + enough + "; or play a smaller grid. " + soFar)
+		Next("raise the budget in the spec, to about " + enough + f.orSmallerGrid() + ". " + soFar)
+}
+
+// orSmallerGrid is empty once a run has started under the gate, whose lock then fixes the grid.
+func (f Forecast) orSmallerGrid() string {
+	if f.Gate == nil {
+		return "; or play a smaller grid"
+	}
+	gate := disk.Rel(f.Plan.Workshop, f.Gate.Path)
+	if slices.ContainsFunc(f.Ledger.Starts, func(s *ledger.Start) bool { return s.Gate == gate }) {
+		return ""
+	}
+	return "; or make the grid smaller, then " + text.Command("freeze", text.Path(f.Plan.Spec.Path))
 }
 
 func measuredSum(outlays []Outlay) (sum Amount) {
@@ -90,8 +115,8 @@ func measuredSum(outlays []Outlay) (sum Amount) {
 // OutOfBudget is the hold of a run that met a shortfall once so much was spent.
 func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 	if short.Uncounted {
-		return f.uncountable(short.Payer, "its replies leave out what the budget limits; "+
-			"have them give usage.tokens for tokens, and usage.cost for dollars")
+		const way = "have its replies give what the budget limits: usage.tokens for tokens, usage.cost for dollars"
+		return f.uncountable(short.Payer).Next(f.wayToUsage(way, true))
 	}
 	limit, rest := f.limit(), f.Outlays()
 	next := "raise the budget in the spec"

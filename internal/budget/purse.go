@@ -86,6 +86,10 @@ func Open(p *plan.Plan, b *board.Board, account *Account) (*Purse, error) {
 			purse.learn(Judge, SizeOf(task.Scene.Show(r, play)), took, limit.counts(took))
 		}
 	}
+	for _, h := range purse.payers {
+		// Its server may have been mended since, which only one more answer can show.
+		h.uncounted = min(h.uncounted, mostUncounted-1)
+	}
 	return purse, nil
 }
 

@@ -1,13 +1,13 @@
 package ceremony
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/masterwork/masterwork/corpus"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/text"
@@ -105,10 +105,6 @@ func (p *Piece) Save(r Result) error {
 	return disk.Write(p.Path, []byte(r.Piece.Format()))
 }
 
-func held(next, format string, args ...any) *verdict.Hold {
-	return &verdict.Hold{Verdict: verdict.HeldAtSeal, Reason: fmt.Sprintf(format, args...), Next: next}
-}
-
 // Read returns the piece at path. A broken seal is a [verdict.Hold].
 func Read(path string) (seal.Piece, error) {
 	file, err := text.Read(path, limit.Text)
@@ -117,8 +113,8 @@ func Read(path string) (seal.Piece, error) {
 	}
 	piece, err := seal.Parse(file)
 	if err != nil {
-		const next = "restore the piece from git; a text that someone wrote or edited is an arm's system, not its piece"
-		return piece, held(next, "%s: %v", text.Path(path), err)
+		return piece, hold.Because(verdict.HeldAtSeal, "%s: %v", text.Path(path), err).
+			Next("restore the piece from git; a text that someone wrote or edited is an arm's system, not its piece")
 	}
 	return piece, nil
 }
@@ -127,38 +123,45 @@ func Read(path string) (seal.Piece, error) {
 func (p *Piece) Check() (seal.Piece, error) {
 	name := text.Path(p.Path)
 	if !disk.Exists(p.Path) {
-		return seal.Piece{}, held("restore it, or give the piece a corpus so that a ceremony can make it",
-			"the piece %s does not exist", name)
+		return seal.Piece{}, hold.Because(verdict.HeldAtSeal, "the piece %s does not exist", name).
+			Next("restore it, or give the piece a corpus so that a ceremony can make it")
 	}
 	piece, err := Read(p.Path)
 	if err != nil {
 		return piece, err
 	}
 	if changed := p.differences(piece.Seal); len(changed) > 0 {
-		const next = "put back what changed; or name a new file for the piece, and the next run makes it; " +
-			"or keep this piece by leaving only its file in the spec"
-		return piece, held(next,
-			"%s was sealed with another %s than the spec now gives", name, strings.Join(changed, " and "))
+		return piece, hold.Because(verdict.HeldAtSeal, "%s was sealed with another %s than the spec now gives",
+			name, strings.Join(changed, " and ")).
+			Next("put back what changed; or name a new file for the piece, and the next run makes it; " +
+				"or keep this piece by leaving only its file in the spec\n" +
+				"only the first resumes a run that has started, as the others make a new arm")
 	}
+	return piece, p.checkDeployed(piece)
+}
+
+func (p *Piece) checkDeployed(piece seal.Piece) error {
 	if p.Deployed == "" {
-		return piece, nil
+		return nil
 	}
-	next := fmt.Sprintf("deploy the piece (%s prints it), or remove deployed if this arm is not running yet",
-		text.Command("seal", "--text", name))
+	name, deployed := text.Path(p.Path), text.Path(p.Deployed)
+	next := "write to " + deployed + " the text that this prints: " + text.Command("seal", "--text", name) +
+		"\nor remove deployed, if this arm is not running yet"
 	if !disk.Exists(p.Deployed) {
-		return piece, held(next, "the deployed copy %s does not exist", text.Path(p.Deployed))
+		return hold.Because(verdict.HeldAtSeal, "the deployed copy %s does not exist", deployed).Next(next)
 	}
 	running, err := text.Read(p.Deployed, limit.Text)
 	if err != nil {
-		return piece, err
+		return err
 	}
 	running = strings.TrimSpace(running)
 	if running != piece.Text && running != strings.TrimSpace(piece.Format()) {
-		return piece, held(next,
+		return hold.Because(verdict.HeldAtSeal,
 			"the deployed copy %s differs from the piece %s, so the run would measure a text that is not running",
-			text.Path(p.Deployed), name)
+			deployed, name).
+			Next(next)
 	}
-	return piece, nil
+	return nil
 }
 
 func (p *Piece) differences(s seal.Seal) (changed []string) {

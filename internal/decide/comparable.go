@@ -20,14 +20,18 @@ func SameModels(e *Evidence) error {
 	}
 	for arm, served := range e.Board.Served {
 		if len(served) > 1 {
-			return ModelChanged(t.Plan.Arms[arm].Name, served[0], served[1])
+			// Unlike [ModelChanged], these cells are stored, so the first model coming back would not help.
+			return hold.Because(verdict.HeldAtMeasurement, "the cells of %s were played by more than one model: %s",
+				t.Plan.Arms[arm].Name, text.List(served, 3)).
+				Next("no cell is played twice, so only a person can accept the mix, and the stamp nonstandard, " +
+					"with allow_nonstandard: true in the spec. That spends no attempt")
 		}
 	}
 	if served := e.Judging.Served; len(served) > 1 {
 		return hold.Because(verdict.HeldAtMeasurement, "the judge's server answered as more than one model: %s",
 			text.List(served, 3)).
-			Next("have one model give every label: " + admit.RelabelCommand(t) +
-				"; or accept the stamp nonstandard with allow_nonstandard: true in the spec")
+			Next("have one model give every label: " + admit.RelabelStep(t) +
+				"\nor a person may accept the stamp nonstandard with allow_nonstandard: true in the spec")
 	}
 	return nil
 }
@@ -36,8 +40,8 @@ func SameModels(e *Evidence) error {
 func ModelChanged(arm, was, now string) *verdict.Hold {
 	return hold.Because(verdict.HeldAtMeasurement, "the arm %s began on the model %s, and its server now answers as %s",
 		arm, text.Excerpt(was), text.Excerpt(now)).
-		Next("serve the same model again to resume; " +
-			"or accept the mix, and the stamp nonstandard, with allow_nonstandard: true in the spec")
+		Next("serve the same model again, then " + hold.Resume +
+			"\nor a person may accept the mix, and the stamp nonstandard, with allow_nonstandard: true in the spec")
 }
 
 // InRange holds a cell that passed a declared cap. Cutting it to the cap would hide the overrun.
@@ -53,7 +57,7 @@ func InRange(e *Evidence) error {
 			if x := e.Board.Value(i, n); x < axis.Min || x > axis.Max {
 				return hold.Because(verdict.HeldAtMeasurement, "%s has %s of %v, outside the declared range [%v, %v]",
 					e.Board.Key(i), axis.Name, x, axis.Min, axis.Max).
-					Next("declare a range that no cell can leave, or none")
+					Next("give " + axis.Name + " a range that no cell can leave. " + waysOn(e).AfterTestChange())
 			}
 		}
 	}
@@ -92,10 +96,21 @@ func seedsMattered(e *Evidence, r gates.Rule) error {
 		return hold.Because(verdict.HeldAtMeasurement, "cells are the units of the rule %s, "+
 			"but the seeds changed nothing: each arm gave the same events every time, "+
 			"so one result would count as many", r.Name).
-			Next(`give the scene cases, with unit: "case" in the gate; ` +
-				"or let the arms sample, with a temperature above 0")
+			Next(waysToVary(e))
 	}
 	return nil
+}
+
+func waysOn(e *Evidence) admit.Ways { return admit.Ways{Terms: e.Terms, Spent: e.Attempts} }
+
+func waysToVary(e *Evidence) string {
+	const byCases = `give the scene cases if it has none, with unit: "case" in the gate`
+	const bySampling = "or let the arms sample, with a temperature above 0"
+	if waysOn(e).OutOfAttempts() {
+		// Either change then needs a new gate.
+		return byCases + "; " + bySampling + "\n" + waysOn(e).AfterArmChange()
+	}
+	return byCases + ". " + waysOn(e).AfterTestChange() + "\n" + bySampling + ". " + waysOn(e).AfterArmChange()
 }
 
 // repeatedItself reports whether an arm did the same on every seed, wherever its cells count as separate units.
@@ -130,21 +145,22 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	if rule.Test.Paired() && len(b.OfArm(0, board.IsDone)) == 0 {
 		return hold.Because(verdict.HeldAtMeasurement,
 			"the incumbent answered in no cell, so there is nothing to compare with: %s", b.Why(0)).
-			Next("mend the incumbent" + priceOfMending(e))
+			Next("mend the incumbent. " + waysOn(e).AfterArmChange())
 	}
 	isWorst := func(x float64) bool { return x == axis.Worst() }
 	if rule.Test == verdict.HoldsWithin && b.AllScores(b.Axis(axis.Name), isWorst) {
 		return hold.Because(verdict.HeldAtMeasurement,
 			"every arm takes the worst score on %s in every cell, so the rule %s could not have failed",
 			axis.Name, r.Name).
-			Next("look at the replies in cells.arrow, and mend the check")
+			Next("mend the check, and try it on the stored replies: " + text.Command("rescore", e.Folder) + "\n" +
+				waysOn(e).AfterTestChange())
 	}
 	clipped := rule.Clip > 0 && rule.Clip < axis.Max-axis.Min
 	atAnEnd := func(x float64) bool { return x == axis.Min || x == axis.Max }
 	if clipped && b.AllScores(b.Axis(axis.Name), atAnEnd) {
 		return hold.Because(verdict.HeldAtMeasurement, "the rule %s is clipped, but every score of %s lies "+
 			"at an end of its range, and a clip would distort such an axis", r.Name, axis.Name).
-			Next("use a gate without clip, on fresh cases")
+			Next("the rule must do without clip. " + waysOn(e).AfterTestChange())
 	}
 	return nil
 }

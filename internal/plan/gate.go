@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/masterwork/masterwork/gates"
@@ -9,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
@@ -79,10 +79,10 @@ func (p *Plan) Measurable(gate *specs.Gate) error {
 			}
 			for _, s := range p.Scenes {
 				if way := Cannot(a, s, r.Axis); way != "" {
-					return &verdict.Hold{
-						Verdict: verdict.HeldWithoutMeasurement, Next: way,
-						Reason: fmt.Sprintf("%s: the arm %s gives no measure of %s", r.Place, a.Name, r.Axis),
-					}
+					freeze := text.Command("freeze", text.Path(p.Spec.Path))
+					return hold.Because(verdict.HeldWithoutMeasurement, "%s: the arm %s gives no measure of %s",
+						r.Place, a.Name, r.Axis).
+						Next(way + "; or drop the rule\nafter a change to a scene or a rule: " + freeze)
 				}
 			}
 		}
@@ -96,10 +96,9 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 	model := a.Needs().Model
 	switch {
 	case !traits.GivesKept && slices.Contains(s.Kept, axis):
-		return "only the requests of a model arm can be measured; drop the rule, or change the arm"
+		return "give the arm a model, since only a model's requests can be measured"
 	case !traits.GivesScores && s.Reported(axis):
-		return `only a recorded arm, or a command with output: "json", reports scores; ` +
-			"give the axis a check, or change the arm"
+		return `make the arm a command with output: "json" that prints this score; or give the axis a check`
 	case !traits.GivesEvents && slices.Contains(s.Process, axis):
 		return `set output: "json" on the arm, and have it print its events`
 	case !traits.GivesUsage && (axis == cell.Tokens || axis == cell.Cost):

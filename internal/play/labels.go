@@ -105,8 +105,7 @@ func (g Grid) Label(ctx context.Context, l *Labelling) error {
 	foreign, err := g.askForMissing(ctx, l)
 	if loss, lost := errors.AsType[*chat.Loss](err); lost {
 		return hold.Because(verdict.HeldForLabelling, "labelling stopped, as %s", loss.Cause).
-			Next(cmp.Or(loss.Way, "see to the judge") +
-				", then run the same command again; the cells and their labels are kept")
+			Next(wayToResumeLabelling(g.Terms, loss))
 	}
 	if err != nil {
 		return err
@@ -114,10 +113,20 @@ func (g Grid) Label(ctx context.Context, l *Labelling) error {
 	if foreign > 0 {
 		return hold.Because(verdict.HeldForLabelling, "%s came from another judge than the spec now names",
 			text.Count(foreign, "label")).
-			Next("put that judge back in the spec; or replace them all, and take the stamp relabelled: " +
-				admit.RelabelCommand(g.Terms))
+			Next("put that judge back in the spec; or replace them all, at no cost in attempts: " +
+				admit.RelabelStep(g.Terms))
 	}
 	return g.Impartial(l)
+}
+
+func wayToResumeLabelling(t *admit.Terms, loss *chat.Loss) string {
+	way := cmp.Or(loss.Way, "see to the judge") +
+		", then run the same command again; the cells and their labels are kept"
+	if t.Lock != nil && !t.Exceptions().AllowNonstandard {
+		way += "\nthe lock holds the judge, so a change to its name, endpoint or params " +
+			"also needs allow_nonstandard: true in the spec. That spends no attempt"
+	}
+	return way
 }
 
 // askForMissing asks for nothing that would be mixed with another judge's labels. It counts those.

@@ -24,7 +24,8 @@ func (t *terms) apart(holdout *plan.Plan, unit specs.Unit) error {
 	}
 	if n := kept.Count(developed.Inputs()); n > 0 {
 		return t.overlap(text.Count(n, "case")).
-			Next("split the cases, as with limit and skip; for a world without cases, give improve seeds of its own")
+			Next("take those cases out of the development scenes, as with limit and skip; " +
+				"for a world without cases, give improve seeds of its own")
 	}
 	shown, groups := map[seal.Digest]bool{}, map[string]bool{}
 	for _, task := range developed {
@@ -44,7 +45,7 @@ func (t *terms) apart(holdout *plan.Plan, unit specs.Unit) error {
 		}
 		if group := groupOf(task, unit); group != "" && groups[group] {
 			return t.overlap("the gate's unit " + unit.Column + " " + text.Excerpt(group)).
-				Next("split the cases by that column")
+				Next("take out of the development scenes each case whose " + unit.Column + " is also in the holdout")
 		}
 		if !shown[opening] {
 			hasNew[task.Scene.Name] = true
@@ -56,7 +57,7 @@ func (t *terms) apart(holdout *plan.Plan, unit specs.Unit) error {
 	for _, s := range holdout.Scenes {
 		if !hasNew[s.Name] {
 			return t.overlap("every start of the world " + s.Name).
-				Next("let the seed change the world, or develop in another")
+				Next("develop in another world; or let the seed change this one, then " + t.freezeCommand())
 		}
 	}
 	return nil

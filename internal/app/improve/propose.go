@@ -77,7 +77,8 @@ func (t *terms) ask(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		return reply, hold.Because(verdict.HeldAtCompleteness, "the proposer gave no answer: %v", err).Next(next)
 	case reply.Finish == chat.Overflowed:
 		return reply, hold.Because(verdict.HeldAtCompleteness, "the failed cells do not fit the proposer's context").
-			Next("give it a larger context, then " + again)
+			Next("give its server a larger context, then " + again +
+				"\nor name a proposer that has one, which starts a new search")
 	}
 	return reply, nil
 }

@@ -130,10 +130,9 @@ func (t *terms) readGate() error {
 	if err != nil {
 		return err
 	}
-	freeze := text.Command("freeze", text.Path(t.spec.Path))
 	if gate.Attempts == 0 || gate.Standing {
 		return hold.Because(verdict.HeldAtGate, "%s does not state its attempts", text.Path(gate.Path)).
-			Next("write attempts: 3, the most finalists, in a gate that is not standing; then " + freeze)
+			Next(t.wayToAttempts(gate))
 	}
 	if err := t.apart(holdout, gate.Unit); err != nil {
 		return err
@@ -142,7 +141,7 @@ func (t *terms) readGate() error {
 		return err
 	}
 	if !disk.Exists(gates.LockPath(gate.Path)) {
-		return hold.Because(verdict.HeldAtGate, "%s is not frozen", text.Path(gate.Path)).Next(freeze)
+		return hold.Because(verdict.HeldAtGate, "%s is not frozen", text.Path(gate.Path)).Next(t.freezeCommand())
 	}
 	lock, err := gates.ReadLock(gates.LockPath(gate.Path))
 	if err != nil {
@@ -151,6 +150,18 @@ func (t *terms) readGate() error {
 	t.lock = lock.ID
 	t.attempts = lock.Attempts
 	return nil
+}
+
+func (t *terms) freezeCommand() string { return text.Command("freeze", text.Path(t.spec.Path)) }
+
+func (t *terms) wayToAttempts(gate *specs.Gate) string {
+	way := "write attempts: 3, the most finalists, in " + text.Path(gate.Path)
+	// A lock that is there may have been used or merged, and then cannot be replaced.
+	if gate.Standing || disk.Exists(gates.LockPath(gate.Path)) {
+		way = "write a new gate file that is not standing, with attempts: 3, the most finalists. " +
+			"Point the spec at it, and at cases that no candidate has played"
+	}
+	return way + "; then " + t.freezeCommand()
 }
 
 // chooseAxes takes the gate's, then the scenes' own. With time and tokens among

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -18,6 +20,7 @@ import (
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
 )
 
@@ -86,7 +89,7 @@ func (d *Desk) load(spec string) error {
 	}
 	served := slices.Concat(slices.Collect(maps.Values(rec.Served))...)
 	d.blind = play.Blind(header.Arms, served)
-	d.Again = d.heldCommand(rec)
+	d.Again = d.heldCommand(rec, p.Workshop)
 	return d.listSlips(p.Scenes)
 }
 
@@ -104,17 +107,22 @@ func (d *Desk) judgedByPeople(rec *results.Record) error {
 }
 
 // heldCommand is the command that goes on with the run once it has its labels.
-func (d *Desk) heldCommand(rec *results.Record) []string {
+func (d *Desk) heldCommand(rec *results.Record, shop string) []string {
 	start := d.run.Ledger.StartOf(d.run.Journal.ID())
-	switch {
-	case start == nil:
+	if start == nil {
 		return []string{"rescore"}
-	case start.Kind == ledger.Pilot:
-		return []string{"band", text.Path(d.Spec)}
-	case stamp.Has(rec.Stamps, stamp.Diagnostic):
-		return []string{"run", text.Path(d.Spec), "--diagnostic"}
 	}
-	return []string{"run", text.Path(d.Spec)}
+	command := []string{"run", text.Path(d.Spec)}
+	if start.Kind == ledger.Pilot {
+		command[0] = "band"
+	} else if stamp.Has(rec.Stamps, stamp.Diagnostic) {
+		command = append(command, "--diagnostic")
+	}
+	// In another folder of runs it would start anew, and spend another attempt.
+	if runs := filepath.Dir(disk.Abs(d.Dir)); runs != filepath.Join(shop, workshop.Runs) {
+		command = append(command, "--out", text.Path(runs))
+	}
+	return command
 }
 
 func (d *Desk) listSlips(scenes []*scene.Scene) error {

@@ -4,7 +4,6 @@ package pairs
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"math"
 	"reflect"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -120,6 +120,9 @@ func (p *writer) admit() error {
 	}
 	p.axis = p.record.Axes[i]
 	p.Stamps = slices.Clone(stamp.OnAxis(p.axis.Kind, p.record.Stamps))
+	if p.judgedAnew() {
+		p.Stamps = stamp.Without(p.Stamps, stamp.SelfJudged)
+	}
 	if !stamp.Has(p.Stamps, stamp.SelfJudged) || p.record.Exceptions.AllowSelfJudged {
 		return nil
 	}
@@ -128,13 +131,24 @@ func (p *writer) admit() error {
 		p.Stamps = append(p.Stamps, stamp.AllowSelfJudged)
 		return nil
 	}
-	const why = "the scores on %s are self_judged: training on them would teach a model its own taste"
-	return &verdict.Hold{
-		Verdict: verdict.HeldAtMeasurement,
-		Reason:  fmt.Sprintf(why, p.Axis),
-		Next: "name another judge and use masterwork rescore; " +
-			"or accept the stamp with allow_self_judged: true in the spec",
+	next := "a person may accept the stamp with allow_self_judged: true in the spec"
+	// Scores that came from another tool have no judge here to replace.
+	if !stamp.Has(p.Stamps, stamp.Recorded) {
+		next = "name another model as judge, and give pairs the folder that this makes: " +
+			text.Command("rescore", text.Path(p.run.Dir)) + "\nor " + next
 	}
+	return hold.Because(verdict.HeldAtMeasurement,
+		"the scores on %s are self_judged: training on them would teach a model its own taste", p.Axis).
+		Next(next)
+}
+
+// judgedAnew reports whether rescore had the labels given by a judge that is no arm's model.
+// Such a run still has the stamp self_judged of the run whose plays it took.
+func (p *writer) judgedAnew() bool {
+	if !stamp.Has(p.Stamps, stamp.Rescored) || stamp.Has(p.Stamps, stamp.Recorded) {
+		return false
+	}
+	return !p.run.Journal.Judging(p.record.Hashes["judge"]).Self
 }
 
 func (p *writer) specAllowsSelfJudged() bool {

@@ -1,0 +1,95 @@
+package admit
+
+import (
+	"math"
+	"path/filepath"
+
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
+)
+
+const runAgain = "run the same command again"
+
+// Ways words what must follow a change that a hold asks for. That depends on the gate, and on what it has spent.
+type Ways struct {
+	Terms *Terms
+	// Spent counts the attempts under the lock, with this run's own.
+	Spent int
+}
+
+// waysNow reads the ledger anew, since this very command may have spent attempts.
+func waysNow(t *Terms) Ways {
+	l, err := ledger.Read(t.Plan.Ledger)
+	if err != nil {
+		// The way that assumes the worst works in any case.
+		return Ways{t, math.MaxInt32}
+	}
+	spent, _ := l.Spent(t.LockID(), "")
+	return Ways{t, spent}
+}
+
+// OutOfAttempts reports whether the gate has too few left to play the candidates in a new run.
+func (w Ways) OutOfAttempts() bool {
+	t := w.Terms
+	return t.SpendsAttempts() && t.Lock.Attempts-w.Spent < len(t.Plan.Candidates())
+}
+
+// AfterArmChange ends a next step that changes an arm.
+func (w Ways) AfterArmChange() string {
+	t := w.Terms
+	switch {
+	case !t.SpendsAttempts() || w.Spent == 0:
+		return "Then " + runAgain
+	case w.OutOfAttempts():
+		return "That is a new run, and " + t.AttemptsLeft(w.Spent) + ". So " + w.newGate()
+	}
+	return "Then " + runAgain + ". That is a new run, in which each candidate spends another attempt; " +
+		t.AttemptsLeft(w.Spent)
+}
+
+// AfterTestChange ends a next step that changes a scene, the judge or the gate.
+func (w Ways) AfterTestChange() string {
+	t := w.Terms
+	switch {
+	case t.Lock == nil:
+		return "Then " + runAgain
+	case w.Spent == 0:
+		return "Then " + t.freezeCommand() + ", and " + runAgain + ". No attempt is spent"
+	case t.Standing():
+		return "A run has started under the lock, so " + w.newGate()
+	}
+	return "A run has started under the lock, so " + w.newGate() +
+		"\nto keep the cases, a person may accept the stamp cases_seen, " +
+		`with their reason in the spec as allow_seen: "..."`
+}
+
+func (w Ways) newGate() string {
+	target := "it and at fresh cases (fresh seeds, for a scene without cases)"
+	if w.Terms.Standing() {
+		target = "it"
+	}
+	return "copy the gate to a new file, and point the spec at " + target +
+		"\nthen " + w.Terms.freezeCommand() + ", and " + runAgain
+}
+
+// RelabelStep says how to have every label of the run replaced.
+func RelabelStep(t *Terms) string {
+	p := t.Plan
+	if p.Judge.Human() {
+		return text.Command("label", text.Path(t.Dir), "--relabel")
+	}
+	if t.Kind != ledger.Run {
+		// band and improve have no --relabel. Their runs decide nothing, so they may be played anew.
+		return "delete " + text.Path(t.Dir) + " and " + runAgain + ", which plays its cells anew"
+	}
+	// Without the flags that it began with, the command would make another run.
+	args := []string{"run", text.Path(p.Spec.Path), "--relabel"}
+	if t.IgnoredGate != nil {
+		args = append(args, "--diagnostic")
+	}
+	if p.Runs != filepath.Join(p.Workshop, workshop.Runs) {
+		args = append(args, "--out", text.Path(p.Runs))
+	}
+	return text.Command(args...)
+}
