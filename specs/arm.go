@@ -19,6 +19,8 @@ type Arm struct {
 	Ref         string
 	System      File
 	Piece       *Piece
+	// Version is the user's name for all that masterwork cannot see of the arm. It is the model's, if only that has one.
+	Version string
 
 	// Kind is the spec's field that says how the arm is played, such as "command", and Value is that field's text.
 	// The four kinds that have fields of their own below are known by those, and need neither.
@@ -32,6 +34,9 @@ type Arm struct {
 	Command []string
 	Files   []string
 	Output  string
+	// Env is added to the environment of Command or Produce, and is part of the arm's identity.
+	// RefEnv is added last, and is not: a run sets it, to lead paths into the copy of the arm's Ref.
+	Env, RefEnv map[string]string
 
 	Recorded File
 	Produce  []string
@@ -83,18 +88,25 @@ func readArm(n node) Arm {
 		Dir:      filepath.Dir(n.src.path),
 		Ref:      n.get("ref").text(),
 		System:   n.get("system").file(),
-		Model:    readModel(n.get("model")),
+		Model:    readModelOf(n, n.get("model")),
+		Version:  n.get("version").text(),
 		User:     inputPlaceholder.ReplaceAllString(n.get("user").text(), "{{input}}"),
 		Examples: n.get("examples").file(),
 		Harness:  readHarness(n.get("harness")),
 		Command:  n.get("command").argv(),
-		Files:    n.get("files").paths(),
 		Output:   n.get("output").text(),
 		Recorded: n.get("recorded").file(),
 		Produce:  n.get("produce").argv(),
 		Select:   readSelect(n.get("select")),
 	}
-	if a.Ref != "" && len(n.fields()) == 1 {
+	if a.Model != nil {
+		a.Version = cmp.Or(a.Version, a.Model.Version)
+	} else {
+		a.Files = n.get("files").paths()
+		a.Env = readEnv(n.get("env"))
+	}
+	defines := func(field node) bool { return field.name != "ref" && field.name != "version" }
+	if a.Ref != "" && !slices.ContainsFunc(n.fields(), defines) {
 		return a
 	}
 	if kind := n.oneOf(armKinds().names...); kind.exists() {

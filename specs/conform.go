@@ -82,6 +82,7 @@ func (n node) conformFields(shape cue.Value) {
 var elsewhere = map[string]string{
 	"api_key": "key_env", "key": "key_env", "base_url": "endpoint", "url": "endpoint", "prompt": "system",
 	"temperature": "params", "max_tokens": "params", "top_p": "params", "regex": "matches", "question": "ask",
+	"environment": "env",
 }
 
 func suggestField(name string, names []string) string {
@@ -104,6 +105,8 @@ func (n node) described() string {
 		return "is empty"
 	case strings.HasSuffix(n.path, "key_env"):
 		return "is not a variable's name" // and may be a key, so it is not repeated
+	case strings.Contains(n.path+".", ".env."):
+		return "is not of the right type" // and may be a key too
 	case kind == cue.StringKind:
 		return "cannot be " + text.Excerpt(n.text())
 	}

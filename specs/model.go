@@ -23,12 +23,21 @@ type Model struct {
 	Launch            []string
 	Dir               string   // where Launch runs
 	Care              *float64 // set on the simulated model alone
+
+	// These are a launched server's, and mean what they do on an [Arm].
+	Files       []string
+	Env, RefEnv map[string]string
+	// Version is the user's name for all that masterwork cannot see of the model.
+	Version string
 }
 
 // A Price is in dollars for a million tokens.
 type Price struct{ Input, Output, Cached float64 }
 
-func readModel(n node) *Model {
+func readModel(n node) *Model { return readModelOf(node{}, n) }
+
+// readModelOf also takes the files and env that stand beside the model, in its arm.
+func readModelOf(arm, n node) *Model {
 	if !n.exists() {
 		return nil
 	}
@@ -41,6 +50,11 @@ func readModel(n node) *Model {
 		Params:            readParams(n.get("params")),
 		Launch:            n.get("launch").argv(),
 		Dir:               filepath.Dir(n.src.path),
+		Version:           n.get("version").text(),
+	}
+	readLaunched(n, m)
+	if arm.exists() {
+		readLaunched(arm, m)
 	}
 	if price := n.get("price"); price.exists() {
 		m.Price = &Price{Input: price.get("input").float(), Output: price.get("output").float()}
@@ -69,12 +83,7 @@ func readModel(n node) *Model {
 		if m.Endpoint == "" {
 			m.Endpoint = "http://127.0.0.1:{{port}}/v1"
 		}
-		if !strings.Contains(strings.Join(m.Launch, " "), "{{port}}") {
-			n.get("launch").mistake("does not hold {{port}}").
-				hint(`tell the server where to listen, as in "--port", "{{port}}"`)
-		} else if !strings.Contains(m.Endpoint, "{{port}}") {
-			n.get("endpoint").mistake("does not hold {{port}}, so it is not the launched server").hint("remove it")
-		}
+		checkLaunch(n, m)
 	case m.Endpoint == "":
 		n.get("endpoint").mistake("is missing").
 			hint(`add endpoint: "http://127.0.0.1:8080/v1", or launch, or simulated`)

@@ -9,6 +9,7 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -30,6 +31,9 @@ func (s *source) reword(err error) error {
 		if key := fmt.Sprint(at.Filename(), at.Line(), e.Path()); !seen[key] {
 			seen[key] = true
 			message = strings.ReplaceAll(message, s.path, text.Path(s.path))
+			if redact.Secret(message) {
+				message = redact.Text(message)
+			}
 			mistake := fault.At(s.place(at, strings.Join(e.Path(), ".")), "%s", text.Head(message, 300))
 			s.mistakes = append(s.mistakes, mistake.Hint("%s", hintFor(message, s.line(at))))
 		}

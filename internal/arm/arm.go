@@ -13,7 +13,6 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
-	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -31,6 +30,8 @@ type Arm struct {
 	Spec   specs.Arm
 	Piece  *ceremony.Piece // nil without one
 	Kind   Kind
+	// Commit is the one that its ref named, or empty. It is no part of the hash.
+	Commit string
 
 	twin int // which of the spec's arms with this hash it is, from 1
 }
@@ -42,7 +43,7 @@ func Load(spec specs.Arm, given Given) (*Arm, error) {
 		return nil, fault.At(spec.Place, "the arm %q is of no kind", spec.Name).
 			Hint("give it a model, a command or recorded results")
 	}
-	a := &Arm{Name: spec.Name, Spec: spec, Piece: given.Piece, twin: 1}
+	a := &Arm{Name: spec.Name, Spec: spec, Piece: given.Piece, Commit: given.Commit, twin: 1}
 	var err error
 	if spec.System.Path != "" {
 		a.System, err = text.Read(spec.System.Path, limit.Text)
@@ -60,6 +61,9 @@ func Load(spec specs.Arm, given Given) (*Arm, error) {
 		pieceHash = a.Piece.Hash()
 	}
 	identity := a.Kind.Identity()
+	if spec.Version != "" {
+		identity = append(identity, "version", spec.Version)
+	}
 	a.Frame = seal.Hash(identity...)
 	a.Hash = seal.Hash(append([]string{a.System, pieceHash}, identity...)...)
 	for _, earlier := range given.Earlier {
@@ -75,6 +79,25 @@ func (a *Arm) Traits() Traits { return a.Kind.Traits() }
 
 // Needs are those of its kind.
 func (a *Arm) Needs() Needs { return a.Kind.Needs() }
+
+// HasUnlisted reports whether playing the arm may read files that nobody listed.
+// That is true of every opaque arm but one whose results were there before the run.
+func (a *Arm) HasUnlisted() bool {
+	traits := a.Traits()
+	return traits.Opaque && (!traits.Recorded || traits.MakesOwnCalls)
+}
+
+// Pinned is the commit from which the arm's unlisted files come. It is empty if they are today's, or there are none.
+// Two arms with one hash are the same only if this is too.
+func (a *Arm) Pinned() string {
+	if !a.HasUnlisted() {
+		return ""
+	}
+	return a.Commit
+}
+
+// Unversioned reports whether the arm may have changed since an earlier run, with nothing to show it.
+func (a *Arm) Unversioned() bool { return a.HasUnlisted() && a.Spec.Version == "" }
 
 // Candidate reports whether the arm is on trial.
 func (a *Arm) Candidate() bool { return a.Name != specs.Incumbent }
@@ -127,8 +150,9 @@ func (a *Arm) Ready(workdirs []string) error {
 		return nil
 	}
 	// The program may lie in the workdirs, if every scene has one.
-	lacksProgram := func(dir string) bool { return dir == "" || proc.Runnable(dir, needs.Program.Anywhere) != nil }
-	err := proc.Runnable(needs.Program.Dir, needs.Program.Argv)
+	program := needs.Program
+	lacksProgram := func(dir string) bool { return dir == "" || program.Env.Runnable(dir, program.Anywhere) != nil }
+	err := program.Env.Runnable(program.Dir, program.Argv)
 	if err != nil && slices.ContainsFunc(workdirs, lacksProgram) {
 		return fault.Within(a.Spec.Place, err)
 	}

@@ -44,6 +44,7 @@ func loadCommand(spec specs.Arm, _ Given) (Kind, error) {
 	if err != nil {
 		return nil, fault.Within(spec.Place, err)
 	}
+	program.SetEnv(spec.Env, spec.RefEnv)
 	return commandKind{program: program, reports: spec.Output == "json"}, nil
 }
 

@@ -81,6 +81,8 @@ type Needs struct {
 // Given is what loading an arm takes beside its spec.
 type Given struct {
 	Piece *ceremony.Piece
+	// Commit is the one that the arm's ref named, or empty.
+	Commit string
 	// Earlier are the arms before it in the spec.
 	Earlier []*Arm
 	// Expected is nil when the scenes were not loaded.

@@ -2,6 +2,7 @@ package arm
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -18,14 +19,24 @@ import (
 var modelArm = definition{
 	matches: func(spec specs.Arm) bool { return spec.Model != nil },
 	load:    loadModel,
-	models:  func(spec specs.Arm) []*specs.Model { return append(spec.Harness.Embeddings(), spec.Model) },
-	stored:  []Traits{modelTraits},
+	models:  modelsOf,
+	stored:  []Traits{modelTraits, launchedTraits()},
 }
 
 var modelTraits = Traits{
 	Name: "model", UsesTools: true, TakesHarness: true,
 	GivesUsage: true, GivesEvents: true, GivesKept: true, GivesCalls: true,
 }
+
+// launchedTraits are those of a model arm that launches a server, which may read any file.
+func launchedTraits() Traits {
+	traits := modelTraits
+	traits.Name = "launched"
+	traits.Opaque = true
+	return traits
+}
+
+func modelsOf(spec specs.Arm) []*specs.Model { return append(spec.Harness.Embeddings(), spec.Model) }
 
 // A Conversational kind can be talked to by a caller that holds the conversations itself.
 type Conversational interface {
@@ -43,6 +54,7 @@ type modelKind struct {
 	harness  *harness.Harness
 	user     string // wraps each question
 	examples []chat.Message
+	launches bool // its model, or one of its harness
 }
 
 func loadModel(spec specs.Arm, _ Given) (Kind, error) {
@@ -58,7 +70,8 @@ func loadModel(spec specs.Arm, _ Given) (Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &modelKind{model: model, harness: parts, user: spec.User, examples: examples}, nil
+	launches := slices.ContainsFunc(modelsOf(spec), func(m *specs.Model) bool { return m.Launch != nil })
+	return &modelKind{model: model, harness: parts, user: spec.User, examples: examples, launches: launches}, nil
 }
 
 func readExamples(path string) (turns []chat.Message, err error) {
@@ -105,6 +118,9 @@ func (k *modelKind) Identity() []string {
 
 func (k *modelKind) Traits() Traits {
 	traits := modelTraits
+	if k.launches {
+		traits = launchedTraits()
+	}
 	traits.Simulated = k.model.Simulated()
 	traits.Instant = traits.Simulated
 	return traits
@@ -122,7 +138,7 @@ func (k *modelKind) Open(ctx context.Context, env Env) (cell.Player, error) {
 			return nil, err
 		}
 	}
-	return modelPlayer{kind: k, model: model, system: env.system}, nil
+	return k.watchFiles(modelPlayer{kind: k, model: model, system: env.system})
 }
 
 func (k *modelKind) OpenModel(ctx context.Context, pool *provider.Pool) (chat.Model, error) {

@@ -41,6 +41,7 @@ func loadProduce(spec specs.Arm, given Given) (Kind, error) {
 	if err != nil {
 		return nil, fault.Within(spec.Place, err)
 	}
+	program.SetEnv(spec.Env, spec.RefEnv)
 	return &produceKind{spec: spec, program: program, expected: given.Expected}, nil
 }
 
@@ -128,7 +129,7 @@ func (k *produceKind) run(ctx context.Context, system, out string) (string, erro
 	for _, word := range k.spec.Produce {
 		argv = append(argv, paths.Replace(word))
 	}
-	cmd, err := proc.Command(ctx, k.spec.Dir, argv)
+	cmd, err := k.program.Env.Command(ctx, k.spec.Dir, argv)
 	if err != nil {
 		return "", err
 	}

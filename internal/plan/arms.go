@@ -47,6 +47,7 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 	}
 	for _, spec := range l.Spec.Arms {
 		given.Earlier = l.Arms
+		given.Commit = l.Commits[spec.Name]
 		given.Piece, err = l.loadPiece(spec)
 		if err != nil {
 			return nil, err
@@ -58,7 +59,8 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 		if seal.HasHeader(a.System) {
 			l.note("arm %s: its system file is a piece, and is sent with its header; did you mean piece: file?", a.Name)
 		}
-		if twin := slices.IndexFunc(l.Arms, func(b *arm.Arm) bool { return b.Hash == a.Hash }); twin >= 0 {
+		isTwin := func(b *arm.Arm) bool { return b.Hash == a.Hash && b.Pinned() == a.Pinned() }
+		if twin := slices.IndexFunc(l.Arms, isTwin); twin >= 0 {
 			l.note("the arms %s and %s are the same in all but name", l.Arms[twin].Name, a.Name)
 		}
 		l.Arms = append(l.Arms, a)

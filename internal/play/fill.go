@@ -36,7 +36,8 @@ func (f *Filler) Close() { f.host.Close() }
 func (f *Filler) Fill(ctx context.Context, o Order) (Delivery, error) {
 	a := f.armOf(o)
 	if a == nil {
-		return Refusal(o.Key, "its files give the arm "+o.Key.Arm+" another hash or price", SameCheckout), nil
+		cause := "its files give the arm " + o.Key.Arm + " another hash or price, or its ref names another commit"
+		return Refusal(o.Key, cause, SameCheckout), nil
 	}
 	s, c := f.taskOf(o)
 	if c == nil {

@@ -58,13 +58,18 @@ func Refusal(key cell.Key, cause, way string) Delivery {
 	}
 }
 
-// pricedHash adds the price, which is no part of an arm's identity but gives its cost.
+// pricedHash adds what a worker must agree on beside an arm's identity:
+// the price, which gives its cost, and the commit from which its unlisted files come.
 func pricedHash(a *arm.Arm) string {
+	hash := a.Hash
+	if a.Pinned() != "" {
+		hash = seal.Hash(hash, a.Pinned())
+	}
 	m := a.Needs().Model
 	if m == nil || m.Price == nil {
-		return a.Hash
+		return hash
 	}
-	return seal.Hash(a.Hash, fmt.Sprint(*m.Price))
+	return seal.Hash(hash, fmt.Sprint(*m.Price))
 }
 
 // taskHash covers all that shapes a cell and its counted scores, but for its arm and its key.

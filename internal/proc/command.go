@@ -31,7 +31,12 @@ type Cmd struct {
 
 // Command prepares argv to run in dir. Cancelling ctx ends it and its children.
 func Command(ctx context.Context, dir string, argv []string) (*Cmd, error) {
-	cmd, err := Childless(ctx, dir, argv)
+	return Env(nil).Command(ctx, dir, argv)
+}
+
+// Command is [Command] with these variables.
+func (env Env) Command(ctx context.Context, dir string, argv []string) (*Cmd, error) {
+	cmd, err := env.childless(ctx, dir, argv)
 	if err == nil {
 		cmd.mark = marker(owner) + strconv.FormatInt(commands.Add(1), 10)
 	}
@@ -40,12 +45,19 @@ func Command(ctx context.Context, dir string, argv []string) (*Cmd, error) {
 
 // Childless is [Command] for a program of ours that starts no other, and so needs no keeper.
 func Childless(ctx context.Context, dir string, argv []string) (*Cmd, error) {
-	path, err := find(dir, argv[0])
+	return Env(nil).childless(ctx, dir, argv)
+}
+
+func (env Env) childless(ctx context.Context, dir string, argv []string) (*Cmd, error) {
+	path, err := env.find(dir, argv[0])
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, path, argv[1:]...)
 	cmd.Dir = dir
+	if len(env) > 0 {
+		cmd.Env = append(cmd.Environ(), env.entries()...)
+	}
 	cmd.WaitDelay = time.Second // a child that was left running may hold the pipes
 	isolate(cmd)
 	cmd.Cancel = func() error { return killGroup(cmd) }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -28,8 +27,11 @@ var script = regexp.MustCompile(`^[^-\s]\S*\.(sh|py|js|mjs|ts|rb|pl)$`)
 
 // Runnable refuses an argv whose program is absent, or whose script is: an
 // interpreter's complaint about that would pass for a result.
-func Runnable(dir string, argv []string) error {
-	if _, err := find(dir, argv[0]); err != nil && strings.Contains(argv[0], " ") {
+func Runnable(dir string, argv []string) error { return Env(nil).Runnable(dir, argv) }
+
+// Runnable is [Runnable] with these variables.
+func (env Env) Runnable(dir string, argv []string) error {
+	if _, err := env.find(dir, argv[0]); err != nil && strings.Contains(argv[0], " ") {
 		return fault.New("%v", err).Hint(`there is no shell: write each word on its own, as in ["python3", "agent.py"]`)
 	} else if err != nil {
 		return fault.New("%v", err).Hint("install it, or give its path")
@@ -46,19 +48,6 @@ func Runnable(dir string, argv []string) error {
 	return nil
 }
 
-// find returns where a program lies, as seen from dir.
-func find(dir, name string) (string, error) {
-	path := name
-	if filepath.Base(name) != name && !filepath.IsAbs(name) {
-		path = filepath.Join(dir, name)
-	}
-	found, err := exec.LookPath(path)
-	if lookup, ok := errors.AsType[*exec.Error](err); ok {
-		return "", StartError{fmt.Errorf("cannot run %q: %w", name, unwrapPath(lookup.Err))}
-	}
-	return found, err
-}
-
 func unwrapPath(err error) error {
 	if inner := errors.Unwrap(err); inner != nil {
 		return inner
@@ -69,9 +58,13 @@ func unwrapPath(err error) error {
 // Run feeds stdin to argv and returns what it wrote. The error is an
 // [exec.ExitError], a [StartError], [ErrFlood] or the context's own.
 func Run(ctx context.Context, dir string, argv []string, stdin []byte) (stdout, stderr string, err error) {
+	return Env(nil).run(ctx, dir, argv, stdin)
+}
+
+func (env Env) run(ctx context.Context, dir string, argv []string, stdin []byte) (stdout, stderr string, err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	cmd, err := Command(ctx, dir, argv)
+	cmd, err := env.Command(ctx, dir, argv)
 	if err != nil {
 		return "", "", err
 	}

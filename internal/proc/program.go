@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -25,7 +26,8 @@ import (
 type Program struct {
 	Dir  string
 	Argv []string
-	Hash string // of the argv and the files' contents
+	Env  Env
+	Hash string // of the argv, the files' contents and the variables that the spec sets
 
 	// Anywhere is Argv with the files and listed folders among its words made
 	// absolute, for running in another folder than Dir.
@@ -65,6 +67,23 @@ func NewProgram(dir string, argv, extra []string) (*Program, error) {
 	return p, nil
 }
 
+// SetEnv gives a new program its variables. Those of the spec enter its hash.
+// Those of a ref do not, since they hold paths of this machine.
+func (p *Program) SetEnv(ofSpec, ofRef Env) {
+	if len(ofSpec) > 0 {
+		p.Hash = seal.Hash(append([]string{p.Hash, "env"}, ofSpec.entries()...)...)
+	}
+	p.Env = Env{}
+	maps.Copy(p.Env, ofSpec)
+	maps.Copy(p.Env, ofRef)
+}
+
+// Instance is alike for two programs only if either can stand in for the other.
+// A hash is not enough, since another folder has other files that nobody listed.
+func (p *Program) Instance() string {
+	return seal.Hash(append([]string{p.Hash, p.Dir}, p.Env.entries()...)...)
+}
+
 // An Edited is the path of a file that no longer holds what was hashed.
 type Edited string
 
@@ -98,13 +117,9 @@ func (p *Program) anchor(listed []string) (paths []string) {
 		if i == 0 && filepath.Base(word) == word {
 			continue // found on PATH, like a shell or an interpreter
 		}
-		flag := ""
-		if name, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") {
-			flag, word = name+"=", value
-		}
-		path := word
-		if !filepath.IsAbs(word) {
-			path = filepath.Join(p.Dir, word)
+		flag, path := CutFlag(word)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(p.Dir, path)
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			paths, p.Anywhere[i] = append(paths, path), flag+path
@@ -113,6 +128,14 @@ func (p *Program) anchor(listed []string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// CutFlag parts a word such as --model=weights after its =. Any other word is all value.
+func CutFlag(word string) (flag, value string) {
+	if name, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") {
+		return name + "=", value
+	}
+	return "", word
 }
 
 // Paths are those of the files that were hashed.
@@ -136,12 +159,17 @@ func (p *Program) Large() (hashes []string) {
 // Run is [Run] in the program's own folder, or in workdir if that is not empty.
 func (p *Program) Run(ctx context.Context, workdir string, stdin []byte) (stdout, stderr string, err error) {
 	if workdir == "" {
-		return Run(ctx, p.Dir, p.Argv, stdin)
+		return p.Env.run(ctx, p.Dir, p.Argv, stdin)
 	}
-	return Run(ctx, workdir, p.Anywhere, stdin)
+	return p.Env.run(ctx, workdir, p.Anywhere, stdin)
 }
 
 var toolCache = regexp.MustCompile(`^\.\w+_cache$`)
+
+// ShapesNothing reports whether a folder of this name changes by being used, and is no part of any program.
+func ShapesNothing(folder string) bool {
+	return folder == ".git" || folder == "__pycache__" || toolCache.MatchString(folder)
+}
 
 func filesUnder(root string) (paths []string, err error) {
 	target, err := filepath.EvalSymlinks(root)
@@ -154,8 +182,7 @@ func filesUnder(root string) (paths []string, err error) {
 		if err != nil {
 			return err
 		}
-		// These change by being used, and shape nothing.
-		if d.IsDir() && (d.Name() == ".git" || d.Name() == "__pycache__" || toolCache.MatchString(d.Name())) {
+		if d.IsDir() && ShapesNothing(d.Name()) {
 			return filepath.SkipDir
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {

@@ -42,7 +42,7 @@ func (m *Model) Identity() Identity {
 	case m.server == nil:
 		return Identity{m.Endpoint + " " + m.Name}
 	}
-	id := append(Identity{m.server.Hash}, m.server.Large()...)
+	id := append(Identity{m.started}, m.server.Large()...)
 	for i, word := range m.Launch[1:] {
 		if slices.Contains([]string{"-hf", "--hf-repo", "serve"}, m.Launch[i]) && strings.Contains(word, "/") {
 			id = append(id, Named(word)...)

@@ -26,6 +26,27 @@ type server struct {
 	keys   Keys
 }
 
+func (m *Model) loadServer() (err error) {
+	unlisted, err := proc.NewProgram(m.Dir, m.Launch, nil)
+	if err != nil {
+		return err
+	}
+	unlisted.SetEnv(m.Env, m.RefEnv)
+	m.server, m.started = unlisted, unlisted.Hash
+	if len(m.Files) == 0 {
+		return nil
+	}
+	m.server, err = proc.NewProgram(m.Dir, m.Launch, m.Files)
+	if err != nil {
+		return err
+	}
+	m.server.SetEnv(m.Env, m.RefEnv)
+	return nil
+}
+
+// Server is the program that the model launches, or nil.
+func (m *Model) Server() *proc.Program { return m.server }
+
 func launch(ctx context.Context, m *Model, keys Keys) (*server, error) {
 	s := &server{exited: make(chan struct{}), keys: keys}
 	err := s.start(m)
@@ -63,8 +84,12 @@ func (s *server) start(m *Model) error {
 	for _, word := range m.Launch {
 		argv = append(argv, s.fill(word))
 	}
+	env := proc.Env{}
+	for name, value := range m.server.Env {
+		env[name] = s.fill(value)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
-	cmd, err := proc.Command(ctx, m.Dir, argv)
+	cmd, err := env.Command(ctx, m.Dir, argv)
 	if err == nil {
 		cmd.Stdout, cmd.Stderr = &s.log, &s.log
 		err = cmd.Start()

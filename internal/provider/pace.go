@@ -40,7 +40,7 @@ func (p *Pool) Expect(m *Model) { p.pacer(m) }
 func (p *Pool) pacer(m *Model) *pacer {
 	key := [3]string{m.Endpoint, m.Name}
 	if m.server != nil {
-		key[2] = m.server.Hash // its endpoint has no port yet
+		key[2] = m.server.Instance() // its endpoint has no port yet
 	}
 	most := p.Concurrency
 	if most == 0 {

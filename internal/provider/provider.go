@@ -25,6 +25,8 @@ type Model struct {
 	Hash string
 
 	server *proc.Program
+	// started is the hash that the server would have without its listed files.
+	started string
 }
 
 // Load identifies a model. It reads the files of a launch, and contacts nothing.
@@ -38,12 +40,13 @@ func Load(spec specs.Model) (*Model, error) {
 		parts = append(parts, fmt.Sprint("simulated ", *spec.Care))
 	}
 	if spec.Launch != nil {
-		var err error
-		m.server, err = proc.NewProgram(spec.Dir, spec.Launch, nil)
-		if err != nil {
+		if err := m.loadServer(); err != nil {
 			return nil, fault.Within(spec.Place, err)
 		}
 		parts = append(parts, m.server.Hash)
+	}
+	if spec.Version != "" {
+		parts = append(parts, "version "+spec.Version)
 	}
 	m.Hash = seal.Hash(parts...)
 	return m, nil
@@ -80,14 +83,15 @@ func (m *Model) Ready() error {
 			Hint("set it to the key alone")
 	}
 	if m.server != nil {
-		if err := proc.Runnable(m.Dir, m.Launch); err != nil {
+		if err := m.server.Env.Runnable(m.Dir, m.Launch); err != nil {
 			return fault.Within(m.Place+".launch", err)
 		}
 	}
 	return nil
 }
 
-// A Pool opens models, launching each distinct server once, and paces their requests.
+// A Pool opens models, and paces their requests.
+// Models share a launched server if they have the same folder, launch, files and env.
 type Pool struct {
 	Keys        Keys
 	Concurrency int
@@ -117,7 +121,7 @@ func (p *Pool) reach(ctx context.Context, m *Model) (remote, error) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s, ok := p.servers[m.server.Hash]
+	s, ok := p.servers[m.server.Instance()]
 	if !ok {
 		p.Say("launching " + m.Launch[0])
 		var err error
@@ -128,7 +132,7 @@ func (p *Pool) reach(ctx context.Context, m *Model) (remote, error) {
 		if p.servers == nil {
 			p.servers = map[string]*server{}
 		}
-		p.servers[m.server.Hash] = s
+		p.servers[m.server.Instance()] = s
 	}
 	return newRemote(m, s.fill(m.Endpoint), p, s), nil
 }

@@ -81,12 +81,15 @@ package schema
 #Arm: {
 	// Take this arm's whole definition, and its files, from a git revision.
 	ref?: =~"^[^-\\s]\\S*$" @want("a git revision, such as \"origin/main\" or a tag")
+	// Your name for all that masterwork cannot see of the arm. Change it whenever that changes.
+	// Without it, a standing gate plays a command, a launched server or a benchmark anew in each run.
+	version?: #Version @want("a text in quotes, such as \"3\"")
 
 	// A file that someone wrote, sent as it is; or a piece, which a model wrote.
 	system?: #Path  @want("the path of a text file")
 	piece?:  #Piece @want("{file, corpus, ...}")
 
-	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}") @kind(user, examples, harness)
+	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}") @kind(user, examples, harness, files, env)
 	// Wraps the scene's question, which stands in it as {{input}}.
 	user?: string @want("text that holds {{input}}")
 	// Earlier turns: rows of role and content, or of user and assistant.
@@ -95,9 +98,11 @@ package schema
 	harness?: #Harness @want("{loop_breaker, idle_nudge, call_check, briefing, memory, compress}")
 
 	// Run once for each cell, in the spec's folder or the scene's workdir, with no shell.
-	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, output)
-	// Files and folders that shape the command, beyond the words of it that are files.
+	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, env, output)
+	// Files and folders that shape the command or the launched server, beyond the words of it that are files.
 	files?: [...#Path] @want("a list of paths")
+	// Variables for that program, beside those that it inherits. A key is refused.
+	env?: #Env @want("{NAME: \"value\"}")
 	// Whether stdout is the reply (the default), or {text, scores, events, usage}.
 	output?: "text" | "json" @want("\"text\" or \"json\"")
 
@@ -105,10 +110,14 @@ package schema
 	recorded?: #Path @want("the path of a file of results, or of a folder that holds one run") @kind(select)
 	// Makes such results, once the gate is checked. {{system_file}} is the arm's
 	// system text, and the results must go to {{out}}.
-	produce?: #Argv @want("a list of words, one of which holds {{out}}") @kind(files, select)
+	produce?: #Argv @want("a list of words, one of which holds {{out}}") @kind(files, env, select)
 	// Picks among results that hold several arms or scores.
 	select?: #Select @want("{arm, scorer, columns}")
 }
+
+#Version: =~"\\S"
+
+#Env: {[string]: string @want("the value in quotes")}
 
 // A part is off unless it is named. true or {} gives it its defaults, but compress needs a budget or a preset.
 #Harness: {
@@ -182,6 +191,8 @@ package schema
 	key_env?:  =~"^[A-Za-z_][A-Za-z0-9_]*$" @want("the name of an environment variable, never the key itself")
 	params?: {...} @want("request fields, such as {dimensions: 256}")
 	launch?: #Argv @want("a list of words, one of which holds {{port}}")
+	files?: [...#Path] @want("a list of paths")
+	env?: #Env @want("{NAME: \"value\"}")
 }
 
 #Select: {
@@ -207,6 +218,11 @@ package schema
 	requests_per_minute?: number & >0 @want("a number above 0")
 	// Starts a server on the free loopback port {{port}}, and stops it afterwards.
 	launch?: #Argv @want("a list of words, one of which holds {{port}}")
+	// The launched server's, as on an arm. A value of env may hold {{port}}.
+	files?: [...#Path] @want("a list of paths")
+	env?: #Env @want("{NAME: \"value\"}")
+	// As on an arm.
+	version?: #Version @want("a text in quotes, such as \"3\"")
 	// The stand-in for rehearsal: it plays a cell well with probability care.
 	simulated?: {care!: number & >=0 & <=1 @want("a probability from 0 to 1")} @want("{care: 0.8}")
 }
