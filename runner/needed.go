@@ -37,6 +37,10 @@ func needsArms(r *run) bool {
 	return r.playing.players == nil && (hasCellsToPlay(r) || r.command == trying)
 }
 
+func mayReplay(r *run) bool { return r.terms.MayReplay() }
+
+func opensReplayableArms(r *run) bool { return needsArms(r) && mayReplay(r) }
+
 func needsJournal(r *run) bool { return hasCellsToPlay(r) && !r.files.Begun() }
 
 func hasLaterLook(r *run) bool {

@@ -2,7 +2,8 @@
 //
 // Start with [Run]. It stops at the first stage that holds, checks all that can
 // be known without a model before the first call, and leaves a record however
-// it ends. The same call resumes an unfinished run and repeats a finished one.
+// it ends. The same call resumes an unfinished run and repeats a finished one,
+// but under a standing gate a program that has no version is played anew.
 package runner
 
 import (
@@ -70,7 +71,15 @@ func RunSpec(ctx context.Context, spec *specs.Spec, opt Options) (*Result, error
 		return nil, err
 	}
 	defer r.close()
-	return r.end(ctx, r.takeStages(ctx))
+	stopped := r.takeStages(ctx)
+	terms, armsRan := r.terms, r.playing.players != nil
+	// This stops the servers, which may write as they go.
+	result, err := r.end(ctx, stopped)
+	if armsRan {
+		// If this fails the run is played anew, which is no reason to lose its result now.
+		_ = excuseOutput(terms)
+	}
+	return result, err
 }
 
 // Pilot plays the incumbent of the spec at path alone, on seeds of its own, and
@@ -112,7 +121,8 @@ func openSpec(c command, spec *specs.Spec, opt Options) (*run, error) {
 // openRequest opens the folder of the run that is asked for, which may be new.
 func openRequest(c command, request admit.Request, opt Options) (*run, error) {
 	p := request.Plan()
-	files, err := store.Open(store.RunFolder(p.Runs, p.Spec.Name, request.RunID()), p.Workshop, p.Ledger)
+	request, dir := request.Locate(opt.withDefaults().Note)
+	files, err := store.Open(dir, p.Workshop, p.Ledger)
 	if err != nil {
 		return nil, err
 	}

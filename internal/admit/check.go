@@ -46,6 +46,12 @@ func (c *Check) started() bool { return c.journal.Header != nil }
 func withArms(p *plan.Plan, arms []*arm.Arm) *plan.Plan {
 	changed := *p
 	changed.Arms = arms
+	changed.Commits = map[string]string{}
+	for _, a := range arms {
+		if a.Commit != "" {
+			changed.Commits[a.Name] = a.Commit
+		}
+	}
 	return &changed
 }
 

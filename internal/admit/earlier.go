@@ -34,8 +34,17 @@ func (c *Check) EarlierEndings() error {
 	if !ownJournal || !c.journal.Matches(end.Mark) {
 		return c.alreadyEnded(end)
 	}
-	t.Final = end
+	c.repeat(end)
 	return store.Upheld(c.ledger, end.Record, "")
+}
+
+// repeat takes an earlier ending as the run's, and says if that may not be of today's programs.
+func (c *Check) repeat(end *ledger.End) {
+	c.terms.Final = end
+	if names := c.terms.unversioned(); len(names) > 0 {
+		c.note("a change to a file that is not listed is not seen in " + text.List(names, 3) +
+			"; to measure one, list it in files, or give the arm a new version")
+	}
 }
 
 // findChangedLabels reopens a run whose labels changed after its verdict, or are about to.
@@ -62,7 +71,7 @@ func (c *Check) findUngatedEnding() {
 	t := &c.terms
 	end := c.ledger.LastEnd(c.journal.ID())
 	if end != nil && !t.Reopened && end.Record.Verdict == t.UngatedVerdict() && c.journal.Matches(end.Mark) {
-		t.Final = end
+		c.repeat(end)
 		return
 	}
 	closesGate := t.IgnoredGate != nil && !t.IgnoredGate.Standing && len(t.Plan.Candidates()) > 0
@@ -81,6 +90,9 @@ func (c *Check) alreadyEnded(end *ledger.End) *verdict.Hold {
 	if t.SpendsAttempts() {
 		spent, _ := c.ledger.Spent(t.Lock.ID, "")
 		next += ". For a changed candidate, " + t.AttemptsLeft(spent)
+	}
+	if t.Standing() {
+		next += "; or move that folder away and run again, as a standing gate allows"
 	}
 	if record.Verdict == verdict.NeedsSignature {
 		next = "it can still be signed; " + record.Next
@@ -111,6 +123,19 @@ func (c *Check) journalKeepsOutcomes() error {
 		return nil
 	}
 	return hold.Because(verdict.HeldAtGate, "the journal was altered after it recorded %s", outcome).
-		Next("restore the journal; or move " + text.Path(c.terms.Dir) +
-			" away and start again, which spends an attempt")
+		Next("restore the journal; or " + c.startAgain())
+}
+
+// startAgain says how to get a new journal, by a way that the gate allows.
+func (c *Check) startAgain() string {
+	t := &c.terms
+	move := "move " + text.Path(t.Dir) + " away and start again"
+	if !t.SpendsAttempts() {
+		return move
+	}
+	spent, _ := c.ledger.Spent(t.Lock.ID, "")
+	if spent+len(t.Plan.Candidates()) > t.Lock.Attempts {
+		return "freeze a new gate on fresh cases, as " + t.AttemptsLeft(spent)
+	}
+	return move + ", which spends an attempt"
 }

@@ -3,6 +3,7 @@ package admit
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/disk"
@@ -12,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -23,6 +25,8 @@ type Request struct {
 	relabel bool
 	// stored is set when the cells were played earlier, and are only read again.
 	stored bool
+	// replay counts the earlier runs of the same arms that [Request.Locate] passed over.
+	replay int
 }
 
 func newRequest(p *plan.Plan, kind string) Request {
@@ -128,9 +132,16 @@ func ToReconsider(p *plan.Plan, record *results.Record) Request {
 // Plan is the one that was asked for.
 func (r Request) Plan() *plan.Plan { return r.terms.Plan }
 
-// RunID is alike for every request to play the same arms on the same scenes under the same lock.
+// RunID is alike for every request to play the same arms on the same scenes under the same lock,
+// unless they are played anew.
 func (r Request) RunID() string {
-	t := r.terms
+	if r.replay == 0 {
+		return r.terms.firstID()
+	}
+	return seal.Hash(r.terms.firstID(), strconv.Itoa(r.replay))[:12]
+}
+
+func (t *Terms) firstID() string {
 	switch {
 	case t.Gate != nil && t.Lock == nil:
 		return t.Plan.ID("unfrozen")

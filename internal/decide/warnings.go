@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -31,7 +32,7 @@ func warnings(e *Evidence) []string {
 func warningsOfArm(e *Evidence, arm int) []string {
 	p, b := e.Terms.Plan, e.Board
 	done := b.OfArm(arm, board.IsDone)
-	found := slices.Concat(mishaps(b, arm), sameReply(b, done), neverCalls(b, done))
+	found := slices.Concat(mishaps(b, arm), sameReply(b, done), neverCalls(b, done), sameAsIncumbent(e, arm, done))
 	for _, axis := range p.Axes {
 		if axis.Kind == cell.Counted || p.Judge == nil {
 			found = append(found, neverScores(b, done, axis)...)
@@ -119,6 +120,42 @@ func sameReply(b *board.Board, done []int) []string {
 	}
 	reply := text.Excerpt(play.Text)
 	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(replies), reply, doubt)}
+}
+
+// sameAsIncumbent is how two arms show that have other files, and yet run the same code.
+func sameAsIncumbent(e *Evidence, arm int, done []int) []string {
+	b, differ := e.Board, e.Terms.Plan.FilesDiffer
+	if arm >= len(differ) || !differ[arm] {
+		return nil
+	}
+	pairs := 0
+	for _, i := range done {
+		// A task's cells lie side by side, the incumbent's first.
+		own, theirs := b.Cells[i], b.Cells[i-arm]
+		if !board.IsDone(theirs) {
+			continue
+		}
+		if own.Text != theirs.Text || own.Events != theirs.Events || !sameChecks(e, i, i-arm) {
+			return nil
+		}
+		pairs++
+	}
+	if pairs < 2 {
+		return nil
+	}
+	return []string{fmt.Sprintf("its files differ from the incumbent's, yet all %d of its replies agree with that arm's. "+
+		"Either the change does nothing here, or both arms run the same code, as through an editable install", pairs)}
+}
+
+// sameChecks reports whether two cells of one task scored alike. Their work may differ where their replies do not.
+func sameChecks(e *Evidence, i, j int) bool {
+	b := e.Board
+	for n, axis := range e.Terms.Plan.Axes {
+		if axis.Kind == cell.Counted && b.Task(i).Scene.Checks(axis.Name) && cmp.Compare(b.Value(i, n), b.Value(j, n)) != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // neverCalls is how a server that drops tools in silence shows.

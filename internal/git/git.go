@@ -4,9 +4,9 @@ package git
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/disk"
@@ -17,19 +17,36 @@ import (
 // A Revision is one commit of the work tree at Root.
 type Revision struct{ Root, Commit string }
 
-func (r Revision) git(env []string, args ...string) ([]byte, error) {
+func argv(args []string) []string {
+	return append([]string{"git", "--literal-pathspecs", "-c", "core.sparseCheckout=false"}, args...)
+}
+
+func (r Revision) git(args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
-	cmd := exec.Command("git", append([]string{"--literal-pathspecs", "-c", "core.sparseCheckout=false"}, args...)...)
+	words := argv(args)
+	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir = r.Root
-	cmd.Env = append(os.Environ(), env...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fault.New("git %s: %v: %s", args[0], err, text.Head(stderr.String(), 300)).
-			Hint("check that git works in %s", text.Path(r.Root))
+		return nil, r.failed(args, err, stderr.String())
 	}
 	return out, nil
 }
+
+func (r Revision) failed(args []string, err error, stderr string) error {
+	return fault.New("git %s: %v: %s", args[0], err, text.Head(stderr, 300)).
+		Hint("check that git works in %s", text.Path(r.Root))
+}
+
+// names runs a command that ends each thing it prints with a NUL.
+func (r Revision) names(args ...string) ([]string, error) {
+	out, err := r.git(args...)
+	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
+}
+
+// join follows a path as git spells it.
+func join(dir, name string) string { return filepath.Join(dir, filepath.FromSlash(name)) }
 
 // Resolve finds the commit that a branch, tag or hash names.
 func Resolve(root, ref string) (Revision, error) {
@@ -38,10 +55,10 @@ func Resolve(root, ref string) (Revision, error) {
 		return r, fault.New("%q is a git revision, and %s is not in a git work tree", ref, text.Path(root)).
 			Hint("run this in a clone")
 	}
-	if _, err := r.git(nil, "rev-parse", "--git-dir"); err != nil {
+	if _, err := r.git("rev-parse", "--git-dir"); err != nil {
 		return r, err
 	}
-	out, err := r.git(nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	out, err := r.git("rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
 		return r, fault.New("git knows no revision %q here", ref).
 			Hint("check its name, or fetch it; " +
@@ -51,31 +68,42 @@ func Resolve(root, ref string) (Revision, error) {
 	return r, nil
 }
 
-// Export makes dir hold the revision's files, and puts back any that were edited
-// there. It keeps an index of its own beside dir, and leaves the user's alone.
-func (r Revision) Export(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return disk.Unwritable(dir, err)
-	}
-	env := []string{"GIT_INDEX_FILE=" + dir + ".index", "GIT_WORK_TREE=" + dir}
-	_, err := r.git(env, "read-tree", "--reset", "-u", "--no-recurse-submodules", r.Commit)
-	return err
-}
-
 // Changed lists the revision's files that the work tree no longer has as they
 // were, by absolute path.
-func (r Revision) Changed() (paths []string, err error) {
-	out, err := r.git(nil,
-		"diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--diff-filter=a", r.Commit, "--")
-	for name := range strings.SplitSeq(string(out), "\x00") {
-		if name != "" {
-			paths = append(paths, filepath.Join(r.Root, filepath.FromSlash(name)))
-		}
+func (r Revision) Changed() (paths []string, err error) { return r.diff("--diff-filter=a", r.Commit) }
+
+// ChangedAt lists the files that differ between the revision and another commit, by their
+// paths in the work tree. For an empty commit it compares the work tree.
+func (r Revision) ChangedAt(commit string) (paths []string, err error) {
+	if commit == "" {
+		return r.diff(r.Commit)
+	}
+	return r.diff(r.Commit, commit)
+}
+
+func (r Revision) diff(args ...string) (paths []string, err error) {
+	diff := []string{"diff", "-z", "--name-only", "--no-renames", "--no-ext-diff"}
+	names, err := r.names(slices.Concat(diff, args, []string{"--"})...)
+	for _, name := range names {
+		paths = append(paths, join(r.Root, name))
 	}
 	return paths, err
 }
 
+// Tracked lists the files that git tracks in the work tree at root, by their paths from there.
+// It lists none outside git.
+func Tracked(root string) []string {
+	names, _ := Revision{Root: root}.names("ls-files", "-z")
+	return names
+}
+
+// TracksToday reports whether git now tracks a file, or any in a folder. name is its path from the top.
+func (r Revision) TracksToday(name string) bool {
+	names, _ := r.names("ls-files", "-z", "--", name) // git refuses a path behind a link, where it tracks none
+	return len(names) > 0
+}
+
 // Read returns what a file held at the revision.
 func (r Revision) Read(path string) ([]byte, error) {
-	return r.git(nil, "cat-file", "blob", r.Commit+":"+disk.Rel(r.Root, path))
+	return r.git("cat-file", "blob", r.Commit+":"+disk.Rel(r.Root, path))
 }

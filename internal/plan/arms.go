@@ -37,7 +37,7 @@ func (p *Plan) Recorded() *arm.Arm {
 
 // loadArms returns what the kinds have to say of their files. expected is nil without the scenes.
 func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
-	if err := l.resolveRefs(); err != nil {
+	if err := l.resolveRefs(expected != nil); err != nil {
 		return nil, err
 	}
 	given := arm.Given{

@@ -112,5 +112,5 @@ func (l loader) load() (*Plan, error) {
 	l.Notes = append(l.Notes, armNotes...)
 
 	compresses := slices.ContainsFunc(l.Spec.Arms, func(a specs.Arm) bool { return a.Harness.Compress != nil })
-	return l.Plan, errors.Join(l.suitsArms(), l.poolAxes(compresses), l.loadJudge())
+	return l.Plan, errors.Join(l.suitsArms(), l.poolAxes(compresses), l.loadJudge(), l.compareFiles())
 }

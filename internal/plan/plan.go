@@ -30,9 +30,14 @@ type Plan struct {
 	Commits map[string]string // by name, of the arms that have a ref
 	// PartialRef is set when some of an arm with a ref had to be taken as it is today.
 	PartialRef bool
-	Scenes     []*scene.Scene
-	Judge      *Judge         // nil without rubrics
-	Axes       []verdict.Axis // the scenes' own, then the built-in ones
+	NotAtRef   []SpecNotAtRef
+	// FilesDiffer says, by arm, whether its program's files are known to differ from the incumbent's.
+	// It is nil for a stored run.
+	FilesDiffer []bool
+
+	Scenes []*scene.Scene
+	Judge  *Judge         // nil without rubrics
+	Axes   []verdict.Axis // the scenes' own, then the built-in ones
 	// Warnings are notes that bear on a verdict, and so are stored with it too.
 	Warnings []string
 	Notes    []string

@@ -146,6 +146,14 @@ func (p *Program) Paths() (paths []string) {
 	return paths
 }
 
+// Contents are the hashes of those files.
+func (p *Program) Contents() (hashes []string) {
+	for _, f := range p.files {
+		hashes = append(hashes, f.hash)
+	}
+	return hashes
+}
+
 // Large returns the hashes of the files that are large enough to be weights, and are no program.
 func (p *Program) Large() (hashes []string) {
 	for _, f := range p.files {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -26,22 +24,6 @@ type Playing struct {
 
 	// newID is the id of a journal that this command began, which has no done cell yet.
 	newID string
-}
-
-// RunFolder returns the folder of the run with this id, which need not exist.
-// A name is no part of a run, so a renamed spec finds the folder that it had.
-func RunFolder(runs, name, id string) string {
-	dir := filepath.Join(runs, name+"-"+id)
-	if disk.Exists(dir) {
-		return dir
-	}
-	folders, _ := os.ReadDir(runs) // there may be no runs yet
-	for _, f := range folders {
-		if strings.HasSuffix(f.Name(), "-"+id) {
-			return filepath.Join(runs, f.Name())
-		}
-	}
-	return dir
 }
 
 // Open opens the run in dir, which may be new. It creates nothing until [Playing.Begin] or [End].

@@ -1,0 +1,58 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// SpecAtRefs holds a run whose spec is not at an arm's ref. That arm would have today's
+// model and command, so a change to those would be compared with itself.
+func (c *Check) SpecAtRefs() error {
+	t := &c.terms
+	decidesNothing := t.Diagnostic || t.Kind == ledger.Try
+	reachedSo := t.Final != nil && slices.Contains(t.Final.Record.Stamps, stamp.PartialRef)
+	for _, missing := range t.Plan.NotAtRef {
+		next := "point the ref at a commit that has the spec, and not the change that is on trial"
+		switch {
+		case missing.Lacks != nil && decidesNothing:
+			return fault.Within("the arm "+missing.Arm+" at "+missing.Ref, missing.Lacks)
+		case missing.Lacks != nil:
+			next += ". There is no other way, as " + fault.FirstLine(missing.Lacks)
+		case decidesNothing || reachedSo || t.Exceptions().AllowPartialRef:
+			continue
+		default:
+			next += "; or compare the arm's files alone, with allow_partial_ref: true in the spec"
+		}
+		return hold.Because(verdict.HeldAtMeasurement,
+			"%s was not found at %s, the ref of the arm %s, so a change of model or command would be compared with itself",
+			text.Path(t.Plan.Spec.Path), missing.Ref, missing.Arm).Next(next)
+	}
+	return nil
+}
+
+// SameCommits holds an attempt whose opaque candidate now comes from another commit. Its hash may
+// be the same, but the attempt's cells and verdict are not that commit's.
+func (c *Check) SameCommits() error {
+	t := &c.terms
+	end := c.ledger.LastEnd(c.journal.ID())
+	if !t.SpendsAttempts() || end == nil {
+		return nil
+	}
+	for _, a := range t.Plan.Candidates() {
+		played := end.Record.Hashes["refs."+a.Name]
+		if a.Pinned() == "" || played == "" || played == a.Pinned() {
+			continue
+		}
+		return hold.Because(verdict.HeldAtMeasurement,
+			"the ref of the arm %s names another commit than the one that played in this run", a.Name).
+			Next(`to go on with this run, write ref: "` + played + `"; ` +
+				"or give the arm a new version, which makes it a new candidate and spends an attempt")
+	}
+	return nil
+}

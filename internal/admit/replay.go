@@ -1,0 +1,130 @@
+package admit
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Locate returns the request with its run's id settled, and that run's folder, which may be new.
+//
+// An opaque arm can change and keep its hash. Where that costs no attempt, a run that may not
+// be today's is passed over and left whole, and the arms play anew under the next id.
+func (r Request) Locate(note func(string)) (Request, string) {
+	t := &r.terms
+	folders := store.ListRuns(t.Plan.Runs)
+	snapshot := sync.OnceValue(t.Snapshot)
+	passedOver := ""
+	for ; ; r.replay++ {
+		dir := folders.Of(t.Plan.Spec.Name, r.RunID())
+		if !t.MayReplay() {
+			return r, dir
+		}
+		if !store.HasResults(dir) {
+			if passedOver != "" {
+				note(passedOver)
+			}
+			return r, dir
+		}
+		why := t.whyNotToday(dir, snapshot)
+		if why == "" {
+			return r, dir
+		}
+		passedOver = "this run does not go on from " + filepath.Base(dir) + ", since " + why
+	}
+}
+
+// MayReplay reports whether the arms could need to be played again with the same hashes, at no cost in attempts.
+func (t *Terms) MayReplay() bool {
+	if t.Gate != nil {
+		return t.Standing() && t.Lock != nil && slices.ContainsFunc(t.Plan.Arms, (*arm.Arm).HasUnlisted)
+	}
+	return t.Kind == ledger.Run && slices.ContainsFunc(t.Plan.Arms, func(a *arm.Arm) bool { return a.Pinned() != "" })
+}
+
+// Unlisted is what the arms are about to play on.
+func (t *Terms) Unlisted() store.Unlisted {
+	u := store.Unlisted{Folders: t.folders()}
+	if t.Standing() && len(t.unversioned()) > 0 {
+		u.Files = t.Snapshot()
+	}
+	return u
+}
+
+// folders say where each opaque arm runs. A ref's folder is named for its commit.
+func (t *Terms) folders() (folders []string) {
+	for _, a := range t.Plan.Arms {
+		if !a.HasUnlisted() {
+			continue
+		}
+		folder := a.Hash + " " + disk.Rel(t.Plan.Workshop, a.Spec.Dir)
+		if a.Pinned() != "" {
+			// Its hash may be another arm's too, so only its name ties it to its cells.
+			folder += " " + a.Name
+		}
+		folders = append(folders, folder)
+	}
+	slices.Sort(folders)
+	return folders
+}
+
+func (t *Terms) unversioned() (names []string) {
+	for _, a := range t.Plan.Arms {
+		if a.Unversioned() {
+			names = append(names, a.Name)
+		}
+	}
+	return names
+}
+
+// Snapshot covers all in the workshop that an arm might read. What the spec says of the arms is in their hashes.
+func (t *Terms) Snapshot() disk.Snapshot {
+	p := t.Plan
+	skipped := []string{p.Spec.Path, p.Runs, p.Ledger, disk.Abs(os.TempDir())}
+	return disk.TakeSnapshot(p.Workshop, func(path string) bool {
+		return slices.Contains(skipped, path) || proc.ShapesNothing(filepath.Base(path))
+	})
+}
+
+// whyNotToday says why the run in dir may not be used again, or returns "".
+func (t *Terms) whyNotToday(dir string, snapshot func() disk.Snapshot) string {
+	then := store.ReadUnlisted(dir)
+	if then != nil && !slices.Equal(then.Folders, t.folders()) {
+		return "an arm then played in another folder, or at another commit"
+	}
+	if !t.Standing() {
+		return ""
+	}
+	if then == nil {
+		return "it does not say what its arms played on"
+	}
+	unversioned := t.unversioned()
+	if len(unversioned) == 0 {
+		return ""
+	}
+	lack := "there is no version on " + text.List(unversioned, 3)
+	if then.Files == nil {
+		return lack + ", whose programs may have changed unseen"
+	}
+	changed := then.Files.Differences(snapshot())
+	if record, err := results.ReadRecord(dir); err == nil && record.Verdict == verdict.HeldForLabelling {
+		// People label on sheets, which they may keep in the workshop.
+		changed = slices.DeleteFunc(changed, func(name string) bool {
+			return then.Files[name] == "" || filepath.Ext(name) == ".csv"
+		})
+	}
+	if len(changed) == 0 {
+		return ""
+	}
+	return text.List(changed, 3) + " changed after it began, and " + lack
+}

@@ -1,0 +1,85 @@
+package plan
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/git"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// withRefEnv leads the variables of an arm's programs into the copy. The arm must be from [revision.withPaths].
+func (r revision) withRefEnv(a specs.Arm, loans git.Loans) specs.Arm {
+	if hasCommand(a) {
+		a.RefEnv = r.refEnv(a, a.Env, loans)
+	}
+	for _, m := range launchedBy(a) {
+		m.RefEnv = r.refEnv(a, m.Env, loans)
+	}
+	return a
+}
+
+// refEnv returns new values for the variables, set or inherited, that name something in the workshop.
+// With today's PYTHONPATH, for one, both arms would run today's code.
+func (r revision) refEnv(a specs.Arm, set map[string]string, loans git.Loans) map[string]string {
+	env := inherited()
+	maps.Copy(env, set)
+	changed := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		paths := filepath.SplitList(env[name])
+		moved := each(paths, func(path string) string { return r.movedEntry(name, path) })
+		if !slices.Equal(moved, paths) {
+			changed[name] = strings.Join(moved, string(filepath.ListSeparator))
+		}
+		for _, path := range moved {
+			isTodays := isInside(r.Root, path) && !isInside(r.plan.Runs, path) && disk.Exists(path)
+			if isTodays && isSearchPath(name) && !loans.Cover(disk.Rel(r.Root, path)) {
+				r.warnPartial(a, "git does not hold %s, which %s names, so a change to it is not compared",
+					disk.Rel(r.Root, path), name)
+			}
+		}
+	}
+	return changed
+}
+
+// isSearchPath reports whether a variable is named like those that say where code is found, such as PERL5LIB.
+func isSearchPath(name string) bool {
+	return strings.HasSuffix(name, "PATH") || strings.HasSuffix(name, "LIB")
+}
+
+// movedEntry moves one path of a variable, if git holds it. Any other stays, such as that of a log or a venv.
+func (r revision) movedEntry(variable, path string) string {
+	if !filepath.IsAbs(path) || isInside(r.plan.Runs, path) {
+		return path
+	}
+	moved := r.moved(path)
+	switch old := r.besideOldSpec(moved); {
+	case !isInside(r.Dir, moved):
+		return path
+	case r.Holds(moved):
+		return moved
+	case old != "" && r.Holds(old):
+		return old
+	case isSearchPath(variable) && r.TracksToday(disk.Rel(r.Dir, moved)):
+		// This code is newer than the revision, so the arm goes without.
+		return moved
+	}
+	return path
+}
+
+// inherited is this process's environment, but for the variables that say where it runs and whose it is.
+func inherited() map[string]string {
+	surroundings := []string{"HOME", "USERPROFILE", "PWD", "OLDPWD", "TMPDIR", "TMP", "TEMP", "_"}
+	env := map[string]string{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		if !slices.Contains(surroundings, name) && !strings.HasPrefix(name, "GIT_") {
+			env[name] = value
+		}
+	}
+	return env
+}
