@@ -34,3 +34,6 @@ func (f RunFolders) Of(name, id string) string {
 	}
 	return dir
 }
+
+// RunFolder is [RunFolders.Of] for a single run.
+func RunFolder(runs, name, id string) string { return ListRuns(runs).Of(name, id) }
