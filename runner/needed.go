@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -37,7 +38,7 @@ func needsArms(r *run) bool {
 	return r.playing.players == nil && (hasCellsToPlay(r) || r.command == trying)
 }
 
-func mayReplay(r *run) bool { return r.terms.MayReplay() }
+func mayReplay(r *run) bool { return admit.MayReplay(r.terms) }
 
 func opensReplayableArms(r *run) bool { return needsArms(r) && mayReplay(r) }
 

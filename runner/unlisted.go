@@ -14,7 +14,7 @@ func keepUnlisted(_ context.Context, r *run) error {
 	if err := r.terms.Plan.MakeRuns(); err != nil {
 		return err
 	}
-	return r.terms.Unlisted().Write(r.terms.Dir)
+	return admit.Unlisted(r.terms).Write(r.terms.Dir)
 }
 
 // closeUnlisted comes before the verdict, so that no crash leaves a run which has one and looks unfinished.
@@ -34,7 +34,7 @@ func excuseOutput(t *admit.Terms) error {
 	if u == nil || u.Files == nil {
 		return nil
 	}
-	now := t.Snapshot()
+	now := admit.Snapshot(t.Plan)
 	for _, name := range git.Tracked(t.Plan.Workshop) {
 		if state, was := u.Files[name]; was {
 			now[name] = state

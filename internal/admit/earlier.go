@@ -34,14 +34,14 @@ func (c *Check) EarlierEndings() error {
 	if !ownJournal || !c.journal.Matches(end.Mark) {
 		return c.alreadyEnded(end)
 	}
-	c.repeat(end)
+	repeat(c, end)
 	return store.Upheld(c.ledger, end.Record, "")
 }
 
 // repeat takes an earlier ending as the run's, and says if that may not be of today's programs.
-func (c *Check) repeat(end *ledger.End) {
+func repeat(c *Check, end *ledger.End) {
 	c.terms.Final = end
-	if names := c.terms.unversioned(); len(names) > 0 {
+	if names := unversioned(c.terms.Plan); len(names) > 0 {
 		c.note("a change to a file that is not listed is not seen in " + text.List(names, 3) +
 			"; to measure one, list it in files, or give the arm a new version")
 	}
@@ -71,7 +71,7 @@ func (c *Check) findUngatedEnding() {
 	t := &c.terms
 	end := c.ledger.LastEnd(c.journal.ID())
 	if end != nil && !t.Reopened && end.Record.Verdict == t.UngatedVerdict() && c.journal.Matches(end.Mark) {
-		c.repeat(end)
+		repeat(c, end)
 		return
 	}
 	closesGate := t.IgnoredGate != nil && !t.IgnoredGate.Standing && len(t.Plan.Candidates()) > 0
@@ -123,17 +123,16 @@ func (c *Check) journalKeepsOutcomes() error {
 		return nil
 	}
 	return hold.Because(verdict.HeldAtGate, "the journal was altered after it recorded %s", outcome).
-		Next("restore the journal; or " + c.startAgain())
+		Next("restore the journal; or " + startAgain(&c.terms, c.ledger))
 }
 
 // startAgain says how to get a new journal, by a way that the gate allows.
-func (c *Check) startAgain() string {
-	t := &c.terms
+func startAgain(t *Terms, l *ledger.Ledger) string {
 	move := "move " + text.Path(t.Dir) + " away and start again"
 	if !t.SpendsAttempts() {
 		return move
 	}
-	spent, _ := c.ledger.Spent(t.Lock.ID, "")
+	spent, _ := l.Spent(t.Lock.ID, "")
 	if spent+len(t.Plan.Candidates()) > t.Lock.Attempts {
 		return "freeze a new gate on fresh cases, as " + t.AttemptsLeft(spent)
 	}

@@ -13,7 +13,7 @@ import (
 
 // SpecAtRefs holds a run whose spec is not at an arm's ref. That arm would have today's
 // model and command, so a change to those would be compared with itself.
-func (c *Check) SpecAtRefs() error {
+func SpecAtRefs(c *Check) error {
 	t := &c.terms
 	decidesNothing := t.Diagnostic || t.Kind == ledger.Try
 	reachedSo := t.Final != nil && slices.Contains(t.Final.Record.Stamps, stamp.PartialRef)
@@ -38,7 +38,7 @@ func (c *Check) SpecAtRefs() error {
 
 // SameCommits holds an attempt whose opaque candidate now comes from another commit. Its hash may
 // be the same, but the attempt's cells and verdict are not that commit's.
-func (c *Check) SameCommits() error {
+func SameCommits(c *Check) error {
 	t := &c.terms
 	end := c.ledger.LastEnd(c.journal.ID())
 	if !t.SpendsAttempts() || end == nil {

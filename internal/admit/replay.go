@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
@@ -23,11 +24,11 @@ import (
 func (r Request) Locate(note func(string)) (Request, string) {
 	t := &r.terms
 	folders := store.ListRuns(t.Plan.Runs)
-	snapshot := sync.OnceValue(t.Snapshot)
+	snapshot := sync.OnceValue(func() disk.Snapshot { return Snapshot(t.Plan) })
 	passedOver := ""
 	for ; ; r.replay++ {
 		dir := folders.Of(t.Plan.Spec.Name, r.RunID())
-		if !t.MayReplay() {
+		if !MayReplay(t) {
 			return r, dir
 		}
 		if !store.HasResults(dir) {
@@ -36,7 +37,7 @@ func (r Request) Locate(note func(string)) (Request, string) {
 			}
 			return r, dir
 		}
-		why := t.whyNotToday(dir, snapshot)
+		why := whyNotToday(t, dir, snapshot)
 		if why == "" {
 			return r, dir
 		}
@@ -45,7 +46,7 @@ func (r Request) Locate(note func(string)) (Request, string) {
 }
 
 // MayReplay reports whether the arms could need to be played again with the same hashes, at no cost in attempts.
-func (t *Terms) MayReplay() bool {
+func MayReplay(t *Terms) bool {
 	if t.Gate != nil {
 		return t.Standing() && t.Lock != nil && slices.ContainsFunc(t.Plan.Arms, (*arm.Arm).HasUnlisted)
 	}
@@ -53,21 +54,21 @@ func (t *Terms) MayReplay() bool {
 }
 
 // Unlisted is what the arms are about to play on.
-func (t *Terms) Unlisted() store.Unlisted {
-	u := store.Unlisted{Folders: t.folders()}
-	if t.Standing() && len(t.unversioned()) > 0 {
-		u.Files = t.Snapshot()
+func Unlisted(t *Terms) store.Unlisted {
+	u := store.Unlisted{Folders: foldersOf(t.Plan)}
+	if t.Standing() && len(unversioned(t.Plan)) > 0 {
+		u.Files = Snapshot(t.Plan)
 	}
 	return u
 }
 
-// folders say where each opaque arm runs. A ref's folder is named for its commit.
-func (t *Terms) folders() (folders []string) {
-	for _, a := range t.Plan.Arms {
+// foldersOf says where each opaque arm runs. A ref's folder is named for its commit.
+func foldersOf(p *plan.Plan) (folders []string) {
+	for _, a := range p.Arms {
 		if !a.HasUnlisted() {
 			continue
 		}
-		folder := a.Hash + " " + disk.Rel(t.Plan.Workshop, a.Spec.Dir)
+		folder := a.Hash + " " + disk.Rel(p.Workshop, a.Spec.Dir)
 		if a.Pinned() != "" {
 			// Its hash may be another arm's too, so only its name ties it to its cells.
 			folder += " " + a.Name
@@ -78,8 +79,8 @@ func (t *Terms) folders() (folders []string) {
 	return folders
 }
 
-func (t *Terms) unversioned() (names []string) {
-	for _, a := range t.Plan.Arms {
+func unversioned(p *plan.Plan) (names []string) {
+	for _, a := range p.Arms {
 		if a.Unversioned() {
 			names = append(names, a.Name)
 		}
@@ -88,8 +89,7 @@ func (t *Terms) unversioned() (names []string) {
 }
 
 // Snapshot covers all in the workshop that an arm might read. What the spec says of the arms is in their hashes.
-func (t *Terms) Snapshot() disk.Snapshot {
-	p := t.Plan
+func Snapshot(p *plan.Plan) disk.Snapshot {
 	skipped := []string{p.Spec.Path, p.Runs, p.Ledger, disk.Abs(os.TempDir())}
 	return disk.TakeSnapshot(p.Workshop, func(path string) bool {
 		return slices.Contains(skipped, path) || proc.ShapesNothing(filepath.Base(path))
@@ -97,9 +97,9 @@ func (t *Terms) Snapshot() disk.Snapshot {
 }
 
 // whyNotToday says why the run in dir may not be used again, or returns "".
-func (t *Terms) whyNotToday(dir string, snapshot func() disk.Snapshot) string {
+func whyNotToday(t *Terms, dir string, snapshot func() disk.Snapshot) string {
 	then := store.ReadUnlisted(dir)
-	if then != nil && !slices.Equal(then.Folders, t.folders()) {
+	if then != nil && !slices.Equal(then.Folders, foldersOf(t.Plan)) {
 		return "an arm then played in another folder, or at another commit"
 	}
 	if !t.Standing() {
@@ -108,11 +108,11 @@ func (t *Terms) whyNotToday(dir string, snapshot func() disk.Snapshot) string {
 	if then == nil {
 		return "it does not say what its arms played on"
 	}
-	unversioned := t.unversioned()
-	if len(unversioned) == 0 {
+	names := unversioned(t.Plan)
+	if len(names) == 0 {
 		return ""
 	}
-	lack := "there is no version on " + text.List(unversioned, 3)
+	lack := "there is no version on " + text.List(names, 3)
 	if then.Files == nil {
 		return lack + ", whose programs may have changed unseen"
 	}

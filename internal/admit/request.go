@@ -136,12 +136,12 @@ func (r Request) Plan() *plan.Plan { return r.terms.Plan }
 // unless they are played anew.
 func (r Request) RunID() string {
 	if r.replay == 0 {
-		return r.terms.firstID()
+		return firstID(&r.terms)
 	}
-	return seal.Hash(r.terms.firstID(), strconv.Itoa(r.replay))[:12]
+	return seal.Hash(firstID(&r.terms), strconv.Itoa(r.replay))[:12]
 }
 
-func (t *Terms) firstID() string {
+func firstID(t *Terms) string {
 	switch {
 	case t.Gate != nil && t.Lock == nil:
 		return t.Plan.ID("unfrozen")
