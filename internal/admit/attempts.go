@@ -41,6 +41,7 @@ func (c *Check) Attempts() error {
 	facts.Seen, facts.SeenIn = c.seenOutsideGate()
 	t.SeenCases = max(t.SeenCases, facts.Seen)
 	c.compareWithEarlierAttempts()
+	c.recallRejections()
 
 	err := t.Lock.Admit(facts)
 	rehearsal := filepath.Dir(t.Plan.Ledger) == t.Plan.Runs
@@ -77,5 +78,16 @@ func (c *Check) compareWithEarlierAttempts() {
 	}
 	if earlier[0].Incumbent != t.Plan.Arms[0].Hash {
 		c.note("the incumbent is not the one that played in " + earlier[0].Run + ", under the same gate")
+	}
+}
+
+// recallRejections speaks up before an attempt is spent on an arm that could be neither promoted nor served.
+func (c *Check) recallRejections() {
+	for _, a := range c.terms.Plan.Candidates() {
+		for _, j := range c.ledger.Judgements(a.Hash) {
+			if j.Rejects() && !j.OnlyShortOfGain() {
+				c.note(a.Name + " was REJECTED in " + j.Record.Run + ", which an acceptance here will not undo")
+			}
+		}
 	}
 }

@@ -26,7 +26,8 @@ func reviewCommand(t *terminal) *cobra.Command {
 		Short: "Read what a candidate changed and did, and decide on it",
 		Long: "Review shows the evidence, each candidate's diff, the cases that got worse and the stamps. With\n" +
 			"--decide it records a decision in the ledger. Promoting an accepted candidate writes the incumbent's\n" +
-			"system file or deployed piece, and keeps the old one beside it.",
+			"system file or deployed piece, and keeps the old one beside it. It is refused while another run's\n" +
+			"rejection of the same arm stands; --decide overrule on that run sets the rejection aside.",
 		Example: "  masterwork review runs/terse-1f0c9a52b7de --decide promote " +
 			"--by \"$USER\" --reason \"read the ten worst\"",
 		Args: takes(1, 1),
@@ -52,6 +53,9 @@ func reviewCommand(t *terminal) *cobra.Command {
 			d, edits, err := r.Decide(choice, by, reason)
 			if err != nil {
 				return err
+			}
+			for _, note := range r.Notes {
+				t.noted(note)
 			}
 			t.decision(d, r.Record.Spec, edits)
 			return nil
@@ -98,14 +102,35 @@ func (t *terminal) review(r *review.Review) error {
 		} else {
 			t.printf("The run's journal is gone, and with it the diff and the cases.\n")
 		}
+		t.otherVerdicts(c.Others)
 		for _, d := range c.Decisions {
 			t.printf("%s, %s decided %s: %s\n", d.Date.Format(time.DateOnly), d.By, d.Decide, d.Reason)
+		}
+		if c.Hold != nil {
+			t.printf("\n")
+			t.labelled("It cannot be promoted: ", c.Hold.Reason+"\n"+c.Hold.Next)
 		}
 	}
 	t.printf("\n")
 	flags := " --decide " + strings.Join(review.Choices, "|") + " --by NAME --reason TEXT"
 	t.labelled("next: ", text.Command("review", text.Path(r.Dir))+flags)
 	return nil
+}
+
+// otherVerdicts lists what other runs made of the same arm.
+func (t *terminal) otherVerdicts(others []ledger.Judgement) {
+	if len(others) > 0 {
+		t.printf("\nThe same arm in other runs:\n")
+	}
+	for _, j := range others {
+		rec := j.Record
+		outcome := stamped(string(j.Verdict), j.Stamps())
+		if j.Overruled != nil {
+			outcome += ", overruled by " + j.Overruled.By
+		}
+		t.printf("%s, %s under %s: %s\n", rec.Date.Format(time.DateOnly), rec.Run, rec.Gate, outcome)
+		t.labelled("  ", j.Reason())
+	}
 }
 
 // lineage says how a search came to a candidate. It leaves the system text to the diff, if one follows.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -138,22 +137,4 @@ func (l *Ledger) Usage(hash, scenes string) (usage results.Usage, in *results.Re
 		}
 	}
 	return usage, in
-}
-
-// Judgement returns the latest record that accepted or rejected an arm as a
-// candidate, and which it was. A pass that was never played is neither.
-func (l *Ledger) Judgement(hash string) (found *End, outcome verdict.Verdict) {
-	for _, e := range l.Ends {
-		if e != l.LastVerdict(e.Journal) {
-			continue
-		}
-		for _, row := range e.Record.Rules {
-			decided := row.ArmVerdict == verdict.Accepted || row.ArmVerdict == verdict.Rejected
-			played := !stamp.Has(row.Stamps, stamp.Unchanged)
-			if decided && played && e.Record.Hashes["arms."+row.Arm] == hash {
-				found, outcome = e, row.ArmVerdict
-			}
-		}
-	}
-	return found, outcome
 }

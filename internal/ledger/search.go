@@ -69,6 +69,8 @@ type Decision struct {
 	// A promotion's files, from the workshop.
 	Wrote string `json:"wrote,omitempty"`
 	Kept  string `json:"kept,omitempty"`
+	// Overrules are the journals whose rejection of the arm no longer counts against it.
+	Overrules []string `json:"overrules,omitempty"`
 }
 
 // AddProposal records a proposal.

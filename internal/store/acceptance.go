@@ -3,18 +3,19 @@ package store
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// Why [Accepted] says no. Each command has its own words for them, and its own way on.
+// Why [Accepted] finds no acceptance. Each command has its own words for them, and its own way on.
 var (
 	ErrNeverDecided = errors.New("the ledger shows no acceptance of the arm")
-	ErrRejected     = errors.New("the arm was last rejected")
+	ErrRejected     = errors.New("the arm was rejected, and never accepted")
 	ErrSimulated    = errors.New("the arm was accepted only in a simulated run")
 )
 
@@ -26,31 +27,66 @@ func Upheld(l *ledger.Ledger, record *results.Record, arm string) error {
 		own.Rules = slices.DeleteFunc(slices.Clone(own.Rules), func(row results.Row) bool { return row.Arm != arm })
 	}
 	spent, _ := l.Spent(own.Hashes["lock"], "")
-	return gates.Recount(&own, spent)
+	err := gates.Recount(&own, spent)
+	if h, held := errors.AsType[*verdict.Hold](err); held {
+		h.Next = "do not act on that candidate's verdict; to test it again, " + newGateAfter(l, record).Way()
+	}
+	return err
 }
 
-// Accepted returns no error if the ledger now shows the arm with this hash as accepted.
-// Otherwise the error is one of this package's, or the hold that [Upheld] gives.
-// The record is the latest that accepted or rejected the arm, and is nil only with [ErrNeverDecided].
+// Accepted returns the latest record whose acceptance of the arm with this hash may be acted on.
+// If there is none, the error is a [verdict.Hold] or one of this package's.
+// With [ErrRejected] and [ErrSimulated] the record is the one that they speak of.
 func Accepted(l *ledger.Ledger, hash string) (*results.Record, error) {
-	end, outcome := l.Judgement(hash)
-	if end == nil {
-		return nil, ErrNeverDecided
-	}
-	record := end.Record
-	if outcome != verdict.Accepted {
-		return record, ErrRejected
-	}
-	if stamp.Has(record.Stamps, stamp.Simulated) {
-		return record, ErrSimulated
-	}
-	for _, row := range record.Rules {
-		if record.Hashes["arms."+row.Arm] != hash {
-			continue
+	var record *results.Record
+	why := ErrNeverDecided
+	for _, j := range l.Judgements(hash) {
+		_, held := errors.AsType[*verdict.Hold](why)
+		hasRealAcceptance := why == nil || held
+		switch {
+		case j.Verdict == verdict.Accepted && !j.Simulated():
+			if err := Stands(l, j.End, j.Arm); err == nil || why != nil {
+				record, why = j.Record, err
+			}
+		case hasRealAcceptance:
+			// Stands has weighed the rejections.
+		case j.Verdict == verdict.Accepted:
+			record, why = j.Record, ErrSimulated
+		case j.Rejects():
+			record, why = j.Record, ErrRejected
 		}
-		if err := Upheld(l, record, row.Arm); err != nil {
-			return record, err
+	}
+	return record, why
+}
+
+// Stands holds an arm's acceptance that the recount does not uphold, or that a rejection contradicts.
+func Stands(l *ledger.Ledger, accepted *ledger.End, arm string) error {
+	if err := Upheld(l, accepted.Record, arm); err != nil {
+		return err
+	}
+	var findings, commands []string
+	for _, j := range contradicting(l, accepted, accepted.Record.Hashes["arms."+arm]) {
+		findings = append(findings, j.Record.Run+" ("+strings.Join(j.Stamps(), ", ")+"): "+j.Reason())
+		commands = append(commands, DecideCommand(l, j.Record, j.Arm, Overrule))
+	}
+	if len(findings) == 0 {
+		return nil
+	}
+	return hold.Because(verdict.HeldAtGate, "the arm %s was ACCEPTED in %s, but a rejection of the same arm stands:\n%s",
+		arm, accepted.Record.Run, strings.Join(findings, "\n")).
+		Next("keep the incumbent; or, if the rejection does not bear on this use of the arm, a person records why:\n" +
+			strings.Join(slices.Compact(commands), "\n"))
+}
+
+// contradicting returns the rejections that count against an acceptance. Their gates and incumbents do not matter,
+// or one could look for a gate that passes the arm. Only one for want of gain gives way to a later acceptance.
+func contradicting(l *ledger.Ledger, accepted *ledger.End, hash string) (rejections []ledger.Judgement) {
+	isLater := false
+	for _, j := range l.Judgements(hash) {
+		isLater = isLater || j.Journal == accepted.Journal
+		if j.Rejects() && (isLater || !j.OnlyShortOfGain()) {
+			rejections = append(rejections, j)
 		}
 	}
-	return record, nil
+	return rejections
 }

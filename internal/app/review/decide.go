@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -14,8 +15,11 @@ import (
 
 const promotion = "promote"
 
+// remarks are the decisions that are open for any candidate.
+var remarks = []string{"revise", "incubate", store.Retire, store.Reject}
+
 // Choices are what a person may decide. Only the first changes anything but the ledger.
-var Choices = []string{promotion, "revise", "incubate", "retire", "reject"}
+var Choices = slices.Concat([]string{promotion}, remarks, []string{store.Overrule})
 
 // Decide records a decision on the one candidate that it can be meant for.
 // After a promotion, edits are what the person has yet to put in the spec.
@@ -36,6 +40,13 @@ func (r *Review) Decide(choice, by, reason string) (d *ledger.Decision, edits st
 		Run: r.Record.Run, Arm: c.Name, Hash: c.Hash, Incumbent: r.Record.Hashes["arms."+specs.Incumbent],
 		Verdict: c.Verdict, Stamps: c.Stamps, Decide: choice, By: by, Reason: reason,
 	}
+	if choice == store.Overrule {
+		d.Overrules = store.Rejections(r.Ledger, r.Record, c.Hash)
+		if len(d.Overrules) == 0 {
+			return nil, "", fault.At(text.Path(r.Dir), "has no rejection of %s to overrule", c.Name).
+				Hint("give the run that rejected it, which %s lists", text.Command("log", "--verdict", "REJECTED"))
+		}
+	}
 	if choice != promotion {
 		return d, "", r.Ledger.AddDecision(d)
 	}
@@ -47,9 +58,13 @@ func (r *Review) Decide(choice, by, reason string) (d *ledger.Decision, edits st
 }
 
 // meantFor returns the only accepted candidate, or the only one if none was accepted.
+// To overrule, it looks for a rejected one.
 func (r *Review) meantFor(choice string) (*Candidate, error) {
-	notAccepted := func(c *Candidate) bool { return c.Verdict != verdict.Accepted }
-	among := slices.DeleteFunc(slices.Clone(r.Candidates), notAccepted)
+	wanted := verdict.Accepted
+	if choice == store.Overrule {
+		wanted = verdict.Rejected
+	}
+	among := slices.DeleteFunc(slices.Clone(r.Candidates), func(c *Candidate) bool { return c.Verdict != wanted })
 	if len(among) == 0 {
 		if choice == promotion {
 			return r.Candidates[0], nil // whichever was meant, it will be refused

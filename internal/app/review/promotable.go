@@ -21,20 +21,34 @@ import (
 // promotable holds a candidate that the ledger does not now show as accepted.
 func (r *Review) promotable(c *Candidate) error {
 	var why string
-	switch latest, err := store.Accepted(r.Ledger, c.Hash); {
-	case c.Verdict != verdict.Accepted:
-		why = "it is " + string(c.Verdict) + ", and only an ACCEPTED candidate can be"
+	next := "keep the incumbent; you may still decide " + strings.Join(remarks, ", ")
+	switch {
 	case stamp.Has(r.Record.Stamps, stamp.Simulated):
 		why = "its run was simulated, and says nothing about a real model"
+		next = store.TestForReal(r.Ledger, r.Record, r.Workshop)
+	case c.Verdict == verdict.NeedsSignature:
+		why = "it waits for a signature"
+		next = r.signingSteps(c)
+	case c.Verdict != verdict.Accepted:
+		why = "it is " + string(c.Verdict) + ", and only an ACCEPTED candidate can be"
 	case stamp.Has(c.Stamps, stamp.Unchanged):
 		why = "it is the incumbent under another name"
-	case errors.Is(err, store.ErrRejected):
-		why = "it has since been REJECTED, in " + latest.Run
+	case c.Hold != nil:
+		return c.Hold
 	default:
-		return store.Upheld(r.Ledger, r.Record, c.Name)
+		return nil
 	}
-	return hold.Because(verdict.HeldAtGate, "%s cannot be promoted: %s", c.Name, why).
-		Next("keep the incumbent; you may still decide " + strings.Join(Choices[1:], ", "))
+	return hold.Because(verdict.HeldAtGate, "%s cannot be promoted: %s", c.Name, why).Next(next)
+}
+
+func (r *Review) signingSteps(c *Candidate) string {
+	steps := "a person answers, with their own name and reason:"
+	for _, row := range r.Record.Rules {
+		if row.Arm == c.Name && row.Outcome == verdict.NeedsSignature {
+			steps += "\n" + hold.ByPerson("sign", text.Path(r.Dir), "--rule", row.Rule, "--arm", c.Name)
+		}
+	}
+	return steps
 }
 
 // measured loads the incumbent and a candidate as they now are, and holds unless that is as they played.
@@ -96,6 +110,6 @@ func (r *Review) specOfBoth(c *Candidate) (*specs.Spec, error) {
 func (r *Review) armChanged(name string) error {
 	return hold.Because(verdict.HeldAtMeasurement,
 		"the arm %s is no longer the one that %s measured, so nothing was promoted", name, r.Record.Run).
-		Next("if this candidate has not been promoted already, restore that arm, " +
-			"or measure the two again as they now are")
+		Next("if this candidate has not been promoted already, restore that arm; " +
+			"or, to measure the two as they now are, " + store.TestAgain(r.Ledger, r.Record))
 }

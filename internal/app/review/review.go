@@ -3,6 +3,7 @@ package review
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,10 @@ type Review struct {
 	*store.Run
 	Record     *results.Record // the ledger's, since anyone can edit a run's folder
 	Candidates []*Candidate
+	// Notes are what a person should know of a promotion.
+	Notes []string
+
+	decided *ledger.End
 }
 
 // A Candidate is what a person should know of one.
@@ -37,6 +42,10 @@ type Candidate struct {
 	Better    int
 	Lineage   []*ledger.Proposal // from its own back to the first, if a search made it
 	Decisions []*ledger.Decision
+	// Others are the other verdicts on the same arm, oldest first.
+	Others []ledger.Judgement
+	// Hold says why its acceptance may not be acted on, or is nil.
+	Hold *verdict.Hold
 }
 
 // View reads the run at path, and changes nothing. arm picks one candidate, unless it is empty.
@@ -68,6 +77,7 @@ func (r *Review) read(arm string) error {
 		return fault.At(place, "the ledger has no verdict for this run").
 			Hint("finish it first; a run that is held has nothing to review")
 	}
+	r.decided = end
 	r.Record = end.Record
 	names := candidateNames(r.Record)
 	if len(names) == 0 {
@@ -117,6 +127,11 @@ func (r *Review) candidate(name string) *Candidate {
 		if d.Hash == c.Hash {
 			c.Decisions = append(c.Decisions, d)
 		}
+	}
+	isOwn := func(j ledger.Judgement) bool { return j.End == r.decided }
+	c.Others = slices.DeleteFunc(r.Ledger.Judgements(c.Hash), isOwn)
+	if c.Verdict == verdict.Accepted {
+		c.Hold, _ = errors.AsType[*verdict.Hold](store.Stands(r.Ledger, r.decided, name))
 	}
 	return c
 }

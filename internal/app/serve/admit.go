@@ -3,6 +3,7 @@ package serve
 import (
 	"errors"
 
+	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/hold"
@@ -29,29 +30,49 @@ func admitArm(p *plan.Plan, spec string, mustBeAccepted bool) (*arm.Arm, *result
 	if err != nil || !mustBeAccepted {
 		return sealed.Arms[0], nil, err
 	}
-	accepted, err := acceptance(l, sealed.Arms[0], spec)
+	accepted, err := acceptance(l, sealed, spec)
 	return sealed.Arms[0], accepted, err
 }
 
 // acceptance goes by the arm's hash, so any change to what was measured loses it.
-func acceptance(l *ledger.Ledger, a *arm.Arm, spec string) (*results.Record, error) {
-	next := "restore the version that was accepted, or put this one through a gate: " + text.Command("run", spec)
+func acceptance(l *ledger.Ledger, p *plan.Plan, spec string) (*results.Record, error) {
+	const restore = "restore a version that was accepted; or "
+	a := p.Arms[0]
 	record, err := store.Accepted(l, a.Hash)
 	switch {
 	case errors.Is(err, store.ErrNeverDecided):
 		return nil, hold.Because(verdict.HeldAtGate,
 			"the ledger shows no acceptance of the arm %s as it now is", a.Name).
-			Next(next + "\nonly a candidate that played can be accepted; " +
+			Next(restore + "put this one through a gate: " + firstTest(l, p, spec) +
+				"\nonly a candidate that played can be accepted; " +
 				"serve an incumbent, or an arm that passed unchanged, without --require")
 	case errors.Is(err, store.ErrRejected):
-		return nil, hold.Because(verdict.HeldAtGate, "the arm %s was %s in %s", a.Name, verdict.Rejected, record.Run).
-			Next(next)
+		return nil, hold.Because(verdict.HeldAtGate, "the arm %s was REJECTED in %s, and no run has accepted it",
+			a.Name, record.Run).
+			Next(restore + "change the arm, then " + store.TestAgain(l, record))
 	case errors.Is(err, store.ErrSimulated):
 		return nil, hold.Because(verdict.HeldAtGate, "the arm %s was accepted only in %s, which was simulated",
 			a.Name, record.Run).
-			Next("put real models in the spec, and run it")
+			Next(store.TestForReal(l, record, p.Workshop))
 	}
 	return record, err
+}
+
+// firstTest says how to put an arm through the spec's gate, which may have no lock yet, or no attempt left.
+func firstTest(l *ledger.Ledger, p *plan.Plan, spec string) string {
+	run := text.Command("run", spec)
+	gate := p.Spec.Gate.Path
+	if gate == "" {
+		return "name one in the spec, then " + hold.Freeze(spec, false) + ", then " + run
+	}
+	lock, err := gates.ReadLock(gates.LockPath(gate))
+	if err != nil {
+		return hold.Freeze(spec, false) + ", then " + run
+	}
+	if spent, _ := l.Spent(lock.ID, ""); lock.Standing() || spent < lock.Attempts {
+		return run
+	}
+	return hold.NewGate{Spec: spec, Pilot: lock.Pilot != ""}.Way() + ", then " + run
 }
 
 // servedAs gives the names under which an arm's server answered in a run.

@@ -2,6 +2,7 @@
 package sign
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -44,10 +45,19 @@ func Sign(path string, s results.Signature) (*results.Record, string, error) {
 		return nil, "", fault.Within(place, err)
 	}
 	conclude.Gated(rec, place)
-	if err := store.Upheld(run.Ledger, rec, ""); err != nil {
+	signed := rec.Signatures[len(rec.Signatures)-1].Arm
+	if err := store.Upheld(run.Ledger, rec, signed); err != nil {
 		return nil, "", err
 	}
-	return rec, run.Dir, run.Amend(end, rec)
+	if err := run.Amend(end, rec); err != nil {
+		return nil, "", err
+	}
+	// Another candidate's recount does not stop the signature, but the run's verdict may not be shown as sound.
+	err = store.Upheld(run.Ledger, rec, "")
+	if h, held := errors.AsType[*verdict.Hold](err); held {
+		h.Reason = "the answer for " + signed + " is recorded, and stands. But " + h.Reason
+	}
+	return rec, run.Dir, err
 }
 
 const onlySignatures = "a signature answers NEEDS_SIGNATURE once, and can change no other verdict"
