@@ -2,6 +2,7 @@ package gates
 
 import (
 	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -16,26 +17,31 @@ type Facts struct {
 	AllowSeen  bool
 }
 
-const freshStart = "copy the gate to a new file, point the spec at it and at fresh cases " +
-	"(fresh seeds, for a scene without cases), and freeze it"
-
 // Admit holds a run that would roll again, or apply a rule written after its results.
 func (l *Lock) Admit(f Facts) error {
+	newGate := hold.NewGate{Pilot: l.Pilot != ""}.Way()
 	switch left := l.Attempts - f.Spent; {
 	case left <= 0:
-		return held(freshStart, "no attempts are left under this gate: it allows %d, and %s started",
-			l.Attempts, text.Count(f.Spent, "candidate"))
+		return hold.Because(verdict.HeldAtGate, "no attempts are left under this gate: it allows %d, and %s started",
+			l.Attempts, text.Count(f.Spent, "candidate")).
+			Next(newGate)
 	case left < f.Candidates:
-		next := "take candidates out of the spec (one that already ran spends another attempt if it stays in); or " +
-			freshStart
-		return held(next, "this run needs %s, one for each candidate, and the gate has %d of %d left",
-			text.Count(f.Candidates, "attempt"), left, l.Attempts)
+		return hold.Because(verdict.HeldAtGate,
+			"this run needs %s, one for each candidate, and the gate has %d of %d left",
+			text.Count(f.Candidates, "attempt"), left, l.Attempts).
+			Next("take candidates out of the spec (one that already ran spends another attempt if it stays in); or " +
+				newGate)
 	case f.Seen > 0 && !f.AllowSeen:
-		const next = "use fresh cases (fresh seeds, for a scene without cases) and freeze again; " +
-			`or, if you accept the stamp cases_seen, give your reason in the spec as allow_seen: "..."`
-		return held(next, "%s of this grid already played outside this gate, in %s, "+
+		fresh := "use " + hold.FreshCases + " and freeze again"
+		if f.Spent > 0 {
+			fresh = newGate
+		} else if l.Pilot != "" {
+			fresh = "use " + hold.FreshCases + ", play the pilot on them, and freeze again"
+		}
+		return hold.Because(verdict.HeldAtGate, "%s of this grid already played outside this gate, in %s, "+
 			"so the rule or the candidate could have been chosen to fit the results",
-			text.Count(f.Seen, "case"), text.List(f.SeenIn, 3))
+			text.Count(f.Seen, "case"), text.List(f.SeenIn, 3)).
+			Next(fresh + `; or, if you accept the stamp cases_seen, give your reason in the spec as allow_seen: "..."`)
 	}
 	return nil
 }
@@ -48,10 +54,11 @@ func Recount(record *results.Record, spent int) error {
 		accept, _ := bands.Levels(row.Look, row.Looks, spent, 1)
 		passed := row.ArmVerdict == verdict.Accepted || row.ArmVerdict == verdict.NeedsSignature
 		if overspent && passed && row.PAccept != nil && *row.PAccept > accept {
-			return held("do not act on that verdict; to test the candidate again, "+freshStart,
+			return hold.Because(verdict.HeldAtGate,
 				"%d candidates started under a gate that allows %d, and at the error rate split over them, "+
 					"%s in %s no longer passes the rule %s (p = %.2g, above %.2g)",
-				spent, record.Attempts, row.Arm, record.Run, row.Rule, *row.PAccept, accept)
+				spent, record.Attempts, row.Arm, record.Run, row.Rule, *row.PAccept, accept).
+				Next("do not act on that verdict; to test the candidate again, " + hold.NewGate{}.Way())
 		}
 	}
 	return nil

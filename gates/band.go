@@ -12,6 +12,7 @@ import (
 
 	"github.com/masterwork/masterwork/bands"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -93,15 +94,18 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 	m := *r.Measure
 	amount := func(x float64) string { return conclude.Amount(x, m.Axis.Unbounded() && m.Test.Paired()) }
 	if why := outOfReach(m); why != "" {
-		return held("choose a threshold inside the axis's range",
-			"%s: %s %s %s", written.Place, m.Test, amount(m.Threshold), why)
+		return hold.Because(verdict.HeldAtGate, "%s: no grid could both pass and fail this rule: %s %s %s",
+			written.Place, m.Test, amount(m.Threshold), why).
+			Next("choose a threshold inside the axis's range")
 	}
 	variance, err := Variance(m, pilot)
 	if err != nil {
-		return held("make the pilot again with masterwork band, or take it out of the gate",
-			"%s: the pilot has no repeated scores of %s", written.Place, m.Axis.Name)
+		// On the same seeds, band would only read the stored run again.
+		return hold.Because(verdict.HeldAtGate, "%s: the pilot has no repeated scores of %s", written.Place, m.Axis.Name).
+			Next("take the pilot out of the gate; or, if the incumbent now gives that measure, make it again: " +
+				text.Command("band", text.Path(spec), "--seeds", strconv.Itoa(seedsOf(pilot)+1)))
 	}
-	cannotFire := r.cannotFire(alpha)
+	cannotFire := r.cannotFire(alpha, 0)
 	if r.Size.Units == 0 {
 		return cannotFire
 	}
@@ -142,9 +146,19 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 	if m.Test == verdict.BeatsBy {
 		ways = append(ways, `ask only for beats: "noise"`)
 	}
-	return held(strings.Join(ways, "; or "),
+	return hold.Because(verdict.HeldAtGate,
 		"%s: %s %s lies inside its own noise: on %s the band is %s, so sampling alone moves the result that far",
-		written.Place, m.Test, amount(m.Threshold), text.Count(r.Size.Units, "unit"), band)
+		written.Place, m.Test, amount(m.Threshold), text.Count(r.Size.Units, "unit"), band).
+		Next(strings.Join(ways, "; or "))
+}
+
+func seedsOf(pilot *results.Pilot) (seeds int) {
+	for _, cases := range pilot.Repeats {
+		for _, scores := range cases {
+			seeds = max(seeds, len(scores))
+		}
+	}
+	return seeds
 }
 
 // outOfReach says why no grid could both pass and fail a rule, or returns "".
@@ -176,13 +190,14 @@ func (r Rule) unitsToFire(alpha float64) int {
 	return r.Measure.Scale().UnitsToFire(best(*r.Measure), boundary, alpha)
 }
 
-func (r Rule) cannotFire(alpha float64) *verdict.Hold {
+// cannotFire holds a rule that no result could pass. leftOut counts the grid's units that are not played.
+func (r Rule) cannotFire(alpha float64, leftOut int) *verdict.Hold {
 	m := *r.Measure
 	needed := r.unitsToFire(alpha)
 	if r.Size.Units >= needed {
 		return nil
 	}
-	next := fmt.Sprintf("grow the grid to %d units or more", needed)
+	next := fmt.Sprintf("grow the grid to %d units or more", needed+leftOut)
 	if r.Size.Cells > r.Size.Units {
 		next += " (seeds add none to a case, and cases with the same input or row are one)"
 	}
@@ -197,6 +212,7 @@ func (r Rule) cannotFire(alpha float64) *verdict.Hold {
 				m.Test, conclude.Amount(tightest, m.Axis.Unbounded()))
 		}
 	}
-	return held(next, "the rule %s could not fire on %s: even the best possible result needs %d",
-		r.Name, text.Count(r.Size.Units, "unit"), needed)
+	return hold.Because(verdict.HeldAtGate, "the rule %s could not fire on %s: even the best possible result needs %d",
+		r.Name, text.Count(r.Size.Units, "unit"), needed).
+		Next(next)
 }

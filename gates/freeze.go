@@ -2,16 +2,18 @@ package gates
 
 import (
 	"cmp"
-	"encoding/json"
+	"errors"
 	"maps"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/masterwork/masterwork/bands"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
@@ -37,17 +39,15 @@ func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
 		if _, measured := axes[r.Axis]; measured || r.Axis == "" {
 			continue
 		}
-		suggestion := text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes)))
-		h := held("add that axis to a scene, or mend the rule: "+suggestion,
-			"%s: no scene measures the axis %q", r.Place, r.Axis)
+		next := "add that axis to a scene, or mend the rule: " + text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes)))
 		if cell.Process(r.Axis) {
-			h.Next = `it is counted in a world, and for a command with output: "json" that prints its events; ` +
+			next = `it is counted in a world, and for a command with output: "json" that prints its events; ` +
 				"give the spec one of those"
 		} else if cell.KeptAxis(r.Axis) {
-			h.Next = "it is counted when an arm's harness has compress; add that, or drop the rule"
+			next = "it is counted when an arm's harness has compress; add that, or drop the rule"
 		}
-		h.Verdict = verdict.HeldWithoutMeasurement
-		return h
+		return hold.Because(verdict.HeldWithoutMeasurement, "%s: no scene measures the axis %q", r.Place, r.Axis).
+			Next(next)
 	}
 	return nil
 }
@@ -57,8 +57,8 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 	if err := Measurable(gate, grid.Axes); err != nil {
 		return nil, err
 	}
-	band := text.Command("band", text.Path(grid.Spec))
-	pilot, err := Pilot(gate, "make it: "+band)
+	bandAndFreeze := hold.Freeze(grid.Spec, true)
+	pilot, err := Pilot(gate, "make it: "+bandAndFreeze)
 	if err != nil {
 		return nil, err
 	}
@@ -72,31 +72,74 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 		l.Futility = gate.Futility
 	}
 	if l.Looks > grid.Steps {
-		return nil, held("use fewer looks, or grow the grid",
-			"the gate has %d looks, and the grid can be cut in only %s: "+
-				"a look takes whole units, and whole seeds of the scenes without cases",
-			l.Looks, text.Count(grid.Steps, "part"))
+		return nil, hold.Because(verdict.HeldAtGate, "the gate has %d looks, and the grid can be cut in only %s: "+
+			"a look takes whole units, and whole seeds of the scenes without cases",
+			l.Looks, text.Count(grid.Steps, "part")).
+			Next("use fewer looks, or grow the grid")
 	}
 	if l.Attempts < grid.Candidates {
-		return nil, held("raise attempts, or take candidates out of the spec",
-			"the gate allows %s, and the spec has %d candidates", text.Count(l.Attempts, "attempt"), grid.Candidates)
+		return nil, hold.Because(verdict.HeldAtGate, "the gate allows %s, and the spec has %d candidates",
+			text.Count(l.Attempts, "attempt"), grid.Candidates).
+			Next("raise attempts, or take candidates out of the spec")
 	}
 	if pilot != nil {
 		if pilot.Arm != grid.Incumbent || pilot.Scenes != grid.Standard.ScenesHash() {
-			return nil, held("make it again: "+band,
-				"the pilot %s was played by another incumbent or on other scenes", text.Path(gate.Pilot.Path))
+			next := "make it again: " + bandAndFreeze
+			if other := otherLockOf(pilot, gate); other != "" {
+				next = "give the pilot a new name in the gate, since " + text.Path(other) + " needs this one, then " +
+					bandAndFreeze
+			}
+			return nil, hold.Because(verdict.HeldAtGate,
+				"the pilot %s was played by another incumbent or on other scenes", text.Path(gate.Pilot.Path)).
+				Next(next)
 		}
 		l.Pilot = pilot.Hash
 	}
 	l.Rules, err = l.fit(gate, pilot, grid)
+	if h, held := errors.AsType[*verdict.Hold](err); held && pilot != nil {
+		h.Next += "\nafter a change to the cases, make the pilot again: " + text.Command("band", text.Path(grid.Spec))
+	}
 	if err != nil {
 		return nil, err
 	}
-	stored, err := json.Marshal(l)
-	l.ID = idOf(stored)
-	l.Frozen = time.Now().UTC().Truncate(time.Second)
-	l.Sum = l.sum()
-	return l, err
+	return l, l.identify()
+}
+
+// otherLockOf returns another lock in the gate's folder that has frozen its pilot, as after a gate is copied.
+func otherLockOf(pilot *results.Pilot, gate *specs.Gate) string {
+	dir := filepath.Dir(gate.Path)
+	files, _ := os.ReadDir(dir) // this only improves the advice
+	for _, file := range files {
+		path := filepath.Join(dir, file.Name())
+		if filepath.Ext(path) != ".lock" || path == LockPath(gate.Path) {
+			continue
+		}
+		if l, err := ReadLock(path); err == nil && l.Pilot == pilot.Hash {
+			return path
+		}
+	}
+	return ""
+}
+
+// Amend makes a standing gate's lock for a grid whose scenes, seeds or judge have changed.
+// The gate and its pilot must be the ones that were frozen. It writes nothing.
+func (l *Lock) Amend(gate *specs.Gate, grid Grid) (*Lock, error) {
+	if !l.Standing() {
+		return nil, fault.At(text.Path(gate.Path), "was not frozen as a standing gate, so its lock cannot be amended").
+			Hint("freeze it without --by and --reason")
+	}
+	if err := cmp.Or(Check(gate, l), Measurable(gate, grid.Axes)); err != nil {
+		return nil, err
+	}
+	rules, err := l.On(gate, grid)
+	if err != nil {
+		return nil, err
+	}
+	amended := *l
+	amended.Standard = grid.Standard
+	amended.Cases = grid.Cases
+	amended.Rules = rules
+	return &amended, amended.identify()
 }
 
 // Pilot reads a gate's pilot. It is nil if the gate names none. One that is
@@ -106,7 +149,8 @@ func Pilot(gate *specs.Gate, next string) (*results.Pilot, error) {
 		return nil, nil
 	}
 	if !disk.Exists(gate.Pilot.Path) {
-		return nil, held(next, "the pilot %s does not exist", text.Path(gate.Pilot.Path))
+		return nil, hold.Because(verdict.HeldAtGate, "the pilot %s does not exist", text.Path(gate.Pilot.Path)).
+			Next(next)
 	}
 	return results.ReadPilot(gate.Pilot.Path)
 }
@@ -114,13 +158,15 @@ func Pilot(gate *specs.Gate, next string) (*results.Pilot, error) {
 // Check confirms that a gate and its pilot are what the lock froze, and
 // computes every band again.
 func Check(gate *specs.Gate, l *Lock) error {
-	const next = "restore it; or, if no run has started under its lock, freeze it again with masterwork freeze SPEC"
+	const next = "restore it; or, if no run has started under its lock, freeze it again"
 	if gate.Hash != l.Gate || gate.Looks != max(l.Looks, 1) {
-		return held(next, "%s changed since it was frozen", text.Path(gate.Path))
+		return hold.Because(verdict.HeldAtGate, "%s changed since it was frozen", text.Path(gate.Path)).Next(next)
 	}
 	pilot, err := Pilot(gate, "restore it from git")
 	if disk.Exists(gate.Pilot.Path) && (err != nil || pilot.Hash != l.Pilot) {
-		return held(next, "the pilot %s changed since the gate was frozen", text.Path(gate.Pilot.Path))
+		return hold.Because(verdict.HeldAtGate, "the pilot %s changed since the gate was frozen",
+			text.Path(gate.Pilot.Path)).
+			Next(next)
 	}
 	if err != nil {
 		return err
@@ -144,8 +190,9 @@ func Check(gate *specs.Gate, l *Lock) error {
 	for _, r := range again {
 		frozenAlike := slices.ContainsFunc(l.Rules, func(frozen Rule) bool { return same(r, frozen) })
 		if len(again) != len(l.Rules) || !frozenAlike {
-			return held(next, "the rule %s or its band does not come out as %s has it",
-				r.Name, text.Path(LockPath(gate.Path)))
+			return hold.Because(verdict.HeldAtGate, "the rule %s or its band does not come out as %s has it",
+				r.Name, text.Path(LockPath(gate.Path))).
+				Next(next)
 		}
 	}
 	return nil
@@ -164,8 +211,9 @@ func (l *Lock) On(gate *specs.Gate, grid Grid) ([]Rule, error) {
 	}
 	for _, r := range l.Rules {
 		if r.Measure != nil {
+			tried := r.Size.Units - grid.Sizes[r.Measure.Axis.Name].Units
 			r.Size = grid.Sizes[r.Measure.Axis.Name]
-			if h := r.cannotFire(l.alpha()); h != nil {
+			if h := r.cannotFire(l.alpha(), tried); h != nil {
 				h.Reason = "without the cases that --try has shown, " + h.Reason
 				return nil, h
 			}
@@ -186,8 +234,10 @@ func (l *Lock) fit(gate *specs.Gate, pilot *results.Pilot, grid Grid) (rules []R
 			if l.Looks > 1 && grid.Sizes[written.Axis].Mixed {
 				const next = "remove looks; " +
 					"or give the axis another name in the scenes without cases, and a rule of its own"
-				return nil, held(next, "%s: %s is measured in scenes with cases and in scenes without, "+
-					"and a look would not take a fair share of each", written.Place, written.Axis)
+				return nil, hold.Because(verdict.HeldAtGate,
+					"%s: %s is measured in scenes with cases and in scenes without, "+
+						"and a look would not take a fair share of each", written.Place, written.Axis).
+					Next(next)
 			}
 			r.Measure, err = measure(written, grid.Axes[written.Axis])
 			if err != nil {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -76,10 +77,6 @@ type Size struct {
 // LockPath is where a gate's lock lies: terse.lock for terse.cue.
 func LockPath(gate string) string { return strings.TrimSuffix(gate, filepath.Ext(gate)) + ".lock" }
 
-func held(next, format string, args ...any) *verdict.Hold {
-	return &verdict.Hold{Verdict: verdict.HeldAtGate, Reason: fmt.Sprintf(format, args...), Next: next}
-}
-
 // idOf hashes a lock as it is stored, so that fields added later leave old locks valid.
 func idOf(stored []byte) string {
 	var fields map[string]json.RawMessage
@@ -92,6 +89,15 @@ func idOf(stored []byte) string {
 }
 
 func (l *Lock) sum() string { return seal.Hash(l.ID, l.Frozen.UTC().Format(time.RFC3339)) }
+
+// identify gives a finished lock its id, its time and its sum.
+func (l *Lock) identify() error {
+	stored, err := json.Marshal(l)
+	l.ID = idOf(stored)
+	l.Frozen = time.Now().UTC().Truncate(time.Second)
+	l.Sum = l.sum()
+	return err
+}
 
 // ReadLock reads the lock at path. One that was edited is a [verdict.Hold].
 func ReadLock(path string) (*Lock, error) {
@@ -110,7 +116,7 @@ func ReadLock(path string) (*Lock, error) {
 		return nil, fault.Newer(text.Path(path), l.Format, lockFormat)
 	}
 	if err != nil || l.ID != idOf([]byte(content)) || l.Sum != l.sum() {
-		return nil, held(next, "%s was changed since it was frozen", text.Path(path))
+		return nil, hold.Because(verdict.HeldAtGate, "%s was changed since it was frozen", text.Path(path)).Next(next)
 	}
 	return l, nil
 }

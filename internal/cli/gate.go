@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/freeze"
 	"github.com/masterwork/masterwork/internal/app/sign"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
@@ -20,17 +23,25 @@ import (
 )
 
 func freezeCommand(t *terminal) *cobra.Command {
-	var out string
+	var out, by, reason string
 	cmd := &cobra.Command{
 		Use:   "freeze SPEC",
 		Short: "Lock a spec's gate before the run",
 		Long: "Freeze writes a lock beside the gate: hashes of the gate, its pilot and the scenes, the seeds,\n" +
 			"the order of play and each rule's band. It refuses a threshold inside its band and a rule that\n" +
-			"could not fire, and replaces a lock only while no run has started under it. It makes no call.",
-		Example: "  masterwork freeze trial.cue",
-		Args:    takes(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			f, err := freeze.Freeze(args[0], out)
+			"could not fire, and replaces a lock only while no run has started under it. It makes no call.\n\n" +
+			"With --by and --reason it amends a standing gate's lock: the rules stay, the lock takes today's\n" +
+			"scenes, seeds and judge, and the ledger keeps who changed them and why.",
+		Example: "  masterwork freeze trial.cue\n" +
+			`  masterwork freeze guard.cue --by "$USER" --reason "case 17 expected the wrong sum"`,
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var f *freeze.Frozen
+			if cmd.Flags().Changed("by") || cmd.Flags().Changed("reason") {
+				f, err = freeze.Amend(args[0], out, by, reason)
+			} else {
+				f, err = freeze.Freeze(args[0], out)
+			}
 			if err != nil {
 				return err
 			}
@@ -41,6 +52,8 @@ func freezeCommand(t *terminal) *cobra.Command {
 		},
 	}
 	outFlag(cmd, &out)
+	cmd.Flags().StringVar(&by, "by", "", "amend a standing gate's lock, as the person called `NAME`")
+	cmd.Flags().StringVar(&reason, "reason", "", "why it is amended, as `TEXT`")
 	return cmd
 }
 
@@ -86,8 +99,20 @@ func (t *terminal) frozen(f *freeze.Frozen) error {
 		table = append(table, []string{r.Name, m.Axis.Name, asks, band, strconv.Itoa(r.Size.Units), remark})
 	}
 	t.table(table)
+	if f.Amendment != nil {
+		t.printf("\n")
+		t.amended(text.Path(f.Gate.Path), f.Amendment.Changes, f.Amendment)
+	}
 	t.printf("\nnext: %s\n", f.Next)
 	return nil
+}
+
+// amended says how the test under a standing gate changed, and who gave which reason.
+func (t *terminal) amended(gate string, changes []string, amendments ...*ledger.Amendment) {
+	t.printf("amended %s: %s\n", gate, strings.Join(changes, "; "))
+	for _, a := range amendments {
+		t.printf("  %s, %s: %s\n", a.Date.Format(time.DateOnly), a.By, a.Reason)
+	}
 }
 
 // often never rounds up to a certainty.
@@ -105,9 +130,12 @@ func gateCommand(t *terminal) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("since") {
 				// What was changed comes first: it explains whatever else would be found.
-				altered, err := audit.Since(since, args)
+				altered, amended, err := audit.Since(since, args)
 				if err != nil {
 					return err
+				}
+				for _, a := range amended {
+					t.amended(text.Path(a.Gate), a.Changes, a.Amendments...)
 				}
 				if len(altered) > 0 {
 					return t.findings(altered)

@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/history"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 )
@@ -31,13 +32,21 @@ func logCommand(t *terminal) *cobra.Command {
 				return err
 			}
 			entries, err := h.Select(filter)
+			if err != nil {
+				return err
+			}
+			amendments, err := h.SelectAmendments(filter)
 			switch {
 			case err != nil:
 				return err
 			case asJSON:
-				return t.json(map[string]any{"format": results.Format, "runs": entries})
-			case len(entries) > 0:
-				t.logTable(entries)
+				log := map[string]any{"format": results.Format, "runs": entries}
+				if len(amendments) > 0 {
+					log["amendments"] = amendments
+				}
+				return t.json(log)
+			case len(entries) > 0 || len(amendments) > 0:
+				t.log(entries, amendments)
 			case len(h.Entries) == 0:
 				t.noted(text.Path(h.Ledger) + " holds no run; a run enters it when its first cell is done")
 			default:
@@ -65,6 +74,18 @@ func logPlace(args []string, out string) []string {
 		return args
 	}
 	return append([]string{"--out", out}, args...)
+}
+
+func (t *terminal) log(entries []history.Entry, amendments []*ledger.Amendment) {
+	if len(entries) > 0 {
+		t.logTable(entries)
+	}
+	if len(entries) > 0 && len(amendments) > 0 {
+		t.printf("\n")
+	}
+	for _, a := range amendments {
+		t.amended(a.Gate, a.Changes, a)
+	}
 }
 
 // logTable names a run and a candidate on their first line only, and puts the stamps on every line.

@@ -24,12 +24,13 @@ const format = 1
 
 // The ending of an entry's file name says what kind of entry it is.
 const (
-	startEnding    = ".start.json"
-	endEnding      = ".end.json"
-	examEnding     = ".exam.json"
-	proposalEnding = ".proposal.json"
-	searchEnding   = ".search.json"
-	decisionEnding = ".decision.json"
+	startEnding     = ".start.json"
+	endEnding       = ".end.json"
+	examEnding      = ".exam.json"
+	proposalEnding  = ".proposal.json"
+	searchEnding    = ".search.json"
+	decisionEnding  = ".decision.json"
+	amendmentEnding = ".amendment.json"
 )
 
 const restoreIt = "restore it from git; entries are only ever added"
@@ -63,6 +64,7 @@ func (l *Ledger) Refresh() error {
 	l.Proposals = merge(l.Proposals, entries, func(p *Proposal) time.Time { return p.Date })
 	l.Searches = merge(l.Searches, entries, func(s *Search) time.Time { return s.Date })
 	l.Decisions = merge(l.Decisions, entries, func(d *Decision) time.Time { return d.Date })
+	l.Amendments = merge(l.Amendments, entries, func(a *Amendment) time.Time { return a.Date })
 	l.index = newIndex(l.Starts, l.Ends)
 	return nil
 }
@@ -133,6 +135,8 @@ func blankEntry(path string) any {
 		return new(Search)
 	case strings.HasSuffix(path, decisionEnding):
 		return new(Decision)
+	case strings.HasSuffix(path, amendmentEnding):
+		return new(Amendment)
 	}
 	return nil
 }

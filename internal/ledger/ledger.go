@@ -59,6 +59,8 @@ type Ledger struct {
 	Searches  []*Search
 	Decisions []*Decision
 
+	Amendments []*Amendment
+
 	files []string // the names of the entries in the lists
 	index index
 }

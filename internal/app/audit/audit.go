@@ -3,13 +3,14 @@ package audit
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
@@ -43,47 +44,83 @@ func Gates(paths []string) (findings []Finding, err error) {
 				continue
 			}
 			f := Finding{Path: file}
-			f.Err = f.check(ledgers)
+			f.Err = f.check(ledgers, paths)
 			findings = append(findings, f)
 		}
 	}
 	return findings, nil
 }
 
-func (f *Finding) check(ledgers ledger.Cache) error {
-	held := func(next, format string) error {
-		return &verdict.Hold{Verdict: verdict.HeldAtGate, Reason: fmt.Sprintf(format, text.Path(f.Path)), Next: next}
-	}
+// check takes the paths that the user named, since one may be the gate's spec.
+func (f *Finding) check(ledgers ledger.Cache, named []string) error {
 	lockPath := gates.LockPath(f.Path)
 	if f.Path == lockPath {
-		return held("restore the gate from git", "%s has no gate beside it")
+		return hold.Because(verdict.HeldAtGate, "%s has no gate beside it", text.Path(f.Path)).
+			Next("restore the gate from git")
 	}
 	gate, err := specs.LoadGate(f.Path)
 	if err != nil {
 		return err
 	}
 	if !disk.Exists(lockPath) {
-		const next = "masterwork freeze SPEC, for the spec that names it; or restore its lock from git"
-		return held(next, "%s is not frozen")
+		return notFrozen(gate, specOf(f.Path, named))
 	}
+	shop := workshop.Find(filepath.Dir(f.Path))
+	ledgerDir := filepath.Join(shop, workshop.Ledger)
 	f.Lock, err = gates.ReadLock(lockPath)
+	if err == nil {
+		err = gates.Check(gate, f.Lock)
+	}
+	if h, held := errors.AsType[*verdict.Hold](err); held {
+		rehearsals := filepath.Join(shop, workshop.Runs, workshop.Ledger)
+		frozen, err := store.FindFrozen(gate, specOf(f.Path, named), shop, rehearsals)
+		if err != nil {
+			return err
+		}
+		h.Next = frozen.WayToOtherRules()
+	}
 	if err != nil {
 		return err
 	}
-	if err := gates.Check(gate, f.Lock); err != nil {
-		return err
-	}
-	shop := workshop.Find(filepath.Dir(f.Path))
 	if err := ledgers.Stray(shop, filepath.Dir(f.Path)); err != nil {
 		return err
 	}
-	l, err := ledgers.Read(filepath.Join(shop, workshop.Ledger))
+	l, err := ledgers.Read(ledgerDir)
 	if err != nil {
 		return err
 	}
 	f.Spent, _ = l.Spent(f.Lock.ID, "")
-	for _, record := range l.Decided(f.Lock.ID) {
-		err = errors.Join(err, store.Upheld(l, record, ""))
+	return recount(l, f.Lock)
+}
+
+func notFrozen(gate *specs.Gate, spec string) error {
+	way := "name it in a spec, and freeze that"
+	if spec != "" {
+		way = hold.Freeze(spec, gate.Pilot.Path != "" && !disk.Exists(gate.Pilot.Path))
 	}
-	return err
+	return hold.Because(verdict.HeldAtGate, "%s is not frozen", text.Path(gate.Path)).
+		Next("restore its lock from git; or, if it never had one, " + way)
+}
+
+// recount holds a lock with acceptances that are not upheld, until a person has given those candidates up.
+// The ledger keeps them for good, so nothing else could end the hold.
+func recount(l *ledger.Ledger, lock *gates.Lock) error {
+	var all *verdict.Hold
+	var reasons, commands []string
+	for _, record := range l.Decided(lock.ID) {
+		for _, row := range record.Rules {
+			h, held := errors.AsType[*verdict.Hold](store.Upheld(l, record, row.Arm))
+			if held && !slices.Contains(reasons, h.Reason) && !store.GivenUp(l, record, row.Arm) {
+				all = h
+				reasons = append(reasons, h.Reason)
+				commands = append(commands, store.DecideCommand(l, record, row.Arm, store.Retire))
+			}
+		}
+	}
+	if all == nil {
+		return nil
+	}
+	all.Reason = strings.Join(reasons, "\n")
+	all.Next += "\nthis check passes once a person has recorded that it is given up:\n" + strings.Join(commands, "\n")
+	return all
 }

@@ -101,3 +101,32 @@ func looksLikeGate(path string) bool {
 	}
 	return says(path, ruleWord) && !says(path, armsWord) && !says(path, recordWord)
 }
+
+// specOf returns a spec that names a gate: one of the named paths, else the first in the workshop, else "".
+func specOf(gate string, named []string) (found string) {
+	mentionsGate := regexp.MustCompile(regexp.QuoteMeta(filepath.Base(gate)))
+	namesGate := func(path string) bool {
+		if !slices.Contains(endings, filepath.Ext(path)) || !says(path, mentionsGate) || says(path, recordWord) {
+			return false
+		}
+		spec, err := specs.Load(path)
+		return err == nil && spec.Gate.Path != "" && disk.Abs(spec.Gate.Path) == gate
+	}
+	if i := slices.IndexFunc(named, namesGate); i >= 0 {
+		return named[i]
+	}
+	// This only improves the advice, so a folder that cannot be read is passed over.
+	shop := workshop.Find(filepath.Dir(gate))
+	_ = filepath.WalkDir(shop, func(path string, d fs.DirEntry, _ error) error {
+		switch {
+		case d == nil:
+		case d.IsDir() && path != shop && holdsNoGates(d.Name()):
+			return fs.SkipDir
+		case d.Type().IsRegular() && namesGate(path):
+			found = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}

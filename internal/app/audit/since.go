@@ -2,16 +2,19 @@ package audit
 
 import (
 	"bytes"
-	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/git"
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/verdict"
@@ -19,7 +22,8 @@ import (
 
 // Since finds each gate, lock and pilot under the paths, and each entry of their
 // workshop's ledger, that existed at a git revision and was changed or removed.
-func Since(ref string, paths []string) (findings []Finding, err error) {
+// A standing gate's lock that was replaced on the record is no finding, and is returned as amended.
+func Since(ref string, paths []string) (findings []Finding, amended []Amended, err error) {
 	scopes := map[string][]string{} // workshop -> paths in it
 	for _, path := range paths {
 		path = disk.Abs(path)
@@ -27,29 +31,41 @@ func Since(ref string, paths []string) (findings []Finding, err error) {
 		named, _ := find(path) // a path that is gone is for git to report
 		scopes[root] = slices.Concat(scopes[root], []string{path}, named)
 	}
-	for root, scope := range scopes {
+	for _, root := range slices.Sorted(maps.Keys(scopes)) {
 		rev, err := git.Resolve(root, ref)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		changed, err := rev.Changed()
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, path := range changed {
-			kind, how := altered(rev, path, scope)
+			kind, how := altered(rev, path, scopes[root])
 			if how == "" {
 				continue
 			}
-			findings = append(findings, Finding{Path: path, Err: &verdict.Hold{
-				Verdict: verdict.HeldAtGate,
-				Reason:  fmt.Sprintf("the %s %s was %s since %s", kind, text.Path(path), how, ref),
-				Next: "restore it from " + ref + ", or merge " + ref + " if it is newer than this branch. " +
-					"These files are only ever added: new rules go in a new gate",
-			}})
+			next := "restore it: " + shellquote.Join("git", "checkout", ref, "--", text.Path(path)) +
+				"; or merge " + ref + " if it is newer than this branch\n"
+			way := "these files are only ever added: new rules go in a new gate"
+			if r, replaced := replacementAt(rev, path); replaced {
+				a, err := r.onRecord()
+				if err != nil {
+					return nil, nil, err
+				}
+				if a != nil {
+					amended = append(amended, *a)
+					continue
+				}
+				way = r.wayToRecord(paths)
+			}
+			h := hold.Because(verdict.HeldAtGate, "the %s %s was %s since %s",
+				kind, text.Path(path), how, ref).
+				Next(next + way)
+			findings = append(findings, Finding{Path: path, Err: h})
 		}
 	}
-	return findings, nil
+	return findings, amended, nil
 }
 
 func within(path, dir string) bool { return filepath.IsLocal(disk.Rel(dir, path)) }

@@ -2,23 +2,19 @@
 package freeze
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/specs"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 // Frozen is a gate with its lock on disk.
@@ -26,12 +22,16 @@ type Frozen struct {
 	Gate    *specs.Gate
 	Lock    *gates.Lock
 	Already bool // the lock was there, and is untouched
-	Next    string
-	Notes   []string
+	// Amendment is the record of why the lock was replaced, if a person gave one.
+	Amendment *ledger.Amendment
+	Next      string
+	Notes     []string
 }
 
 // Freeze locks the gate of the spec at path. A refusal is a [verdict.Hold].
-func Freeze(path, out string) (*Frozen, error) {
+func Freeze(path, out string) (*Frozen, error) { return freezeWith((*Frozen).writeLock, path, out) }
+
+func freezeWith(writeLock func(*Frozen, *plan.Plan, plan.Grid) error, path, out string) (*Frozen, error) {
 	p, err := plan.LoadToFreeze(path, out)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func Freeze(path, out string) (*Frozen, error) {
 	if err := errors.Join(p.Measurable(f.Gate), err); err != nil {
 		return nil, err
 	}
-	if err := f.writeLock(p, grid); err != nil {
+	if err := writeLock(f, p, grid); err != nil {
 		return nil, err
 	}
 	judged := func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Kind == cell.Judged }
@@ -69,61 +69,49 @@ func Freeze(path, out string) (*Frozen, error) {
 // writeLock leaves alone a lock that is already the right one.
 func (f *Frozen) writeLock(p *plan.Plan, grid plan.Grid) error {
 	path := gates.LockPath(f.Gate.Path)
-	old, _ := gates.ReadLock(path) // Replaceable deals with one that cannot be read
-	lock, refused := gates.Freeze(f.Gate, p.ForGate(f.Gate, grid))
-	if refused == nil && old != nil && old.ID == lock.ID {
-		f.Lock = old
-		f.Already = true
-		return nil
+	forGate := p.ForGate(f.Gate, grid)
+	lock, refused := gates.Freeze(f.Gate, forGate)
+	if disk.Exists(path) {
+		old, err := findFrozen(p, f.Gate)
+		if err != nil {
+			return err
+		}
+		sameLock := refused == nil && old.Lock != nil && old.Lock.ID == lock.ID
+		if sameLock || old.InUse() != "" && needsNoAmendment(old, forGate) {
+			f.Lock = old.Lock
+			f.Already = true
+			return nil
+		}
+		// It is no use to mend a gate whose lock cannot be replaced, so that is said first.
+		if err := old.Replaceable(); err != nil {
+			return err
+		}
+		if old.Committed {
+			f.Notes = append(f.Notes, "the old lock is committed, so masterwork gate --since fails "+
+				"against any revision that has it; if it was merged, restore it and freeze a copy of the gate")
+		}
 	}
-	// It is no use to mend a gate whose lock cannot be replaced, so that is said first.
-	if err := cmp.Or(Replaceable(p, f.Gate), refused); err != nil {
-		return err
+	if refused != nil {
+		return refused
 	}
 	f.Lock = lock
 	return disk.WriteJSON(path, lock)
 }
 
-// Replaceable holds a gate whose lock a run has started under.
-func Replaceable(p *plan.Plan, gate *specs.Gate) error {
-	path := gates.LockPath(gate.Path)
-	if !disk.Exists(path) {
-		return nil
-	}
-	old, _ := gates.ReadLock(path)
-	underLock := func(s *ledger.Start) bool {
-		if old == nil {
-			// An edited lock is known by its gate's path.
-			return s.Gate == disk.Rel(p.Workshop, gate.Path)
-		}
-		return s.Lock == old.ID
-	}
-	// A rehearsal may not replace a lock that a real run has used.
-	for _, dir := range slices.Compact([]string{filepath.Join(p.Workshop, workshop.Ledger), p.Ledger}) {
-		l, err := ledger.Read(dir)
-		if err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(l.Starts, underLock); i >= 0 {
-			return hold.Because(verdict.HeldAtGate, "%s cannot be replaced: the run %s has started under it",
-				text.Path(path), l.Starts[i].Run).
-				Next(wayPastUsedLock(p, gate, l))
-		}
-	}
-	return nil
+func findFrozen(p *plan.Plan, gate *specs.Gate) (*store.FrozenGate, error) {
+	return store.FindFrozen(gate, p.Spec.Path, p.Workshop, p.Ledger)
 }
 
-func wayPastUsedLock(p *plan.Plan, gate *specs.Gate, l *ledger.Ledger) string {
-	way := "restore what changed. For other rules or another grid, " +
-		"copy the gate to a new file, point the spec at it and at fresh cases, and freeze that"
-	if gate.Standing {
-		way = "cases that were only added need no new lock. For any other change, " +
-			"copy the gate to a new file, point the spec at it, and freeze that"
+// Replaceable holds a gate whose lock is in use.
+func Replaceable(p *plan.Plan, gate *specs.Gate) error {
+	if !disk.Exists(gates.LockPath(gate.Path)) {
+		return nil
 	}
-	if filepath.Dir(l.Dir) == p.Runs {
-		way += ". That run was a rehearsal, so deleting " + text.Path(p.Runs) + " also clears the way"
+	frozen, err := findFrozen(p, gate)
+	if err != nil {
+		return err
 	}
-	return way
+	return frozen.Replaceable()
 }
 
 // foresee says now what would hold the run later.
@@ -138,7 +126,14 @@ func (f *Frozen) foresee(p *plan.Plan, grid plan.Grid) error {
 	}
 	seen, runs := grid.Without(tried).Seen(l.Revealing(f.Lock.ID, p.Arms[0].Hash, p.CandidateHashes()))
 	if seen > 0 && p.Spec.Exceptions.AllowSeen == "" {
-		f.Next = "point the spec at fresh cases, then " + text.Command("freeze", text.Path(p.Spec.Path))
+		frozen, err := findFrozen(p, f.Gate)
+		if err != nil {
+			return err
+		}
+		f.Next = frozen.WayToOtherGrid(true)
+		if frozen.InUse() == "" {
+			f.Next = "point the spec at fresh cases, then " + f.Next
+		}
 		f.Notes = append(f.Notes, fmt.Sprintf("a run will be held: %s of this grid already played in %s",
 			text.Count(seen, "case"), text.List(runs, 3)))
 	}

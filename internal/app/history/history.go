@@ -18,6 +18,8 @@ import (
 type History struct {
 	Ledger  string // the workshop's own, which need not exist
 	Entries []Entry
+	// Amendments are the changes to standing gates' tests.
+	Amendments []*ledger.Amendment
 }
 
 // Read loads the ledger of the workshop that holds path, and that of its
@@ -51,6 +53,7 @@ func Read(path, out string) (*History, error) {
 			return nil, err
 		}
 		h.Entries = append(h.Entries, entries(l, dir != h.Ledger)...)
+		h.Amendments = append(h.Amendments, l.Amendments...)
 	}
 	slices.SortStableFunc(h.Entries, func(a, b Entry) int { return a.Date.Compare(b.Date) })
 	return h, nil
