@@ -11,7 +11,8 @@ inputs:
   since:
     description: >-
       A git revision. Fail if a gate, lock, pilot or ledger file that existed then was changed
-      or removed. Without `gates`, the spec's own gate is checked.
+      or removed, except a standing gate's lock that was amended on the record.
+      Without `gates`, the spec's own gate is checked.
     default: ""
 
 outputs:

@@ -40,13 +40,13 @@ func (l *Ledger) AddAmendment(name string, a *Amendment) (path string, err error
 	return filepath.Join(l.Dir, l.files[len(l.files)-1]), nil
 }
 
-// Amended returns the amendments that lead from one lock of a gate to another, in order, or nil if none do.
-func (l *Ledger) Amended(gate string, from, to Freezing) []*Amendment {
+// Steps returns those of the amendments that lead from one lock of a gate to another, in order, or nil if none do.
+func Steps(amendments []*Amendment, gate string, from, to Freezing) []*Amendment {
 	// A merge can leave amendments that lead nowhere, so every way is tried, and each amendment once.
 	tried := map[*Amendment]bool{}
 	var search func(from Freezing) []*Amendment
 	search = func(from Freezing) []*Amendment {
-		for _, a := range l.Amendments {
+		for _, a := range amendments {
 			if tried[a] || a.Gate != gate || !a.From.is(from) {
 				continue
 			}

@@ -48,17 +48,6 @@ func (l *Ledger) Verdict(id, journal string) (found *End) {
 	return found
 }
 
-// Decided returns the latest record of each run that reached a verdict under a lock.
-func (l *Ledger) Decided(lock string) (records []*results.Record) {
-	for _, s := range l.Under(lock) {
-		e := l.LastEnd(s.Journal)
-		if e != nil && !e.Record.Verdict.Held() {
-			records = append(records, e.Record)
-		}
-	}
-	return records
-}
-
 // Revealing returns the starts whose results someone could have known when
 // writing this lock or choosing these candidates. They are under another lock or
 // none, and are a search's, or had a candidate, or had one of these as the incumbent.

@@ -30,7 +30,7 @@ func (l *Ledger) Judgements(hash string) (all []Judgement) {
 		if e != l.LastVerdict(e.Journal) && j.Verdict != verdict.Rejected {
 			continue
 		}
-		j.Overruled = l.overruling(e.Journal, hash)
+		j.Overruled = overruling(l.Decisions, e.Journal, hash)
 		all = slices.DeleteFunc(all, func(earlier Judgement) bool { return earlier.Journal == e.Journal })
 		all = append(all, j)
 	}
@@ -52,8 +52,8 @@ func judgementIn(e *End, hash string) (j Judgement, judged bool) {
 	return j, judged
 }
 
-func (l *Ledger) overruling(journal, hash string) *Decision {
-	for _, d := range l.Decisions {
+func overruling(decisions []*Decision, journal, hash string) *Decision {
+	for _, d := range decisions {
 		if d.Hash == hash && slices.Contains(d.Overrules, journal) {
 			return d
 		}

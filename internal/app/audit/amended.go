@@ -54,7 +54,7 @@ func (r replacement) onRecord() (*Amended, error) {
 	if err != nil {
 		return nil, err
 	}
-	steps := l.Amended(disk.Rel(r.shop, r.gate), freeze.Freezing(r.old), freeze.Freezing(r.now))
+	steps := ledger.Steps(l.Amendments, disk.Rel(r.shop, r.gate), freeze.Freezing(r.old), freeze.Freezing(r.now))
 	nameless := func(a *ledger.Amendment) bool { return conclude.Attributed("", a.By, a.Reason) != nil }
 	if steps == nil || slices.ContainsFunc(steps, nameless) {
 		return nil, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -107,7 +108,7 @@ func notFrozen(gate *specs.Gate, spec string) error {
 func recount(l *ledger.Ledger, lock *gates.Lock) error {
 	var all *verdict.Hold
 	var reasons, commands []string
-	for _, record := range l.Decided(lock.ID) {
+	for _, record := range decided(l, lock) {
 		for _, row := range record.Rules {
 			h, held := errors.AsType[*verdict.Hold](store.Upheld(l, record, row.Arm))
 			if held && !slices.Contains(reasons, h.Reason) && !store.GivenUp(l, record, row.Arm) {
@@ -123,4 +124,15 @@ func recount(l *ledger.Ledger, lock *gates.Lock) error {
 	all.Reason = strings.Join(reasons, "\n")
 	all.Next += "\nthis check passes once a person has recorded that it is given up:\n" + strings.Join(commands, "\n")
 	return all
+}
+
+// decided returns the latest record of each run that reached a verdict under a lock.
+func decided(l *ledger.Ledger, lock *gates.Lock) (records []*results.Record) {
+	for _, s := range l.Under(lock.ID) {
+		e := l.LastEnd(s.Journal)
+		if e != nil && !e.Record.Verdict.Held() {
+			records = append(records, e.Record)
+		}
+	}
+	return records
 }

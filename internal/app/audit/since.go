@@ -59,7 +59,7 @@ func Since(ref string, paths []string) (findings []Finding, amended []Amended, e
 				}
 				way = r.wayToRecord(paths)
 			}
-			h := hold.Because(verdict.HeldAtGate, "the %s %s was %s since %s",
+			h := hold.Because(verdict.HeldAtGate, "the %s %s was %s since %s, and must stay as it was there",
 				kind, text.Path(path), how, ref).
 				Next(next + way)
 			findings = append(findings, Finding{Path: path, Err: h})
