@@ -101,7 +101,8 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 	variance, err := Variance(m, pilot)
 	if err != nil {
 		// On the same seeds, band would only read the stored run again.
-		return hold.Because(verdict.HeldAtGate, "%s: the pilot has no repeated scores of %s", written.Place, m.Axis.Name).
+		return hold.Because(verdict.HeldAtGate, "%s: the pilot has no repeated scores of %s",
+			written.Place, m.Axis.Name).
 			Next("take the pilot out of the gate; or, if the incumbent now gives that measure, make it again: " +
 				text.Command("band", text.Path(spec), "--seeds", strconv.Itoa(seedsOf(pilot)+1)))
 	}

@@ -89,5 +89,6 @@ func (t *Terms) nonstandard(grid gates.Grid, differences []string) error {
 	}
 	return hold.Because(verdict.HeldAtMeasurement, "the run is nonstandard: since the gate was frozen, %s",
 		text.List(differences, 5)).
-		Next("undo the change; or, " + way + "; or accept the stamp nonstandard with allow_nonstandard: true in the spec")
+		Next("undo the change; or, " + way +
+			"; or accept the stamp nonstandard with allow_nonstandard: true in the spec")
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -16,7 +17,7 @@ func init() { scriptCommands["serves"] = cmdServes }
 func cmdServes(ts *testscript.TestScript, neg bool, args []string) {
 	cmd := exec.Command(onScriptPath(ts, "masterwork"), append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
 	cmd.Dir = ts.MkAbs(".")
-	cmd.Env = []string{"PATH=" + ts.Getenv("PATH"), "HOME=" + ts.Getenv("HOME")}
+	cmd.Env = append(os.Environ(), "PATH="+ts.Getenv("PATH"), "HOME="+ts.Getenv("HOME"))
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
@@ -28,7 +29,10 @@ func cmdServes(ts *testscript.TestScript, neg bool, args []string) {
 		ready = strings.HasPrefix(lines.Text(), "serving ")
 	}
 	if ready {
-		ts.Check(cmd.Process.Kill())
+		// A signal lets it stop a server that it launched. Windows has none to send.
+		if err := cmd.Process.Signal(os.Interrupt); err != nil {
+			ts.Check(cmd.Process.Kill())
+		}
 	}
 	code := exitCode(cmd.Wait())
 	fmt.Fprint(ts.Stderr(), stderr.String())

@@ -41,7 +41,9 @@ func TestRefreshCountsEachEntryOnce(t *testing.T) {
 		require.NoError(t, ours.Refresh())
 		all, before := ours.Spent("lock", "second")
 		require.Equal(t, []int{2, 1}, []int{all, before})
-		require.Len(t, ours.Decided("lock"), 2)
+		require.Len(t, ours.Under("lock"), 2)
+		require.NotNil(t, ours.LastEnd("first"))
+		require.NotNil(t, ours.LastEnd("second"))
 	}
 }
 

@@ -72,7 +72,8 @@ func Stands(l *ledger.Ledger, accepted *ledger.End, arm string) error {
 	if len(findings) == 0 {
 		return nil
 	}
-	return hold.Because(verdict.HeldAtGate, "the arm %s was ACCEPTED in %s, but a rejection of the same arm stands:\n%s",
+	return hold.Because(verdict.HeldAtGate,
+		"the arm %s was ACCEPTED in %s, but a rejection of the same arm stands:\n%s",
 		arm, accepted.Record.Run, strings.Join(findings, "\n")).
 		Next("keep the incumbent; or, if the rejection does not bear on this use of the arm, a person records why:\n" +
 			strings.Join(slices.Compact(commands), "\n"))
@@ -89,4 +90,10 @@ func contradicting(l *ledger.Ledger, accepted *ledger.End, hash string) (rejecti
 		}
 	}
 	return rejections
+}
+
+// MayHaveChanged is the note for acting on a run of an opaque arm that has no version.
+func MayHaveChanged(arm string, record *results.Record) string {
+	return "the arm " + arm + " has no version, and may read files that are not listed, " +
+		"so its program may have changed since " + record.Run + " measured it"
 }

@@ -129,8 +129,8 @@ func Changes(old, next *gates.Lock) (changes []string) {
 			continue
 		}
 		was, now := old.Cases[scene], next.Cases[scene]
-		changes = append(changes, fmt.Sprintf("in the scene %s, %d of %s changed or went, and it now has %d",
-			scene, countGone(was, now), text.Count(len(was), "case"), len(now)))
+		changes = append(changes, fmt.Sprintf("%d of %s changed or removed in the scene %s, which now has %d",
+			countGone(was, now), text.Count(len(was), "case"), scene, len(now)))
 	}
 	// The cases have been counted, so they are given as unchanged here.
 	return append(changes, old.Differences(gates.Grid{Standard: next.Standard, Cases: old.Cases})...)

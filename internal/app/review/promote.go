@@ -18,6 +18,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 )
@@ -27,6 +28,11 @@ func (r *Review) promote(c *Candidate, d *ledger.Decision) (edits string, err er
 	p, err := r.measured(c)
 	if err != nil {
 		return "", err
+	}
+	for _, a := range p.Arms {
+		if a.Unversioned() {
+			r.Notes = append(r.Notes, store.MayHaveChanged(a.Name, r.Record))
+		}
 	}
 	old, next := p.Arms[0], p.Arms[1]
 	running := old.Spec.System.Path

@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -54,6 +55,12 @@ func acceptance(l *ledger.Ledger, p *plan.Plan, spec string) (*results.Record, e
 		return nil, hold.Because(verdict.HeldAtGate, "the arm %s was accepted only in %s, which was simulated",
 			a.Name, record.Run).
 			Next(store.TestForReal(l, record, p.Workshop))
+	case err == nil && a.Unversioned() && stamp.Has(record.Stamps, stamp.Standing):
+		// Under any other gate a version would cost an attempt, so there the arm is served with a note.
+		return nil, hold.Because(verdict.HeldAtGate, "the arm %s has no version, "+
+			"so nothing shows that it is still the program which a standing gate accepted in %s", a.Name, record.Run).
+			Next(`give the arm a version: "...", and change that whenever its program changes; then ` +
+				text.Command("run", spec))
 	}
 	return record, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/play"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
@@ -73,6 +74,9 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 	}
 	if accepted != nil {
 		s.served = servedAs(accepted, a.Hash)
+		if a.Unversioned() {
+			opt.Note(store.MayHaveChanged(a.Name, accepted))
+		}
 	}
 	listener, err := s.listen(opt.Listen, opt.TokenEnv)
 	if err != nil {
