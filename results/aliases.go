@@ -24,8 +24,13 @@ type (
 	// A Label is one answer to a rubric about a cell.
 	Label = cell.Label
 
+	// A Redraw is one time that a request was sent again, or a cell was played again.
+	Redraw = chat.Redraw
+
 	// An Expense is the tokens and dollars that something took. Nil is unknown, never zero.
 	Expense = chat.Usage
+	// A Price is in dollars for a million tokens.
+	Price = chat.Price
 	// Kept is how much of a conversation a harness sent to the model.
 	Kept = chat.Kept
 	// A Message is one turn of a conversation.

@@ -18,7 +18,7 @@ func (j *Journal) Has(key Key) bool {
 }
 
 // Cell returns a cell's play, and its scores if it has been scored. Each time
-// that it was lost counts among its retries.
+// that it was lost counts among its retries, and its redraws are those of all its plays.
 func (j *Journal) Cell(key Key) (Play, []Score, error) {
 	e, known := j.cells.find(key)
 	if !known {
@@ -26,6 +26,7 @@ func (j *Journal) Cell(key Key) (Play, []Score, error) {
 			Hint("ask Has first, or visit the cells with Each")
 	}
 	c := readCell(&j.file, e)
+	j.complete(&c)
 	return c.play, c.scores, c.err
 }
 
@@ -46,12 +47,19 @@ func (j *Journal) Each(visit func(Play, []Score) error) error {
 			if c.err != nil {
 				return c.err
 			}
+			j.complete(c)
 			if err := visit(c.play, c.scores); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// complete adds what other lines than its own say of a cell.
+func (j *Journal) complete(c *storedCell) {
+	c.play.Redraws = j.Redraws.Of(c.play.Key)
+	j.Prices.apply(c)
 }
 
 // A storedCell is a cell as it was read from the file.
@@ -87,8 +95,11 @@ func readCell(f *lineFile, e entry) storedCell {
 		return storedCell{err: changed}
 	}
 	c := storedCell{play: *l.Play}
-	if e.doubted {
+	switch e.undone {
+	case doubted:
 		c.play = Play{Key: c.play.Key, Status: Lost, Reason: "a setpoint was red after it was played"}
+	case reopened:
+		c.play = Play{Key: c.play.Key, Status: Lost, Reason: "it is to be played again, as it failed: " + c.play.Reason}
 	}
 	c.play.Retries += int(e.replays)
 	if l.Scored != nil {

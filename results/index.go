@@ -29,8 +29,16 @@ type entry struct {
 	settled              bool // done or failed, so no later play replaces it
 	done                 bool
 	paid                 bool // it took tokens or money
-	doubted              bool
+	undone               undoing
 }
+
+// An undoing is why a cell is lost although its stored play is not. It is 0 for any other cell.
+type undoing uint8
+
+const (
+	doubted  undoing = iota + 1 // a setpoint failed after it
+	reopened                    // it failed, and is to be played again
+)
 
 // place gives a name that the index lacks the number 0, which no cell has.
 func (x *cellIndex) place(key Key) place {
@@ -47,8 +55,8 @@ func (x *cellIndex) find(key Key) (e entry, known bool) {
 	return e, known
 }
 
-// addPlay reports whether the play has made its cell done.
-func (x *cellIndex) addPlay(play *Play, at int64, size int) (done bool) {
+// addPlay reports whether the play is now its cell's. A done or failed one is not replaced.
+func (x *cellIndex) addPlay(play *Play, at int64, size int) (kept bool) {
 	p := place{x.names.Add(play.Arm), x.names.Add(play.Scene), x.names.Add(play.CaseID), play.Seed}
 	earlier, known := x.entries[p]
 	if earlier.settled {
@@ -68,7 +76,7 @@ func (x *cellIndex) addPlay(play *Play, at int64, size int) (done bool) {
 		x.entries = map[place]entry{}
 	}
 	x.entries[p] = e
-	return e.done
+	return true
 }
 
 func (x *cellIndex) addScores(key Key, at int64, size int) {
@@ -85,9 +93,31 @@ func (x *cellIndex) doubt(key Key) entry {
 	p := x.place(key)
 	was, known := x.entries[p]
 	if known {
-		x.entries[p] = entry{playAt: was.playAt, playSize: was.playSize, replays: was.replays, doubted: true}
+		x.entries[p] = entry{playAt: was.playAt, playSize: was.playSize, replays: was.replays, undone: doubted}
 	}
 	return was
+}
+
+// reopen makes a failed cell lost.
+func (x *cellIndex) reopen(key Key) {
+	p := x.place(key)
+	if was := x.entries[p]; was.settled && !was.done {
+		x.entries[p] = entry{playAt: was.playAt, playSize: was.playSize, replays: was.replays, undone: reopened}
+	}
+}
+
+// allPlayAgain reports whether a cell is to be played again, along with all the others of its task
+// but for recorded results.
+func (x *cellIndex) allPlayAgain(key Key, arms []Arm) bool {
+	own := key.Arm
+	for _, arm := range arms {
+		key.Arm = arm.Name
+		e, _ := x.find(key)
+		if e.settled && (arm.Origin == nil || arm.Name == own) {
+			return false
+		}
+	}
+	return true
 }
 
 // settledSince lists the done and failed cells whose plays lie at or after this place in the file.

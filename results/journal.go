@@ -3,6 +3,7 @@ package results
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -19,6 +20,10 @@ type Journal struct {
 	Looks  []Look
 	// Setpoints are those that passed last.
 	Setpoints []string
+	// Policy is the last that was noted.
+	Policy  Policy
+	Redraws RedrawIndex
+	Prices  PriceList
 
 	file     lineFile
 	cells    cellIndex
@@ -39,8 +44,13 @@ func (j *Journal) index(l *line, at int64, size int) {
 	switch {
 	case l.Header != nil:
 		j.begun = l.Header
+		j.Prices = newPriceList(l.Header.Arms)
 	case l.Play != nil:
-		done := j.cells.addPlay(l.Play, at, size)
+		kept := j.cells.addPlay(l.Play, at, size)
+		if kept {
+			j.Redraws.addPlay(l.Play, at)
+		}
+		done := kept && l.Play.Status == Done
 		j.accounts.addPlay(l.Play, done)
 		if done {
 			j.Header = j.begun
@@ -56,6 +66,17 @@ func (j *Journal) index(l *line, at int64, size int) {
 				j.accounts.doubt(key.Arm, was.paid)
 			}
 		}
+		allPlayAgain := func(key Key) bool { return j.cells.allPlayAgain(key, j.begun.Arms) }
+		j.Redraws.addDoubt(l.Doubt, j.passedEnd, at, allPlayAgain)
+	case l.Redraw != nil:
+		j.Redraws.add(l.Redraw.Key, l.Redraw.Redraws, at)
+		if slices.ContainsFunc(l.Redraw.Redraws, func(r Redraw) bool { return r.Failed }) {
+			j.cells.reopen(l.Redraw.Key)
+		}
+	case l.Policy != nil:
+		j.Policy = *l.Policy
+	case l.Price != nil:
+		j.Prices.change(l.Price.Arm, l.Price.Price)
 	case l.Label != nil:
 		j.labels.add(*l.Label)
 		j.accounts.spent.add(l.Label.Usage)
@@ -110,6 +131,8 @@ func (j *Journal) Begin(h Header, cells int) error {
 	}
 	j.file.startOver()
 	j.cells = cellIndex{entries: make(map[place]entry, max(cells, 0))}
+	j.Redraws = RedrawIndex{}
+	j.Policy = Policy{}
 	j.accounts = accounts{}
 	j.Looks = nil
 	j.Setpoints = nil

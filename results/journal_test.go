@@ -62,6 +62,7 @@ func TestOnlyALostCellIsReplaced(t *testing.T) {
 	defer j.Close()
 	replayed := played(1, cell.Done)
 	replayed.Retries = 1
+	replayed.Redraws = []Redraw{unexplained}
 	require.Equal(t, []cell.Play{replayed, played(2, cell.Failed)}, contents(t, j))
 }
 

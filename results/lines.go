@@ -31,6 +31,7 @@ type Arm struct {
 	Model    string    `json:"model,omitempty"`    // its name in the spec
 	Piece    string    `json:"piece,omitempty"`    // the name that its piece gave itself
 	Origin   *Origin   `json:"origin,omitempty"`
+	Price    *Price    `json:"price,omitempty"` // as the run began
 }
 
 // An Origin is what the results of a recorded arm say of themselves.
@@ -66,8 +67,30 @@ type line struct {
 	Look   *Look           `json:"look,omitempty"`
 	Passed []string        `json:"green,omitempty"` // setpoints
 	Doubt  []Key           `json:"doubt,omitempty"`
+	Redraw *redrawn        `json:"redraw,omitempty"`
+	Policy *Policy         `json:"policy,omitempty"`
+	Price  *priced         `json:"price,omitempty"`
 	Spent  []spending      `json:"spent,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`
+}
+
+// A Policy is the on_failure under which a run goes on. The default, which holds the run, is not stored.
+type Policy struct {
+	OnFailure string `json:"on_failure"`
+	// Late is set when it was chosen after failures had been seen.
+	Late bool `json:"late,omitempty"`
+}
+
+// A redrawn holds the redraws of a cell that no stored play shows.
+type redrawn struct {
+	Key
+	Redraws []Redraw `json:"redraws"`
+}
+
+// A priced is an arm's price, which has changed since the run began.
+type priced struct {
+	Arm string `json:"arm"`
+	Price
 }
 
 // A spending is what an arm paid for plays that the journal does not keep.

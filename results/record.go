@@ -61,6 +61,17 @@ type Record struct {
 	Hashes map[string]string    `json:"hashes"`
 	Served map[string][]string  `json:"served"`
 	Usage  map[string]Usage     `json:"usage"`
+	Prices map[string]Price     `json:"prices,omitempty"`
+
+	// Counting is the version of the rules by which the cells were counted. It is 0 in a record of the
+	// first release, which charged no redraw.
+	Counting int `json:"counting,omitempty"`
+	// Redraws has each arm that had any.
+	Redraws map[string]Redraws `json:"redraws,omitempty"`
+	// KeptByRedraws names the candidates that only the charge for redraws keeps from acceptance.
+	KeptByRedraws []string `json:"kept_by_redraws,omitempty"`
+	// LateOnFailure is set when on_failure was chosen after failures had been seen.
+	LateOnFailure bool `json:"late_on_failure,omitempty"`
 
 	Judge *Judging `json:"judge,omitempty"` // if there are rubrics
 	Cells Cells    `json:"cells"`

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/masterwork/masterwork/internal/arrowfile"
+	"github.com/masterwork/masterwork/specs"
 )
 
 const verdictFile = "verdict.arrow"
@@ -73,7 +74,8 @@ func oneRow(row *cellRow, _ []Score, add addRow) error { return add(row) }
 
 func scoreRows(row *cellRow, scores []Score, add addRow) error {
 	armFailed := row.play.Status == Failed && !row.play.Broken
-	scoredWorst := armFailed && row.record.Exceptions.OnFailure == "worst"
+	spared := row.record.LateOnFailure && row.play.Arm == specs.Incumbent
+	scoredWorst := armFailed && row.record.Exceptions.OnFailure == "worst" && !spared
 	for _, score := range scores {
 		row.score = score
 		for i := range row.record.Axes {

@@ -4,14 +4,36 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
 )
 
 // Spent is what is known of all that the run has paid for, lost cells and labels too.
-func (j *Journal) Spent() Expense { return j.accounts.spent.expense() }
+func (j *Journal) Spent() Expense {
+	spent := j.accounts.spent
+	for _, arm := range slices.Sorted(maps.Keys(j.accounts.byArm)) {
+		spent.cost.add(j.Prices.correction(arm, j.accounts.byArm[arm].split))
+	}
+	return spent.expense()
+}
 
 // Usage is what each arm took, over every play that the journal ever held.
 // A recorded play counts if it is done, though this run did not pay for it.
-func (j *Journal) Usage() map[string]Usage { return j.accounts.usage() }
+func (j *Journal) Usage() map[string]Usage {
+	byArm := make(map[string]Usage, len(j.accounts.byArm))
+	for name, arm := range j.accounts.byArm {
+		cost := arm.cost
+		cost.add(j.Prices.correction(name, arm.split))
+		byArm[name] = Usage{
+			Cells:      arm.done,
+			Unfinished: arm.unfinished,
+			Calls:      arm.calls,
+			Tokens:     arm.tokens.value(),
+			Cost:       cost.value(),
+		}
+	}
+	return byArm
+}
 
 // AddSpent notes what a play took that is not kept, such as one that was interrupted.
 // It does nothing if the play took nothing.
@@ -19,7 +41,7 @@ func (j *Journal) AddSpent(play Play) error {
 	if !paidFor(&play) {
 		return nil
 	}
-	s := spending{Arm: play.Arm, Calls: callsOf(&play), Tokens: play.Tokens, Cost: play.Cost}
+	s := spending{Arm: play.Arm, Calls: cell.Calls(&play), Tokens: play.Tokens, Cost: play.Cost}
 	return j.Add(entryOf(line{Spent: []spending{s}}))
 }
 
@@ -58,6 +80,7 @@ func (a *amount) expense() Expense {
 // An account is what one arm's plays took.
 type account struct {
 	amount
+	split                   split
 	done, unfinished, calls int
 }
 
@@ -89,7 +112,8 @@ func (a *accounts) addPlay(play *Play, done bool) {
 	}
 	arm := a.of(play.Arm)
 	arm.add(play.Usage)
-	arm.calls += callsOf(play)
+	arm.split.add(play)
+	arm.calls += cell.Calls(play)
 	if done {
 		arm.done++
 	} else {
@@ -116,20 +140,6 @@ func (a *accounts) doubt(arm string, paid bool) {
 	}
 }
 
-func (a *accounts) usage() map[string]Usage {
-	byArm := make(map[string]Usage, len(a.byArm))
-	for name, arm := range a.byArm {
-		byArm[name] = Usage{
-			Cells:      arm.done,
-			Unfinished: arm.unfinished,
-			Calls:      arm.calls,
-			Tokens:     arm.tokens.value(),
-			Cost:       arm.cost.value(),
-		}
-	}
-	return byArm
-}
-
 // unfinished lists what each arm has spent, for a journal with no done cell.
 func (a *accounts) unfinished() []spending {
 	var all []spending
@@ -151,24 +161,4 @@ func paidFor(play *Play) bool {
 	tookTokens := play.Tokens != nil && *play.Tokens > 0
 	tookMoney := play.Cost != nil && *play.Cost > 0
 	return !play.Recorded && (tookTokens || tookMoney)
-}
-
-// callsOf counts a play's calls. Only a world or a harness takes more than one.
-func callsOf(play *Play) int {
-	if play.Ending == "" && play.Asides == nil {
-		return 1
-	}
-	// Only the last event of a reply has a time.
-	calls := 0
-	for i := range play.Events {
-		if play.Events[i].Seconds != nil {
-			calls++
-		}
-	}
-	for i := range play.Asides {
-		if play.Asides[i].Seconds != nil {
-			calls++
-		}
-	}
-	return max(calls, 1)
 }

@@ -60,8 +60,8 @@ func TestEveryPlayThatWasPaidForIsCounted(t *testing.T) {
 	} {
 		require.NoError(t, j.AddPlay(play))
 	}
-	doubted := []Key{{Arm: "a", Seed: 3}, {Arm: "a", Seed: 3}, {Arm: "a", Seed: 2}, {Arm: "unknown"}}
-	require.NoError(t, j.Doubt(doubted))
+	spoilt := []Key{{Arm: "a", Seed: 3}, {Arm: "a", Seed: 3}, {Arm: "a", Seed: 2}, {Arm: "unknown"}}
+	require.NoError(t, j.Doubt(spoilt))
 	require.NoError(t, j.AddSpent(paid("a", 5, Lost, 32)))
 	requireUsage(t, j, dir, map[string]Usage{"a": usage(1, 5, 6, 63), "b": usage(2, 0, 4, 64)}, 127)
 	require.False(t, j.Has(Key{Arm: "a", Seed: 5}))

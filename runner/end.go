@@ -7,7 +7,6 @@ import (
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/decide"
-	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/verdict"
@@ -48,9 +47,7 @@ func (r *run) holdFor(err error) *verdict.Hold {
 		return decide.Stopped(r.evidence(), loss)
 	}
 	if edited, ok := errors.AsType[proc.Edited](err); ok {
-		return hold.Because(verdict.HeldAtMeasurement, "%v, so later cells would not be comparable", edited).
-			Next("put it back to resume, or run again to measure the new version. " +
-				"A file that a command writes must not be among its words or files")
+		return decide.Edited(r.evidence(), edited)
 	}
 	return nil
 }

@@ -101,11 +101,16 @@ func (r *run) evidence() *decide.Evidence {
 		Header:       journal.Header,
 		Setpoints:    journal.Setpoints,
 		Account:      budget.Of(p, journal),
+		Prices:       journal.Prices.ByArm(),
+		Redraws:      journal.Redraws.ByArm(),
 		JudgeIsAnArm: r.playing.labelling.JudgeIsAnArm,
 		Folder:       text.Path(r.terms.Dir),
 		Now:          time.Now().UTC().Truncate(time.Millisecond),
 	}
 	e.Attempts, e.EarlierAttempts = r.ledger.Spent(r.terms.LockID(), journal.ID())
+	if r.terms.SpendsAttempts() {
+		e.Revised = admit.Revised(r.ledger, journal.ID())
+	}
 	if p.Judge != nil {
 		e.Judging = journal.Judging(p.Judge.Hash)
 	}

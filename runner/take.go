@@ -45,12 +45,23 @@ func checkAndRecordSetpoints(ctx context.Context, r *run) error {
 var errRepeated = errors.New("the run has its verdict")
 
 func repeatVerdict(_ context.Context, r *run) error {
+	if err := r.terms.SamePrices(r.opt.Note); err != nil {
+		return err
+	}
 	r.record = r.terms.Final.Record
 	return errRepeated
 }
 
 func layBoard(_ context.Context, r *run) (err error) {
+	if r.command == running && isResumed(r) {
+		if err := play.NotePrices(r.terms, r.files.Journal); err != nil {
+			return err
+		}
+	}
 	r.board, err = r.check.Board()
+	if err == nil && r.files.Started() {
+		r.board.SetLateOnFailure(r.files.Journal.Policy.Late)
+	}
 	return err
 }
 
@@ -109,6 +120,11 @@ func openArms(ctx context.Context, r *run) (err error) {
 func beginJournal(_ context.Context, r *run) error { return r.grid().Begin() }
 
 func scoreStoredCells(ctx context.Context, r *run) error {
+	if r.command == running && r.files.Begun() && notReopened(r) {
+		if err := r.grid().NotePolicy(); err != nil {
+			return err
+		}
+	}
 	return r.grid().Score(ctx, r.playing.toScore)
 }
 

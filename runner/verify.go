@@ -35,6 +35,8 @@ type Verification struct {
 	// journal that is whole. They stand as stored, and Example names one.
 	Unrepeated int    `json:"unrepeated"`
 	Example    string `json:"example,omitempty"`
+	// Today says, of each candidate of an older run, how today's rules of counting would decide it otherwise.
+	Today []string `json:"today,omitempty"`
 }
 
 // An audit is one call of [Verify].
@@ -73,6 +75,7 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 	v.Scores = a.Scores
 	v.Unrepeated = a.Unrepeated
 	v.Example = a.Example
+	v.Today = a.Today
 	return v, nil
 }
 
@@ -176,7 +179,8 @@ func verifyCells(ctx context.Context, r *run) error {
 
 func verifyVerdict(_ context.Context, r *run) error {
 	record := r.terms.Final.Record
-	if err := r.audit.CheckVerdict(r.evidence(), record); err != nil {
+	policy := admit.StoredPolicy(r.files.Journal, r.ledger, record)
+	if err := r.audit.CheckVerdict(r.evidence(), record, policy.Late); err != nil {
 		return err
 	}
 	return store.Upheld(r.ledger, record, "")

@@ -21,7 +21,8 @@ type modelPlayer struct {
 }
 
 func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, err error) {
-	p.model = p.kind.harness.ForCell(p.model) // p is this cell's own copy
+	calls := &callLog{Model: p.model}
+	p.model = p.kind.harness.ForCell(calls) // p is this cell's own copy
 	play = cell.Play{Key: job.Key, Status: cell.Done}
 	if job.CountKept {
 		play.Kept = &chat.Kept{}
@@ -30,6 +31,10 @@ func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, er
 		err = p.work(ctx, job, &play)
 	} else {
 		err = p.answer(ctx, job, &play)
+	}
+	play.Redraws = calls.redraws
+	if calls.answered {
+		err = chat.AfterAnswer(err)
 	}
 
 	// With one turn's tokens unknown, the sum of the rest would score as cheap.
@@ -40,6 +45,20 @@ func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, er
 		play.Usage = chat.Usage{}
 	}
 	return play, err
+}
+
+// A callLog lies between one cell's harness and its model, so that no part can hide a call from it.
+type callLog struct {
+	chat.Model
+	redraws  []chat.Redraw
+	answered bool
+}
+
+func (c *callLog) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	reply, err := c.Model.Reply(ctx, req)
+	c.redraws = append(c.redraws, reply.Redraws...)
+	c.answered = c.answered || err == nil
+	return reply, err
 }
 
 // lacksTokens reports whether an event ends a turn whose tokens are unknown.
@@ -73,7 +92,7 @@ func (p modelPlayer) answer(ctx context.Context, job cell.Job, play *cell.Play) 
 func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) error {
 	visit, err := job.Enter(ctx)
 	if err != nil {
-		return err
+		return chat.BeforeArm(err)
 	}
 	defer func() { play.Events = visit.Events() }()
 
@@ -171,6 +190,10 @@ func (p modelPlayer) turn(
 
 func charge(play *cell.Play, reply chat.Reply) {
 	play.Usage = play.Plus(reply.Usage)
+	if reply.Usage.Tokens != nil {
+		play.InputTokens += reply.Input
+		play.CachedTokens += max(0, min(reply.Cached, reply.Input))
+	}
 	play.Seconds += reply.Seconds
 	play.Leaked = play.Leaked || reply.Leaked
 	play.Served = cmp.Or(reply.Served, play.Served)

@@ -32,12 +32,15 @@ type Board struct {
 	Cells []Cell
 	// Served lists, by arm, the names under which its server answered.
 	Served [][]string
+	// LateOnFailure is set when on_failure was chosen after failures had been seen. See [Board.SetLateOnFailure].
+	LateOnFailure bool
 
 	plan    *plan.Plan
 	grid    plan.Grid
 	journal Journal
 	values  []float64      // by cell, then by axis; NaN when absent
 	why     map[int]string // by cell, for one that is not done or that lacks a score
+	marks   map[int]marks  // by cell, for one with a doubtful redraw
 }
 
 // New returns a board on which nothing has been played. idle says, by arm, which need not play.
@@ -52,6 +55,7 @@ func New(p *plan.Plan, grid plan.Grid, idle []bool, journal Journal) *Board {
 		journal:  journal,
 		values:   slices.Repeat([]float64{math.NaN()}, cells*len(p.Axes)),
 		why:      map[int]string{},
+		marks:    map[int]marks{},
 	}
 }
 
@@ -61,14 +65,22 @@ func (b *Board) Fill() error {
 		if !b.journal.Has(b.Key(i)) {
 			continue
 		}
-		play, scores, err := b.Stored(i)
-		if err != nil {
+		if err := b.Read(i); err != nil {
 			return err
 		}
-		b.SetPlay(i, play, Summarise(play))
-		if scores != nil {
-			b.SetScores(i, scores)
-		}
+	}
+	return nil
+}
+
+// Read puts one of the journal's cells on the board.
+func (b *Board) Read(i int) error {
+	play, scores, err := b.Stored(i)
+	if err != nil {
+		return err
+	}
+	b.SetPlay(i, play, Summarise(play))
+	if scores != nil {
+		b.SetScores(i, scores)
 	}
 	return nil
 }
@@ -104,11 +116,16 @@ func (b *Board) Label(i int, axis string) cell.Label {
 }
 
 // SetPlay puts a play on the board, with what [Summarise] made of it.
+// Its redraws must be all that its cell has had.
 func (b *Board) SetPlay(i int, play cell.Play, summary Cell) {
 	if b.Cells[i].Status == cell.Lost {
 		summary.Retried = true
 	}
+	summary.Spared = spares(b, i, summary)
 	b.Cells[i] = summary
+	if m := marksOf(play.Redraws); m.doubtful > 0 {
+		b.marks[i] = m
+	}
 	if play.Status != cell.Done {
 		b.why[i] = strings.Clone(play.Reason)
 		return

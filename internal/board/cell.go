@@ -12,6 +12,8 @@ type Cell struct {
 	Status cell.Status // empty until it is played
 	// Text and Events are digests, by which equal replies are found.
 	Text, Events uint64
+	// Calls counts those that its model answered.
+	Calls int32
 
 	Scored        bool
 	CheckBroke    bool // so a score is absent, and scoring is tried again
@@ -24,6 +26,8 @@ type Cell struct {
 	CalledTool    bool
 	Overflowed    bool
 	Leaked        bool
+	// Spared is set on a failed cell of the incumbent's that a late on_failure cannot give the worst score.
+	Spared bool
 }
 
 // IsPlayed reports whether a cell has a play, however that ended.
@@ -38,6 +42,9 @@ func IsLost(c Cell) bool { return c.Status == cell.Lost }
 // IsFailed reports whether the cell failed, perhaps by the arm's fault.
 func IsFailed(c Cell) bool { return c.Status == cell.Failed }
 
+// IsSpared reports whether the cell failed, and counts as absent although on_failure is "worst".
+func IsSpared(c Cell) bool { return c.Spared }
+
 var digestSeed = maphash.MakeSeed()
 
 // Summarise does the slow part of putting a play on a board, and may be called concurrently.
@@ -47,6 +54,7 @@ func Summarise(play cell.Play) Cell {
 		Status:        unique.Make(play.Status).Value(),
 		Text:          maphash.String(digestSeed, play.Text),
 		Events:        digestEvents(play),
+		Calls:         int32(cell.Calls(&play)),
 		Retried:       play.Retries > 0,
 		Truncated:     play.Truncated,
 		WorldBroke:    play.Broken,

@@ -10,7 +10,7 @@ import (
 // Todo lists the cells to play, and those that are played and need only be scored.
 //
 // Arms take turns to go first, so that none always finds the server's cache warm.
-// Lost cells go last, so that any which are lost for good cannot hold up the rest.
+// Cells that are played again go last, so that any which are lost for good cannot hold up the rest.
 func (b *Board) Todo() (toPlay, toScore []int) {
 	var lost []int
 	for n := range b.Cells {
@@ -23,7 +23,7 @@ func (b *Board) Todo() (toPlay, toScore []int) {
 		switch c := b.Cells[i]; {
 		case c.Status == "":
 			toPlay = append(toPlay, i)
-		case c.Status == cell.Lost:
+		case c.Status == cell.Lost, b.MayRedraw(i) && b.stoppedAt[arm] == 0:
 			// A stopped arm has its verdict, and recorded results that lack a cell always will.
 			if b.stoppedAt[arm] == 0 && !b.plan.Arms[arm].Traits().Recorded {
 				lost = append(lost, i)

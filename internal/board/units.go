@@ -3,7 +3,7 @@ package board
 import (
 	"math"
 
-	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -21,12 +21,6 @@ func (b *Board) Span(i, axis int) (span verdict.Span, known bool) {
 		return verdict.Span{Low: a.Worst(), High: a.Worst()}, true
 	}
 	return a.Range(), false
-}
-
-// TakesWorst reports whether a cell failed, and is scored at the worst value for it.
-// A world that broke is not the arm's to pay for.
-func (b *Board) TakesWorst(c Cell) bool {
-	return c.Status == cell.Failed && !c.WorldBroke && b.plan.Spec.Exceptions.OnFailure == "worst"
 }
 
 // A unitSum adds up one arm's cells in one unit.
@@ -47,29 +41,77 @@ func (u *unitSum) add(span verdict.Span, known bool) {
 	}
 }
 
-// Units returns an arm's mean in each unit that measures an axis, over the first tasks of the grid.
-// mean is the mean over units of the scores that are there, or NaN if there are none.
-func (b *Board) Units(arm, axis, tasks int) (units []verdict.Span, mean float64) {
-	name := b.plan.Axes[axis].Name
-	units = make([]verdict.Span, 0, tasks)
+// A side is one arm of a comparison.
+type side struct {
+	Comparison
+	arm int
+	// units are the arm's mean in each unit that measures the rule's axis.
+	units []verdict.Span
+	// widened has the cells of which less is known than their scores say.
+	widened map[int]verdict.Span
+}
+
+func (s *side) tasks() plan.Grid { return s.Board.grid[:s.Board.Reach(s.Arm)] }
+
+func endsUnit(tasks plan.Grid, task int) bool {
+	return task+1 == len(tasks) || tasks[task+1].Unit != tasks[task].Unit
+}
+
+func (s *side) span(i, axis int) (span verdict.Span, known bool) {
+	if wider, found := s.widened[i]; found {
+		return wider, false
+	}
+	return s.Board.Span(i, axis)
+}
+
+// sum works out the units. It returns the mean over units of the scores that are there, or NaN if there are none.
+func (s *side) sum() (mean float64) {
+	name, tasks := s.Rule.Axis.Name, s.tasks()
+	axis := s.Board.Axis(name)
+	s.units = make([]verdict.Span, 0, len(tasks))
 	var unit unitSum
 	var scoredUnits, means float64
-	for task, t := range b.grid[:tasks] {
+	for task, t := range tasks {
 		if t.Scene.Measures(name) {
-			unit.add(b.Span(task*b.arms+arm, axis))
+			unit.add(s.span(task*s.Board.arms+s.arm, axis))
 		}
-		unitGoesOn := task+1 < tasks && b.grid[task+1].Unit == t.Unit
-		if unitGoesOn || unit.cells == 0 {
+		if !endsUnit(tasks, task) || unit.cells == 0 {
 			continue
 		}
-		units = append(units, verdict.Span{Low: unit.spans.Low / unit.cells, High: unit.spans.High / unit.cells})
+		s.units = append(s.units, verdict.Span{Low: unit.spans.Low / unit.cells, High: unit.spans.High / unit.cells})
 		if unit.present > 0 {
 			scoredUnits++
 			means += unit.scores / unit.present
 		}
 		unit = unitSum{}
 	}
-	return units, means / scoredUnits
+	return means / scoredUnits
+}
+
+// A placeInUnit says which unit a cell is in, and how many cells of its arm that has.
+type placeInUnit struct {
+	unit  int
+	cells float64
+}
+
+// placesOf finds each of these cells, which are in order, among the units.
+func (s *side) placesOf(cells []int) []placeInUnit {
+	tasks := s.tasks()
+	places := make([]placeInUnit, 0, len(cells))
+	var current placeInUnit
+	for task, t := range tasks {
+		if t.Scene.Measures(s.Rule.Axis.Name) {
+			current.cells++
+		}
+		if !endsUnit(tasks, task) || current.cells == 0 {
+			continue
+		}
+		for len(places) < len(cells) && s.Board.taskOf(cells[len(places)]) <= task {
+			places = append(places, current)
+		}
+		current = placeInUnit{unit: current.unit + 1}
+	}
+	return places
 }
 
 // Total is the plain sum of an arm's scores on an axis, over the first tasks. It is nil if there are none.

@@ -72,7 +72,7 @@ type Status string
 const (
 	Done   Status = "done"   // the arm answered, however badly
 	Lost   Status = "lost"   // the surroundings failed: played again
-	Failed Status = "failed" // perhaps the arm's fault: never redrawn
+	Failed Status = "failed" // perhaps the arm's fault: redrawn only by on_failure
 )
 
 // A Play is what an arm did in a cell.
@@ -90,12 +90,19 @@ type Play struct {
 	Warning    string     `json:"warning,omitempty"`    // its harness's first
 	Unembedded bool       `json:"unembedded,omitempty"` // a part went without its embeddings
 	chat.Usage
+	// InputTokens are those of its tokens that were sent to the model, and CachedTokens those of them
+	// that the server had cached. With them the play can be priced anew.
+	InputTokens  float64 `json:"input_tokens,omitempty"`
+	CachedTokens float64 `json:"cached_tokens,omitempty"`
+
 	Seconds    float64 `json:"seconds"`
 	Served     string  `json:"served,omitempty"`
 	Retries    int     `json:"retries,omitempty"`
 	Truncated  bool    `json:"truncated,omitempty"`
 	Overflowed bool    `json:"overflowed,omitempty"`
 	Recorded   bool    `json:"recorded,omitempty"` // played elsewhere
+	// Redraws are those on the way to this play. A lost play's last one is its own loss.
+	Redraws []chat.Redraw `json:"redraws,omitempty"`
 	// Leaked is set when the reply held a key. What is left after striking it
 	// could pass a check that the reply would have failed, so it is not scored.
 	Leaked bool   `json:"leaked,omitempty"`
@@ -113,6 +120,26 @@ type Play struct {
 	Scores []Score `json:"-"`
 	// Broken is set on a failed cell when its world broke, which is not the arm's to pay for.
 	Broken bool `json:"broken,omitempty"`
+}
+
+// Calls counts a play's calls. Only a world or a harness takes more than one.
+func Calls(play *Play) int {
+	if play.Ending == "" && play.Asides == nil {
+		return 1
+	}
+	// Only the last event of a reply has a time.
+	calls := 0
+	for i := range play.Events {
+		if play.Events[i].Seconds != nil {
+			calls++
+		}
+	}
+	for i := range play.Asides {
+		if play.Asides[i].Seconds != nil {
+			calls++
+		}
+	}
+	return max(calls, 1)
 }
 
 // Types of event.

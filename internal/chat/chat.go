@@ -120,9 +120,12 @@ type Reply struct {
 	Served   string // the model that answered, as the server names it
 	Usage    Usage
 	Input    float64 // how many of its tokens were the request's
+	Cached   float64 // how many of those the server had cached
 	Seconds  float64 // of the attempt that answered
 	Retries  int
-	Leaked   bool // the text held a key, which has been struck
+	// Redraws are the attempts before this one. They are given beside an error too.
+	Redraws []Redraw
+	Leaked  bool // the text held a key, which has been struck
 }
 
 // Turn is the reply as the next request holds it.
@@ -147,23 +150,6 @@ func plus(sum, x *float64) *float64 {
 	}
 	return new(*sum + *x)
 }
-
-// A Loss is a failure of the surroundings and not of the arm.
-type Loss struct {
-	Cause string
-	Way   string // what to do about it, if known
-	Fatal bool   // every other cell would meet it too
-	// Misnamed is set when the fault is in the arm's own name, endpoint or params.
-	Misnamed bool
-	// Kind is the cause in a few words that many cells can share, such as "the server answered 502".
-	Kind string
-	// Free is set when the model cannot have started, so that playing the cell again erases nothing.
-	Free bool
-	// Passing is set when the cell is worth another play at once, as nothing has tried it again yet.
-	Passing bool
-}
-
-func (l *Loss) Error() string { return l.Cause }
 
 // SplitThinking separates a leading <think> block from the text after it.
 // An unclosed block leaves no text.

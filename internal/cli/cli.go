@@ -3,15 +3,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -62,9 +58,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 
 func execute(t *terminal, root *cobra.Command, args []string) int {
 	tuneCollector(0)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := watchSignals(t)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
 	cobra.EnableCommandSorting, root.SilenceUsage, root.SilenceErrors = false, true, true
 	if build, ok := debug.ReadBuildInfo(); ok {

@@ -32,7 +32,7 @@ func verifyCommand(t *terminal) *cobra.Command {
 			if asJSON {
 				err = t.json(v)
 			} else {
-				printVerification(t, v)
+				printVerification(t, v, args[0])
 			}
 			if err == nil && !v.Verified {
 				return exitHeld
@@ -45,7 +45,7 @@ func verifyCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-func printVerification(t *terminal, v *runner.Verification) {
+func printVerification(t *terminal, v *runner.Verification, dir string) {
 	if v.Verified {
 		t.printf("%s is verified: %s\n", v.Run, stamped(string(v.Verdict), v.Stamps))
 		t.printf("  %s (%d replayed through a world), %s recomputed, and every hash as the ledger has it (%s)\n",
@@ -55,6 +55,11 @@ func printVerification(t *terminal, v *runner.Verification) {
 				"the check may be flaky, or depend on paths or times. "+
 				"The journal is whole, so they stand. For one:\n%s",
 				text.Count(v.Unrepeated, "score"), v.Example))
+		}
+		if v.Today != nil {
+			t.labelled("warning: ", "the verdict stands, but this run is older than the rules on redraws and on a "+
+				"late on_failure. By those, "+strings.Join(v.Today, ", and ")+"\n"+
+				"for its numbers by today's rules: "+text.Command("rescore", dir))
 		}
 		return
 	}

@@ -87,12 +87,22 @@ func (t *terminal) json(v any) error {
 	return err
 }
 
+// note may be called while cells play. Their bar is drawn again below it.
 func (t *terminal) note(s string) {
-	t.endProgress()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.bar != nil {
+		_ = t.bar.Clear()
+	}
 	fmt.Fprintln(t.stderr, text.Inert(s))
 }
 
-func (t *terminal) noted(s string) { t.note("note: " + s) }
+func (t *terminal) noted(s string) {
+	if !strings.HasPrefix(s, "warning: ") {
+		s = "note: " + s
+	}
+	t.note(s)
+}
 
 func (t *terminal) options(out string) runner.Options {
 	return runner.Options{

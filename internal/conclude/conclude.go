@@ -4,6 +4,7 @@ package conclude
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,6 +39,10 @@ func Gated(rec *results.Record, dir string) {
 			if r.Outcome == v {
 				reasons = append(reasons, sentence(rec, r))
 			}
+		}
+		if slices.Contains(rec.KeptByRedraws, arm) {
+			reasons = append(reasons, arm+": only the charge for redrawn cells prevents its acceptance. "+
+				"Those cells count as absent, since their first outcomes are not known")
 		}
 	}
 	for i, r := range rec.Rules {
@@ -162,6 +167,8 @@ func next(rec *results.Record, dir string, several bool) string {
 	switch {
 	case rec.Verdict == verdict.NeedsSignature:
 		return "a person answers, with their own name and reason:\n" + strings.Join(signing, "\n")
+	case rec.Verdict == verdict.Unresolved && rec.KeptByRedraws != nil:
+		return "keep the incumbent for now, and mend what caused the redraws" + causes(rec) + "\n" + testAgain(rec, dir)
 	case rec.Verdict == verdict.Unresolved && slices.Contains(rec.Stamps, stamp.Standing):
 		return "the change was not shown to be harmless. " +
 			"Add cases to the scenes, which a standing gate allows, or make the change smaller; " +
@@ -178,4 +185,22 @@ func next(rec *results.Record, dir string, several bool) string {
 		return "as the purpose says: " + rec.Purpose.IfAccepted
 	}
 	return "as the purpose says: " + rec.Purpose.IfRejected
+}
+
+// causes names each arm's commonest cause of a doubtful redraw.
+func causes(rec *results.Record) (list string) {
+	for _, arm := range slices.Sorted(maps.Keys(rec.Redraws)) {
+		if cause := rec.Redraws[arm].Cause; cause != "" {
+			list += fmt.Sprintf("; for %s, most often %s", arm, cause)
+		}
+	}
+	return list
+}
+
+// testAgain says how the same candidate gets another run, now that this one's verdict is final.
+func testAgain(rec *results.Record, dir string) string {
+	if slices.Contains(rec.Stamps, stamp.Standing) {
+		return "then move " + dir + " away, and run the same command again"
+	}
+	return "then test it again under a new gate, on fresh cases"
 }

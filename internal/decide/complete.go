@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/board"
-	"github.com/masterwork/masterwork/internal/budget"
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
@@ -18,31 +16,6 @@ const (
 	cellsNamed  = 10
 	causesNamed = 5
 )
-
-// A gap is a kind of missing cell. Each has its own way on.
-type gap int
-
-const (
-	notInResults gap = iota
-	worldBroke
-	lostOrUnplayed
-	failed
-	unscored
-)
-
-func gapOf(e *Evidence, i int) gap {
-	switch c := e.Board.Cells[i]; {
-	case e.Terms.Plan.Arms[e.Board.ArmOf(i)].Traits().Recorded:
-		return notInResults
-	case c.WorldBroke:
-		return worldBroke
-	case c.Status == cell.Failed:
-		return failed
-	case c.Status == cell.Done:
-		return unscored
-	}
-	return lostOrUnplayed
-}
 
 // Complete holds a grid that lacks more scores than the spec allows.
 func Complete(e *Evidence) error {
@@ -79,48 +52,11 @@ func byCause(e *Evidence, missing []int) string {
 	return lines.String()
 }
 
-func waysToComplete(e *Evidence, missing []int) string {
-	gaps := map[gap]bool{}
-	for _, i := range missing {
-		gaps[gapOf(e, i)] = true
-	}
-	if !e.started() && !gaps[notInResults] {
-		spent := "nothing is spent"
-		if budget.AmountOf(e.Account.Spent()) != (budget.Amount{}) {
-			spent = "no attempt is spent"
-		}
-		return "mend the cause and run again: with no cell done, the run has not started and " + spent
-	}
-	var ways []string
-	if gaps[notInResults] {
-		ways = append(ways, "check that the scene's ids and the spec's seeds are those of the results; "+
-			"to decide without these cells, each counted against the verdict, a person may set allow_missing. "+
-			"Running again reads the same results"+priceOfMending(e))
-	}
-	if gaps[worldBroke] {
-		ways = append(ways, "mend the world, which makes a new run")
-	}
-	if gaps[lostOrUnplayed] {
-		ways = append(ways, "run the same command again, which plays only the lost cells")
-	}
-	if gaps[failed] {
-		ways = append(ways, "a failed cell is never redrawn. If the failures are the arm's own, "+
-			`score them at the worst value with on_failure: "worst" in the spec; else mend the arm`+priceOfMending(e))
-	}
-	if gaps[unscored] {
-		ways = append(ways, "running again scores the stored replies again; "+
-			"if the check or the arm is at fault, mend it, which makes a new run")
-	}
-	return strings.Join(ways, "\n")
-}
-
-// priceOfMending says what changing an arm costs, once a gated run has started.
-func priceOfMending(e *Evidence) string {
-	if !e.Terms.SpendsAttempts() || !e.started() {
-		return ""
-	}
-	return ". Any change to an arm but its key makes a new run, in which each candidate spends another attempt; " +
-		e.Terms.AttemptsLeft(e.Attempts)
+// Edited is the hold of a run during which one of an arm's or a check's files changed.
+func Edited(e *Evidence, edited error) *verdict.Hold {
+	return hold.Because(verdict.HeldAtMeasurement, "%v, so later cells would not be comparable", edited).
+		Next("put it back, then " + hold.Resume + ". A file that a command writes must not be among its words or files" +
+			"\nor keep the change, if it is an arm's. " + waysOn(e).AfterArmChange())
 }
 
 // Interrupted is the hold of a run that was told to stop.
@@ -139,9 +75,14 @@ func Stopped(e *Evidence, loss *chat.Loss) *verdict.Hold {
 		reason += "; lost: " + text.List(lost, cellsNamed)
 	}
 	next := hold.AfterLoss(loss, hold.Resume)
+	allWerePlayed := e.Board.Count(board.IsPlayed) >= e.Board.Due()
+	if allWerePlayed && !loss.Fatal && e.started() {
+		next += "\n" + withoutCells(len(lackingScore(e)))
+	}
 	armMayBeAtFault := loss.Misnamed || !loss.Fatal
-	if armMayBeAtFault {
-		next += priceOfMending(e)
+	if armMayBeAtFault && e.Terms.SpendsAttempts() && e.started() {
+		next += "\nif the cause is in an arm, mend that; any change but to its key makes it another arm. " +
+			waysOn(e).AfterArmChange()
 	}
 	return hold.Because(verdict.HeldAtCompleteness, "%s", reason).Next(next)
 }

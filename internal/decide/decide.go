@@ -27,14 +27,20 @@ type Evidence struct {
 	Setpoints []string // that last passed
 	Judging   results.Judging
 	Account   *budget.Account
+	Prices    map[string]results.Price   // by arm
+	Redraws   map[string]results.Redraws // by arm
 	// JudgeIsAnArm is set once a server has shown that the judge is an arm's model.
 	JudgeIsAnArm bool
 
 	// Attempts counts those spent under the lock, and EarlierAttempts those spent before this run's own.
 	Attempts, EarlierAttempts int
-	Now                       time.Time
+	// Revised are the hashes of the candidates that first started after another had ended under the lock.
+	Revised []string
+	Now     time.Time
 	// Folder is the run's, as a person would type it. The advice in a record names it.
 	Folder string
+
+	uncharged bool // see [Evidence.WithoutCharge]
 }
 
 func (e *Evidence) started() bool { return e.Header != nil }
@@ -58,6 +64,10 @@ func Record(e *Evidence) (*results.Record, error) {
 	}
 	record.Ungated = ungated
 	record.Rules, err = gatedRows(e, record.Stamps)
+	if err != nil {
+		return nil, err
+	}
+	record.KeptByRedraws, err = keptByRedraws(e, record.Rules)
 	if err != nil {
 		return nil, err
 	}

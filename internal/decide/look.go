@@ -3,6 +3,7 @@ package decide
 import (
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -20,7 +21,11 @@ func Look(e *Evidence, number int) (results.Look, error) {
 		for _, row := range rows {
 			outcomes = append(outcomes, row.Outcome)
 		}
-		stops := verdict.Worst(outcomes) != verdict.Unresolved || futile(e, arm, number, rows)
+		givenUp, err := futile(e, arm, number)
+		if err != nil {
+			return look, err
+		}
+		stops := verdict.Worst(outcomes) != verdict.Unresolved || givenUp
 		// What would hold a whole grid as meaningless only keeps a part of one from deciding.
 		if stops && Meaningful(e) == nil {
 			look.Stopped = append(look.Stopped, e.Terms.Plan.Arms[arm].Name)
@@ -29,21 +34,25 @@ func Look(e *Evidence, number int) (results.Look, error) {
 	return look, nil
 }
 
-// futile reports whether the gate gives up on a candidate, whose rows are in the order of the rules.
-func futile(e *Evidence, arm, look int, rows []results.Row) bool {
+// futile reports whether the gate gives up on a candidate.
+// An absent score and a redraw count against a candidate, which is no reason to give up on it.
+func futile(e *Evidence, arm, look int) (bool, error) {
 	t := e.Terms
 	if !t.Lock.Futility {
-		return false
+		return false, nil
 	}
-	// An absent score counts against a candidate, which is no reason to give up on it.
 	inComparison := func(i int) bool { return e.Board.ArmOf(i) == 0 || e.Board.ArmOf(i) == arm }
-	if slices.ContainsFunc(lackingScoreOrLabel(e), inComparison) {
-		return false
+	if slices.ContainsFunc(lackingScoreOrLabel(e), inComparison) || e.Board.Count(board.IsSpared) > 0 {
+		return false, nil
+	}
+	rows, err := applyRules(e.WithoutCharge(), arm, look, nil)
+	if err != nil {
+		return false, err
 	}
 	for n, r := range t.Rules {
 		if estimate := rows[n].Estimate; estimate != nil && r.Measure.Futile(*estimate, look, t.Looks()) {
-			return true
+			return true, nil
 		}
 	}
-	return false
+	return false, nil
 }

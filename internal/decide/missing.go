@@ -42,6 +42,9 @@ func whyNoScore(e *Evidence, i int) string {
 	switch {
 	case c.Status == "":
 		return "not played"
+	case c.Spared && e.started():
+		// The spec has said what to do with it.
+		return ""
 	case c.Status == cell.Done && c.NoReply && s.Rubrics != nil:
 		return "unscored: the results hold no reply for a judge to read"
 	case c.Status != cell.Done && !scoredAsFailure:

@@ -16,6 +16,7 @@ func describeRun(e *Evidence) *results.Record {
 	t, p := e.Terms, e.Terms.Plan
 	record := &results.Record{
 		Format:     results.Format,
+		Counting:   Counting,
 		Run:        t.Name(),
 		Date:       e.Now,
 		Purpose:    p.Spec.Purpose,
@@ -77,7 +78,14 @@ func hashes(t *admit.Terms) map[string]string {
 
 func describeCells(e *Evidence, record *results.Record) {
 	record.Cells = e.Board.Tally()
-	record.Warnings = warnings(e)
+	record.Warnings = slices.Concat(warnings(e), countingWarnings(e))
+	record.LateOnFailure = e.Board.LateOnFailure
+	if len(e.Prices) > 0 {
+		record.Prices = e.Prices
+	}
+	if len(e.Redraws) > 0 {
+		record.Redraws = e.Redraws
+	}
 	record.Cost = e.Account.Cost()
 	for n, a := range e.Terms.Plan.Arms {
 		record.Usage[a.Name] = e.Account.Usage(budget.Arm(a.Name))

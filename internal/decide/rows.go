@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/bands"
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
@@ -27,6 +28,9 @@ func gatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 		stamps := withArmStamps(e, arm, ofRun)
 		if t.SpendsAttempts() {
 			stamps = append(stamps, stamp.OutOf(stamp.Attempt, e.EarlierAttempts+arm, t.Lock.Attempts))
+		}
+		if slices.Contains(e.Revised, t.Plan.Arms[arm].Hash) {
+			stamps = append(stamps, stamp.Revised)
 		}
 		look := cmp.Or(e.Board.StoppedAt(arm), t.Looks())
 		ruled, err := applyRules(e, arm, look, stamps)
@@ -107,6 +111,7 @@ func withTest(row results.Row, r gates.Rule) results.Row {
 func ungatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 	p, b := e.Terms.Plan, e.Board
 	for arm := min(1, len(p.Candidates())); arm < len(p.Arms); arm++ {
+		stamps := withArmStamps(e, arm, ofRun)
 		for n, axis := range p.Axes {
 			if hasRule(e.Terms.Rules, axis.Name) {
 				continue
@@ -114,7 +119,6 @@ func ungatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 			if b.Total(arm, n, b.Reach(arm)) == nil || b.Total(0, n, b.Reach(arm)) == nil {
 				continue
 			}
-			stamps := withArmStamps(e, arm, ofRun)
 			row, _, err := measure(e, arm, describingRule(arm, axis), levels{bands.Alpha, bands.Alpha}, stamps)
 			if err != nil {
 				return nil, err
@@ -149,32 +153,27 @@ func measure(
 ) (results.Row, verdict.Decision, error) {
 	p, b := e.Terms.Plan, e.Board
 	axis, tasks := b.Axis(rule.Axis.Name), b.Reach(arm)
-	candidate, candidateMean := b.Units(arm, axis, tasks)
-	incumbent, incumbentMean := b.Units(0, axis, tasks)
-	d, err := test(rule, candidate, incumbent, at)
+	paired := board.Comparison{Board: b, Arm: arm, Rule: rule}.Pair(!e.uncharged)
+	d, err := test(rule, paired.Units, at)
 
 	kind := p.Axes[axis].Kind
 	totals := conclude.Totals{Candidate: b.Total(arm, axis, tasks), Incumbent: b.Total(0, axis, tasks)}
 	row := conclude.Row(p.Arms[arm].Name, rule, d, stamp.OnAxis(kind, stamps), totals)
 	row.Kind = kind
-	row.Units = len(candidate)
-	row.Incumbent = conclude.Finite(incumbentMean)
-	row.Candidate = conclude.Finite(candidateMean)
+	row.Units = len(paired.Units)
+	row.Incumbent = conclude.Finite(paired.IncumbentMean)
+	row.Candidate = conclude.Finite(paired.CandidateMean)
 	if arm == 0 {
 		row.Candidate, row.CandidateTotal = nil, nil
 	}
 	return row, d, err
 }
 
-func test(rule verdict.Rule, candidate, incumbent []verdict.Span, at levels) (verdict.Decision, error) {
-	if len(candidate) == 0 {
+func test(rule verdict.Rule, units []verdict.Unit, at levels) (verdict.Decision, error) {
+	if len(units) == 0 {
 		// An early look may not have reached the scenes that measure the axis.
 		none := math.NaN()
 		return verdict.Decision{Outcome: verdict.Unresolved, Estimate: none, Low: none, High: none, PAccept: 1}, nil
-	}
-	units := make([]verdict.Unit, len(candidate))
-	for i := range units {
-		units[i] = verdict.Unit{Candidate: candidate[i], Incumbent: incumbent[i]}
 	}
 	return rule.Decide(units, at.accept, at.reject)
 }

@@ -53,8 +53,9 @@ func stampArms(stamps *stampList, t *admit.Terms) {
 	for n, a := range t.Plan.Arms {
 		stamps.add(stamp.Recorded, a.Traits().Recorded)
 		if o := t.Origins[n]; o != nil {
-			// This run counts its missing cells itself.
-			*stamps = stamp.Add(*stamps, stamp.Without(o.Stamps, stamp.Missing)...)
+			// This run counts its missing cells and its redraws itself.
+			inherited := stamp.Without(stamp.Without(o.Stamps, stamp.Missing), stamp.Redrawn)
+			*stamps = stamp.Add(*stamps, inherited...)
 			stamps.add(stamp.Nonstandard, o.Unlike != "")
 		}
 	}
@@ -78,7 +79,7 @@ func stampCells(stamps *stampList, e *Evidence) {
 		stamps.add(stamp.Nonstandard, len(served) > 1)
 	}
 	if e.started() {
-		stamps.count(stamp.Missing, len(lackingScoreOrLabel(e)))
+		stamps.count(stamp.Missing, len(lackingScoreOrLabel(e))+b.Count(board.IsSpared))
 	}
 	stamps.count(stamp.Failed, b.Count(board.IsFailed))
 	stamps.count(stamp.Retried, b.Count(func(c board.Cell) bool { return c.Retried }))
@@ -108,6 +109,9 @@ func withArmStamps(e *Evidence, arm int, ofRun []string) []string {
 		// A stored run that is read without its gate knows its looks from the journal.
 		looks := max(e.Terms.Looks(), e.Header.Looks)
 		stamps = append(stamps, stamp.OutOf(stamp.StoppedEarly, look, looks))
+	}
+	if cells := chargeOf(e, arm); cells > 0 {
+		stamps = append(stamps, stamp.Count(stamp.Redrawn, cells))
 	}
 	return stamps
 }

@@ -141,8 +141,13 @@ func TestInterruptLeavesARecordAndResumes(t *testing.T) {
 	require.Equal(t, "interrupted: 60 of 200 cells are done", held.Reason)
 	require.Equal(t, results.Cells{Planned: 200, Done: 60}, held.Cells)
 
+	require.Equal(t, "run the same command again; finished cells are kept", held.Next)
+
+	// Outside a terminal the cells in flight are cut at once.
 	s.left.Store(1000)
-	require.Equal(t, []string{"attempt=1/1"}, record(t, dir, ok, "trial.cue").Stamps)
+	resumed := record(t, dir, ok, "trial.cue")
+	require.Contains(t, resumed.Stamps, "attempt=1/1")
+	require.Equal(t, 8, resumed.Redraws["new"].Doubtful+resumed.Redraws["incumbent"].Doubtful)
 	require.Len(t, s.drain(), 200)
 }
 

@@ -66,6 +66,7 @@ type server struct {
 	after  int // calls that are answered before the mode applies
 	bodies []string
 	tries  map[string]int
+	faults faults
 }
 
 func (s *server) set(mode string, after int) {
@@ -85,6 +86,9 @@ func (s *server) drain() []string {
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
+	if s.meetsFault(w, r, body) {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r.URL.Path == "/props" && s.mode == "props" {

@@ -107,3 +107,13 @@ func Left(ctx context.Context) (left, whole time.Duration) {
 	}
 	return left, left
 }
+
+// Sleep waits, and gives the context's error if that ends first.
+func Sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -42,6 +42,20 @@ func (g Grid) Begin() error {
 	return g.Run.Journal.Vouch(setpointNames(g.Terms.Plan.Spec))
 }
 
+// NotePrices has a resumed run's earlier plays read at today's prices, like those to come.
+func NotePrices(t *admit.Terms, journal *results.Journal) error {
+	for _, a := range t.Plan.Arms {
+		price := admit.PriceOf(a)
+		if price == nil || journal.Prices.Has(a.Name, *price) {
+			continue
+		}
+		if err := journal.Add(results.PriceEntry(a.Name, *price)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // storedArms are the arms as a journal knows them.
 func storedArms(t *admit.Terms) (arms []results.Arm) {
 	for n, a := range t.Plan.Arms {
@@ -53,6 +67,7 @@ func storedArms(t *admit.Terms) (arms []results.Arm) {
 			Preamble: a.Preamble(),
 			Piece:    t.Pieces[a.Name].Name,
 			Origin:   t.Origins[n],
+			Price:    admit.PriceOf(a),
 		}
 		if m := a.Needs().Model; m != nil {
 			stored.Model = m.Name

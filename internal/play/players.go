@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/interrupt"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/scene"
 )
@@ -52,7 +53,7 @@ type inSetting struct {
 func (s *inSetting) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	visit, err := s.host.scenes[job.Scene].Enter(ctx, job, s.host.SceneEnv())
 	if err != nil {
-		return cell.Play{Key: job.Key}, err
+		return cell.Play{Key: job.Key}, chat.BeforeArm(err)
 	}
 	s.visit = visit
 	return visit.Leave(s.Player.Play(ctx, visit.Job()))
@@ -80,6 +81,9 @@ func (w withStatus) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	return play, err
 }
 
+// errNotStarted is that of a cell which a first Ctrl-C kept from starting.
+var errNotStarted = errors.New("the run is stopping")
+
 // budgeted starts a cell only when the budget has room for it, and charges what it took.
 type budgeted struct {
 	cell.Player
@@ -93,7 +97,12 @@ func (b budgeted) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	}
 	room, err := b.purse.Reserve(budget.Arm(job.Arm), size)
 	if err != nil {
-		return cell.Play{Key: job.Key}, err
+		return cell.Play{Key: job.Key}, chat.BeforeArm(err)
+	}
+	if interrupt.Asked(ctx) {
+		// The request came while this cell waited for room.
+		room.Pay(chat.Usage{}, false)
+		return cell.Play{Key: job.Key}, errNotStarted
 	}
 	play, err := b.Player.Play(ctx, job)
 	room.Pay(play.Usage, play.Status == cell.Done)

@@ -39,7 +39,7 @@ func (r *recorder) savePlay(i int, play cell.Play, scores []cell.Score) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.sameModel(i, play); err != nil {
-		return cmp.Or(r.Run.Journal.AddSpent(play), err)
+		return r.noteDiscarded(play, err)
 	}
 	// The attempts are spent before the first done cell is written, so that a crash cannot show a result for free.
 	if play.Status == cell.Done && !r.Run.Started() {
@@ -50,6 +50,7 @@ func (r *recorder) savePlay(i int, play cell.Play, scores []cell.Score) error {
 	if err := r.Run.Journal.Add(entry); err != nil {
 		return err
 	}
+	play.Redraws = r.Run.Journal.Redraws.Of(play.Key)
 	r.Board.SetPlay(i, play, summary)
 	if scores != nil {
 		r.Board.SetScores(i, scores)
@@ -69,11 +70,22 @@ func (r *recorder) sameModel(i int, play cell.Play) error {
 	return decide.ModelChanged(play.Arm, before[0], play.Served)
 }
 
-// discard stores only what a play took, since it was paid for. It returns why the play is not kept.
+// discard stores only what a play took, and that its cell will be redrawn. It returns why the play is not kept.
 func (r *recorder) discard(play cell.Play, why error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return cmp.Or(r.Run.Journal.AddSpent(play), why)
+	return r.noteDiscarded(play, why)
+}
+
+// noteDiscarded is [recorder.discard] for a caller that has the lock.
+func (r *recorder) noteDiscarded(play cell.Play, why error) error {
+	journal := r.Run.Journal
+	if redraws := redrawsOfDiscarded(play, why); len(redraws) > 0 {
+		if err := journal.Add(results.RedrawEntry(play.Key, redraws...)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(journal.AddSpent(play), why)
 }
 
 // score scores a stored play. before are the scores that it has, if any.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/masterwork/masterwork/internal/arm"
@@ -24,6 +25,8 @@ type remote struct {
 	arm  *arm.Arm
 	// piece is the arm's text, if a ceremony made it.
 	piece string
+	// draw counts the cell's doubtful redraws, so that a play which is in the journal is not collected again.
+	draw int
 }
 
 // Play collects what an earlier driver ordered for the same cell, if one did. So a cell
@@ -37,26 +40,47 @@ func (r remote) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	for try := 0; ; try++ {
 		carried, err := w.carrier.Carry(ctx, r.orderID(job, try), order)
 		if err != nil && carried.Earlier && ctx.Err() == nil {
+			unplayed.Redraws = append(unplayed.Redraws, workerDied)
 			continue
 		}
 		if err != nil {
-			if loss, lost := errors.AsType[*chat.Loss](err); lost && loss.Fatal {
-				w.stranded.Store(true)
-			}
-			return unplayed, err
+			return unplayed, r.afterCarrier(err)
 		}
 		var d Delivery
 		if json.Unmarshal(carried.Delivery, &d) != nil || d.Play.Key != job.Key {
 			cause := "a worker delivered something other than " + job.String()
 			return unplayed, &chat.Loss{Cause: cause, Way: SameCheckout, Fatal: true}
 		}
+		deaths := slices.Repeat([]chat.Redraw{workerDied}, max(carried.Deaths, 0))
+		d.Play.Redraws = slices.Concat(unplayed.Redraws, deaths, d.Play.Redraws)
 		finished := d.Play.Status == cell.Done || d.Play.Status == cell.Failed
 		if carried.Earlier && !finished {
+			unplayed.Redraws = append(d.Play.Redraws, d.redraw())
 			continue
 		}
 		d.Play.Retries += carried.Deaths
 		return r.unpack(d)
 	}
+}
+
+var workerDied = chat.Redraw{Cause: "a worker died", Doubtful: true}
+
+// redraw is what ordering a cell again comes to, after a delivery that has no finished play.
+func (d Delivery) redraw() chat.Redraw {
+	if d.Loss != nil {
+		return d.Loss.Redraw()
+	}
+	return chat.Redraw{Cause: "the play could not be kept", Doubtful: true}
+}
+
+// afterCarrier takes in a carrier's error. After a fatal one the order stays out and is collected later,
+// so nothing is drawn again.
+func (r remote) afterCarrier(err error) error {
+	if loss, lost := errors.AsType[*chat.Loss](err); lost && loss.Fatal {
+		r.host.workers.stranded.Store(true)
+		return chat.BeforeArm(loss)
+	}
+	return err
 }
 
 func (r remote) order(job cell.Job) Order {
@@ -75,7 +99,11 @@ func (r remote) order(job cell.Job) Order {
 
 // orderID is the same for every driver that shares a batch, so that each can collect another's orders.
 func (r remote) orderID(job cell.Job, try int) string {
-	hash := seal.Hash(job.Arm, job.Scene, job.CaseID, strconv.Itoa(job.Seed), strconv.Itoa(try))
+	parts := []string{job.Arm, job.Scene, job.CaseID, strconv.Itoa(job.Seed), strconv.Itoa(try)}
+	if r.draw > 0 {
+		parts = append(parts, strconv.Itoa(r.draw))
+	}
+	hash := seal.Hash(parts...)
 	return r.host.plan.Spec.Name + "-" + r.host.workers.batch + "-" + hash[:20]
 }
 
@@ -85,7 +113,7 @@ func (r remote) unpack(d Delivery) (play cell.Play, err error) {
 	if d.Changes != nil {
 		play.Changes, err = workdir.Save(r.host.runDir, d.Changes)
 		if err != nil {
-			return cell.Play{Key: play.Key, Usage: play.Usage}, err
+			return cell.Play{Key: play.Key, Usage: play.Usage, Redraws: play.Redraws}, err
 		}
 	}
 	switch {

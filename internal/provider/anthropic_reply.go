@@ -28,21 +28,17 @@ func (a anthropic) reply(body []byte) (r chat.Reply, failure json.RawMessage, wh
 			Output  float64 `json:"output_tokens"`
 		}
 	}
-	if json.Unmarshal(body, &m) != nil || !finished(m.StopReason) {
+	err := json.Unmarshal(body, &m)
+	found := outcomeOfFinish(m.StopReason)
+	if err != nil || found == doubtfulRedraw {
 		return r, m.Error, false
 	}
 	input := m.Usage.Fresh + m.Usage.Written + m.Usage.Read
 	r = chat.Reply{Served: m.Model, Input: input, Usage: a.usage(input, m.Usage.Read, input+m.Usage.Output)}
-	switch m.StopReason {
-	case "max_tokens", "model_context_window_exceeded", "pause_turn":
-		r.Finish = chat.CutOff
-	case "refusal":
-		r.Finish = chat.Refused
-	}
+	r.Cached = m.Usage.Read
+	r.Finish = finishOf[found]
 	whole = readBlocks(&r, m.Content)
-	if m.StopReason == "model_context_window_exceeded" && blank(r.Text) && r.Calls == nil {
-		r.Finish = chat.Overflowed // no token limit would have helped
-	}
+	settle(&r, found, m.StopReason)
 	return r, m.Error, whole
 }
 

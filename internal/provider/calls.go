@@ -77,17 +77,22 @@ var unparsed = regexp.MustCompile(`(?s)error parsing tool call(?:: raw='(?P<raw>
 	`|Failed to parse input at pos \d+(?:: (?P<rest>.*))?` +
 	`|model produced output that does not match the expected`)
 
-// unparsedCall turns such an error into the malformed call that caused it.
+// unparsedCall turns a server's error into the malformed call that caused it.
 // Asking again would redraw the arm's own mistake.
-func unparsedCall(message string) (call chat.Call, ok bool) {
-	found := unparsed.FindStringSubmatch(message)
+func unparsedCall(e serverError) chat.Call {
+	found := unparsed.FindStringSubmatch(e.Message)
 	if found == nil {
-		return call, false
+		return malformedCall(unnamed, e.Generation, "the server refused the call: "+e.Message)
 	}
 	group := func(name string) string { return found[unparsed.SubexpIndex(name)] }
-	call = chat.Call{Name: cmp.Or(group("name"), unnamed), Arguments: group("raw") + group("rest")}
-	if blank(call.Arguments) || json.Valid([]byte(call.Arguments)) {
-		call.Arguments = found[0] // never JSON, so the call cannot pass for a sound one
+	return malformedCall(cmp.Or(group("name"), unnamed), group("raw")+group("rest"), found[0])
+}
+
+// malformedCall has what the model wrote as its arguments, unless those could pass for sound ones.
+// It then has the complaint, which is never JSON.
+func malformedCall(name, written, complaint string) chat.Call {
+	if blank(written) || json.Valid([]byte(written)) {
+		written = complaint
 	}
-	return call, true
+	return chat.Call{Name: name, Arguments: written}
 }

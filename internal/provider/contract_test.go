@@ -177,6 +177,8 @@ func (c clause) check(t *testing.T, m mock) {
 	require.Equal(t, opening, s.heard)
 	require.Len(t, s.bodies, max(c.requests, 1))
 	require.Contains(t, s.bodies[0], c.sent)
+	require.Len(t, reply.Redraws, len(s.bodies)-1)
+	reply.Redraws = nil
 
 	if c.flood {
 		require.ErrorIs(t, err, ErrFlood)
@@ -195,6 +197,7 @@ func (c clause) check(t *testing.T, m mock) {
 	want.Seconds, want.Thinking = reply.Seconds, reply.Thinking
 	if c.answers[len(c.answers)-1].message == "" {
 		want.Served, want.Input, want.Usage = "m-1", 100, chat.Usage{Tokens: new(110.0), Cost: new(260e-6)}
+		want.Cached = 40
 	}
 	for i, call := range want.Calls {
 		if call.ID == "ID" && i < len(reply.Calls) { // one that is made up

@@ -59,10 +59,11 @@ func TestACallThatTheServerCouldNotParseIsMalformed(t *testing.T) {
 		`Failed to parse input at pos 3: {"valid": "but not a call"}`:                  unnamed,
 		`The model produced output that does not match the expected peg-native format`: unnamed,
 	} {
-		call, ok := unparsedCall(message)
+		e := serverError{Message: message, status: 500, tools: true}
+		call, ok := unparsedCall(e), isUnparsedCall(e)
 		require.Equal(t, []any{true, name, false}, []any{ok, call.Name, json.Valid([]byte(call.Arguments))}, message)
 	}
-	_, ok := unparsedCall("Failed to parse tool call arguments as JSON")
+	ok := isUnparsedCall(serverError{Message: "Failed to parse tool call arguments as JSON", status: 500, tools: true})
 	require.False(t, ok, "that is said of a request")
 	_, _, err := ask(t, specs.Model{}, 500, `{"error": "error parsing tool call"}`)
 	require.Error(t, err, "no tools were offered")
@@ -95,7 +96,7 @@ func TestAnthropicsRarerStops(t *testing.T) {
 		reply, _, whole := anthropic{&Model{}}.reply([]byte(`{"stop_reason": "` + rest))
 		require.Equal(t, []any{want, true}, []any{reply.Finish, whole}, rest)
 	}
-	_, failed := remote{Model: &Model{}}.refused(response{status: statusOverloaded}, nil, false)
+	_, failed := remote{Model: &Model{}}.sortError(readError(response{status: statusOverloaded}, nil, false))
 	require.Equal(t, triesBusy, failed.tries)
 }
 

@@ -13,21 +13,29 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-const statusOverloaded = 529 // Anthropic's
+var spent = regexp.MustCompile(`insufficient_quota|credit balance is too low|reached your specified .*usage limits`)
 
-var (
-	overflow = regexp.MustCompile(`(?i)exceed_context_size|context_length_exceeded|maximum context length` +
-		`|prompt is too long|exceeds the (available )?context|exceed context limit`)
-	spent = regexp.MustCompile(`insufficient_quota|credit balance is too low|reached your specified .*usage limits`)
-)
+// A serverError is a response that holds an error in place of a reply.
+type serverError struct {
+	Message string
+	Code    any
+	// Generation is what the model wrote, where Groq could not parse that.
+	Generation string `json:"failed_generation"`
 
-// refused sorts a server's error: the arm's own doing, worth another try, or
-// sure to meet every cell. detail is the body's error field, if it has one;
-// tools is whether the request offered any.
-func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat.Reply, *setback) {
-	var e struct {
-		Message string
-		Code    any
+	response response
+	// status is the response's, or the one that an error inside a 200 gives.
+	status int
+	// body is the error's own part of the response.
+	body string
+	// tools is whether the request offered any.
+	tools bool
+}
+
+// readError takes the body's error field as detail, if it has one.
+func readError(resp response, detail json.RawMessage, tools bool) serverError {
+	e := serverError{response: resp, status: resp.status, body: string(resp.body), tools: tools}
+	if present(detail) {
+		e.body = string(detail)
 	}
 	if json.Unmarshal(detail, &e) != nil {
 		_ = json.Unmarshal(detail, &e.Message) // some send the message alone
@@ -35,28 +43,45 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 	if e.Message == "" {
 		e.Message = string(resp.body)
 	}
-	status := resp.status
-	if code, ok := e.Code.(float64); ok && status == http.StatusOK {
-		status = int(code) // OpenRouter sends its errors with 200
+	if code, ok := e.Code.(float64); ok && e.status == http.StatusOK {
+		e.status = int(code) // OpenRouter sends its errors with 200
 	}
-	// This goes first because it quotes the model, whose words could match anything below.
-	if call, ok := unparsedCall(e.Message); ok && tools && status >= 500 {
-		return chat.Reply{Calls: []chat.Call{call}}, nil
+	return e
+}
+
+// sortError gives the reply that an error stands for if it is the arm's own doing, and otherwise a setback.
+func (r remote) sortError(e serverError) (chat.Reply, *setback) {
+	switch found := outcomeOfError(e); found {
+	case badCall:
+		return chat.Reply{Calls: []chat.Call{unparsedCall(e)}}, nil
+	case answered:
+		return chat.Reply{Text: e.Generation}, nil
+	case doubtfulRedraw, freeRedraw:
+		s := r.setbackOf(e)
+		s.Free = found == freeRedraw
+		return chat.Reply{}, s
+	default:
+		return chat.Reply{Finish: finishOf[found]}, nil
 	}
+}
+
+// setbackOf says whether an error is worth another try or is sure to meet every cell, and what to do about it.
+func (r remote) setbackOf(e serverError) *setback {
+	resp, status := e.response, e.status
 	s := &setback{after: retryAfter(resp.header)}
 	s.Cause = fmt.Sprintf("%s answered %d: %s", r.url, resp.status, text.Head(r.keys.FromError(e.Message), 300))
+	s.Kind = fmt.Sprintf("the server answered %d", resp.status)
+	if resp.status == http.StatusOK {
+		s.Kind += " with an error"
+	}
 	stop := func(way string) { s.Way, s.Fatal = way, true }
 
-	body := string(resp.body)
-	if present(detail) {
-		body = string(detail)
-	}
 	overloaded := status == http.StatusTooManyRequests || status == statusOverloaded
 	switch {
 	case wayToTools(e.Message) != "":
 		stop(wayToTools(e.Message))
 		s.Misnamed = true
-	case spent.MatchString(body), status == http.StatusPaymentRequired && s.after == 0:
+	case spent.MatchString(e.body), status == http.StatusPaymentRequired && s.after == 0:
 		s.Cause += " (the quota is spent)"
 		stop("add credit or wait for the quota")
 	case status == http.StatusUnauthorized && r.KeyEnv == "":
@@ -74,8 +99,6 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 		s.tries = triesBusy
 		s.Way = "wait, or set the model's requests_per_minute"
 		s.busy = overloaded || status == http.StatusServiceUnavailable
-	case status < 500 && overflow.MatchString(body):
-		return chat.Reply{Finish: chat.Overflowed}, nil
 	case status < 300, status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
 		s.tries = triesBroken
 	case status == http.StatusForbidden:
@@ -97,7 +120,7 @@ func (r remote) refused(resp response, detail json.RawMessage, tools bool) (chat
 			s.tries = max(s.tries, triesBroken)
 		}
 	}
-	return chat.Reply{}, s
+	return s
 }
 
 var blamesRequest = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not supported` +

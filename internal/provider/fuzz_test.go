@@ -46,10 +46,9 @@ func FuzzAnUnparsedCallIsNeverSound(f *testing.F) {
 	f.Add(`error parsing tool call: raw='{"a":1}', err=x`)
 	f.Add(`Failed to parse input at pos 3: {"a"`)
 	f.Fuzz(func(t *testing.T, message string) {
-		if call, ok := unparsedCall(message); ok {
-			require.NotEmpty(t, call.Name)
-			require.False(t, json.Valid([]byte(call.Arguments)))
-		}
+		call := unparsedCall(serverError{Message: message, Generation: message})
+		require.NotEmpty(t, call.Name)
+		require.False(t, json.Valid([]byte(call.Arguments)))
 	})
 }
 

@@ -61,6 +61,7 @@ type response struct {
 	status int
 	header http.Header
 	body   []byte
+	took   time.Duration // until its status came
 }
 
 // buffers hold responses while they are read, so that a large one leaves no garbage.
@@ -70,20 +71,22 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 func (w wire) post(ctx context.Context, body []byte, buffer *bytes.Buffer) (response, *setback) {
 	blank, err := w.blank()
 	if err != nil {
-		return response{}, &setback{Loss: chat.Loss{Cause: err.Error(), Fatal: true}}
+		return response{}, &setback{Loss: chat.Loss{Cause: err.Error(), Fatal: true, Free: true}}
 	}
 	req := blank.WithContext(ctx)
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	req.Body, _ = req.GetBody()
 	req.Header, req.ContentLength = w.header, int64(len(body))
+	sent := time.Now()
 	resp, err := w.client.Do(req)
+	took := time.Since(sent)
 	if err != nil {
 		return response{}, w.broken(err)
 	}
 	defer resp.Body.Close()
 	buffer.Reset()
 	_, err = buffer.ReadFrom(io.LimitReader(resp.Body, limit.Reply+1))
-	r := response{resp.StatusCode, resp.Header, buffer.Bytes()}
+	r := response{resp.StatusCode, resp.Header, buffer.Bytes(), took}
 	if err != nil {
 		return r, w.broken(err)
 	}
@@ -107,15 +110,17 @@ func (w wire) broken(err error) *setback {
 		}
 		return &setback{Loss: *loss, tries: triesUnreachable}
 	}
-	cause := "the connection broke: " + w.keys.FromError(err.Error())
-	return &setback{Loss: chat.Loss{Cause: cause}, tries: triesBroken}
+	const kind = "the connection broke"
+	return &setback{Loss: chat.Loss{Cause: kind + ": " + w.keys.FromError(err.Error()), Kind: kind}, tries: triesBroken}
 }
 
 func unreachable(url string, err error) *chat.Loss {
 	return &chat.Loss{
 		Cause: fmt.Sprintf("cannot reach %s: %v", url, err),
 		Way:   "start the server, or mend the endpoint",
+		Kind:  "nothing listened",
 		Fatal: true,
+		Free:  true,
 	}
 }
 

@@ -12,6 +12,7 @@ type completion struct {
 	Error   json.RawMessage
 	Choices []struct {
 		FinishReason string `json:"finish_reason"`
+		NativeReason any    `json:"native_finish_reason"` // OpenRouter's
 		Error        json.RawMessage
 		Message      struct {
 			Content any // not content, whose own decoding would scan a long text twice more
@@ -70,15 +71,23 @@ func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole
 	if len(c.Choices) > 0 && present(c.Choices[0].Error) {
 		c.Error = c.Choices[0].Error
 	}
-	if err != nil || len(c.Choices) == 0 || !finished(c.Choices[0].FinishReason) {
+	if err != nil || len(c.Choices) == 0 {
 		return r, c.Error, false
 	}
 	reason, message := c.Choices[0].FinishReason, c.Choices[0].Message
+	// OpenRouter calls a malformed call an error or a stop, and keeps the provider's own word beside that.
+	if native, _ := c.Choices[0].NativeReason.(string); outcomeOfFinish(native) == badCall {
+		reason, c.Error = native, nil
+	}
+	found := outcomeOfFinish(reason)
+	if found == doubtfulRedraw {
+		return r, c.Error, false
+	}
 	said, ok := contentOf(message.Content)
 	if !ok {
 		return r, c.Error, false
 	}
-	r = chat.Reply{Text: string(said), Served: c.Model, Input: c.Usage.Input}
+	r = chat.Reply{Text: string(said), Served: c.Model, Input: c.Usage.Input, Cached: c.Usage.Details.Cached}
 	r.Reasoning, r.Thinking = message.read()
 
 	// Some servers count reasoning in the total alone; it is paid as output.
@@ -86,10 +95,8 @@ func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole
 	if billed, ok := c.Usage.Cost.(float64); ok && billed >= 0 && o.Price == nil {
 		r.Usage.Cost = &billed
 	}
-	switch {
-	case reason == "length":
-		r.Finish = chat.CutOff
-	case reason == "content_filter", message.Refusal != "":
+	r.Finish = finishOf[found]
+	if found == refused || message.Refusal != "" && found != cutOff {
 		r.Finish = chat.Refused
 		r.Text = firstOf(said, message.Refusal)
 	}
@@ -100,10 +107,9 @@ func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole
 		arguments := written(call.Function.Arguments, cut)
 		r.Calls = append(r.Calls, chat.Call{ID: id, Name: call.Function.Name, Arguments: arguments})
 	}
+	settle(&r, found, reason)
 	return r, c.Error, true
 }
-
-func finished(reason string) bool { return reason != "" && reason != "error" && reason != "abort" }
 
 // written is a call's arguments as text. They should be a string, but some
 // servers send an object, and some send "" or null where there are none.

@@ -124,7 +124,7 @@ func TestRetryAfterIsHonouredAndIsNotTheArmsTime(t *testing.T) {
 		reply, err := (&Pool{}).pacer(&Model{}).persist(t.Context(), busyTwice)
 		require.NoError(t, err)
 		require.Equal(t, 40*time.Second, time.Since(began))
-		require.Equal(t, chat.Reply{Retries: 2}, reply)
+		require.Equal(t, []int{2, 2}, []int{reply.Retries, len(reply.Redraws)})
 
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 		defer cancel()

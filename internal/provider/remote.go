@@ -72,7 +72,7 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 		if failed != nil || flooded {
 			return chat.Reply{}, failed
 		}
-		return r.read(resp, len(req.Tools) > 0)
+		return r.read(resp, len(req.Tools) > 0 || present(r.Params["tools"]))
 	})
 	if flooded {
 		return reply, ErrFlood
@@ -86,7 +86,7 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 func (r remote) read(resp response, tools bool) (chat.Reply, *setback) {
 	reply, failure, whole := r.reply(resp.body)
 	if resp.status != http.StatusOK || present(failure) {
-		return r.refused(resp, failure, tools)
+		return r.sortError(readError(resp, failure, tools))
 	}
 	// A reply that does not say it finished may be half a reply, and is never scored.
 	if !whole {
@@ -95,6 +95,7 @@ func (r remote) read(resp response, tools bool) (chat.Reply, *setback) {
 		loss := chat.Loss{
 			Cause: fmt.Sprintf("%s answered 200 without a finished reply (%s): %s", r.url, field, said),
 			Way:   "check that the endpoint is " + server,
+			Kind:  "the server answered 200 without a finished reply",
 		}
 		return chat.Reply{}, &setback{Loss: loss, tries: triesBroken}
 	}

@@ -37,17 +37,20 @@ type setback struct {
 }
 
 // persist repeats an attempt, each time in its turn, until it answers or is not worth repeating.
+// Beside an error too, the reply lists the attempts before the last.
 func (p *pacer) persist(ctx context.Context, attempt func() (chat.Reply, *setback)) (chat.Reply, error) {
 	var last *setback
+	var redraws []chat.Redraw
 	var wasted time.Duration // what setbacks took of the timeout
 	for try, spared := 1, 0; ; try++ {
 		t, err := p.enter(ctx, try > 1)
 		if err != nil {
-			return chat.Reply{}, err
+			return chat.Reply{Redraws: redraws}, chat.BeforeArm(err)
 		}
 		began := time.Now()
 		reply, failed := attempt()
 		took := time.Since(began)
+		reply.Redraws = redraws
 		if failed == nil {
 			p.leave(t, true)
 			reply.Seconds = took.Seconds()
@@ -65,7 +68,7 @@ func (p *pacer) persist(ctx context.Context, attempt func() (chat.Reply, *setbac
 		if err := ctx.Err(); err != nil {
 			// A timeout is the arm's, unless setbacks took most of its time.
 			if errors.Is(err, context.DeadlineExceeded) && last != nil && wasted > took {
-				return reply, &last.Loss
+				return reply, last.outOfTime()
 			}
 			return reply, err
 		}
@@ -79,11 +82,15 @@ func (p *pacer) persist(ctx context.Context, attempt func() (chat.Reply, *setbac
 			}
 			return reply, &last.Loss
 		}
+		wait := cmp.Or(last.after, backoff(try-spared))
+		if !queued && wait >= left {
+			return reply, last.tooLongToWait(wait)
+		}
+		redraws = append(redraws, last.Redraw())
 		wasted += took
 		if !queued {
-			wait := cmp.Or(last.after, backoff(try-spared))
-			if err := last.sitOut(ctx, wait, left); err != nil {
-				return reply, err
+			if err := limit.Sleep(ctx, wait); err != nil {
+				return chat.Reply{Redraws: redraws}, chat.BeforeArm(err)
 			}
 			wasted += wait
 		}
@@ -96,21 +103,21 @@ func backoff(failures int) time.Duration {
 	return half + rand.N(half)
 }
 
-// sitOut waits, unless that would take all the time that is left.
-func (s *setback) sitOut(ctx context.Context, wait, left time.Duration) error {
-	if wait >= left {
-		if s.after > 0 {
-			s.Cause += fmt.Sprintf(" (it asks for a wait of %v, which is past the timeout)", wait.Round(time.Second))
-			s.Way, s.Fatal = "wait, or raise the spec's timeout", true
-		}
-		return &s.Loss
+// outOfTime is the loss of a cell whose time ran out in the attempt after this setback.
+// The model may have started on that attempt, so it is never free.
+func (s *setback) outOfTime() *chat.Loss {
+	s.Kind = "the time ran out after retries"
+	s.Free = false
+	return &s.Loss
+}
+
+// tooLongToWait is the loss of a cell that would spend all its time waiting.
+func (s *setback) tooLongToWait(wait time.Duration) *chat.Loss {
+	if s.after > 0 {
+		s.Cause += fmt.Sprintf(" (it asks for a wait of %v, which is past the timeout)", wait.Round(time.Second))
+		s.Way, s.Fatal = "wait, or raise the spec's timeout", true
 	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return &s.Loss
 }
 
 // retryAfter reads the wait that a response asks for: in milliseconds, in

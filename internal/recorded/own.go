@@ -57,10 +57,10 @@ func readOwn(r *reading) error {
 		return err
 	}
 	if rec != nil {
-		ownRecord(r, rec, scores, arm)
+		rec = ownRecord(r, rec, scores, arm)
 	}
 	ownStamps(r, scores.arms[arm].stamps)
-	return ownCells(r, scores, arm)
+	return ownCells(r, scores, arm, mayHaveRedraws(rec, scores, arm))
 }
 
 // ownFiles returns the path of the scores, and the record that lies beside them, or nil.
@@ -77,7 +77,7 @@ func ownFiles(r *reading) (scores string, rec *results.Record, err error) {
 }
 
 // ruleStamps qualify a run's decision, and not its scores.
-var ruleStamps = []string{stamp.Typical, stamp.WorseWithinMargin, stamp.Attempt, stamp.Signed}
+var ruleStamps = []string{stamp.Typical, stamp.WorseWithinMargin, stamp.Attempt, stamp.Revised, stamp.Signed}
 
 // ownStamps keeps those of a run's stamps that bear on its scores.
 func ownStamps(r *reading, stamps []string) {

@@ -70,7 +70,7 @@ func (s *ownScores) survey(row arrowfile.Row) {
 	}
 }
 
-func ownCells(r *reading, scores *ownScores, arm string) error {
+func ownCells(r *reading, scores *ownScores, arm string, redrawn bool) error {
 	kinds := scores.arms[arm].kinds
 	axes, err := r.scorers(slices.Sorted(maps.Keys(kinds)))
 	if err != nil {
@@ -91,6 +91,9 @@ func ownCells(r *reading, scores *ownScores, arm string) error {
 	cells := filepath.Join(filepath.Dir(scores.path), cellsFile)
 	if err := g.addUnscored(cells, scores.run); err != nil {
 		r.note("the totals lack what failed and lost cells took, as %s cannot be read", text.Path(cells))
+	}
+	if redrawn {
+		ownRedraws(r, scores, arm, g.cells)
 	}
 	r.expect(len(g.cells))
 	for _, c := range g.cells {

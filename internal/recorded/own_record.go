@@ -12,12 +12,12 @@ import (
 	"github.com/masterwork/masterwork/results"
 )
 
-// ownRecord takes what only a record says.
-func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string) {
+// ownRecord takes what only a record says. It returns the record that is believed, or nil if that is another run's.
+func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string) *results.Record {
 	dir := filepath.Dir(r.path)
 	rec, journal := checkRecord(r, dir, onDisk, scores.run)
 	if rec.Run != scores.run {
-		return // it is another run's record
+		return nil
 	}
 	r.Test = rec.Hashes["scenes"]
 	r.Model = strings.Join(rec.Served[arm], ", ")
@@ -34,6 +34,7 @@ func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string
 	if !stamp.Has(rec.Stamps, stamp.Recorded) {
 		r.Started = ownStart(filepath.Join(dir, filepath.FromSlash(onDisk.Ledger)), journal)
 	}
+	return rec
 }
 
 // checkRecord returns the ledger's record of the named run, since anyone can edit

@@ -3,6 +3,7 @@ package rescore
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -27,9 +28,13 @@ func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
 			return Copied{}, err
 		}
 	}
+	if err := reprice(p, from, to); err != nil {
+		return Copied{}, err
+	}
 	copied := Copied{Scores: map[cell.Key][]cell.Score{}}
 	cases := newFinder(p)
-	var gone, reworded int
+	prices := to.Prices.ByArm()
+	var gone, reworded, unpriced int
 	err := from.Each(func(play cell.Play, scores []cell.Score) error {
 		id, sameQuestion, found := cases.find(play)
 		play.CaseID = id
@@ -39,6 +44,9 @@ func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
 		}
 		if !sameQuestion {
 			reworded++
+		}
+		if price, found := prices[play.Arm]; found && cannotBePriced(play, price) {
+			unpriced++
 		}
 		copied.Scores[play.Key] = scores
 		if to.Has(play.Key) {
@@ -64,6 +72,10 @@ func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
 		copied.Warnings = append(copied.Warnings,
 			fmt.Sprintf("%s answered another question than the spec now asks", text.Count(reworded, "cell")))
 	}
+	if unpriced > 0 {
+		copied.Warnings = append(copied.Warnings, "no cost at today's price is known for "+
+			text.Count(unpriced, "cell")+", since the run did not keep how many of their tokens were input")
+	}
 	return copied, nil
 }
 
@@ -73,6 +85,13 @@ func begin(p *plan.Plan, from, to *results.Journal) error {
 	}
 	header := *from.Header
 	header.ID = "rescored-" + header.ID
+	// The plays are copied at the prices at which they are read.
+	header.Arms = slices.Clone(header.Arms)
+	for n, a := range header.Arms {
+		if price, found := from.Prices.ByArm()[a.Name]; found {
+			header.Arms[n].Price = &price
+		}
+	}
 	if err := to.Begin(header, 0); err != nil {
 		return err
 	}

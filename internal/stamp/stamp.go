@@ -24,6 +24,8 @@ const (
 	AllowSeen         = "allow_seen"
 	AllowPartialRef   = "allow_partial_ref"
 	Attempt           = "attempt"
+	Revised           = "revised"
+	Redrawn           = "redrawn"
 	StoppedEarly      = "stopped_early"
 	Unchanged         = "unchanged"
 	Typical           = "typical"
@@ -79,6 +81,8 @@ var All = []Definition{
 	{Name: AllowPartialRef, Owner: OfRun, Lasting: true},
 
 	{Name: Attempt, Owner: OfArm},
+	{Name: Revised, Owner: OfArm},
+	{Name: Redrawn, Owner: OfArm},
 	{Name: StoppedEarly, Owner: OfArm},
 	{Name: Unchanged, Owner: OfArm},
 	{Name: Typical, Owner: OfArm},

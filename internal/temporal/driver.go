@@ -49,7 +49,11 @@ func (e *Engine) Carry(ctx context.Context, id string, order []byte) (c cell.Car
 		if timedOut && timeout.TimeoutType() == enums.TIMEOUT_TYPE_HEARTBEAT {
 			cause = fmt.Sprintf("%d workers in turn died while playing it", mostWorkers)
 		}
-		return c, &chat.Loss{Cause: cause, Way: "see the workflow " + id + ", and the workers' logs"}
+		return c, &chat.Loss{
+			Cause: cause,
+			Way:   "see the workflow " + id + ", and the workers' logs",
+			Kind:  "no worker finished the cell",
+		}
 	}
 	if err == nil {
 		c.Deaths = r.Deaths

@@ -22,6 +22,8 @@ type Findings struct {
 	// journal that is whole. They stand as stored, and Example names one.
 	Unrepeated int
 	Example    string
+	// Today says, of each candidate of an older run, how today's rules of counting would decide it otherwise.
+	Today []string
 
 	// journalWhole is set when the journal is exactly the one that the ledger hashed.
 	journalWhole bool

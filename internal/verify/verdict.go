@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,16 +16,19 @@ import (
 //
 // More attempts may have been spent since, which changes the error rate. So each
 // number that could have been spent then is tried, until one gives the same record.
-func (f *Findings) CheckVerdict(e *decide.Evidence, record *results.Record) error {
+//
+// A run of the first release is held to the rules of counting that it had. lateOnFailure is what today's would say.
+func (f *Findings) CheckVerdict(e *decide.Evidence, record *results.Record, lateOnFailure bool) error {
+	older := record.Counting < decide.Counting
 	then := *e
+	if older {
+		then = *e.WithoutCharge()
+	}
 	var differences []differ.Difference
 	for then.Attempts = min(record.Attempts, e.Attempts); then.Attempts <= e.Attempts; then.Attempts++ {
-		again, err := decide.Record(&then)
+		again, err := recordAgain(&then, record)
 		if err != nil {
 			return err
-		}
-		if e.Terms.Gate != nil {
-			applySignatures(again, record.Signatures)
 		}
 		differences = differ.Values(decided(record), decided(again), "stamps", "run")
 		if differences == nil || !e.Terms.SpendsAttempts() {
@@ -34,6 +38,35 @@ func (f *Findings) CheckVerdict(e *decide.Evidence, record *results.Record) erro
 	for _, d := range differences {
 		f.Fault("ledger: %s is %s, and comes out as %s", d.Field, d.Found, d.Expected)
 	}
+	if !older || differences != nil {
+		return nil
+	}
+	today := *e
+	today.Attempts = min(then.Attempts, e.Attempts)
+	today.Board.SetLateOnFailure(lateOnFailure)
+	return f.compareWithToday(&today, record)
+}
+
+func recordAgain(e *decide.Evidence, stored *results.Record) (*results.Record, error) {
+	again, err := decide.Record(e)
+	if err == nil && e.Terms.Gate != nil {
+		applySignatures(again, stored.Signatures)
+	}
+	return again, err
+}
+
+// compareWithToday notes each candidate to which today's rules of counting would give another verdict.
+func (f *Findings) compareWithToday(e *decide.Evidence, stored *results.Record) error {
+	today, err := recordAgain(e, stored)
+	if err != nil {
+		return err
+	}
+	for n, row := range today.Rules[:min(len(today.Rules), len(stored.Rules))] {
+		if was := stored.Rules[n].ArmVerdict; row.ArmVerdict != was {
+			f.Today = append(f.Today, fmt.Sprintf("%s would be %s and not %s", row.Arm, row.ArmVerdict, was))
+		}
+	}
+	f.Today = slices.Compact(f.Today)
 	return nil
 }
 

@@ -1,0 +1,45 @@
+package board
+
+// MostFailureRedraws is how often on_failure: "redraw" plays one cell again, over all the resumes of a run.
+const MostFailureRedraws = 2
+
+// armFailed leaves out a cell whose world broke, which is not the arm's to pay for.
+func armFailed(c Cell) bool { return IsFailed(c) && !c.WorldBroke }
+
+// TakesWorst reports whether a cell failed, and is scored at the worst value for it.
+func (b *Board) TakesWorst(c Cell) bool {
+	return armFailed(c) && !c.Spared && b.plan.Spec.Exceptions.OnFailure == "worst"
+}
+
+// MayRedraw reports whether a cell failed, and on_failure has it played again.
+func (b *Board) MayRedraw(i int) bool {
+	return b.plan.Spec.Exceptions.OnFailure == "redraw" && b.HasRedrawsLeft(i)
+}
+
+// HasRedrawsLeft reports whether a cell failed, and on_failure: "redraw" would play it again.
+func (b *Board) HasRedrawsLeft(i int) bool {
+	return armFailed(b.Cells[i]) && b.marks[i].failures < MostFailureRedraws
+}
+
+// AnyFailure reports whether a cell has failed, even if it was then played again.
+func (b *Board) AnyFailure() bool {
+	for _, m := range b.marks {
+		if m.failures > 0 {
+			return true
+		}
+	}
+	return b.Count(IsFailed) > 0
+}
+
+// SetLateOnFailure says whether on_failure was chosen after failures had been seen. If so it cannot help a candidate:
+// the incumbent's failed cells count as absent and not as the worst, and every cell that it plays again is charged.
+func (b *Board) SetLateOnFailure(late bool) {
+	b.LateOnFailure = late
+	for i := 0; i < len(b.Cells); i += b.arms {
+		b.Cells[i].Spared = spares(b, i, b.Cells[i])
+	}
+}
+
+func spares(b *Board, i int, c Cell) bool {
+	return b.LateOnFailure && b.ArmOf(i) == 0 && armFailed(c) && b.plan.Spec.Exceptions.OnFailure == "worst"
+}

@@ -1,0 +1,78 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/budget"
+	"github.com/masterwork/masterwork/internal/cell"
+)
+
+// A gap is a kind of missing cell. Each has its own way on.
+type gap int
+
+const (
+	notInResults gap = iota
+	worldBroke
+	lostOrUnplayed
+	failed
+	unscored
+)
+
+func gapOf(e *Evidence, i int) gap {
+	switch c := e.Board.Cells[i]; {
+	case e.Terms.Plan.Arms[e.Board.ArmOf(i)].Traits().Recorded:
+		return notInResults
+	case c.WorldBroke:
+		return worldBroke
+	case c.Status == cell.Failed:
+		return failed
+	case c.Status == cell.Done:
+		return unscored
+	}
+	return lostOrUnplayed
+}
+
+// waysToComplete gives a way on for each kind of missing cell. Those that keep the attempt come first.
+func waysToComplete(e *Evidence, missing []int) string {
+	gaps := map[gap]bool{}
+	for _, i := range missing {
+		gaps[gapOf(e, i)] = true
+	}
+	if !e.started() && !gaps[notInResults] {
+		spent := "nothing is spent"
+		if budget.AmountOf(e.Account.Spent()) != (budget.Amount{}) {
+			spent = "no attempt is spent"
+		}
+		return "mend the cause and run again: with no cell done, the run has not started and " + spent
+	}
+	var ways []string
+	add := func(applies bool, way string) {
+		if applies {
+			ways = append(ways, way)
+		}
+	}
+	const andRun = " in the spec, and run the same command again"
+	add(gaps[lostOrUnplayed], "run the same command again, which plays only the lost cells")
+	add(gaps[unscored], "if a check met a passing fault, run the same command again, which scores the stored replies")
+	add(gaps[failed] && slices.ContainsFunc(missing, e.Board.HasRedrawsLeft),
+		`if the failures may pass, as a hung request does, set on_failure: "redraw"`+andRun)
+	add(gaps[failed], `if the failures would come every time, set on_failure: "worst"`+andRun)
+	add(gaps[failed] && e.Terms.SpendsAttempts(),
+		"on_failure keeps the attempt; now that the failures have been seen, it cannot help a candidate")
+	add(e.started(), withoutCells(len(missing)))
+
+	add(gaps[notInResults], "or give results that hold each of the scene's ids on each of the spec's seeds. "+
+		waysOn(e).AfterArmChange())
+	add(gaps[failed], "or mend the arm. "+waysOn(e).AfterArmChange())
+	add(gaps[unscored], "or mend the check. "+waysOn(e).AfterTestChange())
+	add(gaps[worldBroke], "or mend the world. "+waysOn(e).AfterTestChange())
+	return strings.TrimPrefix(strings.Join(ways, "\n"), "or ")
+}
+
+// withoutCells is the way past any cells that can get no score.
+func withoutCells(missing int) string {
+	return fmt.Sprintf("or a person may set allow_missing: %d in the spec, "+
+		"which decides without these cells and counts each against the verdict", missing)
+}

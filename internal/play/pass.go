@@ -1,0 +1,122 @@
+package play
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/interrupt"
+	"github.com/masterwork/masterwork/internal/limit"
+)
+
+// passingWaits are those before a cell is played again after a passing fault. After the last it stays lost.
+var passingWaits = []time.Duration{250 * time.Millisecond, time.Second}
+
+// A pass is one go at the cells that remain.
+type pass struct {
+	*recorder
+	own      []cell.Player
+	opening  *opening
+	progress func(done, total int)
+
+	// The recorder's lock guards these three.
+	losses   *losses
+	watch    *redrawWatch
+	finished int
+}
+
+// playCell plays a cell, and again at once for as long as a passing fault or on_failure allows.
+func (p *pass) playCell(ctx context.Context, i int) error {
+	waits := passingWaits
+	for !interrupt.Asked(ctx) {
+		loss, err := p.playOnce(ctx, i)
+		switch {
+		case errors.Is(err, errNotStarted):
+			return nil
+		case err != nil:
+			return err
+		case loss != nil && loss.Passing && len(waits) > 0:
+			if err := limit.Sleep(ctx, waits[0]); err != nil {
+				return err
+			}
+			waits = waits[1:]
+		case loss != nil || !p.mayRedraw(i):
+			return p.finish(i, loss)
+		}
+	}
+	// This is no error, since an error would cut the other cells in flight.
+	return nil
+}
+
+func (p *pass) finish(i int, loss *chat.Loss) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.finished++
+	p.progress(p.finished, p.Board.Planned())
+	p.watch.check(p.finished)
+	return p.losses.count(p.Board.ArmOf(i), loss)
+}
+
+// playOnce stores one play of a cell. It returns the loss if the cell was lost.
+func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
+	draw, err := p.prepareDraw(i)
+	if err != nil {
+		return nil, err
+	}
+	arm, task := p.Board.ArmOf(i), p.Board.Task(i)
+	job := task.Scene.Job(p.Terms.Plan.Arms[arm].Name, task.Case, task.Seed)
+	player, closeVisit := p.player(arm, draw)
+	defer closeVisit()
+	play, trouble := player.Play(ctx, job)
+	if errors.Is(trouble, errNotStarted) {
+		return nil, trouble
+	}
+	if play.Status == "" {
+		return nil, p.discard(play, trouble)
+	}
+	loss, _ := errors.AsType[*chat.Loss](trouble)
+	if loss != nil {
+		play.Redraws = append(play.Redraws, loss.Redraw())
+	}
+	if err := p.opening.await(ctx, arm, loss, p.started); err != nil {
+		return nil, p.discard(play, err)
+	}
+	if err := p.saveAndScore(ctx, i, play); err != nil {
+		return nil, err
+	}
+	if loss != nil {
+		return loss, nil
+	}
+	return nil, trouble
+}
+
+// player wraps an arm's own player in all that a run adds to one cell.
+func (p *pass) player(arm, draw int) (player cell.Player, closeVisit func()) {
+	a := p.Terms.Plan.Arms[arm]
+	if p.Host.remote(a) {
+		player = withStatus{remote{p.Host, a, p.Terms.Pieces[a.Name].Text, draw}}
+		closeVisit = func() {}
+	} else {
+		player, closeVisit = p.Host.forCell(a, p.own[arm])
+	}
+	if p.Purse != nil && !a.Traits().Recorded {
+		player = budgeted{player, p.Purse}
+	}
+	return player, closeVisit
+}
+
+// saveAndScore saves a play before any slow check, as the play is the part that was paid for.
+func (p *pass) saveAndScore(ctx context.Context, i int, play cell.Play) error {
+	s := p.Board.Task(i).Scene
+	if s.Instant() {
+		scores, unscored := s.Score(ctx, play, p.Host.SceneEnv())
+		return cmp.Or(p.savePlay(i, play, scores), unscored)
+	}
+	if err := p.savePlay(i, play, nil); err != nil {
+		return err
+	}
+	return p.score(ctx, i, play, nil)
+}
