@@ -110,6 +110,9 @@ func TestIndexingACellTakesLittleMemory(t *testing.T) {
 	require.EqualValues(t, 32, unsafe.Sizeof(entry{}))
 
 	j, _ := begun(t)
-	l := line{Play: new(paid("a", 1, Lost, 1))}
-	require.Zero(t, testing.AllocsPerRun(100, func() { j.index(&l, 0, 1) }))
+	l := line{Play: new(paid("a", 1, Done, 1))}
+	require.Zero(t, testing.AllocsPerRun(100, func() {
+		clear(j.cells.entries)
+		j.index(&l, 0, 1)
+	}))
 }
