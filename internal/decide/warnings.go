@@ -122,7 +122,7 @@ func sameReply(b *board.Board, done []int) []string {
 	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(replies), reply, doubt)}
 }
 
-// sameAsIncumbent is how two arms show that have other files, and yet run the same code.
+// sameAsIncumbent speaks up when two arms with different files may be running the same code.
 func sameAsIncumbent(e *Evidence, arm int, done []int) []string {
 	b, differ := e.Board, e.Terms.Plan.FilesDiffer
 	if arm >= len(differ) || !differ[arm] {
@@ -143,15 +143,17 @@ func sameAsIncumbent(e *Evidence, arm int, done []int) []string {
 	if pairs < 2 {
 		return nil
 	}
-	return []string{fmt.Sprintf("its files differ from the incumbent's, yet all %d of its replies agree with that arm's. "+
-		"Either the change does nothing here, or both arms run the same code, as through an editable install", pairs)}
+	const doubt = "either the change does nothing here, or both arms run the same code, such as an installed package"
+	const found = "its files differ from the incumbent's, yet all %d of its replies agree with that arm's; %s"
+	return []string{fmt.Sprintf(found, pairs, doubt)}
 }
 
 // sameChecks reports whether two cells of one task scored alike. Their work may differ where their replies do not.
 func sameChecks(e *Evidence, i, j int) bool {
 	b := e.Board
 	for n, axis := range e.Terms.Plan.Axes {
-		if axis.Kind == cell.Counted && b.Task(i).Scene.Checks(axis.Name) && cmp.Compare(b.Value(i, n), b.Value(j, n)) != 0 {
+		checked := axis.Kind == cell.Counted && b.Task(i).Scene.Checks(axis.Name)
+		if checked && cmp.Compare(b.Value(i, n), b.Value(j, n)) != 0 {
 			return false
 		}
 	}

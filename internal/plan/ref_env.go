@@ -29,11 +29,15 @@ func (r revision) refEnv(a specs.Arm, set map[string]string, loans git.Loans) ma
 	env := inherited()
 	maps.Copy(env, set)
 	changed := map[string]string{}
+	if editables := r.editables(env, loans); editables != nil {
+		env["PYTHONPATH"] = joinList(append(filepath.SplitList(env["PYTHONPATH"]), editables...))
+		changed["PYTHONPATH"] = env["PYTHONPATH"]
+	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		paths := filepath.SplitList(env[name])
 		moved := each(paths, func(path string) string { return r.movedEntry(name, path) })
 		if !slices.Equal(moved, paths) {
-			changed[name] = strings.Join(moved, string(filepath.ListSeparator))
+			changed[name] = joinList(moved)
 		}
 		for _, path := range moved {
 			isTodays := isInside(r.Root, path) && !isInside(r.plan.Runs, path) && disk.Exists(path)
@@ -45,6 +49,8 @@ func (r revision) refEnv(a specs.Arm, set map[string]string, loans git.Loans) ma
 	}
 	return changed
 }
+
+func joinList(paths []string) string { return strings.Join(paths, string(filepath.ListSeparator)) }
 
 // isSearchPath reports whether a variable is named like those that say where code is found, such as PERL5LIB.
 func isSearchPath(name string) bool {
