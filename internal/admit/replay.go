@@ -112,9 +112,9 @@ func whyNotToday(t *Terms, dir string, snapshot func() disk.Snapshot) string {
 	if len(names) == 0 {
 		return ""
 	}
-	lack := "there is no version on " + text.List(names, 3)
+	lack := "these arms have no version: " + text.List(names, 3)
 	if then.Files == nil {
-		return lack + ", whose programs may have changed unseen"
+		return "a program can change unseen, and " + lack
 	}
 	changed := then.Files.Differences(snapshot())
 	if record, err := results.ReadRecord(dir); err == nil && record.Verdict == verdict.HeldForLabelling {
