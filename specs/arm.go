@@ -19,7 +19,8 @@ type Arm struct {
 	Ref         string
 	System      File
 	Piece       *Piece
-	// Version is the user's name for all that masterwork cannot see of the arm. It is the model's, if only that has one.
+	// Version is the user's name for all that masterwork cannot see of the arm.
+	// [Load] takes the model's, if only that has one.
 	Version string
 
 	// Kind is the spec's field that says how the arm is played, such as "command", and Value is that field's text.

@@ -29,8 +29,8 @@ func SpecAtRefs(c *Check) error {
 		default:
 			next += "; or compare the arm's files alone, with allow_partial_ref: true in the spec"
 		}
-		return hold.Because(verdict.HeldAtMeasurement,
-			"%s was not found at %s, the ref of the arm %s, so a change of model or command would be compared with itself",
+		return hold.Because(verdict.HeldAtMeasurement, "%s was not found at %s, the ref of the arm %s, "+
+			"so a change of model or command would be compared with itself",
 			text.Path(t.Plan.Spec.Path), missing.Ref, missing.Arm).Next(next)
 	}
 	return nil
