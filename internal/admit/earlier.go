@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -116,6 +117,8 @@ func (c *Check) journalKeepsOutcomes() error {
 		outcome = text.Count(record.Cells.Failed, "failed cell") + ", and a failed cell is never redrawn"
 	case record.Verdict == verdict.HeldAtSetpoint:
 		outcome = "that a setpoint was red"
+	case doubtfulIn(record) > 0:
+		outcome = text.Count(doubtfulIn(record), "doubtful redraw") + ", which a verdict must count"
 	case record.Judge != nil && record.Judge.Labels > 0:
 		outcome = text.Count(record.Judge.Labels, "label") + ", and a label is replaced only with --relabel"
 	}
@@ -124,6 +127,13 @@ func (c *Check) journalKeepsOutcomes() error {
 	}
 	return hold.Because(verdict.HeldAtGate, "the journal was altered after it recorded %s", outcome).
 		Next("restore the journal; or " + startAgain(&c.terms, c.ledger))
+}
+
+func doubtfulIn(record *results.Record) (doubtful int) {
+	for _, redraws := range record.Redraws {
+		doubtful += redraws.Doubtful
+	}
+	return doubtful
 }
 
 // startAgain says how to get a new journal, by a way that the gate allows.

@@ -59,7 +59,8 @@ func noteRun(line string) {
 	}
 }
 
-// importer is a command arm that is as good as what it imports. It fails on the input that $FAIL_ON names.
+// importer is a command arm that is as good as what it imports.
+// It fails on the input that $FAIL_ON names, and meets a passing fault on that of $BUSY_ON.
 func importer() {
 	var job struct{ Input string }
 	if err := json.NewDecoder(os.Stdin).Decode(&job); err != nil {
@@ -68,6 +69,9 @@ func importer() {
 	noteRun("cell")
 	if job.Input == os.Getenv("FAIL_ON") {
 		die("out of cheese")
+	}
+	if job.Input == os.Getenv("BUSY_ON") {
+		os.Exit(75)
 	}
 	answer, _ := solve(imported(), job.Input)
 	fmt.Println(answer)
