@@ -45,7 +45,7 @@ func checkAndRecordSetpoints(ctx context.Context, r *run) error {
 var errRepeated = errors.New("the run has its verdict")
 
 func repeatVerdict(_ context.Context, r *run) error {
-	if err := r.terms.SamePrices(r.opt.Note); err != nil {
+	if err := admit.SamePrices(r.terms.Final.Record, r.terms.Plan, r.terms.Dir, r.opt.Note); err != nil {
 		return err
 	}
 	r.record = r.terms.Final.Record

@@ -1,11 +1,14 @@
 package admit
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -20,15 +23,25 @@ func PriceOf(a *arm.Arm) *results.Price {
 	return new(results.Price(*m.Price))
 }
 
-// Repriced names those of the arms that played in a run at another price than they have now.
-func Repriced(record *results.Record, arms []*arm.Arm) (names []string) {
+// repriced names those of the arms that played in a run at another price than they have now.
+func repriced(record *results.Record, arms []*arm.Arm) (names []string) {
 	for _, a := range arms {
 		now := PriceOf(a)
-		if now != nil && record.Hashes["arms."+a.Name] == a.Hash && !playedAt(record, a.Name, *now) {
+		if now != nil && !playedAt(record, nameIn(record, a), *now) {
 			names = append(names, a.Name)
 		}
 	}
 	return names
+}
+
+// nameIn is the name under which an arm played, since it may have been renamed. It is empty if it did not play.
+func nameIn(record *results.Record, a *arm.Arm) string {
+	for _, name := range append([]string{a.Name}, slices.Sorted(maps.Keys(record.Usage))...) {
+		if record.Hashes["arms."+name] == a.Hash {
+			return name
+		}
+	}
+	return ""
 }
 
 func playedAt(record *results.Record, arm string, price results.Price) bool {
@@ -40,31 +53,28 @@ func playedAt(record *results.Record, arm string, price results.Price) bool {
 	return took.Tokens == nil || took.Cost == nil || price.Explains(*took.Tokens, *took.Cost)
 }
 
-// RestsOnCost reports whether a rule of the run was about cost.
-func RestsOnCost(record *results.Record) bool {
+func restsOnCost(record *results.Record) bool {
 	return slices.ContainsFunc(record.Rules, func(r results.Row) bool { return r.Rule != "" && r.Axis == cell.Cost })
 }
 
-// SamePrices holds a verdict on cost that is about to be repeated although a price has changed since.
+// SamePrices holds a verdict on cost that is about to be repeated or acted on, if a plan's prices are no longer its.
 // note hears of a change on which the verdict does not rest.
-func (t *Terms) SamePrices(note func(string)) error {
-	record := t.Final.Record
-	repriced := Repriced(record, t.Plan.Arms)
-	if repriced == nil {
+func SamePrices(record *results.Record, p *plan.Plan, dir string, note func(string)) error {
+	changed := repriced(record, p.Arms)
+	if changed == nil {
 		return nil
 	}
-	names, dir := text.List(repriced, 5), text.Path(t.Dir)
-	rescore := text.Command("rescore", dir)
-	if !RestsOnCost(record) {
+	names, rescore := text.List(changed, 5), text.Command("rescore", text.Path(dir))
+	if !restsOnCost(record) {
 		note("the price of " + names + " has changed since this run; for its cost at today's: " + rescore)
 		return nil
 	}
-	decide := "A price can be chosen to fit, so a verdict at the new one needs a new gate on fresh cases"
-	if t.Standing() {
-		decide = "For a verdict at the new price, move " + dir + " away and run the same command again"
+	decide := "a price can be chosen to fit, so a verdict at the new one needs a new gate on " + hold.FreshCases
+	if stamp.Has(record.Stamps, stamp.Standing) {
+		decide = "for a verdict at the new price, delete " + text.Path(dir) + " and run the spec again"
 	}
 	return hold.Because(verdict.HeldAtMeasurement,
-		"this run ended %s on a rule about cost, and the price has changed since then for %s", record.Verdict, names).
+		"%s ended %s on a rule about cost, and the price has changed since then for %s", record.Run, record.Verdict, names).
 		Next("to see its tokens at today's prices: " + rescore + "\n" +
 			decide + "\nor put the old price back, if that was right")
 }

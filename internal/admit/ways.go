@@ -4,6 +4,7 @@ import (
 	"math"
 	"path/filepath"
 
+	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
@@ -54,10 +55,10 @@ func (w Ways) AfterTestChange() string {
 	switch {
 	case t.Lock == nil:
 		return "Then " + runAgain
-	case w.Spent == 0:
-		return "Then " + t.freezeCommand() + ", and " + runAgain + ". No attempt is spent"
 	case t.Standing():
-		return "A run has started under the lock, so " + w.newGate()
+		return "A standing gate's lock stays as it is, so " + w.newGate()
+	case w.Spent == 0:
+		return "Then " + hold.Freeze(t.Plan.Spec.Path, w.hasPilot()) + ", and " + runAgain + ". No attempt is spent"
 	}
 	return "A run has started under the lock, so " + w.newGate() +
 		"\nto keep the cases, a person may accept the stamp cases_seen, " +
@@ -65,13 +66,11 @@ func (w Ways) AfterTestChange() string {
 }
 
 func (w Ways) newGate() string {
-	target := "it and at fresh cases (fresh seeds, for a scene without cases)"
-	if w.Terms.Standing() {
-		target = "it"
-	}
-	return "copy the gate to a new file, and point the spec at " + target +
-		"\nthen " + w.Terms.freezeCommand() + ", and " + runAgain
+	gate := hold.NewGate{Spec: w.Terms.Plan.Spec.Path, Standing: w.Terms.Standing(), Pilot: w.hasPilot()}
+	return gate.Way() + ", and " + runAgain
 }
+
+func (w Ways) hasPilot() bool { return w.Terms.Gate.Pilot.Path != "" }
 
 // RelabelStep says how to have every label of the run replaced.
 func RelabelStep(t *Terms) string {

@@ -200,7 +200,7 @@ func causes(rec *results.Record) (list string) {
 // testAgain says how the same candidate gets another run, now that this one's verdict is final.
 func testAgain(rec *results.Record, dir string) string {
 	if slices.Contains(rec.Stamps, stamp.Standing) {
-		return "then move " + dir + " away, and run the same command again"
+		return "then delete " + dir + ", and run the same command again"
 	}
 	return "then test it again under a new gate, on fresh cases"
 }

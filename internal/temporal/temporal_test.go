@@ -87,8 +87,10 @@ scenes: s: {
 	}
 	got := f.run("masterwork-temporal")
 	assert.Equal(t, 64+lost, f.started("\n"), "only the dead worker's cells are played again")
-	assert.Equal(t, []any{want.Run, want.Verdict, want.Cells, want.Reason}, []any{got.Run, got.Verdict, got.Cells, got.Reason})
-	assert.Equal(t, []string{"failed=2", fmt.Sprint("retried=", lost), "attempt=1/1"}, got.Stamps)
+	assert.Equal(t, []any{want.Run, want.Verdict, want.Cells}, []any{got.Run, got.Verdict, got.Cells})
+	assert.Subset(t, got.Stamps, []string{"failed=2", fmt.Sprint("retried=", lost), "attempt=1/1"})
+	assert.Equal(t, lost, got.Redraws["new"].Doubtful+got.Redraws["incumbent"].Doubtful)
+	assert.Contains(t, got.Redraws["new"].Cause+got.Redraws["incumbent"].Cause, "a worker died")
 	_, wantScores := alone.cells(want)
 	_, gotScores := f.cells(got)
 	assert.Equal(t, wantScores, gotScores)
@@ -139,6 +141,18 @@ func TestWorkers(t *testing.T) {
 			stale.put(file[0], string(right))
 			assert.Equal(t, verdict.Complete, f.run("masterwork-temporal").Verdict)
 		}
+	})
+
+	t.Run("play a failed cell anew when it is redrawn", func(t *testing.T) {
+		f := in(t)
+		f.starts += "-redrawn"
+		f.put("s.cue", agents+`on_failure: "redraw"
+scenes: s: {cases: [{q: "one"}, {q: "fail"}], ask: "{{q}}", axes: right: equals: "right"}`)
+		f.checkout().worker(2)
+		rec := f.run("masterwork-temporal")
+		assert.Equal(t, results.Cells{Planned: 4, Done: 2, Failed: 2}, rec.Cells)
+		assert.Equal(t, 3, f.started("90 fail"))
+		assert.Equal(t, results.Redraws{Doubtful: 2, Cause: "the cell failed"}, rec.Redraws["new"])
 	})
 
 	t.Run("refuse another price", func(t *testing.T) {

@@ -70,6 +70,9 @@ func (r *Review) measured(c *Candidate) (*plan.Plan, error) {
 			return nil, r.armChanged(a.Name)
 		}
 	}
+	if err := admit.SamePrices(r.Record, p, r.Dir, func(string) {}); err != nil {
+		return nil, err
+	}
 	if due := admit.Due(p); len(due) > 0 {
 		piece := text.Path(due[0].Path)
 		return nil, hold.Because(verdict.HeldAtSeal, "the piece that was measured, %s, is gone", piece).

@@ -2,6 +2,7 @@ package serve
 
 import (
 	"errors"
+	"path/filepath"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/admit"
@@ -61,6 +62,8 @@ func acceptance(l *ledger.Ledger, p *plan.Plan, spec string) (*results.Record, e
 			"so nothing shows that it is still the program which a standing gate accepted in %s", a.Name, record.Run).
 			Next(`give the arm a version: "...", and change that whenever its program changes; then ` +
 				text.Command("run", spec))
+	case err == nil:
+		return record, admit.SamePrices(record, p, filepath.Join(p.Workshop, record.Dir), func(string) {})
 	}
 	return record, err
 }
