@@ -26,7 +26,7 @@ func (j *Journal) Cell(key Key) (Play, []Score, error) {
 			Hint("ask Has first, or visit the cells with Each")
 	}
 	c := readCell(&j.file, e)
-	j.complete(&c)
+	c.complete(j)
 	return c.play, c.scores, c.err
 }
 
@@ -47,7 +47,7 @@ func (j *Journal) Each(visit func(Play, []Score) error) error {
 			if c.err != nil {
 				return c.err
 			}
-			j.complete(c)
+			c.complete(j)
 			if err := visit(c.play, c.scores); err != nil {
 				return err
 			}
@@ -56,17 +56,17 @@ func (j *Journal) Each(visit func(Play, []Score) error) error {
 	return nil
 }
 
-// complete adds what other lines than its own say of a cell.
-func (j *Journal) complete(c *storedCell) {
-	c.play.Redraws = j.Redraws.Of(c.play.Key)
-	j.Prices.apply(c)
-}
-
 // A storedCell is a cell as it was read from the file.
 type storedCell struct {
 	play   Play
 	scores []Score
 	err    error
+}
+
+// complete adds what other lines than its own say of a cell.
+func (c *storedCell) complete(j *Journal) {
+	c.play.Redraws = j.Redraws.Of(c.play.Key)
+	j.Prices.apply(c)
 }
 
 func readAhead(f *lineFile, cells []listed, batches chan<- []storedCell, stop <-chan struct{}) {

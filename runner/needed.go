@@ -16,6 +16,8 @@ func notReopened(r *run) bool { return !r.terms.Reopened }
 
 func isResumed(r *run) bool { return r.files.Started() && !r.terms.Reopened }
 
+func mayAddCells(r *run) bool { return r.files.Begun() && !r.terms.Reopened }
+
 // expectsCells is false for a run that waits only for labels, whose surroundings may be gone by now.
 func expectsCells(r *run) bool {
 	if r.terms.Final != nil || r.terms.Reopened {

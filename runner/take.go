@@ -44,20 +44,20 @@ func checkAndRecordSetpoints(ctx context.Context, r *run) error {
 // errRepeated ends the stages of a run whose record is one that the ledger already has.
 var errRepeated = errors.New("the run has its verdict")
 
+func checkPrices(_ context.Context, r *run) error {
+	return admit.SamePrices(r.terms.Final.Record, r.terms.Plan, r.terms.Dir, r.opt.Note)
+}
+
+func notePrices(_ context.Context, r *run) error { return play.NotePrices(r.terms, r.files.Journal) }
+
+func notePolicy(_ context.Context, r *run) error { return r.grid().NotePolicy() }
+
 func repeatVerdict(_ context.Context, r *run) error {
-	if err := admit.SamePrices(r.terms.Final.Record, r.terms.Plan, r.terms.Dir, r.opt.Note); err != nil {
-		return err
-	}
 	r.record = r.terms.Final.Record
 	return errRepeated
 }
 
 func layBoard(_ context.Context, r *run) (err error) {
-	if r.command == running && isResumed(r) {
-		if err := play.NotePrices(r.terms, r.files.Journal); err != nil {
-			return err
-		}
-	}
 	r.board, err = r.check.Board()
 	if err == nil && r.files.Started() {
 		r.board.SetLateOnFailure(r.files.Journal.Policy.Late)
@@ -120,11 +120,6 @@ func openArms(ctx context.Context, r *run) (err error) {
 func beginJournal(_ context.Context, r *run) error { return r.grid().Begin() }
 
 func scoreStoredCells(ctx context.Context, r *run) error {
-	if r.command == running && r.files.Begun() && notReopened(r) {
-		if err := r.grid().NotePolicy(); err != nil {
-			return err
-		}
-	}
 	return r.grid().Score(ctx, r.playing.toScore)
 }
 

@@ -114,7 +114,7 @@ func (c *Check) journalKeepsOutcomes() error {
 	var outcome string
 	switch record := end.Record; {
 	case record.Cells.Failed > 0:
-		outcome = text.Count(record.Cells.Failed, "failed cell") + ", and a failed cell is never redrawn"
+		outcome = text.Count(record.Cells.Failed, "failed cell") + ", which a verdict must count"
 	case record.Verdict == verdict.HeldAtSetpoint:
 		outcome = "that a setpoint was red"
 	case doubtfulIn(record) > 0:

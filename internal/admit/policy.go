@@ -12,7 +12,7 @@ import (
 //
 // A policy is late if it was chosen once failures had been seen: in this run, or in an earlier one under the same lock.
 // Whoever chose it may have known which arm it would favour.
-func (t *Terms) Policy(journal *results.Journal, l *ledger.Ledger, failures bool) results.Policy {
+func Policy(t *Terms, journal *results.Journal, l *ledger.Ledger, failures bool) results.Policy {
 	now := t.Exceptions().OnFailure
 	switch now {
 	case "", "hold":
@@ -23,7 +23,7 @@ func (t *Terms) Policy(journal *results.Journal, l *ledger.Ledger, failures bool
 	// The first release kept the policy only in a run's endings.
 	last := l.LastEnd(journal.ID())
 	unchanged := journal.Policy.OnFailure == "" && last != nil && last.Record.Exceptions.OnFailure == now
-	late := failures && !unchanged || t.failedUnderOtherPolicy(l, journal.ID())
+	late := failures && !unchanged || failedUnderOtherPolicy(t, l, journal.ID())
 	// An incumbent that plays alone is compared with nothing.
 	return results.Policy{OnFailure: now, Late: late && len(t.Plan.Candidates()) > 0}
 }
@@ -40,16 +40,16 @@ func StoredPolicy(journal *results.Journal, l *ledger.Ledger, record *results.Re
 	return results.Policy{OnFailure: "worst", Late: late && len(journal.Header.Arms) > 1}
 }
 
-func (t *Terms) failedUnderOtherPolicy(l *ledger.Ledger, journal string) bool {
+func failedUnderOtherPolicy(t *Terms, l *ledger.Ledger, journal string) bool {
 	return slices.ContainsFunc(l.Ends, func(e *ledger.End) bool {
 		failed := e.Record.Cells.Failed > 0 && e.Record.Exceptions.OnFailure != t.Exceptions().OnFailure
-		return failed && (e.Journal == journal || t.sharesLock(l.StartOf(e.Journal)))
+		return failed && (e.Journal == journal || sharesLock(t, l.StartOf(e.Journal)))
 	})
 }
 
 // sharesLock reports whether a run's failures say something of this one's.
 // A standing gate outlasts any number of changes, so there that takes the same arms.
-func (t *Terms) sharesLock(s *ledger.Start) bool {
+func sharesLock(t *Terms, s *ledger.Start) bool {
 	if s == nil || t.Lock == nil || s.Lock != t.Lock.ID {
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 
 func improveCommand(t *terminal) *cobra.Command {
 	var out string
-	var asJSON bool
+	var asJSON, relabel bool
 	cmd := &cobra.Command{
 		Use:   "improve SPEC",
 		Short: "Search for a better arm, and put the finalists to the gate",
@@ -20,7 +20,9 @@ func improveCommand(t *terminal) *cobra.Command {
 		Example: "  masterwork improve search.cue",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o, err := improve.Search(cmd.Context(), args[0], t.options(out))
+			opt := t.options(out)
+			opt.Relabel = relabel
+			o, err := improve.Search(cmd.Context(), args[0], opt)
 			if err != nil {
 				return err
 			}
@@ -36,6 +38,7 @@ func improveCommand(t *terminal) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the outcome as JSON")
+	cmd.Flags().BoolVar(&relabel, "relabel", false, "have the judge replace every label of the finalists' run")
 	outFlag(cmd, &out)
 	return cmd
 }

@@ -32,7 +32,8 @@ type SpecNotAtRef struct {
 // resolveRefs replaces each arm that has a ref with the arm as it was then.
 // With toRun, an arm for which the run will be held may stay as it is today.
 func (l loader) resolveRefs(toRun bool) error {
-	for i, now := range l.Spec.Arms {
+	today := slices.Clone(l.Spec.Arms)
+	for i, now := range today {
 		if now.Ref == "" {
 			continue
 		}
@@ -42,7 +43,7 @@ func (l loader) resolveRefs(toRun bool) error {
 		switch {
 		case err == nil:
 			then.Version = versionAtRef(then.Version, now.Version)
-			l.Spec.Arms[i] = then
+			l.Spec.Arms[i] = l.atTodaysPrice(then, today)
 		case l.lenient && arm.Defined(now):
 			delete(l.Commits, now.Name)
 			l.note("arm %s: its ref %s cannot be read yet, and a run will need it", now.Name, now.Ref)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -14,7 +15,7 @@ import (
 // NotePolicy keeps the spec's on_failure in the journal, with whether it came after failures.
 func (g Grid) NotePolicy() error {
 	journal := g.Run.Journal
-	policy := g.Terms.Policy(journal, g.Run.Ledger, g.Board.AnyFailure())
+	policy := admit.Policy(g.Terms, journal, g.Run.Ledger, g.Board.AnyFailure())
 	if policy.OnFailure == "" || policy == journal.Policy {
 		return nil
 	}

@@ -152,7 +152,7 @@ func (m *Model) Cost(input, cached, output float64) *float64 {
 	if m.Price == nil {
 		return nil
 	}
-	return new(((input-cached)*m.Price.Input + cached*m.Price.Cached + output*m.Price.Output) / 1e6)
+	return new(chat.Price(*m.Price).Cost(input, cached, output))
 }
 
 // MostTokens is the limit that the params put on a reply, if they put one.

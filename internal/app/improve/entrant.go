@@ -102,7 +102,9 @@ func (s *search) playOnce(ctx context.Context, e *entrant) (*runner.Result, erro
 			return &runner.Result{Record: rec, Dir: dir}, nil
 		}
 	}
-	return s.spending.run(ctx, spec, s.opt)
+	opt := s.opt
+	opt.Relabel = false // it is for the finalists
+	return s.spending.run(ctx, spec, opt)
 }
 
 func failedEveryCell(rec *results.Record) bool {

@@ -203,6 +203,10 @@ func (t *terms) outcome(ended *ledger.Search, result *runner.Result) *Outcome {
 		Result:  result,
 	}
 	switch {
+	case rec.Verdict.Held():
+		// The spec does not name the finalists, so run would not find theirs.
+		spec := text.Path(t.spec.Path)
+		o.Next = strings.ReplaceAll(o.Next, text.Command("run", spec), text.Command("improve", spec))
 	case rec.Verdict == verdict.Rejected || rec.Verdict == verdict.Unresolved:
 		o.Verdict = verdict.NoDurableResult
 		o.Reason = "the gate accepted none of " + text.Count(len(ended.Finalists), "finalist") +
