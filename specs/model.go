@@ -19,7 +19,8 @@ type Model struct {
 	KeyEnv            string
 	Params            map[string]json.RawMessage
 	Price             *Price
-	RequestsPerMinute float64 // 0 for no limit
+	RequestsPerMinute float64  // 0 for no limit
+	FinishReasons     []string // the server's own, for a whole reply
 	Launch            []string
 	Dir               string   // where Launch runs
 	Care              *float64 // set on the simulated model alone
@@ -55,6 +56,9 @@ func readModelOf(arm, n node) *Model {
 	readLaunched(n, m)
 	if arm.exists() {
 		readLaunched(arm, m)
+	}
+	for _, reason := range n.get("finish_reasons").items() {
+		m.FinishReasons = append(m.FinishReasons, reason.text())
 	}
 	if price := n.get("price"); price.exists() {
 		m.Price = &Price{Input: price.get("input").float(), Output: price.get("output").float()}

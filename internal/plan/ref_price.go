@@ -28,8 +28,8 @@ func (l loader) atTodaysPrice(then specs.Arm, today []specs.Arm) specs.Arm {
 	// Params such as a service tier may rightly change the price.
 	i := slices.IndexFunc(today, sameName)
 	if i >= 0 && old.Price != nil && *old.Price != *today[i].Model.Price {
-		revision{plan: l.Plan}.warn(then, "it keeps the price that it had at its ref, as its params differ from today's; "+
-			"if that price was wrong, its cost is too")
+		revision{plan: l.Plan}.warn(then, "it keeps the price that it had at its ref, "+
+			"as its params differ from today's; if that price was wrong, its cost is too")
 	}
 	return then
 }

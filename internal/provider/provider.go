@@ -45,6 +45,9 @@ func Load(spec specs.Model) (*Model, error) {
 		}
 		parts = append(parts, m.server.Hash)
 	}
+	if len(spec.FinishReasons) > 0 {
+		parts = append(parts, "finish_reasons "+seal.Hash(spec.FinishReasons...))
+	}
 	if spec.Version != "" {
 		parts = append(parts, "version "+spec.Version)
 	}

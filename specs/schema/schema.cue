@@ -214,6 +214,8 @@ package schema
 	// Added to each request as they are.
 	params?: {...} @want("request fields, such as {temperature: 0}")
 	price?: #Price @want("{input, output}, in dollars for a million tokens")
+	// The server's own finish reasons for a whole reply, if it has any that masterwork does not know.
+	finish_reasons?: [...=~"\\S"] @want("a list such as [\"done\"]")
 	// Requests are spaced to stay under this, over all arms that use the model.
 	requests_per_minute?: number & >0 @want("a number above 0")
 	// Starts a server on the free loopback port {{port}}, and stops it afterwards.
