@@ -106,18 +106,15 @@ func (x *cellIndex) reopen(key Key) {
 	}
 }
 
-// allPlayAgain reports whether a cell is to be played again, along with all the others of its task
-// but for recorded results.
+// allPlayAgain reports whether a cell is to be played again, along with the cells of its task
+// in every arm that is played here. Recorded results are not.
 func (x *cellIndex) allPlayAgain(key Key, arms []Arm) bool {
-	own := key.Arm
-	for _, arm := range arms {
-		key.Arm = arm.Name
-		e, _ := x.find(key)
-		if e.settled && (arm.Origin == nil || arm.Name == own) {
-			return false
-		}
+	isKept := func(arm string) bool {
+		e, _ := x.find(Key{Arm: arm, Scene: key.Scene, CaseID: key.CaseID, Seed: key.Seed})
+		return e.settled
 	}
-	return true
+	keepsPlay := func(a Arm) bool { return a.Origin == nil && isKept(a.Name) }
+	return !isKept(key.Arm) && !slices.ContainsFunc(arms, keepsPlay)
 }
 
 // settledSince lists the done and failed cells whose plays lie at or after this place in the file.

@@ -20,6 +20,8 @@ type Journal struct {
 	Looks  []Look
 	// Setpoints are those that passed last.
 	Setpoints []string
+	// Failures counts the plays that failed, even if their cells were then played again.
+	Failures int
 	// Policy is the last that was noted.
 	Policy  Policy
 	Redraws RedrawIndex
@@ -50,6 +52,9 @@ func (j *Journal) index(l *line, at int64, size int) {
 		if kept {
 			j.Redraws.addPlay(l.Play, at)
 		}
+		if kept && l.Play.Status == Failed {
+			j.Failures++
+		}
 		done := kept && l.Play.Status == Done
 		j.accounts.addPlay(l.Play, done)
 		if done {
@@ -76,7 +81,7 @@ func (j *Journal) index(l *line, at int64, size int) {
 	case l.Policy != nil:
 		j.Policy = *l.Policy
 	case l.Price != nil:
-		j.Prices.change(l.Price.Arm, l.Price.Price)
+		j.Prices.changed[l.Price.Arm] = l.Price.Price
 	case l.Label != nil:
 		j.labels.add(*l.Label)
 		j.accounts.spent.add(l.Label.Usage)
@@ -133,6 +138,7 @@ func (j *Journal) Begin(h Header, cells int) error {
 	j.cells = cellIndex{entries: make(map[place]entry, max(cells, 0))}
 	j.Redraws = RedrawIndex{}
 	j.Policy = Policy{}
+	j.Failures = 0
 	j.accounts = accounts{}
 	j.Looks = nil
 	j.Setpoints = nil

@@ -11,33 +11,30 @@ func PriceEntry(arm string, price Price) Entry { return entryOf(line{Price: &pri
 
 // A PriceList has the prices at which a journal's plays are read.
 type PriceList struct {
-	// Both are by arm. changed has the prices that came after the run began.
-	latest, changed map[string]Price
+	// Both are by arm: the prices that the run began with, and the latest that came after that.
+	first, changed map[string]Price
 }
 
 func newPriceList(arms []Arm) PriceList {
-	l := PriceList{latest: map[string]Price{}, changed: map[string]Price{}}
+	l := PriceList{first: map[string]Price{}, changed: map[string]Price{}}
 	for _, a := range arms {
 		if a.Price != nil {
-			l.latest[a.Name] = *a.Price
+			l.first[a.Name] = *a.Price
 		}
 	}
 	return l
 }
 
 // ByArm leaves out an arm that has no price.
-func (l *PriceList) ByArm() map[string]Price { return maps.Clone(l.latest) }
-
-// Has reports whether an arm's plays are read at this price.
-func (l *PriceList) Has(arm string, price Price) bool {
-	latest, found := l.latest[arm]
-	return found && latest == price
+func (l *PriceList) ByArm() map[string]Price {
+	latest := map[string]Price{}
+	maps.Copy(latest, l.first)
+	maps.Copy(latest, l.changed)
+	return latest
 }
 
-func (l *PriceList) change(arm string, price Price) {
-	l.latest[arm] = price
-	l.changed[arm] = price
-}
+// First is ByArm as the run began. It is empty for a run of the first release, which kept no price.
+func (l *PriceList) First() map[string]Price { return maps.Clone(l.first) }
 
 // apply gives a stored play, and its score on cost, the price that came after it.
 func (l *PriceList) apply(c *storedCell) {

@@ -70,6 +70,8 @@ type Record struct {
 	Redraws map[string]Redraws `json:"redraws,omitempty"`
 	// KeptByRedraws names the candidates that only the charge for redraws keeps from acceptance.
 	KeptByRedraws []string `json:"kept_by_redraws,omitempty"`
+	// Failures counts the plays that failed, even if their cells were then played again.
+	Failures int `json:"failures,omitempty"`
 	// LateOnFailure is set when on_failure was chosen after failures had been seen.
 	LateOnFailure bool `json:"late_on_failure,omitempty"`
 

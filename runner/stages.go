@@ -58,6 +58,7 @@ var stages = []stage{
 	{beforeGrid, admitting, always, admits((*admit.Check).Attempts)},
 	{beforeGrid, admitting | rereading, always, admits((*admit.Check).Provenance)},
 	{beforeGrid, admitting | verifying, always, admits((*admit.Check).Standard)},
+	{beforeGrid, admitting, always, admits(admit.PricesAsBegun)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Judge)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Budget)},
 	{beforeGrid, forecasting | trying, expectsCells, checkSetpoints},

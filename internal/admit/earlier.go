@@ -46,6 +46,11 @@ func repeat(c *Check, end *ledger.End) {
 		c.note("a change to a file that is not listed is not seen in " + text.List(names, 3) +
 			"; to measure one, list it in files, or give the arm a new version")
 	}
+	hadFaults := c.journal.Failures > 0 || len(c.journal.Redraws.ByArm()) > 0
+	if end.Record.Counting == 0 && hadFaults && c.terms.Gate != nil {
+		c.note("this verdict is older than the rules on redraws; to see if they would change it: " +
+			text.Command("verify", text.Path(c.terms.Dir)))
+	}
 }
 
 // findChangedLabels reopens a run whose labels changed after its verdict, or are about to.
@@ -119,6 +124,9 @@ func (c *Check) journalKeepsOutcomes() error {
 		outcome = "that a setpoint was red"
 	case doubtfulIn(record) > 0:
 		outcome = text.Count(doubtfulIn(record), "doubtful redraw") + ", which a verdict must count"
+	case record.Counting == 0 && (record.Cells.Lost > 0 || stamp.Has(record.Stamps, stamp.Retried)):
+		// The first release did not count its redraws.
+		outcome = "cells that were lost or retried, which a verdict must count"
 	case record.Judge != nil && record.Judge.Labels > 0:
 		outcome = text.Count(record.Judge.Labels, "label") + ", and a label is replaced only with --relabel"
 	}

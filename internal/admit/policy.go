@@ -8,24 +8,33 @@ import (
 )
 
 // Policy returns the spec's on_failure as a journal keeps it. It is empty for the default, which holds the run.
-// failures says whether a cell of this journal has failed.
 //
 // A policy is late if it was chosen once failures had been seen: in this run, or in an earlier one under the same lock.
 // Whoever chose it may have known which arm it would favour.
-func Policy(t *Terms, journal *results.Journal, l *ledger.Ledger, failures bool) results.Policy {
+func Policy(t *Terms, journal *results.Journal, l *ledger.Ledger) results.Policy {
 	now := t.Exceptions().OnFailure
-	switch now {
-	case "", "hold":
+	switch {
+	case now == "" || now == "hold":
 		return results.Policy{}
-	case journal.Policy.OnFailure:
+	case now == journal.Policy.OnFailure:
 		return journal.Policy
+	case len(t.Plan.Candidates()) == 0:
+		// An incumbent that plays alone is compared with nothing.
+		return results.Policy{OnFailure: now}
 	}
-	// The first release kept the policy only in a run's endings.
+	failedHere := journal.Failures > 0 && !endedUnder(now, journal, l)
+	return results.Policy{OnFailure: now, Late: failedHere || failedUnderOtherPolicy(t, l, journal.ID())}
+}
+
+// endedUnder reports whether a journal of the first release, which notes no policy, last ended under this one.
+func endedUnder(policy string, journal *results.Journal, l *ledger.Ledger) bool {
 	last := l.LastEnd(journal.ID())
-	unchanged := journal.Policy.OnFailure == "" && last != nil && last.Record.Exceptions.OnFailure == now
-	late := failures && !unchanged || failedUnderOtherPolicy(t, l, journal.ID())
-	// An incumbent that plays alone is compared with nothing.
-	return results.Policy{OnFailure: now, Late: late && len(t.Plan.Candidates()) > 0}
+	return journal.Policy.OnFailure == "" && last != nil && last.Record.Exceptions.OnFailure == policy
+}
+
+// showsFailures also reads a record of the first release, which counts only the cells that are still failed.
+func showsFailures(record *results.Record) bool {
+	return record.Failures > 0 || record.Cells.Failed > 0
 }
 
 // StoredPolicy is the one that a stored run ended under.
@@ -35,14 +44,14 @@ func StoredPolicy(journal *results.Journal, l *ledger.Ledger, record *results.Re
 		return journal.Policy
 	}
 	late := slices.ContainsFunc(l.Ends, func(e *ledger.End) bool {
-		return e.Journal == journal.ID() && e.Record.Cells.Failed > 0 && e.Record.Exceptions.OnFailure != "worst"
+		return e.Journal == journal.ID() && showsFailures(e.Record) && e.Record.Exceptions.OnFailure != "worst"
 	})
 	return results.Policy{OnFailure: "worst", Late: late && len(journal.Header.Arms) > 1}
 }
 
 func failedUnderOtherPolicy(t *Terms, l *ledger.Ledger, journal string) bool {
 	return slices.ContainsFunc(l.Ends, func(e *ledger.End) bool {
-		failed := e.Record.Cells.Failed > 0 && e.Record.Exceptions.OnFailure != t.Exceptions().OnFailure
+		failed := showsFailures(e.Record) && e.Record.Exceptions.OnFailure != t.Exceptions().OnFailure
 		return failed && (e.Journal == journal || sharesLock(t, l.StartOf(e.Journal)))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
@@ -27,7 +28,7 @@ func PriceOf(a *arm.Arm) *results.Price {
 func repriced(record *results.Record, arms []*arm.Arm) (names []string) {
 	for _, a := range arms {
 		now := PriceOf(a)
-		if now != nil && !playedAt(record, nameIn(record, a), *now) {
+		if now != nil && !playedAt(record.Prices, record.Usage, nameIn(record, a), *now) {
 			names = append(names, a.Name)
 		}
 	}
@@ -44,12 +45,12 @@ func nameIn(record *results.Record, a *arm.Arm) string {
 	return ""
 }
 
-func playedAt(record *results.Record, arm string, price results.Price) bool {
-	if then, kept := record.Prices[arm]; kept {
+func playedAt(prices map[string]results.Price, usage map[string]results.Usage, arm string, price results.Price) bool {
+	if then, kept := prices[arm]; kept {
 		return then == price
 	}
 	// The first release kept no price, so only a cost that this one could not have given shows a change.
-	took := record.Usage[arm]
+	took := usage[arm]
 	return took.Tokens == nil || took.Cost == nil || price.Explains(*took.Tokens, *took.Cost)
 }
 
@@ -62,6 +63,9 @@ func restsOnCost(record *results.Record) bool {
 func SamePrices(record *results.Record, p *plan.Plan, dir string, note func(string)) error {
 	changed := repriced(record, p.Arms)
 	if changed == nil {
+		if record.Counting == 0 && restsOnCost(record) {
+			note(record.Run + " did not keep its prices, so a correction to one since then may not be noticed")
+		}
 		return nil
 	}
 	names, rescore := text.List(changed, 5), text.Command("rescore", text.Path(dir))
@@ -74,7 +78,36 @@ func SamePrices(record *results.Record, p *plan.Plan, dir string, note func(stri
 		decide = "for a verdict at the new price, delete " + text.Path(dir) + " and run the spec again"
 	}
 	return hold.Because(verdict.HeldAtMeasurement,
-		"%s ended %s on a rule about cost, and the price has changed since then for %s", record.Run, record.Verdict, names).
+		"%s ended %s on a rule about cost, and the price has changed since then for %s",
+		record.Run, record.Verdict, names).
 		Next("to see its tokens at today's prices: " + rescore + "\n" +
 			decide + "\nor put the old price back, if that was right")
+}
+
+// PricesAsBegun holds a started run, under a rule about cost, in which an arm's price has changed.
+// Its tokens have been seen by then, so the new price could have been chosen to fit them.
+func PricesAsBegun(c *Check) error {
+	t := &c.terms
+	aboutCost := func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Name == cell.Cost }
+	if !c.started() || t.Final != nil || t.Reopened || !slices.ContainsFunc(t.Rules, aboutCost) {
+		return nil
+	}
+	first, usage := c.journal.Prices.First(), c.journal.Usage()
+	var changed []string
+	for _, a := range t.Plan.Arms {
+		if now := PriceOf(a); now != nil && !playedAt(first, usage, a.Name, *now) {
+			changed = append(changed, a.Name)
+		}
+	}
+	if changed == nil {
+		return nil
+	}
+	t.Nonstandard = true
+	if t.Exceptions().AllowNonstandard {
+		return nil
+	}
+	return hold.Because(verdict.HeldAtMeasurement,
+		"a rule is about cost, and the price has changed since the run began for %s", text.List(changed, 5)).
+		Next("put the old price back; or a person may have every cell take the new one, and accept the stamp " +
+			"nonstandard, with allow_nonstandard: true in the spec. Then " + hold.Resume)
 }

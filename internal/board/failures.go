@@ -21,16 +21,6 @@ func (b *Board) HasRedrawsLeft(i int) bool {
 	return armFailed(b.Cells[i]) && b.marks[i].failures < MostFailureRedraws
 }
 
-// AnyFailure reports whether a cell has failed, even if it was then played again.
-func (b *Board) AnyFailure() bool {
-	for _, m := range b.marks {
-		if m.failures > 0 {
-			return true
-		}
-	}
-	return b.Count(IsFailed) > 0
-}
-
 // SetLateOnFailure says whether on_failure was chosen after failures had been seen. If so it cannot help a candidate:
 // the incumbent's failed cells count as absent and not as the worst, and every cell that it plays again is charged.
 func (b *Board) SetLateOnFailure(late bool) {

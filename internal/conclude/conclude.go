@@ -114,7 +114,12 @@ func sentence(rec *results.Record, r results.Row) string {
 			who += fmt.Sprintf("stopped for futility at look %d of %d, with no gain in sight. ", r.Look, r.Looks)
 		}
 		units := text.Count(r.Units, "unit")
-		return fmt.Sprintf("%s%s could not settle %s: %s. %s", who, units, RowAsks(r), numbers, settling(r))
+		unsettled := fmt.Sprintf("%s%s could not settle %s: %s.", who, units, RowAsks(r), numbers)
+		if slices.Contains(rec.KeptByRedraws, r.Arm) {
+			// What it needs is a run without faults, and not a larger one.
+			return unsettled
+		}
+		return unsettled + " " + settling(r)
 	}
 }
 

@@ -55,7 +55,8 @@ func byCause(e *Evidence, missing []int) string {
 // Edited is the hold of a run during which one of an arm's or a check's files changed.
 func Edited(e *Evidence, edited error) *verdict.Hold {
 	return hold.Because(verdict.HeldAtMeasurement, "%v, so later cells would not be comparable", edited).
-		Next("put it back, then " + hold.Resume + ". A file that a command writes must not be among its words or files" +
+		Next("put it back, then " + hold.Resume +
+			". A file that a command writes must not be among its words or files" +
 			"\nor keep the change, if it is an arm's. " + waysOn(e).AfterArmChange())
 }
 

@@ -26,6 +26,7 @@ type Evidence struct {
 	Header    *results.Header
 	Setpoints []string // that last passed
 	Judging   results.Judging
+	Failures  int // of plays, even if their cells were then played again
 	Account   *budget.Account
 	Prices    map[string]results.Price   // by arm
 	Redraws   map[string]results.Redraws // by arm

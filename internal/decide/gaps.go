@@ -17,7 +17,8 @@ const (
 	worldBroke
 	lostOrUnplayed
 	failed
-	unscored
+	checkBroke
+	notReported // the arm or its server did not say what a rule needs, such as its tokens
 )
 
 func gapOf(e *Evidence, i int) gap {
@@ -28,8 +29,10 @@ func gapOf(e *Evidence, i int) gap {
 		return worldBroke
 	case c.Status == cell.Failed:
 		return failed
+	case c.Status == cell.Done && c.CheckBroke:
+		return checkBroke
 	case c.Status == cell.Done:
-		return unscored
+		return notReported
 	}
 	return lostOrUnplayed
 }
@@ -55,7 +58,7 @@ func waysToComplete(e *Evidence, missing []int) string {
 	}
 	const andRun = " in the spec, and run the same command again"
 	add(gaps[lostOrUnplayed], "run the same command again, which plays only the lost cells")
-	add(gaps[unscored], "if a check met a passing fault, run the same command again, which scores the stored replies")
+	add(gaps[checkBroke], "if a check met a passing fault, run the same command again, which scores the stored replies")
 	add(gaps[failed] && slices.ContainsFunc(missing, e.Board.HasRedrawsLeft),
 		`if the failures may pass, as a hung request does, set on_failure: "redraw"`+andRun)
 	add(gaps[failed], `if the failures would come every time, set on_failure: "worst"`+andRun)
@@ -66,7 +69,8 @@ func waysToComplete(e *Evidence, missing []int) string {
 	add(gaps[notInResults], "or give results that hold each of the scene's ids on each of the spec's seeds. "+
 		waysOn(e).AfterArmChange())
 	add(gaps[failed], "or mend the arm. "+waysOn(e).AfterArmChange())
-	add(gaps[unscored], "or mend the check. "+waysOn(e).AfterTestChange())
+	add(gaps[checkBroke], "or mend the check. "+waysOn(e).AfterTestChange())
+	add(gaps[notReported], "or have the arm report that in every cell. "+waysOn(e).AfterArmChange())
 	add(gaps[worldBroke], "or mend the world. "+waysOn(e).AfterTestChange())
 	return strings.TrimPrefix(strings.Join(ways, "\n"), "or ")
 }

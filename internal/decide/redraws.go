@@ -133,8 +133,9 @@ func countingWarnings(e *Evidence) (found []string) {
 		found = append(found, w.Text)
 	}
 	if spared := e.Board.Count(board.IsSpared); spared > 0 {
-		found = append(found, fmt.Sprintf("%s: on_failure was set after failures were seen, so the worst score "+
-			"is not given to its %s. Each counts as absent", e.Terms.Plan.Arms[0].Name, text.Count(spared, "failed cell")))
+		found = append(found, fmt.Sprintf(
+			"%s: on_failure was set after failures were seen, so the worst score is not given to its %s. "+
+				"Each counts as absent", e.Terms.Plan.Arms[0].Name, text.Count(spared, "failed cell")))
 	}
 	return found
 }

@@ -44,9 +44,10 @@ func (g Grid) Begin() error {
 
 // NotePrices has a resumed run's earlier plays read at today's prices, like those to come.
 func NotePrices(t *admit.Terms, journal *results.Journal) error {
+	before := journal.Prices.ByArm()
 	for _, a := range t.Plan.Arms {
 		price := admit.PriceOf(a)
-		if price == nil || journal.Prices.Has(a.Name, *price) {
+		if then, kept := before[a.Name]; price == nil || kept && then == *price {
 			continue
 		}
 		if err := journal.Add(results.PriceEntry(a.Name, *price)); err != nil {

@@ -15,7 +15,7 @@ import (
 // NotePolicy keeps the spec's on_failure in the journal, with whether it came after failures.
 func (g Grid) NotePolicy() error {
 	journal := g.Run.Journal
-	policy := admit.Policy(g.Terms, journal, g.Run.Ledger, g.Board.AnyFailure())
+	policy := admit.Policy(g.Terms, journal, g.Run.Ledger)
 	if policy.OnFailure == "" || policy == journal.Policy {
 		return nil
 	}

@@ -55,7 +55,7 @@ func (r remote) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 		d.Play.Redraws = slices.Concat(unplayed.Redraws, deaths, d.Play.Redraws)
 		finished := d.Play.Status == cell.Done || d.Play.Status == cell.Failed
 		if carried.Earlier && !finished {
-			unplayed.Redraws = append(d.Play.Redraws, d.redraw())
+			unplayed.Redraws = slices.Concat(d.Play.Redraws, []chat.Redraw{d.redraw()})
 			continue
 		}
 		d.Play.Retries += carried.Deaths

@@ -29,7 +29,7 @@ func (a anthropic) reply(body []byte) (r chat.Reply, failure json.RawMessage, wh
 		}
 	}
 	err := json.Unmarshal(body, &m)
-	found := outcomeOfFinish(m.StopReason)
+	found := a.outcomeOf(m.StopReason)
 	if err != nil || found == doubtfulRedraw {
 		return r, m.Error, false
 	}

@@ -79,7 +79,7 @@ func (o openAI) reply(body []byte) (r chat.Reply, failure json.RawMessage, whole
 	if native, _ := c.Choices[0].NativeReason.(string); outcomeOfFinish(native) == badCall {
 		reason, c.Error = native, nil
 	}
-	found := outcomeOfFinish(reason)
+	found := o.outcomeOf(reason)
 	if found == doubtfulRedraw {
 		return r, c.Error, false
 	}

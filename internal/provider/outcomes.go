@@ -71,6 +71,7 @@ var outcomes = []struct {
 		fits: says(`\bcontent_filter\b|\binvalid_prompt\b|content_policy_violation|ResponsibleAIPolicyViolation` +
 			`|blocked by content filtering|Content Exists Risk|data_inspection_failed|input was flagged`),
 	},
+	{outcome: doubtfulRedraw, finishes: "error abort aborted insufficient_system_resource network_error"},
 	{outcome: freeRedraw, fits: isTurnedAway},
 }
 

@@ -3,6 +3,7 @@ package provider
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -80,7 +81,7 @@ func TestEveryAttemptOfALostRequestIsARedraw(t *testing.T) {
 		reply, sent, err := ask(t, specs.Model{}, status, `{"error": "no"}`)
 		loss, lost := errors.AsType[*chat.Loss](err)
 		require.True(t, lost)
-		redraws := append(reply.Redraws, loss.Redraw())
+		redraws := slices.Concat(reply.Redraws, []chat.Redraw{loss.Redraw()})
 		require.Len(t, redraws, len(sent))
 		for _, r := range redraws {
 			require.Equal(t, doubtful, r.Doubtful, status)

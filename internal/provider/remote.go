@@ -5,12 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/limit"
-	"github.com/masterwork/masterwork/internal/text"
 )
 
 // ErrFlood is returned for a response larger than [limit.Reply].
@@ -90,14 +88,7 @@ func (r remote) read(resp response, tools bool) (chat.Reply, *setback) {
 	}
 	// A reply that does not say it finished may be half a reply, and is never scored.
 	if !whole {
-		field, server := r.expects()
-		said := text.Head(r.keys.FromError(string(resp.body)), 200)
-		loss := chat.Loss{
-			Cause: fmt.Sprintf("%s answered 200 without a finished reply (%s): %s", r.url, field, said),
-			Way:   "check that the endpoint is " + server,
-			Kind:  "the server answered 200 without a finished reply",
-		}
-		return chat.Reply{}, &setback{Loss: loss, tries: triesBroken}
+		return chat.Reply{}, r.unfinished(resp.body)
 	}
 	return reply, nil
 }

@@ -8,9 +8,10 @@ import (
 
 // reprice has each arm's tokens read at the price that the spec gives its model today.
 func reprice(p *plan.Plan, from, to *results.Journal) error {
+	before := to.Prices.ByArm()
 	for _, a := range from.Header.Arms {
 		price, found := priceToday(p.Spec, a)
-		if !found || to.Prices.Has(a.Name, price) {
+		if then, kept := before[a.Name]; !found || kept && then == price {
 			continue
 		}
 		if err := to.Add(results.PriceEntry(a.Name, price)); err != nil {
