@@ -70,15 +70,14 @@ func RunSpec(ctx context.Context, spec *specs.Spec, opt Options) (*Result, error
 	if err != nil {
 		return nil, err
 	}
+	defer r.terms.Plan.Release()
 	defer r.close()
 	stopped := r.takeStages(ctx)
 	terms, armsRan := r.terms, r.playing.players != nil
 	// This stops the servers, which may write as they go.
 	result, err := r.end(ctx, stopped)
-	if armsRan {
-		// If this fails the run is played anew, which is no reason to lose its result now.
-		_ = excuseOutput(terms)
-	}
+	// If this fails the run is played anew, which is no reason to lose its result now.
+	_ = excuseOutput(terms, armsRan)
 	return result, err
 }
 
@@ -91,6 +90,7 @@ func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Resul
 	if err != nil {
 		return nil, err
 	}
+	defer p.Release()
 	if err := p.AsPilot(seeds); err != nil {
 		return nil, err
 	}

@@ -2,9 +2,13 @@ package runner
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/git"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/store"
 )
 
@@ -23,23 +27,41 @@ func closeUnlisted(_ context.Context, r *run) error {
 	if u == nil || u.Files == nil {
 		return nil
 	}
-	u.Files = nil
+	u.Files, u.Outputs = nil, nil
 	return u.Write(r.terms.Dir)
 }
 
-// excuseOutput lets a run that stopped be resumed although its programs wrote to the workshop, as to a log.
+// excuseOutput lets a run that stopped be resumed although it wrote to the workshop, as to a log.
 // A file that git tracks is taken to be source, so an edit to it during the run is not excused.
-func excuseOutput(t *admit.Terms) error {
+func excuseOutput(t *admit.Terms, armsRan bool) error {
 	u := store.ReadUnlisted(t.Dir)
 	if u == nil || u.Files == nil {
 		return nil
 	}
 	now := admit.Snapshot(t.Plan)
-	for _, name := range git.Tracked(t.Plan.Workshop) {
-		if state, was := u.Files[name]; was {
-			now[name] = state
+	var written []string
+	if armsRan {
+		written = u.Files.Differences(now)
+	}
+	for name := range now {
+		// The verdict is yet to be printed there.
+		if disk.IsOutput(filepath.Join(t.Plan.Workshop, name)) {
+			written = append(written, name)
 		}
 	}
-	u.Files = now
+	tracked := git.Tracked(t.Plan.Workshop)
+	for _, name := range written {
+		switch {
+		case tracked[name]:
+		case !plan.IsSource(name) && now[name] != "":
+			u.Outputs = append(u.Outputs, name)
+		case now[name] != "":
+			// A build may have written it. It may also be edited later, so only this state is excused.
+			u.Files[name] = now[name]
+		default:
+			delete(u.Files, name)
+		}
+	}
+	u.Outputs = slices.Compact(slices.Sorted(slices.Values(u.Outputs)))
 	return u.Write(t.Dir)
 }

@@ -25,7 +25,7 @@ func readEnv(n node) map[string]string {
 				hint(`use letters, digits and _, as in {MODE: "fast"}`)
 		case strings.ContainsRune(value, 0):
 			variable.mistake("holds a NUL character, which no variable can").hint("remove that character")
-		case redact.Secret(value), redact.Secret(name + "=" + value):
+		case redact.SecretVariable(name, value):
 			variable.mistake("looks like a key, which does not belong in a spec").
 				hint("remove it, and export %s before you run masterwork: a program inherits the environment", name)
 		}

@@ -16,6 +16,6 @@ guard:
     - exit "$status"
   artifacts:
     when: always
-    paths: [report.html, runs/]
+    paths: [report.html, "runs/guard-*"]
     reports:
       junit: junit.xml

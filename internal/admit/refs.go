@@ -36,23 +36,39 @@ func SpecAtRefs(c *Check) error {
 	return nil
 }
 
-// SameCommits holds an attempt whose opaque candidate now comes from another commit. Its hash may
-// be the same, but the attempt's cells and verdict are not that commit's.
+// SameCommits holds an attempt whose opaque arm now comes from another commit. Its hash may be the same,
+// but the attempt's cells are not that commit's. A verdict still speaks for its candidate if only the incumbent moved.
 func SameCommits(c *Check) error {
 	t := &c.terms
-	end := c.ledger.LastEnd(c.journal.ID())
-	if !t.SpendsAttempts() || end == nil {
+	if !t.SpendsAttempts() {
 		return nil
 	}
-	for _, a := range t.Plan.Candidates() {
-		played := end.Record.Hashes["refs."+a.Name]
+	for _, a := range t.Plan.Arms {
+		played := c.commitPlayed(a.Name)
 		if a.Pinned() == "" || played == "" || played == a.Pinned() {
+			continue
+		}
+		if !a.Candidate() && (t.Final != nil || t.Reopened) {
+			c.note("this verdict is against the incumbent at " + played + ", and its ref now names another commit; " +
+				"to compare with that one, give the incumbent a new version")
 			continue
 		}
 		return hold.Because(verdict.HeldAtMeasurement,
 			"the ref of the arm %s names another commit than the one that played in this run", a.Name).
 			Next(`to go on with this run, write ref: "` + played + `"; ` +
-				"or give the arm a new version, which makes it a new candidate and spends an attempt")
+				"or give the arm a new version. " + waysNow(t).toNewRun())
 	}
 	return nil
+}
+
+// commitPlayed is the one that an arm's ref named in this run so far, or empty.
+func (c *Check) commitPlayed(arm string) string {
+	if end := c.ledger.LastEnd(c.journal.ID()); end != nil {
+		return end.Commit(arm)
+	}
+	// A run that was killed has no ending.
+	if start := c.ledger.StartOf(c.journal.ID()); start != nil {
+		return start.Commits[arm]
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/git"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/proc"
@@ -39,6 +41,7 @@ func (r Request) Locate(note func(string)) (Request, string) {
 		}
 		why := whyNotToday(t, dir, snapshot)
 		if why == "" {
+			noteEdits(t, dir, note)
 			return r, dir
 		}
 		passedOver = "this run does not go on from " + filepath.Base(dir) + ", since " + why
@@ -56,10 +59,41 @@ func MayReplay(t *Terms) bool {
 // Unlisted is what the arms are about to play on.
 func Unlisted(t *Terms) store.Unlisted {
 	u := store.Unlisted{Folders: foldersOf(t.Plan)}
-	if t.Standing() && len(unversioned(t.Plan)) > 0 {
+	if earlier := store.ReadUnlisted(t.Dir); earlier != nil {
+		u.Outputs = earlier.Outputs
+	}
+	switch {
+	case !t.Standing():
+	case len(unversioned(t.Plan)) > 0:
 		u.Files = Snapshot(t.Plan)
+	default:
+		u.Tracked = trackedState(t.Plan)
 	}
 	return u
+}
+
+// trackedState leaves out the spec and the ledger, as [Snapshot] does.
+func trackedState(p *plan.Plan) disk.Snapshot {
+	names := slices.Collect(maps.Keys(git.Tracked(p.Workshop)))
+	return disk.SnapshotOf(p.Workshop, slices.DeleteFunc(names, func(name string) bool {
+		path := filepath.Join(p.Workshop, name)
+		return path == p.Spec.Path || filepath.IsLocal(disk.Rel(p.Ledger, path))
+	}))
+}
+
+// noteEdits speaks up when a run is used again on the word of its arms' versions, although files have changed.
+func noteEdits(t *Terms, dir string, note func(string)) {
+	then := store.ReadUnlisted(dir)
+	if then == nil || then.Tracked == nil {
+		return
+	}
+	now := trackedState(t.Plan)
+	// A file that git has only begun to track may well have played.
+	changed := slices.DeleteFunc(then.Tracked.Differences(now), func(name string) bool { return then.Tracked[name] == "" })
+	if len(changed) > 0 {
+		note(text.List(changed, 5) + " changed after " + filepath.Base(dir) + " began, but no arm's version did, " +
+			"so that run is used again; to measure the change, give the arm a new version")
+	}
 }
 
 // foldersOf says where each opaque arm runs. A ref's folder is named for its commit.
@@ -116,7 +150,11 @@ func whyNotToday(t *Terms, dir string, snapshot func() disk.Snapshot) string {
 	if then.Files == nil {
 		return "a program can change unseen, and " + lack
 	}
-	changed := then.Files.Differences(snapshot())
+	tracked := git.Tracked(t.Plan.Workshop)
+	changed := slices.DeleteFunc(then.Files.Differences(snapshot()), func(name string) bool {
+		_, written := slices.BinarySearch(then.Outputs, name)
+		return !tracked[name] && (written || disk.IsOutput(filepath.Join(t.Plan.Workshop, name)))
+	})
 	if record, err := results.ReadRecord(dir); err == nil && record.Verdict == verdict.HeldForLabelling {
 		// People label on sheets, which they may keep in the workshop.
 		changed = slices.DeleteFunc(changed, func(name string) bool {

@@ -3,7 +3,9 @@ package admit
 import (
 	"math"
 	"path/filepath"
+	"slices"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
@@ -37,7 +39,10 @@ func (w Ways) OutOfAttempts() bool {
 }
 
 // AfterArmChange ends a next step that changes an arm.
-func (w Ways) AfterArmChange() string {
+func (w Ways) AfterArmChange() string { return w.toBeSeen() + w.toNewRun() }
+
+// toNewRun ends a next step that gives an arm a new identity.
+func (w Ways) toNewRun() string {
 	t := w.Terms
 	switch {
 	case !t.SpendsAttempts() || w.Spent == 0:
@@ -49,6 +54,18 @@ func (w Ways) AfterArmChange() string {
 		t.AttemptsLeft(w.Spent)
 }
 
+// toBeSeen says how a change to an opaque arm makes a new run, where it would not by itself.
+func (w Ways) toBeSeen() string {
+	t := w.Terms
+	playsAnew := t.Standing() && len(unversioned(t.Plan)) > 0
+	needsNewGate := w.Spent > 0 && w.OutOfAttempts()
+	if playsAnew || needsNewGate || !slices.ContainsFunc(t.Plan.Arms, (*arm.Arm).HasUnlisted) {
+		return ""
+	}
+	return `If the change is to a file that is not listed, or moves a ref, give that arm a new version: "..." ` +
+		"(or, if it has no ref, list the file in files). "
+}
+
 // AfterTestChange ends a next step that changes a scene, the judge or the gate.
 func (w Ways) AfterTestChange() string {
 	t := w.Terms
@@ -56,7 +73,9 @@ func (w Ways) AfterTestChange() string {
 	case t.Lock == nil:
 		return "Then " + runAgain
 	case t.Standing():
-		return "A standing gate's lock stays as it is, so " + w.newGate()
+		return "If that changes a check, a world, the cases or the judge, a person records why: " +
+			hold.Amend(t.Plan.Spec.Path) + ", and " + runAgain +
+			"\na range or a rule cannot be amended, so " + w.newGate()
 	case w.Spent == 0:
 		return "Then " + hold.Freeze(t.Plan.Spec.Path, w.hasPilot()) + ", and " + runAgain + ". No attempt is spent"
 	}

@@ -20,13 +20,26 @@ func TakeSnapshot(root string, skip func(path string) bool) Snapshot {
 		case skip(path) && entry.IsDir():
 			return filepath.SkipDir
 		case !skip(path):
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				s[Rel(root, path)] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-			}
+			s.add(Rel(root, path), path)
 		}
 		return nil
 	})
 	return s
+}
+
+// SnapshotOf covers only these files, given by their paths from root.
+func SnapshotOf(root string, names []string) Snapshot {
+	s := Snapshot{}
+	for _, name := range names {
+		s.add(name, filepath.Join(root, name))
+	}
+	return s
+}
+
+func (s Snapshot) add(name, path string) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		s[name] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
 }
 
 // Differences lists, in order, the files that a later snapshot has changed, lost or gained.

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -21,6 +22,12 @@ type Copy struct {
 	// files and folders are the revision's, by their paths from Dir. A link is a file, and a submodule a folder.
 	files, folders map[string]bool
 	submodules     []string
+	// Links are the revision's symbolic links, by their paths from Dir.
+	Links []string
+
+	inUse  *flock.Flock
+	began  time.Time // when this run began to use it
+	shared bool      // another run was using the copy when this one began to
 }
 
 // Export makes dir hold the revision's files, and puts back any that were edited
@@ -83,6 +90,9 @@ func (c *Copy) list() error {
 	for _, entry := range entries {
 		about, name, _ := strings.Cut(entry, "\t")
 		switch {
+		case strings.HasPrefix(about, "120000 "):
+			c.Links = append(c.Links, name)
+			c.files[name] = true
 		case strings.Contains(about, " blob "):
 			c.files[name] = true
 		case strings.Contains(about, " commit "):

@@ -42,7 +42,11 @@ func (r Revision) failed(args []string, err error, stderr string) error {
 // names runs a command that ends each thing it prints with a NUL.
 func (r Revision) names(args ...string) ([]string, error) {
 	out, err := r.git(args...)
-	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
+	return splitNames(out), err
+}
+
+func splitNames(out []byte) []string {
+	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
 }
 
 // join follows a path as git spells it.
@@ -92,9 +96,13 @@ func (r Revision) diff(args ...string) (paths []string, err error) {
 
 // Tracked lists the files that git tracks in the work tree at root, by their paths from there.
 // It lists none outside git.
-func Tracked(root string) []string {
+func Tracked(root string) map[string]bool {
 	names, _ := Revision{Root: root}.names("ls-files", "-z")
-	return names
+	tracked := map[string]bool{}
+	for _, name := range names {
+		tracked[name] = true
+	}
+	return tracked
 }
 
 // TracksToday reports whether git now tracks a file, or any in a folder. name is its path from the top.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,33 +40,65 @@ func exported(t *testing.T) *Copy {
 
 func nothingWithheld(string) bool { return false }
 
+func lend(t *testing.T, c *Copy, loans Loans) Lent {
+	t.Helper()
+	t.Cleanup(c.Release)
+	lent, err := c.Lend(loans, Terms{
+		Withheld: nothingWithheld,
+		Linked:   func(string, fs.FileInfo) bool { return false },
+		Kept:     func(path string) bool { return filepath.Base(path) == "piece" },
+	})
+	require.NoError(t, err)
+	return lent
+}
+
+func requireContent(t *testing.T, want, path string) {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, want, string(content))
+}
+
 func TestASubmoduleIsLentAndOutlastsTheNextExport(t *testing.T) {
 	c := exported(t)
 	names, err := c.Unheld()
 	require.NoError(t, err)
 	require.Equal(t, []string{"lib"}, names)
-	require.NoError(t, c.Lend(c.Fit(Loans{"lib": "lib"}, nothingWithheld), "a", nil))
+	lend(t, c, c.Fit(Loans{"lib": "lib"}, nothingWithheld))
 	_, err = c.Export(c.Dir)
 	require.NoError(t, err)
 	require.FileExists(t, join(c.Dir, "lib/code"))
 	require.False(t, c.Holds(join(c.Dir, "lib/code")))
 }
 
-func TestALoanInsideAnotherLeavesTodaysFileAlone(t *testing.T) {
+func TestALinkLeftInTheCopyIsNotWrittenThrough(t *testing.T) {
 	c := exported(t)
-	require.NoError(t, c.Lend(nil, "a", Loans{"data/index": "app/main"}))
-	require.NoError(t, c.Lend(Loans{"data": "data"}, "b", nil))
-	content, err := os.ReadFile(join(c.Root, "data/index"))
-	require.NoError(t, err)
-	require.Equal(t, "data/index", string(content))
+	require.NoError(t, os.Symlink(join(c.Root, "data"), join(c.Dir, "data")))
+	lend(t, c, Loans{"data/index": "app/main"})
+	requireContent(t, "data/index", join(c.Root, "data/index"))
+	requireContent(t, "app/main", join(c.Dir, "data/index"))
 }
 
-func TestABorrowersLoansStayUntilItAsksAgain(t *testing.T) {
-	c := exported(t)
-	require.NoError(t, c.Lend(nil, "a", Loans{"data": "data"}))
-	require.NoError(t, c.Lend(nil, "b", nil))
-	require.FileExists(t, join(c.Dir, "data/index"))
-	require.NoError(t, c.Lend(nil, "a", nil))
-	require.NoFileExists(t, join(c.Dir, "data/index"))
-	require.FileExists(t, join(c.Root, "data/index"))
+func TestACopyIsRenewedOnlyOnceNoRunUsesIt(t *testing.T) {
+	first := exported(t)
+	require.False(t, lend(t, first, Loans{"data": "data"}).Shared)
+	for _, name := range []string{"data/index", "data/more", "data/piece", "app/output"} {
+		require.NoError(t, os.WriteFile(join(first.Dir, name), []byte("DATA/INDEX"), 0o666))
+	}
+	requireContent(t, "data/index", join(first.Root, "data/index"))
+
+	second, err := first.Export(first.Dir)
+	require.NoError(t, err)
+	require.True(t, lend(t, second, Loans{"data": "data", "extra": "lib"}).Shared)
+	requireContent(t, "DATA/INDEX", join(first.Dir, "data/index"))
+	requireContent(t, "lib/code", join(first.Dir, "extra/code"))
+
+	first.Release()
+	second.Release()
+	require.False(t, lend(t, second, Loans{"data": "data"}).Shared)
+	requireContent(t, "data/index", join(first.Dir, "data/index"))
+	require.FileExists(t, join(first.Dir, "data/piece"))
+	for _, name := range []string{"data/more", "app/output", "extra/code"} {
+		require.NoFileExists(t, join(first.Dir, name))
+	}
 }

@@ -20,9 +20,18 @@ type Judgement struct {
 
 // Judgements returns every verdict on the arm with this hash as a candidate, oldest first.
 // A pass that was never played is none.
-func (l *Ledger) Judgements(hash string) (all []Judgement) {
+func (l *Ledger) Judgements(hash string) []Judgement {
+	return l.judgements(hash, func(string) bool { return true })
+}
+
+// JudgementsAt is [Ledger.Judgements] for the arm as it played at one commit. An empty one stands for the work tree.
+func (l *Ledger) JudgementsAt(hash, commit string) []Judgement {
+	return l.judgements(hash, func(played string) bool { return played == commit })
+}
+
+func (l *Ledger) judgements(hash string, atCommit func(string) bool) (all []Judgement) {
 	for _, e := range l.Ends {
-		j, judged := judgementIn(e, hash)
+		j, judged := judgementIn(e, hash, atCommit)
 		if !judged {
 			continue
 		}
@@ -38,10 +47,10 @@ func (l *Ledger) Judgements(hash string) (all []Judgement) {
 }
 
 // judgementIn finds an arm in an ending. If it played under several names, a rejection of any counts.
-func judgementIn(e *End, hash string) (j Judgement, judged bool) {
+func judgementIn(e *End, hash string, atCommit func(string) bool) (j Judgement, judged bool) {
 	for _, row := range e.Record.Rules {
 		played := row.Rule != "" && row.ArmVerdict != "" && !stamp.Has(row.Stamps, stamp.Unchanged)
-		if !played || e.Record.Hashes["arms."+row.Arm] != hash {
+		if !played || e.Record.Hashes["arms."+row.Arm] != hash || !atCommit(e.Commit(row.Arm)) {
 			continue
 		}
 		if !judged || row.ArmVerdict == verdict.Rejected || j.Verdict == verdict.Unresolved {

@@ -34,7 +34,8 @@ type Start struct {
 	// Incumbent and Candidates are the arms' hashes.
 	Incumbent  string            `json:"incumbent"`
 	Candidates []string          `json:"candidates"`
-	Pieces     map[string]string `json:"pieces,omitempty"` // recipe -> hash of the text
+	Pieces     map[string]string `json:"pieces,omitempty"`  // recipe -> hash of the text
+	Commits    map[string]string `json:"commits,omitempty"` // by name, of the arms that have a ref
 	Inputs     Inputs            `json:"inputs"`
 	First      Inputs            `json:"first,omitempty"` // those that --try would have played then
 }
@@ -47,6 +48,9 @@ type End struct {
 	Mark    results.Mark    `json:"mark"`
 	Record  *results.Record `json:"record"`
 }
+
+// Commit is the one that an arm's ref named in the run, or empty if it had no ref.
+func (e *End) Commit(arm string) string { return e.Record.Hashes["refs."+arm] }
 
 // A Ledger is a folder of entries, oldest first. Only its methods may add to the lists.
 type Ledger struct {

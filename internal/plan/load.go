@@ -8,6 +8,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/git"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
@@ -90,6 +91,7 @@ func newLoader(given *specs.Spec, out string) (loader, error) {
 	}
 	specDir := filepath.Dir(spec.Path)
 	p := &Plan{Spec: spec, Workshop: workshop.Find(specDir), Commits: map[string]string{}}
+	p.copies = map[string]*git.Copy{}
 	p.Ledger = filepath.Join(p.Workshop, workshop.Ledger)
 	p.Runs = filepath.Join(p.Workshop, workshop.Runs)
 	if out != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/git"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
@@ -41,6 +42,8 @@ type Plan struct {
 	// Warnings are notes that bear on a verdict, and so are stored with it too.
 	Warnings []string
 	Notes    []string
+
+	copies map[string]*git.Copy // by commit
 }
 
 // MakeRuns creates the folder for runs. One that holds nothing else hides itself from git.

@@ -101,12 +101,15 @@ func (l loader) export(a specs.Arm) (r revision, err error) {
 		return r, err
 	}
 	r.plan = l.Plan
-	r.Copy, err = commit.Export(filepath.Join(l.Runs, refsFolder, commit.Commit))
-	if err != nil {
-		return r, err
+	r.Copy = l.copies[commit.Commit]
+	if r.Copy == nil {
+		r.Copy, err = commit.Export(filepath.Join(l.Runs, refsFolder, commit.Commit))
+		if err != nil {
+			return r, err
+		}
+		l.copies[commit.Commit] = r.Copy
 	}
-	// With a ledger folder, the copy is a workshop outside git too.
-	if err := os.MkdirAll(filepath.Join(r.Dir, workshop.Ledger), 0o777); err != nil {
+	if err := r.makeLedger(); err != nil {
 		return r, err
 	}
 	if head, err := git.Resolve(l.Workshop, "HEAD"); err == nil && head == commit {
@@ -120,6 +123,18 @@ func (l loader) export(a specs.Arm) (r revision, err error) {
 	return r, err
 }
 
+// makeLedger makes the copy a workshop outside git too.
+func (r revision) makeLedger() error {
+	return os.MkdirAll(filepath.Join(r.Dir, workshop.Ledger), 0o777)
+}
+
+// Release lets other runs renew the copies in which the plan's arms play.
+func (p *Plan) Release() {
+	for _, c := range p.copies {
+		c.Release()
+	}
+}
+
 // definition returns the arm of the same name in the spec as it was.
 func (r revision) definition(a specs.Arm) (specs.Arm, error) {
 	if r.spec == "" && !arm.Defined(a) {
@@ -131,12 +146,13 @@ func (r revision) definition(a specs.Arm) (specs.Arm, error) {
 		r.plan.NotAtRef = append(r.plan.NotAtRef, SpecNotAtRef{Arm: a.Name, Ref: a.Ref})
 		r.warnPartial(a, "the spec did not exist at %s, so only its files are from there; "+
 			"a change to its model or command is not compared", a.Ref)
-		// The arm's programs run in the spec's folder, which may be new too.
-		return a, os.MkdirAll(r.moved(a.Dir), 0o777)
+		return a, nil
 	}
 	old, err := specs.Load(r.spec)
 	if err != nil {
-		return a, fault.Within("the spec as it was at "+a.Ref, err)
+		// The mistake's own hint cannot be followed in a commit.
+		return a, fmt.Errorf("the spec as it was at %s: %w\nhint: %s", a.Ref, err,
+			"commit the spec without that mistake, and move the ref to that commit")
 	}
 	i := slices.IndexFunc(old.Arms, func(b specs.Arm) bool { return b.Name == a.Name })
 	if i < 0 {

@@ -15,27 +15,27 @@ import (
 // withRefEnv leads the variables of an arm's programs into the copy. The arm must be from [revision.withPaths].
 func (r revision) withRefEnv(a specs.Arm, loans git.Loans) specs.Arm {
 	if hasCommand(a) {
-		a.RefEnv = r.refEnv(a, a.Env, loans)
+		a.RefEnv = r.refEnv(a, slices.Concat(a.Command, a.Produce), a.Env, loans)
 	}
 	for _, m := range launchedBy(a) {
-		m.RefEnv = r.refEnv(a, m.Env, loans)
+		m.RefEnv = r.refEnv(a, m.Launch, m.Env, loans)
 	}
 	return a
 }
 
 // refEnv returns new values for the variables, set or inherited, that name something in the workshop.
 // With today's PYTHONPATH, for one, both arms would run today's code.
-func (r revision) refEnv(a specs.Arm, set map[string]string, loans git.Loans) map[string]string {
+func (r revision) refEnv(a specs.Arm, words []string, set map[string]string, loans git.Loans) map[string]string {
 	env := inherited()
 	maps.Copy(env, set)
 	changed := map[string]string{}
-	if editables := r.editables(env, loans); editables != nil {
+	if editables := r.editables(r.environments(a.Dir, words, env, loans), loans); editables != nil {
 		env["PYTHONPATH"] = joinList(append(filepath.SplitList(env["PYTHONPATH"]), editables...))
 		changed["PYTHONPATH"] = env["PYTHONPATH"]
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		paths := filepath.SplitList(env[name])
-		moved := each(paths, func(path string) string { return r.movedEntry(name, path) })
+		moved := each(paths, func(path string) string { return r.movedEntry(name, path, loans) })
 		if !slices.Equal(moved, paths) {
 			changed[name] = joinList(moved)
 		}
@@ -57,8 +57,8 @@ func isSearchPath(name string) bool {
 	return strings.HasSuffix(name, "PATH") || strings.HasSuffix(name, "LIB")
 }
 
-// movedEntry moves one path of a variable, if git holds it. Any other stays, such as that of a log or a venv.
-func (r revision) movedEntry(variable, path string) string {
+// movedEntry moves one path of a variable, if the copy has it. Any other stays.
+func (r revision) movedEntry(variable, path string, loans git.Loans) string {
 	if !filepath.IsAbs(path) || isInside(r.plan.Runs, path) {
 		return path
 	}
@@ -66,7 +66,7 @@ func (r revision) movedEntry(variable, path string) string {
 	switch old := r.besideOldSpec(moved); {
 	case !isInside(r.Dir, moved):
 		return path
-	case r.Holds(moved):
+	case r.Holds(moved), loans.Cover(disk.Rel(r.Dir, moved)):
 		return moved
 	case old != "" && r.Holds(old):
 		return old

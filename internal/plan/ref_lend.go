@@ -2,8 +2,9 @@ package plan
 
 import (
 	"errors"
-	"io/fs"
 	"maps"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +14,6 @@ import (
 	"github.com/masterwork/masterwork/internal/git"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -44,24 +44,58 @@ func (r revision) lend(a specs.Arm) (git.Loans, error) {
 	for _, name := range names {
 		unheld[name] = name
 	}
-	common := r.Fit(unheld, r.withheld)
-	own := r.Fit(r.ownLoans(a, unheld), r.withheld)
-	maps.DeleteFunc(own, func(name, _ string) bool { return common.Cover(name) })
-	if err := r.Lend(common, disk.Rel(r.Root, r.plan.Spec.Path)+" "+a.Name, own); err != nil {
+	wanted := r.ownLoans(a, unheld)
+	maps.Copy(wanted, unheld)
+	if !runsPrograms {
+		wanted = only(wanted, lacking)
+	}
+	loans := r.Fit(wanted, r.useless)
+	lent, err := r.Lend(loans, git.Terms{Withheld: r.withheld, Linked: isLinked, Kept: isPiece})
+	if err != nil {
 		return nil, err
 	}
+	r.warnOfLoans(a, loans, lent)
+	if runsPrograms {
+		r.lendSiblings(a)
+	}
+	// Only the incumbent's lack can get a change accepted.
+	if runsPrograms && a.Name == specs.Incumbent {
+		err = r.warnOfUntracked(a, loans)
+	}
+	// Lending clears away what git does not hold, and the spec's folder may be new.
+	return loans, errors.Join(err, r.makeLedger(), os.MkdirAll(a.Dir, 0o777))
+}
 
-	loans := maps.Clone(common)
-	maps.Copy(loans, own)
+// only narrows loans to these names.
+func only(loans git.Loans, names []string) git.Loans {
+	kept := git.Loans{}
+	for _, name := range names {
+		for lent, source := range loans {
+			if rest, found := strings.CutPrefix(name+"/", lent+"/"); found {
+				kept[name] = path.Join(source, rest)
+			}
+		}
+	}
+	return kept
+}
+
+func (r revision) warnOfLoans(a specs.Arm, loans git.Loans, lent git.Lent) {
 	used := slices.Compact(slices.Sorted(maps.Values(loans)))
-	if !runsPrograms {
-		used = slices.DeleteFunc(lacking, func(name string) bool { return !loans.Cover(name) })
+	used = slices.DeleteFunc(used, func(name string) bool {
+		hasFiles, _ := contents(filepath.Join(r.Root, name))
+		return !hasFiles
+	})
+	if len(used) == 0 {
+		return
 	}
-	if len(used) > 0 {
-		r.warnPartial(a, "git does not hold %s, so it gets today's, and a change there is not compared",
-			text.List(used, 5))
+	r.warnPartial(a, "git does not hold %s, so it gets today's, and a change there is not compared", text.List(used, 5))
+	if len(lent.Linked) > 0 {
+		r.warn(a, "what is very large or may hold a key is not copied, so both arms read and write %s",
+			text.List(lent.Linked, 5))
 	}
-	return loans, nil
+	if lent.Shared {
+		r.warn(a, "another run is using its copy of those files, which was therefore not renewed")
+	}
 }
 
 // lacking lists the snapshot, piece and corpus that an arm names and the revision does not hold.
@@ -116,46 +150,4 @@ func namedBy(m *specs.Model) []string {
 		}
 	}
 	return paths
-}
-
-// withheld reports whether a path of the work tree is never lent: it is masterwork's own, or has nothing of use.
-func (r revision) withheld(today string) bool {
-	own := []string{r.plan.Runs}
-	for _, name := range []string{workshop.Runs, workshop.Ledger, workshop.Served} {
-		own = append(own, filepath.Join(r.Root, name))
-	}
-	if slices.ContainsFunc(own, func(folder string) bool { return isInside(folder, today) }) {
-		return true
-	}
-	// A folder that once took runs by --out has copies of its own.
-	if disk.Exists(filepath.Join(today, refsFolder)) {
-		return true
-	}
-	return slices.ContainsFunc(strings.Split(disk.Rel(r.Root, today), "/"), isLitter) || !holdsAnything(today)
-}
-
-// isLitter reports whether a file or folder of this name is a tool's cache, or an editor's own.
-// Bytecode would bring today's code to the baseline, and the rest would stamp every run for nothing.
-func isLitter(name string) bool {
-	return proc.ShapesNothing(name) ||
-		slices.Contains([]string{".DS_Store", "Thumbs.db", ".idea", ".vscode", ".coverage", ".gitignore"}, name) ||
-		slices.Contains([]string{".pyc", ".pyo", ".swp", ".swo"}, filepath.Ext(name)) ||
-		strings.HasSuffix(name, "~")
-}
-
-// holdsAnything is false for a path that is gone, and for a folder with nothing but litter in it.
-func holdsAnything(root string) bool {
-	errFound := errors.New("found")
-	err := filepath.WalkDir(root, func(_ string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil:
-			return nil
-		case entry.IsDir() && isLitter(entry.Name()):
-			return filepath.SkipDir
-		case entry.IsDir() || isLitter(entry.Name()):
-			return nil
-		}
-		return errFound
-	})
-	return errors.Is(err, errFound)
 }

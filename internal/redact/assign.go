@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 var (
 	bare      = allBut("\"'`\\,;&")
@@ -133,4 +136,13 @@ func urlPassword(s string, i int) find {
 	}
 	// The user goes too: it may be an address, or the token itself.
 	return find{from, from + at, secretMark}
+}
+
+// label matches words and short numbers that are joined by punctuation, as in experiment-2026-03-a.
+var label = regexp.MustCompile(`^([a-z]{1,15}|v?[0-9]{1,8})([-_./:]([a-z]{1,15}|v?[0-9]{1,8}))+$`)
+
+// SecretVariable reports whether a variable is given a secret. A name such as CACHE_KEY may be given a label.
+func SecretVariable(name, value string) bool {
+	isLabel := !endsIn(name, passwords) && !endsIn(name, keys) && label.MatchString(value)
+	return Secret(value) || !isLabel && Secret(name+"="+value)
 }

@@ -34,13 +34,13 @@ func Upheld(l *ledger.Ledger, record *results.Record, arm string) error {
 	return err
 }
 
-// Accepted returns the latest record whose acceptance of the arm with this hash may be acted on.
+// Accepted returns the latest record among an arm's judgements whose acceptance may be acted on.
 // If there is none, the error is a [verdict.Hold] or one of this package's.
 // With [ErrRejected] and [ErrSimulated] the record is the one that they speak of.
-func Accepted(l *ledger.Ledger, hash string) (*results.Record, error) {
+func Accepted(l *ledger.Ledger, judgements []ledger.Judgement) (*results.Record, error) {
 	var record *results.Record
 	why := ErrNeverDecided
-	for _, j := range l.Judgements(hash) {
+	for _, j := range judgements {
 		_, held := errors.AsType[*verdict.Hold](why)
 		hasRealAcceptance := why == nil || held
 		switch {
@@ -65,7 +65,7 @@ func Stands(l *ledger.Ledger, accepted *ledger.End, arm string) error {
 		return err
 	}
 	var findings, commands []string
-	for _, j := range contradicting(l, accepted, accepted.Record.Hashes["arms."+arm]) {
+	for _, j := range contradicting(l, accepted, arm) {
 		findings = append(findings, j.Record.Run+" ("+strings.Join(j.Stamps(), ", ")+"): "+j.Reason())
 		commands = append(commands, DecideCommand(l, j.Record, j.Arm, Overrule))
 	}
@@ -81,10 +81,14 @@ func Stands(l *ledger.Ledger, accepted *ledger.End, arm string) error {
 
 // contradicting returns the rejections that count against an acceptance. Their gates and incumbents do not matter,
 // or one could look for a gate that passes the arm. Only one for want of gain gives way to a later acceptance.
-func contradicting(l *ledger.Ledger, accepted *ledger.End, hash string) (rejections []ledger.Judgement) {
+// Nor does the commit matter, but within the accepting run, where two commits played as two arms.
+func contradicting(l *ledger.Ledger, accepted *ledger.End, arm string) (rejections []ledger.Judgement) {
 	isLater := false
-	for _, j := range l.Judgements(hash) {
+	for _, j := range l.Judgements(accepted.Record.Hashes["arms."+arm]) {
 		isLater = isLater || j.Journal == accepted.Journal
+		if j.Journal == accepted.Journal && j.Commit(j.Arm) != accepted.Commit(arm) {
+			continue
+		}
 		if j.Rejects() && (isLater || !j.OnlyShortOfGain()) {
 			rejections = append(rejections, j)
 		}

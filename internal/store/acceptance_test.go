@@ -20,7 +20,7 @@ func TestAnArmIsAcceptedOnlyWhileTheLedgerUpholdsIt(t *testing.T) {
 		require.NoError(t, err)
 	}
 	why := func(hash string) error {
-		_, err := Accepted(l, hash)
+		_, err := Accepted(l, l.Judgements(hash))
 		return err
 	}
 	row := func(arm string, v verdict.Verdict, p float64) results.Row {
@@ -98,9 +98,11 @@ func TestWhichRejectionsCountAgainstAnAcceptance(t *testing.T) {
 		require.True(t, isHeld(t, l))
 	})
 	t.Run("without a real acceptance", func(t *testing.T) {
-		_, err := Accepted(ledgerOf(t, worse), "hash")
+		l := ledgerOf(t, worse)
+		_, err := Accepted(l, l.Judgements("hash"))
 		require.ErrorIs(t, err, ErrRejected)
-		_, err = Accepted(ledgerOf(t, record(verdict.Accepted, verdict.Beats, simulated)), "hash")
+		l = ledgerOf(t, record(verdict.Accepted, verdict.Beats, simulated))
+		_, err = Accepted(l, l.Judgements("hash"))
 		require.ErrorIs(t, err, ErrSimulated)
 	})
 }
@@ -117,7 +119,7 @@ func ledgerOf(t *testing.T, records ...*results.Record) *ledger.Ledger {
 }
 
 func isHeld(t *testing.T, l *ledger.Ledger) bool {
-	_, err := Accepted(l, "hash")
+	_, err := Accepted(l, l.Judgements("hash"))
 	if err != nil {
 		require.ErrorContains(t, err, "a rejection of the same arm stands")
 	}

@@ -20,6 +20,10 @@ type Unlisted struct {
 	Folders []string `json:"folders"`
 	// Files is the state of the workshop. It is kept only until the run has a verdict.
 	Files disk.Snapshot `json:"files,omitempty"`
+	// Outputs are the files that the run wrote and git does not track. No later change to them counts.
+	Outputs []string `json:"outputs,omitempty"`
+	// Tracked is the state of the files that git tracks, where versions stand in for Files.
+	Tracked disk.Snapshot `json:"tracked,omitempty"`
 }
 
 // ReadUnlisted returns nil if the run in dir has none that can be read.

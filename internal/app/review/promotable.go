@@ -66,7 +66,8 @@ func (r *Review) measured(c *Candidate) (*plan.Plan, error) {
 		return nil, err
 	}
 	for _, a := range p.Arms {
-		if a.Hash != r.Record.Hashes["arms."+a.Name] {
+		otherCommit := a.HasUnlisted() && a.Pinned() != r.decided.Commit(a.Name)
+		if a.Hash != r.Record.Hashes["arms."+a.Name] || otherCommit {
 			return nil, r.armChanged(a.Name)
 		}
 	}

@@ -40,7 +40,12 @@ func admitArm(p *plan.Plan, spec string, mustBeAccepted bool) (*arm.Arm, *result
 func acceptance(l *ledger.Ledger, p *plan.Plan, spec string) (*results.Record, error) {
 	const restore = "restore a version that was accepted; or "
 	a := p.Arms[0]
-	record, err := store.Accepted(l, a.Hash)
+	judgements := l.Judgements(a.Hash)
+	if a.HasUnlisted() {
+		// One hash can stand for another program at each commit.
+		judgements = l.JudgementsAt(a.Hash, a.Pinned())
+	}
+	record, err := store.Accepted(l, judgements)
 	switch {
 	case errors.Is(err, store.ErrNeverDecided):
 		return nil, hold.Because(verdict.HeldAtGate,
@@ -56,7 +61,8 @@ func acceptance(l *ledger.Ledger, p *plan.Plan, spec string) (*results.Record, e
 		return nil, hold.Because(verdict.HeldAtGate, "the arm %s was accepted only in %s, which was simulated",
 			a.Name, record.Run).
 			Next(store.TestForReal(l, record, p.Workshop))
-	case err == nil && a.Unversioned() && stamp.Has(record.Stamps, stamp.Standing):
+	case a.Unversioned() && stamp.Has(record.Stamps, stamp.Standing):
+		// This comes before a hold on that acceptance, as lifting the hold would not get the arm served.
 		// Under any other gate a version would cost an attempt, so there the arm is served with a note.
 		return nil, hold.Because(verdict.HeldAtGate, "the arm %s has no version, "+
 			"so nothing shows that it is still the program which a standing gate accepted in %s", a.Name, record.Run).
