@@ -89,7 +89,8 @@ func noteEdits(t *Terms, dir string, note func(string)) {
 	}
 	now := trackedState(t.Plan)
 	// A file that git has only begun to track may well have played.
-	changed := slices.DeleteFunc(then.Tracked.Differences(now), func(name string) bool { return then.Tracked[name] == "" })
+	isNew := func(name string) bool { return then.Tracked[name] == "" }
+	changed := slices.DeleteFunc(then.Tracked.Differences(now), isNew)
 	if len(changed) > 0 {
 		note(text.List(changed, 5) + " changed after " + filepath.Base(dir) + " began, but no arm's version did, " +
 			"so that run is used again; to measure the change, give the arm a new version")

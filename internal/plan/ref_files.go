@@ -25,7 +25,8 @@ const (
 )
 
 var (
-	keyFile      = regexp.MustCompile(`^\.env|\.(env|pem|key|p12|pfx)$|^\.(netrc|npmrc|pypirc)$|^(secrets?|credentials?)\b`)
+	keyFile = regexp.MustCompile(`^\.env|\.(env|pem|key|p12|pfx)$|^\.(netrc|npmrc|pypirc)$|` +
+		`^(secrets?|credentials?)\b`)
 	settingsFile = regexp.MustCompile(`^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|properties|txt|sh)$|` +
 		`secret|credential|key|token|settings|config`)
 	installed = regexp.MustCompile(`/(site-packages|node_modules)/`)
@@ -79,7 +80,8 @@ func (r revision) withheld(today string) bool {
 		slices.ContainsFunc(own, func(folder string) bool { return isInside(folder, today) })
 }
 
-// useless reports whether a path of the work tree is not worth a loan. An empty folder is, as a program may write there.
+// useless reports whether a path of the work tree is not worth a loan.
+// An empty folder is worth one, as a program may write there.
 func (r revision) useless(today string) bool {
 	if r.withheld(today) || disk.Exists(filepath.Join(today, refsFolder)) || !disk.Exists(today) {
 		return true
