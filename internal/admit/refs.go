@@ -44,7 +44,7 @@ func SameCommits(c *Check) error {
 		return nil
 	}
 	for _, a := range t.Plan.Arms {
-		played := c.commitPlayed(a.Name)
+		played := commitPlayed(c, a.Name)
 		if a.Pinned() == "" || played == "" || played == a.Pinned() {
 			continue
 		}
@@ -62,7 +62,7 @@ func SameCommits(c *Check) error {
 }
 
 // commitPlayed is the one that an arm's ref named in this run so far, or empty.
-func (c *Check) commitPlayed(arm string) string {
+func commitPlayed(c *Check, arm string) string {
 	if end := c.ledger.LastEnd(c.journal.ID()); end != nil {
 		return end.Commit(arm)
 	}

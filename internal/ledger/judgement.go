@@ -21,15 +21,15 @@ type Judgement struct {
 // Judgements returns every verdict on the arm with this hash as a candidate, oldest first.
 // A pass that was never played is none.
 func (l *Ledger) Judgements(hash string) []Judgement {
-	return l.judgements(hash, func(string) bool { return true })
+	return judgements(l, hash, func(string) bool { return true })
 }
 
 // JudgementsAt is [Ledger.Judgements] for the arm as it played at one commit. An empty one stands for the work tree.
-func (l *Ledger) JudgementsAt(hash, commit string) []Judgement {
-	return l.judgements(hash, func(played string) bool { return played == commit })
+func JudgementsAt(l *Ledger, hash, commit string) []Judgement {
+	return judgements(l, hash, func(played string) bool { return played == commit })
 }
 
-func (l *Ledger) judgements(hash string, atCommit func(string) bool) (all []Judgement) {
+func judgements(l *Ledger, hash string, atCommit func(string) bool) (all []Judgement) {
 	for _, e := range l.Ends {
 		j, judged := judgementIn(e, hash, atCommit)
 		if !judged {

@@ -175,7 +175,7 @@ func (r revision) furnish(a specs.Arm) (specs.Arm, error) {
 		// What was deployed then is no longer there to check.
 		a.Piece.Deployed = specs.File{}
 	}
-	loans, err := r.lend(a)
+	loans, err := lender{r}.lend(a)
 	if err != nil {
 		return a, err
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // lendSiblings serves the relative paths that leave the workshop, which from the copy would lead nowhere.
-func (r revision) lendSiblings(a specs.Arm) {
+func (r lender) lendSiblings(a specs.Arm) {
 	var lent, absent []string
 	for _, path := range r.pathsUsedBy(a) {
 		name := disk.Rel(r.Dir, path)
@@ -37,7 +37,7 @@ func (r revision) lendSiblings(a specs.Arm) {
 }
 
 // pathsUsedBy lists where the revision's relative links lead, and an arm's words and variables if they are paths.
-func (r revision) pathsUsedBy(a specs.Arm) (paths []string) {
+func (r lender) pathsUsedBy(a specs.Arm) (paths []string) {
 	add := func(dir string, words ...string) {
 		for _, word := range words {
 			if _, path := proc.CutFlag(word); !filepath.IsAbs(path) {
@@ -64,7 +64,7 @@ func (r revision) pathsUsedBy(a specs.Arm) (paths []string) {
 }
 
 // warnOfUntracked names the files that the arm may need and does not get. They may be the change, so none is lent.
-func (r revision) warnOfUntracked(a specs.Arm, loans git.Loans) error {
+func (r lender) warnOfUntracked(a specs.Arm, loans git.Loans) error {
 	names, err := r.Untracked()
 	spec := r.plan.Spec
 	known := []string{}

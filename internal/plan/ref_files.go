@@ -69,7 +69,7 @@ func isPiece(path string) bool {
 }
 
 // withheld reports whether a path of the work tree is never lent: it is masterwork's own, or a tool's cache.
-func (r revision) withheld(today string) bool {
+func (r lender) withheld(today string) bool {
 	own := []string{r.plan.Runs}
 	for _, name := range []string{workshop.Runs, workshop.Ledger, workshop.Served} {
 		own = append(own, filepath.Join(r.Root, name))
@@ -82,7 +82,7 @@ func (r revision) withheld(today string) bool {
 
 // useless reports whether a path of the work tree is not worth a loan.
 // An empty folder is worth one, as a program may write there.
-func (r revision) useless(today string) bool {
+func (r lender) useless(today string) bool {
 	if r.withheld(today) || disk.Exists(filepath.Join(today, refsFolder)) || !disk.Exists(today) {
 		return true
 	}

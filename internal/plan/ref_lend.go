@@ -17,6 +17,9 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
+// A lender supplies a revision's copy with what git does not hold.
+type lender struct{ revision }
+
 func hasCommand(a specs.Arm) bool { return len(a.Command) > 0 || len(a.Produce) > 0 }
 
 // launchedBy returns the models that an arm launches, its piece's among them.
@@ -30,7 +33,7 @@ func launchedBy(a specs.Arm) []*specs.Model {
 
 // lend gives an arm today's files where git can give it none, and returns the loans.
 // Without its index or its packages the arm would play worse than it ever did, and any change would pass.
-func (r revision) lend(a specs.Arm) (git.Loans, error) {
+func (r lender) lend(a specs.Arm) (git.Loans, error) {
 	runsPrograms := hasCommand(a) || len(launchedBy(a)) > 0
 	lacking := r.lacking(a)
 	if !runsPrograms && len(lacking) == 0 {
@@ -79,7 +82,7 @@ func only(loans git.Loans, names []string) git.Loans {
 	return kept
 }
 
-func (r revision) warnOfLoans(a specs.Arm, loans git.Loans, lent git.Lent) {
+func (r lender) warnOfLoans(a specs.Arm, loans git.Loans, lent git.Lent) {
 	used := slices.Compact(slices.Sorted(maps.Values(loans)))
 	used = slices.DeleteFunc(used, func(name string) bool {
 		hasFiles, _ := contents(filepath.Join(r.Root, name))
@@ -99,7 +102,7 @@ func (r revision) warnOfLoans(a specs.Arm, loans git.Loans, lent git.Lent) {
 }
 
 // lacking lists the snapshot, piece and corpus that an arm names and the revision does not hold.
-func (r revision) lacking(a specs.Arm) (names []string) {
+func (r lender) lacking(a specs.Arm) (names []string) {
 	var files []specs.File
 	if a.Harness.Memory != nil {
 		files = append(files, a.Harness.Memory.Snapshot)
@@ -117,7 +120,7 @@ func (r revision) lacking(a specs.Arm) (names []string) {
 
 // ownLoans are those that depend on the spec: the ignored files that moved along
 // with it, and what a launch names, such as weights that git does not even ignore.
-func (r revision) ownLoans(a specs.Arm, unheld git.Loans) git.Loans {
+func (r lender) ownLoans(a specs.Arm, unheld git.Loans) git.Loans {
 	loans := git.Loans{}
 	for name := range unheld {
 		if old := r.besideOldSpec(filepath.Join(r.Dir, filepath.FromSlash(name))); old != "" {

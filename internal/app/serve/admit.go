@@ -43,7 +43,7 @@ func acceptance(l *ledger.Ledger, p *plan.Plan, spec string) (*results.Record, e
 	judgements := l.Judgements(a.Hash)
 	if a.HasUnlisted() {
 		// One hash can stand for another program at each commit.
-		judgements = l.JudgementsAt(a.Hash, a.Pinned())
+		judgements = ledger.JudgementsAt(l, a.Hash, a.Pinned())
 	}
 	record, err := store.Accepted(l, judgements)
 	switch {
