@@ -74,7 +74,7 @@ func (j *Journal) index(l *line, at int64, size int) {
 		allPlayAgain := func(key Key) bool { return j.cells.allPlayAgain(key, j.begun.Arms) }
 		j.Redraws.addDoubt(l.Doubt, j.passedEnd, at, allPlayAgain)
 	case l.Redraw != nil:
-		j.Redraws.add(l.Redraw.Key, l.Redraw.Redraws, at)
+		j.Redraws.add(l.Redraw.Key, l.Redraw.Redraws, at, true)
 		if slices.ContainsFunc(l.Redraw.Redraws, func(r Redraw) bool { return r.Failed }) {
 			j.cells.reopen(l.Redraw.Key)
 		}

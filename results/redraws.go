@@ -7,7 +7,7 @@ import (
 	"unique"
 )
 
-// RedrawEntry holds the redraws of a cell that no stored play shows, such as one that was interrupted.
+// RedrawEntry holds the redraws of a cell that no stored play shows, such as one that is still being played.
 // If one of them is of a failed cell, that cell is lost from then on, so that it can be played again.
 func RedrawEntry(key Key, redraws ...Redraw) Entry {
 	return entryOf(line{Redraw: &redrawn{key, redraws}})
@@ -35,6 +35,8 @@ type RedrawIndex struct {
 type placedRedraw struct {
 	Redraw
 	at int64
+	// ahead is set when it has a line of its own, and no play of its cell has come since.
+	ahead bool
 }
 
 // Of lists all of a cell's redraws, in order. The last of a lost cell is the one still to come.
@@ -81,14 +83,14 @@ func commonest(counts map[string]int) (found string) {
 }
 
 // add copies each string, since it may lie in a buffer that is reused.
-func (x *RedrawIndex) add(key Key, redraws []Redraw, at int64) {
+func (x *RedrawIndex) add(key Key, redraws []Redraw, at int64, ahead bool) {
 	if x.byCell == nil {
 		x.byCell = map[Key][]placedRedraw{}
 	}
 	key = Key{Arm: shared(key.Arm), Scene: shared(key.Scene), CaseID: strings.Clone(key.CaseID), Seed: key.Seed}
 	for _, r := range redraws {
 		r.Cause = shared(r.Cause)
-		x.byCell[key] = append(x.byCell[key], placedRedraw{r, at})
+		x.byCell[key] = append(x.byCell[key], placedRedraw{r, at, ahead})
 	}
 }
 
@@ -105,9 +107,17 @@ func (x *RedrawIndex) addPlay(play *Play, at int64) {
 	if play.Status == Lost && !play.Recorded {
 		shown = max(shown, 1)
 	}
-	lacking := max(0, shown-len(play.Redraws))
+	explained := len(play.Redraws)
+	earlier := x.byCell[play.Key]
+	for n := range earlier {
+		if earlier[n].ahead {
+			earlier[n].ahead = false
+			explained++
+		}
+	}
+	lacking := max(0, shown-explained)
 	if lacking+len(play.Redraws) > 0 {
-		x.add(play.Key, slices.Concat(play.Redraws, slices.Repeat([]Redraw{unexplained}, lacking)), at)
+		x.add(play.Key, slices.Concat(play.Redraws, slices.Repeat([]Redraw{unexplained}, lacking)), at, false)
 	}
 }
 
@@ -117,7 +127,7 @@ func (x *RedrawIndex) addPlay(play *Play, at int64) {
 // not held against any. That holds only once: a second time would be a choice among draws.
 func (x *RedrawIndex) addDoubt(cells []Key, passedAt, at int64, allPlayAgain func(Key) bool) {
 	for _, key := range cells {
-		x.add(key, []Redraw{{Cause: "a setpoint failed", Doubtful: true}}, at)
+		x.add(key, []Redraw{{Cause: "a setpoint failed", Doubtful: true}}, at, false)
 	}
 	x.doubts++
 	if x.doubts > 1 {

@@ -21,7 +21,7 @@ type modelPlayer struct {
 }
 
 func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, err error) {
-	calls := &callLog{Model: p.model}
+	calls := &callLog{Model: p.model, keep: job.KeepRedraw}
 	p.model = p.kind.harness.ForCell(calls) // p is this cell's own copy
 	play = cell.Play{Key: job.Key, Status: cell.Done}
 	if job.CountKept {
@@ -50,15 +50,25 @@ func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, er
 // A callLog lies between one cell's harness and its model, so that no part can hide a call from it.
 type callLog struct {
 	chat.Model
-	redraws  []chat.Redraw
+	keep     func(chat.Redraw) error // or nil
+	redraws  []chat.Redraw           // those that keep has not stored
 	answered bool
 }
 
 func (c *callLog) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	req.Redrawn = c.note
 	reply, err := c.Model.Reply(ctx, req)
-	c.redraws = append(c.redraws, reply.Redraws...)
 	c.answered = c.answered || err == nil
 	return reply, err
+}
+
+func (c *callLog) note(r chat.Redraw) {
+	if r.Doubtful && c.keep != nil {
+		if err := c.keep(r); err == nil {
+			return
+		}
+	}
+	c.redraws = append(c.redraws, r)
 }
 
 // lacksTokens reports whether an event ends a turn whose tokens are unknown.

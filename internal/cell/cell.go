@@ -43,6 +43,9 @@ type Job struct {
 	Dir   string // the cell's own workdir, if the scene has one
 	// CountKept asks a model arm for the play's Kept.
 	CountKept bool
+	// KeepRedraw stores a doubtful redraw at once, so that a kill cannot lose it. The play lists only
+	// those that were not stored. It may be nil.
+	KeepRedraw func(chat.Redraw) error
 }
 
 // A Visit is one cell's stay in a world.
@@ -101,7 +104,8 @@ type Play struct {
 	Truncated  bool    `json:"truncated,omitempty"`
 	Overflowed bool    `json:"overflowed,omitempty"`
 	Recorded   bool    `json:"recorded,omitempty"` // played elsewhere
-	// Redraws are those on the way to this play. A lost play's last one is its own loss.
+	// Redraws are those on the way to this play that no other line of the journal has.
+	// A lost play's last one is its own loss.
 	Redraws []chat.Redraw `json:"redraws,omitempty"`
 	// Leaked is set when the reply held a key. What is left after striking it
 	// could pass a check that the reply would have failed, so it is not scored.

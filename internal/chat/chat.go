@@ -67,6 +67,8 @@ type Request struct {
 	Thread string
 	// Log hears what a harness does. It must be set when there is one.
 	Log func(Aside)
+	// Redrawn hears of each attempt that is about to be repeated. It may be nil.
+	Redrawn func(Redraw)
 	// Rehearse gives the simulated model its lines. No real model sees it.
 	Rehearse func(well bool) (Message, error)
 }
@@ -123,9 +125,7 @@ type Reply struct {
 	Cached   float64 // how many of those the server had cached
 	Seconds  float64 // of the attempt that answered
 	Retries  int
-	// Redraws are the attempts before this one. They are given beside an error too.
-	Redraws []Redraw
-	Leaked  bool // the text held a key, which has been struck
+	Leaked   bool // the text held a key, which has been struck
 }
 
 // Turn is the reply as the next request holds it.

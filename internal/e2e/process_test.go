@@ -181,3 +181,33 @@ timeout: "1h"`)
 	require.NoError(t, err)
 	require.ErrorIs(t, check.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }
+
+func TestKilledAfterACutKeepsThatRedraw(t *testing.T) {
+	t.Parallel()
+	var calls atomic.Int64
+	waiting, dir := make(chan struct{}), t.TempDir()
+	steady := &server{}
+	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch calls.Add(1) {
+		case 4:
+			panic(http.ErrAbortHandler)
+		case 5:
+			_, _ = io.Copy(io.Discard, r.Body)
+			close(waiting)
+			<-r.Context().Done()
+		default:
+			steady.ServeHTTP(w, r)
+		}
+	}))
+	defer listener.Close()
+	require.NoError(t, furnish(dir, listener.URL+"/v1"))
+	put(t, dir, "trial.cue", get(t, dir, "trial.cue")+"concurrency: 1\n")
+	masterwork(t, dir, ok, "freeze", "trial.cue")
+
+	cmd := command(dir, "run", "trial.cue")
+	require.NoError(t, cmd.Start())
+	<-waiting
+	require.NoError(t, cmd.Process.Kill())
+	require.Error(t, cmd.Wait())
+	require.Contains(t, record(t, dir, ok, "trial.cue").Stamps, "redrawn=1")
+}

@@ -90,6 +90,7 @@ func startOf(t *admit.Terms) ledger.Start {
 		Run:        t.Name(),
 		Incumbent:  p.Arms[0].Hash,
 		Candidates: p.CandidateHashes(),
+		Commits:    p.Commits,
 		Pieces:     map[string]string{},
 		Inputs:     t.Grid.Inputs(),
 	}

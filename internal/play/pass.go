@@ -68,6 +68,7 @@ func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
 	}
 	arm, task := p.Board.ArmOf(i), p.Board.Task(i)
 	job := task.Scene.Job(p.Terms.Plan.Arms[arm].Name, task.Case, task.Seed)
+	job.KeepRedraw = func(r chat.Redraw) error { return p.keepRedraw(i, r) }
 	player, closeVisit := p.player(arm, draw)
 	defer closeVisit()
 	play, trouble := player.Play(ctx, job)

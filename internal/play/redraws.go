@@ -29,6 +29,13 @@ func (r *recorder) mayRedraw(i int) bool {
 	return r.Board.MayRedraw(i)
 }
 
+// keepRedraw stores a redraw of a cell that is still being played.
+func (r *recorder) keepRedraw(i int, redraw chat.Redraw) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.Run.Journal.Add(results.RedrawEntry(r.Board.Key(i), redraw))
+}
+
 // prepareDraw notes the redraw of a cell that has failed, before it is played again.
 // It returns how many doubtful redraws the cell has had.
 func (r *recorder) prepareDraw(i int) (draw int, err error) {

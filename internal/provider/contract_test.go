@@ -177,8 +177,6 @@ func (c clause) check(t *testing.T, m mock) {
 	require.Equal(t, opening, s.heard)
 	require.Len(t, s.bodies, max(c.requests, 1))
 	require.Contains(t, s.bodies[0], c.sent)
-	require.Len(t, reply.Redraws, len(s.bodies)-1)
-	reply.Redraws = nil
 
 	if c.flood {
 		require.ErrorIs(t, err, ErrFlood)

@@ -121,15 +121,15 @@ func TestRetryAfterIsHonouredAndIsNotTheArmsTime(t *testing.T) {
 			}
 			return chat.Reply{}, nil
 		}
-		reply, err := (&Pool{}).pacer(&Model{}).persist(t.Context(), busyTwice)
+		reply, err := (&Pool{}).pacer(&Model{}).persist(t.Context(), nil, busyTwice)
 		require.NoError(t, err)
 		require.Equal(t, 40*time.Second, time.Since(began))
-		require.Equal(t, []int{2, 2}, []int{reply.Retries, len(reply.Redraws)})
+		require.Equal(t, chat.Reply{Retries: 2}, reply)
 
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 		defer cancel()
 		tries = 0
-		_, err = (&Pool{}).pacer(&Model{}).persist(ctx, busyTwice)
+		_, err = (&Pool{}).pacer(&Model{}).persist(ctx, nil, busyTwice)
 		require.ErrorAs(t, err, new(*chat.Loss), "a wait past the timeout loses the cell, and does not fail it")
 	})
 }

@@ -77,14 +77,18 @@ func TestAMalformedCallUnderOpenRoutersOwnReasonIsNotAskedForAgain(t *testing.T)
 }
 
 func TestEveryAttemptOfALostRequestIsARedraw(t *testing.T) {
-	for status, doubtful := range map[int]bool{429: false, 500: true} {
-		reply, sent, err := ask(t, specs.Model{}, status, `{"error": "no"}`)
+	for _, free := range []bool{true, false} {
+		var redraws []chat.Redraw
+		attempts := 0
+		hear := func(r chat.Redraw) { redraws = append(redraws, r) }
+		_, err := (&Pool{}).pacer(&Model{}).persist(t.Context(), hear, func() (chat.Reply, *setback) {
+			require.Len(t, redraws, attempts, "each is heard of before the next attempt")
+			attempts++
+			return chat.Reply{}, &setback{Loss: chat.Loss{Kind: "no", Free: free}, tries: 3, after: time.Millisecond}
+		})
 		loss, lost := errors.AsType[*chat.Loss](err)
 		require.True(t, lost)
-		redraws := slices.Concat(reply.Redraws, []chat.Redraw{loss.Redraw()})
-		require.Len(t, redraws, len(sent))
-		for _, r := range redraws {
-			require.Equal(t, doubtful, r.Doubtful, status)
-		}
+		hear(loss.Redraw())
+		require.Equal(t, slices.Repeat([]chat.Redraw{{Cause: "no", Doubtful: !free}}, 3), redraws)
 	}
 }

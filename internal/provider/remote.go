@@ -62,7 +62,7 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 		return chat.Reply{}, err
 	}
 	flooded := false
-	reply, err := r.pace.persist(ctx, func() (chat.Reply, *setback) {
+	reply, err := r.pace.persist(ctx, req.Redrawn, func() (chat.Reply, *setback) {
 		buffer := buffers.Get().(*bytes.Buffer)
 		defer buffers.Put(buffer)
 		resp, failed := r.post(ctx, body, buffer)

@@ -37,20 +37,20 @@ type setback struct {
 }
 
 // persist repeats an attempt, each time in its turn, until it answers or is not worth repeating.
-// Beside an error too, the reply lists the attempts before the last.
-func (p *pacer) persist(ctx context.Context, attempt func() (chat.Reply, *setback)) (chat.Reply, error) {
+// redrawn, unless it is nil, hears of each attempt that will be repeated, before the wait.
+func (p *pacer) persist(
+	ctx context.Context, redrawn func(chat.Redraw), attempt func() (chat.Reply, *setback),
+) (chat.Reply, error) {
 	var last *setback
-	var redraws []chat.Redraw
 	var wasted time.Duration // what setbacks took of the timeout
 	for try, spared := 1, 0; ; try++ {
 		t, err := p.enter(ctx, try > 1)
 		if err != nil {
-			return chat.Reply{Redraws: redraws}, chat.BeforeArm(err)
+			return chat.Reply{}, chat.BeforeArm(err)
 		}
 		began := time.Now()
 		reply, failed := attempt()
 		took := time.Since(began)
-		reply.Redraws = redraws
 		if failed == nil {
 			p.leave(t, true)
 			reply.Seconds = took.Seconds()
@@ -86,11 +86,13 @@ func (p *pacer) persist(ctx context.Context, attempt func() (chat.Reply, *setbac
 		if !queued && wait >= left {
 			return reply, last.tooLongToWait(wait)
 		}
-		redraws = append(redraws, last.Redraw())
+		if redrawn != nil {
+			redrawn(last.Redraw())
+		}
 		wasted += took
 		if !queued {
 			if err := limit.Sleep(ctx, wait); err != nil {
-				return chat.Reply{Redraws: redraws}, chat.BeforeArm(err)
+				return chat.Reply{}, chat.BeforeArm(err)
 			}
 			wasted += wait
 		}
