@@ -24,6 +24,7 @@ type Scene struct {
 	Setup       []string
 	Editable    []string // inside Workdir, with forward slashes; nil for all of it
 	History     string
+	Choices     string // the column that holds a case's options
 	Cases       *Cases // nil for a scene without cases
 	Axes        []Axis // in order of name
 }
@@ -90,20 +91,21 @@ func readScene(name string, n node) Scene {
 		Dir:     filepath.Dir(n.src.path),
 		Ask:     n.get("ask").text(),
 		History: n.get("history").text(),
+		Choices: n.get("choices").text(),
 		World:   readWorld(n.get("world")),
 		Workdir: n.get("workdir").file(),
 		Setup:   n.get("setup").argv(),
 	}
 	if s.World.Path != "" {
 		const why = "beside a world, which gives the task and the tools"
-		n.without(why, "ask", "history", "workdir", "setup", "editable")
+		n.without(why, "ask", "history", "choices", "workdir", "setup", "editable")
 	} else if s.Workdir.Path == "" {
 		n.without("without a workdir", "setup", "editable")
 	}
 	s.Editable = readEditable(n.get("editable"))
 	s.Cases = readCases(n.get("cases"))
 	if s.Cases == nil {
-		n.without("in a scene without cases", "history")
+		n.without("in a scene without cases", "history", "choices")
 	}
 	for _, child := range n.get("axes").named() {
 		s.Axes = append(s.Axes, readAxis(child, s.World.Path != ""))

@@ -264,14 +264,20 @@ package schema
 	editable?: [...#Path] @want("a list of paths inside the workdir, such as [\"src\"]")
 	// The column that holds earlier turns, as a list of {role, content}.
 	history?: string @want("the name of a column")
-	cases?: #Path | [...{...}] | #CasesFile @want("the path of a CSV, TSV, JSON or JSONL file, a list of rows, or {file, path, skip, limit}")
+	// The column that holds a case's options. {{choices}} shows them as lettered lines.
+	choices?: =~"\\S" @want("the name of a column")
+	cases?: #Path | [...{...}] | #CasesFile @want("the path of a cases file, a list of rows, or {file, path, sheet, where, skip, limit}")
 	axes?: {[string]: #Axis @want("a check, such as {equals: \"{{answer}}\"}")} @want("{NAME: {equals: \"{{answer}}\"}}")
 }
 
 #CasesFile: {
-	file!: #Path @want("the path of a CSV, TSV, JSON or JSONL file")
-	// The keys that lead to the list inside a JSON object, joined by dots.
-	path?:  string                     @want("keys joined by dots, such as \"data.test\"")
+	file!: #Path @want("the path of a CSV, TSV, JSON, JSONL, YAML, Parquet or xlsx file")
+	// The keys that lead to the list inside a JSON or YAML object, joined by dots.
+	path?: string @want("keys joined by dots, such as \"data.test\"")
+	// The sheet of an xlsx file that has several.
+	sheet?: =~"\\S" @want("the sheet's name, in quotes")
+	// Keeps the rows that have these values, or one of a list. It comes before skip and limit.
+	where?: {[string]: #Expected | [...#Expected] @want("a value, or a list of values")} @want("{COLUMN: \"value\"}")
 	skip?:  int & >=0 & <=1000000000 @want("a number of rows")
 	limit?: int & >=1 & <=1000000000 @want("a number of rows, 1 or more")
 }
@@ -316,7 +322,7 @@ package schema
 	// The answers that it may give, and the score of each.
 	labels!: {[string]: number @want("the label's score, a number")} @want("{yes: 1, no: 0}")
 	// For masterwork qualify: rows with those fields, and the right answer in label.
-	exam?: #Path | [...{...}] | #CasesFile @want("the path of a cases file with a label column, a list of rows, or {file, path, skip, limit}")
+	exam?: #Path | [...{...}] | #CasesFile @want("the path of a cases file with a label column, a list of rows, or {file, path, sheet, where, skip, limit}")
 }
 
 #Gate: {
