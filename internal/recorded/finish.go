@@ -39,12 +39,15 @@ func (r *reading) finish() (*Source, error) {
 			return nil, err
 		}
 	}
+	r.Means = map[string]float64{}
 	for _, name := range names {
 		r.Axes = append(r.Axes, r.axis(name, values[name]))
+		r.Means[name] = r.means.of(name)
 	}
 	slices.SortFunc(r.Cells, func(a, b Cell) int {
 		return cmp.Or(cmp.Compare(a.Scene, b.Scene), cmp.Compare(a.CaseID, b.CaseID), cmp.Compare(a.Seed, b.Seed))
 	})
+	r.noteAgentErrors()
 	return new(r.Source), nil // a copy, so that the file's content can be freed
 }
 

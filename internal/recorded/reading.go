@@ -26,6 +26,7 @@ type reading struct {
 	Source
 	places     map[cell.Key]string
 	axes       map[string]verdict.Axis // what the format says; the range may be left empty
+	means      ownMeans
 	armUsed    bool
 	scorerUsed bool
 }
@@ -37,6 +38,7 @@ func newReading(f *file, format string) *reading {
 		Source: Source{Path: f.path, Format: format, Select: applied},
 		places: map[cell.Key]string{},
 		axes:   map[string]verdict.Axis{},
+		means:  newOwnMeans(),
 	}
 }
 
@@ -66,6 +68,10 @@ func (r *reading) add(place string, c Cell) error {
 			Hint("remove one, or tell repeats apart with a seed column and arms with an arm column")
 	}
 	r.places[c.Key] = place
+	r.means.count(c.Reported)
+	if c.agentError != "" && c.Reason == "" && len(c.Reported) == 0 {
+		c.Reason = "error: " + c.agentError
+	}
 	c.Status = cell.Done
 	if c.Reason != "" || len(c.Reported) == 0 {
 		c.lose(cmp.Or(c.Reason, "the source has no score for it"))

@@ -1,7 +1,7 @@
 // Package recorded reads the results of other tools, and of earlier runs, as cells.
 //
-// It invents no score: an error or an absent case is a missing cell, and a
-// score that it does not know is an error.
+// It invents no score: an absent case, or an error that is not the agent's own,
+// is a missing cell, and a score that it does not know is an error.
 package recorded
 
 import (
@@ -39,6 +39,8 @@ type Source struct {
 	Cells  []Cell   // in the order of scene, id and seed
 	Stamps []string // the source's own caveats
 	Notes  []string
+	// Means has the source's own mean on each axis, which counts the scores of cells that are missing here.
+	Means map[string]float64
 }
 
 // A Cell is one case on one seed. Its Arm is empty, and so is its Scene unless
@@ -51,4 +53,6 @@ type Cell struct {
 	// Unscored is what a failed or lost cell took, which Reported cannot hold.
 	// It is left out of the cell's JSON, since a comparison is named after that.
 	Unscored chat.Usage `json:"-"`
+
+	agentError string
 }
