@@ -135,12 +135,12 @@ func readRows(from *specs.Cases, columns []string) (rows []table.Row, err error)
 
 func (l loader) checkRow(row table.Row, columns []string) error {
 	for _, column := range columns {
-		value, present := row.Values[column]
+		value, present := row.Lookup(column)
 		switch {
 		case column == l.History && (present || len(l.Cases) > 0): // a case may have no earlier turns
 		case !present:
 			return fault.At(l.uses[column], "uses the column %q, which %s does not have", column, row.Place).
-				Hint("%s", text.Suggest(column, row.Columns()))
+				Hint("%s", row.Suggest(column))
 		case value == nil:
 			return fault.At(row.Place, "the column %q is null", column).Hint("fill it in, or remove the row")
 		}

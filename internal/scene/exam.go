@@ -72,7 +72,7 @@ func (r *Rubric) question(row table.Row) (q Question, err error) {
 		}
 		if !present {
 			return q, fault.At(row.Place, "has no column %q, which is a field of the rubric", name).
-				Hint("%s", text.Suggest(name, row.Columns()))
+				Hint("%s", row.Suggest(name))
 		}
 		var events []cell.Event
 		if name == "events" && json.Unmarshal([]byte(value), &events) == nil {

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -40,10 +41,15 @@ func (l loader) views(used []string) (views [][]string) {
 			return other != value
 		})
 	}
+	shapes := func(column string) bool {
+		return l.Setting.shapedBy(column) || slices.ContainsFunc(used, func(name string) bool {
+			return strings.HasPrefix(name, column+".") && l.Setting.shapedBy(name)
+		})
+	}
 	all := without(first.Columns(), unusedID)
 	for _, view := range [][]string{all, used, without(all, constant), without(used, constant)} {
 		known := slices.ContainsFunc(views, func(earlier []string) bool { return slices.Equal(earlier, view) })
-		if !known && slices.ContainsFunc(view, l.Setting.shapedBy) {
+		if !known && slices.ContainsFunc(view, shapes) {
 			views = append(views, view)
 		}
 	}

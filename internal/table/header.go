@@ -52,12 +52,28 @@ func likelyDelimiters(name, content string) (delimiters string, start int) {
 }
 
 func countWanted(fields, wanted []string) (found int) {
-	for _, column := range wanted {
-		if slices.ContainsFunc(fields, func(f string) bool { return Plain(f) == Plain(column) }) {
+	for _, column := range headings(fields, wanted) {
+		if hasHeading(fields, column) {
 			found++
 		}
 	}
 	return found
+}
+
+func hasHeading(fields []string, column string) bool {
+	return slices.ContainsFunc(fields, func(f string) bool { return Plain(f) == Plain(column) })
+}
+
+// headings are the columns under which the wanted names would be found: meta for meta.topic,
+// unless the fields have that whole name.
+func headings(fields, wanted []string) []string {
+	columns := slices.Clone(wanted)
+	for i, name := range wanted {
+		if first, _, dotted := strings.Cut(name, "."); dotted && !hasHeading(fields, name) {
+			columns[i] = first
+		}
+	}
+	return columns
 }
 
 // spaced reports whether a header was typed as "a, b", which shows that the space belongs to the delimiter.
@@ -69,6 +85,7 @@ func spaced(fields []string) bool {
 // respell lets Answer do for answer, since spreadsheets capitalise.
 func respell(written, wanted []string) []string {
 	header := slices.Clone(written)
+	wanted = headings(written, wanted)
 	for _, column := range wanted {
 		same := func(h string) bool { return strings.EqualFold(h, column) && !slices.Contains(wanted, h) }
 		if i := slices.IndexFunc(header, same); i >= 0 && !slices.Contains(header, column) {

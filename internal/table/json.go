@@ -120,7 +120,7 @@ func (r *jsonReader) enter(key string) error {
 // wrapper refuses an object that only holds the rows, which would pass for one row.
 func wrapper(row Row, wanted []string) error {
 	for _, column := range wanted {
-		if _, ok := row.Values[column]; ok {
+		if _, ok := row.Lookup(column); ok {
 			return nil
 		}
 	}

@@ -41,15 +41,22 @@ func (r Row) Pack(like Row) Row {
 	return p
 }
 
-// Get returns a column's value, which is nil if it is absent.
-func (r Row) Get(column string) any {
+// Get returns the value of a column or a dotted name, which is nil if it is absent. See [Row.Lookup].
+func (r Row) Get(name string) any {
+	value, _ := r.Lookup(name)
+	return value
+}
+
+func (r Row) column(name string) (value any, found bool) {
 	if r.names == nil {
-		return r.Values[column]
+		value, found = r.Values[name]
+		return value, found
 	}
-	if i, found := slices.BinarySearch(*r.names, column); found {
-		return r.packed[i]
+	i, found := slices.BinarySearch(*r.names, name)
+	if !found {
+		return nil, false
 	}
-	return nil
+	return r.packed[i], true
 }
 
 // All returns every value.

@@ -1,0 +1,101 @@
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// Lookup returns the value of a column, or of a dotted name such as meta.topic or options.0.
+// A column or a key with that exact name wins. A text that holds a JSON object or list is looked into,
+// since that is how CSV and xlsx files hold one.
+func (r Row) Lookup(name string) (value any, found bool) { return descend(r.column, name) }
+
+// descend tries the longest start of a dotted name first, because a key may itself hold a dot.
+func descend(child func(key string) (any, bool), name string) (any, bool) {
+	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '.') {
+		value, found := child(name[:end])
+		switch {
+		case found && end == len(name):
+			return value, true
+		case found:
+			return descend(childrenOf(opened(value)), name[end+1:])
+		}
+	}
+	return nil, false
+}
+
+func childrenOf(value any) func(key string) (any, bool) {
+	return func(key string) (any, bool) {
+		if list, isList := value.([]any); isList {
+			i, err := strconv.ParseUint(key, 10, 31)
+			if err != nil || int(i) >= len(list) {
+				return nil, false
+			}
+			return list[i], true
+		}
+		object, _ := value.(map[string]any)
+		child, found := object[key]
+		return child, found
+	}
+}
+
+// opened returns the object or list that a text holds as JSON, and any other value as it is.
+func opened(value any) any {
+	s, _ := value.(string)
+	if !bracketed(s) || !json.Valid([]byte(s)) {
+		return value
+	}
+	dec := json.NewDecoder(strings.NewReader(s))
+	dec.UseNumber()
+	var inner any
+	if err := dec.Decode(&inner); err != nil {
+		return value
+	}
+	return inner
+}
+
+func bracketed(s string) bool { return strings.IndexAny(strings.TrimSpace(s), "{[") == 0 }
+
+// Suggest words the way out for a name that the row does not have.
+func (r Row) Suggest(name string) string {
+	for end := strings.LastIndexByte(name, '.'); end >= 0; end = strings.LastIndexByte(name[:end], '.') {
+		if value, found := r.Lookup(name[:end]); found {
+			return suggestInside(name[:end], opened(value), name)
+		}
+	}
+	first, _, _ := strings.Cut(name, ".")
+	if text.Closest(name, r.Columns()) == "" {
+		name = first
+	}
+	return text.Suggest(name, r.Columns())
+}
+
+// suggestInside says what the value of outer, which is as far as a name leads, does hold.
+func suggestInside(outer string, value any, name string) string {
+	switch v := value.(type) {
+	case map[string]any:
+		if len(v) == 0 {
+			return outer + " is empty there; fill it in, or remove the row"
+		}
+		keys := slices.Sorted(maps.Keys(v))
+		key, _, _ := strings.Cut(name[len(outer)+1:], ".")
+		if near := text.Closest(key, keys); near != "" {
+			return fmt.Sprintf("did you mean %q?", outer+"."+near)
+		}
+		return outer + " has " + text.List(keys, 30)
+	case []any:
+		return fmt.Sprintf("%s is a list of %s there, numbered from 0", outer, text.Count(len(v), "item"))
+	case string:
+		if bracketed(v) {
+			return fmt.Sprintf("%s holds %s, which is not JSON; write it with double quotes, as json.dumps does",
+				outer, text.Excerpt(v))
+		}
+	}
+	return outer + " holds no object or list there; fill it in, or remove the row"
+}
