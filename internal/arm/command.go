@@ -156,7 +156,7 @@ func (p commandPlayer) read(play *cell.Play, stdout string) (err error) {
 		}
 	}
 	var reasoning string
-	play.Text, reasoning = chat.SplitThinking(answer)
+	reasoning, play.Text = chat.SplitReasoning(answer)
 
 	// An arm's own events may already end with its answer.
 	last := play.Events[len(play.Events)-1]

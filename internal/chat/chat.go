@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 )
 
 // A Model is a provider, or something wrapped around one.
@@ -149,17 +148,6 @@ func plus(sum, x *float64) *float64 {
 		return cmp.Or(sum, x)
 	}
 	return new(*sum + *x)
-}
-
-// SplitThinking separates a leading <think> block from the text after it.
-// An unclosed block leaves no text.
-func SplitThinking(s string) (text, reasoning string) {
-	rest, ok := strings.CutPrefix(strings.TrimLeft(s, " \t\r\n"), "<think>")
-	if !ok {
-		return s, ""
-	}
-	reasoning, text, _ = strings.Cut(rest, "</think>")
-	return strings.TrimLeft(text, " \t\r\n"), strings.TrimSpace(reasoning)
 }
 
 // An Embedder turns texts into vectors.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/limit"
@@ -93,14 +94,13 @@ func (r remote) read(resp response, tools bool) (chat.Reply, *setback) {
 	return reply, nil
 }
 
-// apart takes a leading <think> block out of the text. Reasoning that came in
-// a field of its own is preferred.
+// apart takes reasoning out of the text, and puts it after any that came in a field of its own.
 func apart(said, reasoned string) (text, reasoning string) {
-	text, reasoning = chat.SplitThinking(said)
-	if reasoned != "" {
-		reasoning = reasoned
+	left, text := chat.SplitReasoning(said)
+	if strings.Contains(reasoned, left) { // some servers send it in both places
+		return text, reasoned
 	}
-	return text, reasoning
+	return text, strings.TrimSpace(reasoned + "\n\n" + left)
 }
 
 // fields begins a body with the model's name and params, over a client's own.
