@@ -26,6 +26,9 @@ func Variance(m verdict.Rule, pilot *results.Pilot) (float64, error) {
 	if span := m.Axis.Max - m.Axis.Min; !m.Axis.Unbounded() {
 		v = span * span / 2
 	}
+	// With k tries of n seeds, a case's value varies by at most k/n of what one outcome of k tries does.
+	// That in turn is at most k times the variance of one try.
+	tries := float64(max(1, m.Axis.Pass.Tries()))
 	if pilot != nil {
 		var cases [][]float64
 		for _, scores := range pilot.Repeats[m.Axis.Name] {
@@ -41,10 +44,11 @@ func Variance(m verdict.Rule, pilot *results.Pilot) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		if measured < v || m.Axis.Unbounded() {
-			v = measured
+		if tries*measured < v || m.Axis.Unbounded() {
+			v = tries * measured
 		}
 	}
+	v *= tries
 	if !m.Test.Paired() {
 		v /= 2
 	}

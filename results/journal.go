@@ -20,7 +20,7 @@ type Journal struct {
 	Looks  []Look
 	// Setpoints are those that passed last.
 	Setpoints []string
-	// Failures counts the plays that failed, even if their cells were then played again.
+	// Failures counts the plays that failed or whose check timed out, even if that was then tried again.
 	Failures int
 	// Policy is the last that was noted.
 	Policy  Policy
@@ -87,6 +87,9 @@ func (j *Journal) index(l *line, at int64, size int) {
 		j.accounts.spent.add(l.Label.Usage)
 	case l.Scored != nil:
 		j.cells.addScores(l.Scored.Key, at, size)
+		if slices.ContainsFunc(l.Scored.Scores, func(s Score) bool { return s.TimedOut }) {
+			j.Failures++
+		}
 	case l.Spent != nil:
 		for _, s := range l.Spent {
 			j.accounts.addSpending(s)

@@ -83,6 +83,7 @@ type lineDecoder struct {
 func (d *lineDecoder) decode(raw []byte) (*line, error) {
 	clear(d.play.Events)
 	d.play = Play{Events: d.play.Events[:0]}
+	clear(d.scored.Scores)
 	d.scored = scored{Scores: d.scored.Scores[:0]}
 	switch {
 	case decodeOnly(raw, `{"play":{`, &d.play):

@@ -14,6 +14,8 @@ func hasVerdict(r *run) bool { return r.terms.Final != nil }
 // A run whose labels changed after its verdict plays no more cells.
 func notReopened(r *run) bool { return !r.terms.Reopened }
 
+func mayScoreCells(r *run) bool { return !hasVerdict(r) && notReopened(r) }
+
 func isResumed(r *run) bool { return r.files.Started() && !r.terms.Reopened }
 
 func mayAddCells(r *run) bool { return r.files.Begun() && !r.terms.Reopened }

@@ -59,10 +59,15 @@ func repeatVerdict(_ context.Context, r *run) error {
 
 func layBoard(_ context.Context, r *run) (err error) {
 	r.board, err = r.check.Board()
-	if err == nil && r.files.Started() {
-		r.board.SetLateOnFailure(r.files.Journal.Policy.Late)
+	if err != nil || !r.files.Started() {
+		return err
 	}
-	return err
+	r.board.SetLateOnFailure(r.files.Journal.Policy.Late)
+	if r.command == running && isResumed(r) {
+		// This comes before any ending can be stored, since that says which version's checks gave the scores.
+		return r.grid().Correct()
+	}
+	return nil
 }
 
 func openPurse(_ context.Context, r *run) (err error) {

@@ -35,8 +35,10 @@ type Verification struct {
 	// journal that is whole. They stand as stored, and Example names one.
 	Unrepeated int    `json:"unrepeated"`
 	Example    string `json:"example,omitempty"`
-	// Today says, of each candidate of an older run, how today's rules of counting would decide it otherwise.
+	// Today says, of each candidate of an older run, how today's checks and rules of counting would decide it otherwise.
 	Today []string `json:"today,omitempty"`
+	// Warnings say where today's version reads or scores an older run otherwise.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // An audit is one call of [Verify].
@@ -76,6 +78,9 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 	v.Unrepeated = a.Unrepeated
 	v.Example = a.Example
 	v.Today = a.Today
+	if warning := a.Corrections.Warning(store.Folder(path)); warning != "" {
+		v.Warnings = append(v.Warnings, warning)
+	}
 	return v, nil
 }
 
@@ -171,7 +176,7 @@ func verifyCells(ctx context.Context, r *run) error {
 	r.audit.programs.Lock()
 	defer r.audit.programs.Unlock()
 	defer r.host.Close()
-	err := r.audit.CheckCells(ctx, r.board, r.host.SceneEnv(), r.terms.Plan.Spec.Concurrency)
+	err := r.audit.CheckCells(ctx, r.board, r.host.SceneEnv(), r.terms.Plan.Spec.Concurrency, hasOlderScores(r))
 	// The cells are checked in no fixed order.
 	slices.Sort(r.audit.Faults)
 	return err

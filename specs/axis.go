@@ -6,6 +6,7 @@ import (
 	"cuelang.org/go/cue"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // An Axis is one measured quality of a scene.
@@ -16,12 +17,18 @@ type Axis struct {
 	// Check is the field that says how to measure, such as "equals", and Value
 	// is that field's text. Both are empty for a cap on a built-in axis, and for a world's own.
 	Check, Value string
-	File         File // when Value is a path
-	Command      []string
-	Files        []string
-	Extract      string
-	IgnoreCase   bool
-	Rubric       *Rubric
+	// Structured is set when Value is a list or an object that a text check expects, as JSON.
+	Structured bool
+	File       File // when Value is a path
+	Command    []string
+	Files      []string
+	Extract    string
+	IgnoreCase bool
+	Tolerance  string // of number: an amount, or a percentage with its sign
+	WrittenAs  string // of choice
+	Output     string // of command: "score", or empty for its exit code
+	Rubric     *Rubric
+	Pass       verdict.Pass
 }
 
 func readAxis(n node, inWorld bool) Axis {
@@ -32,6 +39,9 @@ func readAxis(n node, inWorld bool) Axis {
 		Better:     "higher",
 		Extract:    n.get("extract").text(),
 		IgnoreCase: n.get("ignore_case").flag(),
+		Tolerance:  n.get("tolerance").text(),
+		WrittenAs:  n.get("written_as").text(),
+		Pass:       readPass(n.get("pass")),
 	}
 	span := n.get("range")
 	if span.exists() {
@@ -59,7 +69,10 @@ func readAxis(n node, inWorld bool) Axis {
 			hint("%s is counted without being named; a range such as [0, 20] declares a cap on it", a.Name)
 	}
 	if capsProcess || !hasCheck && inWorld {
-		n.without("without a check", "extract", "ignore_case", "files")
+		n.without("without a check", "extract", "ignore_case", "tolerance", "written_as", "output", "files")
+		if capsProcess {
+			n.without("on a count", "pass")
+		}
 		return a
 	}
 	if check := n.oneOf(checks().names...); check.exists() {
@@ -67,6 +80,13 @@ func readAxis(n node, inWorld bool) Axis {
 		refuseMisfits(n, a)
 	}
 	return a
+}
+
+func readPass(n node) verdict.Pass {
+	if n.exists() {
+		n.oneOf("all", "any")
+	}
+	return verdict.Pass{All: n.get("all").intOr(0), Any: n.get("any").intOr(0)}
 }
 
 func readRange(span node, a *Axis) {
@@ -86,8 +106,13 @@ func readCheck(axis, check node, a *Axis) {
 	a.Place = check.place()
 	a.Files = axis.get("files").paths()
 	switch a.Check {
+	case "equals", "one_of", "contains", "lacks":
+		a.Structured = check.is(cue.ListKind | cue.StructKind)
 	case "command":
 		a.Command = check.argv()
+		if output := axis.get("output").text(); output == "score" {
+			a.Output = output
+		}
 	case "rubric":
 		readRubric(check, a, axis.get("range").exists())
 	case "json_schema":
@@ -107,12 +132,12 @@ func refuseMisfits(axis node, a Axis) {
 		switch field {
 		case "range":
 			// It may still be spelt out as [0, 1].
-			if a.Min != 0 || a.Max != 1 {
+			if a.Output != "score" && (a.Min != 0 || a.Max != 1) {
 				axis.without("on a check that scores 1 or 0", field)
 			}
 		case "extract", "ignore_case":
 			axis.without("except before a text check", field)
-		case "files":
+		case "files", "output":
 			axis.without("without a command", field)
 		default:
 			axis.without("beside "+a.Check, field)

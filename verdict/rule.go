@@ -14,6 +14,8 @@ type Axis struct {
 	Min    float64 `json:"min"`
 	Max    float64 `json:"max"`
 	Binary bool    `json:"binary,omitempty"`
+	// Pass is set on an axis where a case's value is not the mean of its seeds.
+	Pass Pass `json:"pass,omitzero"`
 	// Epsilon is set on an unbounded axis, which has no Min and Max and is
 	// compared on the scale ln(value+Epsilon).
 	Epsilon float64 `json:"epsilon,omitempty"`

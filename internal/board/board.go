@@ -39,6 +39,7 @@ type Board struct {
 	grid    plan.Grid
 	journal Journal
 	values  []float64      // by cell, then by axis; NaN when absent
+	notes   []Notes        // laid out like values
 	why     map[int]string // by cell, for one that is not done or that lacks a score
 	marks   map[int]marks  // by cell, for one with a doubtful redraw
 }
@@ -54,6 +55,7 @@ func New(p *plan.Plan, grid plan.Grid, idle []bool, journal Journal) *Board {
 		grid:     grid,
 		journal:  journal,
 		values:   slices.Repeat([]float64{math.NaN()}, cells*len(p.Axes)),
+		notes:    make([]Notes, cells*len(p.Axes)),
 		why:      map[int]string{},
 		marks:    map[int]marks{},
 	}
@@ -103,6 +105,9 @@ func (b *Board) Axis(name string) int {
 // Value returns a cell's score on an axis, or NaN if it has none.
 func (b *Board) Value(i, axis int) float64 { return b.values[i*len(b.plan.Axes)+axis] }
 
+// Notes returns what a check noted beside a cell's score on an axis.
+func (b *Board) Notes(i, axis int) Notes { return b.notes[i*len(b.plan.Axes)+axis] }
+
 // Why says why a cell is not done, or lacks a score.
 func (b *Board) Why(i int) string { return b.why[i] }
 
@@ -142,7 +147,7 @@ func (b *Board) SetPlay(i int, play cell.Play, summary Cell) {
 func (b *Board) SetScores(i int, scores []cell.Score) {
 	c := &b.Cells[i]
 	c.Scored = true
-	c.CheckBroke = false
+	c.CheckBroke, c.CheckTimedOut = false, false
 	if c.Status == cell.Done {
 		delete(b.why, i)
 	}
@@ -153,12 +158,18 @@ func (b *Board) SetScores(i int, scores []cell.Score) {
 		}
 		if axis := b.Axis(score.Axis); axis >= 0 {
 			b.values[i*len(b.plan.Axes)+axis] = value
+			b.notes[i*len(b.plan.Axes)+axis] = Notes{score.Unread, score.Traceback, score.TimedOut}
 		}
-		if score.Value == nil && score.Why != "" && !c.CheckBroke {
-			c.CheckBroke = true
+		if score.Value != nil || score.Why == "" {
+			continue
+		}
+		if !c.CheckBroke {
 			b.why[i] = score.Axis + ": " + score.Why
 		}
+		c.CheckTimedOut = c.CheckTimedOut || score.TimedOut
+		c.CheckBroke = c.CheckBroke || !b.StandsAsFailure(score)
 	}
+	c.Spared = spares(b, i, *c)
 }
 
 // Where lists the cells that pass a test.

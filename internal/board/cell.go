@@ -17,6 +17,7 @@ type Cell struct {
 
 	Scored        bool
 	CheckBroke    bool // so a score is absent, and scoring is tried again
+	CheckTimedOut bool // which on_failure: "worst" treats as a failure on that axis
 	Retried       bool
 	Truncated     bool
 	WorldBroke    bool
@@ -30,6 +31,9 @@ type Cell struct {
 	Spared bool
 }
 
+// Notes are what a check noted beside one score. [cell.Score] says what each means.
+type Notes struct{ Unread, Traceback, TimedOut bool }
+
 // IsPlayed reports whether a cell has a play, however that ended.
 func IsPlayed(c Cell) bool { return c.Status != "" }
 
@@ -41,6 +45,9 @@ func IsLost(c Cell) bool { return c.Status == cell.Lost }
 
 // IsFailed reports whether the cell failed, perhaps by the arm's fault.
 func IsFailed(c Cell) bool { return c.Status == cell.Failed }
+
+// HasFailure reports whether the cell failed, or a check of it timed out.
+func HasFailure(c Cell) bool { return IsFailed(c) || c.CheckTimedOut }
 
 // IsSpared reports whether the cell failed, and counts as absent although on_failure is "worst".
 func IsSpared(c Cell) bool { return c.Spared }

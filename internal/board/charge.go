@@ -65,7 +65,7 @@ func (c Comparison) lateFailures() map[int]verdict.Span {
 	lowerIsBetter := r.Axis.Better == "lower"
 	worstHelps := r.Test == verdict.AtMost && !lowerIsBetter || r.Test == verdict.AtLeast && lowerIsBetter
 	if b.LateOnFailure && worstHelps {
-		for _, i := range b.OfArm(c.Arm, IsFailed) {
+		for _, i := range b.OfArm(c.Arm, HasFailure) {
 			widened[i] = r.Axis.Range()
 		}
 	}
@@ -79,7 +79,12 @@ func (s *side) charge(x Excess, others []verdict.Span) {
 		return
 	}
 	whole := s.Rule.Axis.Range()
-	lowered, raised := s.mostTelling(x, others)
+	var lowered, raised []int
+	if s.Rule.Axis.Pass.Tries() > 0 {
+		lowered, raised = s.mostTellingCases(x)
+	} else {
+		lowered, raised = s.mostTelling(x, others)
+	}
 	for _, i := range slices.Concat(lowered, x.late) {
 		s.widened[i] = verdict.Span{Low: whole.Low, High: s.spanOf(i).High}
 	}

@@ -1,5 +1,7 @@
 package board
 
+import "github.com/masterwork/masterwork/internal/cell"
+
 // MostFailureRedraws is how often on_failure: "redraw" plays one cell again, over all the resumes of a run.
 const MostFailureRedraws = 2
 
@@ -7,9 +9,15 @@ const MostFailureRedraws = 2
 func armFailed(c Cell) bool { return IsFailed(c) && !c.WorldBroke }
 
 // TakesWorst reports whether a cell failed, and is scored at the worst value for it.
-func (b *Board) TakesWorst(c Cell) bool {
-	return armFailed(c) && !c.Spared && b.plan.Spec.Exceptions.OnFailure == "worst"
-}
+func (b *Board) TakesWorst(c Cell) bool { return armFailed(c) && !c.Spared && b.failsAsWorst() }
+
+// CheckTakesWorst reports whether a check of a cell timed out, and gives the worst score on its axis for that.
+func (b *Board) CheckTakesWorst(c Cell) bool { return c.CheckTimedOut && !c.Spared && b.failsAsWorst() }
+
+// StandsAsFailure reports whether an absent score is an outcome, so that its check is not tried again.
+func (b *Board) StandsAsFailure(score cell.Score) bool { return score.TimedOut && b.failsAsWorst() }
+
+func (b *Board) failsAsWorst() bool { return b.plan.Spec.Exceptions.OnFailure == "worst" }
 
 // MayRedraw reports whether a cell failed, and on_failure has it played again.
 func (b *Board) MayRedraw(i int) bool {
@@ -31,5 +39,5 @@ func (b *Board) SetLateOnFailure(late bool) {
 }
 
 func spares(b *Board, i int, c Cell) bool {
-	return b.LateOnFailure && b.ArmOf(i) == 0 && armFailed(c) && b.plan.Spec.Exceptions.OnFailure == "worst"
+	return b.LateOnFailure && b.ArmOf(i) == 0 && (armFailed(c) || c.CheckTimedOut) && b.failsAsWorst()
 }

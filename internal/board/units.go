@@ -10,14 +10,15 @@ import (
 // Span is the one rule for absent and failed cells. It returns what is known of a cell's score.
 //
 // A cell that overflowed its context, or that held a key, takes the worst score.
-// So does a failed one, if the spec says so. Any other absent score could be
-// anything in its axis's range, and known is false.
+// So does one that failed or whose check timed out, if the spec says so.
+// Any other absent score could be anything in its axis's range, and known is false.
 func (b *Board) Span(i, axis int) (span verdict.Span, known bool) {
 	if x := b.Value(i, axis); !math.IsNaN(x) {
 		return verdict.Span{Low: x, High: x}, true
 	}
 	a := b.plan.Axes[axis]
-	if c := b.Cells[i]; c.Overflowed || c.Leaked || b.TakesWorst(c) {
+	c := b.Cells[i]
+	if c.Overflowed || c.Leaked || b.TakesWorst(c) || b.CheckTakesWorst(c) && b.Notes(i, axis).TimedOut {
 		return verdict.Span{Low: a.Worst(), High: a.Worst()}, true
 	}
 	return a.Range(), false
@@ -69,11 +70,20 @@ func (s *side) sum() (mean float64) {
 	name, tasks := s.Rule.Axis.Name, s.tasks()
 	axis := s.Board.Axis(name)
 	s.units = make([]verdict.Span, 0, len(tasks))
-	var unit unitSum
+	pass := s.Rule.Axis.Pass
+	var unit, seeds unitSum
 	var scoredUnits, means float64
 	for task, t := range tasks {
-		if t.Scene.Measures(name) {
-			unit.add(s.span(task*s.Board.arms+s.arm, axis))
+		switch i := task*s.Board.arms + s.arm; {
+		case !t.Scene.Measures(name):
+		case pass.Tries() == 0:
+			unit.add(s.span(i, axis))
+		default:
+			seeds.add(s.span(i, axis))
+			if endsCase(tasks, task) {
+				unit.addCase(seeds, pass)
+				seeds = unitSum{}
+			}
 		}
 		if !endsUnit(tasks, task) || unit.cells == 0 {
 			continue

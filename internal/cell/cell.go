@@ -215,12 +215,26 @@ const (
 )
 
 // A Score is one axis of one cell. An absent value is nil. Why explains that,
-// or holds what a failing checker or the judge said.
+// or holds what a checker or the judge said.
 type Score struct {
 	Axis  string   `json:"axis"`
 	Value *float64 `json:"value"`
 	Why   string   `json:"why,omitempty"`
 	Label string   `json:"label,omitempty"`
+	// Unread is set when the reply gave a text check nothing that it could read.
+	Unread bool `json:"unread,omitempty"`
+	// Traceback is set when a checker failed the cell by dying.
+	Traceback bool `json:"traceback,omitempty"`
+	// TimedOut is set when the value is absent because the check did not end in time.
+	TimedOut bool `json:"timed_out,omitempty"`
+}
+
+// Same reports whether two scores are of one axis, and have the same value or none.
+func (s Score) Same(other Score) bool {
+	if s.Value == nil || other.Value == nil {
+		return s.Axis == other.Axis && s.Value == other.Value
+	}
+	return s.Axis == other.Axis && *s.Value == *other.Value
 }
 
 // ByAxis returns the value of each score. An absent one is nil.

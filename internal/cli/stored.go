@@ -56,9 +56,12 @@ func printVerification(t *terminal, v *runner.Verification, dir string) {
 				"The journal is whole, so they stand. For one:\n%s",
 				text.Count(v.Unrepeated, "score"), v.Example))
 		}
+		for _, warning := range v.Warnings {
+			t.labelled("warning: ", warning)
+		}
 		if v.Today != nil {
-			t.labelled("warning: ", "the verdict stands, but this run is older than the rules on redraws and on a "+
-				"late on_failure. By those, "+strings.Join(v.Today, ", and ")+"\n"+
+			t.labelled("warning: ", "the verdict stands, but this run is older than today's checks and rules of "+
+				"counting. By those, "+strings.Join(v.Today, ", and ")+"\n"+
 				"for its numbers by today's rules: "+text.Command("rescore", dir))
 		}
 		return

@@ -17,6 +17,7 @@ const (
 	worldBroke
 	lostOrUnplayed
 	failed
+	checkTimedOut
 	checkBroke
 	notReported // the arm or its server did not say what a rule needs, such as its tokens
 )
@@ -29,6 +30,8 @@ func gapOf(e *Evidence, i int) gap {
 		return worldBroke
 	case c.Status == cell.Failed:
 		return failed
+	case c.Status == cell.Done && c.CheckTimedOut && e.Terms.Exceptions().OnFailure != "worst":
+		return checkTimedOut
 	case c.Status == cell.Done && c.CheckBroke:
 		return checkBroke
 	case c.Status == cell.Done:
@@ -62,14 +65,16 @@ func waysToComplete(e *Evidence, missing []int) string {
 	add(gaps[failed] && slices.ContainsFunc(missing, e.Board.HasRedrawsLeft),
 		`if the failures may pass, as a hung request does, set on_failure: "redraw"`+andRun)
 	add(gaps[failed], `if the failures would come every time, set on_failure: "worst"`+andRun)
-	add(gaps[failed] && e.Terms.SpendsAttempts(),
+	add(gaps[checkTimedOut], "if the check needs more time, raise timeout"+andRun+", which scores the stored replies")
+	add(gaps[checkTimedOut], `if the arm's work keeps it from ending, set on_failure: "worst"`+andRun)
+	add((gaps[failed] || gaps[checkTimedOut]) && e.Terms.SpendsAttempts(),
 		"on_failure keeps the attempt; now that the failures have been seen, it cannot help a candidate")
 	add(e.started(), withoutCells(len(missing)))
 
 	add(gaps[notInResults], "or give results that hold each of the scene's ids on each of the spec's seeds. "+
 		waysOn(e).AfterArmChange())
 	add(gaps[failed], "or mend the arm. "+waysOn(e).AfterArmChange())
-	add(gaps[checkBroke], "or mend the check. "+waysOn(e).AfterTestChange())
+	add(gaps[checkBroke] || gaps[checkTimedOut], "or mend the check. "+waysOn(e).AfterTestChange())
 	add(gaps[notReported], "or have the arm report that in every cell. "+waysOn(e).AfterArmChange())
 	add(gaps[worldBroke], "or mend the world. "+waysOn(e).AfterTestChange())
 	return strings.TrimPrefix(strings.Join(ways, "\n"), "or ")

@@ -42,7 +42,7 @@ func whyNoScore(e *Evidence, i int) string {
 	switch {
 	case c.Status == "":
 		return "not played"
-	case c.Spared && e.started():
+	case c.Spared && !c.CheckBroke && e.started():
 		// The spec has said what to do with it.
 		return ""
 	case c.Status == cell.Done && c.NoReply && s.Rubrics != nil:

@@ -11,6 +11,12 @@ import (
 	"github.com/masterwork/masterwork/seal"
 )
 
+// Counting is the version of today's checks and rules of counting.
+//
+//   - 0, the first release, charged no redraw and took any on_failure at its word.
+//   - 2 had the first release's checks, which misread fractions, lists and a checker that could not load.
+const Counting = 3
+
 // describeRun is all that a record says besides its verdict and its rows.
 func describeRun(e *Evidence) *results.Record {
 	t, p := e.Terms, e.Terms.Plan

@@ -10,10 +10,6 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// Counting is the version of today's rules of counting. The first release, whose records have none,
-// charged no redraw and took any on_failure at its word.
-const Counting = 2
-
 // manyRedraws is the share of an arm's cells above which its redraws bring a warning.
 const manyRedraws = 0.02
 

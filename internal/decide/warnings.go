@@ -37,6 +37,9 @@ func warningsOfArm(e *Evidence, arm int) []string {
 		if axis.Kind == cell.Counted || p.Judge == nil {
 			found = append(found, neverScores(b, done, axis)...)
 		}
+		if !cell.BuiltIn(axis.Name) {
+			found = slices.Concat(found, unreadReplies(e, arm, axis.Name), tracebacks(b, arm, axis.Name))
+		}
 	}
 	if warned := b.OfArm(arm, func(c board.Cell) bool { return c.HarnessWarned }); len(warned) > 0 {
 		play, _ := example(b, warned[0])
@@ -82,6 +85,7 @@ func mishaps(b *board.Board, arm int) (found []string) {
 		{func(c board.Cell) bool { return c.Overflowed }, "overflowed the model's context, and took the worst score"},
 		{func(c board.Cell) bool { return c.Leaked }, "held a key, which was struck out, and took the worst score"},
 		{b.TakesWorst, "failed, and took the worst score"},
+		{b.CheckTakesWorst, "had a check time out, and took the worst score on its axis"},
 		{func(c board.Cell) bool { return c.CheckBroke }, "lack a score"},
 	}
 	for _, kind := range kinds {
@@ -199,7 +203,8 @@ func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {
 	play, scores := example(b, i)
 	warning := fmt.Sprintf("scores %v on %s in all %d cells", value, axis.Name, count)
 	for _, score := range scores {
-		if score.Axis == axis.Name && score.Why != "" {
+		// What a checker prints beside a score of its own choosing is a reason, and no complaint.
+		if score.Axis == axis.Name && score.Why != "" && s.Binary(axis.Name) {
 			return []string{warning + "; the checker may be broken, as it ends with " + score.Why}
 		}
 	}

@@ -36,9 +36,13 @@ type worker struct {
 
 func evaluate(ctx context.Context, b *bundle, input json.RawMessage) (a answer, err error) {
 	var w *worker
+	// The wait for a worker is no part of the time that this evaluation has.
+	resume := limit.Pause(ctx)
 	select {
 	case w = <-slots:
+		resume()
 	case <-ctx.Done():
+		resume()
 		return a, ctx.Err()
 	}
 	defer func() { slots <- w }()

@@ -24,7 +24,8 @@ func (l loader) poolAxes(compresses bool) error {
 				return err
 			}
 			axis := verdict.Axis{
-				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max, Binary: s.Binary(a.Name),
+				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max,
+				Binary: s.Binary(a.Name), Pass: a.Pass,
 			}
 			if a.Rubric != nil {
 				axis.Kind = cell.Judged
@@ -72,8 +73,8 @@ func poolable(s *scene.Scene, a, first specs.Axis) error {
 	case (first.Rubric == nil) != (a.Rubric == nil):
 		return fault.At(a.Place, "is judged in one scene and counted in another, at %s", first.Place).
 			Hint("those are never averaged together; rename one")
-	case first.Min != a.Min || first.Max != a.Max || first.Better != a.Better:
-		return fault.At(a.Place, "has another range or better than %s", first.Place).
+	case first.Min != a.Min || first.Max != a.Max || first.Better != a.Better || first.Pass != a.Pass:
+		return fault.At(a.Place, "has another range, better or pass than %s", first.Place).
 			Hint("axes of one name are pooled across scenes; make them agree, or rename one")
 	}
 	return nil
@@ -118,4 +119,14 @@ func (l loader) countKept() {
 			s.Kept = append(s.Kept, axis.Name)
 		}
 	}
+}
+
+// Unfit refuses the first case that a check could not score as it was meant to.
+func (p *Plan) Unfit() error {
+	for _, s := range p.Scenes {
+		if s.Unfit != nil {
+			return s.Unfit
+		}
+	}
+	return nil
 }

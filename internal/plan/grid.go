@@ -39,6 +39,9 @@ type Grid []Task
 
 // Grid lays out the plan. order shuffles the units.
 func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
+	if err := p.vetPasses(unit); err != nil {
+		return nil, err
+	}
 	related, err := p.relate(unit)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,28 @@ import (
 // CellIsUnit reports whether each cell of a scene counts on its own.
 func CellIsUnit(unit specs.Unit, s *scene.Scene) bool { return unit.Kind == "cell" || !s.HasCases() }
 
+// vetPasses refuses an axis with pass where a case is not one unit with enough seeds.
+func (p *Plan) vetPasses(unit specs.Unit) error {
+	for _, s := range p.Scenes {
+		for _, a := range s.Axes {
+			tries, seeds := a.Pass.Tries(), len(p.Spec.Seeds)
+			switch {
+			case tries == 0:
+			case !s.HasCases():
+				return fault.At(a.Place, "has pass, which gives one value for each case, and the scene has no cases").
+					Hint("add cases, or remove pass")
+			case unit.Kind == "cell":
+				return fault.At(a.Place, `has pass, which gives one value for each case, and the gate has unit: "cell"`).
+					Hint("remove the gate's unit, or remove pass")
+			case seeds < tries:
+				return fault.At(a.Place, "has pass over %d tries, and each case has %s", tries, text.Count(seeds, "seed")).
+					Hint("play %d seeds or more, or ask for fewer tries", tries)
+			}
+		}
+	}
+	return nil
+}
+
 // relations join the cases that are not independent, by the keys that they share.
 // Each key leads to a lesser one that it is joined with.
 type relations map[string]string

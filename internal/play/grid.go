@@ -36,6 +36,14 @@ func (g Grid) Score(ctx context.Context, cells []int) error {
 	})
 }
 
+// Correct stores today's score wherever an earlier version's check gave another, so that no run mixes the two.
+func (g Grid) Correct() error {
+	r := &recorder{Grid: g}
+	return g.Board.EachCorrected(func(i int, before, corrected []cell.Score) error {
+		return r.saveScores(i, before, corrected)
+	})
+}
+
 // Play plays the cells, in order. own are the arms' own players, from [Host.Open].
 // It stops at a [budget.Shortfall], or at a loss that going on would only repeat.
 func (g Grid) Play(ctx context.Context, own []cell.Player, cells []int, progress func(done, total int)) error {

@@ -95,8 +95,8 @@ func (r *recorder) score(ctx context.Context, i int, play cell.Play, before []ce
 		return err
 	}
 	for n := range min(len(before), len(scores)) {
-		if before[n].Value != nil {
-			// A score that was once given is not drawn again.
+		if before[n].Value != nil || r.Board.StandsAsFailure(before[n]) {
+			// An outcome is not drawn again.
 			scores[n] = before[n]
 		}
 	}

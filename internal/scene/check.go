@@ -2,7 +2,6 @@ package scene
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -22,10 +21,12 @@ import (
 // Each gets that field in the axis's Value: a string as it is, and anything else as JSON.
 var checks = map[string]func(loader, specs.Axis) (method, error){
 	"equals":      equalsCheck,
+	"one_of":      oneOfCheck,
 	"contains":    containsCheck,
 	"lacks":       lacksCheck,
 	"matches":     matchesCheck,
 	"number":      numberCheck,
+	"choice":      choiceCheck,
 	"json_schema": schemaCheck,
 	"jsonnet":     jsonnetCheck,
 	"command":     commandCheck,
@@ -44,9 +45,15 @@ type method struct {
 	text    *textTest
 	measure func(context.Context, scoring) (float64, error)
 
-	// vet refuses a case on which the check could not both pass and fail. It may be nil.
+	// The rest may be nil.
+
+	// settle sees all the cases before any is scored, and may refuse them.
+	settle func([]*Case) error
+	// vet refuses a case on which the check could not both pass and fail.
 	vet func(table.Row) error
-	// ready says what this machine lacks to run the check. It may be nil.
+	// neverRan reports whether what a program said as it failed shows that it never looked at the cell.
+	neverRan func(said string) bool
+	// ready says what this machine lacks to run the check.
 	ready func() error
 
 	checkTraits
@@ -56,6 +63,7 @@ type method struct {
 type checkTraits struct {
 	binary      bool // it scores only the two ends of its range
 	instant     bool // it only reads the play, and so can neither hang nor end the run
+	timed       bool // it is the user's own code, which has only the spec's timeout
 	reported    bool // it takes the arm's own word
 	runsProgram bool // a user's program gives the score
 	ofSetting   bool // the setting gives the score
@@ -67,6 +75,8 @@ type check struct {
 	specs.Axis
 	method
 	extract *regexp.Regexp // nil without one
+	// hasUnfit is set when vet refuses some case.
+	hasUnfit bool
 }
 
 // A scoring is one cell being scored.
@@ -80,10 +90,13 @@ type scoring struct {
 // An absent is a measure's reason for giving no score, where the run can go on.
 type absent struct{ error }
 
-// A complaint is what a checker wrote to stderr as it gave a score of 0.
-type complaint string
+// A remark is what a checker said beside its score.
+type remark struct {
+	words     string
+	traceback bool // it died, so the score may be its own fault
+}
 
-func (c complaint) Error() string { return string(c) }
+func (r remark) Error() string { return r.words }
 
 func newCheck(l loader, axis specs.Axis) (c *check, err error) {
 	c = &check{Axis: axis}
@@ -95,6 +108,10 @@ func newCheck(l loader, axis specs.Axis) (c *check, err error) {
 		return nil, fault.New("there is no check named %q", axis.Check).
 			Hint("%s", text.Suggest(axis.Check, slices.Sorted(maps.Keys(checks))))
 	}
+	if axis.Pass.Tries() > 0 && (axis.Min != 0 || axis.Max != 1 || axis.Better != "higher") {
+		return nil, fault.New("has pass, which needs scores of 1 for a pass and 0 for a failure").
+			Hint("remove pass, or the axis's range and better")
+	}
 	c.method, err = load(l, axis)
 	if err == nil && axis.Extract != "" {
 		c.extract, err = compile(axis.Extract, axis.IgnoreCase)
@@ -102,62 +119,31 @@ func newCheck(l loader, axis specs.Axis) (c *check, err error) {
 	return c, err
 }
 
+// hash leaves out the fields that are not set, so that a lock from before they existed still holds.
 func (c *check) hash() string {
-	return seal.Hash(c.Name, c.Check, c.definition, c.Extract, c.Better, fmt.Sprint(c.IgnoreCase, c.Min, c.Max))
+	parts := []string{c.Name, c.Check, c.definition, c.Extract, c.Better, fmt.Sprint(c.IgnoreCase, c.Min, c.Max)}
+	later := []string{c.Tolerance, c.Output, c.WrittenAs}
+	if c.Structured || c.Pass.Tries() > 0 || strings.Join(later, "") != "" {
+		parts = append(append(parts, later...), fmt.Sprint(c.Structured, c.Pass.All, c.Pass.Any))
+	}
+	return seal.Hash(parts...)
 }
 
-// vetRow refuses a case that the check could not score as it was meant to.
+// vetRow refuses a column in single braces.
 func (c *check) vetRow(row table.Row) error {
-	if name := strings.Trim(c.Value, "{}"); c.Value == "{"+name+"}" && row.Values[name] != nil {
+	if name := strings.Trim(c.Value, "{}"); c.Value == "{"+name+"}" && row.Get(name) != nil {
 		return fault.At(c.Place, "looks for the very text %q", c.Value).
 			Hint("a column takes double braces: {{%s}}", name)
 	}
-	if c.vet == nil {
+	return nil
+}
+
+// unfit says why the check cannot score a case, or is nil.
+func (c *check) unfit(row table.Row) error {
+	if !c.hasUnfit {
 		return nil
 	}
 	return c.vet(row)
-}
-
-func (c *check) score(ctx context.Context, at scoring) (cell.Score, error) {
-	value, err := c.value(ctx, at)
-	if errors.Is(err, errUnlabelled) {
-		return cell.Score{Axis: c.Name}, nil
-	}
-	if said, ok := errors.AsType[complaint](err); ok {
-		return cell.Score{Axis: c.Name, Value: &value, Why: string(said)}, nil
-	}
-	inRange := c.Min <= value && value <= c.Max // which NaN is not
-	if err == nil && !inRange {
-		err = absent{fmt.Errorf("%v is outside the axis's range [%v, %v]", value, c.Min, c.Max)}
-	}
-	if why, ok := errors.AsType[absent](err); ok && !errors.Is(ctx.Err(), context.Canceled) {
-		return cell.Score{Axis: c.Name, Why: why.Error()}, nil
-	}
-	if err != nil {
-		return cell.Score{}, fault.Within(c.Place, err)
-	}
-	return cell.Score{Axis: c.Name, Value: &value}, nil
-}
-
-func (c *check) value(ctx context.Context, at scoring) (float64, error) {
-	if at.Overflowed || at.Leaked {
-		return c.worst(), nil // or lacks would reward saying nothing
-	}
-	needsNoReply := c.reported || c.readsEvents && len(at.Events) > 0
-	if at.Recorded && at.Text == "" && !needsNoReply {
-		return 0, absent{errors.New("the results hold no reply to check")}
-	}
-	if c.text == nil {
-		return c.measure(ctx, at)
-	}
-	got, found := c.extracted(at.Text)
-	switch {
-	case !found:
-		return c.worst(), nil
-	case c.text.passes(got, at.of.Row):
-		return 1, nil
-	}
-	return 0, nil
 }
 
 func (c *check) worst() float64 {
@@ -165,18 +151,6 @@ func (c *check) worst() float64 {
 		return c.Max
 	}
 	return c.Min
-}
-
-// extracted is group 1 of the pattern's last match, or all of it if it has no group.
-func (c *check) extracted(reply string) (got string, found bool) {
-	if c.extract == nil {
-		return reply, true
-	}
-	matches := c.extract.FindAllStringSubmatch(reply, -1)
-	if len(matches) == 0 {
-		return "", false
-	}
-	return matches[len(matches)-1][min(1, c.extract.NumSubexp())], true
 }
 
 // A checkList is a scene's checks, in the order of their axes.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -14,13 +13,12 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/jsonnet"
 	"github.com/masterwork/masterwork/internal/limit"
-	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
 
-// These checks get their scores from what the user wrote: an expression, a program or the arm itself.
+// These checks get their scores from what the user wrote: an expression, or the arm itself.
 
 // cellJSON is the cell as a custom check or a setup sees it. It leaves the arm out.
 func cellJSON(play cell.Play, of *Case) ([]byte, error) {
@@ -66,8 +64,9 @@ func jsonnetCheck(l loader, axis specs.Axis) (method, error) {
 	}
 	imported := program.Texts[1:]
 	return method{
-		definition: seal.Hash(append([]string{body}, imported...)...),
-		measure:    func(ctx context.Context, at scoring) (float64, error) { return evaluate(ctx, program, at) },
+		definition:  seal.Hash(append([]string{body}, imported...)...),
+		measure:     func(ctx context.Context, at scoring) (float64, error) { return evaluate(ctx, program, at) },
+		checkTraits: checkTraits{timed: true},
 	}, nil
 }
 
@@ -83,74 +82,21 @@ func evaluate(ctx context.Context, program *jsonnet.Program, at scoring) (float6
 	if err != nil {
 		return 0, absent{err}
 	}
-	out = strings.NewReplacer("true", "1", "false", "0").Replace(strings.TrimSpace(out))
-	value, err := strconv.ParseFloat(out, 64)
-	if err != nil {
-		return 0, absent{fmt.Errorf("the check gave %s, not a number or a boolean", text.Head(out, 60))}
+	value, ok := scoreOf(out)
+	if !ok {
+		return 0, absent{fmt.Errorf("the check gave %s, not a number or a boolean", text.Head(strings.TrimSpace(out), 60))}
 	}
 	return value, nil
 }
 
-// A checker is the program of a command check.
-type checker struct {
-	program *proc.Program
-	hash    string
-	needed  []string // the words of it that must be runnable before any cell is played; nil for none
-}
-
-// newChecker is a checker that runs in the scene's own folder.
-func newChecker(dir string, axis specs.Axis) (checker, error) {
-	program, err := proc.NewProgram(dir, axis.Command, axis.Files)
-	if err != nil {
-		return checker{}, err
+// scoreOf reads a number, or a boolean as 1 or 0.
+func scoreOf(printed string) (value float64, ok bool) {
+	switch printed = strings.TrimSpace(printed); printed {
+	case "true", "True":
+		return 1, true
+	case "false", "False":
+		return 0, true
 	}
-	return checker{program: program, hash: program.Hash, needed: axis.Command}, nil
-}
-
-func commandCheck(l loader, axis specs.Axis) (method, error) {
-	if len(axis.Command) == 0 {
-		return method{}, fault.New("names no program").Hint("give the axis a command")
-	}
-	c, err := l.Setting.checker(l, axis)
-	if err != nil {
-		return method{}, err
-	}
-	m := method{definition: c.hash, measure: c.run, checkTraits: checkTraits{binary: true, runsProgram: true}}
-	if c.needed != nil {
-		m.ready = func() error { return proc.Runnable(l.Dir, c.needed) }
-	}
-	return m, nil
-}
-
-func (c checker) run(ctx context.Context, at scoring) (float64, error) {
-	stdin, err := cellJSON(at.Play, at.of)
-	if err != nil {
-		return 0, err
-	}
-	if at.setting.restore != nil {
-		if err := at.setting.restore(); err != nil {
-			return 0, absent{err}
-		}
-	}
-	_, stderr, err := c.program.Run(ctx, at.setting.dir, stdin)
-	if changed := c.program.Unchanged(); changed != nil {
-		return 0, changed
-	}
-	stderr = text.Tail(at.keys.FromError(stderr), 200)
-	switch {
-	case err == nil:
-		return 1, nil
-	case !failedByChoice(err):
-		return 0, absent{fmt.Errorf("the checker did not finish: %w %s", err, stderr)}
-	case stderr != "":
-		return 0, complaint(fmt.Sprintf("%v: %s", err, stderr))
-	}
-	return 0, nil
-}
-
-// failedByChoice reports whether a checker ran to its end, and chose its exit code.
-func failedByChoice(err error) bool {
-	exit, ok := errors.AsType[*exec.ExitError](err)
-	// With 126 and 127, a shell says that it could not run what it was given.
-	return ok && exit.Exited() && exit.ExitCode() != 126 && exit.ExitCode() != 127
+	value, err := strconv.ParseFloat(printed, 64)
+	return value, err == nil
 }

@@ -1,17 +1,15 @@
 package scene
 
 import (
-	"encoding/json"
+	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/limit"
-	"github.com/masterwork/masterwork/internal/shape"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -20,8 +18,10 @@ type textTest struct {
 	passes func(got string, row table.Row) bool
 	// expected is what the test looks for, to show to a person. It may be nil.
 	expected func(table.Row) string
-	// read is the part of a text that the test goes by, or "" if there is none. It is nil for all of it.
-	read func(got string) string
+	// read is the part of a text that the test goes by. It is nil for all of it.
+	read func(got string, row table.Row) string
+	// unread says why a text that failed gave the test nothing to read, or returns "". It may be nil.
+	unread func(got string, row table.Row) string
 
 	// The rest tells the simulated model how to pass or fail.
 	sample  func(table.Row) string // a text that passes
@@ -40,145 +40,68 @@ func textMethod(axis specs.Axis, test textTest) method {
 	}
 }
 
-// comparing is a test that compares the reply with the axis's own text.
-func comparing(axis specs.Axis, passes func(got, want string) bool) textTest {
-	want := parseTemplate(axis.Value)
-	return textTest{
-		expected: want.fill,
-		sample:   want.fill,
-		passes: func(got string, row table.Row) bool {
-			if axis.IgnoreCase {
-				return passes(strings.ToLower(got), strings.ToLower(want.fill(row)))
-			}
-			return passes(got, want.fill(row))
-		},
+// A textResult is what a text check made of one reply.
+type textResult struct {
+	// got is the reply, or what was extracted from it.
+	got       string
+	extracted bool // or there is no pattern to extract with
+	passed    bool
+	// unread says why there was nothing to read, or is "".
+	unread string
+}
+
+func (c *check) testText(reply string, row table.Row) (r textResult) {
+	// A recorded reply, or one that an earlier version stored, may still hold its reasoning.
+	_, reply = chat.SplitReasoning(reply)
+	r.got, r.extracted = extract(c.extract, reply)
+	if !r.extracted {
+		r.unread = "extract matched nothing"
+		return r
 	}
-}
-
-func equalsCheck(_ loader, axis specs.Axis) (method, error) {
-	test := comparing(axis, func(got, want string) bool { return strings.TrimSpace(got) == strings.TrimSpace(want) })
-	test.alone = true
-	return textMethod(axis, test), nil
-}
-
-func containsCheck(_ loader, axis specs.Axis) (method, error) {
-	m := textMethod(axis, comparing(axis, strings.Contains))
-	m.vet = vetBlank(axis)
-	return m, nil
-}
-
-func lacksCheck(_ loader, axis specs.Axis) (method, error) {
-	test := comparing(axis, func(got, want string) bool { return !strings.Contains(got, want) })
-	test.forbids = true
-	m := textMethod(axis, test)
-	m.vet = vetBlank(axis)
-	return m, nil
-}
-
-func matchesCheck(_ loader, axis specs.Axis) (method, error) {
-	want := parseTemplate(axis.Value)
-	// What a case puts in is quoted, so that its text stays text.
-	pattern := func(row table.Row) string { return want.fillWith(row, regexp.QuoteMeta) }
-	compiled := func(row table.Row) (*regexp.Regexp, error) { return compile(pattern(row), axis.IgnoreCase) }
-	if len(want.columns) == 0 {
-		re, err := compile(axis.Value, axis.IgnoreCase)
-		if err != nil {
-			return method{}, err
-		}
-		compiled = func(table.Row) (*regexp.Regexp, error) { return re, nil }
+	r.passed = c.text.passes(r.got, row)
+	if !r.passed && c.text.unread != nil {
+		r.unread = c.text.unread(r.got, row)
 	}
-
-	m := textMethod(axis, textTest{
-		expected: want.fill,
-		sample:   func(row table.Row) string { return example(pattern(row), nil) },
-		passes: func(got string, row table.Row) bool {
-			re, err := compiled(row) // vet has compiled it once
-			return err == nil && re.MatchString(got)
-		},
-	})
-	notBlank := vetBlank(axis)
-	m.vet = func(row table.Row) error {
-		if err := notBlank(row); err != nil {
-			return err
-		}
-		if _, err := compiled(row); err != nil {
-			return fault.Within(axis.Place, err)
-		}
-		return nil
+	if strings.TrimSpace(reply) == "" && (!r.passed || c.text.forbids) {
+		r.unread = cmp.Or(r.unread, "the reply is empty")
 	}
-	return m, nil
+	return r
 }
 
-func compile(pattern string, ignoreCase bool) (*regexp.Regexp, error) {
-	if ignoreCase {
-		pattern = "(?i)" + pattern
+func (c *check) scoreText(at scoring) cell.Score {
+	r := c.testText(at.Text, at.of.Row)
+	value := 0.0
+	switch {
+	case !r.extracted:
+		value = c.worst()
+	case r.passed:
+		value = 1
 	}
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, fault.New("%v", err).
-			Hint("patterns are RE2, which has no lookaround or backreferences; put the part you want in (a group)")
-	}
-	return re, nil
+	return cell.Score{Axis: c.Name, Value: &value, Unread: r.unread != ""}
 }
 
-func numberCheck(_ loader, axis specs.Axis) (method, error) {
-	test := comparing(axis, sameNumber)
-	test.read = lastNumber
-	test.last = true
-	m := textMethod(axis, test)
-	m.vet = func(row table.Row) error {
-		want := test.expected(row)
-		if lastNumber(want) == "" {
-			return refuseCase(axis, row, want, "which holds no number").
-				Hint("fill in the expected value, or check the text with equals")
-		}
-		if foreignNumber.MatchString(strings.TrimSpace(want)) {
-			return refuseCase(axis, row, want, "which would be read as "+lastNumber(want)).
-				Hint("write numbers as 1234.5 or 1,234.5")
-		}
-		return nil
+// extract gives the first group that took part in the pattern's last match, or all of that if it has no group.
+// A nil pattern gives the reply.
+func extract(pattern *regexp.Regexp, reply string) (got string, found bool) {
+	if pattern == nil {
+		return reply, true
 	}
-	return m, nil
-}
-
-func schemaCheck(_ loader, axis specs.Axis) (m method, err error) {
-	source := axis.Value
-	if axis.File.Path != "" {
-		source, err = text.Read(axis.File.Path, limit.Text)
-		if err != nil {
-			return method{}, err
+	matches := pattern.FindAllStringSubmatchIndex(reply, -1)
+	if matches == nil {
+		// The space around a reply must not keep ^ and $ from matching.
+		reply = strings.TrimSpace(reply)
+		matches = pattern.FindAllStringSubmatchIndex(reply, -1)
+	}
+	if matches == nil {
+		return "", false
+	}
+	last := matches[len(matches)-1]
+	for group := min(1, pattern.NumSubexp()); group <= pattern.NumSubexp(); group++ {
+		if start := last[2*group]; start >= 0 {
+			return reply[start:last[2*group+1]], true
 		}
 	}
-	schema, err := shape.Compile(source)
-	if err != nil {
-		return method{}, err
-	}
-	test := textTest{
-		passes: func(got string, _ table.Row) bool { return schema.Fits(got) },
-		alone:  true,
-		sample: func(table.Row) string {
-			data, _ := json.Marshal(instance(schema.Source)) // it is made from JSON
-			return string(data)
-		},
-	}
-	return method{
-		definition:  seal.Canonical([]byte(source)),
-		text:        &test,
-		checkTraits: checkTraits{binary: true, instant: true},
-	}, nil
-}
-
-// vetBlank refuses a case that leaves nothing to look for. A space that the axis itself spells out is meant.
-func vetBlank(axis specs.Axis) func(table.Row) error {
-	template := parseTemplate(axis.Value)
-	return func(row table.Row) error {
-		want := template.fill(row)
-		if want == "" || len(template.columns) > 0 && strings.TrimSpace(want) == "" {
-			return refuseCase(axis, row, want, "which every reply holds").
-				Hint("fill in the expected value, or remove the case")
-		}
-		return nil
-	}
+	return "", true
 }
 
 func refuseCase(axis specs.Axis, row table.Row, want, why string) *fault.Error {
@@ -192,21 +115,22 @@ func (s *Scene) Explain(axis string, play cell.Play) string {
 	if c == nil || c.text == nil {
 		return ""
 	}
+	row := s.Case(play.CaseID).Row
+	if c.unfit(row) != nil {
+		return ""
+	}
 	wanted := "expected " + c.Check
 	if c.text.expected != nil {
-		wanted += " " + text.Excerpt(c.text.expected(s.Case(play.CaseID).Row))
+		wanted += " " + text.Excerpt(c.text.expected(row))
 	}
-	got, found := c.extracted(play.Text)
+	r := c.testText(play.Text, row)
 	switch {
-	case !found:
-		return "extract matched nothing, " + wanted
+	case r.unread != "":
+		return r.unread + ", " + wanted
 	case c.text.read != nil:
-		got = c.text.read(got)
-		if got == "" {
-			return "found no " + c.Check + ", " + wanted
-		}
-	case c.extract == nil:
-		return wanted
+		return "extracted " + text.Excerpt(c.text.read(r.got, row)) + ", " + wanted
+	case c.extract != nil:
+		return "extracted " + text.Excerpt(r.got) + ", " + wanted
 	}
-	return "extracted " + text.Excerpt(got) + ", " + wanted
+	return wanted
 }

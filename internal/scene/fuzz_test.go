@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"strconv"
 	"strings"
 	"testing"
 
@@ -27,18 +26,5 @@ func FuzzTemplateLosesNoText(f *testing.F) {
 		}
 		require.Equal(t, parsed.literals[len(parsed.columns)], rest)
 		require.Equal(t, strings.Join(parsed.literals, value), parsed.fill(row))
-	})
-}
-
-func FuzzLastNumber(f *testing.F) {
-	for _, seed := range []string{"-$1,234.50", "so...5", `1{,}000`, "3-4", "1e-3", ".5", "007", "−0.0"} {
-		f.Add(seed, int64(-18))
-	}
-	f.Fuzz(func(t *testing.T, s string, n int64) {
-		got := lastNumber(s)
-		require.Equal(t, strings.ContainsAny(s, "0123456789"), got != "")
-		require.Equal(t, got != "", sameNumber(s, got), got)
-		answer := strconv.FormatInt(n, 10)
-		require.Equal(t, answer, lastNumber(s+" is "+answer+"."))
 	})
 }

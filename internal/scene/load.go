@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,16 +18,18 @@ type loader struct {
 }
 
 // Load reads a scene's cases and prepares its checks. root is the workshop.
+// A case that a check cannot score is no error here: see [Scene.Unfit].
 func Load(spec specs.Scene, root string) (*Scene, error) {
 	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask)}
 	l := loader{Scene: s, root: root, uses: map[string]string{}}
+	s.Hashes.Ask = seal.Hash(spec.Ask, spec.History)
+	l.loadChoices()
 	l.use(spec.Place+".ask", s.ask.columns...)
 	if spec.History != "" {
 		l.use(spec.Place+".history", spec.History)
 	}
-	s.Hashes.Ask = seal.Hash(spec.Ask, spec.History)
 
-	for _, step := range []func() error{l.loadSetting, l.loadChecks, l.loadCases} {
+	for _, step := range []func() error{l.loadSetting, l.loadChecks, l.loadCases, l.vetChoices, l.vetCases} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -64,5 +67,24 @@ func (l loader) loadChecks() error {
 		}
 	}
 	l.Hashes.Axes = seal.Hash(hashes...)
+	return nil
+}
+
+// vetCases finds the first case that each check cannot score.
+func (l loader) vetCases() error {
+	for _, c := range l.checks {
+		if c.settle != nil {
+			if err := c.settle(l.Cases); err != nil {
+				return err
+			}
+		}
+		if c.vet == nil {
+			continue
+		}
+		if n := slices.IndexFunc(l.Cases, func(of *Case) bool { return c.vet(of.Row) != nil }); n >= 0 {
+			c.hasUnfit = true
+			l.Unfit = cmp.Or(l.Unfit, c.vet(l.Cases[n].Row))
+		}
+	}
 	return nil
 }

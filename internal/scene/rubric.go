@@ -55,6 +55,9 @@ func rubricCheck(l loader, axis specs.Axis) (method, error) {
 		parts = append(parts, label.Name, fmt.Sprint(label.Score))
 		m.binary = m.binary && (label.Score == axis.Min || label.Score == axis.Max)
 	}
+	if axis.Pass.Tries() > 0 && !m.binary {
+		return method{}, fault.New("has pass, and a label that scores neither 1 nor 0").Hint("remove one of them")
+	}
 	m.definition = seal.Hash(parts...)
 	l.Rubrics = append(l.Rubrics, &Rubric{Rubric: *rubric, Axis: axis, Hash: m.definition})
 	return m, nil

@@ -31,6 +31,9 @@ type Scene struct {
 	Rubrics []*Rubric
 	Hashes  Hashes
 	Notes   []string
+	// Unfit refuses the first case that a check could not score as it was meant to. No cell may be played then.
+	// The scene still loads, so that a run which an earlier version made with it can be verified and rescored.
+	Unfit error
 
 	ask    template
 	checks checkList

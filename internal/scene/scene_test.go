@@ -11,14 +11,21 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
-func load(t *testing.T, cases, axis string) (*Scene, error) {
+func load(t *testing.T, cases, axis string) (*Scene, error) { return loadWith(t, "", cases, axis) }
+
+// loadWith gives the scene more fields. Its error may be the refusal of a case.
+func loadWith(t *testing.T, fields, cases, axis string) (*Scene, error) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "s.cue")
-	source := `arms: incumbent: command: ["x"], scenes: s: {ask: "{{q}}", cases: ` + cases + `, axes: a: {` + axis + `}}`
+	source := `arms: incumbent: command: ["x"], scenes: s: {ask: "{{q}}", cases: ` + cases + `, axes: a: {` + axis + `}, ` + fields + `}`
 	require.NoError(t, os.WriteFile(path, []byte(source), 0o666))
 	spec, err := specs.Load(path)
 	require.NoError(t, err)
-	return Load(spec.Scenes[0], dir)
+	s, err := Load(spec.Scenes[0], dir)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.Unfit
 }
 
 func score(t *testing.T, s *Scene, reply string) cell.Score {
@@ -59,7 +66,7 @@ func TestEachCheckPassesAndFailsAndCanBeRehearsed(t *testing.T) {
 func TestABrokenCheckGivesNoScore(t *testing.T) {
 	for axis, why := range map[string]string{
 		`jsonnet: "case.nothing"`: "nothing", `jsonnet: "text"`: "not a number", `jsonnet: "2"`: "outside the axis's range",
-		`reported: true`: "7 is outside",
+		`reported: true`: "7 is outside", `jsonnet: "0.5", pass: all: 1`: "0.5 is neither 1 nor 0",
 	} {
 		s, err := load(t, oneCase, axis)
 		require.NoError(t, err)
@@ -67,18 +74,6 @@ func TestABrokenCheckGivesNoScore(t *testing.T) {
 		require.Nil(t, got.Value, axis)
 		require.Contains(t, got.Why, why)
 	}
-}
-
-func TestLastNumber(t *testing.T) {
-	for text, want := range map[string]string{
-		"2,125": "2125", "1,234,567.5kg": "1234567.5", "1, 2, 3": "3", "1,2,3": "3", "12,3456": "3456", "is 18.": "18",
-		"10-5": "5", "(3)-2": "2", "= -5": "-5", "−7°": "-7", "-$40": "-40", "about .5": ".5", "so...5": "5", "No.5": "5",
-		"1e-3": "1e-3", `\boxed{1{,}000}`: "1000", "none": "", "": "",
-	} {
-		require.Equal(t, want, lastNumber(text), text)
-	}
-	require.False(t, sameNumber("9007199254740993", "9007199254740992"))
-	require.False(t, sameNumber("none", "0"))
 }
 
 func TestCasesThatCannotBeScoredAreRefused(t *testing.T) {
@@ -89,8 +84,19 @@ func TestCasesThatCannotBeScoredAreRefused(t *testing.T) {
 		{`[{q: null}]`, `equals: "a"`, "is null"},
 		{`[{q: 1, x: ""}]`, `contains: "{{x}}"`, "which every reply holds"},
 		{`[{q: 1, x: "n/a"}]`, `number: "{{x}}"`, "holds no number"},
-		{`[{q: 1, x: "3,5"}]`, `number: "{{x}}"`, "would be read as 5"},
-		{`[{q: 1, x: "1 234"}]`, `number: "{{x}}"`, "would be read as 234"},
+		{`[{q: 1, x: "3,5"}]`, `number: "{{x}}"`, "can be read in two ways"},
+		{`[{q: 1, x: "1 234"}]`, `number: "{{x}}"`, "can be read in two ways"},
+		{`[{q: 1, x: " "}]`, `equals: "{{x}}"`, "only an empty reply would pass"},
+		{`[{q: 1, x: []}]`, `one_of: "{{x}}"`, "a list with nothing in it"},
+		{`[{q: 1, x: ["a", ""]}]`, `contains: "{{x}}"`, "with a blank item"},
+		{`[{q: 1, x: {text: ["a"]}}]`, `one_of: "{{x}}"`, "{{x.NAME}}"},
+		{`[{q: 1, x: "['a', 'b']"}]`, `lacks: "{{x}}"`, "as Python prints one"},
+		{`[{q: 1, x: "[1, 2]"}]`, `contains: "{{x}}"`, "could be a list of texts, or one text"},
+		{`[{q: 1, x: ["a"]}]`, `contains: "{{x}} {{x}}"`, "joins several lists"},
+		{`[{q: 1, x: 2}]`, `choice: "{{x}}"`, "name the column of options"},
+		{oneCase, `one_of: []`, "is an empty list"},
+		{oneCase, `reported: true, range: [0, 5], pass: all: 2`, "needs scores of 1"},
+		{oneCase, `rubric: {question: "?", fields: ["text"], labels: {a: 1, b: 0.5, c: 0}}, pass: any: 2`, "neither 1 nor 0"},
 		{`[{id: 1, q: 1}, {id: 1, q: 2}]`, `equals: "a"`, `the id "1" is also that of`},
 		{`[]`, `equals: "a"`, "no cases"},
 		{oneCase, `matches: "(?=a)"`, "RE2"},

@@ -54,16 +54,11 @@ func (at *scoring) end() {
 }
 
 func scoreAll(ctx context.Context, s *Scene, at scoring, env Env) (scores []cell.Score, err error) {
-	if !s.Instant() {
-		var cancel context.CancelFunc
-		ctx, cancel = env.withPatience(ctx)
-		defer cancel()
-	}
 	scores = make([]cell.Score, 0, len(s.checks)+3)
 	for _, c := range s.checks {
 		score := cell.Score{Axis: c.Name}
 		if at.Status == cell.Done {
-			score, err = c.score(ctx, at)
+			score, err = c.score(ctx, at, env)
 			if err != nil {
 				return nil, err
 			}

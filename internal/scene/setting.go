@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -84,12 +85,20 @@ type Env struct {
 	RunDir string
 	// Keys are struck from what a setup or a checker says, and from the files that are kept.
 	Keys provider.Keys
-	// Patience is the time for a setup, or for a cell's checks. They always get a minute at least.
+	// Patience is the spec's timeout. A setup and a world's own axis get a minute if it is less.
 	Patience time.Duration
 }
 
 func (env Env) withPatience(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, max(env.Patience, time.Minute))
+}
+
+// withTimeFor gives one check its time. A user's own gets a clock, which stops while it waits its turn.
+func (env Env) withTimeFor(ctx context.Context, check checkTraits) (context.Context, context.CancelFunc) {
+	if check.timed && env.Patience > 0 {
+		return limit.WithTimeout(ctx, env.Patience)
+	}
+	return env.withPatience(ctx)
 }
 
 // A revisit is a setting as the checks of one play find it. A setting leaves out what it does not have.

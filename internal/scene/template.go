@@ -15,6 +15,8 @@ var placeholder = regexp.MustCompile(`\{\{ *([^{}"'\s](?:[^{}"'\n]*[^{}"'\s])?) 
 type template struct {
 	literals []string // one more than columns
 	columns  []string
+	// shown has, by place, how a column is shown if that is not as its text.
+	shown map[int]func(table.Row) string
 }
 
 func parseTemplate(s string) (t template) {
@@ -28,6 +30,17 @@ func parseTemplate(s string) (t template) {
 	return t
 }
 
+// showing returns the template with one column shown in another way.
+func (t template) showing(column string, show func(table.Row) string) template {
+	t.shown = map[int]func(table.Row) string{}
+	for n, name := range t.columns {
+		if name == column {
+			t.shown[n] = show
+		}
+	}
+	return t
+}
+
 func (t template) fill(row table.Row) string {
 	return t.fillWith(row, func(s string) string { return s })
 }
@@ -36,7 +49,9 @@ func (t template) fillWith(row table.Row, escape func(string) string) string {
 	var out strings.Builder
 	for i, literal := range t.literals {
 		out.WriteString(literal)
-		if i < len(t.columns) {
+		if show := t.shown[i]; show != nil {
+			out.WriteString(escape(show(row)))
+		} else if i < len(t.columns) {
 			value, _ := row.Text(t.columns[i]) // loading has checked every column
 			out.WriteString(escape(value))
 		}

@@ -130,7 +130,7 @@ func (w *workdirSetting) checker(l loader, axis specs.Axis) (checker, error) {
 	}
 	w.guarded = append(w.guarded, inside...)
 
-	c := checker{program: program, hash: seal.Hash(program.Hash, seal.Hash(inside...))}
+	c := checker{program: program, hash: seal.Hash(program.Hash, seal.Hash(inside...)), seesWork: true}
 	// The setup or the arm may be yet to make what is run, unless that is found on the PATH.
 	if name := axis.Command[0]; filepath.Base(name) == name {
 		c.needed = []string{name}

@@ -51,7 +51,7 @@ func withWorldAxes(named []specs.Axis, w *world.World) ([]specs.Axis, error) {
 			axes = append(axes, specs.Axis{Name: name, Place: place, Max: 1, Better: "higher", Check: fromWorld})
 		case axes[i].Check != "":
 			return nil, fault.At(axes[i].Place, "the world has an axis of this name too").
-				Hint("rename one; the world's own takes only range and better here")
+				Hint("rename one; the world's own takes only range, better and pass here")
 		default:
 			axes[i].Check = fromWorld
 		}

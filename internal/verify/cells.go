@@ -17,6 +17,8 @@ import (
 // A cellCheck scores a board's cells again, several at once.
 type cellCheck struct {
 	env scene.Env
+	// older is set for a run that was scored before the checks were corrected.
+	older bool
 	// mu guards the findings, the board and its journal.
 	mu       sync.Mutex
 	findings *Findings
@@ -24,8 +26,9 @@ type cellCheck struct {
 }
 
 // CheckCells replays and scores every stored cell again, and puts the new scores on the board.
-func (f *Findings) CheckCells(ctx context.Context, b *board.Board, env scene.Env, concurrency int) error {
-	c := &cellCheck{env: env, findings: f, board: b}
+// In an older run, a score that a corrected check gives otherwise stands as it is stored.
+func (f *Findings) CheckCells(ctx context.Context, b *board.Board, env scene.Env, concurrency int, older bool) error {
+	c := &cellCheck{env: env, older: older, findings: f, board: b}
 	return play.Each(ctx, concurrency, b.Where(board.IsPlayed), c.check)
 }
 
@@ -54,8 +57,17 @@ func (c *cellCheck) check(ctx context.Context, i int) error {
 		f.Fault("journal.jsonl: %s: %s", played.Key, departure)
 		return nil
 	}
-	if !slices.EqualFunc(stored, scores, sameScore) {
+	if corrected := c.corrected(s, played, stored); corrected != nil {
+		f.Corrections.Add(i, played.Key, stored, corrected)
+		restore(scores, stored, corrected)
+	}
+	// This spares nearly every cell the slow comparison that names what differs.
+	if !slices.EqualFunc(stored, scores, cell.Score.Same) {
 		f.compareScores(s, played.Key, stored, scores)
+	}
+	// The run counted an absent score by its cause, which need not come again.
+	for n := range min(len(scores), len(stored)) {
+		scores[n].TimedOut, scores[n].Why = stored[n].TimedOut, stored[n].Why
 	}
 	if played.Changes != "" {
 		if _, err := workdir.Load(c.env.RunDir, played.Changes); err != nil {
@@ -66,31 +78,48 @@ func (c *cellCheck) check(ctx context.Context, i int) error {
 	return nil
 }
 
-// sameScore spares nearly every cell the slow comparison that names what differs.
-func sameScore(a, b cell.Score) bool {
-	if a.Value == nil || b.Value == nil {
-		return a.Axis == b.Axis && a.Value == b.Value
+// corrected is nil unless the ledger vouches for the stored scores, and an earlier version gave them.
+func (c *cellCheck) corrected(s *scene.Scene, played cell.Play, stored []cell.Score) []cell.Score {
+	if !c.older || !c.findings.journalWhole {
+		return nil
 	}
-	return a.Axis == b.Axis && *a.Value == *b.Value
+	return s.Corrected(played, stored)
 }
 
-// compareScores notes each stored score that came out otherwise. A user's program may be flaky,
-// so in a journal that is whole the stored score of one stands, and is put back in scores.
-func (f *Findings) compareScores(s *scene.Scene, key cell.Key, stored, scores []cell.Score) {
-	before := cell.ByAxis(stored)
-	for _, d := range differ.Values(before, cell.ByAxis(scores)) {
-		found := fmt.Sprintf("%s: the score on %s is %s, and comes out as %s", key, d.Field, d.Found, d.Expected)
-		n := slices.IndexFunc(scores, func(score cell.Score) bool { return score.Axis == d.Field })
-		if n >= 0 && scores[n].Why != "" {
-			found += " (" + scores[n].Why + ")"
+// restore puts back in scores each stored one that a correction would change.
+func restore(scores, stored, corrected []cell.Score) {
+	for n := range min(len(scores), len(stored)) {
+		if !stored[n].Same(corrected[n]) && scores[n].Axis == stored[n].Axis {
+			scores[n] = stored[n]
 		}
-		if !f.journalWhole || n < 0 || !s.Runs(d.Field) {
+	}
+}
+
+// compareScores notes each stored score that came out otherwise. A user's program may be flaky, and any
+// check may be slow, so in a journal that is whole the stored score of one stands, and is put back in scores.
+func (f *Findings) compareScores(s *scene.Scene, key cell.Key, stored, scores []cell.Score) {
+	for _, d := range differ.Values(cell.ByAxis(stored), cell.ByAxis(scores)) {
+		found := describe(key, d)
+		was, now := indexOf(stored, d.Field), indexOf(scores, d.Field)
+		if now >= 0 && scores[now].Why != "" {
+			found += " (" + scores[now].Why + ")"
+		}
+		mayVary := was >= 0 && now >= 0 && (s.Runs(d.Field) || stored[was].TimedOut || scores[now].TimedOut)
+		if !f.journalWhole || !mayVary {
 			f.Fault("journal.jsonl: %s", found)
 			continue
 		}
-		scores[n].Value = before[d.Field]
+		scores[now].Value = stored[was].Value
 		f.Unrepeated++
 		// The greatest is the same whatever the order in which the cells were checked.
 		f.Example = max(f.Example, found)
 	}
+}
+
+func describe(key cell.Key, d differ.Difference) string {
+	return fmt.Sprintf("%s: the score on %s is %s, and comes out as %s", key, d.Field, d.Found, d.Expected)
+}
+
+func indexOf(scores []cell.Score, axis string) int {
+	return slices.IndexFunc(scores, func(score cell.Score) bool { return score.Axis == axis })
 }

@@ -20,9 +20,10 @@ type Findings struct {
 	Scores   int // that were computed again
 	// Unrepeated counts the scores that a user's program did not give again, in a
 	// journal that is whole. They stand as stored, and Example names one.
-	Unrepeated int
-	Example    string
-	// Today says, of each candidate of an older run, how today's rules of counting would decide it otherwise.
+	Unrepeated  int
+	Example     string
+	Corrections Corrections
+	// Today says, of each candidate of an older run, how today's checks and rules of counting would decide it otherwise.
 	Today []string
 
 	// journalWhole is set when the journal is exactly the one that the ledger hashed.

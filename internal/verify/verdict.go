@@ -19,9 +19,8 @@ import (
 //
 // A run of the first release is held to the rules of counting that it had. lateOnFailure is what today's would say.
 func (f *Findings) CheckVerdict(e *decide.Evidence, record *results.Record, lateOnFailure bool) error {
-	older := record.Counting < decide.Counting
 	then := *e
-	if older {
+	if record.Counting == 0 {
 		then = *e.WithoutCharge()
 	}
 	var differences []differ.Difference
@@ -38,11 +37,12 @@ func (f *Findings) CheckVerdict(e *decide.Evidence, record *results.Record, late
 	for _, d := range differences {
 		f.Fault("ledger: %s is %s, and comes out as %s", d.Field, d.Found, d.Expected)
 	}
-	if !older || differences != nil {
+	if record.Counting >= decide.Counting || differences != nil {
 		return nil
 	}
 	today := *e
 	today.Attempts = min(then.Attempts, e.Attempts)
+	f.Corrections.applyTo(today.Board)
 	today.Board.SetLateOnFailure(lateOnFailure)
 	return f.compareWithToday(&today, record)
 }

@@ -31,7 +31,7 @@ package schema
 	improve?: #Improve @want("{proposer, surface, develop, rounds}")
 	// Cells in play at once. The default is 8.
 	concurrency?: int & >=1 & <=4096 @want("a whole number from 1 to 4096")
-	// For one cell. The default is "10m".
+	// For one cell, and again for each of its own checks. The default is "10m".
 	timeout?: string @want("a duration such as \"90s\" or \"10m\"")
 	// What a failed cell does: hold the run (the default), take the worst score, or be played again.
 	on_failure?: "hold" | "worst" | "redraw" @want("\"hold\", \"worst\" or \"redraw\"")
@@ -283,29 +283,44 @@ package schema
 }
 
 // An axis has exactly one check. A world's own axes have none, and may be given
-// a range and better. Nor have tokens, cost, seconds and the process axes, on
+// a range, better and pass. Nor have tokens, cost, seconds and the process axes, on
 // which a range declares a cap.
 #Axis: {
 	// The default is [0, 1].
 	range?: [...number] @want("[least, most], such as [0, 10]")
 	better?: "higher" | "lower" @want("\"higher\" or \"lower\"")
 
+	// A case's value is then the chance that all of so many tries pass, or that any does.
+	pass?: #Pass @want("{all: 3} for pass^3, or {any: 3} for pass@3")
+
 	// Text checks score 1 or 0, and may hold {{column}}.
-	equals?:   #Expected @want("text") @check(extract, ignore_case) // both sides trimmed
-	contains?: #Expected @want("text") @check(extract, ignore_case)
-	lacks?:    #Expected @want("text") @check(extract, ignore_case)
-	matches?:  string    @want("a regular expression") @check(extract, ignore_case)
-	"number"?: #Expected @want("a number, or text that holds one") @check(extract, ignore_case) // the last on each side
+
+	// Both sides are trimmed. An object or a list is compared as JSON.
+	equals?: #Expected | [...] | {...} @want("text, or a JSON value") @check(extract, ignore_case)
+	// These take a list too, in the spec or in a case: any of it, or for lacks none of it.
+	one_of?:   #Expected | [...#Expected] @want("text, or a list of texts") @check(extract, ignore_case)
+	contains?: #Expected | [...#Expected] @want("text, or a list of texts") @check(extract, ignore_case)
+	lacks?:    #Expected | [...#Expected] @want("text, or a list of texts") @check(extract, ignore_case)
+	matches?:  string                     @want("a regular expression") @check(extract, ignore_case)
+	// The number in the reply's last box, or else its last.
+	"number"?:  #Expected  @want("a number, or text that holds one") @check(extract, ignore_case, tolerance)
+	tolerance?: #Tolerance @want("an amount such as 0.01, or a percentage such as \"1%\"")
+	// The option that the reply chooses.
+	choice?: #Expected @want("the right option's letter, index or text") @check(extract, ignore_case, written_as)
+	// Needed only where the cases could be read in two ways.
+	written_as?: "letter" | "text" | "index_from_0" | "index_from_1" @want("\"letter\", \"text\", \"index_from_0\" or \"index_from_1\"")
 	// The reply is JSON that fits this schema, or the one in this file.
 	json_schema?: #Path | {...} @want("a JSON Schema, or the path of one") @check(extract, ignore_case)
-	// Before a text check: keep group 1 of this pattern's last match.
+	// Before a text check: keep the group of this pattern's last match.
 	extract?:     string @want("a regular expression")
 	ignore_case?: bool   @want("true or false")
 
 	// An expression, or a file, that gives a number or a boolean from the cell.
 	jsonnet?: =~"\\S" @want("a Jsonnet expression, or the path of a .jsonnet file") @check(range)
 	// Gets the cell on stdin. Exit 0 scores 1.
-	command?: #Argv @want("a list of words, such as [\"python3\", \"check.py\"]") @check(files)
+	command?: #Argv @want("a list of words, such as [\"python3\", \"check.py\"]") @check(files, output)
+	// With "score" it prints a number, or {score, reason}, and may have a range.
+	output?: "exit_code" | "score" @want("\"exit_code\" or \"score\"")
 	// Files and folders that shape the command, beyond the words of it that are files.
 	// Those inside the workdir are put back in the cell's copy before it runs.
 	files?: [...#Path] @want("a list of paths")
@@ -313,6 +328,11 @@ package schema
 	reported?: true @want("true") @check(range)
 	// A judged axis: the spec's judge gives each cell a label.
 	rubric?: #Rubric @want("{question, fields, labels}") @check(range)
+}
+
+#Pass: {
+	all?: #SeedCount @want("a number of tries, 1 or more")
+	any?: #SeedCount @want("a number of tries, 1 or more")
 }
 
 #Rubric: {
@@ -381,5 +401,6 @@ package schema
 	count!: #SeedCount @want("a whole number from 1 to 10000000")
 }
 #Expected: string | number | bool
+#Tolerance: number & >=0 & <=1e100 | =~"^[0-9]+(\\.[0-9]+)? ?%$"
 // Percentages are for the unbounded axes, such as tokens and turns.
 #Amount: number & >0 | =~"^[0-9]+(\\.[0-9]+)? ?%$"

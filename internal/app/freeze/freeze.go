@@ -36,6 +36,9 @@ func freezeWith(writeLock func(*Frozen, *plan.Plan, plan.Grid) error, path, out 
 	if err != nil {
 		return nil, err
 	}
+	if err := p.Unfit(); err != nil {
+		return nil, err
+	}
 	f := &Frozen{Notes: p.Notes, Next: "commit the lock, then " + text.Command("run", path)}
 	if p.Spec.Improve != nil && len(p.Candidates()) == 0 {
 		f.Next = "commit the lock, then " + text.Command("improve", path)

@@ -1,0 +1,65 @@
+package answer
+
+import (
+	"math/big"
+	"regexp"
+	"strings"
+)
+
+// The patterns here are for text in the plain notation.
+const (
+	grouped = `[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d{2})+,\d{3}|[1-9]\d{0,2}(?:[ '_]\d{3})+`
+	decimal = `(?:(?:` + grouped + `|\d+)(?:\.\d+)?|\.\d+)`
+)
+
+// literal is one number without its sign: a fraction, which may follow a whole number, or else a decimal.
+var literal = regexp.MustCompile(`(?:` +
+	`(?:(?P<whole>\d+)[$ ]*)?\\frac *\{[$ ]*(?P<top>-?` + decimal + `)[$ ]*\} *\{[$ ]*(?P<bottom>-?` + decimal + `)[$ ]*\}|` +
+	`(?:(?P<whole>\d+) (?:and )?)?(?P<top>` + decimal + `) ?/ ?(?P<bottom>` + decimal + `)|` +
+	`(?P<top>` + decimal + `)(?:[eE](?P<power>[-+]?\d{1,3})| ?[×x*] ?10\^(?:(?P<power>-?\d{1,3})|[{(](?P<power>-?\d{1,3})[})]))?` +
+	`)(?:[$ ]*(?P<scale>(?i:hundred|thousand|million|billion|trillion)\b|[万亿]))?`)
+
+// scales are powers of ten.
+var scales = map[string]string{
+	"hundred": "2", "thousand": "3", "万": "4", "million": "6", "亿": "8", "billion": "9", "trillion": "12",
+}
+
+var separators = strings.NewReplacer(",", "", " ", "", "'", "", "_", "")
+
+// valueOf works out a match of [literal]. It is nil for one that has no value, such as 1/0 or 2 7/3.
+func valueOf(s string) *big.Rat {
+	match := literal.FindStringSubmatchIndex(s)
+	parts := map[string]string{}
+	for n, name := range literal.SubexpNames() {
+		if start := match[2*n]; start >= 0 {
+			parts[name] = s[start:match[2*n+1]]
+		}
+	}
+	value := rational(parts["top"])
+	if parts["bottom"] != "" {
+		bottom := rational(parts["bottom"])
+		if bottom.Sign() == 0 {
+			return nil
+		}
+		value.Quo(value, bottom)
+	}
+	if parts["whole"] != "" {
+		proper := value.Sign() > 0 && value.Cmp(big.NewRat(1, 1)) < 0
+		if !proper {
+			return nil
+		}
+		value.Add(value, rational(parts["whole"]))
+	}
+	for _, power := range []string{parts["power"], scales[strings.ToLower(parts["scale"])]} {
+		if power != "" {
+			value.Mul(value, rational("1e"+power))
+		}
+	}
+	return value
+}
+
+// rational reads a decimal that a pattern has matched, so it cannot fail.
+func rational(decimal string) *big.Rat {
+	value, _ := new(big.Rat).SetString(separators.Replace(decimal))
+	return value
+}
