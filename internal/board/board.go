@@ -31,7 +31,8 @@ type Board struct {
 	Schedule
 	Cells []Cell
 	// Served lists, by arm, the names under which its server answered.
-	Served [][]string
+	Served    [][]string
+	OnFailure OnFailure
 	// LateOnFailure is set when on_failure was chosen after failures had been seen. See [Board.SetLateOnFailure].
 	LateOnFailure bool
 
@@ -48,16 +49,17 @@ type Board struct {
 func New(p *plan.Plan, grid plan.Grid, idle []bool, journal Journal) *Board {
 	cells := len(p.Arms) * len(grid)
 	return &Board{
-		Schedule: newSchedule(p, grid, idle),
-		Cells:    make([]Cell, cells),
-		Served:   make([][]string, len(p.Arms)),
-		plan:     p,
-		grid:     grid,
-		journal:  journal,
-		values:   slices.Repeat([]float64{math.NaN()}, cells*len(p.Axes)),
-		notes:    make([]Notes, cells*len(p.Axes)),
-		why:      map[int]string{},
-		marks:    map[int]marks{},
+		Schedule:  newSchedule(p, grid, idle),
+		Cells:     make([]Cell, cells),
+		Served:    make([][]string, len(p.Arms)),
+		OnFailure: OnFailure(p.Spec.Exceptions.OnFailure),
+		plan:      p,
+		grid:      grid,
+		journal:   journal,
+		values:    slices.Repeat([]float64{math.NaN()}, cells*len(p.Axes)),
+		notes:     make([]Notes, cells*len(p.Axes)),
+		why:       map[int]string{},
+		marks:     map[int]marks{},
 	}
 }
 
@@ -167,7 +169,7 @@ func (b *Board) SetScores(i int, scores []cell.Score) {
 			b.why[i] = score.Axis + ": " + score.Why
 		}
 		c.CheckTimedOut = c.CheckTimedOut || score.TimedOut
-		c.CheckBroke = c.CheckBroke || !b.StandsAsFailure(score)
+		c.CheckBroke = c.CheckBroke || !b.OnFailure.Settles(score)
 	}
 	c.Spared = spares(b, i, *c)
 }

@@ -8,20 +8,21 @@ const MostFailureRedraws = 2
 // armFailed leaves out a cell whose world broke, which is not the arm's to pay for.
 func armFailed(c Cell) bool { return IsFailed(c) && !c.WorldBroke }
 
+// OnFailure is the spec's field of that name.
+type OnFailure string
+
 // TakesWorst reports whether a cell failed, and is scored at the worst value for it.
-func (b *Board) TakesWorst(c Cell) bool { return armFailed(c) && !c.Spared && b.failsAsWorst() }
+func (o OnFailure) TakesWorst(c Cell) bool { return o == "worst" && armFailed(c) && !c.Spared }
 
 // CheckTakesWorst reports whether a check of a cell timed out, and gives the worst score on its axis for that.
-func (b *Board) CheckTakesWorst(c Cell) bool { return c.CheckTimedOut && !c.Spared && b.failsAsWorst() }
+func (o OnFailure) CheckTakesWorst(c Cell) bool { return o == "worst" && c.CheckTimedOut && !c.Spared }
 
-// StandsAsFailure reports whether an absent score is an outcome, so that its check is not tried again.
-func (b *Board) StandsAsFailure(score cell.Score) bool { return score.TimedOut && b.failsAsWorst() }
-
-func (b *Board) failsAsWorst() bool { return b.plan.Spec.Exceptions.OnFailure == "worst" }
+// Settles reports whether an absent score is an outcome, so that its check is not tried again.
+func (o OnFailure) Settles(score cell.Score) bool { return o == "worst" && score.TimedOut }
 
 // MayRedraw reports whether a cell failed, and on_failure has it played again.
 func (b *Board) MayRedraw(i int) bool {
-	return b.plan.Spec.Exceptions.OnFailure == "redraw" && b.HasRedrawsLeft(i)
+	return b.OnFailure == "redraw" && b.HasRedrawsLeft(i)
 }
 
 // HasRedrawsLeft reports whether a cell failed, and on_failure: "redraw" would play it again.
@@ -39,5 +40,5 @@ func (b *Board) SetLateOnFailure(late bool) {
 }
 
 func spares(b *Board, i int, c Cell) bool {
-	return b.LateOnFailure && b.ArmOf(i) == 0 && (armFailed(c) || c.CheckTimedOut) && b.failsAsWorst()
+	return b.LateOnFailure && b.ArmOf(i) == 0 && (armFailed(c) || c.CheckTimedOut) && b.OnFailure == "worst"
 }

@@ -18,7 +18,8 @@ func (b *Board) Span(i, axis int) (span verdict.Span, known bool) {
 	}
 	a := b.plan.Axes[axis]
 	c := b.Cells[i]
-	if c.Overflowed || c.Leaked || b.TakesWorst(c) || b.CheckTakesWorst(c) && b.Notes(i, axis).TimedOut {
+	failed := b.OnFailure.TakesWorst(c) || b.OnFailure.CheckTakesWorst(c) && b.Notes(i, axis).TimedOut
+	if c.Overflowed || c.Leaked || failed {
 		return verdict.Span{Low: a.Worst(), High: a.Worst()}, true
 	}
 	return a.Range(), false

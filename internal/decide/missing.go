@@ -38,7 +38,7 @@ func whyNoScore(e *Evidence, i int) string {
 	}
 	c, s := b.Cells[i], b.Task(i).Scene
 	// Failures take the worst score only in a run that has started, which takes a done cell.
-	scoredAsFailure := b.TakesWorst(c) && e.started()
+	scoredAsFailure := b.OnFailure.TakesWorst(c) && e.started()
 	switch {
 	case c.Status == "":
 		return "not played"

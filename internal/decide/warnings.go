@@ -84,8 +84,8 @@ func mishaps(b *board.Board, arm int) (found []string) {
 		{func(c board.Cell) bool { return c.Truncated }, "were cut off by the token limit, and scored as they stood"},
 		{func(c board.Cell) bool { return c.Overflowed }, "overflowed the model's context, and took the worst score"},
 		{func(c board.Cell) bool { return c.Leaked }, "held a key, which was struck out, and took the worst score"},
-		{b.TakesWorst, "failed, and took the worst score"},
-		{b.CheckTakesWorst, "had a check time out, and took the worst score on its axis"},
+		{b.OnFailure.TakesWorst, "failed, and took the worst score"},
+		{b.OnFailure.CheckTakesWorst, "had a check time out, and took the worst score on its axis"},
 		{func(c board.Cell) bool { return c.CheckBroke }, "lack a score"},
 	}
 	for _, kind := range kinds {

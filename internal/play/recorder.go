@@ -95,7 +95,7 @@ func (r *recorder) score(ctx context.Context, i int, play cell.Play, before []ce
 		return err
 	}
 	for n := range min(len(before), len(scores)) {
-		if before[n].Value != nil || r.Board.StandsAsFailure(before[n]) {
+		if before[n].Value != nil || r.Board.OnFailure.Settles(before[n]) {
 			// An outcome is not drawn again.
 			scores[n] = before[n]
 		}
