@@ -26,7 +26,7 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 		return nil, err
 	}
 	defer stored.Close()
-	old, p, err := readStored(stored, spec)
+	old, p, err := readStored(plan.LoadToRescore, stored, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func Reconsider(path, spec string, opt Options) (*Result, error) {
 		return nil, err
 	}
 	defer stored.Close()
-	old, p, err := readStored(stored, spec)
+	old, p, err := readStored(plan.LoadStored, stored, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -109,8 +109,11 @@ func Reconsider(path, spec string, opt Options) (*Result, error) {
 
 func homeOf(stored *store.Run) home { return home{stored.Dir, stored.Ledger} }
 
+// A planLoader is [plan.LoadStored] or [plan.LoadToRescore].
+type planLoader func(spec string, header *results.Header, record *results.Record) (*plan.Plan, error)
+
 // readStored returns the record that the ledger has of a run, and its plan.
-func readStored(stored *store.Run, spec string) (*results.Record, *plan.Plan, error) {
+func readStored(load planLoader, stored *store.Run, spec string) (*results.Record, *plan.Plan, error) {
 	if err := stored.Played(); err != nil {
 		return nil, nil, err
 	}
@@ -118,18 +121,23 @@ func readStored(stored *store.Run, spec string) (*results.Record, *plan.Plan, er
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := storedPlan(stored, record, spec)
+	p, err := load.planOf(stored, record, spec)
 	return record, p, err
 }
 
-// storedPlan puts a run's arms and seeds together with the present scenes of a spec, by default its own.
-// It refuses scenes whose checks cannot run here.
+// storedPlan is the plan that a run played, if its spec is as it was.
 func storedPlan(stored *store.Run, record *results.Record, spec string) (*plan.Plan, error) {
+	return planLoader(plan.LoadStored).planOf(stored, record, spec)
+}
+
+// planOf puts a run's arms and seeds together with the present scenes of a spec, by default its own.
+// It refuses scenes whose checks cannot run here.
+func (load planLoader) planOf(stored *store.Run, record *results.Record, spec string) (*plan.Plan, error) {
 	path, err := stored.Spec(record, spec)
 	if err != nil {
 		return nil, err
 	}
-	p, err := plan.LoadStored(path, stored.Journal.Header, record)
+	p, err := load(path, stored.Journal.Header, record)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -20,10 +21,12 @@ type node struct {
 	value      cue.Value
 	name, path string
 	near       token.Pos // of its parent, for a field that is absent
+	written    any       // see [asWritten]; nil for any other value
 }
 
 func (n node) child(name string, value cue.Value) node {
-	return node{n.src, value, name, strings.TrimPrefix(n.path+"."+name, "."), n.pos()}
+	written, _ := n.written.(map[string]any)
+	return node{n.src, value, name, strings.TrimPrefix(n.path+"."+name, "."), n.pos(), written[name]}
 }
 
 func (n node) get(name string) node {
@@ -75,7 +78,11 @@ func (n node) items() (children []node) {
 	it, err := n.value.List()
 	for err == nil && it.Next() {
 		path := fmt.Sprintf("%s[%d]", n.path, len(children))
-		children = append(children, node{src: n.src, value: settled(it.Value()), path: path, near: n.pos()})
+		item := node{src: n.src, value: settled(it.Value()), path: path, near: n.pos()}
+		if written, _ := n.written.([]any); len(children) < len(written) {
+			item.written = written[len(children)]
+		}
+		children = append(children, item)
 	}
 	return children
 }
@@ -92,6 +99,9 @@ func (n node) is(kind cue.Kind) bool { return n.exists() && settled(n.value).Kin
 
 // text is a string as it is, and any other value as JSON.
 func (n node) text() string {
+	if s, found := table.Text(n.written); found {
+		return s
+	}
 	if s, err := n.value.String(); err == nil || !n.exists() {
 		return s
 	}

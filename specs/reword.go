@@ -10,6 +10,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/redact"
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -82,6 +83,9 @@ func (s *source) rewordYAML(err error) error {
 	} else {
 		place += ":1" // the parser leaves out only the first line's number
 	}
-	return fault.At(place, "not valid YAML: %s", strings.TrimPrefix(message, ": ")).
-		Hint(`indent with spaces, and put a text that holds ": " or starts with {{ in 'quotes'`)
+	hint := table.YAMLHint
+	if strings.Contains(message, "cannot decode") {
+		hint = "put that value in 'quotes'"
+	}
+	return fault.At(place, "not valid YAML: %s", strings.TrimPrefix(message, ": ")).Hint("%s", hint)
 }

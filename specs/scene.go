@@ -27,6 +27,21 @@ type Scene struct {
 	Choices     string // the column that holds a case's options
 	Cases       *Cases // nil for a scene without cases
 	Axes        []Axis // in order of name
+
+	evaluated *Scene // with the values that YAML evaluates to, if it is written in YAML
+}
+
+// AsFirstRead is the scene as the first release read it, by which that release's runs and locks are known.
+// It took YAML's 02134 for 1116, a JSON object of columns for one case, and left tool calls out of a history.
+func (s Scene) AsFirstRead() Scene {
+	if s.evaluated != nil {
+		s = *s.evaluated
+	}
+	if s.Cases != nil {
+		s.Cases = new(*s.Cases)
+		s.Cases.AsFirstRead = true
+	}
+	return s
 }
 
 // Cases says where a scene's cases are: in File, or else in Inline.
@@ -35,7 +50,11 @@ type Cases struct {
 	Inline      string // a JSON list
 	File        File
 	Path        string
+	Sheet       string
+	Where       string // a JSON object, from a column to a value or a list of values
 	Skip, Limit int
+	// AsFirstRead is set by [Scene.AsFirstRead].
+	AsFirstRead bool
 }
 
 func readScenes(n node) (scenes []Scene, err error) {
@@ -108,9 +127,12 @@ func readScene(name string, n node) Scene {
 		n.without("in a scene without cases", "history", "choices")
 	}
 	for _, child := range n.get("axes").named() {
-		s.Axes = append(s.Axes, readAxis(child, s.World.Path != ""))
+		s.Axes = append(s.Axes, readAxis(expectingAsWritten(child), s.World.Path != ""))
 	}
 	slices.SortFunc(s.Axes, func(a, b Axis) int { return strings.Compare(a.Name, b.Name) })
+	if n.src.yaml.Values != nil {
+		s.evaluated = new(readScene(name, evaluated(n)))
+	}
 	return s
 }
 
@@ -132,7 +154,7 @@ func readEditable(n node) (paths []string) {
 func readCases(n node) *Cases {
 	switch {
 	case n.is(cue.ListKind):
-		return &Cases{Place: n.place(), Inline: n.text()}
+		return &Cases{Place: n.place(), Inline: asWritten(n).text()}
 	case n.is(cue.StringKind):
 		return &Cases{Place: n.place(), File: n.file()}
 	case n.is(cue.StructKind):
@@ -140,6 +162,8 @@ func readCases(n node) *Cases {
 			Place: n.place(),
 			File:  n.get("file").file(),
 			Path:  n.get("path").text(),
+			Sheet: n.get("sheet").text(),
+			Where: asWritten(n.get("where")).text(),
 			Skip:  n.get("skip").intOr(0),
 			Limit: n.get("limit").intOr(0),
 		}

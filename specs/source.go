@@ -25,6 +25,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/jsonnet"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 )
@@ -33,8 +34,9 @@ import (
 type source struct {
 	path, text string
 	cue        *cue.Context
-	json       []byte // what it evaluates to
-	generated  bool   // by Jsonnet, so positions mean nothing
+	json       []byte    // what it evaluates to
+	yaml       table.Row // its fields as they are written, if it is YAML
+	generated  bool      // by Jsonnet, so positions mean nothing
 	mistakes   []error
 }
 
@@ -98,7 +100,9 @@ func (s *source) build() (cue.Value, error) {
 		if err != nil {
 			return cue.Value{}, s.rewordYAML(err)
 		}
-		return s.cue.BuildFile(file), nil
+		written, err := table.YAMLValue(text.Path(s.path), content)
+		s.yaml.Values, _ = written.(map[string]any)
+		return s.cue.BuildFile(file), err
 	case ".jsonnet":
 		program, err := jsonnet.Parse(workshop.Find(filepath.Dir(s.path)), s.path, content)
 		if err == nil {

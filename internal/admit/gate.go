@@ -19,7 +19,7 @@ func (t *Terms) frozenGate() (*store.FrozenGate, error) {
 
 func (t *Terms) gridForGate() gates.Grid { return t.Plan.ForGate(t.Gate, t.Grid) }
 
-// Frozen holds a gate that has no lock, or that has changed since it was frozen.
+// Frozen holds a gate that has no lock, or that has changed since it was frozen, or whose scenes were misread then.
 func (c *Check) Frozen() error {
 	t := &c.terms
 	switch {
@@ -28,7 +28,10 @@ func (c *Check) Frozen() error {
 	case c.lockErr != nil:
 		return t.offerOtherRules(c.lockErr)
 	case t.Lock != nil:
-		return t.offerOtherRules(gates.Check(t.Gate, t.Lock))
+		if err := gates.Check(t.Gate, t.Lock); err != nil {
+			return t.offerOtherRules(err)
+		}
+		return misreadWhenFrozen(t)
 	}
 	// If freezing would be refused, that is the more useful thing to hear.
 	if _, err := gates.Freeze(t.Gate, t.gridForGate()); err != nil {

@@ -171,9 +171,5 @@ func (a *Arm) Open(ctx context.Context, env Env) (cell.Player, error) {
 // opening is the events before the arm's first word. The system text and the
 // examples are the same in every cell, so they are stored once, with the arm.
 func opening(job cell.Job, input string) []cell.Event {
-	events := make([]cell.Event, 0, len(job.History)+2)
-	for _, m := range job.History {
-		events = append(events, cell.Event{Role: m.Role, Type: cell.Message, Content: m.Content})
-	}
-	return append(events, cell.Event{Role: chat.User, Type: cell.Message, Content: input})
+	return append(cell.EarlierEvents(job.History), cell.Event{Role: chat.User, Type: cell.Message, Content: input})
 }

@@ -75,9 +75,8 @@ type commandPlayer struct {
 }
 
 func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	play := cell.Play{
-		Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), History: len(job.History), Opaque: true,
-	}
+	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), Opaque: true}
+	play.History = len(play.Events) - 1
 	stdin, err := p.stdin(job)
 	if err != nil {
 		return play, err
@@ -134,14 +133,14 @@ func (p commandPlayer) stdin(job cell.Job) ([]byte, error) {
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(struct {
-		Scene        string         `json:"scene"`
-		CaseID       string         `json:"case_id"`
-		Seed         int            `json:"seed"`
-		SamplingSeed int            `json:"sampling_seed"`
-		System       string         `json:"system"`
-		History      []chat.Message `json:"history,omitempty"`
-		Input        string         `json:"input"`
-	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, p.system, job.History, job.Input})
+		Scene        string        `json:"scene"`
+		CaseID       string        `json:"case_id"`
+		Seed         int           `json:"seed"`
+		SamplingSeed int           `json:"sampling_seed"`
+		System       string        `json:"system"`
+		History      []earlierTurn `json:"history,omitempty"`
+		Input        string        `json:"input"`
+	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, p.system, earlierTurns(job.History), job.Input})
 	return data.Bytes(), err
 }
 

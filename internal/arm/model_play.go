@@ -80,7 +80,7 @@ func (p modelPlayer) preamble() []chat.Message { return preamble(p.system, p.kin
 func (p modelPlayer) answer(ctx context.Context, job cell.Job, play *cell.Play) error {
 	question := p.kind.Ask(job.Input)
 	play.Events = opening(job, question.Content)
-	play.History = len(job.History)
+	play.History = len(play.Events) - 1
 
 	preamble := p.preamble()
 	req := chat.Request{

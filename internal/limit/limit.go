@@ -14,7 +14,8 @@ const (
 	Spec      = 4 << 20   // a spec, scene or gate file, and what it evaluates to
 	Text      = 16 << 20  // a prompt, piece, tale or other text file
 	Case      = 16 << 20  // one case, and the question made from it
-	CasesFile = 512 << 20 // a file of cases
+	CasesFile = 512 << 20 // a file of cases, and what it expands to
+	Workbook  = 128 << 20 // an xlsx file, unzipped
 	Reply     = 16 << 20  // a server's response or a command's output
 	Request   = 8 << 20   // what a client sends to serve
 	Value     = 64 << 20  // what one evaluation of Jsonnet gives, such as a world's state
@@ -24,7 +25,14 @@ const (
 // Cells is the size of the largest grid.
 const Cells = 10_000_000
 
+// What a Parquet, xlsx or YAML file may expand to. A few bytes of one can stand for any number of these.
 const (
+	Rows   = 2_000_000
+	Values = 20_000_000
+)
+
+const (
+	unpackTime = 5 * time.Minute
 	evalTime   = 20 * time.Second
 	evalMemory = 2 << 30
 )
@@ -45,7 +53,13 @@ func (r Runaway) Error() string { return "evaluation was stopped after " + strin
 
 // Eval runs f, which evaluates a user's CUE or Jsonnet and cannot be cancelled,
 // and abandons it when it takes too much time or memory.
-func Eval[T any](ctx context.Context, f func() (T, error)) (T, error) {
+func Eval[T any](ctx context.Context, f func() (T, error)) (T, error) { return watch(ctx, evalTime, f) }
+
+// Unpack runs f, in which a library expands a user's file, and abandons it as [Eval] does.
+// It catches a file that understates its size.
+func Unpack[T any](f func() (T, error)) (T, error) { return watch(context.Background(), unpackTime, f) }
+
+func watch[T any](ctx context.Context, patience time.Duration, f func() (T, error)) (T, error) {
 	type result struct {
 		value T
 		err   error
@@ -73,8 +87,8 @@ func Eval[T any](ctx context.Context, f func() (T, error)) (T, error) {
 		case <-ctx.Done():
 			return none, ctx.Err()
 		case <-tick.C:
-			if time.Since(began) > evalTime {
-				return none, Runaway(evalTime.String())
+			if time.Since(began) > patience {
+				return none, Runaway(patience.String())
 			}
 			if heap() > before+evalMemory {
 				return none, Runaway("using " + Size(evalMemory) + " of memory")

@@ -112,6 +112,7 @@ func (l loader) load() (*Plan, error) {
 		l.Notes = append(l.Notes, s.Notes...)
 	}
 	l.Notes = append(l.Notes, armNotes...)
+	l.warnOfSlips()
 
 	compresses := slices.ContainsFunc(l.Spec.Arms, func(a specs.Arm) bool { return a.Harness.Compress != nil })
 	return l.Plan, errors.Join(l.suitsArms(), l.poolAxes(compresses), l.loadJudge(), l.compareFiles())

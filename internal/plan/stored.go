@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -11,10 +12,59 @@ import (
 
 // LoadStored is the present scenes of the spec at path, with the arms, seeds and
 // exceptions of a stored run. Its arms cannot play, and their files may be gone.
+// Scenes that the run's own release read otherwise are read as it did, with a note.
 func LoadStored(path string, header *results.Header, record *results.Record) (*Plan, error) {
-	spec, err := specs.Load(path)
+	l, err := storedLoader(path, header, record)
 	if err != nil {
 		return nil, err
+	}
+	wasPlayed := func(p *Plan) bool { return p != nil && p.Standard().ScenesHash() == record.Hashes["scenes"] }
+	refusal := l.loadScenes()
+	if refusal == nil && wasPlayed(l.Plan) {
+		return l.finishStored(header, record)
+	}
+	if former := l.AsFirstRead(); wasPlayed(former) {
+		former.Notes = append(former.Notes, misreadNote(l.Plan, former, refusal))
+		return loader{Plan: former}.finishStored(header, record)
+	}
+	if refusal != nil {
+		return nil, refusal
+	}
+	return l.finishStored(header, record)
+}
+
+// LoadToRescore is [LoadStored], but always reads the scenes as a new run would.
+func LoadToRescore(path string, header *results.Header, record *results.Record) (*Plan, error) {
+	l, err := storedLoader(path, header, record)
+	if err == nil {
+		err = l.loadScenes()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.finishStored(header, record)
+}
+
+// misreadNote says what can be done about a run whose scenes were misread. refusal is today's, if there is one.
+func misreadNote(today, former *Plan, refusal error) string {
+	const stands = "this run stands as it was played, but "
+	if refusal != nil {
+		return stands + "today's masterwork refuses its scenes: " + fault.FirstLine(refusal) +
+			"\nmend that, then run masterwork rescore on it"
+	}
+	r := today.Reread(former)
+	if r.Reasked > 0 {
+		return stands + r.String() + "\nmasterwork rescore mends only the expected values; " +
+			"to ask those cases as they are written, run the spec again"
+	}
+	return stands + r.String() + "\nfor its scores as they are read today, run masterwork rescore on it"
+}
+
+// storedLoader starts the plan of a stored run.
+func storedLoader(path string, header *results.Header, record *results.Record) (loader, error) {
+	spec, err := specs.Load(path)
+	if err != nil {
+		return loader{}, err
 	}
 	if record.Purpose.Kind == specs.Development && spec.Improve != nil {
 		spec = spec.Developing(spec.Arms[0])
@@ -27,15 +77,16 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 	for _, a := range header.Arms {
 		p.Arms = append(p.Arms, arm.Stored(a))
 	}
-	l := loader{Plan: p}
-	if err := l.loadScenes(); err != nil {
-		return nil, err
+	return loader{Plan: p}, nil
+}
+
+// finishStored adds what follows from the loaded scenes.
+func (l loader) finishStored(header *results.Header, record *results.Record) (*Plan, error) {
+	for _, s := range l.Scenes {
+		l.Notes = append(l.Notes, s.Notes...)
 	}
-	for _, s := range p.Scenes {
-		p.Notes = append(p.Notes, s.Notes...)
+	if len(l.Rubrics()) > 0 {
+		l.Judge = &Judge{Hash: record.Hashes["judge"]}
 	}
-	if len(p.Rubrics()) > 0 {
-		p.Judge = &Judge{Hash: record.Hashes["judge"]}
-	}
-	return p, l.poolAxes(header.Kept)
+	return l.Plan, l.poolAxes(header.Kept)
 }

@@ -2,8 +2,6 @@ package scene
 
 import (
 	"encoding/hex"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
-	"github.com/masterwork/masterwork/specs"
 )
 
 // A Case is one row, and the question made from it.
@@ -36,6 +33,9 @@ func (c *Case) Size() int {
 	size := len(c.Input)
 	for _, m := range c.History {
 		size += len(m.Content)
+		for _, call := range m.Calls {
+			size += len(call.Arguments)
+		}
 	}
 	return size
 }
@@ -44,7 +44,7 @@ func (l loader) loadCases() (err error) {
 	columns := slices.Sorted(maps.Keys(l.uses))
 	rows := []table.Row{{Place: l.Place}}
 	if l.HasCases() {
-		rows, err = readRows(l.Scene.Scene.Cases, columns)
+		rows, err = readRows(l.Scene.Scene.Cases, columns, l.noteOnScene)
 		if err != nil {
 			return err
 		}
@@ -53,6 +53,7 @@ func (l loader) loadCases() (err error) {
 			Hint(`add cases: "FILE.csv"`)
 	}
 
+	firstRead := l.rowsAsFirstRead(len(rows))
 	var packed table.Row
 	for i, row := range rows {
 		if err := l.checkRow(row, columns); err != nil {
@@ -60,28 +61,46 @@ func (l loader) loadCases() (err error) {
 		}
 		packed = row.Pack(packed)
 		rows[i] = table.Row{} // the packed row takes its place in memory
-		if err := l.addCase(packed); err != nil {
+		if err := l.addCase(packed, firstRead(i, packed)); err != nil {
 			return err
 		}
 	}
 	l.noteOnCases(len(rows), columns)
 	l.fingerprint(columns)
+	return l.hashCases()
+}
 
+func (l loader) hashCases() error {
 	contents := make([]string, len(l.Cases))
 	for i, c := range l.Cases {
 		contents[i] = c.RowHash.String()
+		if calls, _ := countCalls(c.History); calls > 0 {
+			// The first release sent the same row without them, so its runs must not be resumed.
+			contents[i] += " with its calls"
+		}
 	}
 	slices.Sort(contents) // the order of rows changes nothing
 	l.Hashes.Cases = seal.Hash(contents...)
-	return nil
+	if !l.HasCases() {
+		return nil
+	}
+	// A standing gate lets cases be added and dropped again, so the cases alone would not freeze the filter.
+	where, err := parseWhere(l.Scene.Scene.Cases)
+	if len(where) > 0 {
+		parts := map[string]string{"where": where.hash()}
+		maps.Copy(parts, l.Hashes.Setting)
+		l.Hashes.Setting = parts
+	}
+	return err
 }
 
 // addCase drops a row that repeats an earlier one.
-func (l loader) addCase(row table.Row) error {
-	c, err := l.newCase(row)
+func (l loader) addCase(row, firstRead table.Row) error {
+	c, err := l.newCase(row, l.HasCases() && l.Scene.Scene.Cases.AsFirstRead)
 	if err != nil {
 		return err
 	}
+	c.ValuePrints = l.firstReadPrints(c, firstRead)
 	n := int(l.ids.Add(c.ID))
 	if n > len(l.Cases) {
 		l.Cases = append(l.Cases, c)
@@ -94,47 +113,14 @@ func (l loader) addCase(row table.Row) error {
 	return nil
 }
 
-func (l loader) noteOnCases(rows int, used []string) {
-	if rows > len(l.Cases) {
-		l.note("scene %s: identical rows are one case, so %s make %s",
-			l.Name, text.Count(rows, "row"), text.Count(len(l.Cases), "case"))
-	}
-	inputsDiffer := l.History != "" || slices.ContainsFunc(used, l.Setting.shapedBy)
-	if len(l.Cases) > 1 && l.Ask != "" && !inputsDiffer {
-		l.note("scene %s: its ask holds no {{column}}, in double braces, "+
-			"so all its cases put the same question and are one unit", l.Name)
-	}
-}
-
-func readRows(from *specs.Cases, columns []string) (rows []table.Row, err error) {
-	if from.File.Path == "" {
-		rows, err = table.ParseJSON(from.Place, from.Inline, table.Options{})
-		for i := range rows {
-			rows[i].Place = fmt.Sprintf("%s[%d]", from.Place, i)
-		}
-	} else {
-		wanted := append([]string{"id"}, columns...)
-		rows, err = table.Read(from.File.Path, table.Options{Path: from.Path, Columns: wanted})
-	}
-	switch {
-	case err != nil:
-		return nil, fault.Within(from.Place, err)
-	case len(rows) == 0:
-		return nil, fault.At(from.Place, "there are no cases in it").
-			Hint("add rows; in a CSV file they go under a header that names the columns")
-	case from.Skip >= len(rows):
-		all := text.Count(len(rows), "row")
-		return nil, fault.At(from.Place, "skips %d of its %s, which leaves no cases", from.Skip, all).Hint("lower skip")
-	}
-	rows = rows[from.Skip:]
-	if from.Limit > 0 && from.Limit < len(rows) {
-		rows = slices.Clone(rows[:from.Limit])
-	}
-	return rows, nil
-}
-
 func (l loader) checkRow(row table.Row, columns []string) error {
+	if err := refuseUnread(row, "id"); err != nil {
+		return err
+	}
 	for _, column := range columns {
+		if err := refuseUnread(row, column); err != nil {
+			return err
+		}
 		value, present := row.Lookup(column)
 		switch {
 		case column == l.History && (present || len(l.Cases) > 0): // a case may have no earlier turns
@@ -153,7 +139,7 @@ func (l loader) checkRow(row table.Row, columns []string) error {
 	return nil
 }
 
-func (l loader) newCase(row table.Row) (c *Case, err error) {
+func (l loader) newCase(row table.Row, asFirstRead bool) (c *Case, err error) {
 	c = &Case{Row: row, Input: l.ask.fill(row), RowHash: hashRow(row)}
 	if len(c.Input) > limit.Case {
 		return nil, fault.At(row.Place, "the question is larger than the limit of %s", limit.Size(limit.Case)).
@@ -164,7 +150,7 @@ func (l loader) newCase(row table.Row) (c *Case, err error) {
 			Hint("fill in %s, or remove the row", strings.Join(l.ask.columns, " and "))
 	}
 	if turns, _ := row.Text(l.History); l.History != "" && strings.TrimSpace(turns) != "" {
-		c.History, err = parseHistory(turns)
+		c.History, err = parseHistory(turns, asFirstRead)
 		if err != nil {
 			return nil, fault.At(row.Place, "the column %q is not a list of earlier turns: %v", l.History, err).
 				Hint(`write it as [{"role": "user", "content": "..."}, {"role": "assistant", "content": "..."}]`)
@@ -191,16 +177,4 @@ func hashRow(row table.Row) seal.Digest {
 		parts = append(parts, column, value)
 	}
 	return seal.Sum(parts...)
-}
-
-func parseHistory(turns string) (history []chat.Message, err error) {
-	if json.Unmarshal([]byte(turns), &history) != nil {
-		return nil, fmt.Errorf("found %s", text.Excerpt(turns))
-	}
-	for _, m := range history {
-		if m.Role != chat.User && m.Role != chat.Assistant {
-			return nil, fmt.Errorf("a role is user or assistant, not %s", text.Excerpt(m.Role))
-		}
-	}
-	return history, nil
 }

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ func (r *Rubric) ReadExam() (exam []Question, hash string, err error) {
 	for _, field := range r.Fields {
 		columns = append(columns, field, strings.TrimPrefix(field, "case."))
 	}
-	rows, err := readRows(r.Exam, columns)
+	rows, err := readRows(r.Exam, columns, func(string, ...any) {})
 	if err != nil {
 		return nil, "", err
 	}
@@ -66,6 +67,9 @@ func (r *Rubric) question(row table.Row) (q Question, err error) {
 			Hint("write one of %s", text.List(r.Names(), 20))
 	}
 	for _, name := range r.Fields {
+		if err := cmp.Or(refuseUnread(row, name), refuseUnread(row, strings.TrimPrefix(name, "case."))); err != nil {
+			return q, err
+		}
 		value, present := row.Text(name)
 		if !present {
 			value, present = row.Text(strings.TrimPrefix(name, "case."))

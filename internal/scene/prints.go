@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 )
@@ -17,7 +18,7 @@ func (l loader) fingerprint(used []string) {
 	}
 	values := []string{"values"}
 	for _, c := range l.Cases {
-		c.ValuePrints = make([]uint64, 0, len(views))
+		c.ValuePrints = slices.Grow(c.ValuePrints, len(views))
 		for _, view := range views {
 			values = values[:1]
 			for _, column := range view {
@@ -58,4 +59,34 @@ func (l loader) views(used []string) (views [][]string) {
 
 func without(columns []string, unwanted func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(columns), unwanted)
+}
+
+// rowsAsFirstRead returns a function that gives the i-th of so many rows as the first release read it.
+// Only the inline cases of a YAML spec can differ.
+func (l loader) rowsAsFirstRead(count int) func(i int, row table.Row) table.Row {
+	var rows []table.Row
+	if from := l.AsFirstRead().Cases; from != nil && l.HasCases() && from.Inline != l.Scene.Scene.Cases.Inline {
+		rows, _ = table.ParseJSON(from.Place, from.Inline, table.Options{}) // what does not parse was never played
+	}
+	return func(i int, row table.Row) table.Row {
+		if len(rows) != count {
+			return row
+		}
+		return rows[i]
+	}
+}
+
+// firstReadPrints has the print of a case's input as the first release asked it, if that was otherwise.
+// A case that was played then has been seen, though it is now asked as it is written.
+func (l loader) firstReadPrints(c *Case, row table.Row) []uint64 {
+	calls, results := countCalls(c.History)
+	misread := calls > 0 || row.Values != nil && hashRow(row) != c.RowHash
+	if !misread || results > 0 { // that release refused a result
+		return nil
+	}
+	former, err := l.newCase(row, true)
+	if err != nil || former.InputHash == c.InputHash {
+		return nil
+	}
+	return []uint64{former.InputHash.Short()}
 }

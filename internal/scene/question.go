@@ -65,8 +65,14 @@ func (q question) hashWith(c *Case, columns []string) seal.Digest {
 		return seal.Sum(known...)
 	}
 	said := make([]string, 0, 4)
-	for _, m := range c.History {
-		said = append(said, m.Role, text.Squeeze(m.Content))
+	for _, e := range cell.EarlierEvents(c.History) {
+		if e.Type == cell.ToolCall {
+			e.Content = seal.Canonical([]byte(e.Content))
+		}
+		if e.Type != cell.Message {
+			said = append(said, e.Type, e.Tool)
+		}
+		said = append(said, e.Role, text.Squeeze(e.Content))
 	}
 	for _, column := range columns {
 		value, _ := c.Row.Text(column)
@@ -79,10 +85,7 @@ func (q question) split(play cell.Play) (asked, followed []cell.Event) {
 	followed = play.Events
 	if q.hasInput() {
 		c := q.scene.Case(play.CaseID)
-		for _, m := range c.History {
-			asked = append(asked, cell.Event{Role: m.Role, Type: cell.Message, Content: m.Content})
-		}
-		asked = append(asked, cell.Event{Role: chat.User, Type: cell.Message, Content: c.Input})
+		asked = append(cell.EarlierEvents(c.History), cell.Event{Role: chat.User, Type: cell.Message, Content: c.Input})
 		followed = followed[min(len(followed), play.History):]
 	}
 	// The events may open with the question in the arm's own wrapping, or with a recorded arm's own prompt.

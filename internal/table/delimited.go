@@ -15,10 +15,8 @@ import (
 func ParseDelimited(name, content string, opt Options) ([]Row, error) {
 	r, written := findHeader(name, content, opt.Columns)
 	header := respell(written, opt.Columns)
-	for i, column := range header {
-		if column != "" && slices.Index(header, column) < i {
-			return nil, fault.At(r.place, "two columns are named %q", column).Hint("rename one of them")
-		}
+	if err := distinct(r.place, header); err != nil {
+		return nil, err
 	}
 	columns := named(header)
 	var rows []Row

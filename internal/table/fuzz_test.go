@@ -3,12 +3,14 @@ package table
 import (
 	"encoding/csv"
 	"encoding/json"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 )
 
 func placed(t *testing.T, rows []Row, err error, content string) {
@@ -71,4 +73,76 @@ func FuzzJSONAgreesWithTheStandardReader(f *testing.F) {
 			require.Equal(t, want[i], rows[i].Values)
 		}
 	})
+}
+
+func FuzzYAMLGivesRowsThatJSONCanHold(f *testing.F) {
+	f.Add("- &a {zip: 02134, l: [1.10, ~, True]}\n- {<<: *a, zip: 0x1F}\n", "")
+	f.Add("d:\n  t:\n  - a: 1\n---\nd: {t: []}\n", "d.t")
+	f.Fuzz(func(t *testing.T, content, path string) {
+		rows, _ := parseYAML("f", content, Options{Path: path})
+		encodable(t, rows)
+	})
+}
+
+func FuzzColumnsOfJSONLoseNoValue(f *testing.F) {
+	f.Add(`{"a": {"0": 1, "1": [2]}, "b": {"0": null, "1": "x"}}`)
+	f.Fuzz(func(t *testing.T, content string) {
+		rows, err := parseJSONFile("f", content, Options{})
+		var columns map[string]json.RawMessage
+		if err != nil || !strings.HasPrefix(content, "{") || json.Unmarshal([]byte(content), &columns) != nil {
+			return
+		}
+		for _, row := range rows {
+			require.Len(t, row.Values, len(columns))
+		}
+	})
+}
+
+func FuzzADottedNameIsFoundOrExplained(f *testing.F) {
+	f.Add(`{"a": {"b.c": [1, "{\"d\": 2}"]}}`, "a.b.c.1.d")
+	f.Fuzz(func(t *testing.T, content, name string) {
+		rows, _ := ParseJSON("f", content, Options{})
+		for _, row := range rows {
+			if _, found := row.Lookup(name); !found {
+				require.NotEmpty(t, row.Suggest(name))
+			}
+		}
+	})
+}
+
+func FuzzParquetGivesRowsOrAPlacedError(f *testing.F) {
+	seed, err := os.ReadFile("testdata/types.parquet")
+	require.NoError(f, err)
+	f.Add(seed)
+	f.Fuzz(func(t *testing.T, content []byte) { rowsOrPlaced(t, ".parquet", content) })
+}
+
+func FuzzAWorkbookGivesRowsOrAPlacedError(f *testing.F) {
+	f.Add("0.00%", 0.256, "A2", "B3")
+	f.Add(`# ?/?;[Red]"x"`, -1.5, "A1", "A9")
+	f.Fuzz(func(t *testing.T, code string, value float64, from, to string) {
+		book := workbook(t, []any{"q", "v"}, []any{"x", value}, []any{1})
+		if style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code}); err == nil {
+			require.NoError(t, book.SetColStyle(firstSheet, "B", style))
+		}
+		if len(from) < 3 && len(to) < 3 {
+			_ = book.MergeCell(firstSheet, from, to) // most are no cells
+		}
+		rowsOrPlaced(t, ".xlsx", []byte(saved(t, book)))
+	})
+}
+
+func rowsOrPlaced(t *testing.T, ending string, content []byte) {
+	rows, err := fileTypes[ending].unpack("f", string(content), Options{})
+	if err != nil {
+		require.Regexp(t, `^f[:,] `, err.Error())
+	}
+	encodable(t, rows)
+}
+
+func encodable(t *testing.T, rows []Row) {
+	for _, row := range rows {
+		_, err := json.Marshal(row.Values)
+		require.NoError(t, err)
+	}
 }

@@ -3,6 +3,8 @@ package table
 import (
 	"slices"
 	"strings"
+
+	"github.com/masterwork/masterwork/internal/fault"
 )
 
 // titleRows is how far down a header may stand.
@@ -93,6 +95,15 @@ func respell(written, wanted []string) []string {
 		}
 	}
 	return header
+}
+
+func distinct(place string, header []string) error {
+	for i, column := range header {
+		if column != "" && slices.Index(header, column) < i {
+			return fault.At(place, "two columns are named %q", column).Hint("rename one of them")
+		}
+	}
+	return nil
 }
 
 // repeats reports whether a row is the header again.

@@ -26,8 +26,7 @@ func ParseJSON(name, content string, opt Options) ([]Row, error) {
 	listed := opt.Path != "" || strings.HasPrefix(strings.TrimSpace(content), "[")
 	if listed {
 		if open, err := r.Token(); err != nil || open != json.Delim('[') {
-			return nil, fault.At(r.here(), "path %q does not lead to a list", opt.Path).
-				Hint(`name each key on the way, as in path: "data.test"`)
+			return nil, noList(r.here(), opt.Path)
 		}
 	}
 	var rows []Row
@@ -95,8 +94,7 @@ func (r *jsonReader) row() (Row, error) {
 func (r *jsonReader) enter(key string) error {
 	place := r.here()
 	if open, err := r.Token(); err != nil || open != json.Delim('{') {
-		return fault.At(place, "path looks for %q, but there is no object here", key).
-			Hint("remove path if the file is already a list of rows")
+		return noObject(place, key)
 	}
 	var keys []string
 	for r.More() {
@@ -113,6 +111,20 @@ func (r *jsonReader) enter(key string) error {
 			return r.broken(err)
 		}
 	}
+	return noKey(place, key, keys)
+}
+
+func noList(place, path string) error {
+	return fault.At(place, "path %q does not lead to a list", path).
+		Hint(`name each key on the way, as in path: "data.test"`)
+}
+
+func noObject(place, key string) error {
+	return fault.At(place, "path looks for %q, but there is no object here", key).
+		Hint("remove path if the file is already a list of rows")
+}
+
+func noKey(place, key string, keys []string) error {
 	return fault.At(place, "path looks for %q, and the object has no such key", key).
 		Hint("%s", text.Suggest(key, keys))
 }

@@ -1,10 +1,9 @@
-// Package table reads rows from CSV, TSV, JSON and JSONL files as people save them.
+// Package table reads rows from CSV, TSV, JSON, JSONL, YAML, Parquet and xlsx files as people save them.
 package table
 
 import (
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +14,7 @@ import (
 )
 
 // A Row is one record. Its values are what encoding/json decodes to, with
-// numbers kept as written; from a CSV file they are all strings.
+// numbers kept as written; from a CSV file they are all strings. One that could not be read is an [Unread].
 type Row struct {
 	Place  string         // "cases.csv:12"
 	Values map[string]any // nil once packed; Get and All serve both ways
@@ -69,9 +68,12 @@ func (r Row) All() map[string]any {
 }
 
 // Text returns a column as it would stand in a question.
-func (r Row) Text(column string) (string, bool) {
-	switch v := r.Get(column).(type) {
-	case nil:
+func (r Row) Text(column string) (string, bool) { return Text(r.Get(column)) }
+
+// Text returns a value as it would stand in a question. It reports false for one that is absent.
+func Text(value any) (string, bool) {
+	switch v := value.(type) {
+	case nil, Unread:
 		return "", false
 	case string:
 		return v, true
@@ -98,38 +100,6 @@ var wordBreaks = strings.NewReplacer(" ", "_", "-", "_")
 
 // Plain spells a heading as a program would: "Case ID" is case_id.
 func Plain(column string) string { return wordBreaks.Replace(strings.ToLower(text.Squeeze(column))) }
-
-// Options say where the rows are.
-type Options struct {
-	Path    string   // the dotted way to the list inside a JSON object
-	Columns []string // those the caller will use; they tell a header from a title
-	Ragged  bool     // a row may leave off its empty last fields
-}
-
-// Read returns a file's rows. The name's ending gives the format.
-func Read(path string, opt Options) ([]Row, error) {
-	name := text.Path(path)
-	ending := strings.ToLower(filepath.Ext(path))
-	var parse func(name, content string, opt Options) ([]Row, error)
-	switch ending {
-	case ".csv", ".tsv", ".txt":
-		parse = ParseDelimited
-		if opt.Path != "" {
-			return nil, fault.At(name, "path finds a list inside a JSON object, and this is a table").
-				Hint("remove path")
-		}
-	case ".json", ".jsonl", ".ndjson":
-		parse = ParseJSON
-	default:
-		return nil, fault.At(name, "cannot read rows from a %q file", ending).
-			Hint("save it as .csv, .tsv, .json or .jsonl")
-	}
-	content, err := text.Read(path, limit.CasesFile)
-	if err != nil {
-		return nil, err
-	}
-	return parse(name, content, opt)
-}
 
 func tooLarge(place string) error {
 	return fault.At(place, "the case is larger than the limit of %s", limit.Size(limit.Case)).

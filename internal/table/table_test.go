@@ -1,6 +1,9 @@
 package table
 
 import (
+	"compress/gzip"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,6 +27,14 @@ func read(t *testing.T, name, content, path string) (got [][2]string, err error)
 	return got, err
 }
 
+func zipped(t *testing.T, content string) string {
+	var out strings.Builder
+	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
+	_, err := io.WriteString(w, content)
+	require.NoError(t, errors.Join(err, w.Close()))
+	return out.String()
+}
+
 func TestFilesAsPeopleSaveThemGiveTheSameRows(t *testing.T) {
 	want := [][2]string{{"café, “two”;\nlines", "1.50"}, {`a 5" nail`, "2"}}
 	const clean = "q,answer\n\"café, “two”;\nlines\",1.50\n\"a 5\"\" nail\",2\n"
@@ -42,8 +53,12 @@ func TestFilesAsPeopleSaveThemGiveTheSameRows(t *testing.T) {
 		"utf16bare.csv": in(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)), "windows.csv": in(charmap.Windows1252),
 		"empty-rows.csv": clean + "\n,\n , \n\n", "title.csv": "Cases; second draft\n\n" + clean, "header.CSV": with("q,answer", "Q , Answer"),
 		"spare-column.csv": with("answer\n", "answer,\n", "50\n", "50,\n", "2\n", "2,\n"), "joined.csv": with("50\n", "50\nq,answer\n"),
-		"spaced.csv":  with("q,", "q, ", "\",", "\", "),
-		"lines.jsonl": "\ufeff" + objects + "\r\n\r\n", "list.json": "[" + strings.Replace(objects, "}\n", "},\n", 1) + "]",
+		"spaced.csv":    with("q,", "q, ", "\",", "\", "),
+		"zipped.csv.gz": zipped(t, "\ufeff"+with("\n", "\r\n")), "zipped.JSONL.GZ": zipped(t, objects),
+		"list.yaml":     "\ufeff- q: |-\r\n    café, “two”;\r\n    lines\r\n  answer: 1.50\r\n- {q: 'a 5\" nail', answer: 2}\r\n",
+		"documents.yml": "---\n" + strings.Replace(objects, "}\n", "}\n---\n", 1) + "\n---\n",
+		"pandas.json":   `{"q": {"10": "café, “two”;\nlines", "2": "a 5\" nail"}, "answer": {"10": 1.50, "2": 2}}`,
+		"lines.jsonl":   "\ufeff" + objects + "\r\n\r\n", "list.json": "[" + strings.Replace(objects, "}\n", "},\n", 1) + "]",
 	} {
 		got, err := read(t, name, content, "")
 		require.NoError(t, err, name)
@@ -62,7 +77,20 @@ func TestWhatIsAmbiguousNamesItsCause(t *testing.T) {
 		{"a.csv", "q,answer,q\n", "", `two columns are named "q"`},
 		{"a.csv", "q,answer\ncafé,1\ncaf\xe9,2\n", "", "line 3 is not UTF-8"},
 		{"a.csv", "PK\x03\x04\x00\x00", "", "export a spreadsheet as CSV"},
-		{"a.xlsx", "", "", "save it as .csv"},
+		{"a.xls", "", "", "save it as .csv"},
+		{"a.xlsx", "q,answer\n", "", "a.xlsx: cannot be read as its name says"},
+		{"a.csv.gz", "q,answer\n", "", "a.csv.gz: cannot be read as its name says"},
+		{"a.csv.gz", zipped(t, "q,answer\nx,1\n")[:25], "", "it may be cut short"},
+		{"a.parquet", "version https://git-lfs.github.com/spec/v1\n", "", "is a Git LFS pointer"},
+		{"a.parquet", "", "data", "remove path"},
+		{"a.yaml", "- q: 1\n- q: [\n", "", "a.yaml:2: not valid YAML"},
+		{"a.yaml", "- q: 1\n  q: 2\n", "", `a.yaml:2: the key "q" is given twice`},
+		{"a.yaml", "- q: {{x}}\n", "", "a key is a list or a mapping"},
+		{"a.yaml", "- x\n", "", "a row must be a mapping"},
+		{"a.yaml", "- &a {q: *a}\n", "", "stands inside its own anchor"},
+		{"a.yaml", "tests: [{q: 1}]", "", `path: "tests"`},
+		{"a.yaml", "tests: [{q: 1}]", "test", `did you mean "tests"`},
+		{"a.yaml", "tests: 1", "tests", "does not lead to a list"},
 		{"a.jsonl", "{\"q\": 1}\n\n{q: 2}\n", "", "a.jsonl:3: not valid JSON"},
 		{"a.json", `[{"q": 1}, {"q": 2}`, "", "ends in the middle"},
 		{"a.json", `[{"q": 1}] [{"q": 2}]`, "", "more after the last row"},
@@ -72,5 +100,20 @@ func TestWhatIsAmbiguousNamesItsCause(t *testing.T) {
 	} {
 		_, err := read(t, c[0], c[1], c[2])
 		require.ErrorContains(t, err, c[3])
+	}
+}
+
+func TestAnObjectThatMayHoldColumnsIsOneRowWithANote(t *testing.T) {
+	for content, notes := range map[string]int{
+		`{"q": ["a", "b"], "answer": ["x", "y"]}`:                   1,
+		`{"q": {"en": "a", "fr": "b"}, "answer": {"en": "x"}}`:      1,
+		`{"q": {"0": "a", "1": "b"}, "answer": {"0": "x", "2": 1}}`: 1,
+		`{"q": {"0": "a", "1": "b"}, "answer": "x"}`:                0,
+	} {
+		heard := 0
+		rows, err := parseJSONFile("f", content, Options{Columns: []string{"q"}, Note: func(string, ...any) { heard++ }})
+		require.NoError(t, err)
+		require.Len(t, rows, 1, content)
+		require.Equal(t, notes, heard, content)
 	}
 }

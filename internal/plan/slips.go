@@ -1,0 +1,35 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/scene"
+)
+
+// warnOfSlips says before the run, and again beside its verdict, what the spec most likely does not mean.
+func (l loader) warnOfSlips() {
+	var slips []string
+	for _, s := range l.Scenes {
+		slips = append(slips, scene.Slips(s)...)
+	}
+	for _, a := range l.Arms {
+		slips = append(slips, l.unfilledIn(a, "system text", a.System)...)
+		slips = append(slips, l.unfilledIn(a, "user", strings.ReplaceAll(a.Spec.User, "{{input}}", ""))...)
+	}
+	l.Notes = append(l.Notes, slips...)
+	l.Warnings = append(l.Warnings, slips...)
+}
+
+// unfilledIn looks for a column that an arm's own text names, as if a case's value would be put in.
+func (l loader) unfilledIn(a *arm.Arm, field, written string) []string {
+	for _, s := range l.Scenes {
+		if columns := scene.ColumnsIn(s, written); len(columns) > 0 {
+			const slip = "arm %s: its %s holds {{%s}}, which is sent as it is; " +
+				"only the ask of the scene %s can put in a column"
+			return []string{fmt.Sprintf(slip, a.Name, field, strings.Join(columns, "}} and {{"), s.Name)}
+		}
+	}
+	return nil
+}

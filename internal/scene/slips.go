@@ -1,0 +1,73 @@
+package scene
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Slips are what a scene most likely does not mean, though it is allowed. Each would bear on a verdict.
+func Slips(s *Scene) (slips []string) {
+	for _, slip := range slices.Concat(unfilledColumns(s), totalRow(s)) {
+		slips = append(slips, "scene "+s.Name+": "+slip)
+	}
+	return slips
+}
+
+// ColumnsIn returns the columns of a scene that a text names as {{column}}.
+func ColumnsIn(s *Scene, written string) []string {
+	columns := slices.DeleteFunc(parseTemplate(written).columns, func(name string) bool { return !hasColumn(s, name) })
+	return slices.Compact(slices.Sorted(slices.Values(columns)))
+}
+
+func hasColumn(s *Scene, name string) bool {
+	_, found := s.Cases[0].Row.Lookup(name)
+	return found
+}
+
+// singleBraces matches {name}. It matches LaTeX's arguments too, as in \frac{a}{b} or x^{n}, but takes no name there.
+var singleBraces = regexp.MustCompile(`(?:\\[A-Za-z]+|[\^_])(?:\{[^{}]*\})+|\{ *([^{}]+?) *\}`)
+
+func unfilledColumns(s *Scene) (slips []string) {
+	inSingleBraces := func(field, written string) {
+		for _, m := range singleBraces.FindAllStringSubmatch(placeholder.ReplaceAllString(written, "…"), -1) {
+			if m[1] != "" && hasColumn(s, m[1]) {
+				const slip = "its %s holds %s, which stays as it is; to put in that column, write {{%s}}"
+				slips = append(slips, fmt.Sprintf(slip, field, m[0], m[1]))
+				return
+			}
+		}
+	}
+	inSingleBraces("ask", s.Ask)
+	inSingleBraces("setup", strings.Join(s.Setup, " "))
+	for _, c := range s.checks {
+		if c.text != nil {
+			inSingleBraces("axis "+c.Name, c.Value)
+		}
+	}
+	for _, r := range s.Rubrics {
+		for _, column := range ColumnsIn(s, r.Question) {
+			const slip = "the question of its rubric %s holds {{%s}}, which stays as it is; " +
+				"to show the judge that column, add case.%[2]s to the rubric's fields"
+			slips = append(slips, fmt.Sprintf(slip, r.Axis.Name, column))
+		}
+	}
+	return slips
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|average|mean) ?:?$`)
+
+// totalRow looks for a spreadsheet's summary under the cases: a label that no other row has in that column.
+func totalRow(s *Scene) []string {
+	others, last := s.Cases[:len(s.Cases)-1], s.Cases[len(s.Cases)-1].Row
+	for _, column := range last.Columns() {
+		label := trimmedText(last.Get(column))
+		alsoAbove := func(c *Case) bool { return trimmedText(c.Row.Get(column)) == label }
+		if len(others) > 0 && totalLabel.MatchString(label) && !slices.ContainsFunc(others, alsoAbove) {
+			const slip = "its last row, %s, says %q and is played as a case; if it sums up the others, remove it"
+			return []string{fmt.Sprintf(slip, last.Place, label)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// A numberFormat says what the number in a cell stands for.
+type numberFormat int
+
+const (
+	general   numberFormat = iota
+	decorated              // with zeros in front, a fixed count of places, a currency and the like
+	percentage
+	fraction
+	date // with or without a time
+	dateWithoutYear
+	clock
+	shortClock // the built-in h:mm, which the library shows as hh:mm
+)
+
+// builtInFormat is that of a format which a workbook gives only by its number.
+func builtInFormat(id int) numberFormat {
+	within := func(least, most int) bool { return least <= id && id <= most }
+	switch {
+	case id == 0, id == 49:
+		return general
+	case within(9, 10):
+		return percentage
+	case within(12, 13):
+		return fraction
+	case id == 16:
+		return dateWithoutYear
+	case within(20, 21):
+		return shortClock
+	case within(18, 19), within(32, 33), within(45, 47):
+		return clock
+	case within(14, 22), within(27, 36), within(50, 58), within(71, 81):
+		return date
+	}
+	return decorated
+}
+
+// notCode matches the parts of a format that are shown as they are, or give a colour or a locale.
+var notCode = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*[^\]hms][^\]]*\]|general|@|e[+-]`)
+
+func customFormat(code string) numberFormat {
+	code = strings.ToLower(code)
+	if code == "general" || code == "@" {
+		return general
+	}
+	code = notCode.ReplaceAllString(code, "")
+	switch {
+	case strings.Contains(code, "y"):
+		return date
+	case strings.Contains(code, "d"), strings.Contains(code, "mmm"):
+		return dateWithoutYear
+	case strings.ContainsAny(code, "hms"):
+		return clock
+	case strings.Contains(code, "%"):
+		return percentage
+	case strings.Contains(code, "/"):
+		return fraction
+	}
+	return decorated
+}
+
+func (r *cellReader) formatOf(cell string) (numberFormat, error) {
+	id, err := r.file.GetCellStyle(r.sheet, cell)
+	if known, found := r.formats[id]; found || err != nil || id == 0 {
+		return known, err
+	}
+	style, err := r.file.GetStyle(id)
+	if err != nil {
+		return general, err
+	}
+	r.formats[id] = builtInFormat(style.NumFmt)
+	if style.CustomNumFmt != nil {
+		r.formats[id] = customFormat(*style.CustomNumFmt)
+	}
+	return r.formats[id], nil
+}
+
+const retype = "format the column as text and type it again"
+
+// number reads a number as the sheet shows it, unless that would lose some of it.
+// Dates are the exception, since how they are shown depends on the reader's country.
+func (r *cellReader) number(cell string, column int, raw string) (any, error) {
+	value, err := strconv.ParseFloat(raw, 64)
+	if err != nil {
+		return nil, fmt.Errorf("the cell %s: %w", cell, err)
+	}
+	kind, err := r.formatOf(cell)
+	if err != nil {
+		return nil, err
+	}
+	full := significant(value)
+	// Such a number is most likely an id whose last digits are lost. 6.022E+23 does not use all 15.
+	usesAllDigits := !strings.Contains(strconv.FormatFloat(value, 'e', 14, 64), "0e")
+	if math.Abs(value) >= 1e15 && usesAllDigits {
+		return Unread{"a number of more than 15 digits, which a spreadsheet rounds, in " + cell, retype}, nil
+	}
+	if kind == general {
+		return NumberOrText(full), nil
+	}
+	if kind == date {
+		return r.date(cell, value), nil
+	}
+	shown, err := r.file.GetCellValue(r.sheet, cell)
+	shown = strings.TrimSpace(shown)
+	switch kind {
+	case dateWithoutYear:
+		return Unread{fmt.Sprintf("the date %s, in %s, which is what a spreadsheet makes of 1/2 or 3-4", shown, cell),
+			retype + "; or, if it is a date, show its year"}, err
+	case clock:
+		return shown, err
+	case shortClock:
+		return strings.TrimPrefix(shown, "0"), err
+	case percentage:
+		full = significant(100*value) + "%"
+	case fraction:
+		shown = noWholePart.ReplaceAllString(text.Squeeze(shown), "$1")
+		if fractionValue(shown) == full {
+			return shown, err
+		}
+	}
+	if kind != fraction && showsAll(shown, full) {
+		return NumberOrText(shown), err
+	}
+	if _, known := r.rounded[column]; !known && value != 0 && !sameDigits(shown, full) {
+		r.rounded[column] = fmt.Sprintf("%s shows %s, and is %s", cell, shown, full)
+	}
+	return NumberOrText(full), err
+}
+
+func (r *cellReader) date(cell string, days float64) any {
+	const lastDay = 2958465 // of the year 9999
+	t, err := excelize.ExcelDateToTime(days, r.from1904)
+	if err != nil || days >= lastDay+1 {
+		return Unread{"a number that is formatted as a date and is none, in " + cell, "change that cell's format"}
+	}
+	return moment(t.Round(time.Second))
+}
+
+// significant keeps the 15 digits that a spreadsheet shows, so that 0.1 + 0.2 is 0.3.
+func significant(value float64) string {
+	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 15, 64), 64)
+	written, _ := floatValue(value).(json.Number)
+	return string(written)
+}
+
+// showsAll reports whether a formatted number has the sign, the digits and the size of the full one.
+func showsAll(shown, full string) bool {
+	losesSign := strings.HasPrefix(full, "-") && !strings.Contains(shown, "-")
+	return sameDigits(shown, full) && !losesSign
+}
+
+var notDigit = regexp.MustCompile(`[^0-9.]`)
+
+func sameDigits(shown, full string) bool {
+	a, errA := strconv.ParseFloat(notDigit.ReplaceAllString(shown, ""), 64)
+	b, errB := strconv.ParseFloat(strings.TrimSuffix(full, "%"), 64)
+	return errA == nil && errB == nil && a == math.Abs(b)
+}
+
+var (
+	mixedFraction = regexp.MustCompile(`^(-?)(?:(\d+) )?(\d+)/(\d+)$`)
+	noWholePart   = regexp.MustCompile(`^(-?)0? `)
+)
+
+// fractionValue spells the value of a fraction such as 1 1/2 as [significant] does. It is "" for anything else.
+func fractionValue(shown string) string {
+	m := mixedFraction.FindStringSubmatch(shown)
+	if m == nil {
+		return ""
+	}
+	var parts [3]float64
+	for i := range parts {
+		parts[i], _ = strconv.ParseFloat(m[2+i], 64) // an absent whole part is 0
+	}
+	return m[1] + significant(parts[0]+parts[1]/parts[2])
+}
