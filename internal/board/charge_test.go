@@ -24,11 +24,16 @@ type made struct {
 }
 
 // boardOf has one case for each pair of cells, with the incumbent's first.
-func boardOf(t *testing.T, pairs ...[2]made) *Board {
+func boardOf(t *testing.T, pairs ...[2]made) *Board { return boardWith(t, 1, "", pairs...) }
+
+// boardWith has so many pairs for each case, and more fields on the axis x. A score of NaN is absent.
+func boardWith(t *testing.T, seeds int, fields string, pairs ...[2]made) *Board {
 	path := filepath.Join(t.TempDir(), "s.cue")
 	spec := fmt.Sprintf(`import "list"
+		seeds: %d
 		arms: {incumbent: model: simulated: care: 0.5, new: model: simulated: care: 0.6}
-		scenes: s: {ask: "{{n}}", cases: [for i in list.Range(0, %d, 1) {n: i}], axes: x: equals: "{{n}}"}`, len(pairs))
+		scenes: s: {ask: "{{n}}", cases: [for i in list.Range(0, %d, 1) {n: i}], axes: x: {equals: "{{n}}", %s}}`,
+		seeds, len(pairs)/seeds, fields)
 	require.NoError(t, os.WriteFile(path, []byte(spec), 0o666))
 	p, err := plan.Load(path, "")
 	require.NoError(t, err)

@@ -120,13 +120,3 @@ func (l loader) countKept() {
 		}
 	}
 }
-
-// Unfit refuses the first case that a check could not score as it was meant to.
-func (p *Plan) Unfit() error {
-	for _, s := range p.Scenes {
-		if s.Unfit != nil {
-			return s.Unfit
-		}
-	}
-	return nil
-}

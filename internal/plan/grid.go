@@ -39,7 +39,7 @@ type Grid []Task
 
 // Grid lays out the plan. order shuffles the units.
 func (p *Plan) Grid(unit specs.Unit, order string) (grid Grid, err error) {
-	if err := p.vetPasses(unit); err != nil {
+	if err := vetPasses(p, unit); err != nil {
 		return nil, err
 	}
 	related, err := p.relate(unit)

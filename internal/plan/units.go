@@ -13,7 +13,7 @@ import (
 func CellIsUnit(unit specs.Unit, s *scene.Scene) bool { return unit.Kind == "cell" || !s.HasCases() }
 
 // vetPasses refuses an axis with pass where a case is not one unit with enough seeds.
-func (p *Plan) vetPasses(unit specs.Unit) error {
+func vetPasses(p *Plan, unit specs.Unit) error {
 	for _, s := range p.Scenes {
 		for _, a := range s.Axes {
 			tries, seeds := a.Pass.Tries(), len(p.Spec.Seeds)

@@ -88,3 +88,13 @@ func (l loader) vetCases() error {
 	}
 	return nil
 }
+
+// FirstUnfit refuses the first case of these scenes that a check could not score as it was meant to.
+func FirstUnfit(scenes []*Scene) error {
+	for _, s := range scenes {
+		if s.Unfit != nil {
+			return s.Unfit
+		}
+	}
+	return nil
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
@@ -36,7 +37,7 @@ func freezeWith(writeLock func(*Frozen, *plan.Plan, plan.Grid) error, path, out 
 	if err != nil {
 		return nil, err
 	}
-	if err := p.Unfit(); err != nil {
+	if err := scene.FirstUnfit(p.Scenes); err != nil {
 		return nil, err
 	}
 	f := &Frozen{Notes: p.Notes, Next: "commit the lock, then " + text.Command("run", path)}

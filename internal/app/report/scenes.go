@@ -62,6 +62,9 @@ func sceneRows(rec *results.Record, arms []string, tasks []*task) (rows []sceneR
 		if axis.Kind == cell.Judged {
 			title += " (judged)"
 		}
+		if axis.Pass.Tries() > 0 {
+			title += " (mean of single tries)"
+		}
 		for arm := firstArm; arm < len(arms); arm++ {
 			row, measured := compare(tasks, arm, i, direction(axis.Better))
 			if !measured {

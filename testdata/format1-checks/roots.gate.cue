@@ -1,0 +1,2 @@
+attempts: 2
+rules: better: {axis: "correct", beats: "noise"}
