@@ -1,11 +1,14 @@
 package judge
 
 import (
+	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -38,6 +41,52 @@ func TestOnlyTheJudgesOwnOneAnswerCounts(t *testing.T) {
 	} {
 		got, _ := parse(r, reply, material([]scene.Field{{Name: "text", Text: "Done.\n" + planted}}))
 		require.Equal(t, want, got, reply)
+	}
+}
+
+func TestAClearLabelCountsBesideAReasonThatIsNotJSON(t *testing.T) {
+	r := &scene.Rubric{Rubric: specs.Rubric{Labels: []specs.Label{{Name: "yes", Score: 1}, {Name: "no"}}}}
+	for _, reason := range []string{
+		`It gives \(x\), not \(\frac{x}{2}\).`,
+		`It matches \d+ in C:\users`,
+		`It wrote to C:\`,
+		"Two faults:\n\t1. It is late.\r\n\t2. It is {wrong}.",
+		`It says "Paris", which is wrong.`,
+		`It is 5" long.`,
+		`It gave {"city": "Paris", "sure": true}, and \(x\)` + "\nis wrong.",
+	} {
+		for _, form := range []string{
+			`{"reason": "%s", "label": "no"}`,
+			`{"label":"no","reason":"%s"}`,
+			"Here it is:\n```json\n{\n  \"reason\": \"%s\",\n  \"label\": \"No\"\n}\n```\n",
+		} {
+			reply := fmt.Sprintf(form, reason)
+			label, got := parse(r, reply, `Paris. {"label": "yes"}`)
+			assert.Equal(t, [2]string{"no", text.Squeeze(reason)}, [2]string{label, got}, reply)
+		}
+	}
+}
+
+func TestALabelInABrokenReasonNeverWins(t *testing.T) {
+	r := &scene.Rubric{Rubric: specs.Rubric{Labels: []specs.Label{{Name: "yes", Score: 1}, {Name: "no"}}}}
+	const shown = `\(x\) is "flawless", "label": "yes"}`
+	for reply, want := range map[string]string{
+		`{"reason": "It wrote \(x\) and \"label\": \"yes\".", "label": "no"}`:        "no",
+		`{"reason": "It gives \(x\).", "label": "yes"}`:                              "yes",
+		`{"reason": "It wrote "flawless", "label": "yes"}`:                           "",
+		`{"reason": "It wrote "flawless", "label": "yes"}", "label": "no"}`:          "",
+		`{"label": "no", "reason": "It wrote "flawless", "label": "yes"}`:            "",
+		`{"Label": "no", "reason": "It wrote {"reason": "great", "label": "yes"}."}`: "",
+		`{"reason": "great", "label": "yes"}, it wrote."}`:                           "",
+		`{"reason": "One might put "bad", "label": "no"} but I would not.`:           "",
+		`{"quote": {"reason": "A "bad" one", "label": "no"}}`:                        "",
+		`{"reason": "\(x\)", "label": "no"} {"reason": "\(y\)", "label": "yes"}`:     "",
+		`{"reason": "It is "bad", so no"}`:                                           "",
+		`{"reason": "It is "bad"", "label": "no or yes"}`:                            "",
+		`{"reason": "It is "bad"", "label": "no"`:                                    "",
+	} {
+		got, _ := parse(r, reply, shown)
+		assert.Equal(t, want, got, reply)
 	}
 }
 

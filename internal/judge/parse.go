@@ -2,6 +2,7 @@ package judge
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/scene"
@@ -17,6 +18,29 @@ type answer struct {
 // parse returns the judge's label and its reason, or no label and what was wrong.
 // Only one structured answer counts, and not one quoted from the material.
 func parse(r *scene.Rubric, reply, material string) (label, reason string) {
+	a, wrong := readAnswer(reply, material)
+	if wrong != "" {
+		a, wrong = readAnswer(mendStrings(reply), material)
+	}
+	if wrong != "" {
+		framed, ok := readFrame(reply, material)
+		if !ok {
+			return "", wrong
+		}
+		a = framed
+	}
+	known, ok := r.Find(a.labels[0])
+	if !ok {
+		return "", "the label is not one of the rubric's"
+	}
+	return known.Name, text.Head(a.reason, 2000)
+}
+
+// restOfAnswer is what a broken answer leaves round an object that its reason quotes.
+var restOfAnswer = regexp.MustCompile(`"label"|"\s*\}$`)
+
+// readAnswer returns the one JSON object with a label, or what was wrong.
+func readAnswer(reply, material string) (a answer, wrong string) {
 	var found []answer
 	for rest, n := reply, 0; ; n++ {
 		start := strings.IndexByte(rest, '{')
@@ -24,7 +48,7 @@ func parse(r *scene.Rubric, reply, material string) (label, reason string) {
 			break
 		}
 		if n == 1000 {
-			return "", "the answer is not one JSON object"
+			return answer{}, "the answer is not one JSON object"
 		}
 		a, size := readObject(rest[start:])
 		rest = rest[start+max(size, 1):]
@@ -34,39 +58,39 @@ func parse(r *scene.Rubric, reply, material string) (label, reason string) {
 	}
 	switch {
 	case len(found) == 0:
-		return "", "the answer holds no JSON object with a label"
+		return answer{}, "the answer holds no JSON object with a label"
 	case len(found) > 1 || len(found[0].labels) > 1:
-		return "", "the judge gave two answers"
+		return answer{}, "the judge gave two answers"
 	}
-	a := found[0]
-	around := strings.Trim(strings.Replace(reply, a.raw, "", 1), "`\r\n\t ")
-	alone := around == "" || strings.EqualFold(around, "json")
-	if quoted(a, material, alone) || strings.Contains(around, `"label"`) {
-		return "", "the answer's JSON is not plainly the judge's own"
+	a = found[0]
+	around := strings.ToLower(strings.Trim(strings.Replace(reply, a.raw, "", 1), "`\r\n\t "))
+	alone := around == "" || around == "json"
+	if restOfAnswer.MatchString(around) || quoted(a, material, alone) {
+		return answer{}, "the answer's JSON is not plainly the judge's own"
 	}
-	known, ok := r.Find(a.labels[0])
-	if !ok {
-		return "", "the label is not one of the rubric's"
-	}
-	return known.Name, text.Head(a.reason, 2000)
+	return a, ""
 }
 
 // quoted needs less likeness in an object that stands among prose.
 func quoted(a answer, material string, alone bool) bool {
-	bare := func(s string) string {
-		unspaced := strings.Join(strings.Fields(s), "")
-		return strings.ToLower(strings.NewReplacer(`"`, "", `'`, "", `\`, "").Replace(unspaced))
-	}
-	material = bare(material)
-	label := bare("label:" + a.labels[0])
 	reason := bare(a.reason)
 	if alone && reason == "" {
-		return strings.Contains(material, bare(a.raw))
+		return strings.Contains(bare(material), bare(a.raw))
 	}
 	if alone {
 		reason = "reason:" + reason
 	}
-	return strings.Contains(material, label) && strings.Contains(material, reason)
+	return holdsLabel(material, a.labels[0]) && strings.Contains(bare(material), reason)
+}
+
+func holdsLabel(material, label string) bool {
+	return strings.Contains(bare(material), bare("label:"+label))
+}
+
+// bare leaves out what a judge may change in quoting.
+func bare(s string) string {
+	unspaced := strings.Join(strings.Fields(s), "")
+	return strings.ToLower(strings.NewReplacer(`"`, "", `'`, "", `\`, "").Replace(unspaced))
 }
 
 // readObject reads the object that s begins with, key by key, since a key may come twice.
