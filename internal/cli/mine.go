@@ -24,11 +24,12 @@ func mineCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mine PATH... --out DIR",
 		Short: "Find what goes wrong in your agents' histories",
-		Long: "Mine reads Claude Code and Codex logs, and Claude and ChatGPT exports, from the paths given and no\n" +
-			"others. It counts events, tokens and the process axes, and writes events.arrow and evidence cards for\n" +
-			"loops, idle stretches, failing tools and corrections. It makes no call, and redacts keys, tokens,\n" +
-			"e-mail addresses and home paths.",
+		Long: "Mine reads Claude Code and Codex logs, and Hermes, Claude and ChatGPT exports, from the paths given\n" +
+			"and no others. It counts events, tokens and the process axes, and writes events.arrow and evidence\n" +
+			"cards for loops, idle stretches, failing tools and corrections. It makes no call, and redacts keys,\n" +
+			"tokens, e-mail addresses and home paths.",
 		Example: "  masterwork mine ~/.claude/projects ~/.codex/sessions --out mined\n" +
+			"  hermes sessions export hermes.jsonl && masterwork mine hermes.jsonl --out mined\n" +
 			"  masterwork mine export.zip --out mined --query 'flaky test' --author person\n" +
 			"  masterwork mine ~/.claude/projects --out mined --since 2026-03-01 --cases corrections.jsonl",
 		Args: takes(1, math.MaxInt),
@@ -139,7 +140,7 @@ func minedTokens(s *mine.Summary) string {
 		line += fmt.Sprintf("; cache share %.1f%%", 100**k.CacheShare)
 	}
 	if s.Conversations[logs.Claude]+s.Conversations[logs.ChatGPT] > 0 {
-		line += " (exports record none)"
+		line += " (Claude and ChatGPT exports record none)"
 	}
 	return line
 }

@@ -139,9 +139,9 @@ func (s *Summary) nothing(paths []string) error {
 		what += "; found " + text.List(found, 3)
 	}
 	return fault.At(text.List(paths, 3), "%s", what).
-		Hint("name the .jsonl logs of Claude Code or Codex, an export's whole conversations.json or .zip, " +
-			"or a folder that holds them; " +
-			"a log must be UTF-8 with a record on each line, and only .zst and .zip are unpacked")
+		Hint("name the .jsonl logs of Claude Code or Codex, what `hermes sessions export FILE` wrote, " +
+			"an export's whole conversations.json or .zip, or a folder that holds them; " +
+			"a log must have a record on each line, and only .zst and .zip are unpacked")
 }
 
 func source(file string, line int) string {

@@ -28,7 +28,11 @@ var claudeWrappers = append(tags(`system-reminder command-name command-message c
 	wrapper{interrupted, "]"}, wrapper{begin: "<local-command-"}, wrapper{begin: "Stop hook feedback:"})
 
 var codexWrappers = append(tags(`INSTRUCTIONS user_instructions environment_context skill turn_aborted
-	subagent_notification user_shell_command hook_prompt`),
+	subagent_notification user_shell_command hook_prompt recommended_plugins codex_internal_context goal_context
+	agent_message_board_notification`),
+	wrapper{begin: "Warning: The maximum number of unified exec processes"},
+	wrapper{begin: "Warning: apply_patch was requested via"},
+	wrapper{begin: "Warning: Your account was flagged for"},
 	wrapper{"# AGENTS.md", "</INSTRUCTIONS>"}, wrapper{"# Context from my IDE setup:", "## My request for Codex:"})
 
 // prompt adds a text that came under the user's role. The wrappers at its start

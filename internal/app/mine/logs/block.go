@@ -22,6 +22,8 @@ type block struct {
 	Content   json.RawMessage `json:"content"`
 	IsError   bool            `json:"is_error"`
 	Start     string          `json:"start_timestamp"`
+
+	injected bool // the log says that the harness wrote it
 }
 
 // blocks reads content that is a string or a list.
@@ -85,6 +87,8 @@ func (r *reader) content(blocks []block, role, author string, wrappers []wrapper
 	for _, b := range blocks {
 		before := len(events)
 		switch text, isText := b.words(); {
+		case isText && b.injected:
+			events = prompt(events, wrappers, Injected, text)
 		case isText && role == chat.User && wrappers != nil:
 			events = prompt(events, wrappers, author, text)
 		case isText:

@@ -18,15 +18,20 @@ type claudeLine struct {
 	IsCompactSummary bool            `json:"isCompactSummary"`
 	IsAPIError       bool            `json:"isApiErrorMessage"`
 	Content          json.RawMessage `json:"content"`
+	Origin           json.RawMessage `json:"origin"`
 	Attachment       struct {
 		Type   string          `json:"type"`
 		Prompt json.RawMessage `json:"prompt"`
 		Mode   string          `json:"commandMode"`
+		Origin json.RawMessage `json:"origin"`
 	} `json:"attachment"`
 }
 
 var claudeBookkeeping = strings.Fields(`summary progress file-history-snapshot queue-operation custom-title ai-title
-	last-prompt tag agent-name agent-color agent-setting permission-mode mode pr-link`)
+	last-prompt tag agent-name agent-color agent-setting permission-mode mode pr-link api-request api-request-route
+	api-request-blob api-request-shape atis-latch isolation-latch cost-state tools-used call-started declined-call
+	file-history-delta attribution-snapshot content-replacement session-owner worktree-state relocated bridge-session
+	frame-link fork-context-ref artifact-comment-monitor artifact-autoreact-ledger`)
 
 // A claudeSession is the state of reading one side of a session.
 type claudeSession struct {
@@ -119,19 +124,34 @@ func refusals(events []Event) []Event {
 
 func (rec *claudeLine) synthetic() bool { return rec.IsAPIError || rec.Message.Model == "<synthetic>" }
 
+// typed reports whether a person wrote a prompt. Its origin is believed over its source,
+// since an editor sends what is typed in it through the SDK.
+func (rec *claudeLine) typed() bool {
+	var origin struct {
+		Kind string `json:"kind"`
+	}
+	// A line has one of these at most, and an older one has neither.
+	_, _ = decode(rec.Origin, &origin), decode(rec.Attachment.Origin, &origin)
+	switch {
+	case rec.IsMeta, rec.IsCompactSummary, cmp.Or(rec.Attachment.Mode, "prompt") != "prompt":
+		return false
+	case origin.Kind != "":
+		return origin.Kind == "human"
+	}
+	return rec.PromptSource != "system" && rec.PromptSource != "sdk"
+}
+
 func (s *claudeSession) events(rec *claudeLine, side bool, n int) (events []Event) {
-	author := Person
-	if side || rec.IsMeta || rec.IsCompactSummary || rec.PromptSource == "system" || rec.PromptSource == "sdk" ||
-		cmp.Or(rec.Attachment.Mode, "prompt") != "prompt" {
-		author = Injected
+	author := Injected
+	if !side && rec.Type != "assistant" && rec.typed() {
+		author = Person
 	}
 	switch {
 	case rec.Type == "user" && rec.Message != nil:
 		return s.content(s.blocks(rec.Message.Content, n), chat.User, author, claudeWrappers, n)
 	case rec.Type == "assistant" && rec.Message != nil:
-		author = Assistant
-		if rec.synthetic() {
-			author = Injected
+		if !rec.synthetic() {
+			author = Assistant
 		}
 		return s.content(s.blocks(rec.Message.Content, n), chat.Assistant, author, nil, n)
 	case rec.Type == "attachment" && rec.Attachment.Type == "queued_command":

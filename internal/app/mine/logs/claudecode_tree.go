@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/segmentio/encoding/json"
 )
@@ -55,6 +56,7 @@ type node struct {
 // tree reads the shape of a session: a node for each line that is not blank.
 func (r *reader) tree() (nodes []node) {
 	byUUID, latest := map[uint64]int32{}, map[uint64]int32{}
+	previous := "" // the uuid of the latest line that has one
 	// The second reading reports what is wrong with the file.
 	_ = r.lines(func(_ int, line []byte) bool {
 		var h claudeHead
@@ -65,12 +67,16 @@ func (r *reader) tree() (nodes []node) {
 			if h.Message != nil && !h.IsMeta {
 				isPrompt := h.Type == "user" && !bytes.Contains(h.Message.Content, []byte(`"tool_result"`))
 				n.opens = isPrompt || h.Type == "assistant"
+				if isPrompt && isLocalCommand(flat(h.Message.Content)) {
+					h.Parent = previous
+				}
 			}
 			if p, ok := byUUID[keyOf(cmp.Or(h.Parent, h.LogicalParent))]; ok && nodes[p].side == n.side {
 				n.parent = p
 			}
 			if h.UUID != "" {
 				byUUID[keyOf(h.UUID)] = i
+				previous = h.UUID
 			}
 			if key := h.reply(); key != 0 {
 				if before, ok := latest[key]; ok && nodes[before].side == n.side {
@@ -85,6 +91,12 @@ func (r *reader) tree() (nodes []node) {
 	})
 	prune(nodes)
 	return nodes
+}
+
+// isLocalCommand reports whether a prompt is a command that Claude Code ran itself, such as `!make` or `/cost`.
+// Some versions give it the notice before the session's first command as its parent, though it edits nothing.
+func isLocalCommand(text string) bool {
+	return strings.HasPrefix(text, "<bash-input>") || strings.HasPrefix(text, "<command-name>")
 }
 
 // prune keeps the way to the last leaf of each tree. A corrupt line or a

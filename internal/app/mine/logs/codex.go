@@ -3,7 +3,6 @@ package logs
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,9 @@ type codexLine struct {
 	Type       string          `json:"type"`
 	RecordType string          `json:"record_type"`
 	Payload    json.RawMessage `json:"payload"`
+	Metadata   struct {
+		Summarizes bool `json:"compaction_output"`
+	} `json:"metadata"`
 }
 
 // A codexItem is any payload. A field whose shape depends on the type is left raw.
@@ -36,6 +38,29 @@ type codexItem struct {
 	Message   json.RawMessage `json:"message"`
 	Item      json.RawMessage `json:"item"`
 	Info      json.RawMessage `json:"info"`
+	ID        json.RawMessage `json:"id"`
+	Status    json.RawMessage `json:"status"`
+	Source    json.RawMessage `json:"source"`
+	Tools     json.RawMessage `json:"tools"`
+	Prompt    json.RawMessage `json:"revised_prompt"`
+	Notes     json.RawMessage `json:"internal_chat_message_metadata_passthrough"`
+}
+
+// markInjected marks the parts of a user's message that Codex says are not the user's.
+func (item *codexItem) markInjected(blocks []block) {
+	var notes struct {
+		Parts []struct {
+			Provenance struct {
+				Type string `json:"type"`
+			} `json:"provenance"`
+		} `json:"content_item_metadata"`
+	}
+	if decode(item.Notes, &notes) != nil || len(notes.Parts) != len(blocks) {
+		return // older rollouts do not say
+	}
+	for i, part := range notes.Parts {
+		blocks[i].injected = slices.Contains(codexInjectors, part.Provenance.Type)
+	}
 }
 
 var (
@@ -44,7 +69,12 @@ var (
 	codexBookkeeping = strings.Fields(`task_started turn_started task_complete turn_complete turn_aborted
 		context_compacted thread_rolled_back thread_name_updated entered_review_mode exited_review_mode
 		undo_completed exec_command_end patch_apply_end mcp_tool_call_end web_search_end ghost_snapshot
-		compaction compaction_summary`)
+		compaction compaction_summary compaction_trigger context_compaction thread_settings_applied
+		thread_goal_updated image_generation_end sub_agent_activity additional_tools configuration_update`)
+	// A token_usage_record says again what a token_count says.
+	codexSideRecords = strings.Fields(`session_meta token_usage_record world_state retained_context
+		dynamic_tools_updated security_risk_score inter_agent_communication_metadata`)
+	codexInjectors = strings.Fields("harness skills agents_md developer_instructions tool")
 )
 
 func (r *reader) codex() {
@@ -81,11 +111,12 @@ func (r *reader) codex() {
 
 func (s *rollout) line(rec *codexLine, n int) {
 	var item codexItem
-	switch rec.Type {
-	case "session_meta":
+	if slices.Contains(codexSideRecords, rec.Type) {
 		s.skip(Bookkeeping, rec.Type, n)
 		return
-	case "turn_context", "response_item", "event_msg", "compacted":
+	}
+	switch rec.Type {
+	case "turn_context", "response_item", "event_msg", "compacted", "inter_agent_communication":
 		if !s.record(rec.Payload, n, &item) {
 			return
 		}
@@ -98,12 +129,19 @@ func (s *rollout) line(rec *codexLine, n int) {
 		s.turn(item.TurnID)
 	}
 	s.aborted = s.aborted || item.Type == "turn_aborted"
+	if rec.Type == "event_msg" {
+		s.open.ended(&item)
+	}
 	var events []Event
 	switch {
 	case rec.Type == "turn_context", slices.Contains(codexBookkeeping, item.Type):
 		s.skip(Bookkeeping, cmp.Or(item.Type, rec.Type), n)
 	case rec.Type == "compacted":
 		events = say(nil, chat.User, Injected, cmp.Or(plain(item.Message), "[compacted]"))
+	case rec.Type == "inter_agent_communication":
+		events = say(nil, chat.User, Injected, flat(item.Content))
+	case rec.Metadata.Summarizes && item.Type == "message":
+		s.skip(Duplicate, "summary that a compaction gives again", n)
 	case rec.Type == "response_item":
 		events = s.item(&item, n)
 	case item.Type == "token_count":
@@ -114,6 +152,7 @@ func (s *rollout) line(rec *codexLine, n int) {
 		s.skip(Unknown, "event_msg "+item.Type, n)
 	}
 	for _, e := range place(events, n, when(rec.Timestamp), s.model) {
+		s.open.see(&e)
 		s.take(e)
 	}
 }
@@ -121,7 +160,13 @@ func (s *rollout) line(rec *codexLine, n int) {
 func (s *rollout) item(item *codexItem, n int) []Event {
 	switch item.Type {
 	case "message":
-		return s.message(item.Role, item.Content, n)
+		blocks := s.blocks(item.Content, n)
+		if item.Role == chat.User {
+			item.markInjected(blocks)
+		}
+		return s.message(item.Role, blocks, n)
+	case "agent_message": // from another agent
+		return say(nil, chat.User, Injected, flat(item.Content))
 	case "reasoning":
 		return []Event{reasoning(cmp.Or(flat(item.Summary), flat(item.Content)))}
 	case "function_call":
@@ -130,6 +175,12 @@ func (s *rollout) item(item *codexItem, n int) []Event {
 		return []Event{call(item.CallID, item.Name, plain(item.Input))}
 	case "local_shell_call", "web_search_call":
 		return []Event{call(item.CallID, strings.TrimSuffix(item.Type, "_call"), string(item.Action))}
+	case "image_generation_call":
+		return []Event{call(item.CallID, "image_generation", plain(item.Prompt))}
+	case "tool_search_call":
+		return []Event{call(item.CallID, "tool_search", plain(item.Arguments))}
+	case "tool_search_output":
+		return []Event{result(item.CallID, "", string(item.Tools), false)}
 	case "function_call_output", "custom_tool_call_output":
 		output := flat(item.Output)
 		return []Event{result(item.CallID, "", output, exitedBadly(output))}
@@ -138,7 +189,7 @@ func (s *rollout) item(item *codexItem, n int) []Event {
 	return nil
 }
 
-func (s *rollout) message(role string, content []byte, n int) []Event {
+func (s *rollout) message(role string, blocks []block, n int) []Event {
 	author := Injected
 	switch {
 	case role == chat.Assistant:
@@ -148,7 +199,7 @@ func (s *rollout) message(role string, content []byte, n int) []Event {
 	case !s.file.subagent && !s.file.scripted:
 		author = Person
 	}
-	return s.content(s.blocks(content, n), role, author, codexWrappers, n)
+	return s.content(blocks, role, author, codexWrappers, n)
 }
 
 // echo reads the second copy of a message, in a rollout that lacks the first.
@@ -161,24 +212,11 @@ func (s *rollout) echo(item *codexItem, n int) []Event {
 	case !s.echoes:
 		s.skip(Duplicate, "event_msg "+item.Type, n)
 	case item.Type == "user_message", item.Type == "UserMessage":
-		return s.message(chat.User, content, n)
+		return s.message(chat.User, s.blocks(content, n), n)
 	case item.Type == "agent_message", item.Type == "AgentMessage":
-		return s.message(chat.Assistant, content, n)
+		return s.message(chat.Assistant, s.blocks(content, n), n)
 	default:
 		s.skip(Unknown, "event_msg "+item.Type, n)
 	}
 	return nil
-}
-
-var (
-	exitLine  = regexp.MustCompile(`^(?:(?:Chunk ID|Wall time): .*\n)*(?:Exit code:|Process exited with code) -?[1-9]`)
-	exitField = regexp.MustCompile(`"metadata": ?\{\s*"exit_code": ?-?[1-9]`)
-)
-
-// exitedBadly goes by the output's text, since Codex does not save whether a call succeeded.
-func exitedBadly(output string) bool {
-	if strings.HasPrefix(output, "{") {
-		return exitField.MatchString(output[max(0, len(output)-200):])
-	}
-	return exitLine.MatchString(output[:min(len(output), 200)])
 }

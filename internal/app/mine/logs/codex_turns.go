@@ -14,6 +14,7 @@ type rollout struct {
 	*reader
 	echoes bool // it has no response_item, so messages come from event_msg
 	model  string
+	open   openCalls
 
 	turnID    string
 	replaying bool    // what is being read happened in an ancestor
@@ -118,11 +119,28 @@ func (s *rollout) release() {
 	s.held, s.heldBytes = s.held[:0], 0
 }
 
-// In a codexUsage, input includes what was cached, and output includes reasoning.
+// In a codexUsage, input includes what was read from the cache or written to it, and output includes reasoning.
 type codexUsage struct {
-	Input  int64 `json:"input_tokens"`
-	Cached int64 `json:"cached_input_tokens"`
-	Output int64 `json:"output_tokens"`
+	Input   int64 `json:"input_tokens"`
+	Cached  int64 `json:"cached_input_tokens"`
+	Written int64 `json:"cache_write_input_tokens"`
+	Output  int64 `json:"output_tokens"`
+}
+
+func (u *codexUsage) plus(v *codexUsage) *codexUsage {
+	return &codexUsage{u.Input + v.Input, u.Cached + v.Cached, u.Written + v.Written, u.Output + v.Output}
+}
+
+func (u *codexUsage) minus(v *codexUsage) *codexUsage {
+	return &codexUsage{u.Input - v.Input, u.Cached - v.Cached, u.Written - v.Written, u.Output - v.Output}
+}
+
+// parts takes the input apart, so that no token is in two parts.
+func (u *codexUsage) parts() *Usage {
+	input := max(0, u.Input)
+	read := max(0, min(u.Cached, input))
+	written := max(0, min(u.Written, input-read))
+	return &Usage{Input: input - read - written, CacheRead: read, CacheWrite: written, Output: max(0, u.Output)}
 }
 
 // count takes a token_count, whose total is cumulative, and puts the step on the latest reply.
@@ -140,7 +158,7 @@ func (s *rollout) count(raw []byte, n int, at time.Time) {
 		s.skip(Bookkeeping, "token_count with no usage", n)
 		return
 	case total == nil && before != nil:
-		s.total = &codexUsage{before.Input + step.Input, before.Cached + step.Cached, before.Output + step.Output}
+		s.total = before.plus(step)
 	case total == nil:
 		s.total = step
 	case before != nil && *total == *before:
@@ -149,7 +167,7 @@ func (s *rollout) count(raw []byte, n int, at time.Time) {
 	case before != nil && total.Input >= before.Input && total.Output >= before.Output:
 		// The difference also covers a count that was lost with a corrupt line.
 		s.total = total
-		step = &codexUsage{total.Input - before.Input, total.Cached - before.Cached, total.Output - before.Output}
+		step = total.minus(before)
 	case step == nil || before == nil && s.file.parent == "":
 		s.total, step = total, total
 	default: // the total began again, or began at the parent's
@@ -163,8 +181,7 @@ func (s *rollout) count(raw []byte, n int, at time.Time) {
 		return
 	}
 	s.spent = true
-	cached := max(0, min(step.Cached, step.Input))
-	usage := &Usage{Input: max(0, step.Input-cached), CacheRead: cached, Output: max(0, step.Output)}
+	usage := step.parts()
 	if usage.Total() == 0 {
 		return
 	}

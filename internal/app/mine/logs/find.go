@@ -46,6 +46,7 @@ func Find(ctx context.Context, paths []string, sink Sink) (*Set, error) {
 func newSet(ctx context.Context, sink Sink) *Set {
 	return &Set{found: map[string]bool{}, reader: reader{
 		ctx: ctx, sink: sink, results: map[string]*file{}, seen: new(keySet), billed: map[uint64][4]uint32{},
+		sessions: hermesSessions{parents: map[string]string{}, billed: map[string]Usage{}},
 	}}
 }
 
@@ -54,6 +55,12 @@ func (s *Set) Len() int { return len(s.files) }
 
 // Read gives the sink every event, and calls done after each file.
 func (s *Set) Read(done func(files int)) error {
+	for _, f := range s.files {
+		if f.format == Hermes {
+			s.file = f
+			s.listHermes()
+		}
+	}
 	for i, f := range s.files {
 		s.file = f
 		switch f.format {
@@ -61,6 +68,8 @@ func (s *Set) Read(done func(files int)) error {
 			s.claudeCode()
 		case Codex:
 			s.codex()
+		case Hermes:
+			s.hermes()
 		default:
 			s.export()
 		}
@@ -151,7 +160,7 @@ func (s *Set) unzip(at, name string, given bool) error {
 func (s *Set) consider(f *file, given bool) {
 	base := strings.ToLower(path.Base(f.name))
 	lines := strings.HasSuffix(strings.TrimSuffix(base, ".zst"), ".jsonl")
-	export := strings.HasSuffix(base, ".json") && (given || strings.HasPrefix(base, "conversations"))
+	export := strings.HasSuffix(base, ".json") && strings.HasPrefix(base, "conversations")
 	s.file = f
 	switch {
 	case !given && path.Base(path.Dir(f.name)) == "tool-results":
@@ -164,10 +173,14 @@ func (s *Set) consider(f *file, given bool) {
 			err = s.survey()
 		}
 		switch {
-		case f.format != "" || err == nil && !lines:
+		case f.format != "":
 			s.files = append(s.files, f)
 		case err != nil:
 			s.skip(Corrupt, "file that cannot be read", 0)
+		case s.holdsNothing():
+			s.skip(Bookkeeping, "file with no message", 0)
+		case !lines:
+			s.files = append(s.files, f)
 		default:
 			s.skip(Unknown, "file with no record of a known kind", 0)
 		}

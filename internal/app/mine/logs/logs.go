@@ -1,4 +1,4 @@
-// Package logs reads the histories that Claude Code, Codex, Claude and ChatGPT keep, as events.
+// Package logs reads the histories that Claude Code, Codex, Hermes, Claude and ChatGPT keep, as events.
 //
 // A role does not say who wrote a text, and the same record is often stored twice, so the work here
 // is to name the true author and to give each event and each token once. What is not given is
@@ -16,6 +16,7 @@ import (
 const (
 	ClaudeCode = "claude-code"
 	Codex      = "codex"
+	Hermes     = "hermes"
 	Claude     = "claude"
 	ChatGPT    = "chatgpt"
 )
@@ -117,6 +118,8 @@ type reader struct {
 	results map[string]*file // Claude Code's large results, by name
 	seen    *keySet
 	billed  map[uint64][4]uint32 // by reply; small, as there may be millions
+
+	sessions hermesSessions
 }
 
 func (r *reader) stopped() bool {

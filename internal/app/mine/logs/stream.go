@@ -9,6 +9,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/segmentio/encoding/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // largest bounds a line of a log, or a conversation of an export, since each is held whole.
@@ -16,25 +18,24 @@ const largest = 32 << 20
 
 const tooLarge = "record over 32 MiB"
 
-// open returns a file's text, with no byte order mark.
+// open returns a file's text. PowerShell saves a program's output as UTF-16, with a byte order mark.
 func (f *file) open() (in *bufio.Reader, done func(), err error) {
 	raw, err := f.raw()
 	if err != nil {
 		return nil, nil, err
 	}
-	in, done = bufio.NewReaderSize(raw, 64<<10), func() { _ = raw.Close() }
+	var data io.Reader = raw
+	done = func() { _ = raw.Close() }
 	if strings.HasSuffix(f.name, ".zst") {
-		z, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		z, err := zstd.NewReader(raw, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		if err != nil {
 			done()
 			return nil, nil, err
 		}
-		in, done = bufio.NewReaderSize(z, 64<<10), func() { z.Close(); _ = raw.Close() }
+		data, done = z, func() { z.Close(); _ = raw.Close() }
 	}
-	if mark, _ := in.Peek(3); string(mark) == "\ufeff" {
-		_, _ = in.Discard(3) // they are buffered
-	}
-	return in, done, nil
+	decoded := transform.NewReader(bufio.NewReaderSize(data, 64<<10), unicode.BOMOverride(transform.Nop))
+	return bufio.NewReaderSize(decoded, 64<<10), done, nil
 }
 
 // lines visits the lines of the current file that are not blank, until visit returns false.

@@ -39,9 +39,13 @@ func (r *reader) survey() error {
 			RecordType string          `json:"record_type"`
 			Role       string          `json:"role"`
 			Content    json.RawMessage `json:"content"`
+			Started    json.RawMessage `json:"started_at"`
+			Messages   json.RawMessage `json:"messages"`
 		}
 		switch {
 		case decode(line, &rec) != nil:
+		case rec.ID != "" && rec.Started != nil && isList(rec.Messages):
+			f.format = Hermes
 		case rec.Type == "session_meta":
 			f.header = codexHeader(rec.Payload)
 		case rec.Payload != nil && slices.Contains([]string{"response_item", "event_msg", "turn_context"}, rec.Type),
@@ -70,6 +74,18 @@ func (r *reader) survey() error {
 	}
 	f.id = cmp.Or(f.id, stem)
 	return err
+}
+
+// holdsNothing reports whether the current file is empty, or has only Claude Code's notes on a session.
+// It leaves such a file when it is closed before the first prompt.
+func (r *reader) holdsNothing() bool {
+	nothing := true
+	err := r.lines(func(_ int, line []byte) bool {
+		var rec claudeHead
+		nothing = decode(line, &rec) == nil && (rec.Type == "system" || slices.Contains(claudeBookkeeping, rec.Type))
+		return nothing
+	})
+	return nothing && err == nil
 }
 
 func codexHeader(payload []byte) header {
