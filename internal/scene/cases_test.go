@@ -93,7 +93,7 @@ func TestWhereKeepsRowsBeforeSkipAndLimit(t *testing.T) {
 	s, err := filtered("where: {split: test}")
 	require.NoError(t, err)
 	require.Equal(t, []string{
-		`scene s.1: where leaves out the rows whose split is "Test", as capitals count; list both spellings to keep them`,
+		`scene s.1: where leaves out the rows whose split is "Test", which is not quite "test"; list both to keep them`,
 	}, s.Notes)
 }
 

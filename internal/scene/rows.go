@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
@@ -148,13 +150,18 @@ func (f filter) vet(place, column string, rows []table.Row, note noter) error {
 		}
 		for _, spelling := range spellings {
 			kept := slices.ContainsFunc(f[column], isValueOf(present[spelling]))
-			if !kept && strings.EqualFold(spelling, trimmedText(wanted)) {
-				note("where leaves out the rows whose %s is %q, as capitals count; list both spellings to keep them",
-					column, spelling)
+			if !kept && loosely(spelling) == loosely(trimmedText(wanted)) {
+				note("where leaves out the rows whose %s is %q, which is not quite %q; list both to keep them",
+					column, spelling, trimmedText(wanted))
 			}
 		}
 	}
 	return nil
+}
+
+// loosely is alike for the ways in which people type one word.
+func loosely(word string) string {
+	return strings.ToLower(strings.TrimRight(norm.NFKC.String(word), ".,;:! "))
 }
 
 // isValueOf returns a test of whether a cell has a value. A file's format must not matter, so the number 1

@@ -85,15 +85,16 @@ func FuzzYAMLGivesRowsThatJSONCanHold(f *testing.F) {
 }
 
 func FuzzColumnsOfJSONLoseNoValue(f *testing.F) {
-	f.Add(`{"a": {"0": 1, "1": [2]}, "b": {"0": null, "1": "x"}}`)
+	f.Add(`{"a": {"0": 1, "1": [2]}, "b": {"1": null, "0": "x"}}`)
 	f.Fuzz(func(t *testing.T, content string) {
+		var columns map[string]map[string]json.RawMessage
 		rows, err := parseJSONFile("f", content, Options{})
-		var columns map[string]json.RawMessage
-		if err != nil || !strings.HasPrefix(content, "{") || json.Unmarshal([]byte(content), &columns) != nil {
+		if err != nil || json.Unmarshal([]byte(content), &columns) != nil || len(rows) < 2 {
 			return
 		}
-		for _, row := range rows {
-			require.Len(t, row.Values, len(columns))
+		for column, cells := range columns {
+			lacks := func(row Row) bool { return !slices.Contains(row.Columns(), column) }
+			require.GreaterOrEqual(t, len(slices.DeleteFunc(slices.Clone(rows), lacks)), len(cells))
 		}
 	})
 }

@@ -11,12 +11,11 @@ import (
 
 // parseJSONFile also reads what pandas writes by default: an object of columns, each from row number to value.
 func parseJSONFile(name, content string, opt Options) ([]Row, error) {
-	whole := strings.HasPrefix(strings.TrimSpace(content), "{") && opt.Path == "" && !opt.AsFirstRead
-	var columns map[string]json.RawMessage
-	if !whole || json.Unmarshal([]byte(content), &columns) != nil {
+	oneObject := strings.HasPrefix(strings.TrimSpace(content), "{") && json.Valid([]byte(content))
+	if !oneObject || opt.Path != "" || opt.AsFirstRead {
 		return ParseJSON(name, content, opt)
 	}
-	rows, numbered := transpose(name, columns)
+	rows, numbered := transpose(name, content)
 	if !numbered {
 		rows, err := ParseJSON(name, content, opt)
 		if err == nil {
@@ -32,32 +31,32 @@ func parseJSONFile(name, content string, opt Options) ([]Row, error) {
 	return rows, nil
 }
 
-// transpose reports false unless every column has the same row numbers. The rows stay in the file's order.
-func transpose(name string, columns map[string]json.RawMessage) (rows []Row, numbered bool) {
-	var numbers []string
-	for column, cells := range columns {
-		r := json.NewDecoder(strings.NewReader(string(cells)))
-		r.UseNumber()
-		if open, _ := r.Token(); open != json.Delim('{') {
+// transpose takes a valid object. It reports false unless each of its values is an object with numbers for keys.
+// It goes token by token, to keep the rows in the file's order.
+func transpose(name, content string) (rows []Row, numbered bool) {
+	r := json.NewDecoder(strings.NewReader(content))
+	r.UseNumber()
+	next := func() json.Token {
+		token, _ := r.Token()
+		return token
+	}
+	byNumber := map[string]map[string]any{}
+	for next(); r.More(); next() { // these pass the opening brace, and each column's closing one
+		column, _ := next().(string)
+		if next() != json.Delim('{') {
 			return nil, false
 		}
-		isFirst, count := rows == nil, 0
-		for ; r.More(); count++ {
-			key, _ := r.Token() // the whole file is known to be JSON
-			number, _ := key.(string)
-			if isFirst {
-				numbers = append(numbers, number)
-				rows = append(rows, Row{Place: fmt.Sprintf("%s, row %q", name, number), Values: map[string]any{}})
-			}
+		for r.More() {
+			number, _ := next().(string)
 			var value any
-			_, notNumber := strconv.ParseUint(number, 10, 64)
-			if notNumber != nil || count >= len(numbers) || numbers[count] != number || r.Decode(&value) != nil {
+			if _, err := strconv.ParseUint(number, 10, 64); err != nil || r.Decode(&value) != nil {
 				return nil, false
 			}
-			rows[count].Values[column] = value
-		}
-		if count == 0 || count != len(numbers) {
-			return nil, false
+			if byNumber[number] == nil {
+				byNumber[number] = map[string]any{}
+				rows = append(rows, Row{Place: fmt.Sprintf("%s, row %q", name, number), Values: byNumber[number]})
+			}
+			byNumber[number][column] = value
 		}
 	}
 	return rows, rows != nil

@@ -57,7 +57,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameRows(t *testing.T) {
 		"zipped.csv.gz": zipped(t, "\ufeff"+with("\n", "\r\n")), "zipped.JSONL.GZ": zipped(t, objects),
 		"list.yaml":     "\ufeff- q: |-\r\n    café, “two”;\r\n    lines\r\n  answer: 1.50\r\n- {q: 'a 5\" nail', answer: 2}\r\n",
 		"documents.yml": "---\n" + strings.Replace(objects, "}\n", "}\n---\n", 1) + "\n---\n",
-		"pandas.json":   `{"q": {"10": "café, “two”;\nlines", "2": "a 5\" nail"}, "answer": {"10": 1.50, "2": 2}}`,
+		"pandas.json":   `{"q": {"10": "café, “two”;\nlines", "2": "a 5\" nail"}, "answer": {"2": 2, "10": 1.50}}`,
 		"lines.jsonl":   "\ufeff" + objects + "\r\n\r\n", "list.json": "[" + strings.Replace(objects, "}\n", "},\n", 1) + "]",
 	} {
 		got, err := read(t, name, content, "")
@@ -107,7 +107,7 @@ func TestAnObjectThatMayHoldColumnsIsOneRowWithANote(t *testing.T) {
 	for content, notes := range map[string]int{
 		`{"q": ["a", "b"], "answer": ["x", "y"]}`:                   1,
 		`{"q": {"en": "a", "fr": "b"}, "answer": {"en": "x"}}`:      1,
-		`{"q": {"0": "a", "1": "b"}, "answer": {"0": "x", "2": 1}}`: 1,
+		`{"q": {"0": "a", "1": "b"}, "answer": {"0": "x", "b": 1}}`: 1,
 		`{"q": {"0": "a", "1": "b"}, "answer": "x"}`:                0,
 	} {
 		heard := 0

@@ -47,7 +47,7 @@ func checkUnzipped(name, content string) error {
 	return nil
 }
 
-// chooseSheet returns the sheet that is named, or else the only visible one with rows. It is nil if none has any.
+// chooseSheet returns the sheet that is named, or else the only visible one with rows. It may be nil if none has any.
 func chooseSheet(name string, file *excelize.File, wanted string) (*sheet, error) {
 	titles := file.GetSheetList()
 	if wanted != "" {
@@ -58,7 +58,7 @@ func chooseSheet(name string, file *excelize.File, wanted string) (*sheet, error
 		}
 		return openSheet(name, file, titles[i])
 	}
-	var chosen *sheet
+	var longest *sheet
 	var withRows []string
 	for _, title := range titles {
 		if visible, _ := file.GetSheetVisible(title); !visible {
@@ -69,15 +69,17 @@ func chooseSheet(name string, file *excelize.File, wanted string) (*sheet, error
 			return nil, err
 		}
 		if len(s.lines) > 0 {
-			chosen = s
 			withRows = append(withRows, title)
+		}
+		if longest == nil || len(s.lines) > len(longest.lines) {
+			longest = s
 		}
 	}
 	if len(withRows) > 1 {
 		return nil, fault.At(name, "has rows in several sheets: %s", text.List(withRows, 20)).
-			Hint("say which one to read: {file: ..., sheet: %q}", withRows[0])
+			Hint("say which one to read: {file: ..., sheet: %q}", longest.title)
 	}
-	return chosen, nil
+	return longest, nil
 }
 
 // A sheet is one table of a workbook.
