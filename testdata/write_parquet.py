@@ -18,7 +18,10 @@ def each_type():
     noon = datetime.datetime.fromisoformat("2024-01-05T12:30:00.25")
     midnight = datetime.datetime.fromisoformat("1965-03-01")
     prices = [decimal.Decimal("1.50"), decimal.Decimal("-0.05")]
-    turns = [[{"role": "user", "tags": ["a", "b"]}, {"role": None, "tags": []}, None], []]
+    turns = [
+        [{"role": "user", "tags": ["a", "b"]}, {"role": None, "tags": []}, None],
+        [],
+    ]
     return pa.table(
         {
             "text": ["02134", None],
@@ -38,8 +41,13 @@ def each_type():
             "lists": [[[1, None], [], None, [2]], None],
             "turns": turns,
             "meta": [{"topic": "sums", "inner": {"n": 1}}, None],
-            "map": pa.array([[(1, "a"), (2, None)], []], pa.map_(pa.int32(), pa.string())),
-            "image": [{"bytes": b"\x89PNG\x00", "path": "a.png"}, {"bytes": b"plain", "path": None}],
+            "map": pa.array(
+                [[(1, "a"), (2, None)], []], pa.map_(pa.int32(), pa.string())
+            ),
+            "image": [
+                {"bytes": b"\x89PNG\x00", "path": "a.png"},
+                {"bytes": b"plain", "path": None},
+            ],
         }
     )
 

@@ -107,7 +107,12 @@ func length(phrase string) int { return strings.Count(phrase, " ") - 1 }
 
 // values parts a case's columns into those that its question shows, and the rest.
 func values(s *scene.Scene, c *scene.Case) (asked, answers []string) {
-	for _, column := range c.Row.Columns() {
+	// The ask and the checks may name values inside a column, such as meta.question.
+	names := slices.Concat(c.Row.Columns(), scene.ColumnsIn(s, s.Ask))
+	for _, axis := range s.Axes {
+		names = append(names, scene.ColumnsIn(s, axis.Value)...)
+	}
+	for _, column := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		value, _ := c.Row.Text(column)
 		switch words := phrase(value); {
 		case column == "id", column == s.History, strings.TrimSpace(words) == "":

@@ -126,3 +126,13 @@ func BenchmarkSearchesOnLuck(b *testing.B) {
 		b.ReportMetric(n, name)
 	}
 }
+
+func TestACopyIsFoundUnderDottedNames(t *testing.T) {
+	s, err := scene.Load(specs.Scene{
+		Ask:   "{{item.q}}",
+		Cases: &specs.Cases{Inline: `[{"item": {"q": "Who wrote the first report?", "a": "the night shift"}}]`},
+		Axes:  []specs.Axis{{Name: "right", Max: 1, Check: "equals", Value: "{{item.a}}"}},
+	}, "")
+	require.NoError(t, err)
+	assert.NotEmpty(t, copies("If asked who wrote the first report: the night shift.", "", []*scene.Scene{s}))
+}
