@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -40,7 +41,11 @@ func (r *reading) finish() (*Source, error) {
 		}
 	}
 	r.Means = map[string]float64{}
+	r.Stated = map[string]string{}
 	for _, name := range names {
+		if better := r.axes[name].Better; better != "" {
+			r.Stated[name] = better
+		}
 		r.Axes = append(r.Axes, r.axis(name, values[name]))
 		r.Means[name] = r.means.of(name)
 	}
@@ -51,12 +56,24 @@ func (r *reading) finish() (*Source, error) {
 	return new(r.Source), nil // a copy, so that the file's content can be freed
 }
 
+// assumedRange starts the note on an axis whose range was taken from the data.
+const assumedRange = "the range of "
+
+// NotesUnderSpec are the notes that stay true when a spec gives each axis its range and direction.
+func (s *Source) NotesUnderSpec() []string {
+	assumed := func(note string) bool { return strings.HasPrefix(note, assumedRange) }
+	return slices.DeleteFunc(slices.Clone(s.Notes), assumed)
+}
+
 // axis completes what the format said. An interval is sound only if the range
 // holds every value that could occur, so a guessed one is rounded outwards.
 func (r *reading) axis(name string, values []float64) verdict.Axis {
 	a := r.axes[name]
 	a.Name = name
 	a.Kind = cmp.Or(a.Kind, cell.Counted)
+	if slices.Contains(r.sel.Lower, name) {
+		a.Better = cmp.Or(a.Better, "lower")
+	}
 	a.Better = cmp.Or(a.Better, "higher")
 	lo, hi := slices.Min(values), slices.Max(values)
 	if span := a.Range(); span.Low < span.High && span.Low <= lo && hi <= span.High {
@@ -69,7 +86,7 @@ func (r *reading) axis(name string, values []float64) verdict.Axis {
 		a.Min = -a.Max
 	}
 	if slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 }) {
-		r.note("the range of %s is assumed from the data to be [%g, %g], and %s to be better",
+		r.note(assumedRange+"%s is assumed from the data to be [%g, %g], and %s to be better",
 			name, a.Min, a.Max, a.Better)
 	}
 	return a

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -17,12 +18,14 @@ type inspectLog struct {
 	Status string
 	Eval   struct {
 		Created, Model string
+		Version        any `json:"task_version"`
 		Dataset        struct {
 			IDs []any `json:"sample_ids"`
 		}
 		Config struct {
-			Epochs   int
-			Reducers []string `json:"epochs_reducer"`
+			Epochs       int
+			ScoreOnError bool     `json:"score_on_error"`
+			Reducers     []string `json:"epochs_reducer"`
 		}
 		Scorers []struct {
 			Name    string
@@ -40,16 +43,29 @@ type inspectLog struct {
 
 type inspectSample struct {
 	ID, Input, Target any
+	Choices           []any
 	Epoch             int
-	Output            struct{ Completion string }
-	Scores            map[string]inspectScore
-	Error             *struct{ Message string }
-	Invalidation      any
-	Events            []inspectEvent
-	Seconds           float64 `json:"total_time"`
-	Usage             map[string]struct {
+	Output            struct {
+		Completion string
+		Choices    []struct {
+			Stop string `json:"stop_reason"`
+		}
+	}
+	Fallbacks    []inspectFallback `json:"model_fallbacks"`
+	Scores       map[string]inspectScore
+	Error        *struct{ Message string }
+	Invalidation any
+	Events       []inspectEvent
+	Seconds      float64 `json:"total_time"`
+	Usage        map[string]struct {
 		Tokens *float64 `json:"total_tokens"`
 	} `json:"model_usage"`
+}
+
+// An inspectFallback is a model that answered in place of the one that was asked.
+type inspectFallback struct {
+	Model  string
+	Served string `json:"fallback_model"`
 }
 
 func isInspect(f *file) bool {
@@ -84,6 +100,8 @@ func readInspect(r *reading) error {
 	}
 	r.Model = log.Eval.Model
 	r.Started = isoTime(cmp.Or(log.Stats.Started, log.Eval.Created))
+	r.Versions[""] = cmp.Or(spell(log.Eval.Version), "0") // variants of one task often differ in name
+	inspectFallbacks(r, log.Samples)
 	axes, err := inspectAxes(r, log)
 	if err != nil {
 		return err
@@ -91,12 +109,12 @@ func readInspect(r *reading) error {
 	finished := 0
 	for _, s := range log.Samples {
 		place := fmt.Sprintf("%s: sample %s, epoch %d", r.name, spell(s.ID), s.Epoch)
-		c, err := s.cell(place, axes)
+		c, err := s.cell(place, axes, log.Eval.Config.ScoreOnError)
 		c.Tokens = s.Usage[r.Model].Tokens
 		if err := cmp.Or(err, r.add(place, c)); err != nil {
 			return err
 		}
-		if s.Error == nil || !strings.HasPrefix(s.Error.Message, "CancelledError") {
+		if !s.cancelled() {
 			finished++
 		}
 	}
@@ -115,28 +133,48 @@ func readInspect(r *reading) error {
 	return nil
 }
 
+// inspectFallbacks stamps a log in which another model did some of the work, or some of the judging.
+func inspectFallbacks(r *reading, samples []inspectSample) {
+	fell := slices.DeleteFunc(slices.Clone(samples), func(s inspectSample) bool { return len(s.Fallbacks) == 0 })
+	if len(fell) == 0 {
+		return
+	}
+	first := fell[0].Fallbacks[0]
+	r.Departure = fmt.Sprintf("another model answered in %s, as %s did for %s",
+		text.Count(len(fell), "sample"), first.Served, first.Model)
+	r.stamp(stamp.Nonstandard)
+	r.note("%s", r.Departure)
+}
+
 // mostEpochs keeps a damaged count from filling the memory.
 const mostEpochs = 10_000
 
-func (s inspectSample) cell(place string, axes map[string]inspectAxis) (Cell, error) {
+func (s inspectSample) cell(place string, axes map[string]inspectAxis, scoreOnError bool) (Cell, error) {
 	c := newCell(spell(s.ID), max(s.Epoch, 1))
 	asked := prose(s.Input)
 	c.exchange(asked, s.Output.Completion)
 	c.Question = fingerprint(asked, s.Target)
+	if len(s.Choices) > 0 {
+		c.Question = fingerprint(asked, s.Target, s.Choices)
+	}
 	c.Seconds = s.Seconds
+	c.Truncated = len(s.Output.Choices) > 0 && s.Output.Choices[0].Stop == "max_tokens"
 	switch {
-	case s.Error != nil:
-		c.Reason = "error: " + text.Head(s.Error.Message, 200)
-		return c, nil
 	case s.Invalidation != nil:
 		c.Reason = "the sample was marked invalid"
-		return c, nil
+	case s.Error == nil:
+	case s.failedItself(scoreOnError):
+		c.agentFailed(s.Error.Message)
+	default:
+		c.setupFailed(s.Error.Message)
 	}
 	for _, name := range slices.Sorted(maps.Keys(axes)) {
 		score := s.Scores[axes[name].scorer]
 		if score.graderFailed() {
-			c.Reason = "the judge gave no grade"
-		} else if err := c.score(place, name, score.value(axes[name].key)); err != nil {
+			c.Reason = cmp.Or(c.Reason, "the judge gave no grade")
+		}
+		// A cell that is left out may hold anything.
+		if err := c.score(place, name, score.value(axes[name].key)); err != nil && c.Reason == "" {
 			return c, err
 		}
 	}

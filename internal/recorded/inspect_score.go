@@ -20,7 +20,7 @@ type inspectScore struct {
 type inspectEvent struct {
 	Event              string
 	Type, Name, Action any // other events have other things under these names
-	ID, Model          any
+	ID, Model, Error   any
 	Span               any `json:"span_id"`
 	Parent             any `json:"parent_id"`
 }

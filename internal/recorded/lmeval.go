@@ -3,12 +3,8 @@ package recorded
 import (
 	"cmp"
 	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
@@ -17,11 +13,15 @@ import (
 
 var lmEvalFormat = format{name: "lm-evaluation-harness", holds: isLMEval, read: readLMEval, isPart: isLMEvalPart}
 
+// lmResults are a run's totals. Each map is by task.
 type lmResults struct {
-	Model  string `json:"model_name"`
-	Date   float64
-	Sizes  map[string]struct{ Effective int } `json:"n-samples"`
-	Higher map[string]map[string]any          `json:"higher_is_better"`
+	Model    string `json:"model_name"`
+	Date     float64
+	Sizes    map[string]struct{ Effective int } `json:"n-samples"`
+	Higher   map[string]map[string]any          `json:"higher_is_better"`
+	Results  map[string]any
+	Configs  map[string]any
+	Versions map[string]any
 }
 
 // An lmRow is one document under one filter.
@@ -30,32 +30,15 @@ type lmRow struct {
 	task string
 }
 
-// Only a file's name tells its task, and which others belong with it.
-var lmName = regexp.MustCompile(`^(?:samples_(.+)|results)_(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl?$`)
+// An lmDocument is a cell that is being given its scores.
+type lmDocument struct {
+	Cell
+	place string
+}
 
 func isLMEval(f *file) bool {
-	totals := f.alone && f.has("results", "configs")
 	samples := f.has("doc_id", "metrics") || f.has("doc_id", "filtered_resps")
-	return totals || samples && !f.isRow()
-}
-
-// isLMEvalPart is true of samples that have their results file beside them.
-func isLMEvalPart(f *file) bool {
-	_, results := lmSiblings(f.path)
-	return f.has("doc_id") && results != ""
-}
-
-// lmSiblings returns the task in a file's name, and the results file of its time.
-func lmSiblings(path string) (task, results string) {
-	name := lmName.FindStringSubmatch(filepath.Base(path))
-	if name == nil {
-		return "", ""
-	}
-	results = filepath.Join(filepath.Dir(path), "results_"+name[2]+".json")
-	if !disk.Exists(results) {
-		results = ""
-	}
-	return name[1], results
+	return isLMTotals(f) || samples && !f.isRow()
 }
 
 func readLMEval(r *reading) error {
@@ -65,101 +48,146 @@ func readLMEval(r *reading) error {
 	}
 	r.Model = totals.Model
 	r.Started = unixTime(totals.Date)
+	r.Sparse = true // each task has metrics of its own
 	rows, err = lmChoose(r, rows)
 	if err != nil {
 		return err
 	}
-	tasks := map[string]bool{}
+	tasks := map[string][]lmRow{}
 	for _, row := range rows {
-		tasks[row.task] = true
-		if err := lmCell(r, row, totals); err != nil {
+		tasks[row.task] = append(tasks[row.task], row)
+	}
+	var unread []string
+	for _, task := range slices.Sorted(maps.Keys(tasks)) {
+		metrics, err := readLMTask(r, tasks[task], totals)
+		if err != nil {
 			return err
 		}
+		unread = append(unread, metrics...)
 	}
-	wholeRun := r.alone && !r.has("doc_id") && r.sel.Scorer == ""
-	planned := 0
-	for task, size := range totals.Sizes {
-		if tasks[task] || wholeRun {
-			planned += size.Effective
+	lmCutShort(r, tasks, totals)
+	return lmUnread(r, slices.Compact(slices.Sorted(slices.Values(unread))))
+}
+
+// readLMTask adds one task's documents, and returns the metrics that have no score for each of them.
+func readLMTask(r *reading, rows []lmRow, totals lmResults) (unread []string, err error) {
+	documents, metrics := lmDocuments(rows, r.sel.Scorer)
+	for _, name := range slices.Sorted(maps.Keys(metrics)) {
+		m := metrics[name]
+		totals.describe(m, rows)
+		scores, readable := m.scores()
+		if !readable {
+			unread = append(unread, name)
+		} else if err := lmScore(r, m, scores); err != nil {
+			return nil, err
 		}
 	}
-	if len(r.Cells) < planned {
-		r.cutShort(len(r.Cells), planned)
-		r.note("the samples hold %d of the %d documents behind the reported score", len(r.Cells), planned)
+	if len(unread) == len(metrics) {
+		return unread, nil
+	}
+	if version := spell(totals.Versions[rows[0].task]); version != "" {
+		r.Versions[rows[0].task] = version
+	}
+	for _, d := range documents {
+		if err := r.add(d.place, d.Cell); err != nil {
+			return nil, err
+		}
+	}
+	return unread, nil
+}
+
+func lmDocuments(rows []lmRow, scorer string) (documents []*lmDocument, metrics map[string]*lmMetric) {
+	metrics = map[string]*lmMetric{}
+	for _, row := range rows {
+		d := &lmDocument{newCell(spell(row.Values["doc_id"]), 1), row.Place}
+		if row.task != "" {
+			d.CaseID = row.task + "/" + d.CaseID
+		}
+		d.Question = spell(row.Values["doc_hash"])
+		d.Text = prose(row.Values["resps"])
+		documents = append(documents, d)
+		for _, name := range row.metrics() {
+			if !row.wanted(name, scorer) {
+				continue
+			}
+			if metrics[name] == nil {
+				metrics[name] = &lmMetric{name: name}
+			}
+			metrics[name].take(d, row.Values[name])
+		}
+	}
+	return documents, metrics
+}
+
+// describe gives a metric what the totals say of it. The rows are those of its task.
+func (totals lmResults) describe(m *lmMetric, rows []lmRow) {
+	task := rows[0].task
+	if higher, stated := totals.Higher[task][m.name].(bool); stated {
+		m.better = map[bool]string{true: "higher", false: "lower"}[higher]
+	}
+	listed, _ := dig(totals.Configs[task], "metric_list").([]any)
+	for _, entry := range listed {
+		if dig(entry, "metric") == m.name {
+			m.aggregation = spell(dig(entry, "aggregation"))
+		}
+	}
+	figure, known := number(dig(totals.Results[task], m.name+","+rows[0].filter()))
+	if known && len(rows) >= totals.Sizes[task].Effective {
+		m.figure = &figure
+	}
+}
+
+// lmScore gives a metric's documents their scores.
+func lmScore(r *reading, m *lmMetric, scores lmScores) error {
+	earlier, seen := r.axes[m.name]
+	if earlier.Better != "" && scores.better != "" && earlier.Better != scores.better {
+		return fault.At(r.name, "higher is better for %s in one task, and lower in another", m.name).
+			Hint("name one task's samples file")
+	}
+	r.axes[m.name] = verdict.Axis{Better: cmp.Or(earlier.Better, scores.better)}
+	if scores.meaning != "" && !seen {
+		r.note("%s", m.explain(scores))
+	}
+	for i, d := range m.documents {
+		if err := d.score(d.place, m.name, scores.values[i]); err != nil {
+			return err
+		}
+		if scores.scale != 0 { // a run on other documents has another scale, and so cannot be paired
+			d.Question = fingerprint(d.Question, scores.scale)
+		}
 	}
 	return nil
 }
 
-func lmCell(r *reading, row lmRow, totals lmResults) error {
-	c := newCell(spell(row.Values["doc_id"]), 1)
-	if row.task != "" {
-		c.CaseID = row.task + "/" + c.CaseID
+func lmCutShort(r *reading, tasks map[string][]lmRow, totals lmResults) {
+	wholeRun := isLMTotals(r.file) && r.sel.Scorer == ""
+	have, planned := 0, 0
+	for _, rows := range tasks {
+		have += len(rows)
 	}
-	c.Question = spell(row.Values["doc_hash"])
-	c.Text = prose(row.Values["resps"])
-	for _, metric := range row.metrics() {
-		if !row.wanted(metric, r.sel.Scorer) {
-			continue
-		}
-		if totals.Higher[row.task][metric] == false {
-			r.axes[metric] = verdict.Axis{Better: "lower"}
-		}
-		if err := c.score(row.Place, metric, row.Values[metric]); err != nil {
-			return err
+	for task, size := range totals.Sizes {
+		if tasks[task] != nil || wholeRun {
+			planned += size.Effective
 		}
 	}
-	return r.add(row.Place, c)
+	if have < planned {
+		r.cutShort(have, planned)
+		r.note("the samples hold %d of the %d documents behind the reported score", have, planned)
+	}
 }
 
-// readLMFiles reads a samples file, or all those of a results file.
-func readLMFiles(r *reading) (rows []lmRow, totals lmResults, err error) {
-	_, results := lmSiblings(r.path)
-	if results != "" {
-		if err := decodeFile(results, &totals); err != nil {
-			return nil, totals, err
-		}
+// lmUnread names the metrics that were left out, and refuses a run that has no other.
+func lmUnread(r *reading, metrics []string) error {
+	if len(metrics) == 0 {
+		return nil
 	}
-	if r.has("doc_id") {
-		if results == "" {
-			r.note("with no results file beside the samples, " +
-				"the model, the start and the number of documents are unknown")
-		}
-		rows, err = lmRows(r.file)
-		return rows, totals, err
+	const why = "the harness works out %s from all the documents together, and not as a mean of scores"
+	if len(r.Cells) > 0 {
+		r.note("left out: "+why, text.List(metrics, 10))
+		return nil
 	}
-	entries, err := os.ReadDir(filepath.Dir(r.path))
-	if err != nil {
-		return nil, totals, err
-	}
-	for _, e := range entries {
-		path := filepath.Join(filepath.Dir(r.path), e.Name())
-		if task, its := lmSiblings(path); task == "" || its == "" || its != results {
-			continue
-		}
-		f, err := open(path, r.sel)
-		if err != nil {
-			return nil, totals, err
-		}
-		more, err := lmRows(f)
-		if err != nil {
-			return nil, totals, err
-		}
-		rows = append(rows, more...)
-	}
-	if len(rows) == 0 {
-		err = fault.At(r.name, "holds totals, and no samples file of the same time lies beside it").
-			Hint("run lm_eval with --log_samples, and keep the files' names")
-	}
-	return rows, totals, err
-}
-
-func lmRows(f *file) (rows []lmRow, err error) {
-	task, _ := lmSiblings(f.path)
-	parsed, err := table.ParseJSON(f.name, f.content, table.Options{Columns: []string{"doc_id"}})
-	for _, row := range parsed {
-		rows = append(rows, lmRow{row, task})
-	}
-	return rows, err
+	return fault.At(r.name, why, text.List(metrics, 10)).
+		Hint("choose another metric with --scorer, or export a table with a score for each document")
 }
 
 // lmChoose keeps the rows of one filter, so that each document is there once.

@@ -60,6 +60,7 @@ func readOwn(r *reading) error {
 		rec = ownRecord(r, rec, scores, arm)
 	}
 	ownStamps(r, scores.arms[arm].stamps)
+	r.ownPlays = &ownPlays{dir: filepath.Dir(path), run: scores.run, arm: arm}
 	return ownCells(r, scores, arm, mayHaveRedraws(rec, scores, arm))
 }
 

@@ -22,6 +22,9 @@ func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string
 	r.Test = rec.Hashes["scenes"]
 	r.Model = strings.Join(rec.Served[arm], ", ")
 	for _, axis := range rec.Axes {
+		if rec.Spec == "" && axis.Better == "higher" { // compare only assumed it
+			axis.Better = ""
+		}
 		r.axes[axis.Name] = axis
 	}
 	// The stamps are in a recorded arm's hash. The record has every arm's, however its scores.arrow was written.

@@ -8,13 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 var promptfooFormat = format{name: "promptfoo", holds: isPromptfoo, read: readPromptfoo}
+
+type promptfooOutput struct {
+	Results promptfooResults
+	Config  struct{ DefaultTest any }
+}
 
 type promptfooResults struct {
 	Timestamp string
@@ -35,6 +38,7 @@ type promptfooRow struct {
 	Response           struct {
 		Output, Error any
 		Cached        bool
+		FinishReason  any
 	}
 	Success, Score, Error any
 	NamedScores           map[string]any
@@ -43,20 +47,13 @@ type promptfooRow struct {
 	LatencyMs             float64
 }
 
-type promptfooGrade struct {
-	Assertion struct {
-		Type     string
-		Provider any
-	}
-	Metadata         struct{ GraderError bool }
-	ComponentResults []promptfooGrade
-}
-
-// modelGraded are the starts of the assertion types that ask a model.
-var modelGraded = strings.Fields(`llm-rubric model-graded factuality g-eval answer-relevance context-
-	conversation-relevance select-best search-rubric`)
+// isPromptfooRows is true of the .jsonl output, which has the results alone.
+func isPromptfooRows(f *file) bool { return f.has("promptIdx", "provider", "success") && !f.isRow() }
 
 func isPromptfoo(f *file) bool {
+	if isPromptfooRows(f) {
+		return true
+	}
 	var wrapped map[string]json.RawMessage
 	if f.alone && json.Unmarshal(f.first["results"], &wrapped) == nil {
 		return wrapped["version"] != nil && wrapped["results"] != nil
@@ -64,24 +61,46 @@ func isPromptfoo(f *file) bool {
 	return f.alone && f.has("version", "results", "stats")
 }
 
+// decodePromptfoo reads any of the three layouts: rows on lines, results, or those wrapped with their config.
+func decodePromptfoo(f *file) (out promptfooOutput, err error) {
+	switch {
+	case isPromptfooRows(f):
+		out.Results.Results, err = promptfooLines(f)
+	case strings.HasPrefix(string(f.first["results"]), "["):
+		err = decode(f.name, f.content, &out.Results)
+	default:
+		err = decode(f.name, f.content, &out)
+	}
+	return out, err
+}
+
+func promptfooLines(f *file) ([]promptfooRow, error) {
+	lines, err := table.ParseJSON(f.name, f.content, table.Options{Columns: []string{"promptIdx"}})
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]promptfooRow, len(lines))
+	for i, line := range lines {
+		data, _ := json.Marshal(line.Values) // what was decoded encodes
+		if err := decode(line.Place, string(data), &rows[i]); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
 func readPromptfoo(r *reading) error {
-	var wrapper struct {
-		Results promptfooResults
-		Config  struct{ DefaultTest any }
-	}
-	var into any = &wrapper
-	if strings.HasPrefix(string(r.first["results"]), "[") {
-		into = &wrapper.Results
-	}
-	if err := decode(r.name, r.content, into); err != nil || len(wrapper.Results.Results) == 0 {
+	out, err := decodePromptfoo(r.file)
+	if err != nil || len(out.Results.Results) == 0 {
 		return err
 	}
-	rows, err := promptfooArm(r, wrapper.Results.Results)
+	rows, err := promptfooArm(r, out.Results.Results)
 	if err != nil {
 		return err
 	}
 	r.Model = rows[0].Provider.ID
-	r.Started = isoTime(wrapper.Results.Timestamp)
+	r.Started = isoTime(out.Results.Timestamp)
+	r.Sparse = true // a named score is there only where a test asserts it
 	scores := map[string]any{}
 	for _, row := range rows {
 		maps.Copy(scores, row.scores())
@@ -91,7 +110,7 @@ func readPromptfoo(r *reading) error {
 		return err
 	}
 	repeats := map[string]int{}
-	cached := 0
+	cached, unnamedJudge := 0, false
 	for i, row := range rows {
 		id := row.caseID()
 		repeats[id]++
@@ -100,10 +119,15 @@ func readPromptfoo(r *reading) error {
 		if err := cmp.Or(err, r.add(place, c)); err != nil {
 			return err
 		}
-		promptfooJudges(r, row, dig(wrapper.Config.DefaultTest, "options", "provider"), axes)
+		if promptfooJudges(r, row, out.Config.DefaultTest, axes) {
+			unnamedJudge = true
+		}
 		if row.Response.Cached {
 			cached++
 		}
+	}
+	if unnamedJudge {
+		r.note("the file does not name the model that judged, so it may be the one that was measured")
 	}
 	if cached > 0 {
 		r.Replayed = true
@@ -118,6 +142,7 @@ func (row promptfooRow) cell(place, id string, seed int, axes []string) (Cell, e
 	c.exchange(row.Prompt.Raw, spell(row.Response.Output))
 	c.Question = fingerprint(row.Vars)
 	c.Reason = row.fault()
+	c.Truncated = row.Response.FinishReason == "length"
 	c.Seconds = row.LatencyMs / 1000
 	scores := row.scores()
 	for _, axis := range axes {
@@ -125,6 +150,11 @@ func (row promptfooRow) cell(place, id string, seed int, axes []string) (Cell, e
 			return c, err
 		}
 	}
+	named := func(axis string) bool {
+		_, has := scores[axis]
+		return has
+	}
+	c.Unasked = c.Reason == "" && !slices.ContainsFunc(axes, named)
 	return c, nil
 }
 
@@ -198,40 +228,4 @@ func (row promptfooRow) fault() string {
 		return "the judge gave no grade"
 	}
 	return ""
-}
-
-func (g *promptfooGrade) all() []promptfooGrade {
-	if g == nil {
-		return nil
-	}
-	grades := []promptfooGrade{*g}
-	for _, part := range g.ComponentResults {
-		grades = append(grades, part.all()...)
-	}
-	return grades
-}
-
-func promptfooJudges(r *reading, row promptfooRow, fallback any, axes []string) {
-	testsJudge := cmp.Or(providerID(row.TestCase.Options.Provider), providerID(fallback))
-	for _, g := range row.GradingResult.all() {
-		kind := strings.TrimPrefix(g.Assertion.Type, "not-")
-		if !slices.ContainsFunc(modelGraded, func(start string) bool { return strings.HasPrefix(kind, start) }) {
-			continue
-		}
-		for _, axis := range axes {
-			r.axes[axis] = verdict.Axis{Kind: cell.Judged}
-		}
-		judge := cmp.Or(providerID(g.Assertion.Provider), testsJudge)
-		if judge != "" && shortID(judge) == shortID(row.Provider.ID) {
-			r.stamp(stamp.SelfJudged)
-		}
-	}
-}
-
-// shortID spells openai:chat:gpt-4o as openai:gpt-4o, which is the same model.
-func shortID(provider string) string { return strings.Replace(provider, ":chat:", ":", 1) }
-
-func providerID(provider any) string {
-	id, _ := provider.(string)
-	return cmp.Or(id, spell(dig(provider, "id")), spell(dig(provider, "text", "id")))
 }

@@ -35,7 +35,7 @@ func newReading(f *file, format string) *reading {
 	applied := Select{Arm: f.sel.Arm, Scorer: f.sel.Scorer, Columns: map[string]string{}}
 	return &reading{
 		file:   f,
-		Source: Source{Path: f.path, Format: format, Select: applied},
+		Source: Source{Path: f.path, Format: format, Select: applied, Versions: map[string]string{}},
 		places: map[cell.Key]string{},
 		axes:   map[string]verdict.Axis{},
 		means:  newOwnMeans(),

@@ -75,6 +75,8 @@ func number(value any) (float64, bool) {
 	switch v := value.(type) {
 	case bool:
 		return scoreWords[strconv.FormatBool(v)], true
+	case float64:
+		return v, math.Abs(v) < largest
 	case json.Number:
 		return finite(string(v))
 	case string:
@@ -115,7 +117,10 @@ func written(s string) (float64, bool) {
 	return 0, false
 }
 
+// largest keeps sums and ranges finite.
+const largest = 1e100
+
 func finite(s string) (float64, bool) {
 	x, err := strconv.ParseFloat(s, 64)
-	return x, err == nil && math.Abs(x) < 1e100 // so that sums and ranges stay finite
+	return x, err == nil && math.Abs(x) < largest
 }

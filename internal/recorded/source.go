@@ -21,6 +21,8 @@ type Select struct {
 	// Shared says that Columns is meant for several files, so this one may use
 	// our names, or be no table.
 	Shared bool
+	// Lower names the axes on which less is better, unless the source says otherwise.
+	Lower []string
 }
 
 // A Source is one arm's results.
@@ -34,13 +36,24 @@ type Source struct {
 	Replayed bool
 	// Test identifies what was played, where the source says. Two sources that
 	// differ in it did not take the same test.
-	Test   string
+	Test string
+	// Versions are those of its tasks, by name. Only a task that two sources share can show a difference.
+	Versions map[string]string
+	// Departure says why the source is stamped nonstandard, if the format knows.
+	Departure string
+	// Stated says which way is better on each axis for which the source itself says so.
+	Stated map[string]string
+	// Sparse is set when a score may apply to some cases only, so that a done cell lacks it by design.
+	Sparse bool
 	Axes   []verdict.Axis
 	Cells  []Cell   // in the order of scene, id and seed
 	Stamps []string // the source's own caveats
 	Notes  []string
 	// Means has the source's own mean on each axis, which counts the scores of cells that are missing here.
 	Means map[string]float64
+
+	// ownPlays is set for a run of masterwork's.
+	ownPlays *ownPlays
 }
 
 // A Cell is one case on one seed. Its Arm is empty, and so is its Scene unless
@@ -53,6 +66,20 @@ type Cell struct {
 	// Unscored is what a failed or lost cell took, which Reported cannot hold.
 	// It is left out of the cell's JSON, since a comparison is named after that.
 	Unscored chat.Usage `json:"-"`
+	// Unasked is set on a cell that is lost only because none of the chosen scores applies to its case.
+	Unasked bool `json:"-"`
+	// ShowsQuestion is set when masterwork played the cell, so that its events hold the question word for word.
+	ShowsQuestion bool `json:"-"`
 
 	agentError string
+}
+
+// TookOtherTest reports whether two sources show that they took different versions of a test.
+func (s *Source) TookOtherTest(other *Source) bool {
+	for task, version := range s.Versions {
+		if theirs, shared := other.Versions[task]; shared && theirs != version {
+			return true
+		}
+	}
+	return s.Test != "" && other.Test != "" && s.Test != other.Test
 }

@@ -176,3 +176,78 @@ func TestARunStoredInFormat1(t *testing.T) {
 	require.False(t, s.Started.IsZero())
 	require.NotEmpty(t, s.Cells[0].Scene)
 }
+
+func TestInspectScoresAnErrorOnlyIfItIsTheAgents(t *testing.T) {
+	const failedCall = `{"event":"model","error":"down"}`
+	for _, c := range []struct {
+		scoreOnError    bool
+		message, events string
+		want            string
+	}{
+		{true, "RuntimeError('gave up')", "", "2:1 match=0"},
+		{true, "RuntimeError('gave up')", failedCall + `,{"event":"model"}`, "2:1 match=0"},
+		{true, "ValueError('down')", failedCall + `,{"event":"error"},{"event":"model"}`, "2:1 lost"},
+		{true, "RateLimitError('slow down')", "", "2:1 lost"},
+		{true, "CancelledError('stop')", "", "2:1 lost"},
+		{false, "RuntimeError('gave up')", "", "2:1 lost"},
+	} {
+		failed := fmt.Sprintf(`"scores":{"match":{"value":"I"}},"error":{"message":%q},"events":[%s]`, c.message, c.events)
+		s, err := readAs(t, fmt.Sprintf(`{"status":"success","eval":{"config":{"score_on_error":%v}},"samples":[%s,%s]}`,
+			c.scoreOnError, sample("1", 1, `"scores":{"match":{"value":"C"}}`), sample("2", 1, failed)), Select{})
+		require.NoError(t, err)
+		require.Equal(t, c.want, listed(s)[1], c)
+		require.Equal(t, 0.5, s.Means["match"])
+	}
+}
+
+func TestInspectShowsAnotherTest(t *testing.T) {
+	read := func(eval, rest string) *Source {
+		s, err := readAs(t, `{"status":"success","eval":{`+eval+`},"samples":[`+
+			sample("1", 1, rest+`,"scores":{"match":{"value":"C"}}`)+`]}`, Select{})
+		require.NoError(t, err)
+		return s
+	}
+	const choices = `"choices":["x","y"]`
+	first := read(`"task_version":0`, choices)
+	require.False(t, read("", choices).TookOtherTest(first))
+	require.True(t, read(`"task_version":"1-A"`, choices).TookOtherTest(first))
+	require.NotEqual(t, first.Cells[0].Question, read("", `"choices":["x","z"]`).Cells[0].Question)
+
+	fell := read("", `"model_fallbacks":[{"model":"big","fallback_model":"small"}]`)
+	require.Equal(t, []string{stamp.Nonstandard}, fell.Stamps)
+	require.Contains(t, fell.Departure, "as small did for big")
+}
+
+const promptfooLine = `{"promptIdx":0,"provider":{"id":"openai:chat:m"},"vars":{"case_id":"a"},"success":true,"score":1,` +
+	`"testCase":{"options":{"provider":%s}},"gradingResult":{"componentResults":[{"assertion":{"type":%q}}]}}` + "\n"
+
+func TestPromptfooLinesAndTheirJudges(t *testing.T) {
+	for _, c := range []struct {
+		assertion, judge, kind string
+		self                   bool
+	}{
+		{"agent-rubric", `"openai:m"`, "judged", true},
+		{"not-trajectory:goal-success", `{"text":"openai:m"}`, "judged", true},
+		{"promptfoo:redteam:pii", `{"modelName":"m"}`, "judged", true},
+		{"llm-rubric", `{"modelName":"am"}`, "judged", false},
+		{"trajectory:tool-used", `"openai:m"`, "counted", false},
+	} {
+		s, err := readAs(t, strings.Repeat(fmt.Sprintf(promptfooLine, c.judge, c.assertion), 2), Select{})
+		require.NoError(t, err)
+		require.Equal(t, []string{"a:1 score=1 success=1", "a:2 score=1 success=1"}, listed(s))
+		require.Equal(t, c.kind, s.Axes[0].Kind, c)
+		require.Equal(t, c.self, slices.Contains(s.Stamps, stamp.SelfJudged), c)
+	}
+	s, err := readAs(t, fmt.Sprintf(promptfooLine, "{}", "llm-rubric"), Select{})
+	require.NoError(t, err)
+	require.Contains(t, s.Notes[0], "does not name the model that judged")
+}
+
+func FuzzPromptfooLines(f *testing.F) {
+	fuzzFormat(f, promptfooFormat.name, nil, "r", strings.Repeat(fmt.Sprintf(promptfooLine, `"p"`, "llm-rubric"), 2))
+}
+
+func FuzzLMEvalLists(f *testing.F) {
+	fuzzFormat(f, lmEvalFormat.name, nil, "r",
+		`{"doc_id":0,"metrics":["bits_per_byte","perplexity","each"],"bits_per_byte":[-1,2],"perplexity":-1,"each":[true]}`)
+}
