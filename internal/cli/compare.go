@@ -13,8 +13,9 @@ import (
 )
 
 const compareHelp = `Compare pairs recorded results by case id, and shows each difference with its interval. It reads
-Inspect, promptfoo, lm-evaluation-harness, journeyman, tau-bench, masterwork's own runs, a JSON map
-of id to result, and CSV, TSV, JSON or JSONL rows with case_id and a column for each axis.
+Inspect, promptfoo, lm-evaluation-harness, DeepEval, Harbor, terminal-bench, SWE-bench, tau-bench, tau2,
+journeyman, masterwork's own runs, a JSON map of id to result, and CSV, TSV, JSON or JSONL rows with
+case_id and a column for each axis.
 It is always DIAGNOSTIC, and prints the spec and gate for a test that can decide.`
 
 func compareCommand(t *terminal) *cobra.Command {
@@ -27,6 +28,7 @@ func compareCommand(t *terminal) *cobra.Command {
 		Long:  compareHelp,
 		Example: "  masterwork compare old.eval new.eval\n" +
 			"  masterwork compare old.csv new.csv --column case_id=task --scorer passed\n" +
+			"  masterwork compare old.csv new.csv --lower errors\n" +
 			"  masterwork compare output.json --arm '#1' --arm '#2'",
 		Args: takes(1, math.MaxInt),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
@@ -47,6 +49,7 @@ func compareCommand(t *terminal) *cobra.Command {
 		"compare only the score of this `NAME`; give it once, or once for each file")
 	flags.StringArrayVar(&columns, "column", nil,
 		"`OURS=THEIRS`: a table's own name for case_id, seed, arm, question, error or an axis")
+	flags.StringArrayVar(&opt.Lower, "lower", nil, "less is better on this `AXIS`; give it once for each such axis")
 	flags.BoolVar(&asJSON, "json", false, "print the record as JSON")
 	outFlag(cmd, &opt.Out)
 	return cmd

@@ -64,13 +64,16 @@ func readArms(paths []string, opt Options) (arms []*Arm, err error) {
 	}
 	unused := maps.Clone(opt.Columns)
 	for i, path := range paths {
-		sel := recorded.Select{Arm: picked[i], Scorer: scorers[i], Columns: opt.Columns, Shared: true}
+		sel := recorded.Select{
+			Arm: picked[i], Scorer: scorers[i], Columns: opt.Columns, Shared: true, Lower: opt.Lower,
+		}
 		source, err := recorded.Read(path, sel)
 		if err != nil {
 			return nil, err
 		}
 		maps.DeleteFunc(unused, func(ours, _ string) bool { return source.Select.Columns[ours] != "" })
 		arms = append(arms, &Arm{Source: source, Name: armName(picked, i), File: path})
+		arms[i].dropUnasked()
 		arms[i].countProcess()
 	}
 	if len(unused) > 0 {

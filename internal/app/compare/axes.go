@@ -96,6 +96,8 @@ func (c *comparison) align(a *Arm) error {
 
 func (a *Arm) renameAxis(from, to string) {
 	findAxis(a.Axes, from).Name = to
+	a.Means = map[string]float64{to: a.Means[from]}
+	a.Stated[to] = a.Stated[from]
 	a.Select.Scorer = cmp.Or(a.Select.Scorer, from)
 	for _, played := range a.Cells {
 		if x, has := played.Reported[from]; has {

@@ -16,7 +16,9 @@ import (
 type Options struct {
 	Arms, Scorers []string
 	Columns       map[string]string
-	Out           string
+	// Lower names the axes on which less is better.
+	Lower []string
+	Out   string
 }
 
 // A Record is a run's record, with the counts that only a comparison has.
@@ -50,6 +52,9 @@ func Files(paths []string, opt Options) (*Result, error) {
 	}
 	c := &comparison{arms: arms}
 	if err := c.pair(); err != nil {
+		return nil, err
+	}
+	if err := c.direct(opt.Lower); err != nil {
 		return nil, err
 	}
 	rec, err := c.record()

@@ -43,7 +43,7 @@ func (c *comparison) record() (Record, error) {
 			rec.Rules = append(rec.Rules, row)
 			rec.Discordant = append(rec.Discordant, counts)
 			if !axis.Unbounded() {
-				sentences = append(sentences, counts.String())
+				sentences = append(sentences, counts.String()+direction(axis))
 			}
 		}
 		if len(rec.Rules) == measured {
@@ -52,6 +52,7 @@ func (c *comparison) record() (Record, error) {
 	}
 	sentences = append(sentences, "No rule was frozen before these results, so this measures and decides nothing")
 	rec.Reason = strings.Join(sentences, "\n")
+	c.warnOfSetups()
 	rec.Warnings = c.warnings
 	conclude.Stamp(rec.Record)
 	return rec, nil
@@ -77,6 +78,12 @@ func (c *comparison) describe(rec *results.Record) {
 		rec.Hashes["arms."+a.Name] = hash
 		hashes = append(hashes, hash)
 		maps.Copy(seeds, a.seeds)
+	}
+	// The same files read in another direction are another comparison.
+	for _, axis := range c.axes {
+		if axis.Better == "lower" && !axis.Unbounded() {
+			hashes = append(hashes, axis.Name)
+		}
 	}
 	rec.Cells.Lost = rec.Cells.Planned - rec.Cells.Done
 	rec.Run = "compare-" + seal.Hash(hashes...)[:12]
@@ -119,6 +126,7 @@ func (c *comparison) stamps() []string {
 	}
 	if missing > 0 {
 		stamps = append(stamps, stamp.Count(stamp.Missing, missing))
+		c.showOwnMeans()
 	}
 	first := c.arms[0]
 	for _, a := range c.arms {
@@ -127,7 +135,7 @@ func (c *comparison) stamps() []string {
 			own = stamp.Without(own, stamp.Missing) // those cells are counted above
 		}
 		stamps = stamp.Add(stamps, own...)
-		if a.Test != first.Test && a.Test != "" && first.Test != "" {
+		if a.TookOtherTest(first.Source) {
 			stamps = stamp.Add(stamps, stamp.Nonstandard)
 			c.warn("%s and the incumbent took different versions of the test, so one id may not mean one task", a.Name)
 		}
@@ -138,14 +146,16 @@ func (c *comparison) stamps() []string {
 // missing counts an arm's cells that lack a score, and warns of the first.
 func (c *comparison) missing(a *Arm) (count int) {
 	first := ""
-	for played := range a.paired() {
-		why := c.whyMissing(a, played)
-		if why == "" {
-			continue
-		}
-		count++
-		if first == "" {
-			first = fmt.Sprintf("%s, seed %d: %s", text.Head(caseOf(played.Key).String(), 120), played.Seed, why)
+	for i, cells := range a.byCase {
+		for j := range cells {
+			why := c.whyMissing(a, &cells[j], i)
+			if why == "" {
+				continue
+			}
+			count++
+			if first == "" {
+				first = fmt.Sprintf("%s, seed %d: %s", text.Head(c.cases[i].String(), 120), cells[j].Seed, why)
+			}
 		}
 	}
 	if count > 0 {
@@ -155,14 +165,14 @@ func (c *comparison) missing(a *Arm) (count int) {
 	return count
 }
 
-// whyMissing is empty for a cell that has every score that its scene measures.
-func (c *comparison) whyMissing(a *Arm, played *recorded.Cell) string {
+// whyMissing is empty for a cell that has every score that applies to its case, which is the i-th.
+func (c *comparison) whyMissing(a *Arm, played *recorded.Cell, i int) string {
 	if played.Status != cell.Done {
 		return played.Reason
 	}
 	for _, axis := range c.axes {
 		_, has := played.Reported[axis.Name]
-		if !has && !axis.Unbounded() && a.measures[sceneAxis{played.Scene, axis.Name}] {
+		if !has && !axis.Unbounded() && a.measures[sceneAxis{played.Scene, axis.Name}] && c.applies(axis.Name, i) {
 			return "it has no score for " + axis.Name
 		}
 	}

@@ -27,25 +27,40 @@ const (
 type scene struct {
 	name, file string
 	ids        []string
+	cases      []int // among the comparison's
 }
 
 // scenes lists the incumbent's cases, and not only the shared ones: a candidate
-// must not choose its own test by leaving cases out.
+// must not choose its own test by leaving cases out. The gated axis applies to each.
 func (c *comparison) scenes() (scenes []scene) {
-	for _, played := range c.arms[0].Cells {
-		if len(scenes) == 0 || scenes[len(scenes)-1].name != played.Scene {
-			scenes = append(scenes, scene{name: played.Scene, file: fmt.Sprintf("ids-%d.jsonl", len(scenes)+1)})
+	gated := c.gated().Name
+	for _, i := range c.incumbentCases() {
+		key := c.cases[i]
+		if !c.applies(gated, i) {
+			continue
+		}
+		if len(scenes) == 0 || scenes[len(scenes)-1].name != key.scene {
+			scenes = append(scenes, scene{name: key.scene, file: fmt.Sprintf("ids-%d.jsonl", len(scenes)+1)})
 		}
 		s := &scenes[len(scenes)-1]
-		listed := len(s.ids) > 0 && s.ids[len(s.ids)-1] == played.CaseID
-		if played.CaseID != "" && !listed {
-			s.ids = append(s.ids, played.CaseID)
+		s.cases = append(s.cases, i)
+		if key.id != "" {
+			s.ids = append(s.ids, key.id)
 		}
 	}
 	if len(scenes) == 1 {
 		scenes[0].file = "ids.jsonl"
 	}
 	return scenes
+}
+
+// incumbentCases are the places, among the comparison's cases, of those that the incumbent's file has.
+func (c *comparison) incumbentCases() (places []int) {
+	for _, played := range c.arms[0].Cells {
+		i, _ := slices.BinarySearchFunc(c.cases, caseOf(played.Key), caseKey.compare)
+		places = append(places, i)
+	}
+	return slices.Compact(places)
 }
 
 func (c *comparison) writeIDs(dir string) error {
@@ -101,7 +116,8 @@ func (c *comparison) spellScene(out *strings.Builder, s scene, dir string) {
 		fmt.Fprintf(out, "\tcases: %s // copy it out of the runs, which may be deleted\n", file)
 	}
 	for _, axis := range c.axes {
-		if axis.Unbounded() || !c.arms[0].measures[sceneAxis{s.name, axis.Name}] {
+		measured := c.arms[0].measures[sceneAxis{s.name, axis.Name}] && c.appliesToAll(axis.Name, s.cases)
+		if axis.Unbounded() || !measured {
 			continue
 		}
 		fmt.Fprintf(out, "\taxes: %s: {reported: true, range: [%g, %g], better: %q} // check both\n",
@@ -110,11 +126,20 @@ func (c *comparison) spellScene(out *strings.Builder, s scene, dir string) {
 	out.WriteString("}\n")
 }
 
-// gated is the axis that the printed gate tests.
-func (c *comparison) gated() verdict.Axis { return c.axes[0] }
+// gated is the axis that the printed gate tests: the first score that applies to every case, or else the first.
+func (c *comparison) gated() verdict.Axis {
+	cases := c.incumbentCases()
+	whole := func(axis verdict.Axis) bool { return !axis.Unbounded() && c.appliesToAll(axis.Name, cases) }
+	return c.axes[max(0, slices.IndexFunc(c.axes, whole))]
+}
 
 func (c *comparison) gate() string {
-	return fmt.Sprintf("rules: better: {axis: %s, beats: \"noise\"}\n", quote(c.gated().Name))
+	axis := c.gated()
+	rule := fmt.Sprintf("rules: better: {axis: %s, beats: \"noise\"}\n", quote(axis.Name))
+	if axis.Better == "lower" {
+		return "// Lower is better on this axis, so a candidate must score less.\n" + rule
+	}
+	return rule
 }
 
 func (a *Arm) selection() string {

@@ -1,0 +1,56 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// direct settles which way is better on each axis. Those who say so, the user and the sources, must agree.
+func (c *comparison) direct(lower []string) error {
+	var names []string
+	for _, axis := range c.axes {
+		names = append(names, axis.Name)
+	}
+	for _, name := range lower {
+		if !slices.Contains(names, name) {
+			return fault.At("--lower", "%q is not an axis of this comparison", name).
+				Hint("the choices are %s", text.List(names, 30))
+		}
+	}
+	for i := range c.axes {
+		if err := c.directAxis(&c.axes[i], slices.Contains(lower, c.axes[i].Name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *comparison) directAxis(axis *verdict.Axis, lower bool) error {
+	saidBy := ""
+	if lower {
+		axis.Better, saidBy = "lower", "--lower"
+	}
+	for _, a := range c.arms {
+		switch stated := a.Stated[axis.Name]; {
+		case stated == "":
+		case saidBy == "":
+			axis.Better, saidBy = stated, a.place()
+		case stated != axis.Better:
+			return fault.At(a.place(), "says that %s is better on %s, and %s says %s",
+				stated, axis.Name, saidBy, axis.Better).
+				Hint("to reverse a source's direction on purpose, give its scores as a table, which states none")
+		}
+	}
+	return nil
+}
+
+// direction ends a sentence on an axis where higher would be taken for better.
+func direction(axis verdict.Axis) string {
+	if axis.Better == "lower" {
+		return " Lower is better."
+	}
+	return ""
+}
