@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -17,7 +18,7 @@ import (
 // origins prefers what the journal stored, since that is what the run started on.
 // players is nil until the arms are open.
 func origins(arms []*arm.Arm, header *results.Header, players []cell.Player) []*results.Origin {
-	found := arm.Origins(arms, players)
+	found := arm.Origins(withResults(arms, players))
 	if header == nil {
 		return found
 	}
@@ -30,24 +31,41 @@ func origins(arms []*arm.Arm, header *results.Header, players []cell.Player) []*
 	return found
 }
 
+func withResults(arms []*arm.Arm, players []cell.Player) []*arm.Arm {
+	opened := slices.Clone(arms)
+	for n, player := range players {
+		opened[n] = arms[n].WithResults(player)
+	}
+	return opened
+}
+
 // WithProduced returns the terms once the arms are open, and so their benchmarks have made their results.
 // header is nil for a run that has not started.
 func (t *Terms) WithProduced(players []cell.Player, header *results.Header) *Terms {
 	produced := *t
+	produced.Plan = withArms(t.Plan, withResults(t.Plan.Arms, players))
 	produced.Origins = origins(t.Plan.Arms, header, players)
-	produced.takeKindsFromOrigins()
+	produced.takeFromOrigins()
 	return &produced
 }
 
-// takeKindsFromOrigins makes an axis judged if recorded results say that it is.
-func (t *Terms) takeKindsFromOrigins() {
+// takeFromOrigins makes an axis judged if recorded results say that it is, and notes where they do not fit the spec.
+func (t *Terms) takeFromOrigins() {
 	p := *t.Plan
 	p.Axes = slices.Clone(p.Axes)
-	for _, o := range t.Origins {
+	p.Warnings = slices.Clone(p.Warnings)
+	for n, o := range t.Origins {
 		if o == nil {
 			continue
 		}
+		if o.Unlike == "" {
+			o.Unlike = fit{t}.otherQuestions(p.Arms[n])
+		}
 		for i, axis := range p.Axes {
+			warning := plan.Contradiction(&p, p.Arms[n], axis)
+			if warning != "" && !slices.Contains(p.Warnings, warning) {
+				p.Warnings = append(p.Warnings, warning)
+			}
 			if kind := o.Kinds[axis.Name]; kind != "" && kind != cell.Counted {
 				p.Axes[i].Kind = kind
 			}
@@ -58,8 +76,11 @@ func (t *Terms) takeKindsFromOrigins() {
 
 // Provenance holds recorded results that the gate cannot rest on.
 func (c *Check) Provenance() error {
-	c.terms.takeKindsFromOrigins()
-	return c.terms.Trusted()
+	c.terms.takeFromOrigins()
+	if err := c.terms.Trusted(); err != nil || c.started() {
+		return err
+	}
+	return fit{&c.terms}.enough()
 }
 
 // Trusted is [Check.Provenance] for terms that have come to know more results.
@@ -74,6 +95,9 @@ func (t *Terms) Trusted() error {
 		if err := t.scoresEveryRule(n, o); err != nil {
 			return err
 		}
+		if err := (fit{t}).sameDirection(n); err != nil {
+			return err
+		}
 		if err := t.tookThisTest(t.Plan.Arms[n].Name, o); err != nil {
 			return err
 		}
@@ -84,8 +108,7 @@ func (t *Terms) Trusted() error {
 func (t *Terms) scoresEveryRule(arm int, o *results.Origin) error {
 	for _, r := range t.Gate.Rules {
 		_, scored := o.Kinds[r.Axis]
-		needed := arm > 0 || verdict.Test(r.Test).Paired()
-		if scored || !needed {
+		if scored || !needsArm(r, arm) {
 			continue
 		}
 		for _, s := range t.Plan.Scenes {

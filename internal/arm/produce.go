@@ -34,6 +34,7 @@ type produceKind struct {
 	spec     specs.Arm
 	program  *proc.Program
 	expected *Expected
+	replay   *replay // only in the copy that [Arm.WithResults] makes
 }
 
 func loadProduce(spec specs.Arm, given Given) (Kind, error) {
@@ -61,7 +62,7 @@ func (k *produceKind) Open(ctx context.Context, env Env) (cell.Player, error) {
 	if k.expected == nil {
 		return nil, fault.New("the arm %s was loaded without its scenes", env.name).Hint("run its spec")
 	}
-	dir := filepath.Join(env.RunDir, "produced", fmt.Sprintf("%s-%d", env.hash[:12], env.twin))
+	dir := producedDir(env.RunDir, env.hash, env.twin)
 	if !disk.Exists(dir) {
 		if env.Started {
 			return nil, fault.At(text.Path(dir), "is gone, and the run has started on the results that it held").
@@ -71,7 +72,10 @@ func (k *produceKind) Open(ctx context.Context, env Env) (cell.Player, error) {
 			return nil, err
 		}
 	}
-	source, err := readSource(filepath.Join(dir, "out"), k.spec.Select)
+	source, err := readSource(producedResults(dir), k.spec.Select)
+	if err == nil {
+		err = source.AddReplies()
+	}
 	if err != nil {
 		return nil, fault.Within(k.spec.Place+".produce", err)
 	}
@@ -81,11 +85,17 @@ func (k *produceKind) Open(ctx context.Context, env Env) (cell.Player, error) {
 	return r, nil
 }
 
+func producedDir(runDir, hash string, twin int) string {
+	return filepath.Join(runDir, "produced", fmt.Sprintf("%.12s-%d", hash, twin))
+}
+
+func producedResults(dir string) string { return filepath.Join(dir, "out") }
+
 // produce works under another name, and takes dir only when it has succeeded.
 func (k *produceKind) produce(ctx context.Context, env Env, dir string) error {
 	work := dir + "-unfinished-" + rand.Text()[:6]
 	system := filepath.Join(work, "system.md")
-	out := filepath.Join(work, "out")
+	out := producedResults(work)
 	if err := env.MakeRuns(); err != nil {
 		return err
 	}

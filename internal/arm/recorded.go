@@ -46,6 +46,10 @@ func loadRecorded(spec specs.Arm, given Given) (Kind, error) {
 	if given.Expected == nil {
 		return recordedKind{hash: hash}, nil
 	}
+	// The replies of a run of ours stay out of the hash, which its start and its scores already make its own.
+	if err := source.AddReplies(); err != nil {
+		return nil, fault.Within(spec.Recorded.Place, err)
+	}
 	r := newReplay(source, spec.Select, given.Expected)
 	r.noteSpare(spec.Name, given.Expected, given.Note)
 	return recordedKind{hash: hash, replay: r}, nil

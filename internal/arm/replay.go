@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -81,13 +82,17 @@ func (r *replay) key(scene, id string, seed int) cell.Key {
 }
 
 func (r *replay) Play(_ context.Context, job cell.Job) (cell.Play, error) {
-	found := r.cells[r.key(job.Scene, job.CaseID, job.Seed)]
+	return r.Cell(job.Key), nil
+}
+
+func (r *replay) Cell(key cell.Key) cell.Play {
+	found := r.cells[r.key(key.Scene, key.CaseID, key.Seed)]
 	if found == nil {
 		const reason = "the results do not hold this case on this seed"
-		return cell.Play{Key: job.Key, Recorded: true, Status: cell.Lost, Reason: reason}, nil
+		return cell.Play{Key: key, Recorded: true, Status: cell.Lost, Reason: reason}
 	}
 	play := found.Play
-	play.Key = job.Key
+	play.Key = key
 	play.Recorded = true
 	play.Served = r.source.Model
 	if play.Status != cell.Done {
@@ -99,25 +104,16 @@ func (r *replay) Play(_ context.Context, job cell.Job) (cell.Play, error) {
 			play.Reported[ours] = value
 		}
 	}
-	return play, nil
+	return play
 }
 
 // Origins says where the results of each arm come from. The incumbent is first.
 // An origin is nil for an arm that is not recorded, or not yet produced.
-// Before the arms are open, players is nil or has nil in their places.
-func Origins(arms []*Arm, players []cell.Player) []*results.Origin {
-	replays := make([]*replay, len(arms))
-	for i, a := range arms {
-		if kind, ok := a.Kind.(recordedKind); ok {
-			replays[i] = kind.replay
-		} else if i < len(players) {
-			replays[i], _ = players[i].(*replay)
-		}
-	}
+func Origins(arms []*Arm) []*results.Origin {
 	origins := make([]*results.Origin, len(arms))
-	for i, r := range replays {
-		if r != nil {
-			origins[i] = r.origin(replays[0])
+	for i, a := range arms {
+		if r := a.replay(); r != nil {
+			origins[i] = r.origin(arms[0].replay())
 		}
 	}
 	return origins
@@ -129,9 +125,10 @@ func (r *replay) origin(incumbent *replay) *results.Origin {
 		Produced: r.produced,
 		Started:  r.source.Started,
 		Replayed: r.source.Replayed,
-		Notes:    r.source.Notes,
+		Notes:    r.source.NotesUnderSpec(),
 		Stamps:   stamp.Without(r.source.Stamps, stamp.Attempt),
 		Kinds:    map[string]string{},
+		Unlike:   r.source.Departure,
 	}
 	for ours, theirs := range r.axes {
 		for _, axis := range r.source.Axes {
@@ -141,7 +138,7 @@ func (r *replay) origin(incumbent *replay) *results.Origin {
 		}
 	}
 	if incumbent != nil && incumbent != r {
-		o.Unlike = r.unlike(incumbent)
+		o.Unlike = cmp.Or(o.Unlike, r.unlike(incumbent))
 	}
 	return o
 }
@@ -151,10 +148,10 @@ func (r *replay) unlike(incumbent *replay) string {
 	if r.source.Format != incumbent.source.Format {
 		return "" // two tools hash nothing alike
 	}
-	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	if differ(r.source.Test, incumbent.source.Test) {
+	if r.source.TookOtherTest(incumbent.source) {
 		return "it took another version of the test than the incumbent"
 	}
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
 	var ids []string
 	for key, ours := range r.cells {
 		if theirs := incumbent.cells[key]; theirs != nil && differ(ours.Question, theirs.Question) {
