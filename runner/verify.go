@@ -35,7 +35,7 @@ type Verification struct {
 	// journal that is whole. They stand as stored, and Example names one.
 	Unrepeated int    `json:"unrepeated"`
 	Example    string `json:"example,omitempty"`
-	// Today says, of each candidate of an older run, how today's checks and rules of counting would decide it otherwise.
+	// Today says, of each candidate of an older run, how today's version would decide it otherwise.
 	Today []string `json:"today,omitempty"`
 	// Warnings say where today's version reads or scores an older run otherwise.
 	Warnings []string `json:"warnings,omitempty"`

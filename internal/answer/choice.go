@@ -4,60 +4,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/width"
-
-	"github.com/masterwork/masterwork/internal/text"
 )
 
 // MostOptions is how many options the letters can name.
 const MostOptions = 26
 
-// choiceReach is how many bytes of a reply's end are searched for its choice.
+// choiceReach is how many bytes at each end of a reply are searched for its choice.
 const choiceReach = 16 << 10
 
 // Letter names the option at an index.
 func Letter(index int) string { return string(rune('A' + index)) }
-
-var (
-	// announcement comes before a choice. Its group is a word that turns it round.
-	announcement = regexp.MustCompile(`(?i)(\b(?:wrong|incorrect|not the|if the|not|n't|never) +)?` + anyOf(
-		`\b(?:answer|ans|(?:correct|right|best|final|my) (?:choice|option))"?`+
-			`(?: is,?| (?:will|would|should|must) be)?(?:[\s:="]|[-–—] )+`,
-		`\b(?:choose|pick|select|go with|going with|it is|it's|it must be):? +`,
-		`(?:答案|选)[是为]?[:\s]*`,
-	))
-	// endorsement comes after one. Its group is the letter.
-	endorsement = regexp.MustCompile(`(?:^|[^\pL\pN])\(?([A-Z])\)? is ` +
-		`(?:(?:the )?(?:correct|right|best)(?: answer| choice| option| one)?|the answer)(?:[.!,\n]| because| since|$)`)
-	// lettered starts with a letter. Its groups are what opens it, the letter, and the rest.
-	lettered = regexp.MustCompile(`^(?s)(\(?(?i:option|choice|letter):? +[(\[]?|[(\["']?)([A-Za-z])(.*)`)
-	// hedge follows a letter that is only one of several.
-	hedge = regexp.MustCompile(`^[)\]]?(?:,? +(?:or|and)(?: maybe| perhaps| possibly)? +| ?[,/&] ?)` +
-		`(?:(?i:option|choice) )?(?:\(?[B-HJ-Z](?:[^\pL\pN']|$)|\(?[AI](?:[).,]|$))`)
-	// reason follows an A or an I that is a letter, and no word.
-	reason = regexp.MustCompile(`^ +(?:because|since|as|is|for|which|based|here)\b`)
-	// secondThought is a change of mind that names a letter.
-	secondThought = regexp.MustCompile(`(?i:\b(?:wait|actually|correction|on second thought|no,))[^.\n]{0,20}?` +
-		`\(?\b([A-Z])\)?(?:[.!\n]|$)`)
-
-	choiceStyles = regexp.MustCompile(`\\(?:text(?:bf)?|math(?:bf|rm)|boxed) *\{([^{}]*)\}`)
-	choiceMarkup = strings.NewReplacer(
-		"*", "", "`", "", "__", "", `\(`, "", `\)`, "", `\[`, "", `\]`, "", "$", "", "’", "'",
-		"<answer>", "\nanswer: ", "</answer>", "\n", "。", ".",
-	)
-)
-
-// A reading is what one place in a reply says.
-type reading struct {
-	index  int
-	unsure bool // it names several options
-}
-
-// options are the texts of a case's options. There are none if the scene does not name them.
-type options []string
 
 // Choice returns the index of the option that a reply chooses. The options' texts may be nil.
 //
@@ -66,26 +24,53 @@ type options []string
 func Choice(reply string, texts []string) (index int, found bool) {
 	o := make(options, len(texts))
 	for n, option := range texts {
-		o[n] = bare(plainChoice(option))
+		o[n] = bare(withoutMarkup(option))
 	}
-	r, found := o.read(reply)
+	r, found := boxedChoice(reply, o)
+	if !found {
+		r, found = unboxedChoice(reply, o)
+	}
 	inRange := len(o) == 0 || r.index < len(o)
 	return r.index, found && !r.unsure && inRange
 }
 
-func (o options) read(reply string) (r reading, found bool) {
-	if b, boxed := lastBox(reply); boxed {
-		r, found = o.opening(plainChoice(firstBytes(b.inside, choiceReach)))
-		// In "\boxed{A} or \boxed{B}", neither box is the answer.
-		r.unsure = r.unsure || !b.closed || boxedBefore.MatchString(lastBytes(b.before, contextReach))
-		if found {
-			return r, true
-		}
+var markup = strings.NewReplacer(
+	"*", "", "`", "", "__", "", `\(`, "", `\)`, "", `\[`, "", `\]`, "", "$", "", "’", "'",
+	"<answer>", "\nanswer: ", "</answer>", "\n", "。", ".",
+)
+
+func withoutMarkup(s string) string {
+	return strings.TrimSpace(markup.Replace(unstyle(width.Fold.String(s), "")))
+}
+
+// otherBox ends the text before the second box of "\boxed{A} or \boxed{B}".
+var otherBox = regexp.MustCompile(`\\boxed\{[^\n]*\}[$\\() ]*(?:,|or|and)[$\\() ]*$`)
+
+func boxedChoice(reply string, o options) (r reading, found bool) {
+	b, boxed := lastBox(reply)
+	if !boxed {
+		return r, false
 	}
-	end := plainChoice(lastBytes(reply, choiceReach))
-	r, at, found := o.announced(end)
+	r, found = o.opening(withoutMarkup(firstBytes(b.inside, choiceReach)))
+	r.unsure = r.unsure || !b.closed || otherBox.MatchString(lastBytes(b.before, contextReach))
+	return r, found
+}
+
+// secondThought is a change of mind, as in "Wait, B." Its group is the letter.
+var secondThought = regexp.MustCompile(`(?i:\b(?:wait|actually|correction|on second thought|no,))[^.\n]{0,20}?` +
+	`\(?\b([A-Z])\)?(?:[.!\n]|$)`)
+
+func unboxedChoice(reply string, o options) (reading, bool) {
+	end := withoutMarkup(lastBytes(reply, choiceReach))
+	r, at, found := announced(end, o)
 	if !found {
-		r, found = o.unannounced(plainChoice(firstBytes(reply, choiceReach)), end)
+		r, at, found = endorsed(end)
+	}
+	if !found {
+		r, found = onLastLine(end, o)
+	}
+	if !found {
+		r, found = atStart(withoutMarkup(firstBytes(reply, choiceReach)), o)
 	}
 	for _, changed := range secondThought.FindAllStringSubmatch(end[at:], -1) {
 		r.unsure = r.unsure || changed[1] != Letter(r.index)
@@ -93,146 +78,85 @@ func (o options) read(reply string) (r reading, found bool) {
 	return r, found
 }
 
-var boxedBefore = regexp.MustCompile(`\\boxed\{[^\n]*\}[$\\() ]*(?:,|or|and)[$\\() ]*$`)
+// announcement comes before a choice. Its group is a word that turns it round, as in "the wrong answer is".
+var announcement = regexp.MustCompile(`(?i)(\b(?:wrong|incorrect|not the|if the|not|n't|never) +)?` + anyOf(
+	`\b(?:answer|ans|(?:correct|right|best|final|my) (?:choice|option))"?`+
+		`(?: is,?| (?:will|would|should|must) be)?(?:[\s:="]|[-–—] )+`,
+	`\b(?:choose|pick|select|go with|going with|it is|it's|it must be):? +`,
+	`(?:答案|选)[是为]?[:\s]*`,
+))
 
-func plainChoice(s string) string {
-	s = width.Fold.String(s)
-	// One style may stand inside another.
-	for range 2 {
-		s = choiceStyles.ReplaceAllString(s, "$1")
-	}
-	return strings.TrimSpace(choiceMarkup.Replace(s))
-}
-
-// bare leaves out what does not tell one option's text from another.
-func bare(s string) string { return strings.TrimRight(text.Squeeze(s), ".") }
-
-// announced finds the last place that declares a choice, and says where that is.
-func (o options) announced(s string) (r reading, at int, found bool) {
+// announced reads the last announcement that names an option, and says where that is.
+func announced(s string, o options) (r reading, at int, found bool) {
 	for _, match := range slices.Backward(announcement.FindAllStringSubmatchIndex(s, -1)) {
-		turnedRound := match[2] >= 0
-		if turnedRound || judges.MatchString(s[match[1]:]) {
+		turnedRound, rest := match[2] >= 0, s[match[1]:]
+		if turnedRound || discussed.MatchString(rest) {
 			continue
 		}
-		r, found = o.opening(s[match[1]:])
-		if found {
-			at = match[1]
-			break
+		if r, found := o.opening(rest); found {
+			return r, match[1], true
 		}
 	}
-	endorsed := endorsement.FindAllStringSubmatchIndex(s, -1)
-	if found || len(endorsed) == 0 {
-		return r, at, found
+	return r, 0, false
+}
+
+var (
+	// endorsement is "B is correct" and the like. Its group is the letter.
+	endorsement = regexp.MustCompile(`(?:^|[^\pL\pN])\(?([A-Z])\)? is ` +
+		`(?:(?:the )?(?:correct|right|best)(?: answer| choice| option| one)?|the answer)(?:[.!,\n]| because| since|$)`)
+	// doubt ends the text before an endorsement that is none, as in "neither A nor B is correct".
+	doubt = regexp.MustCompile(`(?i:\b(?:or|nor|and|if|whether|think|not) +(?:option )?)\(?$`)
+)
+
+// endorsed is unsure unless all the endorsements agree, since a reply that weighs each option may call several correct.
+func endorsed(s string) (r reading, at int, found bool) {
+	matches := endorsement.FindAllStringSubmatchIndex(s, -1)
+	if matches == nil {
+		return r, 0, false
 	}
-	// A reply that weighs each option may call several correct.
-	at = endorsed[0][2]
+	at = matches[0][2]
 	r.index = int(s[at] - 'A')
-	r.unsure = slices.ContainsFunc(endorsed, func(match []int) bool { return s[match[2]] != s[at] }) ||
-		listsBefore.MatchString(lastBytes(s[:at], contextReach))
+	differs := func(match []int) bool { return s[match[2]] != s[at] }
+	r.unsure = slices.ContainsFunc(matches, differs) || doubt.MatchString(lastBytes(s[:at], contextReach))
 	return r, at, true
 }
 
-var listsBefore = regexp.MustCompile(`(?i:\b(?:or|nor|and|if|whether|think|not) +(?:option )?)\(?$`)
+// These are the ways in which a line may begin with a letter.
+const firstLetter = `^ *(?:(?i:option|choice):? +)?[(\[]?[A-Za-z]`
 
-// unannounced reads a reply that ends on a line with only a letter, or whose first line alone begins with one.
-func (o options) unannounced(start, end string) (reading, bool) {
-	lines := strings.Split(end, "\n")
-	last := strings.TrimSpace(lines[len(lines)-1])
-	lastOfList := len(lines) > 1 && onlyLetter.MatchString(lines[len(lines)-2])
-	if r, found := o.letter(last); found && onlyLetter.MatchString(last) && !lastOfList {
-		return r, true
+var (
+	alone      = regexp.MustCompile(firstLetter + `[)\]. ]*$`)
+	beforeText = regexp.MustCompile(firstLetter + `[)\]]? +`)
+	// labelling is "B. Rome" or "B) Rome", and discussed is "(B) is wrong".
+	labelling = regexp.MustCompile(firstLetter + `(?:[)\].:,]|$| *\n| +[-–—(]| because\b)`)
+	discussed = regexp.MustCompile(firstLetter + `[)\]] +(?:is|was|seems|looks|can|could|would|might|may|does|says)`)
+)
+
+// onLastLine reads a letter that has the last line to itself, unless that ends a list of letters.
+func onLastLine(s string, o options) (r reading, found bool) {
+	lines := strings.Split(s, "\n")
+	last := lines[len(lines)-1]
+	endsList := len(lines) > 1 && alone.MatchString(lines[len(lines)-2])
+	if endsList || !alone.MatchString(last) {
+		return r, false
 	}
-	if index, whole := o.named(start); whole && len(o[index]) == len(bare(start)) && !onlyLetter.MatchString(start) {
+	return o.letter(strings.TrimSpace(last))
+}
+
+// atStart reads a reply that is an option's text, or that begins with a letter as no other of its lines does.
+func atStart(s string, o options) (reading, bool) {
+	if index, found := o.named(s); found && len(o[index]) == len(bare(s)) {
 		return reading{index: index}, true
 	}
-	r, found := o.letter(start)
 	// "B is wrong" and "Q works for 3 days" begin with a letter, and do not choose it.
-	_, isDescribed := o.named(letterWord.ReplaceAllString(start, ""))
-	labels := bracketed.MatchString(start) && !judges.MatchString(start)
-	found = found && (setOff.MatchString(start) || labels || isDescribed)
-	for _, line := range lines[1:] {
+	_, beforeOption := o.named(beforeText.ReplaceAllString(s, ""))
+	if !beforeOption && (!labelling.MatchString(s) || discussed.MatchString(s)) {
+		return reading{}, false
+	}
+	r, found := o.letter(s)
+	for line := range strings.Lines(s) {
 		other, listed := o.letter(strings.TrimSpace(line))
 		r.unsure = r.unsure || listed && other.index != r.index
 	}
 	return r, found
-}
-
-const letterPattern = `^ *(?:(?i:option|choice):? +)?[(\[]?[A-Za-z]`
-
-var (
-	onlyLetter = regexp.MustCompile(letterPattern + `[)\]. ]*$`)
-	letterWord = regexp.MustCompile(letterPattern + `[)\]]? +`)
-	bracketed  = regexp.MustCompile(letterPattern + `[)\]]`)
-	judges     = regexp.MustCompile(letterPattern + `[)\]] +(?:is|was|seems|looks|can|could|would|might|may|does|says)`)
-	setOff     = regexp.MustCompile(letterPattern + `[)\]]?(?:$| *\n|[.:,]| +[-–—(]| because\b)`)
-)
-
-// opening reads the choice that a text begins with: a letter, or an option's text.
-func (o options) opening(s string) (reading, bool) {
-	r, isLetter := o.letter(s)
-	index, isText := o.named(s)
-	// An option's text may begin with a letter of its own, as "E. coli" does.
-	if isText && (!isLetter || len(o[index]) > 1) {
-		return reading{index: index}, true
-	}
-	return r, isLetter
-}
-
-// letter reads the letter that a text begins with.
-func (o options) letter(s string) (r reading, found bool) {
-	match := lettered.FindStringSubmatch(s)
-	if match == nil {
-		return r, false
-	}
-	opened, letter, rest := match[1] != "", match[2], match[3]
-	r.index = int(unicode.ToUpper(rune(letter[0])) - 'A')
-	r.unsure = hedge.MatchString(rest)
-	described, isDescribed := o.named(strings.TrimLeft(rest, ")].:- "))
-	// "B. Rome" gives two answers if Rome is C.
-	r.unsure = r.unsure || isDescribed && described != r.index && !reason.MatchString(rest)
-
-	next, _ := utf8.DecodeRuneInString(rest)
-	mayBeWord := letter == "A" || letter == "I" || unicode.IsLower(rune(letter[0]))
-	switch {
-	case rest == "":
-		return r, true
-	case unicode.Is(unicode.Latin, next), unicode.IsDigit(next), joined.MatchString(rest):
-		return r, false
-	case next == ' ' && mayBeWord && (!opened || match[1] == "(" || match[1] == `"`):
-		isSetOff := strings.HasPrefix(rest, " (") || strings.HasPrefix(rest, " - ")
-		return r, r.unsure && hedge.MatchString(rest) || isSetOff || letter == "A" && reason.MatchString(rest)
-	}
-	return r, true
-}
-
-// joined follows a letter that is a part of something else, such as I'm, e.g., X-ray or C++.
-var joined = regexp.MustCompile(`^(?:['.-]\pL|[+#^_]| ?=)`)
-
-// named finds the option whose whole text is the first sentence or clause of a text.
-func (o options) named(s string) (index int, found bool) {
-	line, _, _ := strings.Cut(s, "\n")
-	line = bare(firstBytes(line, longest))
-	for n, option := range o {
-		rest, starts := cutPrefixFold(line, option)
-		if option == "" || !starts || !endsText.MatchString(rest) {
-			continue
-		}
-		switch {
-		case !found || len(option) > len(o[index]):
-			index, found = n, true
-		case len(option) == len(o[index]):
-			// Two options have this text.
-			return 0, false
-		}
-	}
-	return index, found
-}
-
-var endsText = regexp.MustCompile(`^(?:$|[.!](?: |$)|,? (?:because|since)\b)`)
-
-func cutPrefixFold(s, prefix string) (rest string, found bool) {
-	if len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
-		return s, false
-	}
-	return s[len(prefix):], true
 }

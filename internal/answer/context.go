@@ -14,7 +14,13 @@ const (
 	// numberEnd is the last of a number, and what may be wrapped around it.
 	numberEnd = `(?:[\d}%°万亿]|illion|thousand|hundred)[$]*`
 	operand   = `(?:[)\]!]|` + numberEnd + `|` + variable + `|\\[a-z]+)`
-	functions = `(?:sqrt|log|ln|sin|cos|tan|exp)`
+
+	functions    = `(?:sqrt|log|ln|sin|cos|tan|exp)`
+	commands     = `\\(?:pi|frac|pm|infty|binom|alpha|beta|theta|phi|lambda|` + functions + `)`
+	joiningWords = `(?:to|and|plus|times|over|out of|divided by|minus)`
+	partWords    = `(?:root|square|cube|half|third|inverse|reciprocal)`
+	// notUnit is a letter that no common unit has for its symbol.
+	notUnit = `[a-fijknp-rt-z]`
 )
 
 func anyOf(patterns ...string) string { return `(?:` + strings.Join(patterns, "|") + `)` }
@@ -25,38 +31,35 @@ var (
 	currency   = regexp.MustCompile(`\b(?:Rs|USD|EUR|GBP|INR|JPY|CNY|RMB|CHF|CAD|AUD)$`)
 )
 
-// sign ends the text before a negative number. A dash with a space after it is a sign only where a formula begins.
+// sign ends the text before a negative number. Its group is the sign.
 var sign = regexp.MustCompile(anyOf(
-	`(-)[$]*`,
-	`[=(][$ ]*(- +)[$]*`,
-	`[$](- +)[$]*`,
-	`\b((?i:negative|minus) +)[$]*`,
-	`(负)[$]*`,
+	`(-)[$]*`,                       // -5 and -$5
+	`(?:[=(][$ ]*|[$])(- +)[$]*`,    // x = - 5. Elsewhere, a dash and a space are punctuation.
+	`\b((?i:negative|minus) +)[$]*`, // negative 5
+	`(负)[$]*`,                       // the same in Chinese
 ) + `$`)
 
-// boundBefore ends the text before a number that is only a part: of a time, a sum, a root, a range and so on.
+// boundBefore ends the text before a number that is only a part. In each example, that number is 5.
 var boundBefore = regexp.MustCompile(anyOf(
-	`\d[,._']?`,
-	numberEnd+`:[$]*`,
-	`\d +: *`,
-	`[\p{Latin}\p{Greek}]_`,
-	`[\^√∛±≠≤≥<×÷][$ ]*[({]?[$ ]*`,
-	`(?:[<>!]=|\S *>)[$ ]*`,
-	`(?:^|\n)>`,
-	`[\^_}][$ ]*\{[$ ]*`,
-	`\\[a-zA-Z]+[$ ]*[({\[]?[$ ]*`,
-	`\b`+functions+` *\(?`,
-	operand+`[$]*\([$]*`,
-	numberEnd+` *x[$ ]*`,
-	operand+`[$ ]*[-+*/][$ ]*`,
-	`\p{Latin} [+*] [$ ]*`,
-	`\p{Latin}[/+]`,
-	numberEnd+` +(?:to|and|plus|times|over|out of|divided by|minus)[$ ]+`,
-	`(?:is|equals)[$ ]*- +[$]*`,
-	`(?:^|\s)—[$]*`,
-	`(?i:\b(?:root|square|cube|half|third|inverse|reciprocal) of)[$ ]+`,
-	`\d +`,
-	`\}[$ ]*`,
+	`\d(?:[,._']?| +)`,      // 3,5 and 1.2.5 and 3 5
+	numberEnd+`:[$]*`,       // 3:5
+	`\d +: *`,               // 3 : 5
+	`[\p{Latin}\p{Greek}]_`, // a_5
+	`[\^√∛±≠≤≥<×÷][$ ]*[({]?[$ ]*`,      // 2^5 and √(5)
+	`(?:[<>!]=|\S *>)[$ ]*`,             // x > 5
+	`(?:^|\n)>`,                         // >5. With a space, that is a quotation in Markdown.
+	`[_}][$ ]*\{[$ ]*`,                  // \frac{x}{5}
+	`\}[$ ]*`,                           // \log_{2} 5
+	`\\[a-zA-Z]+[$ ]*[({\[]?[$ ]*`,      // \sqrt{5}
+	`\b`+functions+` *\(?`,              // sqrt(5)
+	operand+`[$]*\([$]*`,                // f(5)
+	operand+`[$ ]*[-+*/][$ ]*`,          // x - 5
+	numberEnd+` *x[$ ]*`,                // 3 x 5
+	`\p{Latin}(?: [+*] [$ ]*|[/+])`,     // 3 eggs + 5
+	numberEnd+` +`+joiningWords+`[$ ]+`, // 3 out of 5
+	`(?i:\b`+partWords+` of)[$ ]+`,      // the root of 5
+	`(?:is|equals)[$ ]*- +[$]*`,         // is - 5, where the dash may be a sign or not
+	`(?:^|\s)—[$]*`,                     // —5, likewise
 ) + `$`)
 
 // boundBySign ends the text before a dash that joins or subtracts, and so is no sign.
@@ -69,14 +72,16 @@ var (
 	word        = regexp.MustCompile(`^[$ ]*\pL`)
 )
 
-// boundAfter starts the text after a number that is only a part.
+// boundAfter starts the text after a number that is only a part. In each example, that number is 5.
 var boundAfter = regexp.MustCompile(`^` + anyOf(
-	`[$]*(?:[\^(\x{305}千百]|_\w|\.?\\(?:overline|bar|dot)|\.\()`,
-	`[$ ]*(?:[π√∛±]|\\(?:pi|sqrt|frac|pm|infty|binom|`+functions+`|alpha|beta|theta|phi|lambda)|(?:pi|`+functions+`)\b)`,
-	`[$ ]*,[$ +-]*(?:\\infty|∞|[a-z][)\]])`,
-	`[$ ]*[+×÷][$ ]*[\p{Latin}\p{Greek}\\(√]`,
-	`[$ ]*[-*/][$ ]*(?:[a-fijknp-rt-zA-Z]\b|[π√]|\\(?:pi|sqrt)|pi\b)`,
-	`[$ ]+(?:[ixyz](?:[^\pL'-]|$)|squared\b|cubed\b|factorial\b|and a (?:half|quarter|third)\b)`,
+	`[$]*(?:[\^(千百]|_\w)`,                                             // 5^x and 5(x) and 5_b
+	`[$]*(?:\x{305}|\.?\\(?:overline|bar|dot)|\.\()`,                  // digits that repeat
+	`[$ ]*(?:[π√∛±]|`+commands+`|(?:pi|`+functions+`)\b)`,             // 5\pi
+	`[$ ]*,[$ +-]*(?:\\infty|∞|[a-z][)\]])`,                           // (5, ∞)
+	`[$ ]*[+×÷][$ ]*[\p{Latin}\p{Greek}\\(√]`,                         // 5 + a
+	`[$ ]*[-*/][$ ]*(?:(?:`+notUnit+`|[A-Z]|pi)\b|[π√]|`+commands+`)`, // 5/x, but not 5/day
+	`[$ ]+[ixyz](?:[^\pL'-]|$)`,                                       // 5 x
+	`[$ ]+(?:squared|cubed|factorial|and a (?:half|quarter|third))\b`,
 ))
 
 // Letters that touch a number must be a unit, since 2x and 5k are other values than 2 and 5.

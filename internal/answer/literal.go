@@ -10,14 +10,20 @@ import (
 const (
 	grouped = `[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d{2})+,\d{3}|[1-9]\d{0,2}(?:[ '_]\d{3})+`
 	decimal = `(?:(?:` + grouped + `|\d+)(?:\.\d+)?|\.\d+)`
+
+	// The groups name the parts of a value, which is (whole + top/bottom) × 10^power × scale.
+	latexFraction = `(?:(?P<whole>\d+)[$ ]*)?\\frac *` +
+		`\{[$ ]*(?P<top>-?` + decimal + `)[$ ]*\} *` +
+		`\{[$ ]*(?P<bottom>-?` + decimal + `)[$ ]*\}`
+	slashFraction = `(?:(?P<whole>\d+) (?:and )?)?(?P<top>` + decimal + `) ?/ ?(?P<bottom>` + decimal + `)`
+	power         = `(?P<power>[-+]?\d{1,3})`
+	scientific    = `(?P<top>` + decimal + `)` +
+		`(?:[eE]` + power + `| ?[×x*] ?10\^(?:` + power + `|[{(]` + power + `[})]))?`
+	scale = `(?:[$ ]*(?P<scale>(?i:hundred|thousand|million|billion|trillion)\b|[万亿]))?`
 )
 
-// literal is one number without its sign: a fraction, which may follow a whole number, or else a decimal.
-var literal = regexp.MustCompile(`(?:` +
-	`(?:(?P<whole>\d+)[$ ]*)?\\frac *\{[$ ]*(?P<top>-?` + decimal + `)[$ ]*\} *\{[$ ]*(?P<bottom>-?` + decimal + `)[$ ]*\}|` +
-	`(?:(?P<whole>\d+) (?:and )?)?(?P<top>` + decimal + `) ?/ ?(?P<bottom>` + decimal + `)|` +
-	`(?P<top>` + decimal + `)(?:[eE](?P<power>[-+]?\d{1,3})| ?[×x*] ?10\^(?:(?P<power>-?\d{1,3})|[{(](?P<power>-?\d{1,3})[})]))?` +
-	`)(?:[$ ]*(?P<scale>(?i:hundred|thousand|million|billion|trillion)\b|[万亿]))?`)
+// literal is one number without its sign.
+var literal = regexp.MustCompile(anyOf(latexFraction, slashFraction, scientific) + scale)
 
 // scales are powers of ten.
 var scales = map[string]string{
@@ -50,9 +56,9 @@ func valueOf(s string) *big.Rat {
 		}
 		value.Add(value, rational(parts["whole"]))
 	}
-	for _, power := range []string{parts["power"], scales[strings.ToLower(parts["scale"])]} {
-		if power != "" {
-			value.Mul(value, rational("1e"+power))
+	for _, exponent := range []string{parts["power"], scales[strings.ToLower(parts["scale"])]} {
+		if exponent != "" {
+			value.Mul(value, rational("1e"+exponent))
 		}
 	}
 	return value

@@ -13,6 +13,9 @@ import (
 // a currency sign, emphasis, a tag, or the start or end of a formula.
 const wrap = "$"
 
+// raisedUnit is a unit that may have an exponent.
+const raisedUnit = `(?:(?:\b|\d)(?:[kcdm]?m|s|h|ft|in|yd|mi|sec|feet|inches)|(?:meter|metre|unit|mile|yard|second)s?)`
+
 var (
 	symbols = strings.NewReplacer(
 		`\\`, "\n", // a line break in a formula, whose second half must not start a command
@@ -35,11 +38,11 @@ var (
 		to   string
 	}{
 		{regexp.MustCompile(`</?[a-zA-Z_]{1,20}>`), "$$"},
+		// \frac12 is \frac{1}{2}.
 		{regexp.MustCompile(`\\frac *(\d)`), `\frac{$1}`},
 		{regexp.MustCompile(`(\\frac *\{[^{}]*\}) *(\d)`), `$1{$2}`},
 		// The exponent of a unit, as in cm^2, is no number of the reply's.
-		{regexp.MustCompile(`((?:(?:\b|\d)(?:[kcdm]?m|s|ft|in|yd|mi|sec|feet|inches|h)|(?:meter|metre|unit|mile|yard|second)s?)` +
-			`[$ ]*)\^(?:-?\d|\{-?\d\})`), "$1"},
+		{regexp.MustCompile(`(` + raisedUnit + `[$ ]*)\^(?:-?\d|\{-?\d\})`), "$1"},
 	}
 	styled      = regexp.MustCompile(`\\(?:text(?:bf|it|rm)?|math(?:bf|it|rm)|mbox|boxed|fbox) *\{([^{}]*)\}`)
 	pythonPower = regexp.MustCompile(`([\d)])(?:\*\*| \*\* )([-(\d])`)
@@ -58,12 +61,19 @@ func plain(s string) string {
 	})
 	s = pythonPower.ReplaceAllString(s, "$1^$2")
 	s = symbols.Replace(s)
-	// One style may stand inside another.
-	for range 2 {
-		s = styled.ReplaceAllString(s, "$$$1$$")
-	}
+	s = unstyle(s, wrap)
 	for _, r := range rewrites {
 		s = r.from.ReplaceAllString(s, r.to)
+	}
+	return s
+}
+
+// unstyle replaces a command such as \text{cm} by what it holds, with a mark on each side.
+func unstyle(s, mark string) string {
+	mark = strings.ReplaceAll(mark, "$", "$$")
+	// One style may stand inside another.
+	for range 2 {
+		s = styled.ReplaceAllString(s, mark+"${1}"+mark)
 	}
 	return s
 }

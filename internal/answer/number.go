@@ -96,7 +96,7 @@ func lastNumber(s string) *big.Rat {
 }
 
 // moreThanNumber matches what a formula may hold beside its one number and be another value, as 5! and 2 n are.
-var moreThanNumber = regexp.MustCompile(`[!\\^√∞]|0[}$]* *[a-fijknp-rt-z]\b`)
+var moreThanNumber = regexp.MustCompile(`[!\\^√∞]|0[}$]* *` + notUnit + `\b`)
 
 // formula reads a text that is all answer: one number, perhaps with a unit or after "x =".
 func formula(s string) *big.Rat {

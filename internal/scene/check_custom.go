@@ -84,7 +84,8 @@ func evaluate(ctx context.Context, program *jsonnet.Program, at scoring) (float6
 	}
 	value, ok := scoreOf(out)
 	if !ok {
-		return 0, absent{fmt.Errorf("the check gave %s, not a number or a boolean", text.Head(strings.TrimSpace(out), 60))}
+		gave := text.Head(strings.TrimSpace(out), 60)
+		return 0, absent{fmt.Errorf("the check gave %s, not a number or a boolean", gave)}
 	}
 	return value, nil
 }

@@ -20,7 +20,7 @@ func (l loader) loadChoices() {
 		return
 	}
 	if l.Ask != "" && !slices.Contains(l.ask.columns, choicesName) {
-		l.note("scene %s: its ask holds no {{choices}}, so the arms are not shown the options and their letters", l.Name)
+		l.note("scene %s: its ask holds no {{choices}}, so the arms are not shown the lettered options", l.Name)
 	}
 	l.ask = l.ask.showing(choicesName, func(row table.Row) string { return lettered(optionsIn(row, l.Choices)) })
 	for n, column := range l.ask.columns {
@@ -77,8 +77,8 @@ func (l loader) vetChoices() error {
 		written, _ := c.Row.Text(l.Choices)
 		const noOptions = "the column %q holds %s, which is not a list of 2 to %d options"
 		return fault.At(c.Row.Place, noOptions, l.Choices, text.Excerpt(written), answer.MostOptions).
-			Hint(`write it as JSON, such as ["Paris", "Rome"]; a list inside an object is named as in choices: "%s.text"`,
-				l.Choices)
+			Hint(`write it as JSON, such as ["Paris", "Rome"]; `+
+				`a list inside an object is named as in choices: "%s.text"`, l.Choices)
 	}
 	return nil
 }

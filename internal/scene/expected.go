@@ -52,7 +52,8 @@ func (e expectedList) texts(row table.Row) (texts []string) {
 			continue
 		}
 		for _, item := range listIn(row, t.columns[listed]) {
-			texts = append(texts, t.showing(t.columns[listed], func(table.Row) string { return textOf(item) }).fill(row))
+			withItem := t.showing(t.columns[listed], func(table.Row) string { return textOf(item) })
+			texts = append(texts, withItem.fill(row))
 		}
 	}
 	return texts

@@ -23,7 +23,7 @@ type Findings struct {
 	Unrepeated  int
 	Example     string
 	Corrections Corrections
-	// Today says, of each candidate of an older run, how today's checks and rules of counting would decide it otherwise.
+	// Today says, of each candidate of an older run, how today's version would decide it otherwise.
 	Today []string
 
 	// journalWhole is set when the journal is exactly the one that the ledger hashed.
