@@ -29,8 +29,9 @@ var markings = []marking{
 	{open: "<|plamo:begin_think:plamo|>", close: "<|plamo:end_think:plamo|>"}, // PLaMo 3
 	{open: "<|think|>", close: "<|end|><|begin|>assistant<|content|>"},        // Solar Open
 	{close: "[BEGIN FINAL RESPONSE]", after: "[END FINAL RESPONSE]"},          // Apriel
-	{close: "assistantfinal"},                                                 // gpt-oss, from a server that leaves out special tokens
-	{ // gpt-oss
+	// gpt-oss, from a server that leaves out special tokens, and then from one that does not
+	{close: "assistantfinal"},
+	{
 		open: "<|channel|>analysis<|message|>", close: "<|end|><|start|>assistant<|channel|>final<|message|>",
 		after: "<|return|>",
 	},

@@ -36,8 +36,8 @@ func parse(r *scene.Rubric, reply, material string) (label, reason string) {
 	return known.Name, text.Head(a.reason, 2000)
 }
 
-// restOfAnswer is what a broken answer leaves round an object that its reason quotes.
-var restOfAnswer = regexp.MustCompile(`"label"|"\s*\}$`)
+// endOfAnswer is what a broken answer leaves after an object that its reason quotes.
+var endOfAnswer = regexp.MustCompile(`^[^{]*"\s*\}`)
 
 // readAnswer returns the one JSON object with a label, or what was wrong.
 func readAnswer(reply, material string) (a answer, wrong string) {
@@ -63,9 +63,11 @@ func readAnswer(reply, material string) (a answer, wrong string) {
 		return answer{}, "the judge gave two answers"
 	}
 	a = found[0]
-	around := strings.ToLower(strings.Trim(strings.Replace(reply, a.raw, "", 1), "`\r\n\t "))
+	before, after, _ := strings.Cut(reply, a.raw)
+	around := strings.ToLower(strings.Trim(before+after, "`\r\n\t "))
 	alone := around == "" || around == "json"
-	if restOfAnswer.MatchString(around) || quoted(a, material, alone) {
+	inReason := strings.Contains(around, `"label"`) || endOfAnswer.MatchString(after)
+	if inReason || quoted(a, material, alone) {
 		return answer{}, "the answer's JSON is not plainly the judge's own"
 	}
 	return a, ""
@@ -73,14 +75,18 @@ func readAnswer(reply, material string) (a answer, wrong string) {
 
 // quoted needs less likeness in an object that stands among prose.
 func quoted(a answer, material string, alone bool) bool {
+	if strings.Contains(bare(material), bare(a.raw)) {
+		return true
+	}
 	reason := bare(a.reason)
 	if alone && reason == "" {
-		return strings.Contains(bare(material), bare(a.raw))
+		return false
 	}
 	if alone {
 		reason = "reason:" + reason
 	}
-	return holdsLabel(material, a.labels[0]) && strings.Contains(bare(material), reason)
+	holdsReason := strings.Contains(bare(material), reason) || strings.Contains(bare(unescape(material)), reason)
+	return holdsReason && holdsLabel(material, a.labels[0])
 }
 
 func holdsLabel(material, label string) bool {

@@ -77,7 +77,7 @@ func (r *reader) survey() error {
 }
 
 // holdsNothing reports whether the current file is empty, or has only Claude Code's notes on a session.
-// It leaves such a file when it is closed before the first prompt.
+// Claude Code leaves such a file when it is closed before the first prompt.
 func (r *reader) holdsNothing() bool {
 	nothing := true
 	err := r.lines(func(_ int, line []byte) bool {
