@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // The columns of a table that are not axes.
@@ -22,15 +23,12 @@ const (
 
 var roles = []string{caseColumn, seedColumn, armColumn, questionColumn, errorColumn}
 
-// labels are columns that may hold numbers and are no scores, unless chosen.
-var labels = strings.Fields(`id index unnamed:_0 run epoch trial repeat date time timestamp model scene
-	input prompt output answer target expected prediction response text note notes comment`)
-
 // A layout gives the table's own name for each role that it has, and each axis.
 type layout struct {
 	roles, axes map[string]string
-	axisNames   []string // in order
-	last        string   // the place of the last row
+	axisNames   []string        // in order
+	expenses    map[string]bool // the axes that say what a case took
+	last        string          // the place of the last row
 }
 
 func (s Select) column(ours string) string { return cmp.Or(s.Columns[ours], ours) }
@@ -48,8 +46,8 @@ func named(columns []string, name string) string {
 }
 
 func (r *reading) layout(rows []table.Row) (*layout, error) {
-	scored := scoredColumns(rows)
-	columns := slices.Sorted(maps.Keys(scored))
+	r.sel.reach(rows)
+	columns := columnsOf(rows)
 	l := &layout{roles: map[string]string{}, axes: map[string]string{}, last: rows[len(rows)-1].Place}
 	for _, ours := range slices.Concat(roles, slices.Sorted(maps.Keys(r.sel.Columns))) {
 		if err := r.findColumn(l, columns, ours); err != nil {
@@ -61,26 +59,28 @@ func (r *reading) layout(rows []table.Row) (*layout, error) {
 	}
 	used := slices.Concat(slices.Collect(maps.Values(l.roles)), slices.Collect(maps.Values(l.axes)))
 	rest := slices.DeleteFunc(columns, func(c string) bool { return slices.Contains(used, c) })
-	if err := r.chooseAxes(l, rest, scored); err != nil {
+	if err := r.chooseAxes(l, rows, rest); err != nil {
 		return nil, err
 	}
 	l.axisNames = slices.Sorted(maps.Keys(l.axes))
+	l.expenses = map[string]bool{}
+	for axis, column := range l.axes {
+		l.expenses[axis] = cell.BuiltIn(axis) || meaningOf(rows, column) == expense
+		if _, described := r.axes[axis]; l.expenses[axis] && !described && endsWith(axis, expenseWords) {
+			r.axes[axis] = verdict.Axis{Better: "lower"} // it was chosen, so a gate may test it and it needs a range
+		}
+	}
 	return l, nil
 }
 
-// scoredColumns says of each column whether any of its values reads as a score.
-func scoredColumns(rows []table.Row) map[string]bool {
-	scored := map[string]bool{}
+func columnsOf(rows []table.Row) []string {
+	columns := map[string]bool{}
 	for _, row := range rows {
-		for column, value := range row.Values {
-			if !scored[column] {
-				_, known := number(value)
-				s, _ := value.(string)
-				scored[column] = known || oneGroup.MatchString(tidy(s))
-			}
+		for column := range row.Values {
+			columns[column] = true
 		}
 	}
-	return scored
+	return slices.Sorted(maps.Keys(columns))
 }
 
 // findColumn puts in the layout the table's name for a role, or for an axis that the user named.
@@ -117,35 +117,61 @@ func measuresError(rows []table.Row, column string) bool {
 }
 
 // chooseAxes settles which of the other columns are scores.
-func (r *reading) chooseAxes(l *layout, rest []string, scored map[string]bool) error {
+func (r *reading) chooseAxes(l *layout, rows []table.Row, rest []string) error {
 	want := r.sel.Scorer
-	mapped := len(l.axes) > 0
 	if theirs := cmp.Or(l.axes[want], named(rest, want)); want != "" && theirs != "" {
 		l.axes = map[string]string{want: theirs}
 		r.scorerUsed = true
 		return nil
 	}
-	var unread []string
+	if len(l.axes) == 0 {
+		if err := r.findAxes(l, rows, rest); err != nil {
+			return err
+		}
+	}
+	_, err := r.scorers(slices.Sorted(maps.Keys(l.axes)))
+	return err
+}
+
+// findAxes takes the columns of scores, where the user named none. It looks into objects only if it finds none outside.
+func (r *reading) findAxes(l *layout, rows []table.Row, rest []string) error {
+	meanings := map[string]meaning{}
 	for _, column := range rest {
-		switch axis := table.Plain(column); {
-		case mapped:
+		meanings[column] = meaningOf(rows, column)
+	}
+	hasScore := func() bool { return slices.Contains(slices.Collect(maps.Values(meanings)), aScore) }
+	if !hasScore() {
+		for _, column := range unnest(rows, rest) {
+			meanings[column] = meaningOf(rows, column)
+		}
+		maps.DeleteFunc(meanings, func(column string, _ meaning) bool { return survey(rows, column).nested })
+	}
+	scored := hasScore()
+	var unread []string
+	for _, column := range slices.Sorted(maps.Keys(meanings)) {
+		axis, m := table.Plain(column), meanings[column]
+		// Reading the only column says what is wrong with its values.
+		only := m == noScore && len(rest) == 1 && slices.Equal(choices(rows[0], rest), rest)
+		switch {
 		case l.axes[axis] != "":
 			return fault.At(r.name, "the columns %q and %q have the same name", l.axes[axis], column).
 				Hint("rename one, or choose with --scorer")
-		case axis == soleAxis || len(rest) == 1 || scored[column] && !slices.Contains(labels, axis):
+		case m == aScore, only, m == expense && cell.BuiltIn(axis):
 			l.axes[axis] = column
+		case m == expense && scored:
+			l.axes[axis] = column
+			r.axes[axis] = expenseAxis
 		default:
 			unread = append(unread, column)
 		}
 	}
 	if len(l.axes) == 0 {
 		return fault.At(r.name, "has no column of scores").
-			Hint("a score is a number, true or false; choose one with --scorer among: %s",
-				cmp.Or(text.List(rest, 30), "(no other column)"))
+			Hint("a score is a number, true or false, and never an index or a duration; "+
+				"choose one with --scorer among: %s", cmp.Or(text.List(choices(rows[0], rest), 30), "(no other column)"))
 	}
 	if len(unread) > 0 {
 		r.note("not read as scores: %s", text.List(unread, 10))
 	}
-	_, err := r.scorers(slices.Sorted(maps.Keys(l.axes)))
-	return err
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 type file struct {
 	path, name string
 	sel        Select
-	container  string // zipped or arrowed, for a file that is not text
+	container  string // zipped, arrowed or packed, for a file that is not text
 	content    string
 	// first is the first JSON object, whether it stands alone or starts a list
 	// or JSONL. alone says which.
@@ -29,10 +30,24 @@ const (
 	arrowed = "ARRO"
 )
 
+// packed stands for a table in Parquet, xlsx or gzip, which the reader of cases unpacks.
+const packed = "packed"
+
+func container(path string) string {
+	start := magic(path)
+	workbook := start == zipped && strings.EqualFold(filepath.Ext(path), ".xlsx")
+	switch {
+	case workbook, start == "PAR1", strings.HasPrefix(start, "\x1f\x8b"):
+		return packed
+	case start == zipped, start == arrowed:
+		return start
+	}
+	return ""
+}
+
 func open(path string, sel Select) (*file, error) {
-	f := &file{path: path, name: text.Path(path), sel: sel}
-	if start := magic(path); start == zipped || start == arrowed {
-		f.container = start
+	f := &file{path: path, name: text.Path(path), sel: sel, container: container(path)}
+	if f.container != "" {
 		return f, nil
 	}
 	content, err := text.Read(path, limit.CasesFile)
@@ -72,7 +87,7 @@ func unwrap(content string) string {
 
 // magic is a file's first four bytes. Reading it as text explains any failure.
 func magic(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !isRegular(path) {
 		return ""
 	}
 	in, err := os.Open(path)
@@ -83,6 +98,11 @@ func magic(path string) string {
 	var start [4]byte
 	n, _ := io.ReadFull(in, start[:])
 	return string(start[:n])
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func (f *file) isJSON() bool {

@@ -18,6 +18,11 @@ func find(dir string, sel Select) (string, error) {
 	}
 	// Tools leave other tables and maps beside their results.
 	found := s.runs
+	if len(found) == 0 && s.instances > 1 {
+		return "", fault.At(text.Path(dir), "the folder holds SWE-bench's reports of single instances, "+
+			"and an instance whose patch was empty or did not apply has none").
+			Hint("name the run's report, MODEL.RUN_ID.json, which the harness writes beside logs/")
+	}
 	if len(found) == 0 {
 		found = slices.DeleteFunc(slices.Clone(s.others), s.lacksRows)
 	}
@@ -27,7 +32,7 @@ func find(dir string, sel Select) (string, error) {
 	switch len(found) {
 	case 0:
 		return "", fault.At(text.Path(dir), "the folder holds no results that masterwork can read").
-			Hint("name the file itself to see why; docs/compare.md lists the formats")
+			Hint("name the file itself to see why; docs/formats.md lists the formats")
 	case 1:
 		return found[0], nil
 	}
@@ -42,6 +47,7 @@ func find(dir string, sel Select) (string, error) {
 type search struct {
 	sel          Select
 	runs, others []string
+	instances    int // how many of the others are SWE-bench's reports of one instance
 }
 
 func (s *search) walk(dir string) error {
@@ -49,54 +55,58 @@ func (s *search) walk(dir string) error {
 	if err != nil {
 		return err
 	}
-	var folders []string
-	owned := false
+	var folders, parts []string
+	ownsAll := false
 	for _, e := range entries {
-		path := filepath.Join(dir, e.Name())
 		switch {
 		case strings.HasPrefix(e.Name(), "."):
 		case e.IsDir():
-			folders = append(folders, path)
-		case s.sort(path):
-			owned = true
+			folders = append(folders, e.Name())
+		default:
+			format := s.sort(filepath.Join(dir, e.Name()))
+			ownsAll = ownsAll || format.ownsFolders
+			parts = append(parts, format.ownFolders...)
 		}
 	}
-	if owned {
-		return nil
-	}
 	for _, folder := range folders {
-		if err := s.walk(folder); err != nil {
+		if ownsAll || slices.Contains(parts, folder) {
+			continue
+		}
+		if err := s.walk(filepath.Join(dir, folder)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// sort puts a file in its list, and reports whether the folders beside it are
-// parts of its run.
-func (s *search) sort(path string) (ownsFolders bool) {
+// sort puts a file in its list, and returns its format if it has one.
+func (s *search) sort(path string) format {
 	if slices.ContainsFunc(formats, func(f format) bool { return f.isLog != nil && f.isLog(path) }) {
-		return false
+		return format{}
 	}
 	f, err := open(path, s.sel)
 	if err != nil {
 		s.others = append(s.others, path)
-		return false
+		return format{}
 	}
 	format := f.format()
 	switch {
+	case isSWEBenchInstance(f):
+		s.instances++
+		fallthrough
 	case format.tabular:
 		s.others = append(s.others, path)
 	case format.isPart == nil || !format.isPart(f):
 		s.runs = append(s.runs, path)
 	}
-	return format.ownsFolders
+	return format
 }
 
 // lacksRows reports whether a file fails to be a table of results.
+// A packed one is not unpacked to see, since it is often a copy of another.
 func (s *search) lacksRows(path string) bool {
 	f, err := open(path, s.sel)
-	if err != nil {
+	if err != nil || f.container == packed {
 		return true
 	}
 	format := f.format()

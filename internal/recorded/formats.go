@@ -14,6 +14,8 @@ type format struct {
 	tabular bool
 	// ownsFolders is set when the folders beside the file are parts of its run.
 	ownsFolders bool
+	// ownFolders names those that are, when others beside the file may hold other runs.
+	ownFolders []string
 	// isPart reports whether another file in the folder stands for this one's run.
 	isPart func(*file) bool
 	// isLog reports whether a path is a large file that a run keeps beside its
@@ -28,6 +30,11 @@ var formats = []format{
 	lmEvalFormat,
 	journeymanFormat,
 	tauFormat,
+	tau2Format,
+	harborFormat,
+	terminalBenchFormat,
+	sweBenchFormat,
+	deepEvalFormat,
 	ownFormat,
 	mapFormat,
 }

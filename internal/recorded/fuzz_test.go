@@ -30,7 +30,7 @@ func sound(t *testing.T, path string, sel Select) {
 		require.Equal(t, c.Status == cell.Lost, c.Reason != "")
 		for _, a := range s.Axes {
 			x, scored := c.Reported[a.Name]
-			require.True(t, !scored || a.Min <= x && x <= a.Max, "%g is outside %v", x, a)
+			require.True(t, !scored || a.Range().Low <= x && x <= a.Range().High, "%g is outside %v", x, a)
 		}
 	}
 	_, err = json.Marshal(s) // a journal must be able to hold it
@@ -40,9 +40,9 @@ func sound(t *testing.T, path string, sel Select) {
 // fuzzFormat fuzzes the last of the files, which are pairs of name and content.
 func fuzzFormat(f *testing.F, format string, more []string, files ...string) {
 	dir, path := filepath.Join(f.TempDir(), "source"), ""
-	require.NoError(f, os.Mkdir(dir, 0o777))
 	for pair := range slices.Chunk(files, 2) {
 		path = filepath.Join(dir, pair[0])
+		require.NoError(f, os.MkdirAll(filepath.Dir(path), 0o777))
 		require.NoError(f, os.WriteFile(path, []byte(pair[1]), 0o666))
 	}
 	first := filepath.Join(dir, files[0])
@@ -61,12 +61,13 @@ func fuzzFormat(f *testing.F, format string, more []string, files ...string) {
 func FuzzTable(f *testing.F) {
 	fuzzFormat(f, tableFormat.name, []string{
 		"```csv\nCase ID;Score\na;0,5\nb;50 %\n```", `{"case_id":"a","score":NaN}` + "\n" + `{"case_id":"b","score":true}`,
+		`{"case_id":1,"s":{"ok":1}} {"case_id":2} {"case_id":1,"s":[{}]} {"case_id":2,"s":{}}`,
 		"case_id,n\na,1.7e308\nb,-1\n", "case_id,seed,n,tokens,seconds\na,1e30,1,1e400,NaN\n",
 	}, "r", "case_id,seed,ok,error\na,1,1,\nb,2,0,late\n")
 }
 
 func FuzzMap(f *testing.F) {
-	fuzzFormat(f, mapFormat.name, []string{"// by hand\n" + `{"a":{"score":1},"b":{}}`}, "r", `{"a":0.5,"b":null,"c":true}`)
+	fuzzFormat(f, mapFormat.name, []string{"// by hand\n" + `{"a":{"score":1},"b":{}}`, `{"old":{"q1":{"ok":1},"q2":{}}}`}, "r", `{"a":0.5,"b":null,"c":true}`)
 }
 
 const (

@@ -98,3 +98,24 @@ func dig(value any, keys ...string) any {
 	}
 	return value
 }
+
+// withoutNulls copies a value without its null fields, which one version of a tool writes and the next does not.
+func withoutNulls(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		kept := map[string]any{}
+		for key, inner := range v {
+			if inner != nil {
+				kept[key] = withoutNulls(inner)
+			}
+		}
+		return kept
+	case []any:
+		kept := make([]any, len(v))
+		for i, inner := range v {
+			kept[i] = withoutNulls(inner)
+		}
+		return kept
+	}
+	return value
+}

@@ -10,7 +10,7 @@ import (
 )
 
 // Read returns one arm's results from a file, or from a folder that holds one
-// run at any depth. The content gives the format, never the name.
+// run at any depth. The content gives the format, except of a table in Parquet, xlsx or gzip.
 func Read(path string, sel Select) (*Source, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -2,6 +2,7 @@ package recorded
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -31,10 +32,13 @@ func (l *layout) cell(row table.Row) (Cell, error) {
 	if question := l.field(row, questionColumn); question != "" {
 		c.Question = fingerprint(text.Squeeze(question))
 	}
-	if failure := l.field(row, errorColumn); isFailure(failure) {
-		c.Reason = "error: " + text.Head(failure, 200)
-		c.Unscored = chat.Usage{Tokens: l.amount(row, cell.Tokens), Cost: l.amount(row, cell.Cost)}
-		return c, nil
+	failure := l.field(row, errorColumn)
+	switch {
+	case !isFailure(failure):
+	case isAgentError(failure) && l.isScored(row):
+		c.agentFailed(failure)
+	default:
+		return l.missing(c, row, failure), nil
 	}
 	for _, axis := range l.axisNames {
 		if err := c.score(row.Place, axis, row.Values[l.axes[axis]]); err != nil {
@@ -49,6 +53,26 @@ func (l *layout) cell(row table.Row) (Cell, error) {
 	}
 	c.Seconds = c.Reported[cell.Seconds]
 	return c, nil
+}
+
+// isScored reports whether a row has a score, apart from what it took.
+func (l *layout) isScored(row table.Row) bool {
+	return slices.ContainsFunc(l.axisNames, func(axis string) bool {
+		_, known := number(row.Values[l.axes[axis]])
+		return known && !l.expenses[axis]
+	})
+}
+
+// missing completes the cell of a row that failed. Such a row may hold anything, so nothing in it is refused.
+func (l *layout) missing(c Cell, row table.Row, failure string) Cell {
+	c.setupFailed(failure)
+	c.Unscored = chat.Usage{Tokens: l.amount(row, cell.Tokens), Cost: l.amount(row, cell.Cost)}
+	for axis, column := range l.axes {
+		if x, known := number(row.Values[column]); known {
+			c.Reported[axis] = x
+		}
+	}
+	return c
 }
 
 // field is empty if the table has no column in that role.
@@ -94,7 +118,7 @@ func isFailure(field string) bool {
 	return !known || x != 0
 }
 
-// amount is the tokens or the cost in a row that failed, or nil. Such a row may hold anything.
+// amount is the tokens or the cost in a row that failed, or nil.
 func (l *layout) amount(row table.Row, axis string) *float64 {
 	column, has := l.axes[axis]
 	x, known := number(row.Values[column])

@@ -5,42 +5,44 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/verdict"
 )
 
-var tableFormat = format{name: "table", read: readTable, tabular: true}
+const tableFormatName = "table"
+
+var tableFormat = format{name: tableFormatName, read: readTable, tabular: true}
 
 func readTable(r *reading) error {
-	if r.container != "" {
-		return fault.At(r.name, "is not a file of results that masterwork reads").
-			Hint("unpack an archive, and export a spreadsheet as CSV")
+	rows, err := r.tableRows()
+	if err != nil {
+		return err
 	}
-	wanted := append(slices.Sorted(maps.Values(r.sel.Columns)), caseColumn, seedColumn)
-	if !r.isJSON() {
-		rows, err := table.ParseDelimited(r.name, r.content, table.Options{Columns: wanted})
-		if err != nil {
-			return err
-		}
-		return r.rows(rows)
+	return r.rows(rows)
+}
+
+func (f *file) tableRows() ([]table.Row, error) {
+	opt := table.Options{Columns: append(slices.Sorted(maps.Values(f.sel.Columns)), caseColumn, seedColumn)}
+	switch {
+	case f.container == packed:
+		return table.Read(f.path, opt)
+	case f.container != "":
+		return nil, fault.At(f.name, "is not a file of results that masterwork reads").
+			Hint("unpack an archive, and save a spreadsheet as .xlsx or CSV")
+	case !f.isJSON():
+		return table.ParseDelimited(f.name, f.content, opt)
 	}
-	opt := table.Options{Columns: append(wanted, slices.Collect(maps.Keys(r.first))...)}
-	lists := r.lists()
+	opt.Columns = slices.AppendSeq(opt.Columns, maps.Keys(f.first))
+	lists := f.lists()
 	if len(lists) > 1 {
-		return fault.At(r.name, "holds several lists of rows: %s", text.List(lists, 10)).
+		return nil, fault.At(f.name, "holds several lists of rows: %s", text.List(lists, 10)).
 			Hint("save the one with the results as a file of its own")
 	}
 	if len(lists) == 1 {
 		opt.Path = lists[0]
 	}
-	rows, err := table.ParseJSON(r.name, r.content, opt)
-	if err != nil {
-		return err
-	}
-	return r.rows(rows)
+	return table.ParseJSON(f.name, f.content, opt)
 }
 
 // isRow reports whether the first object is itself a case's result.
@@ -68,6 +70,7 @@ func (r *reading) rows(rows []table.Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
+	maps.Copy(r.axes, amountAxes)
 	l, err := r.layout(rows)
 	if err != nil {
 		return err
@@ -79,19 +82,23 @@ func (r *reading) rows(rows []table.Row) error {
 	if err := r.oneDecimalMark(rows, l); err != nil {
 		return err
 	}
+	seeds, err := numberRepeats(r, rows, l)
+	if err != nil {
+		return err
+	}
 	r.expect(len(rows))
 	for i, row := range rows {
 		c, err := l.cell(row)
 		if err != nil {
 			return err
 		}
+		if seeds != nil {
+			c.Seed = seeds[i]
+		}
 		if err := r.add(row.Place, c); err != nil {
 			return err
 		}
 		rows[i].Values = nil // so that a large table and its cells are not both in memory
-	}
-	for name, epsilon := range map[string]float64{cell.Tokens: 1, cell.Cost: 1e-6, cell.Seconds: 1e-3} {
-		r.axes[name] = verdict.Axis{Better: "lower", Epsilon: epsilon}
 	}
 	return nil
 }

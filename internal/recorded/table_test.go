@@ -1,11 +1,13 @@
 package recorded
 
 import (
+	"compress/gzip"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -141,4 +143,133 @@ func TestFolders(t *testing.T) {
 
 	_, err = Read(t.TempDir(), Select{})
 	require.ErrorContains(t, err, "holds no results")
+}
+
+func TestRepeatsWithNoNumber(t *testing.T) {
+	for _, content := range []string{
+		"case_id,ok\na,1\nb,0\na,0\nb,1\n",
+		"case_id,ok,reply\na,1,w\na,0,x\nb,0,y\nb,1,z\n",
+		"case_id,epoch,model,ok\na,0,m,1\na,1,m,0\nb,0,m,0\nb,1,m,1\n",
+	} {
+		s, err := readAs(t, content, Select{})
+		require.NoError(t, err, content)
+		require.Equal(t, []string{"a:1 ok=1", "a:2 ok=0", "b:1 ok=0", "b:2 ok=1"}, listed(s), content)
+		require.Contains(t, s.Notes[len(s.Notes)-1], "2 cases of 2 repeats")
+	}
+	for content, want := range map[string]string{
+		"case_id,ok\na,0\nb,1\na,1\n":                          `case "a" appears twice`,
+		"case_id,llm,ok\na,x,1\na,y,0\nb,x,1\nb,y,0\n":         "--column arm=llm",
+		"case_id,temperature,ok\na,0,1\na,1,0\nb,0,1\nb,1,0\n": "differ in temperature",
+		"case_id,question,ok\na,p,1\na,q,0\nb,r,1\nb,r,0\n":    "differ in question",
+		`{"a":1,"b":1,"a":0,"b":0}`:                            "appears twice",
+		strings.NewReplacer("X", `"ok":1,"by":{"name":"x"}}`, "Y", `"ok":1,"by":{"name":"y"}}`).Replace(
+			`{"case_id":1,X {"case_id":1,Y {"case_id":2,X {"case_id":2,Y`): "differ in by.name",
+	} {
+		_, err := readAs(t, content, Select{})
+		require.ErrorContains(t, err, want, content)
+	}
+}
+
+func TestAnIndexOrADurationIsNoScore(t *testing.T) {
+	for column, values := range map[string]string{
+		"train_trial_index": "0 0 0 0", "index": "3 1 2 9", "Unnamed: 0": "0 1 2 3", "k": "1 2 3 4", "randomSeed": "7 7 8 8",
+		"sample_id": "10 20 30 40", "created_at": "1767323045.5 1 2 3", "duration": "1 1 1 1", "latency_ms": "120 80 95 60",
+		"Elapsed (s)": "0.5 0.25 1 2", "total_tokens": "10 20 30 40",
+	} {
+		alone, beside := "case_id,"+column+"\n", "case_id,"+column+",ok\n"
+		for i, value := range strings.Fields(values) {
+			alone += fmt.Sprintf("c%d,%s\n", i, value)
+			beside += fmt.Sprintf("c%d,%s,1\n", i, value)
+		}
+		_, err := readAs(t, alone, Select{})
+		require.ErrorContains(t, err, "has no column of scores", column)
+
+		s, err := readAs(t, beside, Select{})
+		require.NoError(t, err, column)
+		for _, axis := range s.Axes {
+			require.True(t, axis.Name == "ok" || axis.Unbounded() && axis.Better == "lower", column)
+		}
+	}
+	s, err := readAs(t, "case_id,rand_index,on_time,right_order,tokens_per_s\na,0.5,1,0,30\n", Select{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"a:1 on_time=1 rand_index=0.5 right_order=0 tokens_per_s=30"}, listed(s))
+
+	s, err = readAs(t, "case_id,latency\na,3\n", Select{Scorer: "latency"})
+	require.NoError(t, err)
+	require.Equal(t, "lower", s.Axes[0].Better)
+}
+
+func TestNestedScores(t *testing.T) {
+	const nested = `{"case_id":"a","meta":{"id":"x","seed":7},"scores":{"f1":0.5,"judge":{"ok":true}},"stats":[{"mean":0.25}]}`
+	for want, sel := range map[string]Select{
+		"a:1 scores.f1=0.5 scores.judge.ok=1": {},
+		"a:1 stats.0.mean=0.25":               {Scorer: "stats.0.mean"},
+		"x:7 f1=0.5":                          {Columns: map[string]string{"case_id": "meta.id", "seed": "meta.seed", "f1": "scores.f1"}},
+	} {
+		s, err := readAs(t, nested, sel)
+		require.NoError(t, err)
+		require.Equal(t, []string{want}, listed(s))
+	}
+	s, err := readAs(t, `{"case_id":"a","ok":1,"meta":{"level":3}}`, Select{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"a:1 ok=1"}, listed(s))
+
+	_, err = readAs(t, `{"case_id":"a","stats":[{"mean":1}]}`, Select{})
+	require.ErrorContains(t, err, "among: stats.0.mean")
+}
+
+func TestMapOfArms(t *testing.T) {
+	for _, content := range []string{
+		`{"old":{"q1":0,"q2":0,"q3":0},"gpt-4.1":{"q1":1,"q2":0}}`,
+		`{"old":{"q1":{"score":0},"q2":{},"q3":{}},"gpt-4.1":{"q1":{"score":1},"q2":{"score":0}}}`,
+	} {
+		_, err := readAs(t, content, Select{})
+		require.ErrorContains(t, err, "holds 2 arms")
+		for _, arm := range []string{"gpt-4.1", "#2"} {
+			s, err := readAs(t, content, Select{Arm: arm})
+			require.NoError(t, err)
+			require.Equal(t, []string{"q1:1 score=1", "q2:1 score=0"}, listed(s))
+		}
+	}
+	s, err := readAs(t, `{"a":{"f1":1,"em":0,"ok":1}}`, Select{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"a:1 em=0 f1=1 ok=1"}, listed(s))
+
+	_, err = readAs(t, "{\"old\":{},\n\"new\":{\"a\":1,\n\"a\":0}}", Select{Arm: "new"})
+	require.ErrorContains(t, err, `results:3: case "a" appears twice`)
+}
+
+func TestTotalsAreRefused(t *testing.T) {
+	for _, content := range []string{
+		`{"total_instances":50,"resolved_instances":20}`, `{"accuracy":0.8,"f1":0.7,"n":100}`,
+		`{"model":"m","passRate":0.5,"numTests":8}`, `{"old":{"accuracy":0.5,"n":9},"new":{"accuracy":0.8,"n":9}}`,
+	} {
+		sel := Select{}
+		if strings.Contains(content, "new") {
+			sel.Arm = "new"
+		}
+		_, err := readAs(t, content, sel)
+		require.ErrorContains(t, err, "holds totals", content)
+	}
+	for _, content := range []string{`{"count_words":true,"sum_list":false}`, `{"n_1":1,"n_2":0}`, `{"mean_of":1,"sort":0,"zip":1}`} {
+		_, err := readAs(t, content, Select{})
+		require.NoError(t, err, content)
+	}
+}
+
+func TestRowWithTheAgentsOwnErrorKeepsItsScore(t *testing.T) {
+	s, err := readAs(t, "case_id,ok,cost,error\na,1,1,\nb,0,2,AgentTimeoutError: 900 s\nc,0,3,max_steps\n"+
+		"d,,4,AgentTimeoutError\ne,0,5,HTTP 429\nf,oops,6,AgentSetupTimeoutError\n", Select{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"a:1 cost=1 ok=1", "b:1 cost=2 ok=0", "c:1 cost=3 ok=0", "d:1 lost", "e:1 lost", "f:1 lost"}, listed(s))
+	require.Equal(t, 0.25, s.Means["ok"])
+}
+
+func TestGzippedTable(t *testing.T) {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	fmt.Fprint(w, "case_id,ok\na,1\n")
+	require.NoError(t, w.Close())
+	require.Equal(t, []string{"a:1 ok=1"}, listed(mustRead(t, Select{}, "r.csv.gz", packed.String())))
+	require.Equal(t, []string{"b:1 ok=0"}, listed(mustRead(t, Select{}, "r.csv.gz", packed.String(), "r.csv", "case_id,ok\nb,0\n")))
 }

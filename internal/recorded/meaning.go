@@ -1,0 +1,138 @@
+package recorded
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/table"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A meaning is what a column's name and values say that it holds.
+type meaning int
+
+const (
+	noScore  meaning = iota // text, or a label that may look like a score
+	position                // an index, a seed or a date
+	expense                 // a duration, tokens or money
+	aScore
+)
+
+var (
+	// labels are columns that may hold numbers and are no scores, unless chosen.
+	labels = strings.Fields(`model scene input prompt output answer target expected prediction response
+		text note notes comment`)
+	// positions are columns that are never scores, whatever they hold.
+	positions = strings.Fields(`id index unnamed:_0 run epoch trial repeat date time timestamp`)
+
+	// These end the name of a column of numbers, as in train_trial_index or latency_ms.
+	counterWords  = strings.Fields(`idx index seed epoch trial repeat repetition rep`)
+	positionWords = strings.Fields(`id run attempt iteration row line no number order position fold shard version`)
+	dateWords     = strings.Fields(`date timestamp at`)
+	expenseWords  = strings.Fields(`duration latency elapsed runtime walltime time ms millis milliseconds
+		s sec secs seconds minutes tokens cost usd`)
+
+	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	notInName = regexp.MustCompile(`[^\pL\pN]+`)
+)
+
+// words splits a name, however it is written: run_id, runId, "Run ID" or meta.run.id.
+func words(name string) []string {
+	spaced := notInName.ReplaceAllString(wordStart.ReplaceAllString(name, "$1 $2"), " ")
+	return strings.Fields(strings.ToLower(spaced))
+}
+
+func endsWith(name string, endings []string) bool {
+	w := words(name)
+	return len(w) > 0 && slices.Contains(endings, w[len(w)-1])
+}
+
+// meaningOf needs both the name and the values to rule a score out, so rand_index is a score.
+func meaningOf(rows []table.Row, column string) meaning {
+	own := table.Plain(column[strings.LastIndex(column, ".")+1:])
+	values := survey(rows, column)
+	switch {
+	case own == soleAxis && !values.nested:
+		return aScore
+	case slices.Contains(positions, own):
+		return position
+	case !values.scored || slices.Contains(labels, own):
+		return noScore
+	case cell.BuiltIn(table.Plain(column)):
+		return expense
+	case values.worded:
+		return aScore
+	case values.counting, !values.fractional && endsWith(column, counterWords):
+		return position
+	case !values.graded && len(words(own)) > 1:
+		return aScore // such as right_order or on_time
+	case !values.fractional && endsWith(column, positionWords), endsWith(column, dateWords):
+		return position
+	case endsWith(column, expenseWords) && !slices.Contains(words(column), "per"):
+		return expense
+	}
+	return aScore
+}
+
+// A columnSurvey says what a column's values are like. Each field but counting is set if any value is so.
+type columnSurvey struct {
+	scored     bool // it reads as a score
+	worded     bool // it is true, false, pass or the like
+	graded     bool // it is a number other than 0 and 1
+	fractional bool
+	nested     bool
+	counting   bool // each row's is one more than the last row's, from 0 or 1
+}
+
+func survey(rows []table.Row, column string) columnSurvey {
+	const tooFewToTell = 3
+	first, _ := number(rows[0].Values[column])
+	s := columnSurvey{counting: len(rows) > tooFewToTell && (first == 0 || first == 1)}
+	for i, row := range rows {
+		value := row.Values[column]
+		x, known := number(value)
+		s.counting = s.counting && known && x == first+float64(i)
+		s.scored = s.scored || known
+		s.graded = s.graded || x != 0 && x != 1
+		s.fractional = s.fractional || x != math.Trunc(x)
+		switch v := value.(type) {
+		case bool:
+			s.worded = true
+		case map[string]any:
+			s.nested = true
+		case string:
+			_, isWord := scoreWords[tidy(v)]
+			s.worded = s.worded || isWord
+			s.scored = s.scored || oneGroup.MatchString(tidy(v))
+		}
+	}
+	return s
+}
+
+// expenseAxis is unbounded, as seconds is, and so is never the axis of the printed gate.
+var expenseAxis = verdict.Axis{Better: "lower", Epsilon: 1e-6}
+
+// totalWords begin or end the name of a figure for a whole run.
+var totalWords = strings.Fields(`total totals sum mean average avg median overall std stderr count num n
+	instances cases samples accuracy acc f1 precision recall rate score loss
+	passed failed errors resolved correct duration runtime seconds cost tokens`)
+
+// areTotals reports whether most of a map's keys name figures for a whole run, and not cases.
+func areTotals(rows []table.Row) bool {
+	figures := 0
+	for _, row := range rows {
+		w := words(spell(row.Values[caseColumn]))
+		if _, flag := row.Values[soleAxis].(bool); flag || len(w) == 0 {
+			continue
+		}
+		last := w[len(w)-1]
+		numbered := onlyDigitsAndPoints(last)
+		if slices.Contains(totalWords, last) || slices.Contains(totalWords, w[0]) && !numbered {
+			figures++
+		}
+	}
+	return figures > 0 && 2*figures >= len(rows)
+}
