@@ -18,6 +18,9 @@ func (s inspectSample) cancelled() bool {
 // errors are to be scored, so it is, unless the log shows that the surroundings failed.
 func (s inspectSample) failedItself(scoreOnError bool) bool {
 	message := s.Error.Message
+	if isAgentError(message) {
+		return true
+	}
 	return scoreOnError && !s.cancelled() && !inspectSetupErrors.MatchString(message) && !s.lastCallFailed()
 }
 

@@ -190,6 +190,7 @@ func TestInspectScoresAnErrorOnlyIfItIsTheAgents(t *testing.T) {
 		{true, "RateLimitError('slow down')", "", "2:1 lost"},
 		{true, "CancelledError('stop')", "", "2:1 lost"},
 		{false, "RuntimeError('gave up')", "", "2:1 lost"},
+		{false, "AgentTimeoutError('late')", "", "2:1 match=0"},
 	} {
 		failed := fmt.Sprintf(`"scores":{"match":{"value":"I"}},"error":{"message":%q},"events":[%s]`, c.message, c.events)
 		s, err := readAs(t, fmt.Sprintf(`{"status":"success","eval":{"config":{"score_on_error":%v}},"samples":[%s,%s]}`,
