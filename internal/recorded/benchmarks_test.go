@@ -306,10 +306,15 @@ func TestDeepEvalsCases(t *testing.T) {
 	silent := func(c string) string { return strings.Replace(c, `"actualOutput":"a"`, `"actualOutput":""`, 1) }
 	s := mustRead(t, Select{}, "r", deepEvalFile("m",
 		graded("a", true, good, grade("Tone [GEval]", 0.75, 0.5, true)), graded("b", false, good, broken), graded("c", false, bad, broken),
-		graded("d", false, broken), silent(graded("e", false, broken)), silent(graded("f", true, good)), graded("g", true)))
+		graded("d", false, broken), silent(graded("e", false, broken)), graded("g", true)))
 	require.Equal(t, []string{
-		"a:1 recall=1 success=1 tone_geval=0.75", "b:1 recall=1", "c:1 recall=0 success=0", "d:1 lost", "e:1 success=0", "f:1 recall=1", "g:1 lost",
+		"a:1 recall=1 success=1 tone_geval=0.75", "b:1 recall=1", "c:1 recall=0 success=0", "d:1 lost", "e:1 success=0", "g:1 lost",
 	}, listed(s))
+
+	skipped := mustRead(t, Select{}, "r", deepEvalFile("m", graded("a", true, good), graded("z", true, grade("Tone [GEval]", 1, 0.5, true))))
+	require.Equal(t, s.Test, skipped.Test)
+	require.True(t, skipped.TookOtherTest(s), "a passed with one metric fewer")
+	require.Equal(t, []bool{false, true}, []bool{s.Sparse, skipped.Sparse})
 
 	other := func(c string) string { return strings.Replace(c, `"input":"q"`, `"input":"r"`, 1) }
 	for _, names := range [][2]string{{"test_case_0", "test_case_1"}, {"test_rag", "test_rag"}} {

@@ -29,13 +29,12 @@ type deepEvalRun struct {
 }
 
 type deepEvalCase struct {
-	Name                                       string
-	Input, ExpectedOutput, Context             any
-	Scenario, ExpectedOutcome, UserDescription any
-	ActualOutput                               *string
-	Turns                                      []struct{ Role, Content string }
-	Success                                    any
-	MetricsData                                []deepEvalGrade
+	Name                                         string
+	Input, ActualOutput, ExpectedOutput, Context any
+	Scenario, ExpectedOutcome, UserDescription   any
+	Turns                                        []struct{ Role, Content string }
+	Success                                      any
+	MetricsData                                  []deepEvalGrade
 	// The case's runDuration and evaluationCost are the judge's, and these are the agent's.
 	TokenCost, InputTokenCount, OutputTokenCount, CompletionTime any
 }
@@ -64,6 +63,7 @@ func readDeepEval(r *reading) error {
 		return err
 	}
 	ids := deepEvalIDs(cases)
+	r.Sparse = true // cases may have different metrics, but a judge's error must not pass for that
 	var trials []trial
 	repeats := map[string]int{}
 	for i, c := range cases {
@@ -73,6 +73,14 @@ func readDeepEval(r *reading) error {
 			return err
 		}
 		trials = append(trials, t)
+		r.Sparse = r.Sparse && !slices.ContainsFunc(c.MetricsData, deepEvalGrade.lacksScore)
+		switch own := c.metrics(); {
+		case metrics[r.sel.Scorer] != nil:
+			trials[i].Unasked = !slices.Contains(own, r.sel.Scorer)
+		case len(own) > 0:
+			// DeepEval may skip a metric for a reply that lacks something, and success is then easier.
+			r.Versions[t.CaseID] = strings.Join(own, " ")
+		}
 	}
 	if len(repeats) < len(cases) {
 		r.note("test cases with the same name and input are taken for repeats: %d make %s",
@@ -167,20 +175,27 @@ func (c deepEvalCase) question() string {
 	return fingerprint(c.Input, c.ExpectedOutput, c.Context, c.Scenario, c.ExpectedOutcome, c.UserDescription, opening)
 }
 
+// metrics are the axes of those that were tried on the case.
+func (c deepEvalCase) metrics() (axes []string) {
+	for _, g := range c.MetricsData {
+		axes = append(axes, metricAxis(g.Name))
+	}
+	slices.Sort(axes)
+	return axes
+}
+
 func (c deepEvalCase) fill(t *trial, metrics map[string]*deepEvalMetric) error {
 	t.Question = c.question()
 	t.tokens = amount(c.InputTokenCount) + amount(c.OutputTokenCount)
 	t.cost = amount(c.TokenCost)
 	t.seconds = amount(c.CompletionTime)
-	if c.ActualOutput != nil {
-		t.exchange(spell(c.Input), *c.ActualOutput)
-	}
+	t.exchange(spell(c.Input), spell(c.ActualOutput))
 	for _, turn := range c.Turns {
 		t.say(turn.Role, cell.Message, "", turn.Content)
 	}
 	failed, ungraded := false, ""
 	for _, g := range c.MetricsData {
-		if g.Error != "" || isBlank(g.Score) {
+		if g.lacksScore() {
 			ungraded = fmt.Sprintf("the metric %s gave no score: %s", g.Name, g.Error)
 			continue
 		}
@@ -189,15 +204,15 @@ func (c deepEvalCase) fill(t *trial, metrics map[string]*deepEvalMetric) error {
 			return err
 		}
 	}
-	saidNothing := c.ActualOutput != nil && strings.TrimSpace(*c.ActualOutput) == ""
+	saidNothing := strings.TrimSpace(t.Text) == ""
 	switch {
 	case saidNothing && ungraded != "": // metrics refuse an empty reply
 		t.agentFailed("the reply is empty")
 	case ungraded != "" && len(t.Reported) == 0:
 		t.setupFailed(ungraded)
 	case failed:
-	// DeepEval fails a case for its judge's error, and passes one whose metrics it skipped.
-	case ungraded != "", len(c.MetricsData) == 0, saidNothing && len(c.MetricsData) < len(metrics):
+	// DeepEval fails a case for its judge's error, and passes one for which it skipped every metric.
+	case ungraded != "", len(c.MetricsData) == 0:
 		return nil
 	}
 	return t.score(t.place, successAxis, c.Success)

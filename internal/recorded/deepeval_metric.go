@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/verdict"
@@ -32,7 +34,7 @@ var reversedMetrics = []string{"bias", "hallucination", "misuse", "toxicity"}
 
 // metricAxis spells "Correctness [GEval]" as correctness_geval.
 func metricAxis(name string) string {
-	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "_"), "_")
+	return strings.Trim(notInName.ReplaceAllString(tidy(norm.NFC.String(name)), "_"), "_")
 }
 
 func deepEvalMetrics(cases []deepEvalCase) map[string]*deepEvalMetric {
@@ -53,11 +55,14 @@ func deepEvalMetrics(cases []deepEvalCase) map[string]*deepEvalMetric {
 	return metrics
 }
 
+// lacksScore reports whether the metric failed to grade the case.
+func (g deepEvalGrade) lacksScore() bool { return g.Error != "" || isBlank(g.Score) }
+
 func (m *deepEvalMetric) see(g deepEvalGrade) {
-	score, scored := number(g.Score)
-	if !scored || g.Error != "" {
+	if g.lacksScore() {
 		return
 	}
+	score, _ := number(g.Score) // keep refuses what is no number
 	if g.EvaluationModel != "" {
 		m.judges[g.EvaluationModel] = true
 	}

@@ -194,24 +194,26 @@ func (job harborJob) declareMean(r *reading, own []harborTrial, reward string) {
 // noteHarborRetries stamps a job that may have replaced an agent's own failure with a new draw.
 func noteHarborRetries(r *reading, retries int) {
 	r.note("Harbor played a trial again after an error %s, and kept only the last draw", text.Count(retries, "time"))
-	var config struct{ Retry map[string]any }
-	path := filepath.Join(filepath.Dir(r.path), "config.json")
-	if decodeFile(path, &config) != nil {
+	r.Departure = unfairRetries(filepath.Join(filepath.Dir(r.path), "config.json"))
+	if r.Departure != "" {
 		r.stamp(stamp.Nonstandard)
-		r.note("without the job's config.json, it is unknown whether those errors were the agent's own")
-		return
+		r.note("%s", r.Departure)
+	}
+}
+
+// unfairRetries says why a job's config does not show that the agent's commonest failures stand, or returns "".
+func unfairRetries(path string) string {
+	var config struct{ Retry map[string]any }
+	if decodeFile(path, &config) != nil {
+		return "trials were retried, and without the job's config.json it is unknown for which errors"
 	}
 	excluded, changed := config.Retry["exclude_exceptions"]
 	spared, _ := excluded.([]any)
 	only, limited := config.Retry["include_exceptions"].([]any)
-	for _, name := range harborAgentErrors {
+	for _, name := range []any{"AgentTimeoutError", "NonZeroAgentExitCodeError"} {
 		if changed && !slices.Contains(spared, name) && (!limited || slices.Contains(only, name)) {
-			r.stamp(stamp.Nonstandard)
-			r.note("the job retries %s, which is the agent's own failure", name)
-			return
+			return fmt.Sprintf("the job retries %s, which is the agent's own failure", name)
 		}
 	}
+	return ""
 }
-
-// harborAgentErrors are the commonest of an agent's own failures.
-var harborAgentErrors = []any{"AgentTimeoutError", "NonZeroAgentExitCodeError"}

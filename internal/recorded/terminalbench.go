@@ -112,6 +112,7 @@ func (b terminalBenchTrial) trial(place string, seed int) (trial, error) {
 	t.tokens = amount(b.Input) + amount(b.Output)
 	t.seconds = secondsBetween(b.AgentStarted, b.AgentEnded)
 	t.Reported[axis] = 0 // as the benchmark counts a trial whose tests gave no result
+	b.Failure = tidy(b.Failure)
 	switch {
 	case slices.Contains([]string{"", "unset", "none"}, b.Failure) && b.Resolved != nil:
 	// Tests hang, or print nothing that can be parsed, on what the agent left behind.
