@@ -38,7 +38,7 @@ func readTau(r *reading) error {
 		}
 		turns, _ := row.Values["traj"].([]any)
 		c.conversation(turns)
-		if err := cmp.Or(c.score(row.Place, "reward", row.Values["reward"]), r.add(row.Place, c)); err != nil {
+		if err := cmp.Or(c.score(row.Place, rewardAxis, row.Values["reward"]), r.add(row.Place, c)); err != nil {
 			return err
 		}
 	}
