@@ -44,6 +44,7 @@ type Verification struct {
 // An audit is one call of [Verify].
 type audit struct {
 	verify.Findings
+	misread string // the plan's
 	// programs is locked while the user's programs may run, and their workdirs stand.
 	programs sync.Mutex
 }
@@ -78,8 +79,10 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 	v.Unrepeated = a.Unrepeated
 	v.Example = a.Example
 	v.Today = a.Today
-	if warning := a.Corrections.Warning(store.Folder(path)); warning != "" {
-		v.Warnings = append(v.Warnings, warning)
+	for _, warning := range []string{a.misread, a.Corrections.Warning(store.Folder(path))} {
+		if warning != "" {
+			v.Warnings = append(v.Warnings, warning)
+		}
 	}
 	return v, nil
 }
@@ -162,6 +165,7 @@ func (a *audit) recompute(ctx context.Context, stored *store.Run, spec string, o
 	if err != nil {
 		return err
 	}
+	a.misread = p.Misread
 	gate, lock, found := a.FindTest(stored, p)
 	if !found {
 		return nil

@@ -41,7 +41,9 @@ type Plan struct {
 	Axes   []verdict.Axis // the scenes' own, then the built-in ones
 	// Warnings are notes that bear on a verdict, and so are stored with it too.
 	Warnings []string
-	Notes    []string
+	// Misread is set for a stored run whose scenes an earlier version read otherwise, and says what to do.
+	Misread string
+	Notes   []string
 
 	copies map[string]*git.Copy // by commit
 }

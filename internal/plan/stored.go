@@ -12,7 +12,7 @@ import (
 
 // LoadStored is the present scenes of the spec at path, with the arms, seeds and
 // exceptions of a stored run. Its arms cannot play, and their files may be gone.
-// Scenes that the run's own release read otherwise are read as it did, with a note.
+// Scenes that the run's own release read otherwise are read as it did, and [Plan.Misread] says so.
 func LoadStored(path string, header *results.Header, record *results.Record) (*Plan, error) {
 	l, err := storedLoader(path, header, record)
 	if err != nil {
@@ -24,7 +24,7 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 		return l.finishStored(header, record)
 	}
 	if former := l.AsFirstRead(); wasPlayed(former) {
-		former.Notes = append(former.Notes, misreadNote(l.Plan, former, refusal))
+		former.Misread = misreadNote(l.Plan, former, refusal)
 		return loader{Plan: former}.finishStored(header, record)
 	}
 	if refusal != nil {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
 )
@@ -53,7 +52,7 @@ func (f finder) find(play cell.Play) (id string, sameQuestion, found bool) {
 		question := strings.TrimSuffix(strings.TrimPrefix(event.Content, before), after)
 		var matches []*scene.Case
 		for _, c := range f.byQuestion[inScene{play.Scene, question}] {
-			if slices.EqualFunc(c.History, play.Events[:step], sameContent) {
+			if slices.EqualFunc(cell.EarlierEvents(c.History), play.Events[:step], sameContent) {
 				matches = append(matches, c)
 			}
 		}
@@ -64,7 +63,7 @@ func (f finder) find(play cell.Play) (id string, sameQuestion, found bool) {
 	return "", false, false
 }
 
-func sameContent(m chat.Message, e cell.Event) bool { return m.Content == e.Content }
+func sameContent(a, b cell.Event) bool { return a.Content == b.Content }
 
 // mayHaveAnswered is false only if the play shows what it was asked, and that is not the case's question.
 func mayHaveAnswered(play cell.Play, c *scene.Case) bool {
