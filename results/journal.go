@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -87,7 +88,7 @@ func (j *Journal) index(l *line, at int64, size int) {
 		j.accounts.spent.add(l.Label.Usage)
 	case l.Scored != nil:
 		j.cells.addScores(l.Scored.Key, at, size)
-		if slices.ContainsFunc(l.Scored.Scores, func(s Score) bool { return s.TimedOut }) {
+		if slices.ContainsFunc(l.Scored.Scores, timedOut) {
 			j.Failures++
 		}
 	case l.Spent != nil:
@@ -95,6 +96,11 @@ func (j *Journal) index(l *line, at int64, size int) {
 			j.accounts.addSpending(s)
 		}
 	}
+}
+
+// timedOut also knows the reason that the first release gave, which had no field for it.
+func timedOut(s Score) bool {
+	return s.TimedOut || s.Value == nil && strings.Contains(s.Why, "context deadline exceeded")
 }
 
 // ID is the journal's own id, or empty until the run has started.

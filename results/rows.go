@@ -75,7 +75,7 @@ func oneRow(row *cellRow, _ []Score, add addRow) error { return add(row) }
 func scoreRows(row *cellRow, scores []Score, add addRow) error {
 	armFailed := row.play.Status == Failed && !row.play.Broken
 	spared := row.record.LateOnFailure && row.play.Arm == specs.Incumbent
-	scoredWorst := armFailed && row.record.Exceptions.OnFailure == "worst" && !spared
+	failsAsWorst := row.record.Exceptions.OnFailure == "worst" && !spared
 	for _, score := range scores {
 		row.score = score
 		for i := range row.record.Axes {
@@ -84,7 +84,7 @@ func scoreRows(row *cellRow, scores []Score, add addRow) error {
 				continue
 			}
 			row.kind = axis.Kind
-			if scoredWorst && !axis.Unbounded() {
+			if failsAsWorst && (armFailed || score.TimedOut) && !axis.Unbounded() {
 				row.score.Value = new(axis.Worst())
 			}
 		}

@@ -45,21 +45,23 @@ var boundBefore = regexp.MustCompile(anyOf(
 	numberEnd+`:[$]*`,       // 3:5
 	`\d +: *`,               // 3 : 5
 	`[\p{Latin}\p{Greek}]_`, // a_5
-	`[\^√∛±≠≤≥<×÷][$ ]*[({]?[$ ]*`,      // 2^5 and √(5)
-	`(?:[<>!]=|\S *>)[$ ]*`,             // x > 5
-	`(?:^|\n)>`,                         // >5. With a space, that is a quotation in Markdown.
-	`[_}][$ ]*\{[$ ]*`,                  // \frac{x}{5}
-	`\}[$ ]*`,                           // \log_{2} 5
-	`\\[a-zA-Z]+[$ ]*[({\[]?[$ ]*`,      // \sqrt{5}
-	`\b`+functions+` *\(?`,              // sqrt(5)
-	operand+`[$]*\([$]*`,                // f(5)
-	operand+`[$ ]*[-+*/][$ ]*`,          // x - 5
-	numberEnd+` *x[$ ]*`,                // 3 x 5
-	`\p{Latin}(?: [+*] [$ ]*|[/+])`,     // 3 eggs + 5
-	numberEnd+` +`+joiningWords+`[$ ]+`, // 3 out of 5
-	`(?i:\b`+partWords+` of)[$ ]+`,      // the root of 5
-	`(?:is|equals)[$ ]*- +[$]*`,         // is - 5, where the dash may be a sign or not
-	`(?:^|\s)—[$]*`,                     // —5, likewise
+	`[\^√∛±≠≤≥<×÷][$ ]*[({]?[$ ]*`,                              // 2^5 and √(5)
+	`(?:[<>!]=|\S *>)[$ ]*`,                                     // x > 5
+	`(?:^|\n)>`,                                                 // >5. With a space, that is a quotation in Markdown.
+	`[_}][$ ]*\{[$ ]*`,                                          // \frac{x}{5}
+	`\}[$ ]*`,                                                   // \log_{2} 5
+	`\\[a-zA-Z]+[$ ]*[({\[]?[$ ]*`,                              // \sqrt{5}
+	`\b`+functions+` *\(?`,                                      // sqrt(5)
+	operand+`[$]*\([$]*`,                                        // f(5)
+	operand+`[$ ]*[-+*/][$ ]*`,                                  // x - 5
+	numberEnd+` *x[$ ]*`,                                        // 3 x 5
+	`\p{Latin}(?: [+*] [$ ]*|[/+])`,                             // 3 eggs + 5
+	numberEnd+` +`+joiningWords+`[$ ]+`,                         // 3 out of 5
+	`(?i:\b`+partWords+` of)[$ ]+`,                              // the root of 5
+	`(?i:\bnot|n't|\b(?:less|more|fewer|greater) than)[$ ]+`,    // not 5
+	`\d ?(?:hours?|hrs?|h|minutes?|min|feet|foot|ft)(?: and)? `, // 2 hours 5 minutes
+	`(?:is|equals)[$ ]*- +[$]*`,                                 // is - 5, where the dash may be a sign or not
+	`(?:^|\s)—[$]*`,                                             // —5, likewise
 ) + `$`)
 
 // boundBySign ends the text before a dash that joins or subtracts, and so is no sign.
@@ -67,7 +69,7 @@ var boundBySign = regexp.MustCompile(anyOf(`[\p{Latin}\p{Greek}-]`, operand+`[$ 
 
 // These end the text before the second of two numbers. "3 or 4" hedges, and "(3, 4)" is a list.
 var (
-	alternative = regexp.MustCompile(numberEnd + `,? or[$ ]+$`)
+	alternative = regexp.MustCompile(numberEnd + `( \pL+)?,? or(?: maybe| perhaps| possibly)?[$ ]+(?:\pL ?=[$ ]*)?$`)
 	listed      = regexp.MustCompile(numberEnd + `[,;][$ ]+$`)
 	word        = regexp.MustCompile(`^[$ ]*\pL`)
 )
@@ -81,6 +83,7 @@ var boundAfter = regexp.MustCompile(`^` + anyOf(
 	`[$ ]*[+×÷][$ ]*[\p{Latin}\p{Greek}\\(√]`,                         // 5 + a
 	`[$ ]*[-*/][$ ]*(?:(?:`+notUnit+`|[A-Z]|pi)\b|[π√]|`+commands+`)`, // 5/x, but not 5/day
 	`[$ ]+[ixyz](?:[^\pL'-]|$)`,                                       // 5 x
+	`[$ ]+(?:bn|mn|k|lakhs?|crores?|tenths|hundredths|thousandths|or (?:more|less|fewer))\b`,
 	`[$ ]+(?:squared|cubed|factorial|and a (?:half|quarter|third))\b`,
 ))
 
@@ -125,11 +128,20 @@ func standsAlone(before, number, after string, negative bool) bool {
 		return false
 	case strings.Contains(number, ",") && opensBracket.MatchString(before) && closesBracket.MatchString(after):
 		return false
+	case letters == "m" && strings.HasSuffix(before, wrap):
+		// $5m is not five metres.
+		return false
 	case listed.MatchString(before) && !word.MatchString(after):
 		// In "on day 3, 18 eggs are left", the comma is the sentence's.
 		return false
 	}
 	return letters == "" || unit.MatchString(letters)
+}
+
+// isAlternative reports whether a number follows another and "or". With another unit, it only converts that.
+func isAlternative(before, after string) bool {
+	match := alternative.FindStringSubmatch(lastBytes(before, contextReach))
+	return match != nil && strings.HasPrefix(strings.TrimLeft(after, wrap), match[1])
 }
 
 func isPartOfName(before string) bool {

@@ -45,6 +45,7 @@ var (
 		{regexp.MustCompile(`(` + raisedUnit + `[$ ]*)\^(?:-?\d|\{-?\d\})`), "$1"},
 	}
 	styled      = regexp.MustCompile(`\\(?:text(?:bf|it|rm)?|math(?:bf|it|rm)|mbox|boxed|fbox) *\{([^{}]*)\}`)
+	colour      = regexp.MustCompile(`\\(?:text)?color *\{\w+\}`)
 	pythonPower = regexp.MustCompile(`([\d)])(?:\*\*| \*\* )([-(\d])`)
 	raised      = regexp.MustCompile(`[⁻⁰¹²³⁴-⁹]+`)
 	lowered     = regexp.MustCompile(`[₀-₉]+`)
@@ -71,6 +72,7 @@ func plain(s string) string {
 // unstyle replaces a command such as \text{cm} by what it holds, with a mark on each side.
 func unstyle(s, mark string) string {
 	mark = strings.ReplaceAll(mark, "$", "$$")
+	s = colour.ReplaceAllString(s, "")
 	// One style may stand inside another.
 	for range 2 {
 		s = styled.ReplaceAllString(s, mark+"${1}"+mark)

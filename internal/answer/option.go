@@ -21,12 +21,14 @@ type reading struct {
 }
 
 // opening reads the option that a text begins with: by its letter, or by its text.
-func (o options) opening(s string) (reading, bool) {
-	r, isLetter := o.letter(s)
+func (o options) opening(s string, midSentence bool) (reading, bool) {
+	r, isLetter := o.letter(s, midSentence)
 	index, isText := o.named(s)
 	// An option's text may begin with a letter of its own, as "E. coli" does.
 	if isText && (!isLetter || len(o[index]) > 1) {
-		return reading{index: index}, true
+		// "Rome (C)" gives two answers if Rome is B.
+		letter := letterAfterText.FindStringSubmatch(firstBytes(s, len(o[index])+contextReach))
+		return reading{index: index, unsure: letter != nil && letter[1] != Letter(index)}, true
 	}
 	return r, isLetter
 }
@@ -35,16 +37,18 @@ var (
 	// lettered has three groups: a word or a bracket before the letter, the letter, and the rest.
 	lettered = regexp.MustCompile(`^(?s)(\(?(?i:option|choice|letter):? +[(\[]?|[(\["']?)([A-Za-z])(.*)`)
 	// hedge follows a letter that is one of several, as in "A or B".
-	hedge = regexp.MustCompile(`^[)\]]?(?:,? +(?:or|and)(?: maybe| perhaps| possibly)? +| ?[,/&] ?)` +
+	hedge = regexp.MustCompile(`^[)\]]?(?: \([^()\n]*\))?` +
+		`(?:,? +(?:or|and)(?: maybe| perhaps| possibly)? +| ?[,;:/&] ?)` +
 		`(?:(?i:option|choice) )?(?:\(?[B-HJ-Z](?:[^\pL\pN']|$)|\(?[AI](?:[).,]|$))`)
 	// joined follows a letter that is a part of something else, such as Athens, I'm, e.g., X-ray or C++.
-	joined = regexp.MustCompile(`^(?:[\p{Latin}\d+#^_]|['.-]\pL| ?=)`)
+	joined          = regexp.MustCompile(`^(?:[\p{Latin}\d+#^_]|['.(-]\pL| ?=)`)
+	letterAfterText = regexp.MustCompile(` \((?:(?i:option|choice) )?([A-Z])\)`)
 	// reason follows an A that is a letter, and no word.
 	reason = regexp.MustCompile(`^ +(?:because|since|as|is|for|which|based|here)\b`)
 )
 
 // letter reads the letter that a text begins with.
-func (o options) letter(s string) (r reading, found bool) {
+func (o options) letter(s string, midSentence bool) (r reading, found bool) {
 	match := lettered.FindStringSubmatch(s)
 	if match == nil || joined.MatchString(match[3]) {
 		return r, false
@@ -61,8 +65,22 @@ func (o options) letter(s string) (r reading, found bool) {
 	if !mayBeWord || calledOption || !strings.HasPrefix(rest, " ") {
 		return r, true
 	}
-	setOff := strings.HasPrefix(rest, " (") || strings.HasPrefix(rest, " - ")
-	return r, hedged || setOff || letter == 'A' && reason.MatchString(rest)
+	if letter != 'A' {
+		return r, hedged
+	}
+	notTitle := midSentence && !titleWord.MatchString(rest)
+	return r, hedged || notTitle || setOff.MatchString(rest) || reason.MatchString(rest)
+}
+
+var (
+	setOff    = regexp.MustCompile(`^ [-–—(]`)
+	titleWord = regexp.MustCompile(`^ \p{Lu}`)
+)
+
+// isWhole reports whether a text is one option's, and no more.
+func (o options) isWhole(s string) bool {
+	index, found := o.named(s)
+	return found && len(o[index]) == len(bare(s))
 }
 
 // named finds the option whose whole text is the first sentence or clause of a text.
@@ -85,7 +103,7 @@ func (o options) named(s string) (index int, found bool) {
 	return index, found
 }
 
-var endsText = regexp.MustCompile(`^(?:$|[.!](?: |$)|,? (?:because|since)\b)`)
+var endsText = regexp.MustCompile(`^(?:$|[.!](?: |$)|,? (?:because|since)\b| \((?:(?i:option|choice) )?[A-Z]\))`)
 
 func cutPrefixFold(s, prefix string) (rest string, found bool) {
 	if len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {

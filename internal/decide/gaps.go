@@ -67,6 +67,8 @@ func waysToComplete(e *Evidence, missing []int) string {
 	add(gaps[failed], `if the failures would come every time, set on_failure: "worst"`+andRun)
 	add(gaps[checkTimedOut], "if the check needs more time, raise timeout"+andRun+", which scores the stored replies")
 	add(gaps[checkTimedOut], `if the arm's work keeps it from ending, set on_failure: "worst"`+andRun)
+	add(gaps[checkBroke] || gaps[checkTimedOut],
+		"a score that a check gives only after it crashed or timed out is a redraw, and may count against the verdict")
 	add((gaps[failed] || gaps[checkTimedOut]) && e.Terms.SpendsAttempts(),
 		"on_failure keeps the attempt; now that the failures have been seen, it cannot help a candidate")
 	add(e.started(), withoutCells(len(missing)))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/results"
 )
@@ -90,18 +91,26 @@ func (r *recorder) noteDiscarded(play cell.Play, why error) error {
 
 // score scores a stored play. before are the scores that it has, if any.
 func (r *recorder) score(ctx context.Context, i int, play cell.Play, before []cell.Score) error {
-	scores, err := r.Board.Task(i).Scene.Score(ctx, play, r.Host.SceneEnv())
+	s := r.Board.Task(i).Scene
+	scores, err := s.Score(ctx, play, r.Host.SceneEnv())
 	if err != nil {
 		return err
 	}
+	redrawn := false
 	for n := range min(len(before), len(scores)) {
 		if before[n].Value != nil || r.Board.OnFailure.Settles(before[n]) {
 			// An outcome is not drawn again.
 			scores[n] = before[n]
 		}
+		redrawn = redrawn || scores[n].Value != nil && s.MayHideOutcome(before[n])
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if redrawn {
+		if err := r.noteRedraw(i, chat.Redraw{Cause: "its check crashed or timed out", Doubtful: true}); err != nil {
+			return err
+		}
+	}
 	ApplyLabels(r.Board, i, play, scores)
 	return r.saveScores(i, before, scores)
 }

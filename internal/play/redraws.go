@@ -44,10 +44,7 @@ func (r *recorder) prepareDraw(i int) (draw int, err error) {
 	key := r.Board.Key(i)
 	if board.IsFailed(r.Board.Cells[i]) {
 		redraw := chat.Redraw{Cause: "the cell failed", Doubtful: true, Failed: true}
-		if err := r.Run.Journal.Add(results.RedrawEntry(key, redraw)); err != nil {
-			return 0, err
-		}
-		if err := r.Board.Read(i); err != nil {
+		if err := r.noteRedraw(i, redraw); err != nil {
 			return 0, err
 		}
 	}
@@ -57,6 +54,14 @@ func (r *recorder) prepareDraw(i int) (draw int, err error) {
 		}
 	}
 	return draw, nil
+}
+
+// noteRedraw puts a redraw of a stored cell in the journal and on the board. It needs the lock.
+func (r *recorder) noteRedraw(i int, redraw chat.Redraw) error {
+	if err := r.Run.Journal.Add(results.RedrawEntry(r.Board.Key(i), redraw)); err != nil {
+		return err
+	}
+	return r.Board.Read(i)
 }
 
 // redrawsOfDiscarded adds, to a play's own redraws, the one that throwing it away comes to.

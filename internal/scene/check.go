@@ -90,13 +90,13 @@ type scoring struct {
 // An absent is a measure's reason for giving no score, where the run can go on.
 type absent struct{ error }
 
-// A remark is what a checker said beside its score.
-type remark struct {
+// A withReason is no failure. A measure gives it beside a score that counts, to keep what the checker said.
+type withReason struct {
 	words     string
 	traceback bool // it died, so the score may be its own fault
 }
 
-func (r remark) Error() string { return r.words }
+func (r withReason) Error() string { return r.words }
 
 func newCheck(l loader, axis specs.Axis) (c *check, err error) {
 	c = &check{Axis: axis}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
@@ -71,21 +72,41 @@ func (c checker) run(ctx context.Context, at scoring) (float64, error) {
 		return printedScore(at.keys.FromError(stdout))
 	case err == nil:
 		return 1, nil
-	case c.printsScore || !failedByChoice(err):
+	case !started(err):
+		return 0, absent{fmt.Errorf("%s%w %s", couldNotLoad, err, said)}
+	case c.neverRan(stderr) && exited(err):
+		return 0, absent{errors.New(couldNotLoad + cannotLoad.FindString(stderr))}
+	case c.printsScore || !exited(err):
 		return 0, absent{fmt.Errorf("the checker did not finish: %w %s", err, said)}
-	case c.neverRan(stderr):
-		return 0, absent{fmt.Errorf("the checker could not load: %s", cannotLoad.FindString(stderr))}
 	case said != "":
-		return 0, remark{words: fmt.Sprintf("%v: %s", err, said), traceback: traceback.MatchString(stderr)}
+		return 0, withReason{words: fmt.Sprintf("%v: %s", err, said), traceback: traceback.MatchString(stderr)}
 	}
 	return 0, nil
 }
 
-// failedByChoice reports whether a checker ran to its end, and chose its exit code.
-func failedByChoice(err error) bool {
+// couldNotLoad begins the reason for an absent score from a checker that never looked at its cell.
+const couldNotLoad = "the checker could not load: "
+
+func started(err error) bool {
+	if _, failed := errors.AsType[proc.StartError](err); failed {
+		return false
+	}
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	// With 126 and 127, a shell says that it could not run what it was given.
-	return ok && exit.Exited() && exit.ExitCode() != 126 && exit.ExitCode() != 127
+	return !ok || exit.ExitCode() != 126 && exit.ExitCode() != 127
+}
+
+// exited reports whether a checker chose its exit code, and was not killed.
+func exited(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.Exited()
+}
+
+// MayHideOutcome reports whether an absent score may be the arm's doing, as when its code hangs the check.
+// To score it again is then a doubtful redraw.
+func (s *Scene) MayHideOutcome(score cell.Score) bool {
+	crashed := s.Runs(score.Axis) && score.Value == nil && !strings.HasPrefix(score.Why, couldNotLoad)
+	return crashed || score.TimedOut
 }
 
 // These are what Python, Node, Ruby, Perl, Java, Go and Rust write as they die. They exit as a failing check does.
@@ -115,7 +136,7 @@ func printedScore(stdout string) (float64, error) {
 		return 0, absent{fmt.Errorf(`the checker printed %s, not a number or {"score": 0.5, "reason": "..."}; `+
 			"anything else belongs on stderr", text.Excerpt(strings.TrimSpace(stdout)))}
 	case printed.Reason != "":
-		return value, remark{words: text.Head(printed.Reason, 2000)}
+		return value, withReason{words: text.Head(printed.Reason, 2000)}
 	}
 	return value, nil
 }

@@ -30,7 +30,7 @@ func (c *check) score(ctx context.Context, at scoring, env Env) (cell.Score, err
 	value, err := c.measure(ctx, at)
 
 	score := cell.Score{Axis: c.Name}
-	if said, ok := errors.AsType[remark](err); ok {
+	if said, ok := errors.AsType[withReason](err); ok {
 		score.Why, score.Traceback = said.words, said.traceback
 		err = nil
 	}

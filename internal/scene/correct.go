@@ -40,7 +40,7 @@ func (c *check) corrected(at scoring, before cell.Score) cell.Score {
 	}
 	wasFailed := before.Value != nil && *before.Value == 0
 	if c.neverRan != nil && c.binary && wasFailed && c.neverRan(before.Why) {
-		return cell.Score{Axis: c.Name, Why: "the checker could not load: " + before.Why}
+		return cell.Score{Axis: c.Name, Why: couldNotLoad + before.Why}
 	}
 	return before
 }
