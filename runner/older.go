@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/verify"
@@ -24,15 +23,7 @@ func hasOlderScores(r *run) bool {
 
 // warnOfCorrections keeps a verdict from being repeated in silence when today's checks would not give its scores.
 func warnOfCorrections(_ context.Context, r *run) error {
-	b, err := r.check.Board()
-	if err != nil {
-		return err
-	}
-	var corrections verify.Corrections
-	err = b.EachCorrected(func(i int, stored, corrected []cell.Score) error {
-		corrections.Add(i, b.Key(i), stored, corrected)
-		return nil
-	})
+	corrections, err := verify.CorrectionsIn(r.terms.Plan, r.files.Journal)
 	if warning := corrections.Warning(r.terms.Dir); warning != "" {
 		r.opt.Note("warning: " + warning)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -44,7 +45,8 @@ type Verification struct {
 // An audit is one call of [Verify].
 type audit struct {
 	verify.Findings
-	misread string // the plan's
+	// readings say where the run's cases, or its recorded arms' results, are read otherwise today.
+	readings []string
 	// programs is locked while the user's programs may run, and their workdirs stand.
 	programs sync.Mutex
 }
@@ -79,7 +81,7 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 	v.Unrepeated = a.Unrepeated
 	v.Example = a.Example
 	v.Today = a.Today
-	for _, warning := range []string{a.misread, a.Corrections.Warning(store.Folder(path))} {
+	for _, warning := range append(a.readings, a.Corrections.Warning(store.Folder(path))) {
 		if warning != "" {
 			v.Warnings = append(v.Warnings, warning)
 		}
@@ -165,10 +167,12 @@ func (a *audit) recompute(ctx context.Context, stored *store.Run, spec string, o
 	if err != nil {
 		return err
 	}
-	a.misread = p.Misread
 	gate, lock, found := a.FindTest(stored, p)
 	if !found {
 		return nil
+	}
+	if stored.End.Record.Counting < decide.Counting {
+		a.readings = append(verify.RecordedToday(stored, p), p.Misread)
 	}
 	r := newRun(verifying, admit.ToVerify(p, stored.End, gate, lock), stored.Playing(p.Workshop), homeOf(stored), opt)
 	defer r.release()

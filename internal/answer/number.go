@@ -50,7 +50,7 @@ func numberAtEnd(reply string) *big.Rat {
 }
 
 // safeWords may stand before a number and leave it as it is.
-var safeWords = []string{"is", "=", "####", "Answer:", "answer:"}
+var safeWords = []string{"is", "####", "Answer:", "answer:"}
 
 // lastPlainInteger spares most replies the patterns. It is nil unless the reply ends as "is 18." does.
 func lastPlainInteger(reply string) *big.Rat {

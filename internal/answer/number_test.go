@@ -118,7 +118,7 @@ func FuzzChoice(f *testing.F) {
 	f.Fuzz(func(t *testing.T, reply, option string) {
 		index, found := Choice(reply, []string{"Paris", option})
 		require.True(t, !found || index == 0 || index == 1)
-		index, found = Choice(reply+"\n\nSo it is \\boxed{B}.", nil)
+		index, found = Choice(reply+"\n\nWait, no.\n\\boxed{B}", nil)
 		require.True(t, found && index == 1)
 	})
 }

@@ -39,7 +39,7 @@ var (
 	// hedge follows a letter that is one of several, as in "A or B".
 	hedge = regexp.MustCompile(`^[)\]]?(?: \([^()\n]*\))?` +
 		`(?:,? +(?:or|and)(?: maybe| perhaps| possibly)? +| ?[,;:/&] ?)` +
-		`(?:(?i:option|choice) )?(?:\(?[B-HJ-Z](?:[^\pL\pN']|$)|\(?[AI](?:[).,]|$))`)
+		`(?:(?i:option|choice) )?(?:\(?[B-HJ-Z](?:[^\pL\pN']|$)|\(?[AI](?:[).,]| \(|$))`)
 	// joined follows a letter that is a part of something else, such as Athens, I'm, e.g., X-ray or C++.
 	joined          = regexp.MustCompile(`^(?:[\p{Latin}\d+#^_]|['.(-]\pL| ?=)`)
 	letterAfterText = regexp.MustCompile(` \((?:(?i:option|choice) )?([A-Z])\)`)

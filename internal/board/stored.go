@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/arm"
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/results"
 )
@@ -38,22 +37,4 @@ func AsPlayed(p *plan.Plan, grid plan.Grid, journal Journal, looks []results.Loo
 		}
 	}
 	return b
-}
-
-// EachCorrected finds the cells that today's checks score otherwise than the journal has it.
-func (b *Board) EachCorrected(found func(i int, stored, corrected []cell.Score) error) error {
-	for _, i := range b.Where(IsDone) {
-		play, stored, err := b.Stored(i)
-		if err != nil {
-			return err
-		}
-		corrected := b.Task(i).Scene.Corrected(play, stored)
-		if corrected == nil {
-			continue
-		}
-		if err := found(i, stored, corrected); err != nil {
-			return err
-		}
-	}
-	return nil
 }

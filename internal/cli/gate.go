@@ -16,6 +16,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/sign"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
@@ -193,6 +194,10 @@ func signCommand(t *terminal) *cobra.Command {
 			rec, dir, err := sign.Sign(args[0], s)
 			if err != nil {
 				return err
+			}
+			if run, err := store.View(dir, ""); err == nil {
+				t.warnOfOlder(run, rec)
+				run.Close()
 			}
 			return t.ended(&runner.Result{Record: rec, Dir: dir}, nil, asJSON)
 		},

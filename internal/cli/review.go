@@ -13,7 +13,10 @@ import (
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/verify"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
 )
 
@@ -47,6 +50,7 @@ func reviewCommand(t *terminal) *cobra.Command {
 			}
 			defer r.Close()
 			t.noteEdited(r.EditedFields())
+			t.warnOfOlder(r.Run, r.Record)
 			if !deciding {
 				return t.review(r)
 			}
@@ -73,6 +77,12 @@ func reviewCommand(t *terminal) *cobra.Command {
 func (t *terminal) noteEdited(fields []string) {
 	if len(fields) > 0 {
 		t.noted("the run's record.json differs from the ledger in " + text.List(fields, 5) + "; the ledger is believed")
+	}
+}
+
+func (t *terminal) warnOfOlder(run *store.Run, record *results.Record) {
+	if warning := verify.BeforeActing(run, record); warning != "" {
+		t.noted("warning: " + warning)
 	}
 }
 

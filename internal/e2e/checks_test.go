@@ -47,6 +47,10 @@ func obey() {
 		time.Sleep(time.Minute)
 	case order == "import" && sick != nil:
 		die(traceback + "ModuleNotFoundError: No module named 'sympy'")
+	case order == "crash" && sick != nil:
+		die("out of cheese")
+	case order == "crash":
+		fmt.Println(1)
 	case order == "raise":
 		die(traceback + "KeyError: 'answer'")
 	case order == "assert":

@@ -39,9 +39,20 @@ func (g Grid) Score(ctx context.Context, cells []int) error {
 // Correct stores today's score wherever an earlier version's check gave another, so that no run mixes the two.
 func (g Grid) Correct() error {
 	r := &recorder{Grid: g}
-	return g.Board.EachCorrected(func(i int, before, corrected []cell.Score) error {
-		return r.saveScores(i, before, corrected)
-	})
+	for _, i := range g.Board.Where(board.IsDone) {
+		play, before, err := g.Board.Stored(i)
+		if err != nil {
+			return err
+		}
+		corrected := g.Board.Task(i).Scene.Corrected(play, before)
+		if corrected == nil {
+			continue
+		}
+		if err := r.saveScores(i, before, corrected); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Play plays the cells, in order. own are the arms' own players, from [Host.Open].

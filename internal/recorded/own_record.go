@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // ownRecord takes what only a record says. It returns the record that is believed, or nil if that is another run's.
@@ -24,6 +25,10 @@ func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string
 	for _, axis := range rec.Axes {
 		if rec.Spec == "" && axis.Better == "higher" { // compare only assumed it
 			axis.Better = ""
+		}
+		if axis.Pass.Tries() > 0 {
+			r.note("%s is read cell by cell, without the pass that its run gave it", axis.Name)
+			axis.Pass = verdict.Pass{}
 		}
 		r.axes[axis.Name] = axis
 	}

@@ -58,7 +58,7 @@ func (c *cellCheck) check(ctx context.Context, i int) error {
 		return nil
 	}
 	if corrected := c.corrected(s, played, stored); corrected != nil {
-		f.Corrections.Add(i, played.Key, stored, corrected)
+		f.Corrections.add(played.Key, stored, corrected)
 		restore(scores, stored, corrected)
 	}
 	// This spares nearly every cell the slow comparison that names what differs.
