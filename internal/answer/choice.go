@@ -15,8 +15,8 @@ func Letter(index int) string { return string(rune('A' + index)) }
 
 // Choice returns the index of the option that a reply chooses. The options' texts may be nil.
 //
-// A reply states its choice, as in "the answer is B" or \boxed{B}. Failing that it implies one, as in
-// "I pick B", or else it begins with the letter. Whatever it says at one of these levels must agree.
+// A reply states its choice, as in "the answer is B" or \boxed{B}. Failing that it may imply one,
+// as in "I pick B" or by beginning with the letter, and then all that it implies must agree.
 func Choice(reply string, texts []string) (index int, found bool) {
 	o := make(options, len(texts))
 	for n, option := range texts {
@@ -25,10 +25,12 @@ func Choice(reply string, texts []string) (index int, found bool) {
 	end := withoutMarkup(boxesAsWords(lastBytes(reply, markReach)))
 	m, found := stated(end, o)
 	if !found {
-		m, found = agreed(implied(end, o))
-	}
-	if !found {
-		m.reading, found = atStart(withoutMarkup(firstBytes(reply, markReach)), o)
+		all := implied(end, o)
+		// A first letter that is unsure begins a list of the options, and says nothing.
+		if first, begins := atStart(withoutMarkup(firstBytes(reply, markReach)), o); begins && !first.unsure {
+			all = append([]mention{{reading: first}}, all...)
+		}
+		m, found = agreed(all)
 	}
 	m.unsure = m.unsure || takenBack(end, m, o)
 	inRange := len(o) == 0 || m.index < len(o)

@@ -18,7 +18,7 @@ var (
 	// hint comes before one that it implies.
 	hint = regexp.MustCompile(`(?i)` + anyOf(
 		`\b(?:choose|pick|select|go with|going with|it is|it's|it must be):? +`,
-		`(?m:^ *(?:answer|ans)) +`,
+		`\b(?:answer|ans) +`,
 		`\b(?:so|thus|therefore|hence),? +`,
 		`选`,
 	))

@@ -110,7 +110,7 @@ var forms = []struct {
 			"I wouldn't choose B.", "At first glance the answer is B, but on reflection C is correct.",
 			"\\boxed{B}\n\nWait, that's wrong. The answer is C.", "The answer is B.\n\nWait, let me reconsider.\n\n**A. Paris**",
 			"The answer is B (Rome) or A (Paris).", "Answer: B; D", "Answer:\nB. Rome\nD. E. coli", "The answer is Rome (C).",
-			"The answer is C. The answer is B.", `\boxed{B`}},
+			"The answer is C. The answer is B.", "A. Paris\n\nIn Italy it is B.", `\boxed{B`}},
 	{capitals + `, answer: "E. coli"`, `choice: "{{answer}}"`, []string{"D", "E. coli", "The answer is E. coli."}, []string{"E", "coli"}},
 	{capitals + `, answer: 1`, `choice: "{{answer}}", written_as: "index_from_0"`,
 		[]string{"B", "B Rome", "B) the Italian one", "ANS:B", "So it goes.\nOption B", "B is the answer", "Answer: B\nA good question, though."}, []string{"A", "1", "B is wrong", "B works for 3 days.\nThus A", "Answer: Berlin", "Answer: B/C"}},
