@@ -3,6 +3,7 @@ package recorded
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -70,7 +71,7 @@ func (t *trial) follow(paths []string) error {
 		}
 	}
 	t.Text = w.own.Text
-	t.Events = append(w.own.Events, w.delegated.Events...)
+	t.Events = slices.Concat(w.own.Events, w.delegated.Events)
 	t.tokens = cmp.Or(t.tokens, max(w.tokens, w.totalTokens))
 	t.cost = cmp.Or(t.cost, max(w.cost, w.totalCost))
 	return nil

@@ -16,9 +16,9 @@ import (
 )
 
 // mustRead reads a folder of these files, which are pairs of name and content.
-func mustRead(t *testing.T, sel Select, files ...string) *Source {
+func mustRead(t *testing.T, files ...string) *Source {
 	t.Helper()
-	s, err := Read(folder(t, files...), sel)
+	s, err := Read(folder(t, files...), Select{})
 	require.NoError(t, err)
 	return s
 }
@@ -56,7 +56,7 @@ func TestHarborKeepsTheAgentsOwnFailures(t *testing.T) {
 		rewarded(1) + `,"agent_result":{"n_input_tokens":0,"cost_usd":0}`:                                 "b:1 reward=1",
 		rewarded(1) + `,"step_results":[{"agent_result":{"cost_usd":1}},{"agent_result":{"cost_usd":2}}]`: "b:1 cost=3 reward=1",
 	} {
-		s := mustRead(t, Select{}, "job/result.json", harborTotals, "job/config.json", `{"n_attempts":1}`,
+		s := mustRead(t, "job/result.json", harborTotals, "job/config.json", `{"n_attempts":1}`,
 			"job/a__1/result.json", harborResult("a", 1, rewarded(1)), "job/b__2/result.json", harborResult("b", 2, rest))
 		require.Equal(t, []string{"a:1 reward=1", want}, listed(s), rest)
 		require.Equal(t, 0.25, s.Means["reward"])
@@ -66,7 +66,7 @@ func TestHarborKeepsTheAgentsOwnFailures(t *testing.T) {
 
 func TestHarborJob(t *testing.T) {
 	job := func(totals, config, rest string) *Source {
-		return mustRead(t, Select{}, "result.json", totals, "config.json", config,
+		return mustRead(t, "result.json", totals, "config.json", config,
 			"x/result.json", harborResult("a", 9, rewarded(0)), "y/result.json", harborResult("a", 5, rewarded(1)+rest))
 	}
 	plain := job(harborTotals, "{}", "")
@@ -120,7 +120,7 @@ const (
 
 func TestTrajectoryCountsNothingTwice(t *testing.T) {
 	trial := func(rest, continued string) *Source {
-		return mustRead(t, Select{}, "result.json", harborResult("a", 1, rest),
+		return mustRead(t, "result.json", harborResult("a", 1, rest),
 			"agent/trajectory.json", atifFirst, "agent/more.json", continued)
 	}
 	s := trial(rewarded(1), atifRest)
@@ -174,7 +174,7 @@ func TestTau2InBothLayouts(t *testing.T) {
 	}
 	together := []string{"simulations/run.json", "{" + tau2Head + `,"simulations":[` + strings.Join(simulations, ",") + "]}"}
 	for _, files := range [][]string{together, apart} {
-		s := mustRead(t, Select{}, files...)
+		s := mustRead(t, files...)
 		require.Equal(t, []string{"0:1 cost=0.5 reward=1 tokens=9", "0:2 reward=0", "1:1 lost", "1:2 lost", "2:1 lost"}, listed(s))
 		require.Equal(t, []string{"message Hi.", "tool_call find {}", "tool_result find found"}, told(s.Cells[0]))
 		require.Equal(t, []string{"stopped_early=4/6"}, s.Stamps)
@@ -186,7 +186,7 @@ func TestTau2TellsAnotherTest(t *testing.T) {
 	run := "{" + tau2Head + `,"simulations":[` +
 		simulation(0, 0, "user_stop", `,"reward_info":{"reward":1,"reward_basis":["NL_ASSERTION"],"nl_assertions":[{}]}`) + "]}"
 	with := func(old, changed string) *Source {
-		return mustRead(t, Select{}, "r", strings.Replace(run, old, changed, 1))
+		return mustRead(t, "r", strings.Replace(run, old, changed, 1))
 	}
 	plain := with("", "")
 	require.Equal(t, cell.Judged, plain.Axes[0].Kind)
@@ -209,7 +209,7 @@ const terminalBenchResults = `{"n_resolved":2,"n_unresolved":4,"results":[
 
 func TestTerminalBench(t *testing.T) {
 	run := func(version, lock string) *Source {
-		return mustRead(t, Select{}, "results.json", terminalBenchResults, "a/a.1-of-2.r/results.json", `{"task_id":"a"}`, "tb.lock", lock,
+		return mustRead(t, "results.json", terminalBenchResults, "a/a.1-of-2.r/results.json", `{"task_id":"a"}`, "tb.lock", lock,
 			"run_metadata.json", `{"dataset_version":"`+version+`","task_ids":["a","b","c","d"],"n_attempts":2,"start_time":"2026-01-02T03:00:00+00:00"}`)
 	}
 	s := run("1", `{"run_config":{"global_timeout_multiplier":1.0}}`)
@@ -234,13 +234,13 @@ const sweBenchRun = `{"total_instances":8,"resolved_ids":["a","b"],"unresolved_i
 func TestSWEBench(t *testing.T) {
 	const logs, instance = "logs/run_evaluation/v1.0/gpt-4.1/", `{"a":{"patch_successfully_applied":true,"resolved":true}}`
 	want := []string{"a:1 resolved=1", "b:1 resolved=1", "c:1 resolved=0", "d:1 lost", "e:1 resolved=0", "f:1 lost", "g:1 lost", "h:1 lost"}
-	s := mustRead(t, Select{}, "gpt-4.1.v1.0.json", sweBenchRun)
+	s := mustRead(t, "gpt-4.1.v1.0.json", sweBenchRun)
 	require.Equal(t, want, listed(s))
 	require.Equal(t, 0.25, s.Means["resolved"])
 	require.Equal(t, []string{"stopped_early=7/8"}, s.Stamps)
 
 	want[5] = "f:1 resolved=0"
-	s = mustRead(t, Select{}, "gpt-4.1.v1.0.json", sweBenchRun, logs+"a/report.json", instance,
+	s = mustRead(t, "gpt-4.1.v1.0.json", sweBenchRun, logs+"a/report.json", instance,
 		logs+"f/run_instance.log", ">>>>> Patch Apply Failed:\n", logs+"g/run_instance.log", "Error building image\n")
 	require.Equal(t, want, listed(s))
 
@@ -274,7 +274,7 @@ func TestDeepEvalsDirectionComesFromItsGrades(t *testing.T) {
 		`{"name":"Toxicity","score":0.2}`:                                          "",
 		`{"name":"Bias","score":0,"threshold":0,"success":true,"strictMode":true}`: "lower",
 	} {
-		s := mustRead(t, Select{}, "r", deepEvalFile("m", graded("a", true, g)))
+		s := mustRead(t, "r", deepEvalFile("m", graded("a", true, g)))
 		better := ""
 		for _, axis := range s.Axes {
 			if axis.Name != "success" {
@@ -289,7 +289,7 @@ func TestDeepEvalsDirectionComesFromItsGrades(t *testing.T) {
 
 func TestDeepEvalsJudge(t *testing.T) {
 	run := func(model, g string) *Source {
-		return mustRead(t, Select{}, "r", deepEvalFile(model, graded("a", true, g)))
+		return mustRead(t, "r", deepEvalFile(model, graded("a", true, g)))
 	}
 	plain := run("m", grade("Bias", 1, 0.5, true))
 	require.Empty(t, plain.Stamps)
@@ -304,22 +304,22 @@ func TestDeepEvalsCases(t *testing.T) {
 	const broken = `{"name":"Tone [GEval]","success":false,"error":"429"}`
 	good, bad := grade("Recall", 1, 0.5, true), grade("Recall", 0, 0.5, false)
 	silent := func(c string) string { return strings.Replace(c, `"actualOutput":"a"`, `"actualOutput":""`, 1) }
-	s := mustRead(t, Select{}, "r", deepEvalFile("m",
+	s := mustRead(t, "r", deepEvalFile("m",
 		graded("a", true, good, grade("Tone [GEval]", 0.75, 0.5, true)), graded("b", false, good, broken), graded("c", false, bad, broken),
 		graded("d", false, broken), silent(graded("e", false, broken)), graded("g", true)))
 	require.Equal(t, []string{
 		"a:1 recall=1 success=1 tone_geval=0.75", "b:1 recall=1", "c:1 recall=0 success=0", "d:1 lost", "e:1 success=0", "g:1 lost",
 	}, listed(s))
 
-	skipped := mustRead(t, Select{}, "r", deepEvalFile("m", graded("a", true, good), graded("z", true, grade("Tone [GEval]", 1, 0.5, true))))
+	skipped := mustRead(t, "r", deepEvalFile("m", graded("a", true, good), graded("z", true, grade("Tone [GEval]", 1, 0.5, true))))
 	require.Equal(t, s.Test, skipped.Test)
 	require.True(t, skipped.TookOtherTest(s), "a passed with one metric fewer")
 	require.Equal(t, []bool{false, true}, []bool{s.Sparse, skipped.Sparse})
 
 	other := func(c string) string { return strings.Replace(c, `"input":"q"`, `"input":"r"`, 1) }
 	for _, names := range [][2]string{{"test_case_0", "test_case_1"}, {"test_rag", "test_rag"}} {
-		forwards := mustRead(t, Select{}, "r", deepEvalFile("m", graded(names[0], true, good), other(graded(names[1], false, bad))))
-		backwards := mustRead(t, Select{}, "r", deepEvalFile("m", other(graded(names[0], false, bad)), graded(names[1], true, good)))
+		forwards := mustRead(t, "r", deepEvalFile("m", graded(names[0], true, good), other(graded(names[1], false, bad))))
+		backwards := mustRead(t, "r", deepEvalFile("m", other(graded(names[0], false, bad)), graded(names[1], true, good)))
 		require.Equal(t, listed(forwards), listed(backwards))
 	}
 }

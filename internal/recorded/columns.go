@@ -26,9 +26,9 @@ var roles = []string{caseColumn, seedColumn, armColumn, questionColumn, errorCol
 // A layout gives the table's own name for each role that it has, and each axis.
 type layout struct {
 	roles, axes map[string]string
-	axisNames   []string        // in order
-	expenses    map[string]bool // the axes that say what a case took
-	last        string          // the place of the last row
+	axisNames   []string           // in order
+	meanings    map[string]meaning // by the table's own names
+	last        string             // the place of the last row
 }
 
 func (s Select) column(ours string) string { return cmp.Or(s.Columns[ours], ours) }
@@ -47,8 +47,9 @@ func named(columns []string, name string) string {
 
 func (r *reading) layout(rows []table.Row) (*layout, error) {
 	r.sel.reach(rows)
-	columns := columnsOf(rows)
 	l := &layout{roles: map[string]string{}, axes: map[string]string{}, last: rows[len(rows)-1].Place}
+	l.meanings = meanings(rows)
+	columns := slices.Sorted(maps.Keys(l.meanings))
 	for _, ours := range slices.Concat(roles, slices.Sorted(maps.Keys(r.sel.Columns))) {
 		if err := r.findColumn(l, columns, ours); err != nil {
 			return nil, err
@@ -63,24 +64,17 @@ func (r *reading) layout(rows []table.Row) (*layout, error) {
 		return nil, err
 	}
 	l.axisNames = slices.Sorted(maps.Keys(l.axes))
-	l.expenses = map[string]bool{}
-	for axis, column := range l.axes {
-		l.expenses[axis] = cell.BuiltIn(axis) || meaningOf(rows, column) == expense
-		if _, described := r.axes[axis]; l.expenses[axis] && !described && endsWith(axis, expenseWords) {
+	for axis := range l.axes {
+		if _, described := r.axes[axis]; l.isExpense(axis) && !described && endsWith(axis, expenseWords) {
 			r.axes[axis] = verdict.Axis{Better: "lower"} // it was chosen, so a gate may test it and it needs a range
 		}
 	}
 	return l, nil
 }
 
-func columnsOf(rows []table.Row) []string {
-	columns := map[string]bool{}
-	for _, row := range rows {
-		for column := range row.Values {
-			columns[column] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(columns))
+// isExpense reports whether an axis says what a case took.
+func (l *layout) isExpense(axis string) bool {
+	return cell.BuiltIn(axis) || l.meanings[l.axes[axis]] == expense
 }
 
 // findColumn puts in the layout the table's name for a role, or for an axis that the user named.
@@ -135,21 +129,17 @@ func (r *reading) chooseAxes(l *layout, rows []table.Row, rest []string) error {
 
 // findAxes takes the columns of scores, where the user named none. It looks into objects only if it finds none outside.
 func (r *reading) findAxes(l *layout, rows []table.Row, rest []string) error {
-	meanings := map[string]meaning{}
-	for _, column := range rest {
-		meanings[column] = meaningOf(rows, column)
+	isScore := func(column string) bool { return l.meanings[column] == aScore }
+	isObject := func(column string) bool { return l.meanings[column] == anObject }
+	columns := rest
+	if !slices.ContainsFunc(rest, isScore) && slices.ContainsFunc(rest, isObject) {
+		columns = slices.DeleteFunc(slices.Concat(rest, unnest(rows, rest)), isObject)
+		l.meanings = meanings(rows)
 	}
-	hasScore := func() bool { return slices.Contains(slices.Collect(maps.Values(meanings)), aScore) }
-	if !hasScore() {
-		for _, column := range unnest(rows, rest) {
-			meanings[column] = meaningOf(rows, column)
-		}
-		maps.DeleteFunc(meanings, func(column string, _ meaning) bool { return survey(rows, column).nested })
-	}
-	scored := hasScore()
+	scored := slices.ContainsFunc(columns, isScore)
 	var unread []string
-	for _, column := range slices.Sorted(maps.Keys(meanings)) {
-		axis, m := table.Plain(column), meanings[column]
+	for _, column := range columns {
+		axis, m := table.Plain(column), l.meanings[column]
 		// Reading the only column says what is wrong with its values.
 		only := m == noScore && len(rest) == 1 && slices.Equal(choices(rows[0], rest), rest)
 		switch {
@@ -168,7 +158,8 @@ func (r *reading) findAxes(l *layout, rows []table.Row, rest []string) error {
 	if len(l.axes) == 0 {
 		return fault.At(r.name, "has no column of scores").
 			Hint("a score is a number, true or false, and never an index or a duration; "+
-				"choose one with --scorer among: %s", cmp.Or(text.List(choices(rows[0], rest), 30), "(no other column)"))
+				"choose one with --scorer among: %s",
+				cmp.Or(text.List(choices(rows[0], rest), 30), "(no other column)"))
 	}
 	if len(unread) > 0 {
 		r.note("not read as scores: %s", text.List(unread, 10))

@@ -72,11 +72,10 @@ func (m *deepEvalMetric) see(g deepEvalGrade) {
 		return
 	}
 	switch {
-	case score == threshold && !(g.StrictMode && m.reversible):
-	// In strict mode, the threshold is the best score.
-	case score == threshold:
+	case score == threshold && g.StrictMode && m.reversible: // the threshold is then the best score
 		m.higher = m.higher || threshold == 1
 		m.lower = m.lower || threshold == 0
+	case score == threshold: // it passes either way
 	case *g.Success == (score > threshold):
 		m.higher = true
 	default:

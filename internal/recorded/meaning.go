@@ -18,6 +18,7 @@ const (
 	noScore  meaning = iota // text, or a label that may look like a score
 	position                // an index, a seed or a date
 	expense                 // a duration, tokens or money
+	anObject
 	aScore
 )
 
@@ -50,12 +51,33 @@ func endsWith(name string, endings []string) bool {
 	return len(w) > 0 && slices.Contains(endings, w[len(w)-1])
 }
 
+// meanings has one for each of a table's columns.
+func meanings(rows []table.Row) map[string]meaning {
+	surveys := map[string]*survey{}
+	for i, row := range rows {
+		for column, value := range row.Values {
+			if surveys[column] == nil {
+				surveys[column] = &survey{}
+			}
+			surveys[column].see(i, value)
+		}
+	}
+	found := make(map[string]meaning, len(surveys))
+	for column, values := range surveys {
+		found[column] = meaningOf(column, values, len(rows))
+	}
+	return found
+}
+
 // meaningOf needs both the name and the values to rule a score out, so rand_index is a score.
-func meaningOf(rows []table.Row, column string) meaning {
+func meaningOf(column string, values *survey, rows int) meaning {
+	const tooFewToTell = 3
 	own := table.Plain(column[strings.LastIndex(column, ".")+1:])
-	values := survey(rows, column)
+	counting := rows > tooFewToTell && slices.Contains(values.numbered[:], rows)
 	switch {
-	case own == soleAxis && !values.nested:
+	case values.nested && !values.scored:
+		return anObject
+	case own == soleAxis:
 		return aScore
 	case slices.Contains(positions, own):
 		return position
@@ -65,7 +87,7 @@ func meaningOf(rows []table.Row, column string) meaning {
 		return expense
 	case values.worded:
 		return aScore
-	case values.counting, !values.fractional && endsWith(column, counterWords):
+	case counting, !values.fractional && endsWith(column, counterWords):
 		return position
 	case !values.graded && len(words(own)) > 1:
 		return aScore // such as right_order or on_time
@@ -77,39 +99,38 @@ func meaningOf(rows []table.Row, column string) meaning {
 	return aScore
 }
 
-// A columnSurvey says what a column's values are like. Each field but counting is set if any value is so.
-type columnSurvey struct {
+// A survey says what a column's values are like. Each flag is set if any value is so.
+type survey struct {
 	scored     bool // it reads as a score
 	worded     bool // it is true, false, pass or the like
 	graded     bool // it is a number other than 0 and 1
 	fractional bool
 	nested     bool
-	counting   bool // each row's is one more than the last row's, from 0 or 1
+	// numbered counts the rows whose value is their own number, from 0 and from 1.
+	numbered [2]int
 }
 
-func survey(rows []table.Row, column string) columnSurvey {
-	const tooFewToTell = 3
-	first, _ := number(rows[0].Values[column])
-	s := columnSurvey{counting: len(rows) > tooFewToTell && (first == 0 || first == 1)}
-	for i, row := range rows {
-		value := row.Values[column]
-		x, known := number(value)
-		s.counting = s.counting && known && x == first+float64(i)
-		s.scored = s.scored || known
-		s.graded = s.graded || x != 0 && x != 1
-		s.fractional = s.fractional || x != math.Trunc(x)
-		switch v := value.(type) {
-		case bool:
-			s.worded = true
-		case map[string]any:
-			s.nested = true
-		case string:
-			_, isWord := scoreWords[tidy(v)]
-			s.worded = s.worded || isWord
-			s.scored = s.scored || oneGroup.MatchString(tidy(v))
+// see takes the value of the i-th row.
+func (s *survey) see(i int, value any) {
+	x, known := number(value)
+	s.scored = s.scored || known
+	s.graded = s.graded || x != 0 && x != 1
+	s.fractional = s.fractional || x != math.Trunc(x)
+	for from := range s.numbered {
+		if known && x == float64(from+i) {
+			s.numbered[from]++
 		}
 	}
-	return s
+	switch v := value.(type) {
+	case bool:
+		s.worded = true
+	case map[string]any:
+		s.nested = true
+	case string:
+		_, isWord := scoreWords[tidy(v)]
+		s.worded = s.worded || isWord
+		s.scored = s.scored || oneGroup.MatchString(tidy(v))
+	}
 }
 
 // expenseAxis is unbounded, as seconds is, and so is never the axis of the printed gate.

@@ -26,19 +26,21 @@ func (s Select) reach(rows []table.Row) {
 }
 
 // unnest adds a column for each value in the objects that some columns hold, and returns the new names.
+// It leaves out one that most rows lack, such as the name of one case's test.
 func unnest(rows []table.Row, columns []string) []string {
-	names := map[string]bool{}
+	counts := map[string]int{}
 	for _, row := range rows {
 		for _, column := range columns {
 			visitNested(column, row.Values[column], deepest, func(name string, value any) {
 				if _, taken := row.Values[name]; !taken && name != column {
 					row.Values[name] = value
-					names[name] = true
+					counts[name]++
 				}
 			})
 		}
 	}
-	return slices.Sorted(maps.Keys(names))
+	maps.DeleteFunc(counts, func(_ string, n int) bool { return 2*n < len(rows) })
+	return slices.Sorted(maps.Keys(counts))
 }
 
 // visitNested does not enter lists, since an item's place in one need not mean the same in every row.

@@ -59,7 +59,7 @@ func (l *layout) cell(row table.Row) (Cell, error) {
 func (l *layout) isScored(row table.Row) bool {
 	return slices.ContainsFunc(l.axisNames, func(axis string) bool {
 		_, known := number(row.Values[l.axes[axis]])
-		return known && !l.expenses[axis]
+		return known && !l.isExpense(axis)
 	})
 }
 

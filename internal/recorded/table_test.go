@@ -270,6 +270,6 @@ func TestGzippedTable(t *testing.T) {
 	w := gzip.NewWriter(&packed)
 	fmt.Fprint(w, "case_id,ok\na,1\n")
 	require.NoError(t, w.Close())
-	require.Equal(t, []string{"a:1 ok=1"}, listed(mustRead(t, Select{}, "r.csv.gz", packed.String())))
-	require.Equal(t, []string{"b:1 ok=0"}, listed(mustRead(t, Select{}, "r.csv.gz", packed.String(), "r.csv", "case_id,ok\nb,0\n")))
+	require.Equal(t, []string{"a:1 ok=1"}, listed(mustRead(t, "r.csv.gz", packed.String())))
+	require.Equal(t, []string{"b:1 ok=0"}, listed(mustRead(t, "r.csv.gz", packed.String(), "r.csv", "case_id,ok\nb,0\n")))
 }

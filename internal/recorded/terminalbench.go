@@ -58,7 +58,8 @@ func readTerminalBench(r *reading) error {
 	for i, result := range file.Results {
 		place := fmt.Sprintf("%s: trial %q", r.name, result.Name)
 		if result.Task == "" || i > 0 && result.Name == file.Results[i-1].Name {
-			return fault.At(place, "has no task_id, or appears twice").Hint("restore the file that terminal-bench wrote")
+			return fault.At(place, "has no task_id, or appears twice").
+				Hint("restore the file that terminal-bench wrote")
 		}
 		repeats[result.Task]++
 		t, err := result.trial(place, repeats[result.Task])
