@@ -47,12 +47,12 @@ const incumbent = "incumbent"
 var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,29}$`)
 
 func readArms(paths []string, opt Options) (arms []*Arm, err error) {
-	if len(paths) == 1 && len(opt.Arms) > 1 {
-		paths = slices.Repeat(paths, len(opt.Arms))
+	if len(paths) == 1 {
+		paths = slices.Repeat(paths, max(1, len(opt.Arms), len(opt.Scorers)))
 	}
 	if len(paths) == 1 {
 		return nil, fault.New("there is nothing to compare %s with", text.Path(paths[0])).
-			Hint("name a second file; for two arms of this one, give --arm twice")
+			Hint("name a second file; for two arms of this one, give --arm or --scorer twice")
 	}
 	picked, err := spread("--arm", opt.Arms, len(paths))
 	if err != nil {
