@@ -23,8 +23,7 @@ func misreadWhenFrozen(t *Terms) error {
 	next := frozen.WayToOtherGrid(true)
 	if frozen.InUse() != "" && !frozen.Standing() {
 		next = "what was decided under this lock stands. To go on with a lock that has all its attempts, " + next +
-			"\nto keep the cases, a person may accept the stamp cases_seen, " +
-			`with their reason in the spec as allow_seen: "..."`
+			toKeepCases
 	}
 	return hold.Because(verdict.HeldAtMeasurement, "when %s was frozen, %s",
 		text.Path(t.Gate.Path), t.Plan.Reread(former)).

@@ -12,7 +12,12 @@ import (
 	"github.com/masterwork/masterwork/internal/workshop"
 )
 
-const runAgain = "run the same command again"
+const (
+	runAgain = "run the same command again"
+	// toKeepCases follows the way to a new gate.
+	toKeepCases = "\nto keep the cases, a person may accept the stamp cases_seen, " +
+		`with their reason in the spec as allow_seen: "..."`
+)
 
 // Ways words what must follow a change that a hold asks for. That depends on the gate, and on what it has spent.
 type Ways struct {
@@ -79,9 +84,7 @@ func (w Ways) AfterTestChange() string {
 	case w.Spent == 0:
 		return "Then " + hold.Freeze(t.Plan.Spec.Path, w.hasPilot()) + ", and " + runAgain + ". No attempt is spent"
 	}
-	return "A run has started under the lock, so " + w.newGate() +
-		"\nto keep the cases, a person may accept the stamp cases_seen, " +
-		`with their reason in the spec as allow_seen: "..."`
+	return "A run has started under the lock, so " + w.newGate() + toKeepCases
 }
 
 func (w Ways) newGate() string {

@@ -14,19 +14,20 @@ func CellIsUnit(unit specs.Unit, s *scene.Scene) bool { return unit.Kind == "cel
 
 // vetPasses refuses an axis with pass where a case is not one unit with enough seeds.
 func vetPasses(p *Plan, unit specs.Unit) error {
+	const oneValue = "has pass, which gives one value for each case, and "
 	for _, s := range p.Scenes {
 		for _, a := range s.Axes {
 			tries, seeds := a.Pass.Tries(), len(p.Spec.Seeds)
 			switch {
 			case tries == 0:
 			case !s.HasCases():
-				return fault.At(a.Place, "has pass, which gives one value for each case, and the scene has no cases").
-					Hint("add cases, or remove pass")
+				return fault.At(a.Place, oneValue+"the scene has no cases").Hint("add cases, or remove pass")
 			case unit.Kind == "cell":
-				return fault.At(a.Place, `has pass, which gives one value for each case, and the gate has unit: "cell"`).
+				return fault.At(a.Place, oneValue+`the gate has unit: "cell"`).
 					Hint("remove the gate's unit, or remove pass")
 			case seeds < tries:
-				return fault.At(a.Place, "has pass over %d tries, and each case has %s", tries, text.Count(seeds, "seed")).
+				const tooFew = "has pass over %d tries, and each case has %s"
+				return fault.At(a.Place, tooFew, tries, text.Count(seeds, "seed")).
 					Hint("play %d seeds or more, or ask for fewer tries", tries)
 			}
 		}

@@ -128,7 +128,7 @@ func listIn(row table.Row, column string) []any {
 
 // textOf is a list's item as it would stand in a question.
 func textOf(item any) string {
-	written, _ := table.Row{Values: map[string]any{"item": item}}.Text("item")
+	written, _ := table.Text(item)
 	return written
 }
 

@@ -1,13 +1,13 @@
 package table
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/answer"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -48,16 +48,10 @@ func childrenOf(value any) func(key string) (any, bool) {
 // opened returns the object or list that a text holds as JSON, and any other value as it is.
 func opened(value any) any {
 	s, _ := value.(string)
-	if !bracketed(s) || !json.Valid([]byte(s)) {
-		return value
+	if inner := answer.JSON(s); inner != nil {
+		return inner
 	}
-	dec := json.NewDecoder(strings.NewReader(s))
-	dec.UseNumber()
-	var inner any
-	if err := dec.Decode(&inner); err != nil {
-		return value
-	}
-	return inner
+	return value
 }
 
 func bracketed(s string) bool { return strings.IndexAny(strings.TrimSpace(s), "{[") == 0 }
