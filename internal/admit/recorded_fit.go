@@ -46,7 +46,7 @@ func (t fit) otherQuestions(a *arm.Arm) string {
 	}
 	var ids []string
 	for _, task := range t.Grid {
-		if found.AskedOtherwise(keyOf(a, task), task.Case.Input) {
+		if found.AskedOtherwise(keyOf(a, task), task.Case.Input, task.Prints()[0]) {
 			ids = append(ids, task.Case.ID)
 		}
 	}

@@ -83,6 +83,7 @@ var boundAfter = regexp.MustCompile(`^` + anyOf(
 	`[$ ]*[+×÷][$ ]*[\p{Latin}\p{Greek}\\(√]`,                         // 5 + a
 	`[$ ]*[-*/][$ ]*(?:(?:`+notUnit+`|[A-Z]|pi)\b|[π√]|`+commands+`)`, // 5/x, but not 5/day
 	`[$ ]+[ixyz](?:[^\pL'-]|$)`,                                       // 5 x
+	`[$ ]+(?:R ?\d|remainder\b)`,                                      // 5 R2
 	`[$ ]+(?:bn|mn|k|lakhs?|crores?|tenths|hundredths|thousandths|or (?:more|less|fewer))\b`,
 	`[$ ]+(?:squared|cubed|factorial|and a (?:half|quarter|third))\b`,
 ))

@@ -23,8 +23,10 @@ var (
 		`选`,
 	))
 	// hypothetical matches a sentence so far, whose choice is not the reply's own.
-	hypothetical = regexp.MustCompile(`(?i)\b(?:wrong|incorrect|not|never|nor|if|whether|might|people|at first)\b[^.!?\n]*$|` +
-		`n't\b[^.!?\n]*$`)
+	hypothetical = regexp.MustCompile(`(?i)(?:n't|\b(?:wrong|incorrect|not|never|nor|if|whether|might|` +
+		`people|would say|tempting|at first))\b[^.!?\n]*$`)
+	// dismissed starts with an option that its own sentence rules out, as in "A) Paris is in France, so no."
+	dismissed = regexp.MustCompile(`(?i)^.{3}[^.!?\n]*(?:[,:-] (?:so )?no\b|\bis (?:wrong|incorrect)\b)`)
 	// conclusion starts a new clause, which an earlier "not" or "if" does not reach.
 	conclusion = regexp.MustCompile(`(?i)^.*(?:[,;] (?:so|thus|therefore|hence|and so|but)\b|^(?:since|as|because)\b.*,)`)
 )
@@ -44,7 +46,7 @@ func mentions(s string, cue *regexp.Regexp, o options) (found []mention) {
 		if cue == hint {
 			// "It is 4" and "it is O(n)" may be about anything.
 			r, names = o.letter(rest, false)
-			names = names && endsHint.MatchString(rest)
+			names = names && endsHint.MatchString(rest) && !dismissed.MatchString(rest)
 		}
 		if names {
 			r.unsure = r.unsure || startsList(rest, o)
@@ -96,7 +98,14 @@ var (
 	looseLetter = regexp.MustCompile(`(?:^|[^\pL\pN])([B-HJ-Z](?:[^\pL\pN]|$)|A(?:[).]|$))`)
 )
 
-func anyLetters(s string) (found []mention) {
+// anyOptions finds every option whose letter or text stands anywhere in a text.
+func anyOptions(s string, o options) (found []mention) {
+	for n, option := range o {
+		// A short text, such as 4 or "no", could be there by chance.
+		if len(option) > 3 && strings.Contains(s, option) {
+			found = append(found, mention{reading: reading{index: n}})
+		}
+	}
 	for _, match := range looseLetter.FindAllStringSubmatch(s, -1) {
 		found = append(found, mention{reading: reading{index: int(match[1][0] - 'A')}})
 	}
@@ -138,7 +147,7 @@ func atStart(s string, o options) (reading, bool) {
 	}
 	// "B is wrong" and "Q works for 3 days" begin with a letter, and do not choose it.
 	_, beforeOption := o.named(beforeText.ReplaceAllString(s, ""))
-	if !beforeOption && (!labelling.MatchString(s) || discussed.MatchString(s)) {
+	if !beforeOption && (!labelling.MatchString(s) || discussed.MatchString(s) || dismissed.MatchString(s)) {
 		return reading{}, false
 	}
 	r, found := o.letter(s, false)

@@ -23,7 +23,11 @@ func Number(reply string) *big.Rat {
 		if value, found := markedNumber(reply); found {
 			return value
 		}
-		return numberAtEnd(reply)
+		value := numberAtEnd(reply)
+		if value != nil && stressesAnother(reply, value) {
+			return nil
+		}
+		return value
 	}
 	value := boxedNumber(b)
 	later, found := markedNumber(b.after)

@@ -72,7 +72,7 @@ func (k *produceKind) Open(ctx context.Context, env Env) (cell.Player, error) {
 			return nil, err
 		}
 	}
-	source, err := readSource(producedResults(dir), k.spec.Select)
+	source, err := readSource(producedResults(dir), k.spec.Select, k.expected)
 	if err == nil {
 		err = source.AddReplies()
 	}
@@ -124,7 +124,7 @@ func (k *produceKind) produce(ctx context.Context, env Env, dir string) error {
 		cause += "; its output ends: " + words
 	}
 	loss := &chat.Loss{Cause: cause, Way: way, Fatal: true}
-	if shown, _ := readSource(out, k.spec.Select); shown == nil { // what cannot be read has shown nothing
+	if shown, _ := readSource(out, k.spec.Select, k.expected); shown == nil { // what cannot be read has shown nothing
 		return loss
 	}
 	loss.Way = "it wrote results all the same, which counts as a try. " +

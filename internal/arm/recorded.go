@@ -35,7 +35,7 @@ func loadRecorded(spec specs.Arm, given Given) (Kind, error) {
 	if given.Lenient && !disk.Exists(spec.Recorded.Path) {
 		return recordedKind{}, nil
 	}
-	source, err := readSource(spec.Recorded.Path, spec.Select)
+	source, err := readSource(spec.Recorded.Path, spec.Select, given.Expected)
 	if err != nil {
 		return nil, fault.Within(spec.Recorded.Place, err)
 	}
@@ -55,8 +55,13 @@ func loadRecorded(spec specs.Arm, given Given) (Kind, error) {
 	return recordedKind{hash: hash, replay: r}, nil
 }
 
-func readSource(path string, picked specs.Select) (*recorded.Source, error) {
-	return recorded.Read(path, recorded.Select{Arm: picked.Arm, Scorer: picked.Scorer, Columns: picked.Columns})
+// readSource takes a nil expected, for a spec whose scenes could not be read.
+func readSource(path string, picked specs.Select, expected *Expected) (*recorded.Source, error) {
+	sel := recorded.Select{Arm: picked.Arm, Scorer: picked.Scorer, Columns: picked.Columns}
+	if expected != nil {
+		sel.Reported = expected.Reported
+	}
+	return recorded.Read(path, sel)
 }
 
 // hashSource goes by what was read, so the same results saved another way are the same arm.

@@ -18,7 +18,8 @@ type Results interface {
 	// Better is the way that the source itself says is better on one of the spec's axes, or "".
 	Better(axis string) string
 	// AskedOtherwise reports whether a cell is known to have been asked something else than this.
-	AskedOtherwise(key cell.Key, question string) bool
+	// input is the question's fingerprint, as a ledger has it.
+	AskedOtherwise(key cell.Key, question string, input uint64) bool
 }
 
 // Results is nil for an arm that is played here, that is stored, or whose benchmark has yet to run.
@@ -61,7 +62,7 @@ func ReadAgain(stored results.Arm, spec specs.Arm, runDir string, expected *Expe
 	if stored.Origin == nil || spec.Ref != "" && !stored.Origin.Produced || !disk.Exists(path) {
 		return a, nil
 	}
-	source, err := readSource(path, spec.Select)
+	source, err := readSource(path, spec.Select, expected)
 	if err != nil {
 		return nil, err
 	}
@@ -71,12 +72,16 @@ func ReadAgain(stored results.Arm, spec specs.Arm, runDir string, expected *Expe
 
 func (r *replay) Better(axis string) string { return r.source.Stated[r.axes[axis]] }
 
-func (r *replay) AskedOtherwise(key cell.Key, question string) bool {
+func (r *replay) AskedOtherwise(key cell.Key, question string, input uint64) bool {
 	found := r.cells[r.key(key.Scene, key.CaseID, key.Seed)]
-	if found == nil || !found.ShowsQuestion {
+	if found == nil || !found.ShowsQuestion || question == "" {
 		return false
 	}
+	// The arm's own user text may have stood around the question. Only the ledger can tell that from a longer ask.
+	mayBeWrapped := r.source.Inputs.HasAny([]uint64{input})
 	fromUser := func(e cell.Event) bool { return e.Role == chat.User }
-	asks := func(e cell.Event) bool { return fromUser(e) && strings.Contains(e.Content, question) }
+	asks := func(e cell.Event) bool {
+		return fromUser(e) && (e.Content == question || mayBeWrapped && strings.Contains(e.Content, question))
+	}
 	return slices.ContainsFunc(found.Events, fromUser) && !slices.ContainsFunc(found.Events, asks)
 }

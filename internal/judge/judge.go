@@ -98,7 +98,7 @@ func (j *Judge) Ask(ctx context.Context, item Item, earlier int) (answer cell.La
 		case chat.CutOff:
 			answer.Reason = "the judge's answer was cut off by its token limit"
 		default:
-			answer.Label, answer.Reason = parse(item.Rubric, reply.Text, material)
+			answer.Label, answer.Reason = parseReply(item.Rubric, reply, material)
 			if answer.Label != "" {
 				return answer, nil
 			}

@@ -3,8 +3,10 @@ package judge
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -39,6 +41,20 @@ func parse(r *scene.Rubric, reply, material string) (label, reason string) {
 // endOfAnswer is what a broken answer leaves after an object that its reason quotes.
 var endOfAnswer = regexp.MustCompile(`^[^{]*"\s*\}`)
 
+// otherLabel matches a label that is given outside the object, in quotes or in prose.
+var otherLabel = regexp.MustCompile(`"label"|\blabel\**: *\w`)
+
+// parseReply also looks at what was cut from a reply as reasoning. A judge that quotes a closing marker from
+// the material has its own answer cut away, and what is left is the material's.
+func parseReply(r *scene.Rubric, reply chat.Reply, material string) (label, reason string) {
+	label, reason = parse(r, reply.Text, material)
+	reasoned := func(other string) bool { return other != label && holdsLabel(reply.Reasoning, other) }
+	if label != "" && holdsLabel(material, label) && slices.ContainsFunc(r.Names(), reasoned) {
+		return "", "the judge gave two answers"
+	}
+	return label, reason
+}
+
 // readAnswer returns the one JSON object with a label, or what was wrong.
 func readAnswer(reply, material string) (a answer, wrong string) {
 	var found []answer
@@ -66,7 +82,7 @@ func readAnswer(reply, material string) (a answer, wrong string) {
 	before, after, _ := strings.Cut(reply, a.raw)
 	around := strings.ToLower(strings.Trim(before+after, "`\r\n\t "))
 	alone := around == "" || around == "json"
-	inReason := strings.Contains(around, `"label"`) || endOfAnswer.MatchString(after)
+	inReason := otherLabel.MatchString(around) || endOfAnswer.MatchString(after)
 	if inReason || quoted(a, material, alone) {
 		return answer{}, "the answer's JSON is not plainly the judge's own"
 	}

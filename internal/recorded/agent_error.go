@@ -17,7 +17,7 @@ var agentErrorNames = regexp.MustCompile(`^(?:\w+\.)*(?:` + strings.Join([]strin
 	`max(?:steps|turns|iterations)`,
 	`(?:step|turn)limit`,
 	`toomanyerrors`,
-}, "|") + `)`)
+}, "|") + `)(?:error|exception|exceeded|reached|hit)*(?:$|[^a-z]|after|of\d|at\d)`)
 
 var nameBreaks = strings.NewReplacer("_", "", "-", "", " ", "")
 

@@ -46,8 +46,9 @@ func TestHarborKeepsTheAgentsOwnFailures(t *testing.T) {
 	for rest, want := range map[string]string{
 		rewarded(1) + "," + raised("AgentTimeoutError"):                                                   "b:1 reward=1",
 		rewarded(0) + "," + raised("AgentTimeoutError") + `,"reward_valid":false`:                         "b:1 reward=0",
-		raised("NonZeroAgentExitCodeError"):                                                               "b:1 reward=0",
-		rewarded(0) + "," + raised("KeyError") + `,"reward_valid":true`:                                   "b:1 reward=0",
+		raised("NonZeroAgentExitCodeError") + `,"agent_execution":{"started_at":"2026-01-02T03:00:00Z"}`:  "b:1 reward=0",
+		raised("NonZeroAgentExitCodeError"):                                                               "b:1 lost",
+		rewarded(0) + "," + raised("KeyError") + `,"reward_valid":true`:                                   "b:1 lost",
 		rewarded(0) + "," + raised("KeyError"):                                                            "b:1 lost",
 		rewarded(0) + "," + raised("ApiRateLimitError") + `,"reward_valid":false`:                         "b:1 lost",
 		rewarded(0) + `,"step_results":[{` + raised("ApiOverloadedError") + `}]`:                          "b:1 lost",

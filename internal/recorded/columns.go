@@ -9,7 +9,6 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 // The columns of a table that are not axes.
@@ -48,7 +47,7 @@ func named(columns []string, name string) string {
 func (r *reading) layout(rows []table.Row) (*layout, error) {
 	r.sel.reach(rows)
 	l := &layout{roles: map[string]string{}, axes: map[string]string{}, last: rows[len(rows)-1].Place}
-	l.meanings = meanings(rows)
+	l.meanings = meanings(rows, r.sel.Reported)
 	columns := slices.Sorted(maps.Keys(l.meanings))
 	for _, ours := range slices.Concat(roles, slices.Sorted(maps.Keys(r.sel.Columns))) {
 		if err := r.findColumn(l, columns, ours); err != nil {
@@ -64,9 +63,11 @@ func (r *reading) layout(rows []table.Row) (*layout, error) {
 		return nil, err
 	}
 	l.axisNames = slices.Sorted(maps.Keys(l.axes))
-	for axis := range l.axes {
-		if _, described := r.axes[axis]; l.isExpense(axis) && !described && endsWith(axis, expenseWords) {
-			r.axes[axis] = verdict.Axis{Better: "lower"} // it was chosen, so a gate may test it and it needs a range
+	for _, axis := range l.axisNames {
+		_, described := r.axes[axis]
+		if !described && l.isExpense(axis) && !slices.Contains(r.sel.Lower, axis) {
+			r.note(assumedDirection+"%s, though its name is that of an expense; if less is better, give --lower %[1]s",
+				axis)
 		}
 	}
 	return l, nil
@@ -134,7 +135,7 @@ func (r *reading) findAxes(l *layout, rows []table.Row, rest []string) error {
 	columns := rest
 	if !slices.ContainsFunc(rest, isScore) && slices.ContainsFunc(rest, isObject) {
 		columns = slices.DeleteFunc(slices.Concat(rest, unnest(rows, rest)), isObject)
-		l.meanings = meanings(rows)
+		l.meanings = meanings(rows, r.sel.Reported)
 	}
 	scored := slices.ContainsFunc(columns, isScore)
 	var unread []string

@@ -43,7 +43,8 @@ func (r *reading) finish() (*Source, error) {
 	r.Means = map[string]float64{}
 	r.Stated = map[string]string{}
 	for _, name := range names {
-		if better := r.axes[name].Better; better != "" {
+		// A table says nothing of its own: only its columns' names were read.
+		if better := r.axes[name].Better; better != "" && !r.tabular {
 			r.Stated[name] = better
 		}
 		r.Axes = append(r.Axes, r.axis(name, values[name]))
@@ -56,12 +57,17 @@ func (r *reading) finish() (*Source, error) {
 	return new(r.Source), nil // a copy, so that the file's content can be freed
 }
 
-// assumedRange starts the note on an axis whose range was taken from the data.
-const assumedRange = "the range of "
+// These start the notes on what was assumed of an axis.
+const (
+	assumedRange     = "the range of "
+	assumedDirection = "higher is taken to be better on "
+)
 
 // NotesUnderSpec are the notes that stay true when a spec gives each axis its range and direction.
 func (s *Source) NotesUnderSpec() []string {
-	assumed := func(note string) bool { return strings.HasPrefix(note, assumedRange) }
+	assumed := func(note string) bool {
+		return strings.HasPrefix(note, assumedRange) || strings.HasPrefix(note, assumedDirection)
+	}
 	return slices.DeleteFunc(slices.Clone(s.Notes), assumed)
 }
 

@@ -162,16 +162,10 @@ func harborArm(r *reading, trials []harborTrial) ([]harborTrial, error) {
 		names = append(names, name)
 		arms[name] = byAgent[agent]
 	}
-	// An agent or a model alone will do, if only one arm has it.
-	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	name, err := r.armByPart(names, func(name string) []string {
 		agent := arms[name][0].Agent
-		return r.sel.Arm == "" || r.sel.Arm != agent.Name && r.sel.Arm != agent.Model.Name
+		return []string{agent.Name, agent.Model.Name}
 	})
-	if len(fitting) == 1 {
-		r.armUsed = true
-		return arms[fitting[0]], nil
-	}
-	name, err := r.arm(names)
 	return arms[name], err
 }
 

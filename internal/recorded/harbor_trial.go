@@ -27,9 +27,8 @@ type harborTrial struct {
 		Name  string
 		Model struct{ Name string } `json:"model_info"`
 	} `json:"agent_info"`
-	Verifier    struct{ Rewards map[string]any } `json:"verifier_result"`
-	RewardValid bool                             `json:"reward_valid"`
-	Steps       []harborStep                     `json:"step_results"`
+	Verifier struct{ Rewards map[string]any } `json:"verifier_result"`
+	Steps    []harborStep                     `json:"step_results"`
 
 	place, dir string // dir is empty for a trial that the job's own file holds
 }
@@ -43,9 +42,8 @@ type harborStep struct {
 		Cost   any `json:"cost_usd"`
 	} `json:"agent_result"`
 	Exception *struct {
-		Type     string `json:"exception_type"`
-		Message  string `json:"exception_message"`
-		Override any    `json:"policy_override"`
+		Type    string `json:"exception_type"`
+		Message string `json:"exception_message"`
 	} `json:"exception_info"`
 	Execution struct {
 		Started  string `json:"started_at"`
@@ -124,14 +122,18 @@ func (h harborTrial) blame(c *Cell) {
 			continue
 		}
 		message := e.Type + ": " + e.Message
-		// Harbor lists the errors of the surroundings, and upholds the reward beside any other.
-		upheld := h.RewardValid && e.Override == nil
-		if !isAgentError(e.Type) && !upheld {
+		// A command that fails as the agent is installed raises the same error as the agent's own does.
+		if !isAgentError(e.Type) || !h.agentRan() {
 			c.setupFailed(message)
 			return
 		}
 		c.agentFailed(message)
 	}
+}
+
+func (h harborTrial) agentRan() bool {
+	started := func(step harborStep) bool { return step.Execution.Started != "" }
+	return len(h.Verifier.Rewards) > 0 || slices.ContainsFunc(h.work(), started)
 }
 
 // trajectories are the files in which the agent may have recorded its work.

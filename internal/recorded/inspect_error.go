@@ -8,7 +8,10 @@ import (
 // inspectSetupErrors are the exceptions of a model's server, the network, a sandbox or the task's own setup.
 // Inspect keeps an error as Python's repr, which starts with the exception's name.
 var inspectSetupErrors = regexp.MustCompile(`^\w*(?:API|HTTP|Retry|RateLimit|Server|ServiceUnavailable|Overloaded|` +
-	`Authentication|Connect|ReadTimeout|Sandbox|Docker|Prerequisite|Import|ModuleNotFound)\w*\(`)
+	`Authentication|Connect|Timeout|Sandbox|Docker|Prerequisite|Import|ModuleNotFound|` +
+	`OSError|MemoryError|BrokenPipe|gaierror|URL|SSL|Socket|Client|Network|Gateway|Protocol)\w*\(|` +
+	// Others have a general name, and say so only in their message.
+	`(?i:\b(?:docker|compose|sandbox|container|no services|no space left|connection|rate limit|429|50[0234])\b)`)
 
 func (s inspectSample) cancelled() bool {
 	return s.Error != nil && strings.HasPrefix(s.Error.Message, "Cancelled")

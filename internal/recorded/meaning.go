@@ -27,14 +27,17 @@ var (
 	labels = strings.Fields(`model scene input prompt output answer target expected prediction response
 		text note notes comment`)
 	// positions are columns that are never scores, whatever they hold.
-	positions = strings.Fields(`id index unnamed:_0 run epoch trial repeat date time timestamp`)
+	positions = strings.Fields(`id index # level_0 run epoch trial repeat date time timestamp`)
 
 	// These end the name of a column of numbers, as in train_trial_index or latency_ms.
 	counterWords  = strings.Fields(`idx index seed epoch trial repeat repetition rep`)
 	positionWords = strings.Fields(`id run attempt iteration row line no number order position fold shard version`)
 	dateWords     = strings.Fields(`date timestamp at`)
-	expenseWords  = strings.Fields(`duration latency elapsed runtime walltime time ms millis milliseconds
-		s sec secs seconds minutes tokens cost usd`)
+	expenseUnits  = strings.Fields(`time ns us ms millis milliseconds s sec secs second seconds min mins minute minutes
+		hour hours usd eur turns steps`)
+	// These stand anywhere in it, as in latency_p50, unless one of the scoreNames does too.
+	expenseWords = strings.Fields(`duration latency elapsed runtime walltime tokens cost`)
+	scoreNames   = strings.Fields(`score reward accuracy f1 rating`)
 
 	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	notInName = regexp.MustCompile(`[^\pL\pN]+`)
@@ -51,8 +54,19 @@ func endsWith(name string, endings []string) bool {
 	return len(w) > 0 && slices.Contains(endings, w[len(w)-1])
 }
 
-// meanings has one for each of a table's columns.
-func meanings(rows []table.Row) map[string]meaning {
+func hasWord(name string, wanted ...string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+// namesExpense passes over a rate such as tokens_per_second, where more is better, and a bound such as score_min.
+func namesExpense(column string) bool {
+	measured := endsWith(column, expenseUnits)
+	isRate := hasWord(column, "per") && (measured || endsWith(column, expenseWords))
+	return !isRate && !hasWord(column, scoreNames...) && (measured || hasWord(column, expenseWords...))
+}
+
+// meanings has one for each of a table's columns. Those that a spec reports are scores.
+func meanings(rows []table.Row, reported []string) map[string]meaning {
 	surveys := map[string]*survey{}
 	for i, row := range rows {
 		for column, value := range row.Values {
@@ -65,6 +79,9 @@ func meanings(rows []table.Row) map[string]meaning {
 	found := make(map[string]meaning, len(surveys))
 	for column, values := range surveys {
 		found[column] = meaningOf(column, values, len(rows))
+		if name := table.Plain(column); values.scored && slices.Contains(reported, name) && !cell.BuiltIn(name) {
+			found[column] = aScore
+		}
 	}
 	return found
 }
@@ -79,7 +96,7 @@ func meaningOf(column string, values *survey, rows int) meaning {
 		return anObject
 	case own == soleAxis:
 		return aScore
-	case slices.Contains(positions, own):
+	case slices.Contains(positions, own), strings.HasPrefix(table.Plain(column), "unnamed:"):
 		return position
 	case !values.scored || slices.Contains(labels, own):
 		return noScore
@@ -91,9 +108,9 @@ func meaningOf(column string, values *survey, rows int) meaning {
 		return position
 	case !values.graded && len(words(own)) > 1:
 		return aScore // such as right_order or on_time
-	case !values.fractional && endsWith(column, positionWords), endsWith(column, dateWords):
+	case !values.fractional && (endsWith(column, positionWords) || hasWord(own, "seed")), endsWith(column, dateWords):
 		return position
-	case endsWith(column, expenseWords) && !slices.Contains(words(column), "per"):
+	case namesExpense(column):
 		return expense
 	}
 	return aScore
@@ -143,8 +160,10 @@ var totalWords = strings.Fields(`total totals sum mean average avg median overal
 
 // areTotals reports whether most of a map's keys name figures for a whole run, and not cases.
 func areTotals(rows []table.Row) bool {
-	figures := 0
+	figures, graded := 0, false
 	for _, row := range rows {
+		x, known := number(row.Values[soleAxis])
+		graded = graded || !known || x != 0 && x != 1
 		w := words(spell(row.Values[caseColumn]))
 		if _, flag := row.Values[soleAxis].(bool); flag || len(w) == 0 {
 			continue
@@ -155,5 +174,7 @@ func areTotals(rows []table.Row) bool {
 			figures++
 		}
 	}
-	return figures > 0 && 2*figures >= len(rows)
+	// Several results that are all 1 or 0 are of cases, whatever those are called.
+	const fewestCases = 4
+	return figures > 0 && 2*figures >= len(rows) && (graded || len(rows) < fewestCases)
 }

@@ -40,7 +40,7 @@ func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string
 	}
 	// A run of recorded arms began later than its results did.
 	if !stamp.Has(rec.Stamps, stamp.Recorded) {
-		r.Started = ownStart(filepath.Join(dir, filepath.FromSlash(onDisk.Ledger)), journal)
+		r.Started, r.Inputs = ownStart(filepath.Join(dir, filepath.FromSlash(onDisk.Ledger)), journal)
 	}
 	return rec
 }
@@ -66,22 +66,23 @@ func checkRecord(r *reading, dir string, onDisk *results.Record, run string) (re
 	return summary.Record, summary.Header.ID
 }
 
-// ownStart is when a ledger first heard of a journal. It is zero for a run that was moved away from its ledger.
+// ownStart is when a ledger first heard of a journal, and what that played.
+// Both are zero for a run that was moved away from its ledger.
 // No other ledger is tried: the start is in a recorded arm's hash, which must not depend on the working folder.
-func ownStart(ledgerDir, journal string) time.Time {
+func ownStart(ledgerDir, journal string) (time.Time, ledger.Inputs) {
 	book, err := ledger.Read(ledgerDir)
 	if err != nil {
-		return time.Time{}
+		return time.Time{}, nil
 	}
 	own := book.StartOf(journal)
 	if own == nil {
-		return time.Time{}
+		return time.Time{}, nil
 	}
 	// Its results date from the first time that a candidate played these cases, or a rerun would make them new.
 	for _, s := range book.Starts {
 		if s.Kind == ledger.Run && len(s.Candidates) > 0 && s.Date.Before(own.Date) && own.Inputs.HasAny(s.Inputs) {
-			return s.Date
+			return s.Date, own.Inputs
 		}
 	}
-	return own.Date
+	return own.Date, own.Inputs
 }

@@ -179,16 +179,10 @@ func promptfooArm(r *reading, rows []promptfooRow) ([]promptfooRow, error) {
 		}
 		arms[current] = append(arms[current], row)
 	}
-	// A provider or a prompt alone will do, if only one arm has it.
-	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	name, err := r.armByPart(names, func(name string) []string {
 		row := arms[name][0]
-		return r.sel.Arm == "" || !slices.Contains([]string{row.Provider.ID, row.provider(), row.prompt()}, r.sel.Arm)
+		return []string{row.Provider.ID, row.provider(), row.prompt()}
 	})
-	if len(fitting) == 1 {
-		r.armUsed = true
-		return arms[fitting[0]], nil
-	}
-	name, err := r.arm(names)
 	return arms[name], err
 }
 

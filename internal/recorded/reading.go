@@ -27,6 +27,7 @@ type reading struct {
 	places     map[cell.Key]string
 	axes       map[string]verdict.Axis // what the format says; the range may be left empty
 	means      ownMeans
+	tabular    bool // it was read as rows
 	armUsed    bool
 	scorerUsed bool
 }
@@ -124,6 +125,18 @@ func (r *reading) arm(names []string) (string, error) {
 	}
 	return "", fault.At(r.name, "%s", what).
 		Hint("choose one with --arm (in a spec, select.arm), by name or as '#1':%s", list)
+}
+
+// armByPart is [reading.arm] for arms whose names have parts. One part will do, if only one arm has it.
+func (r *reading) armByPart(names []string, parts func(name string) []string) (string, error) {
+	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return r.sel.Arm == "" || !slices.Contains(parts(name), r.sel.Arm)
+	})
+	if len(fitting) != 1 {
+		return r.arm(names)
+	}
+	r.armUsed = true
+	return fitting[0], nil
 }
 
 // scorers returns those of a file's scores that are wanted: the one named, or all.

@@ -70,12 +70,20 @@ func separator(rows []table.Row, l *layout, repeats int) string {
 			})
 		}
 	}
-	axes := slices.Collect(maps.Values(l.axes))
-	for _, column := range slices.Sorted(maps.Keys(values)) {
-		named := column == l.roles[questionColumn] || endsWith(column, armWords)
+	scores := slices.DeleteFunc(slices.Clone(l.axisNames), l.isExpense)
+	columns := slices.Sorted(maps.Keys(values))
+	isNamed := func(column string) bool {
+		return len(varies[column]) > 0 && (column == l.roles[questionColumn] || endsWith(column, armWords))
+	}
+	if n := slices.IndexFunc(columns, isNamed); n >= 0 {
+		return columns[n]
+	}
+	for _, column := range columns {
 		// Arms have a few names, and each case has them all. Replies and reasons are more varied.
 		splitsAll := len(varies[column]) == len(rows)/repeats && len(values[column]) <= repeats
-		if named && len(varies[column]) > 0 || splitsAll && !slices.Contains(axes, column) {
+		// Beside a score, any other column of numbers may be a setting, such as a temperature.
+		onlyScore := len(scores) == 1 && l.axes[scores[0]] == column
+		if splitsAll && !onlyScore {
 			return column
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -23,6 +24,8 @@ type Select struct {
 	Shared bool
 	// Lower names the axes on which less is better, unless the source says otherwise.
 	Lower []string
+	// Reported names the axes that a spec expects. A table's column of such a name is a score, whatever it looks like.
+	Reported []string
 }
 
 // A Source is one arm's results.
@@ -51,6 +54,9 @@ type Source struct {
 	Notes  []string
 	// Means has the source's own mean on each axis, which counts the scores of cells that are missing here.
 	Means map[string]float64
+
+	// Inputs are the fingerprints of the questions that a run of masterwork's played, if its ledger was found.
+	Inputs ledger.Inputs
 
 	// ownPlays is set for a run of masterwork's.
 	ownPlays *ownPlays

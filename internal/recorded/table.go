@@ -70,6 +70,7 @@ func (r *reading) rows(rows []table.Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
+	r.tabular = true
 	maps.Copy(r.axes, amountAxes)
 	l, err := r.layout(rows)
 	if err != nil {

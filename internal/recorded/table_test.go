@@ -160,6 +160,7 @@ func TestRepeatsWithNoNumber(t *testing.T) {
 		"case_id,ok\na,0\nb,1\na,1\n":                          `case "a" appears twice`,
 		"case_id,llm,ok\na,x,1\na,y,0\nb,x,1\nb,y,0\n":         "--column arm=llm",
 		"case_id,temperature,ok\na,0,1\na,1,0\nb,0,1\nb,1,0\n": "differ in temperature",
+		"case_id,ok,temp\na,1,0\na,1,1.5\nb,1,0\nb,0,1.5\n":    "differ in temp",
 		"case_id,question,ok\na,p,1\na,q,0\nb,r,1\nb,r,0\n":    "differ in question",
 		`{"a":1,"b":1,"a":0,"b":0}`:                            "appears twice",
 		strings.NewReplacer("X", `"ok":1,"by":{"name":"x"}}`, "Y", `"ok":1,"by":{"name":"y"}}`).Replace(
@@ -175,6 +176,8 @@ func TestAnIndexOrADurationIsNoScore(t *testing.T) {
 		"train_trial_index": "0 0 0 0", "index": "3 1 2 9", "Unnamed: 0": "0 1 2 3", "k": "1 2 3 4", "randomSeed": "7 7 8 8",
 		"sample_id": "10 20 30 40", "created_at": "1767323045.5 1 2 3", "duration": "1 1 1 1", "latency_ms": "120 80 95 60",
 		"Elapsed (s)": "0.5 0.25 1 2", "total_tokens": "10 20 30 40",
+		"Duration (min)": "2 3 5 4", "latency_p50": "2 3 5 4", "execution_time_ns": "2 3 5 4", "cost_per_case": "2 3 5 4",
+		"num_turns": "2 3 5 4", "#": "2 3 5 9", "level_0": "2 3 5 9", "seed_value": "2 3 5 9", "Unnamed: 0.1": "2 3 5 9",
 	} {
 		alone, beside := "case_id,"+column+"\n", "case_id,"+column+",ok\n"
 		for i, value := range strings.Fields(values) {
@@ -194,9 +197,15 @@ func TestAnIndexOrADurationIsNoScore(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"a:1 on_time=1 rand_index=0.5 right_order=0 tokens_per_s=30"}, listed(s))
 
-	s, err = readAs(t, "case_id,latency\na,3\n", Select{Scorer: "latency"})
+	// A name rules a column out only where nobody chose it, and never gives a direction to one that was chosen.
+	s, err = readAs(t, "case_id,profit_usd\na,3\n", Select{Scorer: "profit_usd"})
 	require.NoError(t, err)
-	require.Equal(t, "lower", s.Axes[0].Better)
+	require.Equal(t, "higher", s.Axes[0].Better)
+	require.Contains(t, s.Notes[0], "give --lower profit_usd")
+	s, err = readAs(t, "case_id,ok,flesch_index,latency\na,1,60,3\n", Select{Reported: []string{"flesch_index"}})
+	require.NoError(t, err)
+	require.Equal(t, []string{"a:1 flesch_index=60 latency=3 ok=1"}, listed(s))
+	require.Empty(t, s.Stated)
 }
 
 func TestNestedScores(t *testing.T) {
@@ -251,7 +260,8 @@ func TestTotalsAreRefused(t *testing.T) {
 		_, err := readAs(t, content, sel)
 		require.ErrorContains(t, err, "holds totals", content)
 	}
-	for _, content := range []string{`{"count_words":true,"sum_list":false}`, `{"n_1":1,"n_2":0}`, `{"mean_of":1,"sort":0,"zip":1}`} {
+	for _, content := range []string{`{"count_words":true,"sum_list":false}`, `{"n_1":1,"n_2":0}`, `{"mean_of":1,"sort":0,"zip":1}`,
+		`{"sum_list":1,"count_words":0,"median_of_two":1,"num_islands":1}`} {
 		_, err := readAs(t, content, Select{})
 		require.NoError(t, err, content)
 	}
@@ -259,7 +269,7 @@ func TestTotalsAreRefused(t *testing.T) {
 
 func TestRowWithTheAgentsOwnErrorKeepsItsScore(t *testing.T) {
 	s, err := readAs(t, "case_id,ok,cost,error\na,1,1,\nb,0,2,AgentTimeoutError: 900 s\nc,0,3,max_steps\n"+
-		"d,,4,AgentTimeoutError\ne,0,5,HTTP 429\nf,oops,6,AgentSetupTimeoutError\n", Select{})
+		"d,,4,AgentTimeoutError\ne,0,5,Too many errors from upstream (503)\nf,oops,6,AgentSetupTimeoutError\n", Select{})
 	require.NoError(t, err)
 	require.Equal(t, []string{"a:1 cost=1 ok=1", "b:1 cost=2 ok=0", "c:1 cost=3 ok=0", "d:1 lost", "e:1 lost", "f:1 lost"}, listed(s))
 	require.Equal(t, 0.25, s.Means["ok"])

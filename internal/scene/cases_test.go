@@ -10,6 +10,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -186,4 +187,37 @@ func FuzzAHistoryGivesEachCallAnIDOfItsOwn(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestACaseIsKnownAgainInAnotherFormat(t *testing.T) {
+	prints := func(name, content string) ledger.Inputs {
+		s, err := loadYAML(t, `ask: "{{v}}", cases: `+name, name, content)
+		require.NoError(t, err)
+		return ledger.Inputs{}.Union(s.Cases[0].ValuePrints)
+	}
+	for csv, json := range map[string]string{
+		"12.0": "12", "False": "false", `"[""a"", 1.50]"`: `["a",1.5]`, `"{""z"": 1, ""a"": 2}"`: `{"a":2,"n":null,"z":1}`,
+	} {
+		require.True(t, prints("c.csv", "v\n"+csv).HasAny(prints("c.jsonl", `{"v":`+json+`}`)), csv)
+	}
+	require.False(t, prints("c.csv", "v\n120").HasAny(prints("c.jsonl", `{"v":12}`)))
+}
+
+func TestACommaInAYAMLRowDoesNotCutAValueInSilence(t *testing.T) {
+	s, err := loadYAML(t, `ask: "{{v}}", cases: [{v: 1,000}]`)
+	require.NoError(t, err)
+	require.Contains(t, strings.Join(Slips(s), ""), "a comma ends a value")
+	_, err = loadYAML(t, `ask: "{{v}}", cases: c.yaml`, "c.yaml", "- {v: 1,000}")
+	require.ErrorContains(t, err, "a comma ends a value")
+}
+
+func TestAYAMLSpecMayGiveAKeyTwice(t *testing.T) {
+	s, err := loadYAML(t, `ask: q, axes: {a: {equals: 007}}, axes: {b: {equals: 1.10}}`)
+	require.NoError(t, err)
+	require.Equal(t, []string{"007", "1.10"}, []string{s.Axes[0].Value, s.Axes[1].Value})
+}
+
+func TestATurnUnderOtherKeysIsRefused(t *testing.T) {
+	_, err := loadYAML(t, `ask: q, history: h, cases: [{h: [{role: user, value: hi}]}]`)
+	require.ErrorContains(t, err, "neither content nor tool_calls")
 }

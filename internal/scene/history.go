@@ -14,10 +14,11 @@ import (
 
 // A writtenTurn is an earlier turn in the shape of OpenAI's chat messages.
 type writtenTurn struct {
-	Role, Content string
-	Calls         []writtenCall `json:"tool_calls"`
-	CallID        string        `json:"tool_call_id"`
-	OlderCall     any           `json:"function_call"`
+	Role      string
+	Content   *string
+	Calls     []writtenCall `json:"tool_calls"`
+	CallID    string        `json:"tool_call_id"`
+	OlderCall any           `json:"function_call"`
 }
 
 // A writtenCall has its name and arguments under function, or beside its id.
@@ -40,7 +41,7 @@ func parseHistory(turns string, asFirstRead bool) (history []chat.Message, err e
 	}
 	var written []writtenTurn
 	if json.Unmarshal([]byte(turns), &written) != nil {
-		return nil, fmt.Errorf("found %s", text.Excerpt(turns))
+		return nil, fmt.Errorf("found %s, and each content must be one text", text.Excerpt(turns))
 	}
 	c := conversation{ids: map[string]bool{}}
 	for _, turn := range written {
@@ -64,12 +65,17 @@ type conversation struct {
 type waitingCall struct{ written, sent string }
 
 func (c *conversation) message(turn writtenTurn) (m chat.Message, err error) {
-	m = chat.Message{Role: turn.Role, Content: turn.Content}
+	m.Role = turn.Role
+	if turn.Content != nil {
+		m.Content = *turn.Content
+	}
 	switch {
 	case !slices.Contains([]string{chat.User, chat.Assistant, chat.Result}, turn.Role):
 		return m, fmt.Errorf("a role is user, assistant or tool, not %s", text.Excerpt(turn.Role))
 	case turn.OlderCall != nil:
 		return m, errors.New("a turn has a function_call, which must be written as tool_calls")
+	case turn.Content == nil && len(turn.Calls) == 0 && turn.Role != chat.Result:
+		return m, errors.New("a turn has neither content nor tool_calls")
 	case len(turn.Calls) > 0 && turn.Role != chat.Assistant:
 		return m, errors.New("only an assistant's turn may have tool_calls")
 	case turn.Role == chat.Result:

@@ -1,9 +1,13 @@
 package scene
 
 import (
+	"encoding/json"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/answer"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -16,18 +20,58 @@ func (l loader) fingerprint(used []string) {
 	if len(views) == 0 {
 		return // every case has the same input, and that is enough
 	}
-	values := []string{"values"}
+	values, alike := []string{"values"}, []string{"values"}
 	for _, c := range l.Cases {
 		c.ValuePrints = slices.Grow(c.ValuePrints, len(views))
 		for _, view := range views {
-			values = values[:1]
+			values, alike = values[:1], alike[:1]
 			for _, column := range view {
 				value, _ := c.Row.Text(column)
-				values = append(values, text.Squeeze(value))
+				value = text.Squeeze(value)
+				values = append(values, value)
+				alike = append(alike, inAnyFormat(value))
 			}
 			c.ValuePrints = append(c.ValuePrints, seal.Sum(values...).Short())
+			if !slices.Equal(values, alike) {
+				c.ValuePrints = append(c.ValuePrints, seal.Sum(alike...).Short())
+			}
 		}
 	}
+}
+
+// inAnyFormat spells a value one way, however a file's format had it: 12.0 as 12, True as true, and JSON compactly.
+// Otherwise cases that have been seen would be fresh once they were saved anew.
+func inAnyFormat(value string) string {
+	if structured := answer.JSON(value); structured != nil {
+		return textOf(plainValue(structured))
+	}
+	if strings.EqualFold(value, "true") || strings.EqualFold(value, "false") {
+		return strings.ToLower(value)
+	}
+	if strings.HasSuffix(value, "0") && decimal.MatchString(value) {
+		return strings.TrimSuffix(strings.TrimRight(value, "0"), ".")
+	}
+	return value
+}
+
+var decimal = regexp.MustCompile(`^-?\d+\.\d+$`)
+
+// plainValue changes a decoded value in place. It leaves out null fields, which Parquet cannot tell from absent ones.
+func plainValue(value any) any {
+	switch v := value.(type) {
+	case json.Number:
+		return json.Number(inAnyFormat(string(v)))
+	case []any:
+		for n, item := range v {
+			v[n] = plainValue(item)
+		}
+	case map[string]any:
+		maps.DeleteFunc(v, func(_ string, field any) bool { return field == nil })
+		for key, field := range v {
+			v[key] = plainValue(field)
+		}
+	}
+	return value
 }
 
 // views are the sets of columns to hash: all of them and those that the scene uses, each with

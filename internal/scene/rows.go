@@ -137,6 +137,10 @@ func (f filter) vet(place, column string, rows []table.Row, note noter) error {
 		if value, found := row.Lookup(column); found {
 			present[trimmedText(value)] = value
 		}
+		if _, isList := row.Get(column).([]any); isList {
+			return fault.At(place, "the column %q holds lists, and where compares single values", column).
+				Hint(`name one item, as in "%s.0"`, column)
+		}
 	}
 	if len(present) == 0 {
 		return fault.At(place, "names the column %q, which no row has", column).Hint("%s", rows[0].Suggest(column))

@@ -5,11 +5,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/masterwork/masterwork/internal/table"
 )
 
 // Slips are what a scene most likely does not mean, though it is allowed. Each would bear on a verdict.
 func Slips(s *Scene) (slips []string) {
-	for _, slip := range slices.Concat(unfilledColumns(s), totalRow(s)) {
+	for _, slip := range slices.Concat(unfilledColumns(s), cutAtComma(s), totalRow(s)) {
 		slips = append(slips, "scene "+s.Name+": "+slip)
 	}
 	return slips
@@ -54,6 +56,23 @@ func unfilledColumns(s *Scene) (slips []string) {
 		}
 	}
 	return slips
+}
+
+// cutAtComma looks, among a spec's own cases, for a key that is the rest of the value before it.
+func cutAtComma(s *Scene) []string {
+	if !s.HasCases() || s.Scene.Cases.Inline == "" {
+		return nil
+	}
+	for _, c := range s.Cases {
+		for _, column := range c.Row.Columns() {
+			notAName := strings.Contains(column, " ") || strings.IndexAny(column, "0123456789") == 0
+			if notAName && c.Row.Get(column) == nil {
+				const slip = "%s has the key %q with no value; %s"
+				return []string{fmt.Sprintf(slip, c.Row.Place, column, table.CommaHint)}
+			}
+		}
+	}
+	return nil
 }
 
 var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|average|mean) ?:?$`)

@@ -136,11 +136,19 @@ func wrapper(row Row, wanted []string) error {
 			return nil
 		}
 	}
+	var refusal *fault.Error
 	for _, key := range row.Columns() {
-		if list, ok := row.Values[key].([]any); ok && len(list) > 0 {
-			return fault.At(row.Place, "the file holds one object, not a list of rows").
-				Hint("say where the list is: {file: ..., path: %q}", key)
+		list, _ := row.Values[key].([]any)
+		if len(list) == 0 {
+			continue
 		}
+		refusal = fault.At(row.Place, "the file holds one object, not a list of rows")
+		if _, holdsRows := list[0].(map[string]any); holdsRows {
+			return refusal.Hint("say where the list is: {file: ..., path: %q}", key)
+		}
+	}
+	if refusal != nil {
+		return refusal.Hint(`save a list of objects, as to_json(orient="records") does in pandas`)
 	}
 	return nil
 }

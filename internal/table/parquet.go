@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -161,7 +162,10 @@ func (r *parquetReader) one(c *parquet.Column) any {
 	case *format.MapType:
 		return r.mapping(c.Columns()[0])
 	}
-	return r.fields(c)
+	// A struct has the fields of every row's, so a null one is most likely a key that this row never had.
+	fields := r.fields(c)
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+	return fields
 }
 
 func logicalType(c *parquet.Column) any {

@@ -32,9 +32,9 @@ func TestEachTypeOfParquetReadsAsItWasWritten(t *testing.T) {
 		"zoned": {"2024-01-05T12:30:00.25Z", "1965-03-01T00:00:00Z"}, "clock": {"12:30:00.25", "00:00:00"},
 		"uuid": {"00000000-0000-0000-0000-000000000001", ""}, "nothing": {"", ""},
 		"lists": {"[[1,null],[],null,[2]]", ""}, "map": {`{"1":"a","2":null}`, "{}"},
-		"turns": {`[{"role":"user","tags":["a","b"]},{"role":null,"tags":[]},null]`, "[]"},
+		"turns": {`[{"role":"user","tags":["a","b"]},{"tags":[]},null]`, "[]"},
 		"meta":  {`{"inner":{"n":1},"topic":"sums"}`, ""}, "image.path": {"a.png", ""},
-		"image": {"unread: binary data, such as an image", `{"bytes":"plain","path":null}`},
+		"image": {"unread: binary data, such as an image", `{"bytes":"plain"}`},
 	} {
 		require.Equal(t, want, [2]string{shown(rows[0], name), shown(rows[1], name)}, name)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,12 +115,19 @@ func (f fileType) content(path string, zipped bool) (string, error) {
 	return content, nil
 }
 
+// readBytes reads a file that is not text.
 func readBytes(path string) ([]byte, error) {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > limit.CasesFile {
-		// The reader of text words each of these refusals.
-		_, err = text.Read(path, limit.CasesFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, text.Absent(path)
+	case err != nil:
 		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fault.At(text.Path(path), "is not a regular file").Hint("name a file, not a folder or a device")
+	case info.Size() > limit.CasesFile:
+		return nil, fault.At(text.Path(path), "is larger than the limit of %s", limit.Size(limit.CasesFile)).
+			Hint(saveLess)
 	}
 	return os.ReadFile(path)
 }

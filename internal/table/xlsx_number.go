@@ -106,7 +106,8 @@ func (r *cellReader) number(cell string, column int, raw string) (any, error) {
 	full := significant(value)
 	// Such a number is most likely an id whose last digits are lost. 6.022E+23 does not use all 15.
 	usesAllDigits := !strings.Contains(strconv.FormatFloat(value, 'e', 14, 64), "0e")
-	if math.Abs(value) >= 1e15 && usesAllDigits {
+	hasMoreDigits := full != strconv.FormatFloat(value, 'f', -1, 64) && math.Abs(value) < 1e21
+	if math.Abs(value) >= 1e15 && (usesAllDigits || hasMoreDigits) {
 		return Unread{"a number of more than 15 digits, which a spreadsheet rounds, in " + cell, retype}, nil
 	}
 	if kind == general {
@@ -121,10 +122,10 @@ func (r *cellReader) number(cell string, column int, raw string) (any, error) {
 	case dateWithoutYear:
 		return Unread{fmt.Sprintf("the date %s, in %s, which is what a spreadsheet makes of 1/2 or 3-4", shown, cell),
 			retype + "; or, if it is a date, show its year"}, err
-	case clock:
-		return shown, err
 	case shortClock:
-		return strings.TrimPrefix(shown, "0"), err
+		return r.clock(cell, column, strings.TrimPrefix(shown, "0"), value), err
+	case clock:
+		return r.clock(cell, column, shown, value), err
 	case percentage:
 		full = significant(100*value) + "%"
 	case fraction:
@@ -136,10 +137,41 @@ func (r *cellReader) number(cell string, column int, raw string) (any, error) {
 	if kind != fraction && showsAll(shown, full) {
 		return NumberOrText(shown), err
 	}
-	if _, known := r.rounded[column]; !known && value != 0 && !sameDigits(shown, full) {
-		r.rounded[column] = fmt.Sprintf("%s shows %s, and is %s", cell, shown, full)
+	if value != 0 && !sameDigits(shown, full) {
+		r.noteRounded(cell, column, shown, full)
 	}
 	return NumberOrText(full), err
+}
+
+// clock is a time as it is shown, or as h:mm:ss if that leaves out its seconds, its hours or its days.
+func (r *cellReader) clock(cell string, column int, shown string, days float64) string {
+	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
+	seconds, shownUnits := int(math.Round(days*day)), 0
+	for _, part := range clockPart.FindAllString(shown, -1) {
+		units, _ := strconv.Atoi(part) // it is a few digits
+		shownUnits = shownUnits*60 + units
+	}
+	rest := seconds
+	if strings.HasSuffix(strings.ToUpper(shown), "M") && seconds < day {
+		// With AM and PM, the hours run from 1 to 12.
+		rest = (seconds+11*hour)%(12*hour) + hour
+	}
+	endsInMinutes := strings.Count(shown, ":") == 1 && shownUnits*minute == rest
+	if shownUnits == rest || endsInMinutes || strings.Contains(shown, ".") {
+		return shown
+	}
+	full := fmt.Sprintf("%d:%02d:%02d", seconds/hour, seconds%hour/minute, seconds%minute)
+	r.noteRounded(cell, column, shown, full)
+	return full
+}
+
+var clockPart = regexp.MustCompile(`\d{1,9}`)
+
+// noteRounded keeps the first example in each column.
+func (r *cellReader) noteRounded(cell string, column int, shown, full string) {
+	if _, known := r.rounded[column]; !known {
+		r.rounded[column] = fmt.Sprintf("%s shows %s, and is %s", cell, shown, full)
+	}
 }
 
 func (r *cellReader) date(cell string, days float64) any {

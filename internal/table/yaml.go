@@ -15,13 +15,15 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// YAMLValue returns the first document of a YAML text, with its values as [parseYAML] reads them.
+// YAMLValue returns the first document of a YAML spec, with its values as [parseYAML] reads them.
 func YAMLValue(name, content string) (any, error) {
 	documents, err := yamlDocuments(name, content)
 	if err != nil || len(documents) == 0 {
 		return nil, err
 	}
-	return newYAMLReader(name).value(documents[0])
+	r := newYAMLReader(name)
+	r.ofSpec = true
+	return r.value(documents[0])
 }
 
 // parseYAML reads a list of mappings, such a list inside a mapping, or one mapping to a document.
@@ -75,11 +77,16 @@ func yamlDocuments(name, content string) (documents []*yaml.Node, err error) {
 // YAMLHint is the way out of most mistakes in YAML.
 const YAMLHint = `indent with spaces, and put a text that holds ": " or starts with {{ in 'quotes'`
 
+// CommaHint is the way out where {answer: 1,000} was read as the answer 1 and a key 000.
+const CommaHint = "inside YAML's {...} a comma ends a value, so put a value that holds one in 'quotes'"
+
 type yamlReader struct {
 	expansion
 	// read holds each anchored value, which its aliases share, so a file that expands without end is refused
 	// before it has taken any memory. The entry is nil while the value is being read.
 	read map[*yaml.Node]*anchored
+	// ofSpec is set for a spec, whose keys CUE checks. It joins the mappings of a key that is given twice.
+	ofSpec bool
 }
 
 // anchored is a value, and what it adds to the file's expansion each time that it is used.
@@ -89,7 +96,7 @@ type anchored struct {
 }
 
 func newYAMLReader(name string) *yamlReader {
-	return &yamlReader{expansion{name: name}, map[*yaml.Node]*anchored{}}
+	return &yamlReader{expansion: expansion{name: name}, read: map[*yaml.Node]*anchored{}}
 }
 
 func (r *yamlReader) place(n *yaml.Node) string { return fmt.Sprintf("%s:%d", r.name, n.Line) }
@@ -170,7 +177,7 @@ func (r *yamlReader) convert(n *yaml.Node) (any, error) {
 	case n.ShortTag() == "!!null":
 		return nil, nil
 	case n.ShortTag() == "!!bool":
-		return strings.EqualFold(n.Value, "true"), nil
+		return slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(n.Value)), nil
 	case n.ShortTag() == "!!int", n.ShortTag() == "!!float":
 		return NumberOrText(n.Value), nil
 	}
@@ -206,6 +213,11 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 			merged = append(merged, list...)
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, value)
+		case repeated && r.ofSpec:
+			own[key.Value] = joined(own[key.Value], value)
+		case !r.ofSpec && n.Style&yaml.FlowStyle != 0 && value == nil && pair[1].Value == "":
+			return nil, fault.At(r.place(key), "%s stands between commas with no value", text.Excerpt(key.Value)).
+				Hint("%s", CommaHint)
 		case repeated:
 			return nil, fault.At(r.place(key), "the key %s is given twice", text.Excerpt(key.Value)).
 				Hint(`keep one; each row of a list starts with "- "`)
@@ -228,4 +240,21 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 	}
 	maps.Copy(all, own)
 	return all, nil
+}
+
+// joined has the keys of two mappings. Of any other values, which must be equal, it is the first.
+func joined(a, b any) any {
+	first, isMapping := a.(map[string]any)
+	second, _ := b.(map[string]any)
+	if !isMapping {
+		return a
+	}
+	all := maps.Clone(first)
+	for key, value := range second {
+		if earlier, both := all[key]; both {
+			value = joined(earlier, value)
+		}
+		all[key] = value
+	}
+	return all
 }

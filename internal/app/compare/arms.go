@@ -65,7 +65,7 @@ func readArms(paths []string, opt Options) (arms []*Arm, err error) {
 	unused := maps.Clone(opt.Columns)
 	for i, path := range paths {
 		sel := recorded.Select{
-			Arm: picked[i], Scorer: scorers[i], Columns: opt.Columns, Shared: true, Lower: opt.Lower,
+			Arm: picked[i], Scorer: scorers[i], Columns: opt.Columns, Shared: true, Lower: withPlain(opt.Lower),
 		}
 		source, err := recorded.Read(path, sel)
 		if err != nil {

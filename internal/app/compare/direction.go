@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -15,17 +16,26 @@ func (c *comparison) direct(lower []string) error {
 		names = append(names, axis.Name)
 	}
 	for _, name := range lower {
-		if !slices.Contains(names, name) {
+		if !slices.Contains(names, name) && !slices.Contains(names, table.Plain(name)) {
 			return fault.At("--lower", "%q is not an axis of this comparison", name).
 				Hint("the choices are %s", text.List(names, 30))
 		}
 	}
 	for i := range c.axes {
-		if err := c.directAxis(&c.axes[i], slices.Contains(lower, c.axes[i].Name)); err != nil {
+		if err := c.directAxis(&c.axes[i], slices.Contains(withPlain(lower), c.axes[i].Name)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// withPlain adds the names that a table's headings get as axes, such as f1_score for "F1 Score".
+func withPlain(names []string) []string {
+	all := slices.Clone(names)
+	for _, name := range names {
+		all = append(all, table.Plain(name))
+	}
+	return all
 }
 
 func (c *comparison) directAxis(axis *verdict.Axis, lower bool) error {
@@ -39,9 +49,12 @@ func (c *comparison) directAxis(axis *verdict.Axis, lower bool) error {
 		case saidBy == "":
 			axis.Better, saidBy = stated, a.place()
 		case stated != axis.Better:
+			way := "make both results with one version of the tool"
+			if lower {
+				way = "to reverse a source's direction on purpose, give its scores as a table, which states none"
+			}
 			return fault.At(a.place(), "says that %s is better on %s, and %s says %s",
-				stated, axis.Name, saidBy, axis.Better).
-				Hint("to reverse a source's direction on purpose, give its scores as a table, which states none")
+				stated, axis.Name, saidBy, axis.Better).Hint("%s", way)
 		}
 	}
 	return nil

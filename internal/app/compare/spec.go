@@ -33,10 +33,10 @@ type scene struct {
 // scenes lists the incumbent's cases, and not only the shared ones: a candidate
 // must not choose its own test by leaving cases out. The gated axis applies to each.
 func (c *comparison) scenes() (scenes []scene) {
-	gated := c.gated().Name
+	gated, _ := c.gated()
 	for _, i := range c.incumbentCases() {
 		key := c.cases[i]
-		if !c.applies(gated, i) {
+		if !c.applies(gated.Name, i) {
 			continue
 		}
 		if len(scenes) == 0 || scenes[len(scenes)-1].name != key.scene {
@@ -91,13 +91,14 @@ func (s scene) writeIDs(w io.Writer) error {
 
 // spec has its paths from the working folder.
 func (c *comparison) spec(dir string) string {
+	gated, _ := c.gated()
 	var out strings.Builder
 	fmt.Fprintf(&out, `purpose: {
 	question:    %s
 	if_accepted: "it replaces the incumbent"
 	if_rejected: "the incumbent stays"
 }
-`, quote("Is a candidate better than the incumbent on "+c.gated().Name+"?"))
+`, quote("Is a candidate better than the incumbent on "+gated.Name+"?"))
 	for _, a := range c.arms {
 		file := quote(filepath.ToSlash(a.File))
 		fmt.Fprintf(&out, "arms: %s: {recorded: %s%s}\n", label(a.Name), file, a.selection())
@@ -126,18 +127,40 @@ func (c *comparison) spellScene(out *strings.Builder, s scene, dir string) {
 	out.WriteString("}\n")
 }
 
-// gated is the axis that the printed gate tests: the first score that applies to every case, or else the first.
-func (c *comparison) gated() verdict.Axis {
+// outcomeNames are what tools call the score that says whether a case went well, the likeliest first.
+var outcomeNames = strings.Fields(`score success passed pass correct is_correct
+	resolved is_resolved reward accuracy acc`)
+
+// gateable are the scores that apply to every case.
+func (c *comparison) gateable() []verdict.Axis {
 	cases := c.incumbentCases()
-	whole := func(axis verdict.Axis) bool { return !axis.Unbounded() && c.appliesToAll(axis.Name, cases) }
-	return c.axes[max(0, slices.IndexFunc(c.axes, whole))]
+	return slices.DeleteFunc(slices.Clone(c.axes), func(axis verdict.Axis) bool {
+		return axis.Unbounded() || !c.appliesToAll(axis.Name, cases)
+	})
+}
+
+// gated is the axis that the printed gate tests. sure is false if it is only the first of several.
+func (c *comparison) gated() (axis verdict.Axis, sure bool) {
+	gateable := c.gateable()
+	for _, name := range outcomeNames {
+		if outcome := findAxis(gateable, name); outcome != nil {
+			return *outcome, true
+		}
+	}
+	if len(gateable) == 0 {
+		return c.axes[0], len(c.axes) == 1
+	}
+	return gateable[0], len(gateable) == 1
 }
 
 func (c *comparison) gate() string {
-	axis := c.gated()
+	axis, sure := c.gated()
 	rule := fmt.Sprintf("rules: better: {axis: %s, beats: \"noise\"}\n", quote(axis.Name))
 	if axis.Better == "lower" {
-		return "// Lower is better on this axis, so a candidate must score less.\n" + rule
+		rule = "// Lower is better on this axis, so a candidate must score less.\n" + rule
+	}
+	if !sure {
+		rule = "// This is only the first of several axes. Name the one that matters.\n" + rule
 	}
 	return rule
 }

@@ -110,7 +110,8 @@ func (c *comparison) showOwnMeans() {
 			}
 		}
 		if means != nil {
-			c.warn("each source's own mean on %s, with no cell left out: %s", axis.Name, strings.Join(means, ", "))
+			c.warn("each source's own mean on %s, with any scores that it gave to missing cells: %s",
+				axis.Name, strings.Join(means, ", "))
 		}
 	}
 }
