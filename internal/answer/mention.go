@@ -28,7 +28,8 @@ var (
 	// dismissed starts with an option that its own sentence rules out, as in "A) Paris is in France, so no."
 	dismissed = regexp.MustCompile(`(?i)^.{3}[^.!?\n]*(?:[,:-] (?:so )?no\b|\bis (?:wrong|incorrect)\b)`)
 	// conclusion starts a new clause, which an earlier "not" or "if" does not reach.
-	conclusion = regexp.MustCompile(`(?i)^.*(?:[,;] (?:so|thus|therefore|hence|and so|but)\b|^(?:since|as|because)\b.*,)`)
+	conclusion = regexp.MustCompile(`(?i)^.*(?:[,;] (?:so|thus|therefore|hence|and so|but)\b|` +
+		`^(?:since|as|because)\b.*,)`)
 )
 
 const adverbs = `(?: (?:therefore|thus|then|clearly|definitely|probably|(?:most )?likely|actually|indeed),?)?`
