@@ -83,6 +83,10 @@ func (r *reading) rows(rows []table.Row) error {
 	if err := r.oneDecimalMark(rows, l); err != nil {
 		return err
 	}
+	// A row of totals is named first, since it would make the repeats look uneven.
+	if _, err := l.caseID(rows[len(rows)-1]); err != nil {
+		return err
+	}
 	seeds, err := numberRepeats(r, rows, l)
 	if err != nil {
 		return err

@@ -161,6 +161,7 @@ func TestRepeatsWithNoNumber(t *testing.T) {
 		"case_id,llm,ok\na,x,1\na,y,0\nb,x,1\nb,y,0\n":         "--column arm=llm",
 		"case_id,temperature,ok\na,0,1\na,1,0\nb,0,1\nb,1,0\n": "differ in temperature",
 		"case_id,ok,temp\na,1,0\na,1,1.5\nb,1,0\nb,0,1.5\n":    "differ in temp",
+		"case_id,ok\na,1\na,0\nb,1\nb,1\nTotal,3\n":            "row of totals",
 		"case_id,question,ok\na,p,1\na,q,0\nb,r,1\nb,r,0\n":    "differ in question",
 		`{"a":1,"b":1,"a":0,"b":0}`:                            "appears twice",
 		strings.NewReplacer("X", `"ok":1,"by":{"name":"x"}}`, "Y", `"ok":1,"by":{"name":"y"}}`).Replace(

@@ -77,7 +77,8 @@ func chooseSheet(name string, file *excelize.File, wanted string) (*sheet, error
 	}
 	if len(withRows) > 1 {
 		return nil, fault.At(name, "has rows in several sheets: %s", text.List(withRows, 20)).
-			Hint("say which one to read: {file: ..., sheet: %q}", longest.title)
+			Hint("say which one to read: {file: ..., sheet: %q}; for results, save it as a file of its own",
+				longest.title)
 	}
 	return longest, nil
 }
