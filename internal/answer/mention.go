@@ -37,7 +37,7 @@ const adverbs = `(?: (?:therefore|thus|then|clearly|definitely|probably|(?:most 
 // mentions reads the option after each match of a cue.
 func mentions(s string, cue *regexp.Regexp, o options) (found []mention) {
 	for _, match := range cue.FindAllStringIndex(s, -1) {
-		words, rest := s[match[0]:match[1]], s[match[1]:]
+		words, rest := s[match[0]:match[1]], firstBytes(s[match[1]:], longest)
 		if isHypothetical(s[:match[0]], words) || discussed.MatchString(rest) {
 			continue
 		}
@@ -68,7 +68,7 @@ func isHypothetical(before, cue string) bool {
 
 // startsList reports whether the second line of a text begins with a letter, as the first does.
 func startsList(s string, o options) bool {
-	_, rest, _ := strings.Cut(firstBytes(s, longest), "\n")
+	_, rest, _ := strings.Cut(s, "\n")
 	_, isLetter := o.letter(rest, false)
 	return isLetter && labelling.MatchString(s) && listItem.MatchString(rest)
 }

@@ -13,7 +13,7 @@ func numberCheck(_ loader, axis specs.Axis) (method, error) {
 	want := parseTemplate(axis.Value)
 	near := parseTolerance(axis.Tolerance)
 	m := textMethod(axis, textTest{
-		expected: want.fill,
+		expected: func(row table.Row) string { return shortly(want.fill(row)) },
 		sample:   want.fill,
 		last:     true,
 		passes: func(got string, row table.Row) bool {
@@ -33,6 +33,14 @@ func numberCheck(_ loader, axis specs.Axis) (method, error) {
 	})
 	m.vet = func(row table.Row) error { return vetNumber(axis, row, want.fill(row)) }
 	return m, nil
+}
+
+// shortly shows a worked answer by its number, which an excerpt would cut off.
+func shortly(want string) string {
+	if len(strings.Fields(want)) > 2 {
+		return answer.Spell(answer.Expected(want))
+	}
+	return want
 }
 
 func vetNumber(axis specs.Axis, row table.Row, want string) error {

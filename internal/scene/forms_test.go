@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/masterwork/masterwork/internal/cell"
 )
 
 const capitals = `q: "?", options: ["Paris", "Rome", "A good port", "E. coli"]`
@@ -168,6 +170,13 @@ func TestExpectedNumbers(t *testing.T) {
 		_, err := load(t, fmt.Sprintf(`[{q: 1, x: %q}]`, want), `number: "{{x}}"`)
 		assert.ErrorContains(t, err, "which is not one number\nhint: check its text with equals", want)
 	}
+}
+
+func TestAWorkedAnswerIsShownByItsNumber(t *testing.T) {
+	s, err := load(t, `[{q: 1, x: "48 + 24 = 72\n#### 72"}]`, `number: "{{x}}"`)
+	require.NoError(t, err)
+	play := cell.Play{Key: s.Job("x", s.Cases[0], 1).Key, Text: `\frac{1}{4}`}
+	require.Equal(t, `extracted "0.25", expected number "72"`, s.Explain("a", play))
 }
 
 func TestTheCasesTogetherShowHowTheirChoicesAreWritten(t *testing.T) {
