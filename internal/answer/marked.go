@@ -15,29 +15,39 @@ var (
 	// "The wrong answer" and "Step 1 answer" do not.
 	beforeAnswer = regexp.MustCompile(`(?i)(?:^|[.!\n]|[,;] )[\s#*>_-]*(?:(?:so|thus|therefore|hence),? )?` +
 		`(?:the |my )?\**(?:final |correct )?$`)
-	afterAnswer = regexp.MustCompile(`(?i)^\**(?: is:?|:)(?:\*\*)?\s*`)
-	// notStated is a numbered step, or an answer that holds only if something does.
-	notStated = regexp.MustCompile(`^(?:\d+[.)] +\S.*\n+ *\d+[.)] |[^.\n]*\bif\b)`)
+	afterAnswer = regexp.MustCompile(`(?i)^\**(?: is:?|:| *\n)(?:\*\*)?\s*`)
+	// notStated is a numbered step, or an answer that holds only if something does and is followed by another.
+	notStated = regexp.MustCompile(`^(?:\d+[.)] +\S.*\n+ *\d+[.)] |[^.\n]*\bif\b[^.\n]*(?:\. |\n)\D*\d)`)
 	// concluded ends words that work an answer out, as "3 more than 15, so 18" does.
-	concluded = regexp.MustCompile(`\b(?:so|is|or|get|gives) [^ ]*\d[^ ]*$`)
-	// bold is a number in bold, perhaps with its unit. A heading such as **Step 3** is none.
-	bold = regexp.MustCompile(`\*\*[^*\pL\d\n]{0,3}\d[^*:\n]{0,30}\*\*`)
-	// endsAnswer ends the words that state an answer.
-	endsAnswer = regexp.MustCompile(`[.!]\**(?:\s|$)|\n|,? (?:not|because|since)\b|, (?:as|which)\b| \(`)
+	concluded = regexp.MustCompile(`\b(?:so|that is|or|we get|giving) [^ ]*\d[^ ]*$`)
+	// endsAnswer ends the words that state an answer. The "as" of "twice as many" does not.
+	endsAnswer = regexp.MustCompile(anyOf(
+		`[.!]\**(?:\s|$)|\n| \(`,
+		`,? (?:not|because|since|which)\b`,
+		`, as\b| as (?:the|there|it|he|she|they|we|each|shown)\b`,
+	))
 	// finalLine is "#### 18" on a line of its own. With more words, it is a heading.
 	finalLine = regexp.MustCompile(`^#### *(\S+) *(?:\n|$)`)
 	// mindChange is a word after which an earlier answer may no longer stand.
-	mindChange = regexp.MustCompile(`(?i)\b` + anyOf(
-		`wait[,.!…]|actually(?:,| no\b)|correction\b|oops|no,|on second thought|on reflection`,
-		`let me re(?:consider|calculate|do|think)|i made an? (?:mistake|error)`,
-		`that(?:'s| is) (?:wrong|not right|incorrect)`,
+	// The "No," after a colon or a dash only rules out an item of a list.
+	mindChange = regexp.MustCompile(`(?i)` + anyOf(
+		`\b(?:wait[,.!…]|actually(?:,| no[,.])|correction\b|oops|on second thought|on reflection)`,
+		`(?:^|\n|[^:-] )no,`,
+		`\b(?:let me re(?:consider|calculate|do|think)|i made an? (?:mistake|error))`,
+		`\bthat(?:'s| is) (?:wrong|not right|incorrect)`,
 	))
+
+	// onlyValue is words that begin with their number, and do not work it out.
+	onlyValue = regexp.MustCompile(`^[^\pL\d]*\d[^=]*$`)
+	// working is a text that calculates or concludes a number.
+	working = regexp.MustCompile(`(?i)(?:=|\b(?:so|thus|therefore|hence|in total)\b)[^\n]*\d`)
+	// aside is a word that begins a remark on an answer that has been given.
+	aside = regexp.MustCompile(`(?i)\b(?:check|verif|explanation|reasoning|breakdown|here(?:'s| is) how|note\b)`)
 )
 
 // markedNumber reads the last answer that a reply marks, as in "Answer: 8".
-// The value is nil if the reply goes on to change its mind.
+// The value is nil if that has several numbers, or if the reply goes on to change its mind.
 func markedNumber(reply string) (value *big.Rat, found bool) {
-	reply = lastBytes(reply, markReach)
 	stated, rest := lastMark(reply)
 	if stated == "" {
 		return nil, false
@@ -57,8 +67,9 @@ func markedNumber(reply string) (value *big.Rat, found bool) {
 
 // oneOfSeveral picks the answer from a sentence with several numbers, or is nil.
 func oneOfSeveral(stated string) *big.Rat {
-	if stressed := bold.FindAllString(stated, 2); len(stressed) == 1 {
-		return formula(stressed[0])
+	stressed, _ := inBold(firstBytes(stated, longest))
+	if len(stressed) == 1 && isAmong(stressed[0], stated) {
+		return stressed[0]
 	}
 	if concluded.MatchString(lastBytes(stated, reach)) {
 		return numberAtEnd(stated)
@@ -66,21 +77,24 @@ func oneOfSeveral(stated string) *big.Rat {
 	return nil
 }
 
-// stressesAnother reports whether the last number in bold is not this one, as when a check follows the answer.
-func stressesAnother(reply string, value *big.Rat) bool {
-	if !strings.Contains(reply, "**") {
+// leavesStanding reports whether the text after a box neither takes its value back nor marks another.
+func leavesStanding(after string, boxed *big.Rat) bool {
+	later, found := markedNumber(after)
+	switch {
+	case changesMind(after):
 		return false
+	case !found:
+		return true
+	case later != nil:
+		return later.Cmp(boxed) == 0
 	}
-	all := bold.FindAllString(lastBytes(reply, longest), -1)
-	if all == nil {
-		return false
-	}
-	stressed := formula(all[len(all)-1])
-	return stressed != nil && stressed.Cmp(value) != 0
+	stated, _ := lastMark(after)
+	return isAmong(boxed, stated)
 }
 
 // lastMark returns the words that state the last marked answer, and what follows them.
 func lastMark(reply string) (stated, rest string) {
+	reply = lastBytes(reply, markReach)
 	for end := len(reply); ; {
 		word := max(strings.LastIndex(reply[:end], "nswer"), strings.LastIndex(reply[:end], "NSWER")) - 1
 		hashes := strings.LastIndex(reply[:end], "####")
@@ -91,14 +105,37 @@ func lastMark(reply string) (stated, rest string) {
 		if match := finalLine.FindStringSubmatch(reply[end:]); match != nil {
 			return match[1], reply[end+len(match[0]):]
 		}
-		if end != word || !beforeAnswer.MatchString(lastBytes(reply[:end], contextReach)) {
+		if end != word {
 			continue
 		}
-		rest = reply[end+len("answer"):]
-		if mark := afterAnswer.FindString(rest); mark != "" && !notStated.MatchString(rest[len(mark):]) {
-			return cutAnswer(rest[len(mark):])
+		stated, rest = markedAt(reply, word)
+		if stated != "" {
+			return stated, rest
 		}
 	}
+}
+
+// markedAt is [lastMark] for the word "answer" at one place. It gives nothing if that word marks no answer.
+func markedAt(reply string, word int) (stated, rest string) {
+	before, after := lastBytes(reply[:word], contextReach), reply[word+len("answer"):]
+	mark := afterAnswer.FindString(after)
+	after = after[len(mark):]
+	if mark == "" || !beforeAnswer.MatchString(before) || notStated.MatchString(after) {
+		return "", ""
+	}
+	stated, rest = cutAnswer(after)
+	isLabel := !strings.Contains(mark, " is") && !strings.HasSuffix(strings.ToLower(before), "final ")
+	if isLabel && beginsWorking(stated, firstBytes(rest, longest)) {
+		return "", ""
+	}
+	return stated, rest
+}
+
+// beginsWorking reports whether the words after "Answer:" are only the first step, as in
+// "Answer: She has 9 eggs. So she makes $18."
+func beginsWorking(stated, rest string) bool {
+	standsOut := onlyValue.MatchString(stated) || strings.Contains(stated, "**")
+	return !standsOut && working.MatchString(rest) && !aside.MatchString(rest)
 }
 
 func cutAnswer(s string) (stated, rest string) {

@@ -24,12 +24,15 @@ var (
 	))
 	// hypothetical matches a sentence so far, whose choice is not the reply's own.
 	hypothetical = regexp.MustCompile(`(?i)(?:n't|\b(?:wrong|incorrect|not|never|nor|if|whether|might|` +
-		`people|would say|tempting|at first))\b[^.!?\n]*$`)
-	// dismissed starts with an option that its own sentence rules out, as in "A) Paris is in France, so no."
-	dismissed = regexp.MustCompile(`(?i)^.{3}[^.!?\n]*(?:[,:-] (?:so )?no\b|\bis (?:wrong|incorrect)\b)`)
+		`people|(?:many|some|others|one) would say|tempting|at first))\b[^.!?\n]*$`)
+	// saysNo and saysWrong match from an option to the words in its sentence that rule something out.
+	saysNo    = regexp.MustCompile(`(?i)^.{3}[^.!?\n]*[,:-] (?:so )?no(?:[.!,\n]|$)`)
+	saysWrong = regexp.MustCompile(`(?i)^.{3}[^.!?\n]*\bis (?:wrong|incorrect)\b`)
+	// newSubject begins a clause that may be about another option.
+	newSubject = regexp.MustCompile(`;|\b(?:and|because|since|as|but|while|whereas)\b`)
 	// conclusion starts a new clause, which an earlier "not" or "if" does not reach.
 	conclusion = regexp.MustCompile(`(?i)^.*(?:[,;] (?:so|thus|therefore|hence|and so|but)\b|` +
-		`^(?:since|as|because)\b.*,)`)
+		`^(?:since|as|because|while|although|though)\b.*,)`)
 )
 
 const adverbs = `(?: (?:therefore|thus|then|clearly|definitely|probably|(?:most )?likely|actually|indeed),?)?`
@@ -47,7 +50,7 @@ func mentions(s string, cue *regexp.Regexp, o options) (found []mention) {
 		if cue == hint {
 			// "It is 4" and "it is O(n)" may be about anything.
 			r, names = o.letter(rest, false)
-			names = names && endsHint.MatchString(rest) && !dismissed.MatchString(rest)
+			names = names && endsHint.MatchString(rest) && !dismissed(rest)
 		}
 		if names {
 			r.unsure = r.unsure || startsList(rest, o)
@@ -64,6 +67,13 @@ func isHypothetical(before, cue string) bool {
 	before = lastBytes(before, longestSentence)
 	sentence := before[strings.LastIndexAny(before, ".!?\n")+1:] + cue
 	return hypothetical.MatchString(conclusion.ReplaceAllString(strings.TrimSpace(sentence), ""))
+}
+
+// dismissed reports whether a text starts with an option that its own sentence rules out,
+// as in "A) Paris is in France, so no."
+func dismissed(s string) bool {
+	wrong := saysWrong.FindString(s)
+	return saysNo.MatchString(s) || wrong != "" && !newSubject.MatchString(wrong)
 }
 
 // startsList reports whether the second line of a text begins with a letter, as the first does.
@@ -99,11 +109,14 @@ var (
 	looseLetter = regexp.MustCompile(`(?:^|[^\pL\pN])([B-HJ-Z](?:[^\pL\pN]|$)|A(?:[).]|$))`)
 )
 
-// anyOptions finds every option whose letter or text stands anywhere in a text.
+var beforeChosenText = []string{" is ", "'s ", " be ", " meant ", " with ", " choose ", " pick ", ", "}
+
+// anyOptions finds every option whose letter stands anywhere in a text, or whose text follows a word such as "is".
 func anyOptions(s string, o options) (found []mention) {
 	for n, option := range o {
+		follows := func(verb string) bool { return strings.Contains(s, verb+option) }
 		// A short text, such as 4 or "no", could be there by chance.
-		if len(option) > 3 && strings.Contains(s, option) {
+		if len(option) > 3 && slices.ContainsFunc(beforeChosenText, follows) {
 			found = append(found, mention{reading: reading{index: n}})
 		}
 	}
@@ -148,7 +161,7 @@ func atStart(s string, o options) (reading, bool) {
 	}
 	// "B is wrong" and "Q works for 3 days" begin with a letter, and do not choose it.
 	_, beforeOption := o.named(beforeText.ReplaceAllString(s, ""))
-	if !beforeOption && (!labelling.MatchString(s) || discussed.MatchString(s) || dismissed.MatchString(s)) {
+	if !beforeOption && (!labelling.MatchString(s) || discussed.MatchString(s) || dismissed(s)) {
 		return reading{}, false
 	}
 	r, found := o.letter(s, false)

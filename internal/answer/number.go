@@ -30,8 +30,7 @@ func Number(reply string) *big.Rat {
 		return value
 	}
 	value := boxedNumber(b)
-	later, found := markedNumber(b.after)
-	if found && (value == nil || later == nil || later.Cmp(value) != 0) || changesMind(b.after) {
+	if value == nil || !leavesStanding(b.after, value) {
 		return nil
 	}
 	return value
@@ -93,7 +92,25 @@ func lastNumber(s string) *big.Rat {
 	if len(spans) == 0 {
 		return nil
 	}
-	start, end := spans[len(spans)-1][0], spans[len(spans)-1][1]
+	return numberAt(s, spans[len(spans)-1])
+}
+
+// isAmong reports whether a value is one of a sentence's numbers, of which none is a part or a hedge.
+func isAmong(value *big.Rat, sentence string) (found bool) {
+	s := plain(strings.ReplaceAll(firstBytes(sentence, longest), "**", ""))
+	for _, span := range literalsIn(s) {
+		other := numberAt(s, span)
+		if other == nil {
+			return false
+		}
+		found = found || other.Cmp(value) == 0
+	}
+	return found
+}
+
+// numberAt reads one of the [literalsIn] a plain text. It is nil unless that is a whole value.
+func numberAt(s string, span []int) *big.Rat {
+	start, end := span[0], span[1]
 	before, negative := cutSign(s[:start])
 	value := valueOf(s[start:end])
 	if value == nil || !standsAlone(before, s[start:end], s[end:], negative) {
