@@ -44,7 +44,7 @@ func (l loader) loadCases() (err error) {
 	columns := slices.Sorted(maps.Keys(l.uses))
 	rows := []table.Row{{Place: l.Place}}
 	if l.HasCases() {
-		rows, err = readRows(l.Scene.Scene.Cases, columns, l.noteOnScene)
+		rows, err = readRows(l.Scene.Scene.Cases, columns, l.comparedColumns(), l.noteOnScene)
 		if err != nil {
 			return err
 		}
@@ -68,6 +68,16 @@ func (l loader) loadCases() (err error) {
 	l.noteOnCases(len(rows), columns)
 	l.fingerprint(columns)
 	return l.hashCases()
+}
+
+// comparedColumns are those whose value a reply must equal.
+func (l loader) comparedColumns() (columns []string) {
+	for _, c := range l.checks {
+		if c.comparesValues {
+			columns = append(columns, c.columns...)
+		}
+	}
+	return columns
 }
 
 func (l loader) hashCases() error {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -104,7 +105,7 @@ func TestAValueThatCannotBeReadIsRefusedOnlyWhereItIsUsed(t *testing.T) {
 	s, err := loadYAML(t, `ask: "{{image.path}}", cases: {file: '`+file+`', limit: 1}`)
 	require.NoError(t, err)
 	require.Equal(t, "a.png", inputsOf(s))
-	require.Contains(t, s.Notes[0], `the column "image" holds binary data, such as an image; no arm is shown that`)
+	require.Contains(t, strings.Join(s.Notes, "\n"), `the column "image" holds binary data, such as an image; no arm is shown that`)
 	for fields, want := range map[string]string{
 		`ask: "{{image}}", cases: '` + file + `'`:                          `row 1: the column "image" holds binary data`,
 		`ask: "{{double}}", cases: '` + file + `'`:                         `row 2: the column "double" holds NaN`,
@@ -207,8 +208,12 @@ func TestACommaInAYAMLRowDoesNotCutAValueInSilence(t *testing.T) {
 	s, err := loadYAML(t, `ask: "{{v}}", cases: [{v: 1,000}]`)
 	require.NoError(t, err)
 	require.Contains(t, strings.Join(Slips(s), ""), "a comma ends a value")
-	_, err = loadYAML(t, `ask: "{{v}}", cases: c.yaml`, "c.yaml", "- {v: 1,000}")
-	require.ErrorContains(t, err, "a comma ends a value")
+	for _, row := range []string{"{v: 1,000}", "{ v: Paris, France }", "{v: 'a', 'b'}"} {
+		_, err = loadYAML(t, `ask: "{{v}}", cases: c.yaml`, "c.yaml", "- "+row)
+		require.ErrorContains(t, err, "a comma ends a value", row)
+	}
+	_, err = loadYAML(t, `ask: "{{v}}", cases: c.yaml`, "c.yaml", "- {first: , v: 1, note: }")
+	require.NoError(t, err)
 }
 
 func TestAYAMLSpecMayGiveAKeyTwice(t *testing.T) {
@@ -217,7 +222,30 @@ func TestAYAMLSpecMayGiveAKeyTwice(t *testing.T) {
 	require.Equal(t, []string{"007", "1.10"}, []string{s.Axes[0].Value, s.Axes[1].Value})
 }
 
-func TestATurnUnderOtherKeysIsRefused(t *testing.T) {
-	_, err := loadYAML(t, `ask: q, history: h, cases: [{h: [{role: user, value: hi}]}]`)
-	require.ErrorContains(t, err, "neither content nor tool_calls")
+func TestAnEmptyTurnIsSentWithAWarning(t *testing.T) {
+	for _, turn := range []string{"{role: user, value: hi}", "{role: assistant, content: null}"} {
+		s, err := loadYAML(t, `ask: q, history: h, cases: [{h: [`+turn+`]}]`)
+		require.NoError(t, err, turn)
+		require.Contains(t, strings.Join(Slips(s), ""), "is sent empty", turn)
+	}
+}
+
+func TestAParquetStructWithANullFieldIsNoExpectedValue(t *testing.T) {
+	type person struct {
+		Name  string  `parquet:"name"`
+		Email *string `parquet:"email,optional"`
+	}
+	type row struct {
+		Want person `parquet:"want"`
+	}
+	var file strings.Builder
+	require.NoError(t, parquet.Write(&file, []row{{person{Name: "a"}}}))
+	for _, check := range []string{"equals", "one_of"} {
+		_, err := loadYAML(t, `ask: q, cases: c.parquet, axes: {a: {`+check+`: "{{want}}"}}`, "c.parquet", file.String())
+		require.ErrorContains(t, err, "a struct with a null field", check)
+	}
+	s, err := loadYAML(t, `ask: "{{want}}", cases: c.parquet, axes: {a: {equals: "{{want.name}}"}}`, "c.parquet", file.String())
+	require.NoError(t, err)
+	require.JSONEq(t, `{"name":"a"}`, inputsOf(s))
+	require.Contains(t, strings.Join(s.Notes, ""), "the null fields of the structs in want are left out")
 }

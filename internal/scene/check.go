@@ -68,6 +68,8 @@ type checkTraits struct {
 	runsProgram bool // a user's program gives the score
 	ofSetting   bool // the setting gives the score
 	readsEvents bool // it can score a recorded play that has events and no reply
+
+	comparesValues bool // it compares a reply with a case's JSON, key for key
 }
 
 // A check scores one axis of a scene.

@@ -26,6 +26,7 @@ func equalsCheck(_ loader, axis specs.Axis) (method, error) {
 		passes:   func(got string, row table.Row) bool { return equal(fold(axis, got), fold(axis, want(row))) },
 		unread:   func(got string, row table.Row) string { return whyUnequal(got, want(row)) },
 	})
+	m.comparesValues = true
 	// equals: "" in the spec is meant.
 	if len(template.columns) > 0 {
 		m.vet = func(row table.Row) error { return vetBlank(axis, template, row) }
@@ -36,6 +37,7 @@ func equalsCheck(_ loader, axis specs.Axis) (method, error) {
 func oneOfCheck(_ loader, axis specs.Axis) (method, error) {
 	wants, err := newExpectedList(axis)
 	m := listMethod(wants, equal)
+	m.comparesValues = true
 	m.text.alone = true
 	m.text.unread = func(got string, row table.Row) string {
 		if slices.ContainsFunc(wants.texts(row), func(want string) bool { return holdsAsWords(got, want) }) {

@@ -26,7 +26,7 @@ func (r *Rubric) ReadExam() (exam []Question, hash string, err error) {
 	for _, field := range r.Fields {
 		columns = append(columns, field, strings.TrimPrefix(field, "case."))
 	}
-	rows, err := readRows(r.Exam, columns, func(string, ...any) {})
+	rows, err := readRows(r.Exam, columns, nil, func(string, ...any) {})
 	if err != nil {
 		return nil, "", err
 	}

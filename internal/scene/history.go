@@ -15,7 +15,7 @@ import (
 // A writtenTurn is an earlier turn in the shape of OpenAI's chat messages.
 type writtenTurn struct {
 	Role      string
-	Content   *string
+	Content   string
 	Calls     []writtenCall `json:"tool_calls"`
 	CallID    string        `json:"tool_call_id"`
 	OlderCall any           `json:"function_call"`
@@ -65,17 +65,12 @@ type conversation struct {
 type waitingCall struct{ written, sent string }
 
 func (c *conversation) message(turn writtenTurn) (m chat.Message, err error) {
-	m.Role = turn.Role
-	if turn.Content != nil {
-		m.Content = *turn.Content
-	}
+	m = chat.Message{Role: turn.Role, Content: turn.Content}
 	switch {
 	case !slices.Contains([]string{chat.User, chat.Assistant, chat.Result}, turn.Role):
 		return m, fmt.Errorf("a role is user, assistant or tool, not %s", text.Excerpt(turn.Role))
 	case turn.OlderCall != nil:
 		return m, errors.New("a turn has a function_call, which must be written as tool_calls")
-	case turn.Content == nil && len(turn.Calls) == 0 && turn.Role != chat.Result:
-		return m, errors.New("a turn has neither content nor tool_calls")
 	case len(turn.Calls) > 0 && turn.Role != chat.Assistant:
 		return m, errors.New("only an assistant's turn may have tool_calls")
 	case turn.Role == chat.Result:

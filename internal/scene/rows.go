@@ -22,7 +22,8 @@ import (
 type noter = func(format string, args ...any)
 
 // readRows returns the rows that where, skip and limit keep.
-func readRows(from *specs.Cases, columns []string, note noter) (rows []table.Row, err error) {
+// compared are those of the columns that a reply must equal.
+func readRows(from *specs.Cases, columns, compared []string, note noter) (rows []table.Row, err error) {
 	where, err := parseWhere(from)
 	if err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func readRows(from *specs.Cases, columns []string, note noter) (rows []table.Row
 		}
 	} else {
 		rows, err = table.Read(from.File.Path, table.Options{
-			Path: from.Path, Sheet: from.Sheet, AsFirstRead: from.AsFirstRead, Note: note,
+			Path: from.Path, Sheet: from.Sheet, AsFirstRead: from.AsFirstRead, Note: note, Compared: compared,
 			Columns: slices.Concat([]string{"id"}, columns, where.columns()),
 		})
 	}

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/table"
 )
 
 // Slips are what a scene most likely does not mean, though it is allowed. Each would bear on a verdict.
 func Slips(s *Scene) (slips []string) {
-	for _, slip := range slices.Concat(unfilledColumns(s), cutAtComma(s), totalRow(s)) {
+	for _, slip := range slices.Concat(unfilledColumns(s), cutAtComma(s), emptyTurn(s), totalRow(s)) {
 		slips = append(slips, "scene "+s.Name+": "+slip)
 	}
 	return slips
@@ -70,6 +71,18 @@ func cutAtComma(s *Scene) []string {
 				const slip = "%s has the key %q with no value; %s"
 				return []string{fmt.Sprintf(slip, c.Row.Place, column, table.CommaHint)}
 			}
+		}
+	}
+	return nil
+}
+
+// emptyTurn looks for an earlier turn that says nothing, as one does whose text is under another key.
+func emptyTurn(s *Scene) []string {
+	isEmpty := func(m chat.Message) bool { return m.Content == "" && len(m.Calls) == 0 && m.Role != chat.Result }
+	for _, c := range s.Cases {
+		if slices.ContainsFunc(c.History, isEmpty) {
+			const slip = `a turn in the history of %s is sent empty; if it has a text, put that under "content"`
+			return []string{fmt.Sprintf(slip, c.Row.Place)}
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -14,7 +13,7 @@ import (
 // pandasIndex is the column in which pandas keeps the numbers of a filtered frame's rows.
 const pandasIndex = "__index_level_0__"
 
-func parseParquet(name, content string, _ Options) (rows []Row, err error) {
+func parseParquet(name, content string, opt Options) (rows []Row, err error) {
 	file, err := parquet.OpenFile(strings.NewReader(content), int64(len(content)),
 		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
@@ -44,6 +43,7 @@ func parseParquet(name, content string, _ Options) (rows []Row, err error) {
 	if int64(len(rows)) != file.NumRows() {
 		return nil, fmt.Errorf("it holds %d of its %d rows", len(rows), file.NumRows())
 	}
+	dropNullFields(rows, opt)
 	return rows, nil
 }
 
@@ -162,10 +162,7 @@ func (r *parquetReader) one(c *parquet.Column) any {
 	case *format.MapType:
 		return r.mapping(c.Columns()[0])
 	}
-	// A struct has the fields of every row's, so a null one is most likely a key that this row never had.
-	fields := r.fields(c)
-	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
-	return fields
+	return markNullFields(r.fields(c))
 }
 
 func logicalType(c *parquet.Column) any {
@@ -182,7 +179,7 @@ func (r *parquetReader) list(repeated *parquet.Column) []any {
 	if inner := repeated.Columns(); len(inner) == 1 && !older {
 		for i, item := range items {
 			wrapped, _ := item.(map[string]any)
-			items[i] = wrapped[inner[0].Name()]
+			items[i] = unmarked(wrapped[inner[0].Name()])
 		}
 	}
 	return items
@@ -195,7 +192,7 @@ func (r *parquetReader) mapping(repeated *parquet.Column) map[string]any {
 	for _, entry := range entries {
 		pair, _ := entry.(map[string]any)
 		key, _ := Text(pair[parts[0].Name()])
-		all[key] = pair[parts[len(parts)-1].Name()]
+		all[key] = unmarked(pair[parts[len(parts)-1].Name()])
 	}
 	return all
 }

@@ -22,6 +22,8 @@ type Options struct {
 	Sheet   string   // of an xlsx file
 	Columns []string // those the caller will use; they tell a header from a title
 	Ragged  bool     // a row may leave off its empty last fields
+	// Compared names the values that a reply must equal, key for key.
+	Compared []string
 	// AsFirstRead takes a JSON object of columns for one row, as the first release did.
 	AsFirstRead bool
 	// Note hears of what may have been read otherwise than it was meant. It may be nil.

@@ -146,8 +146,14 @@ func (r *cellReader) number(cell string, column int, raw string) (any, error) {
 // clock is a time as it is shown, or as h:mm:ss if that leaves out its seconds, its hours or its days.
 func (r *cellReader) clock(cell string, column int, shown string, days float64) string {
 	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
+	whole, fraction := shown, secondsFraction.FindString(shown)
 	seconds, shownUnits := int(math.Round(days*day)), 0
-	for _, part := range clockPart.FindAllString(shown, -1) {
+	if fraction != "" {
+		whole = strings.TrimSuffix(shown, fraction)
+		shownFraction, _ := strconv.ParseFloat(fraction, 64) // it is a point and digits
+		seconds = int(math.Round(days*day - shownFraction))
+	}
+	for _, part := range clockPart.FindAllString(whole, -1) {
 		units, _ := strconv.Atoi(part) // it is a few digits
 		shownUnits = shownUnits*60 + units
 	}
@@ -157,15 +163,18 @@ func (r *cellReader) clock(cell string, column int, shown string, days float64) 
 		rest = (seconds+11*hour)%(12*hour) + hour
 	}
 	endsInMinutes := strings.Count(shown, ":") == 1 && shownUnits*minute == rest
-	if shownUnits == rest || endsInMinutes || strings.Contains(shown, ".") {
+	if shownUnits == rest || endsInMinutes || strings.Contains(whole, ".") {
 		return shown
 	}
-	full := fmt.Sprintf("%d:%02d:%02d", seconds/hour, seconds%hour/minute, seconds%minute)
+	full := fmt.Sprintf("%d:%02d:%02d", seconds/hour, seconds%hour/minute, seconds%minute) + fraction
 	r.noteRounded(cell, column, shown, full)
 	return full
 }
 
-var clockPart = regexp.MustCompile(`\d{1,9}`)
+var (
+	clockPart       = regexp.MustCompile(`\d{1,9}`)
+	secondsFraction = regexp.MustCompile(`\.\d+$`)
+)
 
 // noteRounded keeps the first example in each column.
 func (r *cellReader) noteRounded(cell string, column int, shown, full string) {

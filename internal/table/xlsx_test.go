@@ -57,6 +57,7 @@ func TestACellReadsAsItIsShownUnlessThatLosesSomething(t *testing.T) {
 		{january5 + 0.5625, 22, "2024-01-05 13:30:00"}, {0.15625, 20, "3:45"}, {1.5, "[h]:mm:ss", "36:00:00"},
 		{january5, 16, "unread: the date 5-Jan"}, {-1, 14, "unread: a number that is formatted as a date"},
 		{13530.0 / 86400, 20, "3:45:30"}, {3723.0 / 86400, 45, "1:02:03"}, {1.25, 20, "30:00:00"}, {0.5625, 18, "1:30 PM"},
+		{3725.5 / 86400, "mm:ss.0", "1:02:05.5"}, {125.5 / 86400, "mm:ss.0", "02:05.5"},
 		{4111111111111101, 1, "unread: a number of more than 15 digits"},
 		{1234567890123456789, 0, "unread: a number of more than 15 digits"},
 	}

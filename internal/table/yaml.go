@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -215,7 +216,7 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 			merged = append(merged, value)
 		case repeated && r.ofSpec:
 			own[key.Value] = joined(own[key.Value], value)
-		case !r.ofSpec && n.Style&yaml.FlowStyle != 0 && value == nil && pair[1].Value == "":
+		case !r.ofSpec && n.Style&yaml.FlowStyle != 0 && value == nil && lacksColon(key, pair[1]):
 			return nil, fault.At(r.place(key), "%s stands between commas with no value", text.Excerpt(key.Value)).
 				Hint("%s", CommaHint)
 		case repeated:
@@ -240,6 +241,16 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 	}
 	maps.Copy(all, own)
 	return all, nil
+}
+
+// lacksColon tells the key in {a: 1,000} from that in {note: }, by the room between it and its empty value.
+func lacksColon(key, value *yaml.Node) bool {
+	end := key.Column + utf8.RuneCountInString(key.Value)
+	if key.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		end += len(`""`)
+	}
+	hasRoom := value.Line == key.Line && value.Column-end >= len(": ")
+	return value.Value == "" && !hasRoom
 }
 
 // joined has the keys of two mappings. Of any other values, which must be equal, it is the first.
