@@ -14,6 +14,8 @@ type Axis struct {
 	Name, Place string
 	Min, Max    float64
 	Better      string
+	// BetterGiven is set when the spec says which way is better, and does not leave it to the default.
+	BetterGiven bool
 	// Check is the field that says how to measure, such as "equals", and Value
 	// is that field's text. Both are empty for a cap on a built-in axis, and for a world's own.
 	Check, Value string
@@ -63,6 +65,7 @@ func readAxis(n node, inWorld bool) Axis {
 	}
 	if better := n.get("better"); better.exists() {
 		a.Better = better.text()
+		a.BetterGiven = true
 	}
 	if capsProcess && !span.exists() {
 		span.mistake("is missing").

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/recorded"
 	"github.com/masterwork/masterwork/internal/scene"
 )
 
@@ -13,6 +14,7 @@ func (l loader) warnOfSlips() {
 	var slips []string
 	for _, s := range l.Scenes {
 		slips = append(slips, scene.Slips(s)...)
+		slips = append(slips, risingExpenses(s)...)
 	}
 	for _, a := range l.Arms {
 		slips = append(slips, l.unfilledIn(a, "system text", a.System)...)
@@ -20,6 +22,19 @@ func (l loader) warnOfSlips() {
 	}
 	l.Notes = append(l.Notes, slips...)
 	l.Warnings = append(l.Warnings, slips...)
+}
+
+// risingExpenses looks for an axis such as latency_ms, on which higher is better only by default.
+func risingExpenses(s *scene.Scene) (slips []string) {
+	for _, axis := range s.Axes {
+		byDefault := axis.Better == "higher" && !axis.BetterGiven
+		if byDefault && !s.Binary(axis.Name) && recorded.NamesExpense(axis.Name) {
+			const slip = `scene %s: a rise in %s counts as a gain, though its name is that of an expense; ` +
+				`give the axis better: "lower", or better: "higher" if that is meant`
+			slips = append(slips, fmt.Sprintf(slip, s.Name, axis.Name))
+		}
+	}
+	return slips
 }
 
 // unfilledIn looks for a column that an arm's own text names, as if a case's value would be put in.

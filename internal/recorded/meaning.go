@@ -34,10 +34,10 @@ var (
 	positionWords = strings.Fields(`id run attempt iteration row line no number order position fold shard version`)
 	dateWords     = strings.Fields(`date timestamp at`)
 	expenseUnits  = strings.Fields(`time ns us ms millis milliseconds s sec secs second seconds min mins minute minutes
-		hour hours usd eur turns steps`)
+		hour hours usd eur dollar dollars turns steps`)
 	// These stand anywhere in it, as in latency_p50, unless one of the scoreNames does too.
 	expenseWords = strings.Fields(`duration latency elapsed runtime walltime tokens cost`)
-	scoreNames   = strings.Fields(`score reward accuracy f1 rating`)
+	scoreNames   = strings.Fields(`score reward accuracy f1 rating correct passed solved successful`)
 
 	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	notInName = regexp.MustCompile(`[^\pL\pN]+`)
@@ -58,11 +58,13 @@ func hasWord(name string, wanted ...string) bool {
 	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(wanted, word) })
 }
 
-// namesExpense passes over a rate such as tokens_per_second, where more is better, and a bound such as score_min.
-func namesExpense(column string) bool {
-	measured := endsWith(column, expenseUnits)
-	isRate := hasWord(column, "per") && (measured || endsWith(column, expenseWords))
-	return !isRate && !hasWord(column, scoreNames...) && (measured || hasWord(column, expenseWords...))
+// NamesExpense reports whether a name is that of a duration, a count of tokens or a price.
+// It passes over a rate such as tokens_per_second, where more is better, and a bound such as score_min.
+func NamesExpense(name string) bool {
+	amount, per, isRatio := strings.Cut(strings.Join(words(name), " "), " per ")
+	isRate := isRatio && hasWord(amount, "tokens", "turns", "steps") && NamesExpense(per)
+	isSpent := endsWith(amount, expenseUnits) || hasWord(amount, expenseWords...)
+	return isSpent && !isRate && !hasWord(amount, scoreNames...)
 }
 
 // meanings has one for each of a table's columns. Those that a spec reports are scores.
@@ -110,7 +112,7 @@ func meaningOf(column string, values *survey, rows int) meaning {
 		return aScore // such as right_order or on_time
 	case !values.fractional && (endsWith(column, positionWords) || hasWord(own, "seed")), endsWith(column, dateWords):
 		return position
-	case namesExpense(column):
+	case NamesExpense(column):
 		return expense
 	}
 	return aScore

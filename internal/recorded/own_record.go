@@ -38,9 +38,11 @@ func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string
 	if rec.Verdict.Held() && played < rec.Cells.Planned {
 		r.cutShort(played, rec.Cells.Planned)
 	}
+	started, inputs := ownStart(filepath.Join(dir, filepath.FromSlash(onDisk.Ledger)), journal)
+	r.Inputs = inputs
 	// A run of recorded arms began later than its results did.
 	if !stamp.Has(rec.Stamps, stamp.Recorded) {
-		r.Started, r.Inputs = ownStart(filepath.Join(dir, filepath.FromSlash(onDisk.Ledger)), journal)
+		r.Started = started
 	}
 	return rec
 }

@@ -178,6 +178,7 @@ func TestAnIndexOrADurationIsNoScore(t *testing.T) {
 		"sample_id": "10 20 30 40", "created_at": "1767323045.5 1 2 3", "duration": "1 1 1 1", "latency_ms": "120 80 95 60",
 		"Elapsed (s)": "0.5 0.25 1 2", "total_tokens": "10 20 30 40",
 		"Duration (min)": "2 3 5 4", "latency_p50": "2 3 5 4", "execution_time_ns": "2 3 5 4", "cost_per_case": "2 3 5 4",
+		"cost_per_1k_tokens": "2 3 5 4", "latency_per_token_ms": "2 3 5 4", "ms_per_token": "2 3 5 4",
 		"num_turns": "2 3 5 4", "#": "2 3 5 9", "level_0": "2 3 5 9", "seed_value": "2 3 5 9", "Unnamed: 0.1": "2 3 5 9",
 	} {
 		alone, beside := "case_id,"+column+"\n", "case_id,"+column+",ok\n"
@@ -197,6 +198,10 @@ func TestAnIndexOrADurationIsNoScore(t *testing.T) {
 	s, err := readAs(t, "case_id,rand_index,on_time,right_order,tokens_per_s\na,0.5,1,0,30\n", Select{})
 	require.NoError(t, err)
 	require.Equal(t, []string{"a:1 on_time=1 rand_index=0.5 right_order=0 tokens_per_s=30"}, listed(s))
+
+	for _, name := range []string{"correct_steps", "passed_turns", "steps_per_second", "tokens_per_dollar"} {
+		require.False(t, NamesExpense(name), name)
+	}
 
 	// A name rules a column out only where nobody chose it, and never gives a direction to one that was chosen.
 	s, err = readAs(t, "case_id,profit_usd\na,3\n", Select{Scorer: "profit_usd"})
