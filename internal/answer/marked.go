@@ -16,8 +16,13 @@ var (
 	beforeAnswer = regexp.MustCompile(`(?i)(?:^|[.!\n]|[,;] )[\s#*>_-]*(?:(?:so|thus|therefore|hence),? )?` +
 		`(?:the |my )?\**(?:final |correct )?$`)
 	afterAnswer = regexp.MustCompile(`(?i)^\**(?: is:?|:| *\n)(?:\*\*)?\s*`)
+	// inField is a JSON field or a tag that is named answer. One of its groups is the value.
+	inField = regexp.MustCompile(`(?i)^` + anyOf(
+		`(?:"|final_)answer": *(?:"([^"\n]*)"|(-?\d[\d.eE+-]*)\s*(?:,\s|,"|\}))`,
+		`<answer>([^<]*)</answer>`,
+	))
 	// notStated is a numbered step, or an answer that holds only if something does and is followed by another.
-	notStated = regexp.MustCompile(`^(?:\d+[.)] +\S.*\n+ *\d+[.)] |[^.\n]*\bif\b[^.\n]*(?:\. |\n)\D*\d)`)
+	notStated = regexp.MustCompile(`^(?:1[.)] +\S(?s:.*)\n *2[.)] |[^.\n]*\bif\b[^.\n]*(?:\. |\n)\D*\d)`)
 	// concluded ends words that work an answer out, as "3 more than 15, so 18" does.
 	concluded = regexp.MustCompile(`\b(?:so|that is|or|we get|giving) [^ ]*\d[^ ]*$`)
 	// endsAnswer ends the words that state an answer. The "as" of "twice as many" does not.
@@ -37,8 +42,8 @@ var (
 		`\bthat(?:'s| is) (?:wrong|not right|incorrect)`,
 	))
 
-	// onlyValue is words that begin with their number, and do not work it out.
-	onlyValue = regexp.MustCompile(`^[^\pL\d]*\d[^=]*$`)
+	// valueFirst is words that begin with a number, and do not work it out.
+	valueFirst = regexp.MustCompile(`^[^\pL\d]*[\d\\][^=]*$`)
 	// working is a text that calculates or concludes a number.
 	working = regexp.MustCompile(`(?i)(?:=|\b(?:so|thus|therefore|hence|in total)\b)[^\n]*\d`)
 	// aside is a word that begins a remark on an answer that has been given.
@@ -117,10 +122,15 @@ func lastMark(reply string) (stated, rest string) {
 
 // markedAt is [lastMark] for the word "answer" at one place. It gives nothing if that word marks no answer.
 func markedAt(reply string, word int) (stated, rest string) {
+	for _, opening := range []string{`"`, "<", "final_"} {
+		if strings.HasSuffix(reply[:word], opening) {
+			return fieldAt(reply[word-len(opening):])
+		}
+	}
 	before, after := lastBytes(reply[:word], contextReach), reply[word+len("answer"):]
 	mark := afterAnswer.FindString(after)
 	after = after[len(mark):]
-	if mark == "" || !beforeAnswer.MatchString(before) || notStated.MatchString(after) {
+	if mark == "" || !beforeAnswer.MatchString(before) || notStated.MatchString(firstBytes(after, longest)) {
 		return "", ""
 	}
 	stated, rest = cutAnswer(after)
@@ -131,10 +141,21 @@ func markedAt(reply string, word int) (stated, rest string) {
 	return stated, rest
 }
 
+// fieldAt reads the field that a text begins with, such as "answer": "8" or <answer>8</answer>.
+func fieldAt(s string) (stated, rest string) {
+	match := inField.FindStringSubmatch(s)
+	if match == nil {
+		return "", ""
+	}
+	return strings.TrimSpace(strings.Join(match[1:], "")), s[len(match[0]):]
+}
+
 // beginsWorking reports whether the words after "Answer:" are only the first step, as in
 // "Answer: She has 9 eggs. So she makes $18."
 func beginsWorking(stated, rest string) bool {
-	standsOut := onlyValue.MatchString(stated) || strings.Contains(stated, "**")
+	onlyValue := valueFirst.MatchString(stated) && formula(stated) != nil
+	stressed, _ := inBold(firstBytes(stated, longest))
+	standsOut := onlyValue || len(stressed) > 0
 	return !standsOut && working.MatchString(rest) && !aside.MatchString(rest)
 }
 
