@@ -11,18 +11,18 @@ import (
 var (
 	// boldText has one group, which is the text between the stars. 2**3 is a power, and opens none.
 	boldText = regexp.MustCompile(`(?:^|[^\d)])\*\*([^*\s][^*\n]*)\*\*`)
-	// heading is bold text whose number only counts the steps.
-	heading = regexp.MustCompile(`^(?:\d+[.)](?: .*)?|(?i:step|part|method|case) \d+\b.*|.*:)$`)
-	// concludes ends a text whose last sentence draws a conclusion.
-	concludes = regexp.MustCompile(`(?i)\b(?:so|thus|therefore|hence|finally|in total)\b[^!?\n]*\d[^?\d]*$`)
+	// heading is bold text whose number only counts the steps, or that is a label.
+	heading = regexp.MustCompile(`^\d+[.)](?: |$)|:$`)
+	// givesAnother is a text whose own last number is in bold, or stands under the heading "Answer".
+	givesAnother = regexp.MustCompile(`(?i)\*\*[^*\n]*\d[^*\d\n]*\*\*\D*$|\banswer\**\n`)
 )
 
-// inBold returns the numbers that a text stresses, each as a whole stretch of bold, and what follows the last.
+// inBold returns the numbers that begin a stretch of bold, and what follows the last.
 func inBold(s string) (values []*big.Rat, rest string) {
 	for _, match := range boldText.FindAllStringSubmatchIndex(s, -1) {
 		stressed := s[match[2]:match[3]]
 		value := formula(stressed)
-		if value != nil && !heading.MatchString(stressed) {
+		if value != nil && valueFirst.MatchString(stressed) && !heading.MatchString(stressed) {
 			values = append(values, value)
 			rest = s[match[1]:]
 		}
@@ -36,9 +36,8 @@ func stressesAnother(reply string, value *big.Rat) bool {
 		return false
 	}
 	stressed, rest := inBold(lastBytes(reply, longest))
-	if len(stressed) == 0 || stressed[len(stressed)-1].Cmp(value) == 0 {
+	if len(stressed) == 0 {
 		return false
 	}
-	goesOn := concludes.MatchString(rest) && !aside.MatchString(rest)
-	return !goesOn
+	return stressed[len(stressed)-1].Cmp(value) != 0 && !givesAnother.MatchString(rest)
 }

@@ -92,7 +92,7 @@ func takenBack(s string, given mention, o options) bool {
 	rest := s[given.at:]
 	later := slices.Concat(endorsed(rest), onLastLine(rest, o))
 	if change := mindChange.FindStringIndex(rest); change != nil {
-		later = append(later, anyOptions(rest[change[0]:], o)...)
+		later = append(later, anyOptions(rest[change[1]:], o)...)
 	}
 	return slices.ContainsFunc(later, func(m mention) bool { return m.index != given.index })
 }

@@ -24,12 +24,12 @@ var (
 	))
 	// hypothetical matches a sentence so far, whose choice is not the reply's own.
 	hypothetical = regexp.MustCompile(`(?i)(?:n't|\b(?:wrong|incorrect|not|never|nor|if|whether|might|` +
-		`people|(?:many|some|others|one) would say|tempting|at first))\b[^.!?\n]*$`)
+		`people|\w{2,} would say|tempting|at first))\b[^.!?\n]*$`)
 	// saysNo and saysWrong match from an option to the words in its sentence that rule something out.
-	saysNo    = regexp.MustCompile(`(?i)^.{3}[^.!?\n]*[,:-] (?:so )?no(?:[.!,\n]|$)`)
+	saysNo    = regexp.MustCompile(`(?i)^.{3}[^.!?\n]*[,:-] (?:so )?no(?:$| ?[^\pL ])`)
 	saysWrong = regexp.MustCompile(`(?i)^.{3}[^.!?\n]*\bis (?:wrong|incorrect)\b`)
 	// newSubject begins a clause that may be about another option.
-	newSubject = regexp.MustCompile(`;|\b(?:and|because|since|as|but|while|whereas)\b`)
+	newSubject = regexp.MustCompile(`;|\b(?:and|because|since|but|while|whereas)\b`)
 	// conclusion starts a new clause, which an earlier "not" or "if" does not reach.
 	conclusion = regexp.MustCompile(`(?i)^.*(?:[,;] (?:so|thus|therefore|hence|and so|but)\b|` +
 		`^(?:since|as|because|while|although|though)\b.*,)`)
@@ -109,14 +109,11 @@ var (
 	looseLetter = regexp.MustCompile(`(?:^|[^\pL\pN])([B-HJ-Z](?:[^\pL\pN]|$)|A(?:[).]|$))`)
 )
 
-var beforeChosenText = []string{" is ", "'s ", " be ", " meant ", " with ", " choose ", " pick ", ", "}
-
-// anyOptions finds every option whose letter stands anywhere in a text, or whose text follows a word such as "is".
+// anyOptions finds every option whose letter or text stands anywhere in a text.
 func anyOptions(s string, o options) (found []mention) {
 	for n, option := range o {
-		follows := func(verb string) bool { return strings.Contains(s, verb+option) }
 		// A short text, such as 4 or "no", could be there by chance.
-		if len(option) > 3 && slices.ContainsFunc(beforeChosenText, follows) {
+		if len(option) > 3 && strings.Contains(s, option) {
 			found = append(found, mention{reading: reading{index: n}})
 		}
 	}
