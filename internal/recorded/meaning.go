@@ -37,7 +37,7 @@ var (
 		hour hours usd eur dollar dollars turns steps`)
 	// These stand anywhere in it, as in latency_p50, unless one of the scoreNames does too.
 	expenseWords = strings.Fields(`duration latency elapsed runtime walltime tokens cost`)
-	scoreNames   = strings.Fields(`score reward accuracy f1 rating correct passed solved successful`)
+	scoreNames   = strings.Fields(`score reward accuracy f1 rating`)
 
 	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	notInName = regexp.MustCompile(`[^\pL\pN]+`)
@@ -64,7 +64,8 @@ func NamesExpense(name string) bool {
 	amount, per, isRatio := strings.Cut(strings.Join(words(name), " "), " per ")
 	isRate := isRatio && hasWord(amount, "tokens", "turns", "steps") && NamesExpense(per)
 	isSpent := endsWith(amount, expenseUnits) || hasWord(amount, expenseWords...)
-	return isSpent && !isRate && !hasWord(amount, scoreNames...)
+	isProgress := endsWith(amount, []string{"turns", "steps"}) && hasWord(amount, "correct", "passed", "successful")
+	return isSpent && !isRate && !isProgress && !hasWord(amount, scoreNames...)
 }
 
 // meanings has one for each of a table's columns. Those that a spec reports are scores.

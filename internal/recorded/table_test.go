@@ -179,6 +179,7 @@ func TestAnIndexOrADurationIsNoScore(t *testing.T) {
 		"Elapsed (s)": "0.5 0.25 1 2", "total_tokens": "10 20 30 40",
 		"Duration (min)": "2 3 5 4", "latency_p50": "2 3 5 4", "execution_time_ns": "2 3 5 4", "cost_per_case": "2 3 5 4",
 		"cost_per_1k_tokens": "2 3 5 4", "latency_per_token_ms": "2 3 5 4", "ms_per_token": "2 3 5 4",
+		"time_to_correct_ms": "2 3 5 4", "successful_request_latency_ms": "2 3 5 4",
 		"num_turns": "2 3 5 4", "#": "2 3 5 9", "level_0": "2 3 5 9", "seed_value": "2 3 5 9", "Unnamed: 0.1": "2 3 5 9",
 	} {
 		alone, beside := "case_id,"+column+"\n", "case_id,"+column+",ok\n"

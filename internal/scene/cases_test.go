@@ -208,7 +208,7 @@ func TestACommaInAYAMLRowDoesNotCutAValueInSilence(t *testing.T) {
 	s, err := loadYAML(t, `ask: "{{v}}", cases: [{v: 1,000}]`)
 	require.NoError(t, err)
 	require.Contains(t, strings.Join(Slips(s), ""), "a comma ends a value")
-	for _, row := range []string{"{v: 1,000}", "{ v: Paris, France }", "{v: 'a', 'b'}"} {
+	for _, row := range []string{"{v: 1,000}", "{v: 1,000  }", "{ v: Paris, France }", "{v: 'a', 'b'}"} {
 		_, err = loadYAML(t, `ask: "{{v}}", cases: c.yaml`, "c.yaml", "- "+row)
 		require.ErrorContains(t, err, "a comma ends a value", row)
 	}
@@ -248,4 +248,11 @@ func TestAParquetStructWithANullFieldIsNoExpectedValue(t *testing.T) {
 	require.NoError(t, err)
 	require.JSONEq(t, `{"name":"a"}`, inputsOf(s))
 	require.Contains(t, strings.Join(s.Notes, ""), "the null fields of the structs in want are left out")
+
+	file.Reset()
+	require.NoError(t, parquet.Write(&file, []row{{person{Name: "a"}}, {person{Name: "b", Email: new("e")}}}))
+	const filtered = `ask: q, cases: {file: c.parquet, where: {want.email: e}}, axes: {a: {equals: "{{want.email}}"}}`
+	s, err = loadYAML(t, filtered, "c.parquet", file.String())
+	require.NoError(t, err)
+	require.Len(t, s.Cases, 1)
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -33,18 +34,15 @@ func unmarked(value any) any {
 	return value
 }
 
-// dropNullFields leaves them out, with a note. A row keeps them, as [Unread], if they are in one of [Options.Compared].
+// dropNullFields leaves them out, with a note. They stay, as [Unread], in a struct that a reply must equal.
 func dropNullFields(rows []Row, opt Options) {
 	changed := map[string]bool{}
 	for _, row := range rows {
-		inDoubt := func(name string) bool {
-			_, found := FindUnread(row.Get(name))
-			return found
-		}
-		if slices.ContainsFunc(opt.Compared, inDoubt) {
-			continue
-		}
 		for column, value := range row.Values {
+			inDoubt := func(name string) bool { return isInside(name, column) && holdsNullField(row.Get(name)) }
+			if slices.ContainsFunc(opt.Compared, inDoubt) {
+				continue
+			}
 			if dropFrom(value) {
 				changed[column] = true
 			}
@@ -54,6 +52,14 @@ func dropNullFields(rows []Row, opt Options) {
 		opt.note("the null fields of the structs in %s are left out, since Parquet cannot tell them from absent ones",
 			text.List(slices.Sorted(maps.Keys(changed)), 5))
 	}
+}
+
+func isInside(name, column string) bool { return name == column || strings.HasPrefix(name, column+".") }
+
+// holdsNullField is false for such a field itself, which is only a value that the row lacks.
+func holdsNullField(value any) bool {
+	_, found := FindUnread(unmarked(value))
+	return found
 }
 
 // dropFrom changes a value in place, and reports whether it had a null field.

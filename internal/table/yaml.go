@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,7 +21,7 @@ func YAMLValue(name, content string) (any, error) {
 	if err != nil || len(documents) == 0 {
 		return nil, err
 	}
-	r := newYAMLReader(name)
+	r := newYAMLReader(name, content)
 	r.ofSpec = true
 	return r.value(documents[0])
 }
@@ -34,7 +33,7 @@ func parseYAML(name, content string, opt Options) (rows []Row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newYAMLReader(name)
+	r := newYAMLReader(name, content)
 	for _, document := range documents {
 		items, err := r.items(document, opt.Path)
 		if err != nil {
@@ -88,6 +87,9 @@ type yamlReader struct {
 	read map[*yaml.Node]*anchored
 	// ofSpec is set for a spec, whose keys CUE checks. It joins the mappings of a key that is given twice.
 	ofSpec bool
+
+	content string
+	lines   [][]rune // of the content, once they are needed
 }
 
 // anchored is a value, and what it adds to the file's expansion each time that it is used.
@@ -96,8 +98,8 @@ type anchored struct {
 	values, bytes int64
 }
 
-func newYAMLReader(name string) *yamlReader {
-	return &yamlReader{expansion: expansion{name: name}, read: map[*yaml.Node]*anchored{}}
+func newYAMLReader(name, content string) *yamlReader {
+	return &yamlReader{expansion: expansion{name: name}, read: map[*yaml.Node]*anchored{}, content: content}
 }
 
 func (r *yamlReader) place(n *yaml.Node) string { return fmt.Sprintf("%s:%d", r.name, n.Line) }
@@ -207,6 +209,7 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 			return nil, err
 		}
 		_, repeated := own[key.Value]
+		isEmpty := value == nil && pair[1].Value == ""
 		switch list, isList := value.([]any); {
 		case key.Kind != yaml.ScalarNode:
 			return nil, fault.At(r.place(key), "a key is a list or a mapping").Hint(YAMLHint)
@@ -216,7 +219,7 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 			merged = append(merged, value)
 		case repeated && r.ofSpec:
 			own[key.Value] = joined(own[key.Value], value)
-		case !r.ofSpec && n.Style&yaml.FlowStyle != 0 && value == nil && lacksColon(key, pair[1]):
+		case !r.ofSpec && n.Style&yaml.FlowStyle != 0 && isEmpty && !r.followsColon(pair[1]):
 			return nil, fault.At(r.place(key), "%s stands between commas with no value", text.Excerpt(key.Value)).
 				Hint("%s", CommaHint)
 		case repeated:
@@ -243,14 +246,23 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 	return all, nil
 }
 
-// lacksColon tells the key in {a: 1,000} from that in {note: }, by the room between it and its empty value.
-func lacksColon(key, value *yaml.Node) bool {
-	end := key.Column + utf8.RuneCountInString(key.Value)
-	if key.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
-		end += len(`""`)
+// followsColon tells the empty value in {note: } from that in {a: 1,000}, which the library does not.
+func (r *yamlReader) followsColon(value *yaml.Node) bool {
+	if r.lines == nil {
+		for line := range strings.Lines(r.content) {
+			r.lines = append(r.lines, []rune(line))
+		}
 	}
-	hasRoom := value.Line == key.Line && value.Column-end >= len(": ")
-	return value.Value == "" && !hasRoom
+	if value.Line > len(r.lines) {
+		return false
+	}
+	line := r.lines[value.Line-1]
+	for _, c := range slices.Backward(line[:min(len(line), value.Column-1)]) {
+		if c != ' ' {
+			return c == ':'
+		}
+	}
+	return false
 }
 
 // joined has the keys of two mappings. Of any other values, which must be equal, it is the first.
