@@ -20,10 +20,9 @@ var (
 	))
 )
 
-// markedNumber reads the last answer that a reply marks, as in "Answer: 8".
+// number reads a marked answer, as in "Answer: 8".
 // The value is nil if that has several numbers, or if what follows puts it in doubt.
-func markedNumber(reply string) (value *big.Rat, found bool) {
-	m := lastMark(reply)
+func (m mark) number() (value *big.Rat, found bool) {
 	if m.stated == "" {
 		return nil, false
 	}
@@ -91,7 +90,8 @@ func oneOfSeveral(stated string) *big.Rat {
 
 // leavesStanding reports whether the text after a box neither takes its value back nor marks another.
 func leavesStanding(after string, boxed *big.Rat) bool {
-	later, found := markedNumber(after)
+	m := lastMark(after)
+	later, found := m.number()
 	switch {
 	case changesMind(after):
 		return false
@@ -100,8 +100,7 @@ func leavesStanding(after string, boxed *big.Rat) bool {
 	case later != nil:
 		return later.Cmp(boxed) == 0
 	}
-	stated := lastMark(after).stated
-	return isAmong(boxed, stated) && !saysWrong.MatchString(stated)
+	return isAmong(boxed, m.stated) && !saysWrong.MatchString(m.stated)
 }
 
 // changesMind reports whether the text after an answer takes it back, and goes on to some number.

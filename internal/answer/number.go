@@ -20,7 +20,7 @@ const (
 func Number(reply string) *big.Rat {
 	b, boxed := lastBox(reply)
 	if !boxed {
-		if value, found := markedNumber(reply); found {
+		if value, found := lastMark(reply).number(); found {
 			return value
 		}
 		value := numberAtEnd(reply)
