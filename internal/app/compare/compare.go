@@ -54,18 +54,19 @@ func Files(paths []string, opt Options) (*Result, error) {
 	if err := c.pair(); err != nil {
 		return nil, err
 	}
-	if err := c.direct(opt.Lower); err != nil {
+	if err := direct(c.axes, c.arms, opt.Lower); err != nil {
 		return nil, err
 	}
 	rec, err := c.record()
 	if err != nil {
 		return nil, err
 	}
-	dir, err := c.write(rec, opt.Out)
+	test := propose(c)
+	dir, err := c.write(rec, test, opt.Out)
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Record: rec, Dir: dir, Arms: arms, Spec: c.spec(dir), Gate: c.gate()}, nil
+	return &Result{Record: rec, Dir: dir, Arms: arms, Spec: test.spec(dir), Gate: test.gate()}, nil
 }
 
 func (c *comparison) warn(format string, args ...any) {

@@ -10,9 +10,9 @@ import (
 )
 
 // direct settles which way is better on each axis. Those who say so, the user and the sources, must agree.
-func (c *comparison) direct(lower []string) error {
+func direct(axes []verdict.Axis, arms []*Arm, lower []string) error {
 	var names []string
-	for _, axis := range c.axes {
+	for _, axis := range axes {
 		names = append(names, axis.Name)
 	}
 	for _, name := range lower {
@@ -21,8 +21,8 @@ func (c *comparison) direct(lower []string) error {
 				Hint("the choices are %s", text.List(names, 30))
 		}
 	}
-	for i := range c.axes {
-		if err := c.directAxis(&c.axes[i], slices.Contains(withPlain(lower), c.axes[i].Name)); err != nil {
+	for i := range axes {
+		if err := directAxis(&axes[i], arms, slices.Contains(withPlain(lower), axes[i].Name)); err != nil {
 			return err
 		}
 	}
@@ -38,12 +38,12 @@ func withPlain(names []string) []string {
 	return all
 }
 
-func (c *comparison) directAxis(axis *verdict.Axis, lower bool) error {
+func directAxis(axis *verdict.Axis, arms []*Arm, lower bool) error {
 	saidBy := ""
 	if lower {
 		axis.Better, saidBy = "lower", "--lower"
 	}
-	for _, a := range c.arms {
+	for _, a := range arms {
 		switch stated := a.Stated[axis.Name]; {
 		case stated == "":
 		case saidBy == "":

@@ -14,7 +14,6 @@ import (
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 // The names under which the printed spec and gate are to be saved.
@@ -23,48 +22,8 @@ const (
 	GateFile = "recorded.gate.cue"
 )
 
-// A scene is what a real test would expect of each arm.
-type scene struct {
-	name, file string
-	ids        []string
-	cases      []int // among the comparison's
-}
-
-// scenes lists the incumbent's cases, and not only the shared ones: a candidate
-// must not choose its own test by leaving cases out. The gated axis applies to each.
-func (c *comparison) scenes() (scenes []scene) {
-	gated, _ := c.gated()
-	for _, i := range c.incumbentCases() {
-		key := c.cases[i]
-		if !c.applies(gated.Name, i) {
-			continue
-		}
-		if len(scenes) == 0 || scenes[len(scenes)-1].name != key.scene {
-			scenes = append(scenes, scene{name: key.scene, file: fmt.Sprintf("ids-%d.jsonl", len(scenes)+1)})
-		}
-		s := &scenes[len(scenes)-1]
-		s.cases = append(s.cases, i)
-		if key.id != "" {
-			s.ids = append(s.ids, key.id)
-		}
-	}
-	if len(scenes) == 1 {
-		scenes[0].file = "ids.jsonl"
-	}
-	return scenes
-}
-
-// incumbentCases are the places, among the comparison's cases, of those that the incumbent's file has.
-func (c *comparison) incumbentCases() (places []int) {
-	for _, played := range c.arms[0].Cells {
-		i, _ := slices.BinarySearchFunc(c.cases, caseOf(played.Key), caseKey.compare)
-		places = append(places, i)
-	}
-	return slices.Compact(places)
-}
-
-func (c *comparison) writeIDs(dir string) error {
-	for _, s := range c.scenes() {
+func (p proposal) writeIDs(dir string) error {
+	for _, s := range p.scenes {
 		if len(s.ids) == 0 {
 			continue
 		}
@@ -90,76 +49,44 @@ func (s scene) writeIDs(w io.Writer) error {
 }
 
 // spec has its paths from the working folder.
-func (c *comparison) spec(dir string) string {
-	gated, _ := c.gated()
+func (p proposal) spec(dir string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, `purpose: {
 	question:    %s
 	if_accepted: "it replaces the incumbent"
 	if_rejected: "the incumbent stays"
 }
-`, quote("Is a candidate better than the incumbent on "+gated.Name+"?"))
-	for _, a := range c.arms {
+`, quote("Is a candidate better than the incumbent on "+p.gated.Name+"?"))
+	for _, a := range p.arms {
 		file := quote(filepath.ToSlash(a.File))
 		fmt.Fprintf(&out, "arms: %s: {recorded: %s%s}\n", label(a.Name), file, a.selection())
 	}
-	for _, s := range c.scenes() {
-		c.spellScene(&out, s, dir)
+	for _, s := range p.scenes {
+		s.spell(&out, dir)
 	}
-	fmt.Fprintf(&out, "seeds: %s\ngate:  %q\n", c.arms[0].spellSeeds(), GateFile)
+	fmt.Fprintf(&out, "seeds: %s\ngate:  %q\n", p.arms[0].spellSeeds(), GateFile)
 	return out.String()
 }
 
-func (c *comparison) spellScene(out *strings.Builder, s scene, dir string) {
+func (s scene) spell(out *strings.Builder, dir string) {
 	fmt.Fprintf(out, "scenes: %s: {\n", label(s.name))
 	if len(s.ids) > 0 {
 		file := quote(filepath.ToSlash(text.Path(filepath.Join(dir, s.file))))
 		fmt.Fprintf(out, "\tcases: %s // copy it out of the runs, which may be deleted\n", file)
 	}
-	for _, axis := range c.axes {
-		measured := c.arms[0].measures[sceneAxis{s.name, axis.Name}] && c.appliesToAll(axis.Name, s.cases)
-		if axis.Unbounded() || !measured {
-			continue
-		}
+	for _, axis := range s.axes {
 		fmt.Fprintf(out, "\taxes: %s: {reported: true, range: [%g, %g], better: %q} // check both\n",
 			label(axis.Name), axis.Min, axis.Max, axis.Better)
 	}
 	out.WriteString("}\n")
 }
 
-// outcomeNames are what tools call the score that says whether a case went well, the likeliest first.
-var outcomeNames = strings.Fields(`score success passed pass correct is_correct
-	resolved is_resolved reward accuracy acc`)
-
-// gateable are the scores that apply to every case.
-func (c *comparison) gateable() []verdict.Axis {
-	cases := c.incumbentCases()
-	return slices.DeleteFunc(slices.Clone(c.axes), func(axis verdict.Axis) bool {
-		return axis.Unbounded() || !c.appliesToAll(axis.Name, cases)
-	})
-}
-
-// gated is the axis that the printed gate tests. sure is false if it is only the first of several.
-func (c *comparison) gated() (axis verdict.Axis, sure bool) {
-	gateable := c.gateable()
-	for _, name := range outcomeNames {
-		if outcome := findAxis(gateable, name); outcome != nil {
-			return *outcome, true
-		}
-	}
-	if len(gateable) == 0 {
-		return c.axes[0], len(c.axes) == 1
-	}
-	return gateable[0], len(gateable) == 1
-}
-
-func (c *comparison) gate() string {
-	axis, sure := c.gated()
-	rule := fmt.Sprintf("rules: better: {axis: %s, beats: \"noise\"}\n", quote(axis.Name))
-	if axis.Better == "lower" {
+func (p proposal) gate() string {
+	rule := fmt.Sprintf("rules: better: {axis: %s, beats: \"noise\"}\n", quote(p.gated.Name))
+	if p.gated.Better == "lower" {
 		rule = "// Lower is better on this axis, so a candidate must score less.\n" + rule
 	}
-	if !sure {
+	if !p.sure {
 		rule = "// This is only the first of several axes. Name the one that matters.\n" + rule
 	}
 	return rule

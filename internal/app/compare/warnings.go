@@ -21,7 +21,7 @@ func (c *comparison) warnOfSetups() {
 				done = append(done, played)
 			}
 		}
-		found := []string{cutOff(done), sameReply(done), c.sameAsIncumbent(a)}
+		found := []string{cutOff(done), sameReply(done), sameAsIncumbent(a, c.arms[0])}
 		for _, axis := range c.axes {
 			found = append(found, neverScores(done, axis))
 		}
@@ -76,14 +76,14 @@ func neverScores(done []*recorded.Cell, axis verdict.Axis) string {
 }
 
 // sameAsIncumbent speaks up when a candidate gave the incumbent's very replies.
-func (c *comparison) sameAsIncumbent(a *Arm) string {
-	if a == c.arms[0] {
+func sameAsIncumbent(a, incumbent *Arm) string {
+	if a == incumbent {
 		return ""
 	}
 	pairs := 0
 	for i, cells := range a.byCase {
 		for _, own := range cells {
-			theirs := onSeed(c.arms[0].byCase[i], own.Seed)
+			theirs := onSeed(incumbent.byCase[i], own.Seed)
 			if theirs == nil || theirs.Status != cell.Done || own.Status != cell.Done {
 				continue
 			}

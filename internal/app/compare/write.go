@@ -15,7 +15,7 @@ import (
 )
 
 // write leaves the files of any other run, and the ids for a real test.
-func (c *comparison) write(rec Record, out string) (dir string, err error) {
+func (c *comparison) write(rec Record, test proposal, out string) (dir string, err error) {
 	shop := workshop.Find(disk.Abs("."))
 	runs := disk.Abs(cmp.Or(out, filepath.Join(shop, workshop.Runs)))
 	if !disk.Exists(runs) {
@@ -41,7 +41,7 @@ func (c *comparison) write(rec Record, out string) (dir string, err error) {
 			return "", err
 		}
 	}
-	if err := c.writeIDs(dir); err != nil {
+	if err := test.writeIDs(dir); err != nil {
 		return "", err
 	}
 	if err := results.Write(dir, journal, rec.Record); err != nil {
