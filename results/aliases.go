@@ -35,6 +35,8 @@ type (
 	Kept = chat.Kept
 	// A Message is one turn of a conversation.
 	Message = chat.Message
+	// An Image is a picture in a message.
+	Image = chat.Image
 	// A Tool is something that a model may call.
 	Tool = chat.Tool
 	// A Call is a model's use of a tool.

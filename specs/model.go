@@ -25,15 +25,15 @@ type Model struct {
 	Dir               string   // where Launch runs
 	Care              *float64 // set on the simulated model alone
 
+	// Stream has each reply sent as it is written.
+	Stream bool
+
 	// These are a launched server's, and mean what they do on an [Arm].
 	Files       []string
 	Env, RefEnv map[string]string
 	// Version is the user's name for all that masterwork cannot see of the model.
 	Version string
 }
-
-// A Price is in dollars for a million tokens.
-type Price struct{ Input, Output, Cached float64 }
 
 func readModel(n node) *Model { return readModelOf(node{}, n) }
 
@@ -48,6 +48,8 @@ func readModelOf(arm, n node) *Model {
 		Name:              n.get("name").text(),
 		KeyEnv:            n.get("key_env").text(),
 		RequestsPerMinute: n.get("requests_per_minute").float(),
+		Price:             readPrice(n.get("price")),
+		Stream:            n.get("stream").flag(),
 		Params:            readParams(n.get("params")),
 		Launch:            n.get("launch").argv(),
 		Dir:               filepath.Dir(n.src.path),
@@ -59,13 +61,6 @@ func readModelOf(arm, n node) *Model {
 	}
 	for _, reason := range n.get("finish_reasons").items() {
 		m.FinishReasons = append(m.FinishReasons, reason.text())
-	}
-	if price := n.get("price"); price.exists() {
-		m.Price = &Price{Input: price.get("input").float(), Output: price.get("output").float()}
-		m.Price.Cached = m.Price.Input
-		if price.get("cached").exists() {
-			m.Price.Cached = price.get("cached").float()
-		}
 	}
 	if api := n.get("api").text(); api != "openai" {
 		m.API = api

@@ -177,9 +177,10 @@ func (p modelPlayer) turn(
 	}
 	reply, err = p.model.Reply(ctx, req)
 	play.Retries += reply.Retries
+	limitParam := p.kind.model.LimitParam() + " in the model's params"
 	switch {
 	case errors.Is(err, provider.ErrFlood):
-		play.Status, play.Reason = cell.Failed, err.Error()+"; set max_tokens in the model's params"
+		play.Status, play.Reason = cell.Failed, err.Error()+"; set "+limitParam
 		return reply, false, nil
 	case err != nil:
 		return reply, false, err
@@ -190,21 +191,10 @@ func (p modelPlayer) turn(
 		play.Reason = "the model refused"
 	case reply.Finish == chat.CutOff && strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0:
 		play.Status = cell.Failed
-		play.Reason = "the reply was cut off before any text; raise the token limit (max_tokens in the model's params)"
+		play.Reason = "the reply was cut off before any text; raise the token limit (" + limitParam + ")"
 	case reply.Finish == chat.CutOff:
 		play.Truncated, play.Reason = true, "the reply was cut off by the token limit"
 	}
 	charge(play, reply)
 	return reply, true, nil
-}
-
-func charge(play *cell.Play, reply chat.Reply) {
-	play.Usage = play.Plus(reply.Usage)
-	if reply.Usage.Tokens != nil {
-		play.InputTokens += reply.Input
-		play.CachedTokens += max(0, min(reply.Cached, reply.Input))
-	}
-	play.Seconds += reply.Seconds
-	play.Leaked = play.Leaked || reply.Leaked
-	play.Served = cmp.Or(reply.Served, play.Served)
 }

@@ -97,6 +97,12 @@ type Play struct {
 	// that the server had cached. With them the play can be priced anew.
 	InputTokens  float64 `json:"input_tokens,omitempty"`
 	CachedTokens float64 `json:"cached_tokens,omitempty"`
+	// CacheWriteTokens are the input tokens that the server wrote to its cache.
+	// HourWriteTokens are those of them that it keeps for an hour.
+	CacheWriteTokens float64 `json:"cache_write_tokens,omitempty"`
+	HourWriteTokens  float64 `json:"hour_write_tokens,omitempty"`
+	// FirstToken is how many seconds its first call waited for a token, if that call was streamed.
+	FirstToken *float64 `json:"first_token_seconds,omitempty"`
 
 	Seconds    float64 `json:"seconds"`
 	Served     string  `json:"served,omitempty"`

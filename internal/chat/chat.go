@@ -24,6 +24,8 @@ const (
 type Message struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
+	// Images are those of a user's turn or of a result, in order.
+	Images []Image `json:"-"`
 
 	// An assistant's turn, as its [Reply] gave them.
 	Calls    []Call          `json:"-"`
@@ -122,9 +124,16 @@ type Reply struct {
 	Usage    Usage
 	Input    float64 // how many of its tokens were the request's
 	Cached   float64 // how many of those the server had cached
+	// Written is how many of the request's tokens the server wrote to its cache.
+	// WrittenForHour is how many of those it keeps for an hour, at a higher price.
+	Written, WrittenForHour float64
+	// Reasoned is how many of the reply's own tokens were reasoning.
+	Reasoned float64
 	Seconds  float64 // of the attempt that answered
-	Retries  int
-	Leaked   bool // the text held a key, which has been struck
+	// FirstToken is how many of those seconds passed before the first token. It is nil unless the reply was streamed.
+	FirstToken *float64
+	Retries    int
+	Leaked     bool // the text held a key, which has been struck
 }
 
 // Turn is the reply as the next request holds it.

@@ -150,13 +150,8 @@ func (p *Pool) Close() {
 	p.servers = nil
 }
 
-// Cost is what so many tokens cost at the spec's price, or nil without one.
-func (m *Model) Cost(input, cached, output float64) *float64 {
-	if m.Price == nil {
-		return nil
-	}
-	return new(chat.Price(*m.Price).Cost(input, cached, output))
-}
+// LimitParam is the param that limits a reply's tokens.
+func (m *Model) LimitParam() string { return "max_tokens" }
 
 // MostTokens is the limit that the params put on a reply, if they put one.
 func (m *Model) MostTokens() (most float64, bounded bool) {

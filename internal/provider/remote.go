@@ -132,7 +132,7 @@ func (m *Model) usage(input, cached, total float64) (u chat.Usage) {
 	if total > 0 && total < 1e12 && input >= 0 && input <= total {
 		u.Tokens = &total
 		if input > 0 {
-			u.Cost = m.Cost(input, max(0, min(cached, input)), total-input)
+			u.Cost = m.costOf(chat.Reply{Input: input, Cached: cached}, total-input)
 		}
 	}
 	return u

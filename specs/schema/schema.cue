@@ -213,6 +213,8 @@ package schema
 	key_env?: =~"^[A-Za-z_][A-Za-z0-9_]*$" @want("the name of an environment variable, never the key itself")
 	// Added to each request as they are.
 	params?: {...} @want("request fields, such as {temperature: 0}")
+	// Have each reply streamed, which adds the axis first_token_seconds.
+	stream?: bool @want("true or false")
 	price?: #Price @want("{input, output}, in dollars for a million tokens")
 	// The server's own finish reasons for a whole reply, if it has any that masterwork does not know.
 	finish_reasons?: [...=~"\\S"] @want("a list such as [\"done\"]")
@@ -234,6 +236,8 @@ package schema
 	input!:  number & >=0 @want("dollars for a million tokens")
 	output!: number & >=0 @want("dollars for a million tokens")
 	cached?: number & >=0 @want("dollars for a million tokens")
+	// Input that the server writes to its cache. The default is 1.25 times input.
+	cache_write?: number & >=0 @want("dollars for a million tokens")
 }
 
 #Piece: {
@@ -264,6 +268,8 @@ package schema
 	editable?: [...#Path] @want("a list of paths inside the workdir, such as [\"src\"]")
 	// The column that holds earlier turns, as a list of {role, content}.
 	history?: string @want("the name of a column")
+	// The column that holds the path of an image, or a list of paths.
+	images?: =~"\\S" @want("the name of a column")
 	// The column that holds a case's options. {{choices}} shows them as lettered lines.
 	choices?: =~"\\S" @want("the name of a column")
 	cases?: #Path | [...{...}] | #CasesFile @want("the path of a cases file, a list of rows, or {file, path, sheet, where, skip, limit}")
@@ -338,7 +344,7 @@ package schema
 #Rubric: {
 	question!: =~"\\S" @want("what the judge is asked about each cell")
 	// All that the judge sees of a cell.
-	fields!: [...=~"^(input|text|events|case\\..+)$"] @want("a list from \"input\", \"text\", \"events\" and \"case.COLUMN\"")
+	fields!: [...=~"^(input|images|text|events|case\\..+)$"] @want("a list from \"input\", \"images\", \"text\", \"events\" and \"case.COLUMN\"")
 	// The answers that it may give, and the score of each.
 	labels!: {[string]: number @want("the label's score, a number")} @want("{yes: 1, no: 0}")
 	// For masterwork qualify: rows with those fields, and the right answer in label.

@@ -1,0 +1,20 @@
+package arm
+
+import (
+	"cmp"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+)
+
+// charge adds to a play what one reply took.
+func charge(play *cell.Play, reply chat.Reply) {
+	play.Usage = play.Plus(reply.Usage)
+	if reply.Usage.Tokens != nil {
+		play.InputTokens += reply.Input
+		play.CachedTokens += max(0, min(reply.Cached, reply.Input))
+	}
+	play.Seconds += reply.Seconds
+	play.Leaked = play.Leaked || reply.Leaked
+	play.Served = cmp.Or(reply.Served, play.Served)
+}
