@@ -6,7 +6,7 @@ jobs:
   guard:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # brings the baseline tag and the base commit
       - id: masterwork
@@ -22,7 +22,7 @@ jobs:
         env:
           RUN: ${{ steps.masterwork.outputs.dir }}
         run: masterwork report "$RUN" -o "$RUN/report.html"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && steps.masterwork.outputs.dir != '' }}
         with:
           name: masterwork-${{ steps.masterwork.outputs.verdict }}

@@ -8,6 +8,7 @@ guard:
     - CGO_ENABLED=0 GOWORK=off go build -C tools/masterwork -buildvcs=false -o /usr/local/bin/ ./cmd/masterwork
     - git fetch --force origin tag baseline
   script:
+    - test -n "$OPENAI_API_KEY" || echo "OPENAI_API_KEY is not set. Is it a protected variable?"
     - masterwork gate gates/ --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
     - status=0
     - masterwork run specs/guard.cue --require ACCEPTED || status=$?

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -131,6 +132,12 @@ func TestActionlintPassesTheExampleWorkflow(t *testing.T) {
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s: %s", id, out)
 	}
+}
+
+// The earlier versions of upload-artifact run on Node 20, which GitHub's runners are dropping.
+func TestExamplesUseCurrentActions(t *testing.T) {
+	used := regexp.MustCompile(`actions/\S+`).FindAllString(get(t, ciExamples, "github.yml")+get(t, module, "action.yml"), -1)
+	require.Equal(t, []string{"actions/checkout@v7", "actions/upload-artifact@v7", "actions/setup-go@v7"}, used)
 }
 
 func TestCIPageQuotesItsExamples(t *testing.T) {

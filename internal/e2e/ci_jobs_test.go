@@ -1,6 +1,10 @@
 package e2e
 
 import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -11,6 +15,25 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// asStrictAsOpenAI refuses what OpenAI does: any other model may be retired, and this one reasons unless told not to.
+func asStrictAsOpenAI(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		var asked map[string]any
+		switch {
+		case json.Unmarshal(body, &asked) != nil:
+			next.ServeHTTP(w, r)
+		case asked["model"] != "gpt-6-luna":
+			http.Error(w, `{"error": {"message": "no such model"}}`, http.StatusNotFound)
+		case asked["max_tokens"] != nil, asked["temperature"] != nil && asked["reasoning_effort"] != "none":
+			http.Error(w, `{"error": {"message": "unsupported parameter"}}`, http.StatusBadRequest)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
 // The repository is set up by the page's own commands, and the jobs' scripts run as they are written.
 func TestExampleJobsGuardAPrompt(t *testing.T) {
 	t.Parallel()
@@ -20,7 +43,7 @@ func TestExampleJobsGuardAPrompt(t *testing.T) {
 			t.Skipf("the jobs need %s", program)
 		}
 	}
-	listener := httptest.NewServer(&server{})
+	listener := httptest.NewServer(asStrictAsOpenAI(&server{}))
 	defer listener.Close()
 	dir := t.TempDir()
 	env := []string{
@@ -63,6 +86,10 @@ func TestExampleJobsGuardAPrompt(t *testing.T) {
 		require.Equal(t, change.code != 0, strings.Contains(get(t, dir, "junit.xml"), "<failure"))
 		require.Contains(t, get(t, dir, "report.html"), change.verdict)
 	}
+
+	shell(0, "git clean -qfdx")
+	withoutKey := append([]string{"unset OPENAI_API_KEY"}, gitlab.Guard.Script...)
+	require.Contains(t, shell(2, withoutKey...), "Is it a protected variable?")
 
 	// A gate that was loosened and frozen again passes every check but --since.
 	shell(0, "git clean -qfdx", "rm gates/guard.lock")

@@ -7,9 +7,9 @@ purpose: {
 _arm: {
 	model: {
 		endpoint: "https://api.openai.com/v1"
-		name:     "gpt-4.1-mini"
+		name:     "gpt-6-luna"
 		key_env:  "OPENAI_API_KEY"
-		params: temperature: 0
+		params: {reasoning_effort: "none", temperature: 0} // it takes a temperature only without reasoning
 	}
 	system: "../prompt.md"
 }

@@ -42,16 +42,17 @@ func TestOnlyARealAcceptancePassesInJUnit(t *testing.T) {
 		verdict verdict.Verdict
 		stamp   string
 		want    junitCounts
+		skipped int
 	}{
-		{verdict.Accepted, "signed", junitCounts{}},
-		{verdict.Accepted, "simulated", junitCounts{Skipped: 2}},
-		{verdict.Rejected, "simulated", junitCounts{Failures: 2}},
-		{verdict.Unresolved, "", junitCounts{Errors: 2}},
-		{verdict.NeedsSignature, "", junitCounts{Errors: 2}},
-		{verdict.HeldAtSeal, "", junitCounts{Errors: 2}},
-		{verdict.Complete, "", junitCounts{Skipped: 2}},
-		{verdict.Diagnostic, "diagnostic", junitCounts{Skipped: 2}},
-		{"FROM_A_LATER_VERSION", "", junitCounts{Errors: 2}},
+		{verdict.Accepted, "signed", junitCounts{}, 0},
+		{verdict.Accepted, "simulated", junitCounts{}, 2},
+		{verdict.Rejected, "simulated", junitCounts{Failures: 2}, 0},
+		{verdict.Unresolved, "", junitCounts{Errors: 2}, 0},
+		{verdict.NeedsSignature, "", junitCounts{Errors: 2}, 0},
+		{verdict.HeldAtSeal, "", junitCounts{Errors: 2}, 0},
+		{verdict.Complete, "", junitCounts{}, 2},
+		{verdict.Diagnostic, "diagnostic", junitCounts{}, 2},
+		{"FROM_A_LATER_VERSION", "", junitCounts{Errors: 2}, 0},
 	} {
 		stamps := strings.Fields(c.stamp)
 		row := results.Row{Arm: "new", Rule: "better", Outcome: c.verdict, Stamps: stamps}
@@ -61,8 +62,9 @@ func TestOnlyARealAcceptancePassesInJUnit(t *testing.T) {
 		got := parseJUnit(t, &results.Record{Run: "my-trial-1f0c", Verdict: c.verdict, Stamps: stamps, Rules: []results.Row{row}})
 		c.want.Name, c.want.Tests = "my-trial", 2
 		require.Equal(t, c.want, got.junitCounts, c.verdict)
+		require.Equal(t, c.skipped, got.Suite.Skipped, c.verdict)
 		for _, test := range got.Suite.Cases {
-			require.Equal(t, []bool{c.want.Failures > 0, c.want.Errors > 0, c.want.Skipped > 0}, []bool{test.Failure != nil, test.Error != nil, test.Skipped != nil})
+			require.Equal(t, []bool{c.want.Failures > 0, c.want.Errors > 0, c.skipped > 0}, []bool{test.Failure != nil, test.Error != nil, test.Skipped != nil})
 			require.Contains(t, test.Output, stamped(string(c.verdict), stamps))
 		}
 	}

@@ -17,7 +17,6 @@ type junitCounts struct {
 	Tests    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
 	Errors   int    `xml:"errors,attr"`
-	Skipped  int    `xml:"skipped,attr"`
 }
 
 type junitSuites struct {
@@ -28,6 +27,7 @@ type junitSuites struct {
 
 type junitSuite struct {
 	junitCounts
+	Skipped    int             `xml:"skipped,attr"` // the schema has this count on a suite alone
 	Timestamp  string          `xml:"timestamp,attr"`
 	Properties []junitProperty `xml:"properties>property"`
 	Cases      []junitCase     `xml:"testcase"`
