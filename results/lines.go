@@ -19,6 +19,8 @@ type Header struct {
 	Tools  map[string][]Tool `json:"tools,omitempty"` // by scene, of the worlds
 	Seen   int               `json:"seen,omitempty"`  // cases whose results were known
 	Kept   bool              `json:"kept,omitempty"`  // its cells count what compress kept
+	// ServerAxes are those of cache_share and first_token_seconds that its cells count.
+	ServerAxes []string `json:"server_axes,omitempty"`
 }
 
 // An Arm is how a journal knows an arm.

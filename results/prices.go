@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 )
 
 // PriceEntry holds an arm's new price. From then on every play of the arm is read at it, so that no run mixes two.
@@ -45,7 +46,7 @@ func (l *PriceList) apply(c *storedCell) {
 	}
 	switch {
 	case play.InputTokens > 0:
-		play.Cost = new(price.Cost(play.InputTokens, play.CachedTokens, *play.Tokens-play.InputTokens))
+		play.Cost = new(tokensOf(play).Cost(price))
 	case play.Cost != nil && !price.Explains(*play.Tokens, *play.Cost):
 		// The first release did not keep how many of the tokens were input, so the new cost is not known.
 		play.Cost = nil
@@ -62,23 +63,35 @@ func (l *PriceList) apply(c *storedCell) {
 // correction is what an arm's latest price adds to the first costs of its plays, or nil.
 func (l *PriceList) correction(arm string, s split) *float64 {
 	price, changed := l.changed[arm]
-	if !changed || s.input == 0 {
+	if !changed || s.tokens.Input == 0 {
 		return nil
 	}
-	return new(price.Cost(s.input, s.cached, s.output) - s.cost)
+	return new(s.tokens.Cost(price) - s.cost)
 }
 
 // A split sums the plays whose tokens can be priced anew, with what they cost at first.
-type split struct{ input, cached, output, cost float64 }
+type split struct {
+	tokens chat.Split
+	cost   float64
+}
 
 func (s *split) add(play *Play) {
 	if play.InputTokens <= 0 || play.Tokens == nil {
 		return
 	}
-	s.input += play.InputTokens
-	s.cached += play.CachedTokens
-	s.output += *play.Tokens - play.InputTokens
+	s.tokens = s.tokens.Plus(tokensOf(play))
 	if play.Cost != nil {
 		s.cost += *play.Cost
+	}
+}
+
+// tokensOf is for a play whose tokens are known.
+func tokensOf(play *Play) chat.Split {
+	return chat.Split{
+		Input:          play.InputTokens,
+		Cached:         play.CachedTokens,
+		Written:        play.CacheWriteTokens,
+		WrittenForHour: play.HourWriteTokens,
+		Output:         *play.Tokens - play.InputTokens,
 	}
 }

@@ -68,13 +68,14 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 	return r.storeRecord()
 }
 
-// openRescored names the new run after the plays, the scenes and the judge, so that the same command resumes it.
+// openRescored names the new run after the plays and all that scores them, so that the same command resumes it.
 func openRescored(stored *store.Run, p *plan.Plan) (*store.Playing, error) {
 	mark, err := stored.Journal.Mark()
 	if err != nil {
 		return nil, err
 	}
-	id := seal.Hash(mark.Hash, p.Standard().ScenesHash(), p.Standard().Judge)[:8]
+	parts := []string{mark.Hash, p.Standard().ScenesHash(), p.Standard().Judge}
+	id := seal.Hash(append(parts, plan.ServerAxes(p)...)...)[:8]
 	return store.Open(filepath.Join(p.Runs, filepath.Base(stored.Dir)+"-rescored-"+id), p.Workshop, "")
 }
 

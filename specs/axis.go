@@ -71,7 +71,12 @@ func readAxis(n node, inWorld bool) Axis {
 		span.mistake("is missing").
 			hint("%s is counted without being named; a range such as [0, 20] declares a cap on it", a.Name)
 	}
-	if capsProcess || !hasCheck && inWorld {
+	namesServerAxis := !hasCheck && !inWorld && cell.ServerAxis(a.Name)
+	if namesServerAxis && a.Name == cell.FirstTokenSeconds && !span.exists() {
+		span.mistake("is missing").
+			hint("%s is counted when an arm streams; a range such as [0, 20] declares a cap on it", a.Name)
+	}
+	if capsProcess || namesServerAxis || !hasCheck && inWorld {
 		n.without("without a check", "extract", "ignore_case", "tolerance", "written_as", "output", "files")
 		if capsProcess {
 			n.without("on a count", "pass")

@@ -19,6 +19,8 @@ type Axis struct {
 	// Epsilon is set on an unbounded axis, which has no Min and Max and is
 	// compared on the scale ln(value+Epsilon).
 	Epsilon float64 `json:"epsilon,omitempty"`
+	// FromServer is set on cache_share and first_token_seconds, unless a scene's own check has the name.
+	FromServer bool `json:"from_server,omitempty"`
 }
 
 // Unbounded reports whether the axis has no largest value.

@@ -32,6 +32,7 @@ func NewCheck(r Request, dir string, journal *results.Journal, l *ledger.Ledger,
 	t := &c.terms
 	t.Dir = dir
 	t.Plan = withArms(t.Plan, c.armsAsStored())
+	t.Plan = withAxesAsBegun(t, journal.Header, note)
 	t.Origins = origins(t.Plan.Arms, journal.Header, nil)
 	t.JudgeQualified = isQualified(t.Plan, l)
 	t.FirstVerdict = l.FirstVerdict(journal.ID())

@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/stamp"
@@ -47,7 +48,7 @@ func nameIn(record *results.Record, a *arm.Arm) string {
 
 func playedAt(prices map[string]results.Price, usage map[string]results.Usage, arm string, price results.Price) bool {
 	if then, kept := prices[arm]; kept {
-		return then == price
+		return chat.SamePrice(then, price)
 	}
 	// The first release kept no price, so only a cost that this one could not have given shows a change.
 	took := usage[arm]

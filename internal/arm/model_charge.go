@@ -11,8 +11,11 @@ import (
 func charge(play *cell.Play, reply chat.Reply) {
 	play.Usage = play.Plus(reply.Usage)
 	if reply.Usage.Tokens != nil {
-		play.InputTokens += reply.Input
-		play.CachedTokens += max(0, min(reply.Cached, reply.Input))
+		split := chat.SplitOf(reply, 0)
+		play.InputTokens += split.Input
+		play.CachedTokens += split.Cached
+		play.CacheWriteTokens += split.Written
+		play.HourWriteTokens += split.WrittenForHour
 	}
 	play.Seconds += reply.Seconds
 	play.Leaked = play.Leaked || reply.Leaked

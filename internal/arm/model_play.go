@@ -33,6 +33,7 @@ func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, er
 		err = p.answer(ctx, job, &play)
 	}
 	play.Redraws = calls.redraws
+	play.FirstToken = calls.firstToken
 	if calls.answered {
 		err = chat.AfterAnswer(err)
 	}
@@ -53,12 +54,16 @@ type callLog struct {
 	keep     func(chat.Redraw) error // or nil
 	redraws  []chat.Redraw           // those that keep has not stored
 	answered bool
+	// firstToken is the wait of the first call that was answered.
+	firstToken *float64
 }
 
 func (c *callLog) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	req.Redrawn = c.note
 	reply, err := c.Model.Reply(ctx, req)
-	c.answered = c.answered || err == nil
+	if err == nil && !c.answered {
+		c.answered, c.firstToken = true, reply.FirstToken
+	}
 	return reply, err
 }
 

@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/text"
@@ -13,9 +14,13 @@ import (
 // Cells that are played again go last, so that any which are lost for good cannot hold up the rest.
 func (b *Board) Todo() (toPlay, toScore []int) {
 	var lost []int
+	order := make([]int, b.arms)
 	for n := range b.Cells {
 		task := b.taskOf(n)
-		arm := (n + task + 1) % b.arms
+		if n%b.arms == 0 {
+			orderArms(order, task, b.plan.ShuffleArms)
+		}
+		arm := order[n%b.arms]
 		i := task*b.arms + arm
 		if !b.Asked(i) {
 			continue
@@ -33,6 +38,20 @@ func (b *Board) Todo() (toPlay, toScore []int) {
 		}
 	}
 	return append(toPlay, lost...), toScore
+}
+
+// orderArms fills in the order in which the arms play a task.
+//
+// Taking turns is not fair to every pair: of three arms, one follows its neighbour twice as often as it leads,
+// and with as many seeds as arms the same arm always meets a new case first. A shuffle favours none.
+func orderArms(order []int, task int, shuffle bool) {
+	for n := range order {
+		order[n] = (n + task + 1) % len(order)
+	}
+	if shuffle {
+		draws := rand.New(rand.NewPCG(uint64(task), 0))
+		draws.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	}
 }
 
 // Progress says how far a run has come. The board is nil for a run that has not reached its grid.

@@ -214,6 +214,6 @@ func (f Forecast) guess(o Outlay) Outlay {
 		o.Basis = "not measured: input at four bytes a token, and every reply at max_tokens"
 	}
 	o.Tokens = new(input + output)
-	o.Cost = o.model.Cost(input, 0, output)
+	o.Cost = o.model.ColdCost(input, output)
 	return o
 }

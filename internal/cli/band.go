@@ -110,7 +110,7 @@ func printGateToPaste(t *terminal, a *band.Advice) {
 		if amount == 0 && improves {
 			test, value = "beats", `"noise"`
 		}
-		if improves || amount > 0 && !axis.Unbounded() {
+		if improves || amount > 0 && !axis.Unbounded() && !axis.FromServer {
 			t.printf("\t%s: {axis: %q, %s: %s}\n", name, axis.Name, test, value)
 		}
 	}

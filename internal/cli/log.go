@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 func logCommand(t *terminal) *cobra.Command {
@@ -148,7 +149,10 @@ func loggedRows(e history.Entry, c history.Candidate) []results.Row {
 	if len(c.Rules) == 0 {
 		return []results.Row{{Stamps: e.Stamps}}
 	}
-	incidental := func(r results.Row) bool { return r.Rule == "" && (cell.BuiltIn(r.Axis) || cell.Process(r.Axis)) }
+	incidental := func(r results.Row) bool {
+		fromServer := slices.ContainsFunc(e.Axes, func(a verdict.Axis) bool { return a.Name == r.Axis && a.FromServer })
+		return r.Rule == "" && (cell.BuiltIn(r.Axis) || cell.Process(r.Axis) || fromServer)
+	}
 	asked := slices.DeleteFunc(slices.Clone(c.Rules), incidental)
 	if len(asked) == 0 {
 		return c.Rules

@@ -149,11 +149,14 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	}
 	isWorst := func(x float64) bool { return x == axis.Worst() }
 	if rule.Test == verdict.HoldsWithin && b.AllScores(b.Axis(axis.Name), isWorst) {
+		mend := "mend the check, and try it on the stored replies: " + text.Command("rescore", e.Folder)
+		if axis.FromServer {
+			mend = "the server measured nothing that the rule could compare, so the gate must do without it"
+		}
 		return hold.Because(verdict.HeldAtMeasurement,
 			"every arm takes the worst score on %s in every cell, so the rule %s could not have failed",
 			axis.Name, r.Name).
-			Next("mend the check, and try it on the stored replies: " + text.Command("rescore", e.Folder) + "\n" +
-				waysOn(e).AfterTestChange())
+			Next(mend + "\n" + waysOn(e).AfterTestChange())
 	}
 	clipped := rule.Clip > 0 && rule.Clip < axis.Max-axis.Min
 	atAnEnd := func(x float64) bool { return x == axis.Min || x == axis.Max }

@@ -57,6 +57,8 @@ func whyNoScore(e *Evidence, i int) string {
 		switch {
 		case cell.BuiltIn(axis.Name):
 			return "unscored: the arm did not report its " + axis.Name
+		case axis.FromServer:
+			return "unscored: the arm's server did not send what is needed to count " + axis.Name
 		case !s.Checks(axis.Name):
 			return "unscored: the arm reported no events, or some of an unknown type, from which to count " + axis.Name
 		}

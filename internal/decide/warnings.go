@@ -41,6 +41,7 @@ func warningsOfArm(e *Evidence, arm int) []string {
 			found = slices.Concat(found, unreadReplies(e, arm, axis.Name), tracebacks(b, arm, axis.Name))
 		}
 	}
+	found = append(found, neverCached(e, done)...)
 	if warned := b.OfArm(arm, func(c board.Cell) bool { return c.HarnessWarned }); len(warned) > 0 {
 		play, _ := example(b, warned[0])
 		cells := text.Count(len(warned), "cell")
@@ -175,6 +176,20 @@ func neverCalls(b *board.Board, done []int) []string {
 	return []string{fmt.Sprintf("never called a tool in %s of a world; "+
 		"its server may be dropping the tools, or not reading the calls. %s replied %s",
 		text.Count(len(withTools), "cell"), play.Key, text.Excerpt(play.Text))}
+}
+
+// neverCached speaks up under a rule on cache_share, since a server that does not report its cache also scores 0.
+func neverCached(e *Evidence, done []int) []string {
+	b, axis := e.Board, e.Board.Axis(cell.CacheShare)
+	if axis < 0 || !hasRule(e.Terms.Rules, cell.CacheShare) || !e.Terms.Plan.Axes[axis].FromServer {
+		return nil
+	}
+	count, i := sameScore(b, done, axis)
+	if count == 0 || b.Value(i, axis) != 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("its server reported no cached token in %s; either nothing was read from the cache, "+
+		"or the server does not say, and then cache_share means nothing", text.Count(count, "cell"))}
 }
 
 // sameScore counts the scored cells among these, and returns the last. The count is 0 if their scores differ.

@@ -144,6 +144,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(http.StatusUnauthorized, fmt.Sprintf(`{"message":"bad key: %s"}`, r.Header.Get("Authorization")))
 	case mode == "overflow" && candidate:
 		refuse(http.StatusBadRequest, `{"message":"too long","type":"exceed_context_size_error"}`)
+	case req.Model == "caching":
+		replyFromCache(w, req, body, answer)
 	case mode == "null-length" && candidate && !right:
 		reply(w, "m", nil, "length", tokens)
 	case mode == "cut":

@@ -23,6 +23,9 @@ func (l loader) poolAxes(compresses bool) error {
 			if err := poolable(s, a, first[a.Name]); err != nil {
 				return err
 			}
+			if scene.NamesServerAxis(a) {
+				continue // countServerAxes adds it
+			}
 			axis := verdict.Axis{
 				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max,
 				Binary: s.Binary(a.Name), Pass: a.Pass,
@@ -70,6 +73,9 @@ func poolable(s *scene.Scene, a, first specs.Axis) error {
 	case capsProcess(a) && (!slices.Contains(s.Process, a.Name) || a.Better != "lower"):
 		return fault.At(a.Place, "is neither a cap on the process axis, where lower is better, nor a check").
 			Hint("give it a check, or keep only its range and rename any check of this name")
+	case scene.NamesServerAxis(a) != scene.NamesServerAxis(first):
+		return fault.At(a.Place, "is the built-in axis in one scene and a check in another, at %s", first.Place).
+			Hint("those are never averaged together; rename the check")
 	case (first.Rubric == nil) != (a.Rubric == nil):
 		return fault.At(a.Place, "is judged in one scene and counted in another, at %s", first.Place).
 			Hint("those are never averaged together; rename one")

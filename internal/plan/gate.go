@@ -95,6 +95,8 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 	traits := a.Traits()
 	model := a.Needs().Model
 	switch {
+	case slices.Contains(s.ServerAxes, axis):
+		return cannotOnServerAxis(a, axis)
 	case !traits.GivesKept && slices.Contains(s.Kept, axis):
 		return "give the arm a model, since only a model's requests can be measured"
 	case !traits.GivesScores && s.Reported(axis):

@@ -115,5 +115,7 @@ func (l loader) load() (*Plan, error) {
 	l.warnOfSlips()
 
 	compresses := slices.ContainsFunc(l.Spec.Arms, func(a specs.Arm) bool { return a.Harness.Compress != nil })
-	return l.Plan, errors.Join(l.suitsArms(), l.poolAxes(compresses), l.loadJudge(), l.compareFiles())
+	err := errors.Join(l.suitsArms(), l.poolAxes(compresses), l.loadJudge(), l.compareFiles())
+	loadServerAxes(l.Plan)
+	return l.Plan, err
 }

@@ -39,6 +39,8 @@ type Plan struct {
 	Scenes []*scene.Scene
 	Judge  *Judge         // nil without rubrics
 	Axes   []verdict.Axis // the scenes' own, then the built-in ones
+	// ShuffleArms is set when a rule is about an axis that a warm cache helps, so the order of the arms bears on it.
+	ShuffleArms bool
 	// Warnings are notes that bear on a verdict, and so are stored with it too.
 	Warnings []string
 	// Misread is set for a stored run whose scenes an earlier version read otherwise, and says what to do.

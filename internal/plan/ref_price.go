@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -27,7 +28,7 @@ func (l loader) atTodaysPrice(then specs.Arm, today []specs.Arm) specs.Arm {
 	}
 	// Params such as a service tier may rightly change the price.
 	i := slices.IndexFunc(today, sameName)
-	if i >= 0 && old.Price != nil && *old.Price != *today[i].Model.Price {
+	if i >= 0 && old.Price != nil && !chat.SamePrice(chat.Price(*old.Price), chat.Price(*today[i].Model.Price)) {
 		revision{plan: l.Plan}.warn(then, "it keeps the price that it had at its ref, "+
 			"as its params differ from today's; if that price was wrong, its cost is too")
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -42,7 +43,10 @@ func LoadToRescore(path string, header *results.Header, record *results.Record) 
 	if err != nil {
 		return nil, err
 	}
-	return l.finishStored(header, record)
+	// A stored play has all that a server axis needs, so one that the run did not count can be added.
+	widened := *header
+	widened.ServerAxes = slices.Concat(header.ServerAxes, serverAxesAsked(l.Plan, gatedAxes(l.Plan)))
+	return l.finishStored(&widened, record)
 }
 
 // misreadNote says what can be done about a run whose scenes were misread. refusal is today's, if there is one.
@@ -88,5 +92,9 @@ func (l loader) finishStored(header *results.Header, record *results.Record) (*P
 	if len(l.Rubrics()) > 0 {
 		l.Judge = &Judge{Hash: record.Hashes["judge"]}
 	}
-	return l.Plan, l.poolAxes(header.Kept)
+	if err := l.poolAxes(header.Kept); err != nil {
+		return nil, err
+	}
+	countServerAxes(l.Plan, header.ServerAxes)
+	return l.Plan, nil
 }

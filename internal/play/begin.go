@@ -5,6 +5,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
@@ -18,11 +19,12 @@ func (g Grid) Begin() error {
 		return err
 	}
 	header := results.Header{
-		Arms:  storedArms(t),
-		Tried: string(tried),
-		Seen:  t.SeenCases,
-		Tools: map[string][]chat.Tool{},
-		Kept:  len(t.Plan.Scenes[0].Kept) > 0,
+		Arms:       storedArms(t),
+		Tried:      string(tried),
+		Seen:       t.SeenCases,
+		Tools:      map[string][]chat.Tool{},
+		Kept:       len(t.Plan.Scenes[0].Kept) > 0,
+		ServerAxes: plan.ServerAxes(t.Plan),
 	}
 	if t.Lock != nil {
 		header.Order = t.Lock.Order
@@ -47,7 +49,7 @@ func NotePrices(t *admit.Terms, journal *results.Journal) error {
 	before := journal.Prices.ByArm()
 	for _, a := range t.Plan.Arms {
 		price := admit.PriceOf(a)
-		if then, kept := before[a.Name]; price == nil || kept && then == *price {
+		if then, kept := before[a.Name]; price == nil || kept && chat.SamePrice(then, *price) {
 			continue
 		}
 		if err := journal.Add(results.PriceEntry(a.Name, *price)); err != nil {

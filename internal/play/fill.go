@@ -26,7 +26,8 @@ type Filler struct {
 
 // NewFiller contacts nothing. say hears of the slow steps.
 func NewFiller(p *plan.Plan, say func(string)) *Filler {
-	return &Filler{host: NewHost(p, "", nil, say)}
+	// The driver scores the server axes from the play.
+	return &Filler{host: NewHost(plan.WithServerAxes(p, nil), "", nil, say)}
 }
 
 // Close stops the servers that were launched.

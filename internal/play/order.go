@@ -59,17 +59,25 @@ func Refusal(key cell.Key, cause, way string) Delivery {
 }
 
 // pricedHash adds what a worker must agree on beside an arm's identity:
-// the price, which gives its cost, and the commit from which its unlisted files come.
+// the commit from which its unlisted files come, whether it streams, and the price, which gives its cost.
 func pricedHash(a *arm.Arm) string {
 	hash := a.Hash
 	if a.Pinned() != "" {
 		hash = seal.Hash(hash, a.Pinned())
 	}
 	m := a.Needs().Model
+	if m != nil && m.Stream {
+		hash = seal.Hash(hash, "stream")
+	}
 	if m == nil || m.Price == nil {
 		return hash
 	}
-	return seal.Hash(hash, fmt.Sprint(*m.Price))
+	price := chat.Price(*m.Price)
+	hash = seal.Hash(hash, fmt.Sprintf("{%v %v %v}", price.Input, price.Output, price.Cached))
+	if chat.StatesCacheWrite(price) {
+		hash = seal.Hash(hash, fmt.Sprint(price.CacheWrite))
+	}
+	return hash
 }
 
 // taskHash covers all that shapes a cell and its counted scores, but for its arm and its key.

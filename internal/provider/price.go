@@ -2,15 +2,25 @@ package provider
 
 import "github.com/masterwork/masterwork/internal/chat"
 
-// Cost is what so many tokens cost at the spec's price, or nil without one.
+// Cost is what so many tokens cost at the spec's price if none is written to the cache, or nil without a price.
 func (m *Model) Cost(input, cached, output float64) *float64 {
-	if m.Price == nil {
-		return nil
+	return m.costOf(chat.Reply{Input: input, Cached: cached}, output)
+}
+
+// ColdCost is what a request that finds nothing in the cache should cost, or nil without a price.
+// A price that states a dearer cache_write is taken to mean that all the input is written.
+func (m *Model) ColdCost(input, output float64) *float64 {
+	r := chat.Reply{Input: input}
+	if m.Price != nil && m.Price.CacheWrite > m.Price.Input {
+		r.Written = input
 	}
-	return new(chat.Price(*m.Price).Cost(input, cached, output))
+	return m.costOf(r, output)
 }
 
 // costOf is what a reply cost at the spec's price, or nil without one. Its counts are as the server gave them.
 func (m *Model) costOf(r chat.Reply, output float64) *float64 {
-	return m.Cost(r.Input, max(0, min(r.Cached, r.Input)), output)
+	if m.Price == nil {
+		return nil
+	}
+	return new(chat.SplitOf(r, output).Cost(chat.Price(*m.Price)))
 }

@@ -85,6 +85,7 @@ func begin(p *plan.Plan, from, to *results.Journal) error {
 	}
 	header := *from.Header
 	header.ID = "rescored-" + header.ID
+	header.ServerAxes = plan.ServerAxes(p)
 	// The plays are copied at the prices at which they are read.
 	header.Arms = slices.Clone(header.Arms)
 	for n, a := range header.Arms {

@@ -1,6 +1,7 @@
 package rescore
 
 import (
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -11,7 +12,7 @@ func reprice(p *plan.Plan, from, to *results.Journal) error {
 	before := to.Prices.ByArm()
 	for _, a := range from.Header.Arms {
 		price, found := priceToday(p.Spec, a)
-		if then, kept := before[a.Name]; !found || kept && then == price {
+		if then, kept := before[a.Name]; !found || kept && chat.SamePrice(then, price) {
 			continue
 		}
 		if err := to.Add(results.PriceEntry(a.Name, price)); err != nil {

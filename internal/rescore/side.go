@@ -23,7 +23,7 @@ func (c Copied) SideBySide(p *plan.Plan, b *board.Board, oldAxes []verdict.Axis)
 		}
 	}
 	for _, axis := range names {
-		incidental := cell.BuiltIn(axis) || cell.Process(axis)
+		incidental := cell.BuiltIn(axis) || cell.Process(axis) || slices.Contains(plan.ServerAxes(p), axis)
 		for n, a := range p.Arms {
 			row := c.compare(b, n, axis)
 			row.Arm = a.Name

@@ -29,7 +29,8 @@ func Load(spec specs.Scene, root string) (*Scene, error) {
 		l.use(spec.Place+".history", spec.History)
 	}
 
-	for _, step := range []func() error{l.loadSetting, l.loadChecks, l.loadCases, l.vetChoices, l.vetCases} {
+	steps := []func() error{l.loadSetting, l.vetServerAxes, l.loadChecks, l.loadCases, l.vetChoices, l.vetCases}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -27,7 +27,10 @@ type Scene struct {
 	// Process are the process axes that its cells are counted on.
 	Process []string
 	// Kept are the axes of what compress keeps, if any arm has that.
-	Kept    []string
+	Kept []string
+	// ServerAxes are those that its cells are counted on.
+	ServerAxes []string
+
 	Rubrics []*Rubric
 	Hashes  Hashes
 	Notes   []string
@@ -128,7 +131,8 @@ func (s *Scene) ReplyIsWork() bool { return !s.Needs().UsesTools && !s.GradesWor
 
 // Measures reports whether the scene's cells get a score on an axis.
 func (s *Scene) Measures(axis string) bool {
-	return cell.BuiltIn(axis) || s.Checks(axis) || slices.Contains(s.Process, axis) || slices.Contains(s.Kept, axis)
+	return cell.BuiltIn(axis) || s.Checks(axis) ||
+		slices.Contains(s.Process, axis) || slices.Contains(s.Kept, axis) || slices.Contains(s.ServerAxes, axis)
 }
 
 // Checks reports whether an axis is one of the scene's own.

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"context"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/trace"
@@ -12,7 +13,8 @@ import (
 // If the play's workdir no longer stands, Score makes it again, and removes it afterwards.
 func (s *Scene) Score(ctx context.Context, play cell.Play, env Env) ([]cell.Score, error) {
 	if play.Scores != nil {
-		return play.Scores, nil
+		// A worker leaves the server axes out, as only the run knows which it began with.
+		return appendServer(slices.Clip(play.Scores), s.ServerAxes, &play), nil
 	}
 	at, err := beginScoring(ctx, s, play, env)
 	if err != nil {
@@ -54,7 +56,7 @@ func (at *scoring) end() {
 }
 
 func scoreAll(ctx context.Context, s *Scene, at scoring, env Env) (scores []cell.Score, err error) {
-	scores = make([]cell.Score, 0, len(s.checks)+3)
+	scores = make([]cell.Score, 0, len(s.checks)+3+len(s.ServerAxes))
 	for _, c := range s.checks {
 		score := cell.Score{Axis: c.Name}
 		if at.Status == cell.Done {
@@ -67,7 +69,8 @@ func scoreAll(ctx context.Context, s *Scene, at scoring, env Env) (scores []cell
 	}
 	scores = appendProcess(scores, s.Process, &at.Play)
 	scores = appendKept(scores, s.Kept, &at.Play)
-	return appendBuiltIn(scores, &at.Play), nil
+	scores = appendBuiltIn(scores, &at.Play)
+	return appendServer(scores, s.ServerAxes, &at.Play), nil
 }
 
 // cutShort reports whether a play ended before the arm was through. It must not then look cheap or tidy.

@@ -57,7 +57,7 @@ func withWorldAxes(named []specs.Axis, w *world.World) ([]specs.Axis, error) {
 		}
 	}
 	for _, a := range axes {
-		if a.Check == "" && !cell.BuiltIn(a.Name) && !cell.Process(a.Name) {
+		if a.Check == "" && !cell.BuiltIn(a.Name) && !cell.Process(a.Name) && !cell.ServerAxis(a.Name) {
 			return nil, fault.At(a.Place, "has no check, and the world has no axis of this name").
 				Hint("%s", text.Suggest(a.Name, w.Axes))
 		}

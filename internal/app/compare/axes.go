@@ -68,11 +68,14 @@ func (c *comparison) share(ours verdict.Axis) error {
 }
 
 func rank(axis verdict.Axis) int {
-	if axis.Unbounded() {
+	if incidental(axis) {
 		return 1
 	}
 	return 0
 }
+
+// incidental axes say what a cell took, and not how it came out.
+func incidental(axis verdict.Axis) bool { return axis.Unbounded() || axis.FromServer }
 
 // align gives a candidate's only score the name of the incumbent's, where
 // different tools named them or the user chose both.
@@ -115,20 +118,20 @@ func findAxis(axes []verdict.Axis, name string) *verdict.Axis {
 	return &axes[i]
 }
 
-// scores names the arm's axes. Tokens, cost and seconds count only if it has no other.
+// scores names the arm's axes. The incidental ones count only if it has no other.
 func (a *Arm) scores() []string {
-	var bounded, unbounded []string
+	var outcomes, others []string
 	for _, axis := range a.Axes {
-		if axis.Unbounded() {
-			unbounded = append(unbounded, axis.Name)
+		if incidental(axis) {
+			others = append(others, axis.Name)
 		} else {
-			bounded = append(bounded, axis.Name)
+			outcomes = append(outcomes, axis.Name)
 		}
 	}
-	if len(bounded) == 0 {
-		return unbounded
+	if len(outcomes) == 0 {
+		return others
 	}
-	return bounded
+	return outcomes
 }
 
 // countProcess adds the process axes to results that hold tool calls.

@@ -75,7 +75,7 @@ var outcomeNames = strings.Fields(`score success passed pass correct is_correct
 // gateable are the scores that apply to each of these cases.
 func gateable(c *comparison, cases []int) []verdict.Axis {
 	return slices.DeleteFunc(slices.Clone(c.axes), func(axis verdict.Axis) bool {
-		return axis.Unbounded() || !c.appliesToAll(axis.Name, cases)
+		return incidental(axis) || !c.appliesToAll(axis.Name, cases)
 	})
 }
 

@@ -42,7 +42,7 @@ func (c *comparison) record() (Record, error) {
 			}
 			rec.Rules = append(rec.Rules, row)
 			rec.Discordant = append(rec.Discordant, counts)
-			if !axis.Unbounded() {
+			if !incidental(axis) {
 				sentences = append(sentences, counts.String()+direction(axis))
 			}
 		}
@@ -172,7 +172,7 @@ func (c *comparison) whyMissing(a *Arm, played *recorded.Cell, i int) string {
 	}
 	for _, axis := range c.axes {
 		_, has := played.Reported[axis.Name]
-		if !has && !axis.Unbounded() && a.measures[sceneAxis{played.Scene, axis.Name}] && c.applies(axis.Name, i) {
+		if !has && !incidental(axis) && a.measures[sceneAxis{played.Scene, axis.Name}] && c.applies(axis.Name, i) {
 			return "it has no score for " + axis.Name
 		}
 	}

@@ -61,7 +61,7 @@ func neverScores(done []*recorded.Cell, axis verdict.Axis) string {
 	count := 0
 	for _, played := range done {
 		x, scored := played.Reported[axis.Name]
-		if scored && (axis.Unbounded() || x != axis.Worst()) {
+		if scored && (incidental(axis) || x != axis.Worst()) {
 			return ""
 		}
 		if scored {
@@ -105,7 +105,7 @@ func (c *comparison) showOwnMeans() {
 	for _, axis := range c.axes {
 		var means []string
 		for _, a := range c.arms {
-			if mean, has := a.Means[axis.Name]; has && !axis.Unbounded() {
+			if mean, has := a.Means[axis.Name]; has && !incidental(axis) {
 				means = append(means, a.Name+" "+text.Number(mean))
 			}
 		}

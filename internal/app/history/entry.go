@@ -37,6 +37,7 @@ type Entry struct {
 	Candidates []Candidate         `json:"candidates"`
 	Signatures []results.Signature `json:"signatures,omitempty"`
 	Decisions  []*ledger.Decision  `json:"decisions,omitempty"`
+	Axes       []verdict.Axis      `json:"-"`
 }
 
 // A Candidate is what came of one arm. The incumbent is one only where it played alone.
@@ -50,6 +51,7 @@ type Candidate struct {
 func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
 	e := Entry{
 		Date:       rec.Date,
+		Axes:       rec.Axes,
 		Run:        rec.Run,
 		Kind:       kind,
 		Question:   rec.Purpose.Question,

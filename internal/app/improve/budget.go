@@ -66,7 +66,7 @@ func estimate(proposer *provider.Model, prompt string) chat.Usage {
 	if !bounded {
 		output = input
 	}
-	return chat.Usage{Tokens: new(input + output), Cost: proposer.Cost(input, 0, output)}
+	return chat.Usage{Tokens: new(input + output), Cost: proposer.ColdCost(input, output)}
 }
 
 // run plays a spec on what is left of the budget. It does not charge the run.

@@ -180,12 +180,12 @@ func (t *terms) chooseAxes(gate *specs.Gate) error {
 		if i < 0 {
 			return hold.Because(verdict.HeldWithoutMeasurement, "%s: no development scene measures the axis %q",
 				r.Place, r.Axis).
-				Next("add that axis to a development scene")
+				Next(wayToAxis(r.Axis))
 		}
 		add(t.dev.Axes[i])
 	}
 	for _, a := range t.dev.Axes {
-		if !cell.BuiltIn(a.Name) && !cell.KeptAxis(a.Name) && !a.Unbounded() {
+		if !cell.BuiltIn(a.Name) && !cell.KeptAxis(a.Name) && !a.FromServer && !a.Unbounded() {
 			add(a)
 		}
 	}
@@ -195,6 +195,18 @@ func (t *terms) chooseAxes(gate *specs.Gate) error {
 			Next("give a development scene an axis")
 	}
 	return nil
+}
+
+// wayToAxis says how the development scenes come to measure an axis.
+func wayToAxis(axis string) string {
+	const add = "add that axis to a development scene"
+	switch axis {
+	case cell.CacheShare:
+		return add + "; for the built-in one, write axes: cache_share: {}"
+	case cell.FirstTokenSeconds:
+		return add + "; for the built-in one, set stream: true on the model"
+	}
+	return add
 }
 
 // gateIsOpen finds now what would hold a finalist after all the rounds were paid for.

@@ -119,6 +119,9 @@ func (p *writer) admit() error {
 		return fault.At("--axis", "seconds differ by chance, and nothing measures by how much").Hint("use tokens")
 	}
 	p.axis = p.record.Axes[i]
+	if p.axis.FromServer {
+		return fault.At("--axis", "%s differs by chance, and nothing measures by how much", p.Axis).Hint("use tokens")
+	}
 	p.Stamps = slices.Clone(stamp.OnAxis(p.axis.Kind, p.record.Stamps))
 	if p.judgedAnew() {
 		p.Stamps = stamp.Without(p.Stamps, stamp.SelfJudged)

@@ -34,7 +34,7 @@ func (m *mean) value() *float64 {
 
 // incidental axes say what a cell took, and not how it came out.
 func incidental(a verdict.Axis) bool {
-	return cell.BuiltIn(a.Name) || cell.Process(a.Name) && a.Unbounded()
+	return cell.BuiltIn(a.Name) || a.FromServer || cell.Process(a.Name) && a.Unbounded()
 }
 
 // byScene relies on the grid's tasks being in order of scene.

@@ -92,7 +92,7 @@ type caseAxis struct{ scene, name, axis string }
 // tallyCases sums up an arm's cells beside the incumbent's, on the axes that say how a cell came out.
 func (r *Review) tallyCases(arm string) (map[caseAxis]*tally, error) {
 	axes := slices.DeleteFunc(slices.Clone(r.Record.Axes), func(a verdict.Axis) bool {
-		return a.Unbounded() || cell.BuiltIn(a.Name) || cell.KeptAxis(a.Name)
+		return a.Unbounded() || cell.BuiltIn(a.Name) || cell.KeptAxis(a.Name) || a.FromServer
 	})
 	tallies := map[caseAxis]*tally{}
 	err := r.Journal.Each(func(play cell.Play, scores []cell.Score) error {

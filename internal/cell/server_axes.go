@@ -1,0 +1,10 @@
+package cell
+
+// The server axes say how a model's server dealt with a cell's calls. They are counted only where a spec bears on them.
+const (
+	CacheShare        = "cache_share"
+	FirstTokenSeconds = "first_token_seconds"
+)
+
+// ServerAxis reports whether an axis has one of those names. A scene's own check may have one too.
+func ServerAxis(axis string) bool { return axis == CacheShare || axis == FirstTokenSeconds }
