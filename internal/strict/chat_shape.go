@@ -7,6 +7,7 @@ var (
 	imageDetail     = oneOf("auto", "low", "high", "original")
 	reasoningEffort = oneOf("none", "minimal", "low", "medium", "high", "xhigh", "max")
 	schemaFormat    = fields{"name!": aName, "description": aString, "schema": anObject, "strict?": aBoolean}
+	chatFunction    = fields{"name!": aName, "description": aString, "parameters": aToolSchema, "strict?": aBoolean}
 )
 
 // chatFields are those that all three vendors take.
@@ -18,9 +19,7 @@ var chatFields = fields{
 	"response_format": kinds{
 		"text": {}, "json_object": {}, "json_schema": {"json_schema!": schemaFormat.only},
 	}.by("type"),
-	"tools": someOf(kinds{"function": {
-		"function!": fields{"name!": aName, "description": aString, "parameters": aToolSchema, "strict?": aBoolean}.only,
-	}}.by("type")),
+	"tools": someOf(kinds{"function": {"function!": chatFunction.only}}.by("type")),
 	"tool_choice": stringOr(oneOf("none", "auto", "required"), kinds{
 		"function":      {"function!": fields{"name!": aName}.only},
 		"allowed_tools": {"allowed_tools!": anObject},
@@ -66,7 +65,9 @@ func chatRoles(h *hearing) kinds {
 	})
 
 	if h.server.Vendor == Mistral {
-		thinking := fields{"thinking!": listOf(kinds{"text": text}.by("type")), "signature?": aString, "closed": aBoolean}
+		thinking := fields{
+			"thinking!": listOf(kinds{"text": text}.by("type")), "signature?": aString, "closed": aBoolean,
+		}
 		return kinds{
 			"system": {"content!": content(kinds{"text": text})},
 			"user":   {"content!": content(kinds{"text": text, "image_url": image})},

@@ -49,11 +49,13 @@ func (v Vendor) Overflow() Answer {
 	switch v {
 	case Chat:
 		e.code = "context_length_exceeded"
-		e.Message = "This model's maximum context length is 8192 tokens. However, your messages resulted in 9000 tokens."
+		e.Message = "This model's maximum context length is 8192 tokens. " +
+			"However, your messages resulted in 9000 tokens."
 	case Gemini:
 		e.Message = "The input token count (9000) exceeds the maximum number of tokens allowed (8192)."
 	case Mistral:
-		e.Message = "Prompt contains 9000 tokens and 0 draft tokens, too large for model with 8192 maximum context length"
+		e.Message = "Prompt contains 9000 tokens and 0 draft tokens, " +
+			"too large for model with 8192 maximum context length"
 	case Responses:
 		e.code = "context_length_exceeded"
 		e.Message = "Your input exceeds the context window of this model. Please adjust your input and try again."
