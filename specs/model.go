@@ -6,14 +6,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"cuelang.org/go/cue"
 )
 
 // A Model is a server to ask, a server to launch, or the simulated stand-in.
 type Model struct {
 	Place             string
-	API               string // "anthropic", or empty for chat completions
+	API               string // "responses", "anthropic", or empty for chat completions
 	Endpoint          string
 	Name              string
 	KeyEnv            string
@@ -27,6 +25,10 @@ type Model struct {
 
 	// Stream has each reply sent as it is written.
 	Stream bool
+	// Headers go with every request. HeadersEnv names the variable that holds each secret one.
+	Headers, HeadersEnv map[string]string
+	// KeyHeader is where the key goes, if that is not where the API has it.
+	KeyHeader string
 
 	// These are a launched server's, and mean what they do on an [Arm].
 	Files       []string
@@ -65,18 +67,16 @@ func readModelOf(arm, n node) *Model {
 	if api := n.get("api").text(); api != "openai" {
 		m.API = api
 	}
-	if m.API == "anthropic" {
-		if m.Endpoint == "" && len(m.Launch) == 0 && !n.get("simulated").exists() {
-			m.Endpoint = "https://api.anthropic.com/v1"
-		}
-		if system := n.get("params").get("system"); system.exists() {
-			system.mistake("is set by masterwork").hint("put the text in a file, and name that in the arm's system")
-		}
+	if m.API == "anthropic" && m.Endpoint == "" && len(m.Launch) == 0 && !n.get("simulated").exists() {
+		m.Endpoint = "https://api.anthropic.com/v1"
 	}
+	checkParamsOfAPI(n.get("params"), m.API)
+	readHeaders(n, m)
 	switch {
 	case n.get("simulated").exists():
 		m.Care = new(n.get("simulated").get("care").float())
-		n.without("on the simulated model", "api", "endpoint", "key_env", "launch")
+		n.without("on the simulated model",
+			"api", "endpoint", "key_env", "launch", "stream", "headers", "headers_env", "key_header")
 		return m
 	case len(m.Launch) > 0:
 		if m.Endpoint == "" {
@@ -91,17 +91,22 @@ func readModelOf(arm, n node) *Model {
 		n.get("name").mistake("is missing").hint("add the name by which the server knows the model")
 	}
 	m.Endpoint = checkEndpoint(n.get("endpoint"), m.Endpoint, m.Launch != nil)
-	if m.API == "anthropic" {
-		m.Endpoint = messagesBase(m.Endpoint)
-	}
+	m.Endpoint = baseOfAPI(m.Endpoint, m.API)
 	return m
 }
 
-// messagesBase ends an address in /v1. Anthropic's own clients take it without,
-// and its reference shows it with /v1/messages.
-func messagesBase(endpoint string) string {
+// baseOfAPI takes the route off an address that was pasted whole. For Anthropic it ends the address in /v1,
+// which that vendor's own clients leave out.
+func baseOfAPI(endpoint, api string) string {
 	base, _, _ := strings.Cut(endpoint, "?")
-	return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1" + endpoint[len(base):]
+	query := endpoint[len(base):]
+	switch api {
+	case "anthropic":
+		base = strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1"
+	case "responses":
+		base = strings.TrimSuffix(base, "/responses")
+	}
+	return base + query
 }
 
 var keyInQuery = regexp.MustCompile(`(?i)(key|token|secret|password|sig)[^&=]*=`)
@@ -126,21 +131,4 @@ func checkEndpoint(n node, endpoint string, launched bool) string {
 		return base + "?" + query
 	}
 	return base
-}
-
-func readParams(n node) map[string]json.RawMessage {
-	params := map[string]json.RawMessage{}
-	for _, p := range n.fields() {
-		switch {
-		case p.name == "model", p.name == "messages":
-			p.mistake("is set by masterwork").hint("remove it; the model's name goes in name")
-		case p.name == "seed" && !p.is(cue.NullKind):
-			p.mistake("would give every cell the same draw").
-				hint("use the spec's seeds; seed: null sends no seed at all")
-		case p.name == "stream" && p.flag(), p.name == "n" && p.intOr(1) != 1:
-			p.mistake("is not supported: a cell is one whole reply").hint("remove it")
-		}
-		params[p.name], _ = p.value.MarshalJSON() // the whole file has been marshalled already
-	}
-	return params
 }

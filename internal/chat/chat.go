@@ -44,6 +44,8 @@ type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Parameters  json.RawMessage `json:"parameters"` // a JSON Schema
+	// Strict is whether a client asked for calls to be held to the schema. It is nil if the client did not say.
+	Strict *bool `json:"-"`
 }
 
 // A Call is a model's use of a tool.
@@ -51,6 +53,8 @@ type Call struct {
 	ID        string // never empty, and no other call of its conversation has it
 	Name      string
 	Arguments string // as the model wrote them, so perhaps not JSON
+	// Extra are its other fields as a JSON object, such as a signature. They go back to the server unchanged.
+	Extra string
 }
 
 // A Request asks for the next turn.
@@ -70,8 +74,21 @@ type Request struct {
 	Log func(Aside)
 	// Redrawn hears of each attempt that is about to be repeated. It may be nil.
 	Redrawn func(Redraw)
+	// Hear, unless it is nil, is told the start of the reply as that is written. It may be told nothing.
+	// All the text that it is told begins the reply's text.
+	Hear func(Delta)
 	// Rehearse gives the simulated model its lines. No real model sees it.
 	Rehearse func(well bool) (Message, error)
+}
+
+// A Delta is a little more of a reply that is being written. It has at most one of Text, Reasoning and Block.
+type Delta struct {
+	Text, Reasoning string
+	// Block is a finished part of the reply's Thinking. Its words may have come as Reasoning before.
+	Block json.RawMessage
+	// Extra are the other fields of the block or item that the words belong to, as a JSON object.
+	Extra  string
+	Served string // the model that is answering, if its server has said
 }
 
 // NoSeed leaves the draw to the server.
@@ -116,7 +133,9 @@ const (
 type Reply struct {
 	Text      string
 	Reasoning string
-	Calls     []Call
+	// Refusal is what the model said in a field for refusals. Text repeats it, unless there was other text.
+	Refusal string
+	Calls   []Call
 	// Thinking is what the provider must be sent back with this turn, in its own shape.
 	Thinking json.RawMessage
 	Finish   Finish

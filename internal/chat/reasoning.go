@@ -69,6 +69,31 @@ func SplitReasoning(text string) (reasoning, reply string) {
 	}
 }
 
+// SplitStart is [SplitReasoning] for a text that is still being written.
+// It is not decided while the text may yet open with reasoning, or is inside of that.
+//
+// A closing marker with no opening one cannot be foreseen, so the whole text may still be split otherwise.
+func SplitStart(text string) (reasoning, reply string, decided bool) {
+	var thoughts []string
+	for {
+		start := strings.TrimLeft(text, blanks)
+		for _, m := range markings {
+			opened := m.open != "" && strings.HasPrefix(start, m.open)
+			// A reply that has markers of its own is known only once it is whole.
+			waits := opened && (m.after != "" || !strings.Contains(start, m.close))
+			if waits || strings.HasPrefix(m.open, start) {
+				return "", "", false
+			}
+		}
+		thought, rest, found := cutBlock(text)
+		if !found {
+			return strings.TrimSpace(strings.Join(thoughts, "\n\n")), text, true
+		}
+		thoughts = append(thoughts, strings.TrimSpace(thought))
+		text = rest
+	}
+}
+
 // cutBlock cuts off a block that opens the text.
 func cutBlock(text string) (thought, rest string, found bool) {
 	text = strings.TrimLeft(text, blanks)

@@ -14,9 +14,9 @@ func serveCommand(t *terminal) *cobra.Command {
 	opt := serve.Options{Note: t.noted}
 	cmd := &cobra.Command{
 		Use:   "serve SPEC ARM",
-		Short: "Deploy a measured arm as an OpenAI-compatible endpoint",
-		Long: "Serve answers chat completions with one arm's model, system text or piece, and harness. It checks\n" +
-			"the seal first, and runs until it is interrupted.",
+		Short: "Deploy a measured arm for OpenAI and Anthropic clients",
+		Long: "Serve answers chat completions, Responses and Messages with one arm's model, system text or piece,\n" +
+			"and harness. It checks the seal first, and runs until it is interrupted.",
 		Example: "  masterwork serve trial.cue terse --require ACCEPTED\n" +
 			"  masterwork serve trial.cue terse --listen 0.0.0.0:8400 --token-env SERVE_TOKEN",
 		Args: takes(2, 2),

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/seal"
 )
@@ -16,10 +14,10 @@ import (
 // that the part let through. The caller never saw that and cannot send it back,
 // so it is found again by the conversation up to that turn.
 type backstage struct {
-	turns *lru.Cache[seal.Digest, []chat.Message]
+	turns *cache[seal.Digest, []chat.Message]
 }
 
-func newBackstage() backstage { return backstage{newCache[seal.Digest, []chat.Message](1 << 14)} }
+func newBackstage() backstage { return backstage{newCache[seal.Digest, []chat.Message]()} }
 
 // after extends the digest of a conversation. It overlooks the spelling that a client may change.
 func after(before seal.Digest, m chat.Message) seal.Digest {
@@ -27,7 +25,20 @@ func after(before seal.Digest, m chat.Message) seal.Digest {
 	for _, c := range m.Calls {
 		parts = append(parts, c.ID, c.Name, seal.Canonical([]byte(c.Arguments)))
 	}
+	for _, image := range m.Images {
+		parts = append(parts, image.URL)
+	}
 	return seal.Sum(parts...)
+}
+
+func bytesOf(turns []chat.Message) (bytes int) {
+	for _, m := range turns {
+		bytes += entryBytes + len(m.Content) + len(m.Thinking)
+		for _, c := range m.Calls {
+			bytes += entryBytes + len(c.ID) + len(c.Name) + len(c.Arguments) + len(c.Extra)
+		}
+	}
+	return bytes
 }
 
 // restore gives the conversation as the model had it, and its digest as the caller has it.
@@ -35,7 +46,7 @@ func (b backstage) restore(req chat.Request) (messages []chat.Message, at seal.D
 	messages, at = slices.Clone(req.Messages[:req.Start]), seal.Sum(req.Thread)
 	for _, m := range req.Messages[req.Start:] {
 		at = after(at, m)
-		if whole, known := b.turns.Get(at); known {
+		if whole, known := b.turns.get(at); known {
 			messages = append(messages, whole...)
 		} else {
 			messages = append(messages, m)
@@ -48,9 +59,9 @@ func (b backstage) restore(req chat.Request) (messages []chat.Message, at seal.D
 func (b backstage) keep(at seal.Digest, reply chat.Reply, whole []chat.Message) {
 	at = after(at, reply.Turn())
 	if len(whole) > 0 {
-		b.turns.Add(at, whole)
+		b.turns.add(at, whole, bytesOf(whole))
 	} else {
-		b.turns.Remove(at)
+		b.turns.remove(at)
 	}
 }
 
@@ -66,6 +77,7 @@ type referee interface {
 func (b backstage) converse(ctx context.Context, req chat.Request, r referee) (chat.Reply, error) {
 	var at seal.Digest
 	req.Messages, at = b.restore(req)
+	req.Hear = nil // a turn may be kept back, which is known only once it is whole
 	known := len(req.Messages)
 	for round := 0; ; round++ {
 		reply, err := r.ask(ctx, req, round)
@@ -110,7 +122,8 @@ func (b backstage) converse(ctx context.Context, req chat.Request, r referee) (c
 	}
 }
 
-// thinking puts back a turn's thinking, which the chat completions API has no place for.
+// thinking puts back each turn as the model's server gave it. A client in another dialect has no place
+// for its signatures, and any client may drop them, or send back reasoning that a run would not.
 type thinking struct {
 	inner chat.Model
 	backstage
@@ -120,7 +133,8 @@ func (t thinking) Reply(ctx context.Context, req chat.Request) (chat.Reply, erro
 	var at seal.Digest
 	req.Messages, at = t.restore(req)
 	reply, err := t.inner.Reply(ctx, req)
-	if err == nil && reply.Thinking != nil {
+	hasExtra := slices.ContainsFunc(reply.Calls, func(c chat.Call) bool { return c.Extra != "" })
+	if err == nil && (reply.Thinking != nil || reply.Reasoning != "" || hasExtra) {
 		t.keep(at, reply, []chat.Message{reply.Turn()})
 	}
 	return reply, err

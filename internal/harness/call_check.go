@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/shape"
 	"github.com/masterwork/masterwork/internal/text"
@@ -20,7 +18,7 @@ type callCheck struct {
 	inner chat.Model
 	specs.CallCheck
 	backstage
-	schemas *lru.Cache[string, *shape.Schema]
+	schemas *cache[string, *shape.Schema]
 }
 
 func (c callCheck) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
@@ -82,16 +80,19 @@ func namesOf(tools []chat.Tool) (names []string) {
 	return names
 }
 
+// compiledTimes is about how much larger than its text a compiled schema is.
+const compiledTimes = 20
+
 // schema allows anything for a tool whose own cannot be read, since the call may be valid.
 func (c callCheck) schema(t chat.Tool) *shape.Schema {
-	schema, known := c.schemas.Get(string(t.Parameters))
+	schema, known := c.schemas.get(string(t.Parameters))
 	if !known {
 		var err error
 		schema, err = shape.Compile(string(t.Parameters))
 		if err != nil {
 			schema, _ = shape.Compile("{}") // which is a schema
 		}
-		c.schemas.Add(string(t.Parameters), schema)
+		c.schemas.add(string(t.Parameters), schema, compiledTimes*len(t.Parameters))
 	}
 	return schema
 }

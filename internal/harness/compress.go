@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/harness/compress"
 	"github.com/masterwork/masterwork/seal"
@@ -16,7 +14,7 @@ type compressor struct {
 	inner      chat.Model
 	settings   compress.Settings
 	embeddings *embeddings
-	archived   *lru.Cache[seal.Digest, bool]
+	archived   *cache[seal.Digest, bool]
 }
 
 func (c compressor) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
@@ -40,7 +38,8 @@ func (c compressor) Reply(ctx context.Context, req chat.Request) (chat.Reply, er
 	}
 	req.Log(a)
 	for _, p := range r.Left {
-		if seen, _ := c.archived.ContainsOrAdd(seal.Sum(p.Role, p.Text), true); !seen {
+		seen := c.archived.add(seal.Sum(p.Role, p.Text), true, 0)
+		if !seen {
 			entry, err := json.Marshal(map[string]any{
 				"format": 1, "message": p.Message, "role": p.Role, "text": p.Text, "rewrites": p.Rewrites,
 			})

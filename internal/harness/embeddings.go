@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/rank"
@@ -29,7 +27,7 @@ const (
 type embeddings struct {
 	model    *provider.Model
 	embedder chat.Embedder
-	vectors  *lru.Cache[string, []float32]
+	vectors  *cache[string, []float32]
 
 	mu       sync.Mutex
 	failures int // in a row
@@ -37,7 +35,7 @@ type embeddings struct {
 }
 
 func newEmbeddings(model *provider.Model) *embeddings {
-	return &embeddings{model: model, vectors: newCache[string, []float32](1 << 14)}
+	return &embeddings{model: model, vectors: newCache[string, []float32]()}
 }
 
 var errPaused = errors.New("they failed three times running, and are left alone for a minute")
@@ -75,7 +73,7 @@ func (e *embeddings) embed(ctx context.Context, texts []string) (vectors [][]flo
 		if _, asked := found[texts[i]]; asked {
 			continue
 		}
-		vector, cached := e.vectors.Get(texts[i])
+		vector, cached := e.vectors.get(texts[i])
 		found[texts[i]] = vector
 		if !cached {
 			wanted = append(wanted, texts[i])
@@ -88,7 +86,7 @@ func (e *embeddings) embed(ctx context.Context, texts []string) (vectors [][]flo
 		}
 		for i, v := range fresh {
 			found[some[i]] = v
-			e.vectors.Add(some[i], v)
+			e.vectors.add(some[i], v, len(some[i])+4*len(v))
 		}
 	}
 	for _, t := range texts {

@@ -9,8 +9,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/harness/compress"
@@ -44,7 +42,7 @@ type Harness struct {
 
 	snapshot   *memory.Snapshot
 	embeddings map[*specs.Model]*embeddings
-	schemas    *lru.Cache[string, *shape.Schema]
+	schemas    *cache[string, *shape.Schema]
 }
 
 // Load reads a harness's files, and contacts nothing.
@@ -54,7 +52,7 @@ func Load(spec specs.Harness) (h *Harness, err error) {
 		return h, nil
 	}
 	h.embeddings = map[*specs.Model]*embeddings{}
-	h.schemas = newCache[string, *shape.Schema](1024)
+	h.schemas = newCache[string, *shape.Schema]()
 	identity := []string{version}
 	if spec.Memory != nil {
 		h.snapshot, err = memory.Load(spec.Memory.Snapshot.Path)
@@ -164,7 +162,7 @@ func (h *Harness) Lasting(model chat.Model, path string) (wrapped chat.Model, re
 // calls, so that they get them mended, and compress sees all that is added.
 func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
 	if h.Compress != nil {
-		archived := newCache[seal.Digest, bool](1 << 16)
+		archived := newCache[seal.Digest, bool]()
 		model = compressor{model, h.compressSettings(), h.embeddings[h.Compress.Embeddings], archived}
 	}
 	if h.Briefing != nil {
@@ -183,9 +181,4 @@ func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
 		model = loopBreaker{model, *h.LoopBreaker, newBackstage()}
 	}
 	return model
-}
-
-func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
-	cache, _ := lru.New[K, V](size) // it fails only for a size below 1
-	return cache
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -43,15 +42,13 @@ func Open(
 	if err != nil {
 		return nil, err
 	}
-	if _, own := m.Params["response_format"]; own || !m.SpeaksChatCompletions() {
-		return j, nil
-	}
 	for _, r := range rubrics {
 		names, _ := json.Marshal(r.Names()) // strings encode
-		bound := *m
-		bound.Params = map[string]json.RawMessage{"response_format": fmt.Appendf(nil, answerFormat, names)}
-		maps.Copy(bound.Params, m.Params)
-		j.bound[r.Hash], err = pool.Open(ctx, &bound)
+		bound, ok := m.WithFormat(fmt.Appendf(nil, answerFormat, names))
+		if !ok {
+			continue
+		}
+		j.bound[r.Hash], err = pool.Open(ctx, bound)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ const (
 	Workbook  = 128 << 20 // an xlsx file, unzipped
 	Reply     = 16 << 20  // a server's response or a command's output
 	Request   = 8 << 20   // what a client sends to serve
+	Requests  = 128 << 20 // all that serve's clients have sent, and are waiting on
 	Value     = 64 << 20  // what one evaluation of Jsonnet gives, such as a world's state
 	Changes   = 64 << 20  // what is kept of an arm's work in a workdir
 )

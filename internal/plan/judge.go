@@ -75,7 +75,7 @@ func (l loader) loadJudge() error {
 
 // answerParams shape an arm's answers in ways that a judge's must not follow.
 var answerParams = []string{
-	"stop", "stop_sequences", "grammar", "json_schema", "response_format", "output_config",
+	"stop", "stop_sequences", "grammar", "json_schema", "response_format", "output_config", "text",
 	"logit_bias", "tools", "tool_choice",
 }
 
@@ -85,7 +85,7 @@ func fitToJudge(params map[string]json.RawMessage) map[string]json.RawMessage {
 	for _, name := range answerParams {
 		delete(params, name)
 	}
-	for _, name := range []string{"max_tokens", "max_completion_tokens"} {
+	for _, name := range []string{"max_tokens", "max_completion_tokens", "max_output_tokens"} {
 		if most, err := strconv.Atoi(string(params[name])); err == nil && most > 0 && most < 512 {
 			params[name] = json.RawMessage("512")
 		}

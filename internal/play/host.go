@@ -65,6 +65,12 @@ func NewHost(p *plan.Plan, runDir string, carrier cell.Carrier, say func(string)
 	return h
 }
 
+// NewServingHost is a host for clients that wait on each reply. Its requests are not capped by the spec's
+// concurrency, and a server's 400 or 429 is left to the client.
+func NewServingHost(p *plan.Plan, say func(string)) *Host {
+	return &Host{plan: p, pool: &provider.Pool{Keys: p.Keys(), Say: say, PassOn: true}, say: say}
+}
+
 // Close stops the servers that were launched, and removes the workdirs.
 func (h *Host) Close() {
 	h.pool.Close()

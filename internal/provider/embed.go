@@ -17,9 +17,7 @@ func (p *Pool) OpenEmbedder(ctx context.Context, m *Model) (chat.Embedder, error
 	if err != nil {
 		return nil, err
 	}
-	e := embedder{m, newWire(address(r.endpoint, "/embeddings"), p, r.launched)}
-	r.sign(e.header, m.key())
-	return e, nil
+	return embedder{m, newWire(address(r.endpoint, "/embeddings"), r.header, p, r.launched)}, nil
 }
 
 type embedder struct {
@@ -29,15 +27,21 @@ type embedder struct {
 
 // Embed tries once: whoever asks can do without.
 func (e embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	fields := e.fields(nil, nil)
+	fields := map[string]any{"model": e.Name}
+	for name, value := range e.Params {
+		fields[name] = value
+	}
+	delete(fields, "seed") // the spec allows it only as null
 	fields["input"] = texts
 	body, err := json.Marshal(fields)
 	if err != nil {
 		return nil, err
 	}
-	resp, failed := e.post(ctx, body, new(bytes.Buffer))
-	if failed != nil {
-		return nil, &failed.Loss
+	resp, err := e.post(ctx, e.header, body, func(r *http.Response) ([]byte, error) {
+		return readWhole(r.Body, new(bytes.Buffer))
+	})
+	if err != nil {
+		return nil, &e.broken(err).Loss
 	}
 	var answer struct {
 		Data []struct {

@@ -1,7 +1,7 @@
 package provider
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -9,66 +9,37 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/dialect"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
 var spent = regexp.MustCompile(`insufficient_quota|credit balance is too low|reached your specified .*usage limits`)
 
-// A serverError is a response that holds an error in place of a reply.
-type serverError struct {
-	Message string
-	Code    any
-	// Generation is what the model wrote, where Groq could not parse that.
-	Generation string `json:"failed_generation"`
+// wrongKey is what Gemini says of one, with the status 400.
+var wrongKey = regexp.MustCompile(`API key not valid|pass a valid API key|API key expired`)
 
+// A serverError is a response that holds an error in place of a reply.
+// Its Status is the response's, or the one that an error inside a 200 gives.
+type serverError struct {
+	dialect.Error
 	response response
-	// status is the response's, or the one that an error inside a 200 gives.
-	status int
-	// body is the error's own part of the response.
-	body string
 	// tools is whether the request offered any.
 	tools bool
 }
 
-// readError takes the body's error field as detail, if it has one.
-func readError(resp response, detail json.RawMessage, tools bool) serverError {
-	e := serverError{response: resp, status: resp.status, body: string(resp.body), tools: tools}
-	if present(detail) {
-		e.body = string(detail)
-	}
-	if json.Unmarshal(detail, &e) != nil {
-		_ = json.Unmarshal(detail, &e.Message) // some send the message alone
-	}
-	if e.Message == "" {
-		e.Message = string(resp.body)
-	}
-	if code, ok := e.Code.(float64); ok && e.status == http.StatusOK {
-		e.status = int(code) // OpenRouter sends its errors with 200
-	}
-	return e
+func readError(resp response, tools bool) serverError {
+	return serverError{Error: dialect.ReadError(resp.status, resp.body), response: resp, tools: tools}
 }
 
-// sortError gives the reply that an error stands for if it is the arm's own doing, and otherwise a setback.
-func (r remote) sortError(e serverError) (chat.Reply, *setback) {
-	switch found := outcomeOfError(e); found {
-	case badCall:
-		return chat.Reply{Calls: []chat.Call{unparsedCall(e)}}, nil
-	case answered:
-		return chat.Reply{Text: e.Generation}, nil
-	case doubtfulRedraw, freeRedraw:
-		s := r.setbackOf(e)
-		s.Free = found == freeRedraw
-		return chat.Reply{}, s
-	default:
-		return chat.Reply{Finish: finishOf[found]}, nil
-	}
+// refusesKey reports whether the error is about the key.
+func (e serverError) refusesKey() bool {
+	return e.Status == http.StatusUnauthorized || e.Status == http.StatusBadRequest && wrongKey.MatchString(e.Message)
 }
 
 // setbackOf says whether an error is worth another try or is sure to meet every cell, and what to do about it.
 func (r remote) setbackOf(e serverError) *setback {
-	resp, status := e.response, e.status
-	s := &setback{after: retryAfter(resp.header)}
+	resp, status := e.response, e.Status
+	s := &setback{after: cmp.Or(retryAfter(resp.header), min(e.Wait, longestWait))}
 	s.Cause = fmt.Sprintf("%s answered %d: %s", r.url, resp.status, text.Head(r.keys.FromError(e.Message), 300))
 	s.Kind = fmt.Sprintf("the server answered %d", resp.status)
 	if resp.status == http.StatusOK {
@@ -81,13 +52,11 @@ func (r remote) setbackOf(e serverError) *setback {
 	case wayToTools(e.Message) != "":
 		stop(wayToTools(e.Message))
 		s.Misnamed = true
-	case spent.MatchString(e.body), status == http.StatusPaymentRequired && s.after == 0:
+	case spent.MatchString(e.Source), status == http.StatusPaymentRequired && s.after == 0:
 		s.Cause += " (the quota is spent)"
 		stop("add credit or wait for the quota")
-	case status == http.StatusUnauthorized && r.KeyEnv == "":
-		stop("put the key in an environment variable, and name that in the model's key_env")
-	case status == http.StatusUnauthorized:
-		stop("check the key in " + r.KeyEnv)
+	case e.refusesKey():
+		stop(r.wayToKey())
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
 		stop("check the model's name, and the endpoint, which usually ends in /v1")
 		s.Misnamed = true
@@ -103,11 +72,8 @@ func (r remote) setbackOf(e serverError) *setback {
 		s.tries = triesBroken
 	case status == http.StatusForbidden:
 		s.Way = "check the key, and what it is allowed to use"
-	case r.namesParam(e.Message):
-		stop("mend the model's name or params")
-		if r.SpeaksChatCompletions() {
-			s.Way += "; params: seed: null sends no seed"
-		}
+	case r.wayToParams(e.Message) != "":
+		stop(r.wayToParams(e.Message))
 		s.Misnamed = true
 	default:
 		s.Way = "check the model's params"
@@ -123,13 +89,42 @@ func (r remote) setbackOf(e serverError) *setback {
 	return s
 }
 
-var blamesRequest = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not supported` +
-	`|invalid model|not a valid model|extra inputs are not permitted|is deprecated` +
-	`|cannot both be specified|may only be set|must be greater than|maximum allowed number of output`)
+func (r remote) wayToKey() string {
+	variables := slices.Sorted(maps.Values(r.HeadersEnv))
+	if r.KeyEnv != "" {
+		variables = slices.Insert(variables, 0, r.KeyEnv)
+	}
+	if len(variables) == 0 {
+		return "put the key in an environment variable, and name that in the model's key_env"
+	}
+	return "check the key in " + strings.Join(variables, " and ")
+}
 
-// namesParam tells an error about what every request holds from one about a case.
-func (r remote) namesParam(message string) bool {
+var (
+	blamesRequest = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not supported` +
+		`|invalid model|not a valid model|extra inputs are not permitted|is deprecated` +
+		`|cannot both be specified|may only be set|must be greater than|maximum allowed number of output`)
+	namesSeed       = regexp.MustCompile(`\bseed\b`)
+	wantsResponses  = regexp.MustCompile(`v1/responses`)
+	lacksEncryption = regexp.MustCompile(`not persisted when .?store`)
+)
+
+// wayToParams is the way out of an error about what every request holds. It is empty for an error about a case.
+func (r remote) wayToParams(message string) string {
+	blames := blamesRequest.MatchString(message)
+	isCompletions := r.Dialect() == dialect.Completions
 	named := func(name string) bool { return strings.Contains(message, name) }
-	params := slices.AppendSeq([]string{"seed", "model"}, maps.Keys(r.Params))
-	return blamesRequest.MatchString(message) && slices.ContainsFunc(params, named)
+	switch {
+	case isCompletions && wantsResponses.MatchString(message):
+		return `add api: "responses" to the model`
+	case isCompletions && blames && namesSeed.MatchString(message):
+		return "add params: seed: null to the model, which sends no seed"
+	case lacksEncryption.MatchString(message):
+		return `add params: include: ["reasoning.encrypted_content"] to the model`
+	case r.Stream && refusesStream.MatchString(message):
+		return "remove stream from the model"
+	case blames && slices.ContainsFunc(slices.AppendSeq([]string{"model"}, maps.Keys(r.Params)), named):
+		return "mend the model's name or params"
+	}
+	return ""
 }

@@ -1,28 +1,46 @@
 package provider
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/dialect"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
 // finishOf is how a reply ends under each outcome. Any other of the arm's own is [chat.Stopped].
 var finishOf = map[outcome]chat.Finish{cutOff: chat.CutOff, refused: chat.Refused, overflowed: chat.Overflowed}
 
-// settle completes a reply whose text and calls have been read, by its finish reason.
-func settle(r *chat.Reply, found outcome, reason string) {
+// settle completes a reply by its finish reason.
+// Its calls count whatever that reason says, since vLLM ends a named call with "stop".
+func settle(given dialect.Reply, found outcome) chat.Reply {
+	r := given.Reply
+	r.Finish = finishOf[found]
+	if r.Finish != chat.Stopped && given.CutArguments != "" {
+		r.Calls[len(r.Calls)-1].Arguments = given.CutArguments
+	}
+	if r.Refusal != "" && found != cutOff {
+		r.Finish = chat.Refused
+	}
+	if r.Finish == chat.Refused && blank(r.Text) {
+		r.Text = r.Refusal
+	}
+	if given.Reason == brokeSchema {
+		r.Text, r.Calls, r.Thinking = "", nil, nil
+	}
 	if found == badCall {
-		r.Calls = append(r.Calls, malformedCall(unnamed, "", "the server ended the turn with "+reason))
+		r.Calls = append(r.Calls, malformedCall(dialect.Unnamed, "", "the server ended the turn with "+given.Reason))
 	}
 	// With some text, the request did fit, and the reply was cut off.
 	if r.Finish == chat.Overflowed && (!blank(r.Text) || r.Calls != nil) {
 		r.Finish = chat.CutOff
 	}
+	return r
 }
+
+func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
 // isUnknown reports whether a finish reason is one that the table of outcomes says nothing of.
 func isUnknown(reason string) bool {
@@ -39,15 +57,14 @@ func (m *Model) outcomeOf(reason string) outcome {
 }
 
 // unfinished is the setback of a 200 that does not say that the reply is whole.
-func (r remote) unfinished(body []byte) *setback {
-	field, server := r.expects()
+func (r remote) unfinished(body []byte, reason string) *setback {
+	facts := r.Dialect().Facts()
 	said := text.Head(r.keys.FromError(string(body)), 200)
 	s := &setback{tries: triesBroken}
-	s.Cause = fmt.Sprintf("%s answered 200 without a finished reply (%s): %s", r.url, field, said)
+	s.Cause = fmt.Sprintf("%s answered 200 without a finished reply (%s): %s", r.url, facts.FinishField, said)
 	s.Kind = "the server answered 200 without a finished reply"
-	s.Way = "check that the endpoint is " + server
+	s.Way = "check that the endpoint is " + facts.Server
 
-	reason := finishReasonIn(body)
 	quoted := text.Excerpt(r.keys.FromError(reason))
 	switch {
 	case isUnknown(reason) && r.outcomeOf(reason) != answered:
@@ -57,18 +74,4 @@ func (r remote) unfinished(body []byte) *setback {
 		s.Way = "wait for the server to recover"
 	}
 	return s
-}
-
-func finishReasonIn(body []byte) string {
-	var reply struct {
-		Stop    string `json:"stop_reason"`
-		Choices []struct {
-			Finish string `json:"finish_reason"`
-		}
-	}
-	_ = json.Unmarshal(body, &reply) // a body that is no reply has none
-	if len(reply.Choices) > 0 {
-		return reply.Choices[0].Finish
-	}
-	return reply.Stop
 }

@@ -2,8 +2,10 @@ package provider
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -30,17 +32,20 @@ type wire struct {
 	launched *server // or nil
 }
 
-func newWire(url string, pool *Pool, launched *server) wire {
+// idleWithoutLimit is how many idle connections are kept where there is no limit on requests at once.
+const idleWithoutLimit = 256
+
+func newWire(url string, header http.Header, pool *Pool, launched *server) wire {
 	return wire{
 		url: url, keys: pool.Keys, launched: launched,
 		blank:  sync.OnceValues(func() (*http.Request, error) { return http.NewRequest(http.MethodPost, url, nil) }),
-		header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"masterwork"}},
+		header: header,
 		client: &http.Client{CheckRedirect: stayPut, Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: connectWithin}).DialContext,
 			TLSHandshakeTimeout: 10 * time.Second,
 			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: pool.Concurrency,
+			MaxIdleConnsPerHost: cmp.Or(pool.Concurrency, idleWithoutLimit),
 			IdleConnTimeout:     90 * time.Second,
 		}},
 	}
@@ -67,34 +72,44 @@ type response struct {
 // buffers hold responses while they are read, so that a large one leaves no garbage.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// post gives a response whose body lies in buffer.
-func (w wire) post(ctx context.Context, body []byte, buffer *bytes.Buffer) (response, *setback) {
+// post gives a response whose body is what read made of it.
+func (w wire) post(
+	ctx context.Context, header http.Header, body []byte, read func(*http.Response) ([]byte, error),
+) (response, error) {
 	blank, err := w.blank()
 	if err != nil {
-		return response{}, &setback{Loss: chat.Loss{Cause: err.Error(), Fatal: true, Free: true}}
+		return response{}, err
 	}
 	req := blank.WithContext(ctx)
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	req.Body, _ = req.GetBody()
-	req.Header, req.ContentLength = w.header, int64(len(body))
+	req.Header, req.ContentLength = header, int64(len(body))
 	sent := time.Now()
 	resp, err := w.client.Do(req)
 	took := time.Since(sent)
 	if err != nil {
-		return response{}, w.broken(err)
+		return response{}, err
 	}
 	defer resp.Body.Close()
+	data, err := read(resp)
+	return response{resp.StatusCode, resp.Header, data, took}, err
+}
+
+// readWhole gives a body that lies in buffer.
+func readWhole(body io.Reader, buffer *bytes.Buffer) ([]byte, error) {
 	buffer.Reset()
-	_, err = buffer.ReadFrom(io.LimitReader(resp.Body, limit.Reply+1))
-	r := response{resp.StatusCode, resp.Header, buffer.Bytes(), took}
-	if err != nil {
-		return r, w.broken(err)
+	_, err := buffer.ReadFrom(io.LimitReader(body, limit.Reply+1))
+	if buffer.Len() > limit.Reply {
+		return nil, ErrFlood
 	}
-	return r, nil
+	return buffer.Bytes(), err
 }
 
 // broken tells a server that cannot be reached at all from a dropped connection.
 func (w wire) broken(err error) *setback {
+	if _, malformed := w.blank(); malformed != nil {
+		return &setback{Loss: chat.Loss{Cause: malformed.Error(), Fatal: true, Free: true}}
+	}
 	if outer, ok := errors.AsType[*url.Error](err); ok {
 		err = outer.Err
 	}
@@ -104,6 +119,10 @@ func (w wire) broken(err error) *setback {
 	notConnected := isOp && (op.Op == "dial" || op.Op == "proxyconnect")
 	if notConnected || badCertificate || notTLS || errors.Is(err, http.ErrSchemeMismatch) {
 		loss := unreachable(w.url, err)
+		if _, unknownCA := errors.AsType[x509.UnknownAuthorityError](err); unknownCA {
+			loss.Way = "if you trust the authority that signed its certificate, " +
+				"export SSL_CERT_FILE with the path of that authority's PEM file"
+		}
 		if w.launched != nil {
 			loss.Cause = "the launched server has stopped" + w.launched.lastWords()
 			loss.Way = "see why it stopped"

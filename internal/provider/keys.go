@@ -1,7 +1,9 @@
 package provider
 
 import (
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -12,15 +14,34 @@ import (
 // Keys are the secrets of a spec's models, to be struck from whatever comes back.
 type Keys []string
 
-// KeysOf reads each model's key.
+// KeysOf reads each model's key, and the values of its headers_env.
 func KeysOf(models []*Model) (keys Keys) {
-	for _, m := range models {
-		if key := m.key(); key != "" {
+	add := func(key string) {
+		if key != "" {
 			keys = append(keys, key, strings.ReplaceAll(key, "/", `\/`), url.QueryEscape(key))
+		}
+	}
+	for _, m := range models {
+		add(secret(m.KeyEnv))
+		for _, variable := range slices.Sorted(maps.Values(m.HeadersEnv)) {
+			value := secret(variable)
+			add(value)
+			// A server may repeat a token without the word before it, as in "Bearer TOKEN" or "session=TOKEN".
+			for _, word := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(` =;,"`, r) }) {
+				if word != value && len(word) >= longKey {
+					add(word)
+				}
+			}
+			if scheme, token, found := strings.Cut(value, " "); found && strings.EqualFold(scheme, "Bearer") {
+				add(strings.TrimSpace(token))
+			}
 		}
 	}
 	return keys
 }
+
+// longKey is the length from which a key cannot be a word.
+const longKey = 16
 
 // FromError strikes the keys from an error's text. Strike before shortening.
 func (keys Keys) FromError(s string) string {
@@ -29,15 +50,20 @@ func (keys Keys) FromError(s string) string {
 
 // FromReply strikes them from a text that will be scored. It spares the
 // placeholders that local servers take, such as "anything", which are words too.
-func (keys Keys) FromReply(s string) string {
-	return keys.strike(s, func(key string) bool {
-		couldBeWord := !strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLower(r) })
-		return len(key) >= 16 || len(key) >= 8 && !couldBeWord
-	})
+func (keys Keys) FromReply(s string) string { return keys.strike(s, isNoWord) }
+
+func isNoWord(key string) bool {
+	couldBeWord := !strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLower(r) })
+	return len(key) >= longKey || len(key) >= 8 && !couldBeWord
 }
 
-// fromTurn strikes them from a whole reply, but for its Thinking, which goes
-// nowhere except back to the server that sent it.
+// inReplies are the keys that are struck from a reply.
+func (keys Keys) inReplies() Keys {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !isNoWord(key) })
+}
+
+// fromTurn strikes them from a whole reply, but for its Thinking and its calls' Extra.
+// Those must go back to the server unchanged, and are never stored.
 func (keys Keys) fromTurn(r chat.Reply) chat.Reply {
 	strike := func(s *string) {
 		if struck := keys.FromReply(*s); struck != *s {
@@ -45,6 +71,7 @@ func (keys Keys) fromTurn(r chat.Reply) chat.Reply {
 		}
 	}
 	strike(&r.Text)
+	r.Refusal = keys.FromReply(r.Refusal)
 	for i := range r.Calls {
 		c := &r.Calls[i]
 		strike(&c.Name)

@@ -27,6 +27,9 @@ const (
 
 const statusOverloaded = 529 // Anthropic's
 
+// brokeSchema is Anthropic's finish reason for output that did not fit its schema, and is not to be used.
+const brokeSchema = "schema_enforcement_failed"
+
 // turnedAwayWithin is how soon a 503 or a 529 must come. A later one may be a gateway that cut a slow reply.
 const turnedAwayWithin = 2 * time.Second
 
@@ -42,7 +45,7 @@ var outcomes = []struct {
 	{outcome: badCall, fits: isUnparsedCall},
 	{
 		outcome:  badCall,
-		finishes: "malformed_function_call malformed_tool_use unexpected_tool_call too_many_tool_calls",
+		finishes: "malformed_function_call malformed_tool_use unexpected_tool_call too_many_tool_calls " + brokeSchema,
 		fits:     says(`tool_use_failed|output_parse_failed|invalid sequence as part of ToolUse`),
 	},
 	{
@@ -51,9 +54,10 @@ var outcomes = []struct {
 		fits:     says(`json_validate_failed`),
 	},
 	{
-		outcome:  cutOff,
-		finishes: "length model_length max_tokens max_output_tokens pause_turn repetition",
-		fits:     says(`model output limit was reached`),
+		outcome: cutOff,
+		finishes: "length model_length max_tokens max_output_tokens pause_turn repetition " +
+			"max_messages reasoning_deadline_exceeded",
+		fits: says(`model output limit was reached`),
 	},
 	{
 		// As a finish reason, this is a cut-off if it left any text.
@@ -69,9 +73,14 @@ var outcomes = []struct {
 		finishes: "content_filter content_filtered refusal safety recitation prohibited_content blocklist spii " +
 			"guardrail_intervened sensitive",
 		fits: says(`\bcontent_filter\b|\binvalid_prompt\b|content_policy_violation|ResponsibleAIPolicyViolation` +
-			`|blocked by content filtering|Content Exists Risk|data_inspection_failed|input was flagged`),
+			`|blocked by content filtering|Content Exists Risk|data_inspection_failed|input was flagged` +
+			`|\bbio_policy\b|misalignment_policy_violation`),
 	},
-	{outcome: doubtfulRedraw, finishes: "error abort aborted insufficient_system_resource network_error"},
+	{
+		outcome: doubtfulRedraw,
+		finishes: "error abort aborted insufficient_system_resource network_error " +
+			"failed cancelled queued in_progress incomplete steered",
+	},
 	{outcome: freeRedraw, fits: isTurnedAway},
 }
 
@@ -80,7 +89,7 @@ var outcomes = []struct {
 func says(pattern string) func(serverError) bool {
 	words := regexp.MustCompile("(?i)" + pattern)
 	return func(e serverError) bool {
-		return e.status < 500 && !slices.Contains(beforeModel, e.status) && words.MatchString(e.body)
+		return e.Status < 500 && !slices.Contains(beforeModel, e.Status) && words.MatchString(e.Source)
 	}
 }
 
@@ -91,11 +100,12 @@ var beforeModel = []int{http.StatusUnauthorized, http.StatusPaymentRequired, htt
 func isTurnedAway(e serverError) bool {
 	status := e.response.status
 	overloaded := status == http.StatusServiceUnavailable || status == statusOverloaded
-	return slices.Contains(beforeModel, status) || overloaded && e.response.took <= turnedAwayWithin
+	badKey := status == http.StatusBadRequest && e.refusesKey()
+	return slices.Contains(beforeModel, status) || badKey || overloaded && e.response.took <= turnedAwayWithin
 }
 
 func isUnparsedCall(e serverError) bool {
-	return e.tools && e.status >= 500 && unparsed.MatchString(e.Message)
+	return e.tools && e.Status >= 500 && unparsed.MatchString(e.Message)
 }
 
 func outcomeOfError(e serverError) outcome {

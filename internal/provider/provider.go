@@ -1,15 +1,11 @@
-// Package provider reaches models: servers that speak chat completions or
-// Anthropic's Messages API, those that masterwork launches, and the simulated stand-in.
+// Package provider reaches models: servers that speak one of the dialects,
+// those that masterwork launches, and the simulated stand-in.
 package provider
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
-	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -51,6 +47,12 @@ func Load(spec specs.Model) (*Model, error) {
 	if spec.Version != "" {
 		parts = append(parts, "version "+spec.Version)
 	}
+	if spec.Stream {
+		parts = append(parts, "stream")
+	}
+	if len(spec.Headers)+len(spec.HeadersEnv) > 0 {
+		parts = append(parts, "headers "+m.headersHash())
+	}
 	m.Hash = seal.Hash(parts...)
 	return m, nil
 }
@@ -58,32 +60,10 @@ func Load(spec specs.Model) (*Model, error) {
 // Simulated reports whether this is the stand-in.
 func (m *Model) Simulated() bool { return m.Care != nil }
 
-// ParamsJSON is the params in their one spelling.
-func (m *Model) ParamsJSON() string {
-	data, _ := json.Marshal(m.Params) // each is JSON already
-	return seal.Canonical(data)
-}
-
-func (m *Model) key() string {
-	if m.KeyEnv == "" {
-		return ""
-	}
-	return strings.TrimSpace(os.Getenv(m.KeyEnv))
-}
-
 // Ready says what this machine lacks to use the model, without contacting it.
 func (m *Model) Ready() error {
-	switch key := m.key(); {
-	case m.KeyEnv != "" && key == "":
-		name := m.KeyEnv
-		if name != strings.ToUpper(name) && len(name) > 20 {
-			name = "that it names" // it may be a key pasted in by mistake
-		}
-		return fault.At(m.Place+".key_env", "the variable %s is not set", name).
-			Hint("export it, or remove key_env if the server needs no key")
-	case strings.ContainsFunc(key, unicode.IsControl):
-		return fault.At(m.Place+".key_env", "the variable %s holds a line break or control character", m.KeyEnv).
-			Hint("set it to the key alone")
+	if err := m.secretsReady(); err != nil {
+		return err
 	}
 	if m.server != nil {
 		if err := m.server.Env.Runnable(m.Dir, m.Launch); err != nil {
@@ -97,8 +77,10 @@ func (m *Model) Ready() error {
 // Models share a launched server if they have the same folder, launch, files and env.
 type Pool struct {
 	Keys        Keys
-	Concurrency int
-	Say         func(string) // hears of launches
+	Concurrency int          // 0 for no limit
+	Say         func(string) // hears of launches, and of what a server is found to need
+	// PassOn leaves a server's 400 or 429 to a client that is waiting, as a [PassedOn] error.
+	PassOn bool
 
 	mu      sync.Mutex
 	servers map[string]*server
@@ -148,17 +130,4 @@ func (p *Pool) Close() {
 		s.stop()
 	}
 	p.servers = nil
-}
-
-// LimitParam is the param that limits a reply's tokens.
-func (m *Model) LimitParam() string { return "max_tokens" }
-
-// MostTokens is the limit that the params put on a reply, if they put one.
-func (m *Model) MostTokens() (most float64, bounded bool) {
-	for _, name := range []string{"max_tokens", "max_completion_tokens"} {
-		if json.Unmarshal(m.Params[name], &most) == nil && most > 0 {
-			return most, true
-		}
-	}
-	return 0, false
 }

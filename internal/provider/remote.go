@@ -1,97 +1,91 @@
 package provider
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"net/http"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/dialect"
 )
 
-// ErrFlood is returned for a response larger than [limit.Reply].
-var ErrFlood = errors.New("the reply passed the limit of " + limit.Size(limit.Reply))
+// ErrFlood is returned for a reply that is larger than the limit.
+var ErrFlood = dialect.ErrTooLarge
 
-// dialects is every API but the default, by a model's api field.
-// A new one is a file, a line here and a value of api in the schema.
-var dialects = map[string]func(*Model) dialect{
-	"anthropic": func(m *Model) dialect { return anthropic{m} },
-}
+// Dialect is the API that the model's server speaks.
+func (m *Model) Dialect() dialect.Dialect { return dialect.Of(m.API) }
 
-// SpeaksChatCompletions reports whether the model has the default API, which is OpenAI's.
-func (m *Model) SpeaksChatCompletions() bool { return m.API == "" }
-
-// A dialect is one API's spelling of requests and replies. Retries, errors,
-// keys and call ids are left to [remote], so that they are alike in all.
-type dialect interface {
-	route() string
-	sign(h http.Header, key string)
-	// request gives the fields of the body, the model's params among them.
-	request(chat.Request) map[string]any
-	// reply reads a body. failure is the error that it holds, if any; whole is
-	// false unless it says that the turn has ended.
-	reply(body []byte) (r chat.Reply, failure json.RawMessage, whole bool)
-	// expects tells a user what the endpoint should have been.
-	expects() (field, server string)
-}
-
-// A remote is a model behind a server.
+// A remote is a model behind a server. Retries, errors, keys and call ids are alike in every dialect.
 type remote struct {
 	*Model
 	wire
-	dialect
 	endpoint string // with a launched server's port filled in
 	pace     *pacer
+	quirks   *quirks
+	passOn   bool // as on the [Pool]
 }
 
 func newRemote(m *Model, endpoint string, pool *Pool, launched *server) remote {
-	var d dialect = openAI{m}
-	if newDialect, found := dialects[m.API]; found {
-		d = newDialect(m)
+	return remote{
+		Model:    m,
+		wire:     newWire(address(endpoint, m.Dialect().Facts().Route), m.headers(), pool, launched),
+		endpoint: endpoint,
+		pace:     pool.pacer(m),
+		quirks:   &quirks{say: pool.Say, name: m.Place},
+		passOn:   pool.PassOn,
 	}
-	r := remote{m, newWire(address(endpoint, d.route()), pool, launched), d, endpoint, pool.pacer(m)}
-	d.sign(r.header, m.key())
-	return r
 }
 
 func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	body, err := json.Marshal(r.request(req))
-	if err != nil {
-		return chat.Reply{}, err
-	}
-	flooded := false
-	reply, err := r.pace.persist(ctx, req.Redrawn, func() (chat.Reply, *setback) {
-		buffer := buffers.Get().(*bytes.Buffer)
-		defer buffers.Put(buffer)
-		resp, failed := r.post(ctx, body, buffer)
-		flooded = len(resp.body) > limit.Reply
-		if failed != nil || flooded {
-			return chat.Reply{}, failed
+	retries := 0
+	for {
+		x, err := newExchange(r, r.quirks.adjust(r.request(req)))
+		if err != nil {
+			return chat.Reply{}, err
 		}
-		return r.read(resp, len(req.Tools) > 0 || present(r.Params["tools"]))
-	})
-	if flooded {
-		return reply, ErrFlood
+		reply, err := r.pace.persist(ctx, req.Redrawn, func() (chat.Reply, *setback) { return x.attempt(ctx) })
+		if x.adjusted && ctx.Err() == nil {
+			// The server turned the request away for its spelling, so the model has not started.
+			retries += x.attempts - 1
+			continue
+		}
+		if x.stopped != nil {
+			return chat.Reply{Retries: reply.Retries}, x.stopped
+		}
+		if err != nil {
+			return reply, err
+		}
+		reply.Retries += retries
+		reply = r.keys.fromTurn(reply)
+		reply.Text, reply.Reasoning = apart(reply.Text, reply.Reasoning)
+		identify(reply.Calls, req.Messages)
+		if !x.relay.finish(reply) {
+			r.quirks.learn(waitForWhole)
+			return chat.Reply{}, errRetracted
+		}
+		return reply, nil
 	}
-	reply = r.keys.fromTurn(reply)
-	reply.Text, reply.Reasoning = apart(reply.Text, reply.Reasoning)
-	identify(reply.Calls, req.Messages)
-	return reply, err
 }
 
-func (r remote) read(resp response, tools bool) (chat.Reply, *setback) {
-	reply, failure, whole := r.reply(resp.body)
-	if resp.status != http.StatusOK || present(failure) {
-		return r.sortError(readError(resp, failure, tools))
+// request puts the model's name and params over a client's own.
+func (r remote) request(req chat.Request) dialect.Request {
+	req.Params = r.paramsOver(req.Params)
+	if _, unseeded := r.Params["seed"]; unseeded {
+		req.Seed = chat.NoSeed
 	}
-	// A reply that does not say it finished may be half a reply, and is never scored.
-	if !whole {
-		return chat.Reply{}, r.unfinished(resp.body)
+	return dialect.Request{Request: req, Model: r.Name, Stream: r.Stream || req.Hear != nil, StreamUsage: true}
+}
+
+// headerWith adds the headers that one request needs. A header that has a value already becomes a list.
+func (r remote) headerWith(more http.Header) http.Header {
+	if len(more) == 0 {
+		return r.header
 	}
-	return reply, nil
+	header := r.header.Clone()
+	for name, values := range more {
+		header.Set(name, strings.Join(append(header.Values(name), values...), ","))
+	}
+	return header
 }
 
 // apart takes reasoning out of the text, and puts it after any that came in a field of its own.
@@ -103,37 +97,19 @@ func apart(said, reasoned string) (text, reasoning string) {
 	return text, strings.TrimSpace(reasoned + "\n\n" + left)
 }
 
-// fields begins a body with the model's name and params, over a client's own.
-// tools, unless empty, replace any in the params.
-func (m *Model) fields(client map[string]json.RawMessage, tools []any) map[string]any {
-	fields := map[string]any{"model": m.Name}
-	for name, value := range client {
-		fields[name] = value
-	}
-	for name, value := range m.Params {
-		fields[name] = value
-	}
-	delete(fields, "seed") // the spec allows it only as null
-	if len(tools) > 0 {
-		fields["tools"] = tools
-	} else if !present(m.Params["tools"]) {
-		// One arm may play worlds and plain scenes, and servers refuse these without tools.
-		delete(fields, "tool_choice")
-		delete(fields, "parallel_tool_calls")
-	}
-	return fields
-}
-
-func present(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
-
 // usage trusts no count of zero, which is what servers that do not count send.
-// input includes what was cached, and total includes input.
-func (m *Model) usage(input, cached, total float64) (u chat.Usage) {
-	if total > 0 && total < 1e12 && input >= 0 && input <= total {
-		u.Tokens = &total
-		if input > 0 {
-			u.Cost = m.costOf(chat.Reply{Input: input, Cached: cached}, total-input)
-		}
+// The spec's price is used in place of a cost that the server reports.
+func (m *Model) usage(r chat.Reply) (u chat.Usage) {
+	if m.Price == nil {
+		u.Cost = r.Usage.Cost
+	}
+	total := *r.Usage.Tokens
+	if total <= 0 || total >= 1e12 || r.Input < 0 || r.Input > total {
+		return u
+	}
+	u.Tokens = &total
+	if m.Price != nil && r.Input > 0 {
+		u.Cost = m.costOf(r, total-r.Input)
 	}
 	return u
 }

@@ -11,7 +11,7 @@ import (
 // CheckTools returns a fatal [chat.Loss] if the model's server says that it
 // would drop a request's tools. It makes no model call.
 func (p *Pool) CheckTools(ctx context.Context, m *Model) error {
-	if m.Simulated() || !m.SpeaksChatCompletions() {
+	if m.Simulated() {
 		return nil
 	}
 	r, err := p.reach(ctx, m)

@@ -119,6 +119,10 @@ package schema
 
 #Env: {[string]: string @want("the value in quotes")}
 
+#Headers: {[string]: string @want("the value in quotes")}
+
+#HeadersEnv: {[string]: string @want("the name of an environment variable, in quotes")}
+
 // A part is off unless it is named. true or {} gives it its defaults, but compress needs a budget or a preset.
 #Harness: {
 	loop_breaker?: bool | #LoopBreaker @want("true, or {after, refusals, exempt}")
@@ -189,6 +193,9 @@ package schema
 	endpoint?: string @want("an address such as \"http://127.0.0.1:8081/v1\"")
 	name?:     string @want("the model's name, in quotes")
 	key_env?:  =~"^[A-Za-z_][A-Za-z0-9_]*$" @want("the name of an environment variable, never the key itself")
+	key_header?: string @want("the name of a header, such as \"api-key\"")
+	headers?: #Headers @want("{\"X-Team\": \"search\"}")
+	headers_env?: #HeadersEnv @want("{\"X-Gateway-Token\": \"VARIABLE\"}")
 	params?: {...} @want("request fields, such as {dimensions: 256}")
 	launch?: #Argv @want("a list of words, one of which holds {{port}}")
 	files?: [...#Path] @want("a list of paths")
@@ -204,13 +211,19 @@ package schema
 }
 
 #Model: {
-	// What the server speaks: chat completions (the default), or Anthropic's Messages API.
-	api?: "openai" | "anthropic" @want("\"openai\" or \"anthropic\"")
+	// What the server speaks: chat completions (the default), OpenAI's Responses API, or Anthropic's Messages API.
+	api?: "openai" | "responses" | "anthropic" @want("\"openai\", \"responses\" or \"anthropic\"")
 	// The server's base address.
 	endpoint?: string @want("an address such as \"http://127.0.0.1:8080/v1\"")
 	name?:     string @want("the model's name, in quotes")
-	// The environment variable that holds the key. No other is ever read.
+	// The environment variable that holds the key. No variable is read unless the spec names it.
 	key_env?: =~"^[A-Za-z_][A-Za-z0-9_]*$" @want("the name of an environment variable, never the key itself")
+	// Where the key goes, such as Azure's "api-key". The default is where the API has it.
+	key_header?: string @want("the name of a header, such as \"api-key\"")
+	// Sent with each request.
+	headers?: #Headers @want("{\"X-Team\": \"search\"}")
+	// Headers whose values are in these variables, and are guarded as keys are.
+	headers_env?: #HeadersEnv @want("{\"X-Gateway-Token\": \"VARIABLE\"}")
 	// Added to each request as they are.
 	params?: {...} @want("request fields, such as {temperature: 0}")
 	// Have each reply streamed, which adds the axis first_token_seconds.

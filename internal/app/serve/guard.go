@@ -45,10 +45,10 @@ func (g *guard) listen(address, tokenEnv string) (net.Listener, error) {
 // admit keeps web pages out when there is no token, since a browser can reach loopback too.
 func (g guard) admit(r *http.Request) *problem {
 	if g.token != "" {
-		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		want, got := sha256.Sum256([]byte(g.token)), sha256.Sum256([]byte(given))
-		if subtle.ConstantTimeCompare(want[:], got[:]) != 1 || !strings.EqualFold(scheme, "Bearer") {
-			return &problem{http.StatusUnauthorized, "invalid_api_key", "give this server's token as the API key"}
+		scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		asBearer := strings.EqualFold(scheme, "Bearer") && g.isToken(bearer)
+		if !asBearer && !g.isToken(r.Header.Get("X-Api-Key")) {
+			return newProblem(http.StatusUnauthorized, "invalid_api_key", "give this server's token as the API key")
 		}
 		return nil
 	}
@@ -56,9 +56,14 @@ func (g guard) admit(r *http.Request) *problem {
 	origin, err := url.Parse(r.Header.Get("Origin"))
 	otherSite := err != nil || origin.String() != "" && !loopback(origin.Hostname())
 	if !loopbackName || otherSite {
-		return &problem{http.StatusForbidden, "not_loopback",
-			"without a token this server answers only to a loopback name, and to no other site's page; " +
-				"start it with --token-env"}
+		return newProblem(http.StatusForbidden, "not_loopback",
+			"without a token this server answers only to a loopback name, and to no other site's page; "+
+				"start it with --token-env")
 	}
 	return nil
+}
+
+func (g guard) isToken(given string) bool {
+	want, got := sha256.Sum256([]byte(g.token)), sha256.Sum256([]byte(given))
+	return subtle.ConstantTimeCompare(want[:], got[:]) == 1
 }

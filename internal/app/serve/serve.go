@@ -1,4 +1,4 @@
-// Package serve offers one arm, as it was measured, through the chat completions API.
+// Package serve offers one arm, as it was measured, in every dialect.
 package serve
 
 import (
@@ -8,14 +8,18 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
-	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/play"
+	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
@@ -33,20 +37,25 @@ type Options struct {
 	Ready func(address string, a *arm.Arm, accepted *results.Record)
 }
 
+// clientPatience is how long a client may take to send its request, or to take each part of its answer.
+const clientPatience = time.Minute
+
 // A server answers for one arm.
 type server struct {
-	*arm.Arm
-	guard
-	kind    arm.Conversational
+	arm     *arm.Arm
+	guard   guard
+	asker   asker
 	model   chat.Model
+	keys    provider.Keys
 	state   *state
+	notes   *notes
 	timeout time.Duration
 	began   time.Time
 	served  []string // what answered when the arm was accepted
 
-	mu   sync.Mutex
-	note func(string)
-	said map[string]bool
+	// room is for the bodies of the requests in flight, in bytes.
+	room     *semaphore.Weighted
+	inFlight atomic.Int64
 }
 
 // Serve answers until ctx ends, and then lets the requests in flight finish.
@@ -64,13 +73,15 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 	if err != nil {
 		return err
 	}
+	told := &notes{tell: opt.Note}
 	s := &server{
-		Arm:     a,
-		kind:    kind,
+		arm:     a,
+		asker:   asker{arm: a, kind: kind, notes: told},
+		keys:    p.Keys(),
+		notes:   told,
 		timeout: p.Spec.Timeout,
 		began:   time.Now(),
-		note:    opt.Note,
-		said:    map[string]bool{},
+		room:    semaphore.NewWeighted(limit.Requests),
 	}
 	if accepted != nil {
 		s.served = servedAs(accepted, a.Hash)
@@ -78,7 +89,7 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 			opt.Note(store.MayHaveChanged(a.Name, accepted))
 		}
 	}
-	listener, err := s.listen(opt.Listen, opt.TokenEnv)
+	listener, err := s.guard.listen(opt.Listen, opt.TokenEnv)
 	if err != nil {
 		return err
 	}
@@ -91,7 +102,7 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 	if s.state.dir != "" {
 		opt.Note("what lasts is kept in " + text.Path(s.state.dir))
 	}
-	host := play.NewHost(p, "", nil, opt.Note)
+	host := play.NewServingHost(p, told.say)
 	defer host.Close()
 	release, err := s.openModel(ctx, host)
 	if err != nil {
@@ -103,14 +114,14 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 
 // openModel wraps the arm's model in a harness whose state lasts from one request to the next.
 func (s *server) openModel(ctx context.Context, host *play.Host) (release func() error, err error) {
-	model, err := host.OpenModel(ctx, s.Arm, s.kind)
+	model, err := host.OpenModel(ctx, s.arm, s.asker.kind)
 	if loss, ok := errors.AsType[*chat.Loss](err); ok {
 		return nil, fault.New("%s", loss.Cause).Hint("%s", cmp.Or(loss.Way, "mend that, and serve again"))
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.model, release, err = s.kind.Harness().Lasting(model, s.state.memory())
+	s.model, release, err = s.asker.kind.Harness().Lasting(model, s.state.memory())
 	return release, err
 }
 
@@ -122,24 +133,21 @@ func (s *server) run(ctx context.Context, listener net.Listener) error {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
-		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), 25*time.Second)
-		defer cancel()
-		if h.Shutdown(patient) != nil {
-			return h.Close()
-		}
-		return nil
+		return s.stop(context.WithoutCancel(ctx), h)
 	}
 }
 
-// say passes on a note, but not one that it has just given.
-func (s *server) say(note string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.said) > 1000 {
-		clear(s.said)
+// stop waits for the requests in flight as long as any of them may take. It is an error to cut one.
+func (s *server) stop(ctx context.Context, h *http.Server) error {
+	if n := int(s.inFlight.Load()); n > 0 {
+		s.notes.say("waiting for " + text.Count(n, "request") + " in flight; another signal stops at once")
 	}
-	if !s.said[note] {
-		s.said[note] = true
-		s.note(note)
+	patient, cancel := context.WithTimeout(ctx, s.timeout+clientPatience)
+	defer cancel()
+	if h.Shutdown(patient) == nil {
+		return nil
 	}
+	cut := fault.New("stopped with %s unanswered", text.Count(int(s.inFlight.Load()), "request")).
+		Hint("send them again; to have fewer waiting, raise the model's requests_per_minute")
+	return errors.Join(cut, h.Close())
 }

@@ -1,0 +1,107 @@
+package dialect
+
+import (
+	"encoding/json"
+
+	"github.com/masterwork/masterwork/internal/chat"
+)
+
+// A responsesAssembler needs the deltas only to pass them on, since each item comes again when it is done.
+type responsesAssembler struct {
+	teller
+	done []json.RawMessage
+	// extra are the fields of the item that is being written.
+	extra string
+	// doneBytes counts the items that are done, and openBytes the deltas since the last of them.
+	doneBytes, openBytes int
+}
+
+func (responses) newAssembler(hear Listener) assembler {
+	return &responsesAssembler{teller: teller{hear: hear}}
+}
+
+func (a *responsesAssembler) size() int { return a.doneBytes + a.openBytes }
+
+func (a *responsesAssembler) add(data []byte) ([]byte, error) {
+	var event struct {
+		Type               string
+		Delta, Item, Error json.RawMessage
+		Response           Fields
+		SummaryIndex       int `json:"summary_index"`
+	}
+	if err := json.Unmarshal(data, &event); err != nil {
+		return nil, err
+	}
+	if Present(event.Error) {
+		return failure(event.Error), nil
+	}
+	a.openBytes += len(event.Delta)
+	switch event.Type {
+	case "error":
+		return failure(data), nil
+	case "response.created":
+		if len(a.done) > 0 {
+			return nil, ErrGarbled // a second reply would be joined to half of the first
+		}
+		a.served = stringOf(event.Response["model"])
+	case "response.output_item.added":
+		a.begin(fieldsOf(event.Item))
+	case "response.output_text.delta":
+		a.tell(chat.Delta{Text: stringOf(event.Delta), Extra: a.extra})
+	case "response.reasoning_summary_part.added":
+		if event.SummaryIndex > 0 {
+			a.tell(chat.Delta{Reasoning: "\n\n", Extra: a.extra})
+		}
+	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
+		a.tell(chat.Delta{Reasoning: stringOf(event.Delta), Extra: a.extra})
+	case "response.refusal.delta":
+		a.token()
+	case "response.output_item.done":
+		a.finish(event.Item)
+	case responsesFacts.FinalEvent, "response.incomplete", "response.failed":
+		return a.body(event.Type, event.Response), nil
+	}
+	return nil, nil
+}
+
+func (a *responsesAssembler) begin(item Fields) {
+	switch stringOf(item["type"]) {
+	case "function_call":
+		a.call()
+	case "message":
+		a.extra = messageExtra(item)
+	default:
+		a.extra = extraOf(Fields{"id": item["id"]})
+	}
+}
+
+func (a *responsesAssembler) finish(raw json.RawMessage) {
+	a.done = append(a.done, raw)
+	a.doneBytes += len(raw) + entryBytes
+	a.openBytes = 0
+	a.extra = ""
+	switch item := fieldsOf(raw); stringOf(item["type"]) {
+	case "function_call":
+		a.call()
+	case "message":
+		a.tell(chat.Delta{Extra: messageExtra(item)})
+	default:
+		a.tell(chat.Delta{Block: raw})
+	}
+}
+
+// body takes each item from its own event, which alone is sure to hold all of its encrypted reasoning.
+// The response has any that were never done, such as one that was cut off.
+func (a *responsesAssembler) body(finalEvent string, response Fields) []byte {
+	var listed []json.RawMessage
+	_ = json.Unmarshal(response["output"], &listed) // some servers leave it out
+	output := append([]json.RawMessage{}, a.done...)
+	if len(listed) > len(output) {
+		output = append(output, listed[len(output):]...)
+	}
+	ending := object{"output": output}
+	if finalEvent != responsesFacts.FinalEvent || !Present(response["status"]) {
+		ending["status"] = finalEvent[len("response."):]
+	}
+	return Overlay(encode(response), encode(ending))
+}

@@ -1,0 +1,99 @@
+package provider
+
+import (
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/masterwork/masterwork/internal/dialect"
+)
+
+// quirks are the adjustments that one model's server has been found to need.
+// Each is kept for all later requests, so that it costs one refusal and not one for each turn.
+type quirks struct {
+	name string
+	say  func(string) // or nil
+
+	mu      sync.RWMutex
+	learned []dialect.Adjustment
+}
+
+func (q *quirks) learn(a dialect.Adjustment) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if slices.ContainsFunc(q.learned, func(known dialect.Adjustment) bool { return known.Note == a.Note }) {
+		return
+	}
+	q.learned = append(q.learned, a)
+	if q.say != nil {
+		q.say(q.name + ": the server " + a.Note)
+	}
+}
+
+func (q *quirks) adjust(req dialect.Request) dialect.Request {
+	q.mu.RLock()
+	defer q.mu.RUnlock()
+	for _, a := range q.learned {
+		req = a.Apply(req)
+	}
+	return req
+}
+
+// adjustmentFor looks only at errors that came in place of any reply.
+// llama.cpp gives 500 when a chat template refuses a conversation.
+func (r remote) adjustmentFor(req dialect.Request, e serverError) (a dialect.Adjustment, found bool) {
+	aboutRequest := []int{http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError}
+	if !slices.Contains(aboutRequest, e.response.status) {
+		return a, false
+	}
+	a, found = dialect.Adjust(r.Dialect(), req, e.Error)
+	if found && (e.Status < http.StatusInternalServerError || fromTemplate.MatchString(e.Message)) {
+		return a, true
+	}
+	switch {
+	case e.Status == http.StatusInternalServerError:
+		return a, false
+	case !r.Stream && refusesStream.MatchString(e.Message):
+		return askForWhole, true
+	case r.Params["max_tokens"] == nil && wantsNewerLimit.MatchString(e.Message):
+		return renameLimit, true
+	}
+	return a, false
+}
+
+var (
+	fromTemplate    = regexp.MustCompile(`roles must alternate`)
+	refusesStream   = regexp.MustCompile(`(?i)verified to stream|stream(ing)?\b.{0,40}\b(not |un)supported|support .?stream`)
+	wantsNewerLimit = regexp.MustCompile(`(?i)use .?max_completion_tokens`)
+)
+
+// These adjustments are for what a client of serve asks, beyond the spec.
+var (
+	askForWhole = dialect.Adjustment{
+		Note: "does not stream, so each reply is passed on once it is whole",
+		Apply: func(req dialect.Request) dialect.Request {
+			req.Stream = false
+			return req
+		},
+	}
+	waitForWhole = dialect.Adjustment{
+		Note: "sent text that was not the reply, such as unmarked reasoning, so each reply is passed on once it is whole",
+		Apply: func(req dialect.Request) dialect.Request {
+			req.Hear = nil
+			return req
+		},
+	}
+	renameLimit = dialect.Adjustment{
+		Note: "refuses max_tokens, so a client's limit is sent as max_completion_tokens",
+		Apply: func(req dialect.Request) dialect.Request {
+			if most, limited := req.Params["max_tokens"]; limited {
+				req.Params = maps.Clone(req.Params)
+				req.Params["max_completion_tokens"] = most
+				delete(req.Params, "max_tokens")
+			}
+			return req
+		},
+	}
+)
