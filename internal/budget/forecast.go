@@ -208,10 +208,10 @@ func (f Forecast) guess(o Outlay) Outlay {
 	}
 	cells := float64(o.Calls)
 	input, output := bytes/4*cells, 0.0
-	o.Basis = "not measured: input alone, at four bytes a token, as max_tokens is not set"
+	o.Basis = "not measured: input alone, at four bytes a token, as " + o.model.LimitParam() + " is not set"
 	if most, bounded := o.model.MostTokens(); bounded {
 		output = most * cells
-		o.Basis = "not measured: input at four bytes a token, and every reply at max_tokens"
+		o.Basis = "not measured: input at four bytes a token, and every reply at " + o.model.LimitParam()
 	}
 	o.Tokens = new(input + output)
 	o.Cost = o.model.ColdCost(input, output)

@@ -63,5 +63,6 @@ func (h *Host) holdCeremony(ctx context.Context, a *arm.Arm) (ceremony.Result, e
 	}
 	tales, calls := text.Count(len(piece.Corpus.Tales), "tale"), text.Count(ceremony.Turns(piece.Corpus), "call")
 	h.say(fmt.Sprintf("holding the ceremony for %s: %s, %s", a.Name, tales, calls))
-	return ceremony.Hold(ctx, model, piece.Corpus, piece.Recipe, h.plan.Spec.Timeout)
+	limits := ceremony.Limits{Timeout: h.plan.Spec.Timeout, TokensParam: piece.Model.LimitParam()}
+	return ceremony.Hold(ctx, model, piece.Corpus, piece.Recipe, limits)
 }
