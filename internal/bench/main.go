@@ -30,6 +30,9 @@ var rows = []row{
 	{"ledger", (*bench).ledger},
 	{"verify", (*bench).verify},
 	{"compare", (*bench).compare},
+	{"latency", (*bench).latency},
+	{"streams", (*bench).streams},
+	{"reasoning", (*bench).reasoning},
 }
 
 func rowNames() string {
@@ -57,7 +60,9 @@ func choose(names []string) ([]row, error) {
 }
 
 // helpers are the copies of this program that it starts, by their first argument.
-var helpers = map[string]func(args []string) error{"serve-mock": serveMock, "bare-loop": bareLoop}
+var helpers = map[string]func(args []string) error{
+	"serve-mock": serveMock, "serve-vendor": serveVendor, "bare-loop": bareLoop,
+}
 
 type bench struct {
 	dir                                  string
@@ -80,7 +85,7 @@ func run() error {
 	flag.StringVar(&b.masterwork, "masterwork", "", "a `program` to measure in place of a fresh build")
 	flag.StringVar(&b.inspect, "inspect", os.Getenv("MASTERWORK_INSPECT"), "Inspect's `program`")
 	flag.StringVar(&b.promptfoo, "promptfoo", os.Getenv("MASTERWORK_PROMPTFOO"), "promptfoo's `program`")
-	flag.IntVar(&b.repeats, "repeats", 3, "take the median of `N`, in every row but memory")
+	flag.IntVar(&b.repeats, "repeats", 3, "take the median of `N`, in each row that times a run")
 	flag.IntVar(&b.shrink, "shrink", 1, "divide every size by `N`, to try the harness")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: go run ./internal/bench [flags] [ROW...]\nrows:", rowNames())

@@ -23,7 +23,7 @@ const (
 	caseRow = `{"id":"c%d","input":%q,"target":%q}`
 )
 
-// A mock is an OpenAI-compatible server in another process, so that its CPU is nobody's.
+// A mock is a model's server in another process, so that its CPU is nobody's.
 type mock struct {
 	url string
 	cmd *exec.Cmd
@@ -31,8 +31,12 @@ type mock struct {
 	out io.Reader
 }
 
-func (b *bench) startMock(ctx context.Context, delay time.Duration, size int) (m *mock, err error) {
-	args := []string{"serve-mock", "-delay", delay.String(), "-size", fmt.Sprint(size)}
+func (b *bench) startMock(ctx context.Context, delay time.Duration, size int) (*mock, error) {
+	return b.startServer(ctx, "serve-mock", "-delay", delay.String(), "-size", fmt.Sprint(size))
+}
+
+// startServer starts a copy of this program that ends in [listen].
+func (b *bench) startServer(ctx context.Context, args ...string) (m *mock, err error) {
 	m = &mock{cmd: exec.CommandContext(ctx, b.self, args...)}
 	m.cmd.Stderr = os.Stderr
 	m.in, err = m.cmd.StdinPipe()
@@ -64,8 +68,7 @@ func (m *mock) stop() {
 	_ = m.cmd.Wait() // its complaints went to stderr
 }
 
-// serveMock prints its address, then a count of calls for each byte of stdin.
-// It ends with stdin, and so never outlives the benchmark.
+// serveMock answers sums through chat completions.
 func serveMock(args []string) error {
 	flags := flag.NewFlagSet("serve-mock", flag.ExitOnError)
 	delay := flags.Duration("delay", 0, "wait this long before each reply")
@@ -73,16 +76,7 @@ func serveMock(args []string) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	// Random letters from a large pool, so that compression cannot hide the replies.
-	pool := 1 + min(1000**size, 128*mebibyte)
-	filler := make([]byte, *size+pool)
-	for i := range filler {
-		filler[i] = "abcdefghijklmnopqrstuvwxyz      "[rand.IntN(32)]
-	}
+	filler := newFiller(*size)
 	var calls atomic.Int64
 	http.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
 		calls.Add(1)
@@ -98,14 +92,34 @@ func serveMock(args []string) error {
 		fmt.Fprintf(w, `{"id":"r%d","object":"chat.completion","created":1,"model":"mock","choices":[{"index":0,`+
 			`"message":{"role":"assistant","content":"%s`+answer+`"},"finish_reason":"stop"}],`+
 			`"usage":{"prompt_tokens":12,"completion_tokens":6,"total_tokens":18}}`,
-			a, filler[rand.IntN(pool):][:*size], a+b)
+			a, filler(), a+b)
 	})
-	go func() { fmt.Fprintln(os.Stderr, http.Serve(listener, nil)) }()
+	return listen(http.DefaultServeMux, func() int64 { return calls.Swap(0) })
+}
+
+// newFiller gives texts of one size. They are random letters from a large pool, so that compression cannot hide them.
+func newFiller(size int) func() []byte {
+	starts := 1 + min(1000*size, 128*mebibyte)
+	pool := make([]byte, size+starts)
+	for i := range pool {
+		pool[i] = "abcdefghijklmnopqrstuvwxyz      "[rand.IntN(32)]
+	}
+	return func() []byte { return pool[rand.IntN(starts):][:size] }
+}
+
+// listen prints its address, then a count of calls for each byte of stdin.
+// It ends with stdin, and so never outlives the benchmark.
+func listen(handler http.Handler, count func() int64) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	go func() { fmt.Fprintln(os.Stderr, http.Serve(listener, handler)) }()
 	fmt.Printf("http://%s/v1\n", listener.Addr())
 	for {
 		if n, _ := os.Stdin.Read(make([]byte, 1)); n == 0 {
 			return nil
 		}
-		fmt.Println(calls.Swap(0))
+		fmt.Println(count())
 	}
 }
