@@ -36,6 +36,11 @@ var adjustments = []struct {
 	},
 	{
 		Completions,
+		regexp.MustCompile(`must have either content or tool_calls`),
+		Adjustment{"refuses an empty turn of the assistant's, so that is sent as " + nothing, fillTurns},
+	},
+	{
+		Completions,
 		regexp.MustCompile(`(?i)missing (a |the )?.?thought.?signature`),
 		Adjustment{"wants a signature on calls that came with none, so those get Gemini's stand-in", signCalls},
 	},
@@ -46,23 +51,20 @@ var adjustments = []struct {
 	},
 }
 
-// Adjust gives the adjustment that an error calls for, if there is one.
-func Adjust(d Dialect, req Request, e Error) (a Adjustment, found bool) {
+// Adjustments gives those that an error may call for, the likeliest first.
+func Adjustments(d Dialect, req Request, e Error) (found []Adjustment) {
 	for _, row := range adjustments {
 		if row.dialect == d && row.says.MatchString(e.Message) {
-			return row.Adjustment, true
+			found = append(found, row.Adjustment)
 		}
-	}
-	if !refusesField.MatchString(e.Message) {
-		return a, false
 	}
 	for _, name := range returnedFields(req.Messages) {
-		if quotes(e.Message, name) {
+		if refusesField.MatchString(e.Message) && quotes(e.Message, name) {
 			note := "refuses the field " + name + " of its own replies, so that is not sent back"
-			return Adjustment{note, func(req Request) Request { return withoutField(req, name) }}, true
+			found = append(found, Adjustment{note, func(req Request) Request { return withoutField(req, name) }})
 		}
 	}
-	return a, false
+	return found
 }
 
 var refusesField = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not permitted|not allowed`)
@@ -101,6 +103,14 @@ func alternate(req Request) Request {
 	}
 	req.Messages = turns
 	return req
+}
+
+func fillTurns(req Request) Request {
+	return changeTurns(req, func(m *chat.Message) {
+		if m.Content == "" && len(m.Calls) == 0 {
+			m.Content = nothing
+		}
+	})
 }
 
 // signCalls signs the first call of a turn, which is the only one that Gemini signs.

@@ -31,6 +31,9 @@ func (a *completionsAssembler) add(data []byte) ([]byte, error) {
 	if string(bytes.TrimSpace(data)) == completionsFacts.FinalEvent {
 		return a.body(), nil
 	}
+	if bytes.HasPrefix(data, []byte("[{")) && json.Valid(data) {
+		return failure(errorIn(data)), nil // only Gemini's errors come in a list
+	}
 	var chunk struct {
 		Model        string
 		Error, Usage json.RawMessage

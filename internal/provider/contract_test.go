@@ -1,41 +1,77 @@
 package provider
 
 import (
-	"cmp"
 	"encoding/json"
-	"io"
-	"net/http"
+	"fmt"
+	"maps"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/dialect"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/strict"
 	"github.com/masterwork/masterwork/specs"
 )
 
 const testKey = "sk-test-0123456789"
 
-// An answer is a reply, or an error if it has a message, in which KEY echoes the key.
-type answer struct {
-	said
-	status              int
-	kind, message, wait string
+var testUsage = strict.Usage{Input: 100, Cached: 40, Written: 20, Output: 10, Reasoning: 4}
+
+func failing(status int, message string) strict.Answer {
+	return strict.Answer{Error: &strict.Error{Status: status, Message: message}}
 }
 
-func failing(status int, kind, message string) answer {
-	return answer{status: status, kind: kind, message: message}
+// open gives a model whose server is the mock.
+func open(t *testing.T, s *strict.Server, spec specs.Model, pool *Pool) chat.Model {
+	server := httptest.NewServer(s)
+	t.Cleanup(server.Close)
+	spec.Endpoint, spec.Name = server.URL+"/v1"+spec.Endpoint, "m"
+	if api := s.Vendor.API(); api != "openai" {
+		spec.API = api
+	}
+	if s.Vendor == strict.Gemini || s.Vendor == strict.Mistral {
+		params := dialect.Fields{"seed": []byte("null")}
+		maps.Copy(params, spec.Params)
+		spec.Params = params
+	}
+	loaded, err := Load(spec)
+	require.NoError(t, err)
+	pool.Keys = KeysOf([]*Model{loaded})
+	model, err := pool.Open(t.Context(), loaded)
+	require.NoError(t, err)
+	return model
 }
 
-// A clause is one thing that holds of every provider. The zero of each
-// expectation is expected too, except of heard and sent.
+// requests leaves out those in which Mistral was asked for a stream's usage, which are asked again without that.
+func requests(s *strict.Server) []strict.Request {
+	return slices.DeleteFunc(s.Requests(), func(r strict.Request) bool {
+		return s.Vendor == strict.Mistral && strings.HasPrefix(r.Refusal, "stream_options:")
+	})
+}
+
+func refusals(s *strict.Server) (reasons []string) {
+	for _, r := range requests(s) {
+		if r.Refusal != "" {
+			reasons = append(reasons, r.Refusal)
+		}
+	}
+	return reasons
+}
+
+// A clause is one thing that holds of every server. The zero of each
+// expectation is expected too, except of sent and resent.
 type clause struct {
-	params  map[string]json.RawMessage
+	params  dialect.Fields
 	tools   bool
-	answers []answer // the last is repeated
+	images  []chat.Image
+	answers []strict.Answer // the last is repeated
 
 	reply    chat.Reply
 	loss     *chat.Loss // its Cause and Way are parts of the real ones
@@ -46,175 +82,214 @@ type clause struct {
 	resent []string
 }
 
-func contract(m mock) map[string]clause {
-	ok := answer{said: said{text: "4"}}
-	says := func(s said) []answer { return []answer{{said: s}} }
+func contract(v strict.Vendor, stream bool) map[string]clause {
+	type answers = []strict.Answer
+	ok := strict.Answer{Text: "4"}
 	add := func(id, arguments string) chat.Call { return chat.Call{ID: id, Name: "add", Arguments: arguments} }
-	two := []chat.Call{add("a", `{"n":1}`), {ID: "b", Name: "look", Arguments: "{}"}}
-	half := []chat.Call{add("a", `{"n":1}`), add("b", `{"n":2`)}
+	two := []chat.Call{add("aaaaaaaaa", `{"n":1}`), {ID: "bbbbbbbbb", Name: "look", Arguments: "{}"}}
+	half := []chat.Call{two[0], add("bbbbbbbbb", `{"n":2`)}
 	noTools := func(status int, message, way string) clause {
-		return clause{tools: true, answers: []answer{failing(status, "", message)}, loss: &chat.Loss{Cause: message, Way: way, Fatal: true, Misnamed: true}}
+		return clause{tools: true, answers: answers{failing(status, message)}, loss: &chat.Loss{Cause: message, Way: way, Fatal: true, Misnamed: true}}
+	}
+	choice := dialect.Translate(dialect.Fields{"tool_choice": []byte(`"auto"`)}, dialect.Completions, dialect.Of(v.API()))["tool_choice"]
+	unfinished := "without a finished reply"
+	if stream {
+		unfinished = "before its final event"
 	}
 	return map[string]clause{
-		"text":                      {answers: []answer{ok}, reply: chat.Reply{Text: "4"}, resent: []string{"assistant: 4"}},
-		"params":                    {params: map[string]json.RawMessage{"temperature": []byte("0"), "seed": []byte("null")}, answers: says(said{}), sent: `"temperature":0`},
-		"tool_choice without tools": {params: map[string]json.RawMessage{"tool_choice": []byte("{}")}, answers: says(said{})},
+		"text":                      {answers: answers{ok}, reply: chat.Reply{Text: "4"}, resent: []string{"assistant: 4"}},
+		"text in many bytes":        {answers: answers{{Text: "naïve 世界 🙂\n\ndata: [DONE]\n"}}, reply: chat.Reply{Text: "naïve 世界 🙂\n\ndata: [DONE]\n"}},
+		"text that repeats":         {answers: answers{{Text: strings.Repeat("a", 40)}}, reply: chat.Reply{Text: strings.Repeat("a", 40)}},
+		"no text":                   {answers: answers{{}}},
+		"params":                    {params: dialect.Fields{"temperature": []byte("0"), "seed": []byte("null")}, answers: answers{{}}, sent: `"temperature":0`},
+		"tool_choice without tools": {params: dialect.Fields{"tool_choice": choice}, answers: answers{{}}},
 		"a world's tools win": {
-			params: map[string]json.RawMessage{"tools": []byte(`[{"name":"x"}]`), "tool_choice": []byte("{}")},
-			tools:  true, answers: says(said{}), sent: `"tool_choice":{}`,
+			params: dialect.Fields{"tools": []byte(`[{"name":"x"}]`), "tool_choice": choice},
+			tools:  true, answers: answers{{}}, sent: `"tool_choice":` + string(choice),
+		},
+		"images": {
+			images:  []chat.Image{chat.NewImage("image/png", []byte("\x89PNG\r\n\x1a\n")), {URL: "https://example.com/a.png"}},
+			answers: answers{ok}, reply: chat.Reply{Text: "4"},
 		},
 		"parallel calls": {
-			tools: true, answers: says(said{calls: two}), reply: chat.Reply{Calls: two},
-			resent: []string{`call a add {"n":1}`, "call b look {}", "result a done", "result b done"},
+			tools: true, answers: answers{{Calls: two}}, reply: chat.Reply{Calls: two},
+			resent: []string{`call aaaaaaaaa add {"n":1}`, "call bbbbbbbbb look {}", "result aaaaaaaaa done", "result bbbbbbbbb done"},
 		},
 		"thinking": {
-			tools: true, answers: says(said{thought: "hm", text: "so", calls: two[1:]}), reply: chat.Reply{Reasoning: "hm", Text: "so", Calls: two[1:]},
-			resent: []string{"thought hm", "assistant: so", "call b look {}", "result b done"},
+			tools: true, answers: answers{{Thought: "let me think", Text: "so", Calls: two[1:]}}, reply: chat.Reply{Reasoning: "let me think", Text: "so", Calls: two[1:]},
+			resent: []string{"thought let me think", "assistant: so", "call bbbbbbbbb look {}", "result bbbbbbbbb done"},
 		},
 		"empty and repeated ids": {
-			tools: true, answers: says(said{calls: []chat.Call{add("a", "{}"), add("a", "{}"), add("", "{}")}}),
-			reply: chat.Reply{Calls: []chat.Call{add("a", "{}"), add("ID", "{}"), add("ID", "{}")}},
+			tools: true, answers: answers{{Calls: []chat.Call{add("aaaaaaaaa", "{}"), add("aaaaaaaaa", "{}"), add("", "{}")}}},
+			reply: chat.Reply{Calls: []chat.Call{add("aaaaaaaaa", "{}"), add("ID", "{}"), add("ID", "{}")}},
 		},
-		"cut off":             {answers: says(said{text: "It is", finish: chat.CutOff}), reply: chat.Reply{Text: "It is", Finish: chat.CutOff}},
-		"cut off in thinking": {answers: says(said{thought: "hm", finish: chat.CutOff}), reply: chat.Reply{Reasoning: "hm", Finish: chat.CutOff}},
+		"cut off":             {answers: answers{{Text: "It is", Finish: chat.CutOff}}, reply: chat.Reply{Text: "It is", Finish: chat.CutOff}},
+		"cut off in thinking": {answers: answers{{Thought: "hm", Finish: chat.CutOff}}, reply: chat.Reply{Reasoning: "hm", Finish: chat.CutOff}},
 		"cut off in a call": {
-			tools: true, answers: says(said{calls: half, finish: chat.CutOff}), reply: chat.Reply{Calls: half, Finish: chat.CutOff},
-			resent: []string{`call a add {"n":1}`, "call b add {}", "result a done", "result b done"},
+			tools: true, answers: answers{{Calls: half, Finish: chat.CutOff}}, reply: chat.Reply{Calls: half, Finish: chat.CutOff},
+			resent: []string{`call aaaaaaaaa add {"n":1}`, "call bbbbbbbbb add {}", "result aaaaaaaaa done", "result bbbbbbbbb done"},
 		},
-		"refusal":     {answers: says(said{finish: chat.Refused}), reply: chat.Reply{Finish: chat.Refused}},
-		"overflow":    {answers: []answer{m.overflow}, reply: chat.Reply{Finish: chat.Overflowed}},
-		"key in text": {answers: says(said{text: testKey, thought: testKey}), reply: chat.Reply{Text: "[key]", Reasoning: "[key]", Leaked: true}},
+		"refusal":     {answers: answers{{Text: "No.", Finish: chat.Refused}}, reply: chat.Reply{Text: "No.", Finish: chat.Refused}},
+		"overflow":    {answers: answers{v.Overflow()}, reply: chat.Reply{Finish: chat.Overflowed}},
+		"key in text": {answers: answers{{Text: testKey, Thought: testKey}}, reply: chat.Reply{Text: "[key]", Reasoning: "[key]", Leaked: true}},
 		"key in calls": {
-			tools: true, answers: says(said{calls: []chat.Call{{ID: "a", Name: testKey, Arguments: "{}"}, add("b", `{"k":"`+testKey+`"}`), add("c", `{"k":"\u0073`+testKey[1:]+`"}`)}}),
-			reply: chat.Reply{Leaked: true, Calls: []chat.Call{{ID: "a", Name: "[key]", Arguments: "{}"}, add("b", `{"k":"[key]"}`), add("c", `{"k":"[key]"}`)}},
+			tools: true, answers: answers{{Calls: []chat.Call{{ID: "aaaaaaaaa", Name: testKey, Arguments: "{}"}, add("bbbbbbbbb", `{"k":"`+testKey+`"}`), add("ccccccccc", `{"k":"\u0073`+testKey[1:]+`"}`)}}},
+			reply: chat.Reply{Leaked: true, Calls: []chat.Call{{ID: "aaaaaaaaa", Name: "[key]", Arguments: "{}"}, add("bbbbbbbbb", `{"k":"[key]"}`), add("ccccccccc", `{"k":"[key]"}`)}},
 		},
 		"rate limit": {
-			answers: []answer{{status: 429, message: "slow down", wait: "0.01"}, ok}, reply: chat.Reply{Text: "4", Retries: 1}, requests: 2,
+			answers: answers{{Error: &strict.Error{Status: 429, Message: "slow down", Wait: 10 * time.Millisecond}}, ok}, reply: chat.Reply{Text: "4", Retries: 1}, requests: 2,
 		},
-		"overload":    {answers: []answer{m.overload, ok}, reply: chat.Reply{Text: "4", Retries: 1}, requests: 2},
-		"spent quota": {answers: []answer{m.spent}, loss: &chat.Loss{Cause: "the quota is spent", Way: "add credit", Fatal: true}},
-		"wrong key":   {answers: []answer{failing(401, "", "bad KEY")}, loss: &chat.Loss{Cause: "[key]", Way: "TEST_KEY", Fatal: true}},
+		"overload":    {answers: answers{v.Overload(), ok}, reply: chat.Reply{Text: "4", Retries: 1}, requests: 2},
+		"spent quota": {answers: answers{v.Spent()}, loss: &chat.Loss{Cause: "the quota is spent", Way: "add credit", Fatal: true}},
+		"wrong key":   {answers: answers{failing(401, "bad "+testKey)}, loss: &chat.Loss{Cause: "[key]", Way: "TEST_KEY", Fatal: true}},
 		"refused param": {
-			params: map[string]json.RawMessage{"temperature": []byte("0")}, answers: []answer{failing(400, "", "`temperature` is deprecated")},
+			params: dialect.Fields{"temperature": []byte("0")}, answers: answers{failing(400, "`temperature` is deprecated")},
 			loss: &chat.Loss{Way: "params", Fatal: true, Misnamed: true},
 		},
-		"200 with an error": {answers: []answer{{message: "upstream", wait: "0.001"}}, loss: &chat.Loss{Cause: "upstream"}, requests: triesBroken},
-		"200 unfinished":    {answers: says(said{text: "half", unfinished: true}), loss: &chat.Loss{Cause: "without a finished reply"}, requests: triesBroken},
-		"no tools, Ollama":  noTools(400, "library/m does not support tools", "choose a model"),
-		"no tools, llama":   noTools(500, "tools param requires --jinja flag", "with --jinja"),
-		"no tools, vLLM":    noTools(400, `"auto" tool choice requires --enable-auto-tool-choice`, "start vLLM"),
-		"no tools, router":  noTools(404, "No endpoints found that support tool use.", "refuses tools"),
-		"unparsed call": {
-			tools: true, answers: []answer{failing(500, "", `error parsing tool call: raw='{"n":1}]', err=invalid character`)},
-			reply: chat.Reply{Calls: []chat.Call{{ID: "ID", Name: unnamed, Arguments: `{"n":1}]`}}},
+		"an error after half a reply": {
+			answers: answers{{Text: "half", Error: &strict.Error{Message: "upstream"}}}, loss: &chat.Loss{Cause: "upstream"}, requests: triesBroken,
 		},
-		"flood": {answers: says(said{text: strings.Repeat("x", limit.Reply)}), flood: true},
+		"unfinished":       {answers: answers{{Text: "half", Unfinished: true}}, loss: &chat.Loss{Cause: unfinished}, requests: triesBroken},
+		"no tools, Ollama": noTools(400, "library/m does not support tools", "choose a model"),
+		"no tools, llama":  noTools(500, "tools param requires --jinja flag", "with --jinja"),
+		"no tools, vLLM":   noTools(400, `"auto" tool choice requires --enable-auto-tool-choice`, "start vLLM"),
+		"no tools, router": noTools(404, "No endpoints found that support tool use.", "refuses tools"),
+		"unparsed call": {
+			tools: true, answers: answers{failing(500, `error parsing tool call: raw='{"n":1}]', err=invalid character`), ok},
+			reply: chat.Reply{Calls: []chat.Call{{ID: "ID", Name: dialect.Unnamed, Arguments: `{"n":1}]`}}},
+		},
+		"flood": {answers: answers{{Text: strings.Repeat("x", limit.Reply)}}, flood: true},
 	}
 }
 
 func TestContract(t *testing.T) {
 	t.Setenv("TEST_KEY", testKey)
 	var running sync.WaitGroup // the clauses mostly wait, so all run at once
-	for name, m := range map[string]mock{"openai": openAIMock, "anthropic": anthropicMock} {
-		for title, c := range contract(m) {
-			running.Go(func() { t.Run(name+"/"+title, func(t *testing.T) { c.check(t, m) }) })
+	for _, v := range strict.Vendors {
+		for _, stream := range []bool{false, true} {
+			for title, c := range contract(v, stream) {
+				if c.flood && (v == strict.Gemini || v == strict.Mistral) {
+					continue // it is slow, and their dialect has it already
+				}
+				running.Go(func() {
+					t.Run(fmt.Sprintf("%s/stream=%t/%s", v, stream, title), func(t *testing.T) { c.check(t, v, stream) })
+				})
+			}
 		}
 	}
 	running.Wait()
 }
 
-// A stand serves a mock's answers, and keeps what it was sent.
-type stand struct {
-	mock
-	mu      sync.Mutex
-	answers []answer
-	bodies  []string
-	heard   heard
-	err     error
-}
-
-func (s *stand) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	body, _ := io.ReadAll(r.Body)
-	a := s.answers[min(len(s.bodies), len(s.answers)-1)]
-	s.bodies = append(s.bodies, string(body))
-	key := r.Header.Get(s.keyHeader)
-	if s.heard, s.err = s.hear(r.Header, body); s.err != nil {
-		a = failing(400, "invalid_request_error", s.err.Error())
-	} else if r.URL.Path != s.route || !strings.HasSuffix(key, testKey) {
-		a = failing(404, "not_found_error", "no such route, or no key")
+func (c clause) check(t *testing.T, v strict.Vendor, stream bool) {
+	answers := slices.Clone(c.answers)
+	for i := range answers {
+		answers[i].Usage = testUsage
 	}
-	out := s.say(a.said)
-	if a.message != "" {
-		out = s.fail(a.kind, strings.ReplaceAll(a.message, "KEY", key))
+	s := &strict.Server{Vendor: v, Answer: strict.InOrder(answers...), Key: testKey, Novel: true, Bind: c.params["temperature"] == nil}
+	if c.flood {
+		s.Fragment, s.Forget = 1<<20, true
 	}
-	w.Header().Set("Retry-After", a.wait)
-	w.WriteHeader(cmp.Or(a.status, http.StatusOK))
-	_ = json.NewEncoder(w).Encode(out)
-}
+	spec := specs.Model{KeyEnv: "TEST_KEY", Params: c.params, Stream: stream, Price: &specs.Price{Input: 2, Output: 10, Cached: 1}}
+	model := open(t, s, spec, &Pool{})
 
-func (c clause) check(t *testing.T, m mock) {
-	s := &stand{mock: m, answers: c.answers}
-	server := httptest.NewServer(s)
-	defer server.Close()
-	loaded, err := Load(specs.Model{
-		API: m.api, Endpoint: server.URL + "/v1", Name: "m", KeyEnv: "TEST_KEY", Params: c.params,
-		Price: &specs.Price{Input: 2, Output: 10, Cached: 1},
-	})
-	require.NoError(t, err)
-	model, err := (&Pool{Keys: KeysOf([]*Model{loaded})}).Open(t.Context(), loaded)
-	require.NoError(t, err)
-
-	req := chat.Request{Seed: 5, Messages: []chat.Message{{Role: chat.System, Content: "Be brief."}, {Role: chat.User, Content: "2 + 2?"}}}
-	opening := heard{Lines: []string{"system: Be brief.", "user: 2 + 2?"}}
+	question := chat.Message{Role: chat.User, Content: "2 + 2?", Images: c.images}
+	req := chat.Request{Seed: 5, Messages: []chat.Message{{Role: chat.System, Content: "Be brief."}, question}}
+	opening := []string{"system: Be brief."}
+	for _, image := range c.images {
+		opening = append(opening, "image "+image.URL)
+	}
+	opening = append(opening, "user: 2 + 2?")
+	var tools []string
 	if c.tools {
 		req.Tools = []chat.Tool{{Name: "add", Parameters: []byte(`{"type":"object"}`)}, {Name: "look"}}
-		opening.Tools = []string{"add", "look"}
+		tools = []string{"add", "look"}
 	}
+	var redraws []chat.Redraw
+	req.Redrawn = func(r chat.Redraw) { redraws = append(redraws, r) }
 	reply, err := model.Reply(t.Context(), req)
-	require.NoError(t, s.err)
-	require.Equal(t, opening, s.heard)
-	require.Len(t, s.bodies, max(c.requests, 1))
-	require.Contains(t, s.bodies[0], c.sent)
-
+	require.Empty(t, refusals(s))
 	if c.flood {
 		require.ErrorIs(t, err, ErrFlood)
 		return
-	} else if c.loss != nil {
+	}
+	first := requests(s)[0]
+	require.Equal(t, []any{opening, tools, stream}, []any{first.Lines, first.Tools, first.Stream})
+	require.Len(t, requests(s), max(c.requests, 1))
+	require.Len(t, redraws, max(c.requests, 1)-1)
+	require.Contains(t, first.Body, c.sent)
+
+	if c.loss != nil {
 		var loss *chat.Loss
 		require.ErrorAs(t, err, &loss)
 		require.Contains(t, loss.Cause, c.loss.Cause)
 		require.NotContains(t, loss.Cause, testKey)
 		require.Contains(t, loss.Way, c.loss.Way)
 		require.Equal(t, []any{c.loss.Fatal, c.loss.Misnamed, chat.Reply{}}, []any{loss.Fatal, loss.Misnamed, reply})
+		require.False(t, slices.ContainsFunc(redraws, func(r chat.Redraw) bool { return !r.Doubtful }))
 		return
 	}
 	require.NoError(t, err)
+	c.checkReply(t, v, stream, reply)
+	c.checkResent(t, s, model, req, reply)
+}
+
+func (c clause) checkReply(t *testing.T, v strict.Vendor, stream bool, reply chat.Reply) {
 	want := c.reply
-	want.Seconds, want.Thinking = reply.Seconds, reply.Thinking
-	if c.answers[len(c.answers)-1].message == "" {
-		want.Served, want.Input, want.Usage = "m-1", 100, chat.Usage{Tokens: new(110.0), Cost: new(260e-6)}
-		want.Cached = 40
+	want.Seconds, want.Thinking, want.Refusal = reply.Seconds, reply.Thinking, reply.Refusal
+	if v == strict.Gemini {
+		want.Reasoning = "" // it hides its thoughts
 	}
+	if c.answers[max(c.requests, 1)-1].Error == nil {
+		want.Served = strict.Model
+		want.Input, want.Cached, want.Written, want.Reasoned = 100, 40, 20, 4
+		// 40 fresh tokens at 2, 40 cached at 1, 20 written at 2.5 and 10 of output at 10.
+		require.InDelta(t, 270e-6, *reply.Usage.Cost, 1e-12)
+		want.Usage = chat.Usage{Tokens: new(110.0), Cost: reply.Usage.Cost}
+		if stream {
+			require.Positive(t, *reply.FirstToken)
+			require.LessOrEqual(t, *reply.FirstToken, reply.Seconds)
+			want.FirstToken = reply.FirstToken
+		}
+	}
+	require.Len(t, reply.Calls, len(want.Calls))
+	want.Calls = slices.Clone(want.Calls)
 	for i, call := range want.Calls {
-		if call.ID == "ID" && i < len(reply.Calls) { // one that is made up
+		want.Calls[i].Extra = reply.Calls[i].Extra
+		if call.ID == "ID" { // one that is made up
 			want.Calls[i].ID = reply.Calls[i].ID
 			require.Regexp(t, `^[a-z0-9]{9}$`, reply.Calls[i].ID)
 		}
 	}
 	require.Equal(t, want, reply)
+}
 
-	// Whatever the reply was, the server must take it back.
+// checkResent shows that the server takes the reply back, whatever it was.
+func (c clause) checkResent(t *testing.T, s *strict.Server, model chat.Model, req chat.Request, reply chat.Reply) {
+	opening := requests(s)[0].Lines
 	req.Messages = append(req.Messages, reply.Turn())
 	for _, call := range reply.Calls {
 		req.Messages = append(req.Messages, chat.Message{Role: chat.Result, CallID: call.ID, Content: "done", Bad: !json.Valid([]byte(call.Arguments))})
 	}
-	req.Messages = append(req.Messages, chat.Message{Role: chat.User, Content: "Go on."})
+	want := slices.Concat(opening, c.resent)
+	if reply.Calls == nil {
+		req.Messages = append(req.Messages, chat.Message{Role: chat.User, Content: "Go on."})
+		want = append(want, "user: Go on.")
+	}
 	next, err := model.Reply(t.Context(), req)
 	require.NoError(t, err)
-	if c.resent != nil {
-		require.Equal(t, append(append(opening.Lines, c.resent...), "user: Go on."), s.heard.Lines)
+	// Gemini signed no call that it could not parse, and Mistral takes no empty turn. Each says so once.
+	unsigned := s.Vendor == strict.Gemini && c.answers[0].Error != nil && reply.Calls != nil
+	empty := s.Vendor == strict.Mistral && reply.Text == "" && reply.Calls == nil
+	if unsigned || empty {
+		require.LessOrEqual(t, len(refusals(s)), 1)
+	} else {
+		require.Empty(t, refusals(s))
+	}
+	if s.Vendor == strict.Gemini {
+		want = slices.DeleteFunc(want, func(line string) bool { return strings.HasPrefix(line, "thought ") })
+	}
+	if all := requests(s); c.resent != nil {
+		require.Equal(t, want, all[len(all)-1].Lines)
 	}
 	for i, call := range next.Calls {
 		require.NotEqual(t, reply.Calls[i].ID, call.ID, "an id is unique in its conversation")

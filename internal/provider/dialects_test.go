@@ -12,15 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/dialect"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
-
-func encoded(t *testing.T, v any) string {
-	data, err := json.Marshal(v)
-	require.NoError(t, err)
-	return string(data)
-}
 
 func TestAPlainRequestHoldsNothingOfTools(t *testing.T) {
 	_, sent, err := ask(t, specs.Model{}, 200, choice(``, "stop"))
@@ -29,60 +24,36 @@ func TestAPlainRequestHoldsNothingOfTools(t *testing.T) {
 }
 
 func TestArgumentsAsServersSendThem(t *testing.T) {
-	for _, c := range []struct{ sent, finish, given, resent string }{
-		{`{"b": 1, "a": 2}`, "tool_calls", `{"b": 1, "a": 2}`, `{"b": 1, "a": 2}`},
-		{`""`, "stop", `{}`, `{}`},
-		{`null`, "stop", `{}`, `{}`},
-		{`""`, "length", `{`, `{}`},
-		{`"{a: 1}"`, "tool_calls", `{a: 1}`, `{}`},
-		{`"[1]"`, "tool_calls", `[1]`, `{}`},
-		{`"{\"a\":\"\\ud800\"}"`, "tool_calls", `{"a":"\ud800"}`, "{\"a\":\"\ufffd\"}"},
+	for _, c := range []struct{ sent, finish, given string }{
+		{`{"b": 1, "a": 2}`, "tool_calls", `{"b": 1, "a": 2}`},
+		{`""`, "stop", `{}`},
+		{`null`, "stop", `{}`},
+		{`""`, "length", `{`},
+		{`"{a: 1}"`, "tool_calls", `{a: 1}`},
+		{`"[1]"`, "tool_calls", `[1]`},
+		{`"{\"a\":\"\\ud800\"}"`, "tool_calls", `{"a":"\ud800"}`},
 	} {
 		reply, _, err := ask(t, specs.Model{}, 200, choice(`"tool_calls": [{"function": {"name": "f", "arguments": `+c.sent+`}}]`, c.finish))
 		require.NoError(t, err)
-		_, resent := resendable(reply.Calls[0], nil)
-		require.Equal(t, []string{c.given, c.resent}, []string{reply.Calls[0].Arguments, string(resent)}, c.sent)
-	}
-}
-
-func TestThoughtsGoBackUnderTheirOwnFields(t *testing.T) {
-	for _, fields := range []string{`"reasoning_content": "r"`, `"reasoning": "r", "reasoning_details": [{"data": "x", "index": 0}]`} {
-		reply, _, _ := openAI{&Model{}}.reply([]byte(choice(`"content": null, `+fields, "stop")))
-		require.JSONEq(t, `{"role": "assistant", "content": "", `+fields+`}`, encoded(t, turnOf(reply.Turn(), nil)))
+		require.Equal(t, c.given, reply.Calls[0].Arguments, c.sent)
 	}
 }
 
 func TestACallThatTheServerCouldNotParseIsMalformed(t *testing.T) {
 	for message, name := range map[string]string{
-		`error parsing tool call: invalid character ']'`:                               unnamed,
+		`error parsing tool call: invalid character ']'`:                               dialect.Unnamed,
 		`llama-server returned invalid tool call arguments for "add": unexpected end`:  "add",
-		`Failed to parse input at pos 3: {"valid": "but not a call"}`:                  unnamed,
-		`The model produced output that does not match the expected peg-native format`: unnamed,
+		`Failed to parse input at pos 3: {"valid": "but not a call"}`:                  dialect.Unnamed,
+		`The model produced output that does not match the expected peg-native format`: dialect.Unnamed,
 	} {
-		e := serverError{Message: message, status: 500, tools: true}
+		e := serverError{Error: dialect.Error{Message: message, Status: 500}, tools: true}
 		call, ok := unparsedCall(e), isUnparsedCall(e)
 		require.Equal(t, []any{true, name, false}, []any{ok, call.Name, json.Valid([]byte(call.Arguments))}, message)
 	}
-	ok := isUnparsedCall(serverError{Message: "Failed to parse tool call arguments as JSON", status: 500, tools: true})
+	ok := isUnparsedCall(serverError{Error: dialect.Error{Message: "Failed to parse tool call arguments as JSON", Status: 500}, tools: true})
 	require.False(t, ok, "that is said of a request")
 	_, _, err := ask(t, specs.Model{}, 500, `{"error": "error parsing tool call"}`)
 	require.Error(t, err, "no tools were offered")
-}
-
-func TestAnthropicsBlocksGoBackInOrder(t *testing.T) {
-	const blocks = `[{"type": "thinking", "thinking": "a", "signature": "s"}, {"type": "text", "text": "one "},
-		{"type": "tool_use", "id": "x", "name": "f", "input": {}}, {"type": "redacted_thinking", "data": "d"},
-		{"type": "text", "text": "two"}, {"type": "tool_use", "id": "y", "name": "f", "input": {"n": 1}}]`
-	a := anthropic{&Model{Model: specs.Model{Name: "m", Params: map[string]json.RawMessage{"thinking": []byte(`{"budget_tokens": 8000}`)}}}}
-	reply, _, _ := a.reply([]byte(`{"stop_reason": "tool_use", "content": ` + blocks + `}`))
-	require.JSONEq(t, `{"model": "m", "max_tokens": 12096, "thinking": {"budget_tokens": 8000}, "messages": [
-		{"role": "user", "content": [{"type": "text", "text": "(empty)"}]},
-		{"role": "assistant", "content": `+blocks+`},
-		{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "x"}, {"type": "tool_result", "tool_use_id": "y", "is_error": true, "content": "no"}]}]}`,
-		encoded(t, a.request(chat.Request{Messages: []chat.Message{
-			{Role: chat.System}, {Role: chat.User, Content: " "}, reply.Turn(),
-			{Role: chat.Result, CallID: "x"}, {Role: chat.Result, CallID: "y", Content: "no", Bad: true},
-		}})))
 }
 
 func TestAnthropicsRarerStops(t *testing.T) {
@@ -93,10 +64,15 @@ func TestAnthropicsRarerStops(t *testing.T) {
 		"model_context_window_exceeded" + text:           chat.CutOff,
 		`model_context_window_exceeded", "content": []}`: chat.Overflowed,
 	} {
-		reply, _, whole := anthropic{&Model{}}.reply([]byte(`{"stop_reason": "` + rest))
-		require.Equal(t, []any{want, true}, []any{reply.Finish, whole}, rest)
+		reply, _, err := ask(t, specs.Model{API: "anthropic"}, 200, `{"stop_reason": "`+rest)
+		require.NoError(t, err)
+		require.Equal(t, want, reply.Finish, rest)
 	}
-	_, failed := remote{Model: &Model{}}.sortError(readError(response{status: statusOverloaded}, nil, false))
+	reply, sent, err := ask(t, specs.Model{API: "anthropic"}, 200, `{"stop_reason": "`+brokeSchema+text)
+	require.NoError(t, err)
+	require.Equal(t, []any{"", false, 1}, []any{reply.Text, json.Valid([]byte(reply.Calls[0].Arguments)), len(sent)})
+
+	failed := remote{Model: &Model{}}.setbackOf(readError(response{status: statusOverloaded}, false))
 	require.Equal(t, triesBusy, failed.tries)
 }
 
@@ -126,6 +102,10 @@ func TestTheAPIIsPartOfAModelAndItsAddressHasOneSpelling(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, seal.Hash("http://h/v1", "m", "{}"), m.Hash)
 
+	m, err = read(`api: "responses", name: "m", endpoint: "http://h/openai/v1/responses?api-version=1"`)
+	require.NoError(t, err)
+	require.Equal(t, "http://h/openai/v1?api-version=1", m.Endpoint)
+
 	_, err = read(`api: "anthropic", simulated: care: 1`)
 	require.ErrorContains(t, err, "api: has no meaning")
 	_, err = read(`api: "anthropic", name: "m", params: system: "x"`)
@@ -140,7 +120,8 @@ func TestOnlyAServerThatSaysItDropsToolsIsRefused(t *testing.T) {
 		refused    bool
 	}{
 		{"", drops, 200, true},
-		{"anthropic", drops, 200, false},
+		{"anthropic", drops, 200, true},
+		{"responses", drops, 200, true},
 		{"", drops, 404, false},
 		{"", `{"chat_template_caps": {"supports_tools": true}}`, 200, false},
 		{"", `{"chat_template_caps": {}}`, 200, false},

@@ -24,8 +24,8 @@ type exchange struct {
 	attempts   int
 	relay      *relay   // of the last attempt, or nil if nobody listens
 	firstToken *float64 // likewise, or nil if it was not streamed
-	// adjusted is set when the server refused this spelling, and another is known.
-	adjusted bool
+	// remedy is set when the server refused this spelling, and another is known.
+	remedy *dialect.Adjustment
 	// stopped is an error that is no loss, and after which nothing is tried again.
 	stopped error
 }
@@ -139,13 +139,15 @@ func (x *exchange) read(resp response) (chat.Reply, *setback) {
 // readError gives the reply that an error stands for if it is the arm's own doing, and otherwise a setback.
 func (x *exchange) readError(e serverError) (chat.Reply, *setback) {
 	found := outcomeOfError(e)
+	if found == doubtfulRedraw {
+		x.remedy = x.remedyFor(e)
+	}
 	switch {
 	case found == badCall:
 		return chat.Reply{Calls: []chat.Call{unparsedCall(e)}, FirstToken: x.firstToken}, nil
 	case found == answered:
 		return chat.Reply{Text: e.Generation, FirstToken: x.firstToken}, nil
-	case found == doubtfulRedraw && x.adjust(e):
-		x.adjusted = true
+	case x.remedy != nil:
 		return chat.Reply{}, &setback{tries: 1}
 	case x.remote.passOn && (e.Status == http.StatusBadRequest || e.Status == http.StatusTooManyRequests):
 		x.stopped = x.remote.passedOn(e, found)
@@ -158,18 +160,15 @@ func (x *exchange) readError(e serverError) (chat.Reply, *setback) {
 	return chat.Reply{Finish: finishOf[found], FirstToken: x.firstToken}, nil
 }
 
-// adjust learns another spelling from an error, if the error calls for one that this request did not have.
-func (x *exchange) adjust(e serverError) bool {
-	a, found := x.remote.adjustmentFor(x.req, e)
-	if !found {
-		return false
+// remedyFor gives nil unless the error calls for a spelling that this request did not have.
+func (x *exchange) remedyFor(e serverError) *dialect.Adjustment {
+	for _, a := range x.remote.adjustmentsFor(x.req, e) {
+		other, err := newExchange(x.remote, a.Apply(x.req))
+		if err == nil && !bytes.Equal(other.body, x.body) {
+			return &a
+		}
 	}
-	other, err := newExchange(x.remote, a.Apply(x.req))
-	if err != nil || bytes.Equal(other.body, x.body) {
-		return false
-	}
-	x.remote.quirks.learn(a)
-	return true
+	return nil
 }
 
 // brokenStream is the setback of a stream that the server closed too soon, or garbled.

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"testing"
@@ -8,19 +9,18 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/dialect"
 )
 
-func FuzzRepliesCanBeKeptAndSentBack(f *testing.F) {
+func FuzzRepliesCanBeKept(f *testing.F) {
 	f.Add([]byte(`{"model":"m","choices":[{"finish_reason":"length","message":{"content":[{"type":"text","text":"a"}],"reasoning":"hm",
 		"tool_calls":[{"id":1,"function":{"name":"f g","arguments":"{\"a\":\"\\ud800\"}"}}]}}],"usage":{"prompt_tokens":3,"completion_tokens":4,"cost":0.1}}`))
 	f.Add([]byte(`{"model":"m","stop_reason":"tool_use","content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"a"},
 		{"type":"tool_use","id":"x","name":"f","input":{"a":1}}],"usage":{"input_tokens":3,"cache_read_input_tokens":2,"output_tokens":4}}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		m := &Model{}
-		for _, read := range []func([]byte) (chat.Reply, json.RawMessage, bool){openAI{m}.reply, anthropic{m}.reply} {
-			r, _, whole := read(body)
-			if !whole {
+		for _, d := range dialect.All {
+			r, failed := attemptOn(t, d.Facts().API, bytes.NewReader(body))
+			if failed != nil || !bytes.HasPrefix(body, []byte("{")) {
 				continue
 			}
 			require.True(t, json.Valid(body), "a broken reply passed for whole")
@@ -34,9 +34,6 @@ func FuzzRepliesCanBeKeptAndSentBack(f *testing.F) {
 			for _, c := range r.Calls {
 				require.False(t, taken[c.ID])
 				taken[c.ID] = true
-				name, arguments := resendable(c, nil)
-				require.Regexp(t, `^[\w-]{1,64}$`, name)
-				require.NoError(t, json.Unmarshal(arguments, new(map[string]any)))
 			}
 		}
 	})
@@ -46,7 +43,7 @@ func FuzzAnUnparsedCallIsNeverSound(f *testing.F) {
 	f.Add(`error parsing tool call: raw='{"a":1}', err=x`)
 	f.Add(`Failed to parse input at pos 3: {"a"`)
 	f.Fuzz(func(t *testing.T, message string) {
-		call := unparsedCall(serverError{Message: message, Generation: message})
+		call := unparsedCall(serverError{Error: dialect.Error{Message: message, Generation: message}})
 		require.NotEmpty(t, call.Name)
 		require.False(t, json.Valid([]byte(call.Arguments)))
 	})

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -48,7 +49,7 @@ func TestEachErrorHasItsOutcome(t *testing.T) {
 		{400, 0, `"The input (9 tokens) is longer than the model\u0027s context length (8 tokens)."`, overflowed},
 		{400, 0, `"Input length (9 tokens) exceeds the maximum allowed length (8 tokens)."`, overflowed},
 	} {
-		e := readError(response{status: c.status, took: c.took}, json.RawMessage(c.detail), false)
+		e := readError(response{status: c.status, took: c.took, body: []byte(`{"error": ` + c.detail + `}`)}, false)
 		assert.Equal(t, c.want, outcomeOfError(e), "%d %s", c.status, c.detail)
 	}
 }
@@ -64,8 +65,8 @@ func TestOnlyAKnownFinishReasonIsTheArmsOwn(t *testing.T) {
 	} {
 		assert.Equal(t, want, outcomeOfFinish(reason), reason)
 	}
-	_, _, whole := anthropic{&Model{}}.reply([]byte(`{"stop_reason": "never_heard_of", "content": []}`))
-	assert.False(t, whole)
+	_, failed := attemptOn(t, "anthropic", strings.NewReader(`{"stop_reason": "never_heard_of", "content": []}`))
+	assert.Contains(t, failed.Way, "finish_reasons")
 }
 
 func TestAMalformedCallUnderOpenRoutersOwnReasonIsNotAskedForAgain(t *testing.T) {

@@ -20,15 +20,17 @@ type quirks struct {
 	learned []dialect.Adjustment
 }
 
-func (q *quirks) learn(a dialect.Adjustment) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if slices.ContainsFunc(q.learned, func(known dialect.Adjustment) bool { return known.Note == a.Note }) {
-		return
-	}
-	q.learned = append(q.learned, a)
-	if q.say != nil {
-		q.say(q.name + ": the server " + a.Note)
+func (q *quirks) learn(adjustments ...dialect.Adjustment) {
+	for _, a := range adjustments {
+		q.mu.Lock()
+		known := slices.ContainsFunc(q.learned, func(b dialect.Adjustment) bool { return b.Note == a.Note })
+		if !known {
+			q.learned = append(q.learned, a)
+		}
+		q.mu.Unlock()
+		if !known && q.say != nil {
+			q.say(q.name + ": the server " + a.Note)
+		}
 	}
 }
 
@@ -41,26 +43,22 @@ func (q *quirks) adjust(req dialect.Request) dialect.Request {
 	return req
 }
 
-// adjustmentFor looks only at errors that came in place of any reply.
-// llama.cpp gives 500 when a chat template refuses a conversation.
-func (r remote) adjustmentFor(req dialect.Request, e serverError) (a dialect.Adjustment, found bool) {
-	aboutRequest := []int{http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError}
-	if !slices.Contains(aboutRequest, e.response.status) {
-		return a, false
+// adjustmentsFor looks only at errors that say that the request was refused. Any other may follow the model's work.
+func (r remote) adjustmentsFor(req dialect.Request, e serverError) []dialect.Adjustment {
+	status := e.response.status
+	// llama.cpp gives 500 when a chat template refuses a conversation.
+	byTemplate := status == http.StatusInternalServerError && fromTemplate.MatchString(e.Message)
+	if status != http.StatusBadRequest && status != http.StatusUnprocessableEntity && !byTemplate {
+		return nil
 	}
-	a, found = dialect.Adjust(r.Dialect(), req, e.Error)
-	if found && (e.Status < http.StatusInternalServerError || fromTemplate.MatchString(e.Message)) {
-		return a, true
+	found := dialect.Adjustments(r.Dialect(), req, e.Error)
+	if !r.Stream && refusesStream.MatchString(e.Message) {
+		found = append(found, askForWhole)
 	}
-	switch {
-	case e.Status == http.StatusInternalServerError:
-		return a, false
-	case !r.Stream && refusesStream.MatchString(e.Message):
-		return askForWhole, true
-	case r.Params["max_tokens"] == nil && wantsNewerLimit.MatchString(e.Message):
-		return renameLimit, true
+	if r.Params["max_tokens"] == nil && wantsNewerLimit.MatchString(e.Message) {
+		found = append(found, renameLimit)
 	}
-	return a, false
+	return found
 }
 
 var (

@@ -36,35 +36,46 @@ func newRemote(m *Model, endpoint string, pool *Pool, launched *server) remote {
 	}
 }
 
+// Reply spells the request anew each time that the server refuses it in a way that has a known remedy.
+// The model has not started then, so that is no redraw.
 func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	spelt := r.quirks.adjust(r.request(req))
+	var tried []dialect.Adjustment
 	retries := 0
 	for {
-		x, err := newExchange(r, r.quirks.adjust(r.request(req)))
+		x, err := newExchange(r, spelt)
 		if err != nil {
 			return chat.Reply{}, err
 		}
 		reply, err := r.pace.persist(ctx, req.Redrawn, func() (chat.Reply, *setback) { return x.attempt(ctx) })
-		if x.adjusted && ctx.Err() == nil {
-			// The server turned the request away for its spelling, so the model has not started.
+		switch {
+		case x.remedy != nil && ctx.Err() == nil:
+			spelt = x.remedy.Apply(spelt)
+			tried = append(tried, *x.remedy)
 			retries += x.attempts - 1
 			continue
-		}
-		if x.stopped != nil {
+		case x.stopped != nil:
 			return chat.Reply{Retries: reply.Retries}, x.stopped
-		}
-		if err != nil {
+		case err != nil:
 			return reply, err
 		}
+		// An adjustment is kept only once it has worked, since an error may name a field that is not its cause.
+		r.quirks.learn(tried...)
 		reply.Retries += retries
-		reply = r.keys.fromTurn(reply)
-		reply.Text, reply.Reasoning = apart(reply.Text, reply.Reasoning)
-		identify(reply.Calls, req.Messages)
-		if !x.relay.finish(reply) {
-			r.quirks.learn(waitForWhole)
-			return chat.Reply{}, errRetracted
-		}
-		return reply, nil
+		return r.finish(reply, req, x.relay)
 	}
+}
+
+// finish makes a reply fit to be scored and stored.
+func (r remote) finish(reply chat.Reply, req chat.Request, relayed *relay) (chat.Reply, error) {
+	reply = r.keys.fromTurn(reply)
+	reply.Text, reply.Reasoning = apart(reply.Text, reply.Reasoning)
+	identify(reply.Calls, req.Messages)
+	if !relayed.finish(reply) {
+		r.quirks.learn(waitForWhole)
+		return chat.Reply{}, errRetracted
+	}
+	return reply, nil
 }
 
 // request puts the model's name and params over a client's own.

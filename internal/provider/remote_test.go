@@ -53,7 +53,7 @@ func TestRepliesAsServersSendThem(t *testing.T) {
 		choice(`"content": "[THINK]r[/THINK]a", "reasoning": "r"`, "stop"):                                    {Text: "a", Reasoning: "r"},
 		choice(`"content": "<thought>s</thought>a", "reasoning": "r"`, "stop"):                                {Text: "a", Reasoning: "r\n\ns"},
 		choice(`"content": null`, "length"):                                                                   {Finish: chat.CutOff},
-		choice(`"content": null, "refusal": "no"`, "stop"):                                                    {Text: "no", Finish: chat.Refused},
+		choice(`"content": null, "refusal": "no"`, "stop"):                                                    {Text: "no", Refusal: "no", Finish: chat.Refused},
 		choice(`"content": [{"type": "text", "text": "a"}, {"type": "x", "text": "b"}]`, "stop"):              {Text: "a"},
 		`{"error": {"code": 400, "message": "x", "metadata": {"error_type": "context_length_exceeded"}}}`:     {Finish: chat.Overflowed},
 		`{"error": null, "usage": {"total_tokens": 0}, "choices": [{"message": {}, "finish_reason": "eos"}]}`: {},
