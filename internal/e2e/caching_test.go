@@ -14,7 +14,7 @@ import (
 func replyFromCache(w http.ResponseWriter, req request, body []byte, answer string) {
 	cached, wait := 800, time.Duration(0)
 	if !strings.Contains(req.system(), "right=9") {
-		cached, wait = 100, 50*time.Millisecond
+		cached, wait = 100, 100*time.Millisecond
 	}
 	const usage = `"usage": {"prompt_tokens": 1000, "completion_tokens": 10, ` +
 		`"prompt_tokens_details": {"cached_tokens": %d, "cache_write_tokens": 200}}`

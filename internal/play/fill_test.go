@@ -32,7 +32,7 @@ func TestAWorkerTellsApartArmsThatDifferOnlyInTheirCommit(t *testing.T) {
 	require.Nil(t, f.armOf(orderOf(load(specs.Incumbent, "2222"))), "the driver's ref names another commit")
 }
 
-func TestAWorkerMustAgreeOnCacheWritesAndStreaming(t *testing.T) {
+func TestAWorkerMustAgreeOnThePriceOfCacheWrites(t *testing.T) {
 	hashOf := func(model specs.Model) (own, priced string) {
 		a, err := arm.Load(specs.Arm{Name: specs.Incumbent, Model: &model}, arm.Given{})
 		require.NoError(t, err)
@@ -45,7 +45,6 @@ func TestAWorkerMustAgreeOnCacheWritesAndStreaming(t *testing.T) {
 	for _, model := range []specs.Model{
 		{Price: &specs.Price{Input: 0.4, Output: 2, Cached: 1e-7, CacheWrite: 3}},
 		{Price: &specs.Price{Input: 0.4, Output: 2, Cached: 1e-7, FreeCacheWrite: true}},
-		{Price: &specs.Price{Input: 0.4, Output: 2, Cached: 1e-7}, Stream: true},
 	} {
 		_, priced := hashOf(model)
 		require.False(t, seen[priced], "%+v", model)

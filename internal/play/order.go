@@ -59,16 +59,13 @@ func Refusal(key cell.Key, cause, way string) Delivery {
 }
 
 // pricedHash adds what a worker must agree on beside an arm's identity:
-// the commit from which its unlisted files come, whether it streams, and the price, which gives its cost.
+// the price, which gives its cost, and the commit from which its unlisted files come.
 func pricedHash(a *arm.Arm) string {
 	hash := a.Hash
 	if a.Pinned() != "" {
 		hash = seal.Hash(hash, a.Pinned())
 	}
 	m := a.Needs().Model
-	if m != nil && m.Stream {
-		hash = seal.Hash(hash, "stream")
-	}
 	if m == nil || m.Price == nil {
 		return hash
 	}
