@@ -195,7 +195,7 @@ async def pydantic_agent(model, job, outcome):
         model,
         instructions=SYSTEM,
         tools=[pydantic_ai.Tool(outcome.count, takes_ctx=False)],
-        model_settings={"openai_store": False},
+        model_settings={"max_tokens": 2000, "openai_store": False},
     )
     history = []
     for question in QUESTIONS:
@@ -206,6 +206,7 @@ async def pydantic_agent(model, job, outcome):
 
 
 # pydantic-ai sends reasoning items back only to a model that it knows by name, or is told of.
+# To any other, it sends the summary as a message of the assistant's, in <think> tags.
 SIGNING = {"openai_supports_encrypted_reasoning_content": True}
 
 
@@ -227,6 +228,7 @@ CLIENTS = {
     "agents-responses": partial(agents_sdk, agents.OpenAIResponsesModel),
     "pydantic-chat": partial(pydantic_openai, OpenAIChatModel),
     "pydantic-responses": partial(pydantic_openai, partial(OpenAIResponsesModel, profile=SIGNING)),
+    "pydantic-responses-default": partial(pydantic_openai, OpenAIResponsesModel),
     "pydantic-anthropic": pydantic_anthropic,
 }
 

@@ -21,7 +21,7 @@ import (
 // sdkClients are the names in testdata/sdk_clients.py.
 var sdkClients = []string{
 	"openai-chat", "openai-responses", "anthropic", "agents-chat", "agents-responses",
-	"pydantic-chat", "pydantic-responses", "pydantic-anthropic",
+	"pydantic-chat", "pydantic-responses", "pydantic-responses-default", "pydantic-anthropic",
 }
 
 type sdkJob struct {
