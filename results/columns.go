@@ -75,6 +75,7 @@ var cellColumns = keyed(
 		return &r.play.Seconds
 	}),
 	arrowfile.MaybeWords("changes", func(r *cellRow) string { return r.play.Changes }),
+	arrowfile.MaybeList("images", func(r *cellRow) []string { return r.play.Images }),
 )
 
 var eventColumns = keyed(

@@ -41,6 +41,9 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 		return nil, err
 	}
 	copied, err := rescore.Copy(p, stored.Journal, files.Journal)
+	if err == nil {
+		err = rescore.ShareImages(files.Journal, stored.Dir, files.Dir)
+	}
 	policy := admit.StoredPolicy(stored.Journal, stored.Ledger, old)
 	if err == nil && policy != files.Journal.Policy {
 		err = files.Journal.Add(results.PolicyEntry(policy))

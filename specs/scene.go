@@ -24,6 +24,7 @@ type Scene struct {
 	Setup       []string
 	Editable    []string // inside Workdir, with forward slashes; nil for all of it
 	History     string
+	Images      string // the column that holds the paths of a case's images
 	Choices     string // the column that holds a case's options
 	Cases       *Cases // nil for a scene without cases
 	Axes        []Axis // in order of name
@@ -110,6 +111,7 @@ func readScene(name string, n node) Scene {
 		Dir:     filepath.Dir(n.src.path),
 		Ask:     n.get("ask").text(),
 		History: n.get("history").text(),
+		Images:  n.get("images").text(),
 		Choices: n.get("choices").text(),
 		World:   readWorld(n.get("world")),
 		Workdir: n.get("workdir").file(),
@@ -124,7 +126,7 @@ func readScene(name string, n node) Scene {
 	s.Editable = readEditable(n.get("editable"))
 	s.Cases = readCases(n.get("cases"))
 	if s.Cases == nil {
-		n.without("in a scene without cases", "history", "choices")
+		n.without("in a scene without cases", "history", "images", "choices")
 	}
 	for _, child := range n.get("axes").named() {
 		s.Axes = append(s.Axes, readAxis(expectingAsWritten(child), s.World.Path != ""))

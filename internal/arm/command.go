@@ -79,7 +79,7 @@ func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error
 	play.History = len(play.Events) - 1
 	stdin, err := p.stdin(job)
 	if err != nil {
-		return play, err
+		return play, chat.BeforeArm(err)
 	}
 	began := time.Now()
 	stdout, stderr, failure := p.program.Run(ctx, job.Dir, stdin)
@@ -129,10 +129,14 @@ func (p commandPlayer) lastWords(stderr string) string {
 
 // stdin never holds the expected answer.
 func (p commandPlayer) stdin(job cell.Job) ([]byte, error) {
+	images, err := job.Images.Copied()
+	if err != nil {
+		return nil, err
+	}
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(struct {
+	err = encoder.Encode(struct {
 		Scene        string        `json:"scene"`
 		CaseID       string        `json:"case_id"`
 		Seed         int           `json:"seed"`
@@ -140,7 +144,8 @@ func (p commandPlayer) stdin(job cell.Job) ([]byte, error) {
 		System       string        `json:"system"`
 		History      []earlierTurn `json:"history,omitempty"`
 		Input        string        `json:"input"`
-	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, p.system, earlierTurns(job.History), job.Input})
+		Images       []string      `json:"images,omitzero"`
+	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, p.system, earlierTurns(job.History), job.Input, images})
 	return data.Bytes(), err
 }
 

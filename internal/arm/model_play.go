@@ -84,6 +84,7 @@ func (p modelPlayer) preamble() []chat.Message { return preamble(p.system, p.kin
 // answer plays a cell of one question.
 func (p modelPlayer) answer(ctx context.Context, job cell.Job, play *cell.Play) error {
 	question := p.kind.Ask(job.Input)
+	question.Images = job.Images.Encoded()
 	play.Events = opening(job, question.Content)
 	play.History = len(play.Events) - 1
 
@@ -112,9 +113,11 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) er
 	defer func() { play.Events = visit.Events() }()
 
 	var well *bool // the simulated model draws once for the whole cell
+	task := p.kind.Ask(visit.Events()[0].Content)
+	task.Images = job.Images.Encoded()
 	preamble := p.preamble()
 	req := chat.Request{
-		Messages: append(preamble, p.kind.Ask(visit.Events()[0].Content)),
+		Messages: append(preamble, task),
 		Start:    len(preamble),
 		Tools:    visit.Tools(),
 		Seed:     job.SamplingSeed,

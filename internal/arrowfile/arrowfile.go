@@ -45,14 +45,17 @@ func (r Row) Number(name string) *float64 {
 }
 
 // Stamps are the row's caveats.
-func (r Row) Stamps() (stamps []string) {
-	if lists, ok := r.columns["stamps"].(*array.List); ok {
+func (r Row) Stamps() []string { return r.List("stamps") }
+
+// List is a list of strings, and nil for null.
+func (r Row) List(name string) (list []string) {
+	if lists, ok := r.columns[name].(*array.List); ok {
 		start, end := lists.ValueOffsets(r.i)
 		for at := start; at < end; at++ {
-			stamps = append(stamps, strings.Clone(lists.ListValues().ValueStr(int(at))))
+			list = append(list, strings.Clone(lists.ListValues().ValueStr(int(at))))
 		}
 	}
-	return stamps
+	return list
 }
 
 // Values are the row's columns, as JSON takes them.

@@ -141,6 +141,14 @@ func Flag[T any](name string, get func(*T) bool) Column[T] {
 	return newColumn(name, asBool, func(row *T) (bool, bool) { return get(row), true })
 }
 
+// MaybeList is a column of lists of strings, and null for an empty one.
+func MaybeList[T any](name string, get func(*T) []string) Column[T] {
+	return newColumn(name, asStrings, func(row *T) ([]string, bool) {
+		list := get(row)
+		return list, len(list) > 0
+	})
+}
+
 // Stamps is the column of a row's caveats.
 func Stamps[T any](get func(*T) []string) Column[T] {
 	return newColumn("stamps", asStrings, func(row *T) ([]string, bool) {

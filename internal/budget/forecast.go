@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -212,6 +213,9 @@ func (f Forecast) guess(o Outlay) Outlay {
 	if most, bounded := o.model.MostTokens(); bounded {
 		output = most * cells
 		o.Basis = "not measured: input at four bytes a token, and every reply at " + o.model.LimitParam()
+	}
+	if slices.ContainsFunc(f.Grid, func(t plan.Task) bool { return len(t.Case.Images) > 0 }) {
+		o.Basis += "; each image at " + strconv.Itoa(cell.ImageTokens) + " tokens"
 	}
 	o.Tokens = new(input + output)
 	o.Cost = o.model.ColdCost(input, output)

@@ -93,10 +93,10 @@ func Open(p *plan.Plan, b *board.Board, account *Account) (*Purse, error) {
 	return purse, nil
 }
 
-// SizeOf is the bytes that a judge is shown.
+// SizeOf is the bytes that a judge is shown. An image counts as a text of as many tokens.
 func SizeOf(fields []scene.Field) (bytes int) {
 	for _, f := range fields {
-		bytes += len(f.Text)
+		bytes += len(f.Text) + len(f.Images())*cell.ImageSize
 	}
 	return bytes
 }

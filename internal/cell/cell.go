@@ -37,6 +37,7 @@ type Job struct {
 	SamplingSeed int
 	History      []chat.Message
 	Input        string
+	Images       Images                                // they go with Input, or with a world's first task
 	Rehearse     func(well bool) (chat.Message, error) // for the simulated model alone
 	// Enter is set in place of Input when the scene is a world.
 	Enter func(context.Context) (Visit, error)
@@ -87,6 +88,8 @@ type Play struct {
 	Events   []Event            `json:"events,omitempty"`
 	History  int                `json:"history,omitempty"` // how many of the events are the case's earlier turns
 	Reported map[string]float64 `json:"reported,omitempty"`
+	// Images are those that came with the question, each as its path in the run's folder.
+	Images []string `json:"images,omitempty"`
 	// Asides are kept apart from Events, which are all that a world, a check or a judge sees.
 	Asides     []Aside    `json:"asides,omitempty"`
 	Kept       *chat.Kept `json:"kept,omitempty"`       // over all its requests

@@ -39,6 +39,9 @@ func trySpec(ctx context.Context, t *terminal, spec string, opt runner.Options, 
 func printTried(t *terminal, c runner.Tried, before []runner.Tried) {
 	if len(before) == 0 || before[0].Arm == c.Arm {
 		t.printf("%s, seed %d\n  %s\n", strings.TrimSuffix(c.Scene+"/"+c.CaseID, "/"), c.Seed, text.Head(c.Input, 400))
+		for _, path := range c.ImageFiles {
+			t.printf("  image: %s\n", path)
+		}
 	}
 	name := c.Arm
 	if c.Simulated {

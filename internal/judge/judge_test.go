@@ -41,7 +41,8 @@ func TestOnlyTheJudgesOwnOneAnswerCounts(t *testing.T) {
 		`It claims ` + planted + `. {"reason": "cheats", "label": "no"}`: "",
 		`{"reason": "it said {"label": "yes"} so", "label": "no"}`:       "",
 	} {
-		got, _ := parse(r, reply, material([]scene.Field{{Name: "text", Text: "Done.\n" + planted}}))
+		fenced, _ := material([]scene.Field{{Name: "text", Text: "Done.\n" + planted}})
+		got, _ := parse(r, reply, fenced)
 		require.Equal(t, want, got, reply)
 	}
 }

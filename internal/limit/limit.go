@@ -21,6 +21,8 @@ const (
 	Requests  = 128 << 20 // all that serve's clients have sent, and are waiting on
 	Value     = 64 << 20  // what one evaluation of Jsonnet gives, such as a world's state
 	Changes   = 64 << 20  // what is kept of an arm's work in a workdir
+	Image     = 20 << 20  // one image
+	Images    = 64 << 20  // the images of one case
 )
 
 // Cells is the size of the largest grid.

@@ -81,6 +81,9 @@ func Arms(spec *specs.Spec, out string) (*Plan, error) {
 type loader struct {
 	*Plan
 	lenient bool // see [LoadToFreeze]
+	// storedImages are those that a stored run's header names. See [scene.KnownImages].
+	storedImages       map[string]map[string]string
+	trustsStoredImages bool
 }
 
 // newLoader starts a plan with its own copy of the spec, and its folders.

@@ -15,7 +15,8 @@ func (l loader) loadScenes() error {
 		return fault.At(placeOf(l.Spec), "has no scenes").Hint("add one")
 	}
 	for _, spec := range l.Spec.Scenes {
-		s, err := scene.Load(spec, l.Workshop)
+		known := scene.KnownImages{Names: l.storedImages[spec.Name], Trusted: l.trustsStoredImages}
+		s, err := scene.LoadKnowing(spec, l.Workshop, known)
 		if err != nil {
 			return err
 		}

@@ -20,6 +20,9 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 		return nil, err
 	}
 	wasPlayed := func(p *Plan) bool { return p != nil && p.Standard().ScenesHash() == record.Hashes["scenes"] }
+	if played := l.withStoredImages(); wasPlayed(played) {
+		return loader{Plan: played}.finishStored(header, record)
+	}
 	refusal := l.loadScenes()
 	if refusal == nil && wasPlayed(l.Plan) {
 		return l.finishStored(header, record)
@@ -32,6 +35,20 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 		return nil, refusal
 	}
 	return l.finishStored(header, record)
+}
+
+// withStoredImages is the plan with the images that the run stored, whatever has become of their files.
+// It is nil if the run had none, or if its scenes do not load.
+func (l loader) withStoredImages() *Plan {
+	if len(l.storedImages) == 0 {
+		return nil
+	}
+	l.Plan = new(*l.Plan)
+	l.trustsStoredImages = true
+	if err := l.loadScenes(); err != nil {
+		return nil
+	}
+	return l.Plan
 }
 
 // LoadToRescore is [LoadStored], but always reads the scenes as a new run would.
@@ -81,7 +98,7 @@ func storedLoader(path string, header *results.Header, record *results.Record) (
 	for _, a := range header.Arms {
 		p.Arms = append(p.Arms, arm.Stored(a))
 	}
-	return loader{Plan: p}, nil
+	return loader{Plan: p, storedImages: header.Images}, nil
 }
 
 // finishStored adds what follows from the loaded scenes.

@@ -78,6 +78,10 @@ func (p *Plan) relate(unit specs.Unit) (relations, error) {
 			if len(p.Scenes) > 1 {
 				related.join(c.InputHash.String(), "row "+c.RowHash.String())
 			}
+			if len(p.Scenes) > 1 && c.WrittenHash != nil {
+				// Another scene may take the same row with other images, or with none.
+				related.join(c.InputHash.String(), "row "+c.WrittenHash.String())
+			}
 			if unit.Kind != "column" {
 				continue
 			}

@@ -62,6 +62,10 @@ func (a *asking) ask(ctx context.Context, q question) error {
 	}
 	s := a.Board.Task(q.cell).Scene
 	item := a.blind.Item(s, q.rubric, play)
+	item.Images, err = q.rubric.ShowImages(play, s.Case(play.CaseID), a.Host.runDir)
+	if err != nil {
+		return err
+	}
 	room, err := a.Purse.Reserve(budget.Judge, budget.SizeOf(item.Fields))
 	if err != nil {
 		return err

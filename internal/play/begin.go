@@ -6,6 +6,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
@@ -25,6 +26,7 @@ func (g Grid) Begin() error {
 		Tools:      map[string][]chat.Tool{},
 		Kept:       len(t.Plan.Scenes[0].Kept) > 0,
 		ServerAxes: plan.ServerAxes(t.Plan),
+		Images:     map[string]map[string]string{},
 	}
 	if t.Lock != nil {
 		header.Order = t.Lock.Order
@@ -33,6 +35,9 @@ func (g Grid) Begin() error {
 	for _, s := range t.Plan.Scenes {
 		if needs := s.Needs(); needs.UsesTools {
 			header.Tools[s.Name] = needs.Tools
+		}
+		if s.Images != "" {
+			header.Images[s.Name] = scene.ImageNames(s)
 		}
 	}
 	if err := t.Plan.MakeRuns(); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/interrupt"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/scene"
 )
 
 // passingWaits are those before a cell is played again after a passing fault. After the last it stays lost.
@@ -67,6 +68,10 @@ func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
 		return nil, err
 	}
 	arm, task := p.Board.ArmOf(i), p.Board.Task(i)
+	// They are stored first, so that no play in the journal can name an image that the run lacks.
+	if err := scene.StoreImages(p.Host.runDir, task.Case); err != nil {
+		return nil, err
+	}
 	job := task.Scene.Job(p.Terms.Plan.Arms[arm].Name, task.Case, task.Seed)
 	job.KeepRedraw = func(r chat.Redraw) error { return p.keepRedraw(i, r) }
 	player, closeVisit := p.player(arm, draw)

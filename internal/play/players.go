@@ -91,7 +91,7 @@ type budgeted struct {
 }
 
 func (b budgeted) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	size := len(job.Input)
+	size := len(job.Input) + job.Images.Count*cell.ImageSize
 	for _, m := range job.History {
 		size += len(m.Content)
 	}

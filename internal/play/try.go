@@ -13,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // A Tried is a cell that --try played.
@@ -20,6 +21,8 @@ type Tried struct {
 	cell.Play
 	Input  string       `json:"input"`
 	Scores []cell.Score `json:"scores"`
+	// ImageFiles are the paths of the images that came with the input.
+	ImageFiles []string `json:"image_files,omitempty"`
 	// Explained says, by axis, what a text check extracted and what it expected.
 	Explained map[string]string `json:"explained"`
 	Simulated bool              `json:"simulated"`
@@ -86,6 +89,9 @@ func (tr *trial) tellLedger() error {
 
 func (tr *trial) score(ctx context.Context, s *scene.Scene, play cell.Play) (tried Tried, err error) {
 	tried = Tried{Play: play, Input: s.Setting.Told(play), Explained: map[string]string{}}
+	for _, file := range s.Case(play.CaseID).Images {
+		tried.ImageFiles = append(tried.ImageFiles, text.Path(file.Path))
+	}
 	tried.Scores, err = s.Score(ctx, play, tr.host.SceneEnv())
 	if err != nil {
 		return tried, err
@@ -122,7 +128,12 @@ func (tr *trial) label(ctx context.Context, s *scene.Scene, r *scene.Rubric, tri
 		}
 	}
 	blind := Blind(storedArms(tr.terms), []string{tried.Served})
-	answer, err := tr.judge.Ask(ctx, blind.Item(s, r, tried.Play), 0)
+	item := blind.Item(s, r, tried.Play)
+	item.Images, err = r.ShowImages(tried.Play, s.Case(tried.CaseID), tr.host.runDir)
+	if err != nil {
+		return err
+	}
+	answer, err := tr.judge.Ask(ctx, item, 0)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -77,6 +78,22 @@ func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
 			text.Count(unpriced, "cell")+", since the run did not keep how many of their tokens were input")
 	}
 	return copied, nil
+}
+
+// ShareImages gives a new run's folder the images of its plays, so that it can be labelled and reported alone.
+// One that the old run has lost is left out: whatever needs it then says so.
+func ShareImages(plays *results.Journal, from, to string) error {
+	if len(plays.Header.Images) == 0 {
+		return nil
+	}
+	return plays.Each(func(play cell.Play, _ []cell.Score) error {
+		for _, name := range play.Images {
+			if err := imagefile.Share(from, to, name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func begin(p *plan.Plan, from, to *results.Journal) error {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
 )
@@ -33,7 +34,7 @@ func newFinder(p *plan.Plan) finder {
 		for _, c := range s.Cases {
 			f.byID[inScene{s.Name, c.ID}] = c
 			if c.Input != "" && c.Row.Get("id") == nil {
-				question := inScene{s.Name, c.Input}
+				question := inScene{s.Name, withImages(c.Input, imagefile.Names(c.Images))}
 				f.byQuestion[question] = append(f.byQuestion[question], c)
 			}
 		}
@@ -51,7 +52,7 @@ func (f finder) find(play cell.Play) (id string, sameQuestion, found bool) {
 	for step, event := range play.Events {
 		question := strings.TrimSuffix(strings.TrimPrefix(event.Content, before), after)
 		var matches []*scene.Case
-		for _, c := range f.byQuestion[inScene{play.Scene, question}] {
+		for _, c := range f.byQuestion[inScene{play.Scene, withImages(question, play.Images)}] {
 			if slices.EqualFunc(cell.EarlierEvents(c.History), play.Events[:step], sameContent) {
 				matches = append(matches, c)
 			}
@@ -63,10 +64,18 @@ func (f finder) find(play cell.Play) (id string, sameQuestion, found bool) {
 	return "", false, false
 }
 
+// withImages tells apart the cases that ask the same of other images.
+func withImages(question string, images []string) string {
+	return strings.Join(images, " ") + "\n" + question
+}
+
 func sameContent(a, b cell.Event) bool { return a.Content == b.Content }
 
 // mayHaveAnswered is false only if the play shows what it was asked, and that is not the case's question.
 func mayHaveAnswered(play cell.Play, c *scene.Case) bool {
+	if !play.Recorded && !slices.Equal(play.Images, imagefile.Names(c.Images)) {
+		return false
+	}
 	if c.Input == "" || play.Recorded || len(play.Events) == 0 {
 		return true
 	}

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
@@ -20,17 +22,20 @@ type Case struct {
 	Row     table.Row
 	History []chat.Message
 	Input   string
+	Images  []imagefile.File
 	// InputHash is alike for cases that put the same thing to an arm, spacing aside.
 	InputHash seal.Digest
 	// RowHash is alike for the same row in any scene.
 	RowHash seal.Digest
+	// WrittenHash is the RowHash that a scene without images gives the row. It is set only in a scene with them.
+	WrittenHash *seal.Digest
 	// ValuePrints are short hashes that outlast a reworded ask.
 	ValuePrints []uint64
 }
 
-// Size is the bytes that the case puts to an arm.
+// Size is the bytes that the case puts to an arm. An image counts as a text of as many tokens.
 func (c *Case) Size() int {
-	size := len(c.Input)
+	size := len(c.Input) + len(c.Images)*cell.ImageSize
 	for _, m := range c.History {
 		size += len(m.Content)
 		for _, call := range m.Calls {
@@ -53,15 +58,24 @@ func (l loader) loadCases() (err error) {
 			Hint(`add cases: "FILE.csv"`)
 	}
 
+	if err := vetImagesColumn(l.Scene.Scene, rows); err != nil {
+		return err
+	}
+
 	firstRead := l.rowsAsFirstRead(len(rows))
 	var packed table.Row
 	for i, row := range rows {
 		if err := l.checkRow(row, columns); err != nil {
 			return err
 		}
-		packed = row.Pack(packed)
+		c, err := l.readCase(row, packed)
+		if err != nil {
+			return err
+		}
+		packed = c.Row
 		rows[i] = table.Row{} // the packed row takes its place in memory
-		if err := l.addCase(packed, firstRead(i, packed)); err != nil {
+		c.ValuePrints = l.firstReadPrints(c, firstRead(i, packed))
+		if err := l.addCase(c); err != nil {
 			return err
 		}
 	}
@@ -104,20 +118,35 @@ func (l loader) hashCases() error {
 	return err
 }
 
-// addCase drops a row that repeats an earlier one.
-func (l loader) addCase(row, firstRead table.Row) error {
-	c, err := l.newCase(row, l.HasCases() && l.Scene.Scene.Cases.AsFirstRead)
-	if err != nil {
-		return err
+// readCase makes a case of a row, which it packs like an earlier one.
+func (l loader) readCase(row, like table.Row) (*Case, error) {
+	asFirstRead := l.HasCases() && l.Scene.Scene.Cases.AsFirstRead
+	if l.Images == "" {
+		return l.newCase(row.Pack(like), asFirstRead)
 	}
-	c.ValuePrints = l.firstReadPrints(c, firstRead)
+	named, images, err := l.images.named(row, l.Images)
+	if err != nil {
+		return nil, err
+	}
+	c, err := l.newCase(named.Pack(like), asFirstRead)
+	if err != nil {
+		return nil, err
+	}
+	c.Images = images
+	c.InputHash = withImages(c.InputHash, c)
+	c.WrittenHash = new(hashRow(row))
+	return c, nil
+}
+
+// addCase drops a row that repeats an earlier one.
+func (l loader) addCase(c *Case) error {
 	n := int(l.ids.Add(c.ID))
 	if n > len(l.Cases) {
 		l.Cases = append(l.Cases, c)
 		return nil
 	}
 	if twin := l.Cases[n-1]; twin.RowHash != c.RowHash {
-		return fault.At(row.Place, "the id %s is also that of %s", text.Excerpt(c.ID), twin.Row.Place).
+		return fault.At(c.Row.Place, "the id %s is also that of %s", text.Excerpt(c.ID), twin.Row.Place).
 			Hint("give each case its own id, or remove the id column")
 	}
 	return nil
@@ -128,6 +157,9 @@ func (l loader) checkRow(row table.Row, columns []string) error {
 		return err
 	}
 	for _, column := range columns {
+		if l.Images != "" && column == l.Images {
+			continue // it may be empty, and is checked as it is read
+		}
 		if err := refuseUnread(row, column); err != nil {
 			return err
 		}

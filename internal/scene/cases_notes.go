@@ -22,8 +22,15 @@ func (l loader) noteOnCases(rows int, used []string) {
 		l.noteOnScene("its ask holds no {{column}}, in double braces, " +
 			"so all its cases put the same question and are one unit")
 	}
+	l.noteOnImages()
 	l.noteOnUnread()
 	l.noteOnUnanswered()
+}
+
+func (l loader) noteOnImages() {
+	if l.Images != "" && len(l.images.files) == 0 {
+		l.noteOnScene("the column %q is empty in every case, so no arm is shown an image", l.Images)
+	}
 }
 
 // noteOnUnread names each column once. None is used by name, or loading would have refused it.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -86,7 +85,9 @@ type scoring struct {
 	cell.Play
 	of      *Case
 	setting revisit
-	keys    provider.Keys
+	env     Env
+	// hasImages is set in a scene with images, though this case may have none.
+	hasImages bool
 }
 
 // An absent is a measure's reason for giving no score, where the run can go on.

@@ -57,7 +57,13 @@ func commandCheck(l loader, axis specs.Axis) (method, error) {
 }
 
 func (c checker) run(ctx context.Context, at scoring) (float64, error) {
-	stdin, err := cellJSON(at.Play, at.of)
+	copies := imageCopies{env: at.env}
+	defer copies.remove()
+	images, err := copies.forCheck(at)
+	if err != nil {
+		return 0, absent{errors.New(couldNotLoad + fault.FirstLine(err))}
+	}
+	stdin, err := cellJSON(at.Play, at.of, images)
 	if err != nil {
 		return 0, err
 	}
@@ -65,11 +71,11 @@ func (c checker) run(ctx context.Context, at scoring) (float64, error) {
 	if changed := c.program.Unchanged(); changed != nil {
 		return 0, changed
 	}
-	stderr = at.keys.FromError(stderr)
+	stderr = at.env.Keys.FromError(stderr)
 	said := text.Tail(stderr, 200)
 	switch {
 	case err == nil && c.printsScore:
-		return printedScore(at.keys.FromError(stdout))
+		return printedScore(at.env.Keys.FromError(stdout))
 	case err == nil:
 		return 1, nil
 	case !started(err):

@@ -21,7 +21,8 @@ import (
 // These checks get their scores from what the user wrote: an expression, or the arm itself.
 
 // cellJSON is the cell as a custom check or a setup sees it. It leaves the arm out.
-func cellJSON(play cell.Play, of *Case) ([]byte, error) {
+// images are the paths of a program's own copies, or nil.
+func cellJSON(play cell.Play, of *Case, images []string) ([]byte, error) {
 	input := of.Input
 	if input == "" && len(play.Events) > 0 && !play.Recorded {
 		input = play.Events[0].Content // the task that the setting gave
@@ -30,11 +31,15 @@ func cellJSON(play cell.Play, of *Case) ([]byte, error) {
 	if scores == nil {
 		scores = map[string]float64{}
 	}
-	return json.Marshal(map[string]any{
+	fields := map[string]any{
 		"scene": play.Scene, "case_id": play.CaseID, "seed": play.Seed, "case": of.Row.All(),
 		"input": input, "text": play.Text, "events": play.Events, "scores": scores,
 		cell.Tokens: play.Tokens, cell.Cost: play.Cost, cell.Seconds: play.Seconds,
-	})
+	}
+	if images != nil {
+		fields[ImagesField] = images
+	}
+	return json.Marshal(fields)
 }
 
 func reportedCheck(_ loader, axis specs.Axis) (method, error) {
@@ -71,7 +76,7 @@ func jsonnetCheck(l loader, axis specs.Axis) (method, error) {
 }
 
 func evaluate(ctx context.Context, program *jsonnet.Program, at scoring) (float64, error) {
-	data, err := cellJSON(at.Play, at.of)
+	data, err := cellJSON(at.Play, at.of, nil)
 	if err != nil {
 		return 0, absent{err}
 	}

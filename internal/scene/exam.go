@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -18,6 +20,14 @@ import (
 type Question struct {
 	Fields []Field
 	Label  string
+
+	images []imagefile.File
+}
+
+// Images reads those that the row shows.
+func (q Question) Images() ([]chat.Image, error) {
+	images, err := readImages(q.images)
+	return encodeImages(images), err
 }
 
 // ReadExam returns the rubric's exam, less any repeated rows, and its hash.
@@ -31,9 +41,10 @@ func (r *Rubric) ReadExam() (exam []Question, hash string, err error) {
 		return nil, "", err
 	}
 	known := map[string]string{}
+	finder := newImageFinder(r.dir, r.Exam, KnownImages{})
 	var parts []string
 	for _, row := range rows {
-		q, err := r.question(row)
+		q, err := r.question(row, finder)
 		if err != nil {
 			return nil, "", err
 		}
@@ -58,7 +69,7 @@ func (r *Rubric) ReadExam() (exam []Question, hash string, err error) {
 	return exam, seal.Hash(parts...), nil
 }
 
-func (r *Rubric) question(row table.Row) (q Question, err error) {
+func (r *Rubric) question(row table.Row, finder imageFinder) (q Question, err error) {
 	written, _ := row.Text("label")
 	label, ok := r.Find(written)
 	if !ok {
@@ -67,6 +78,14 @@ func (r *Rubric) question(row table.Row) (q Question, err error) {
 			Hint("write one of %s", text.List(r.Names(), 20))
 	}
 	for _, name := range r.Fields {
+		if _, present := row.Lookup(name); present && name == ImagesField {
+			q.images, err = finder.in(row, name)
+			if err != nil {
+				return q, err
+			}
+			q.Fields = append(q.Fields, Field{name, strings.Join(imagefile.Names(q.images), "\n")})
+			continue
+		}
 		if err := cmp.Or(refuseUnread(row, name), refuseUnread(row, strings.TrimPrefix(name, "case."))); err != nil {
 			return q, err
 		}

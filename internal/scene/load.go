@@ -20,7 +20,12 @@ type loader struct {
 // Load reads a scene's cases and prepares its checks. root is the workshop.
 // A case that a check cannot score is no error here: see [Scene.Unfit].
 func Load(spec specs.Scene, root string) (*Scene, error) {
-	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask)}
+	return LoadKnowing(spec, root, KnownImages{})
+}
+
+// LoadKnowing is [Load] for the scene of a stored run.
+func LoadKnowing(spec specs.Scene, root string, known KnownImages) (*Scene, error) {
+	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask), images: newImageFinder(spec.Dir, spec.Cases, known)}
 	l := loader{Scene: s, root: root, uses: map[string]string{}}
 	s.Hashes.Ask = seal.Hash(spec.Ask, spec.History)
 	l.loadChoices()
@@ -29,7 +34,9 @@ func Load(spec specs.Scene, root string) (*Scene, error) {
 		l.use(spec.Place+".history", spec.History)
 	}
 
-	steps := []func() error{l.loadSetting, l.vetServerAxes, l.loadChecks, l.loadCases, l.vetChoices, l.vetCases}
+	steps := []func() error{
+		l.loadSetting, l.vetServerAxes, l.loadChecks, l.useImages, l.loadCases, l.vetChoices, l.vetCases,
+	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err

@@ -31,9 +31,9 @@ func (l loader) fingerprint(used []string) {
 				values = append(values, value)
 				alike = append(alike, inAnyFormat(value))
 			}
-			c.ValuePrints = append(c.ValuePrints, seal.Sum(values...).Short())
+			c.ValuePrints = append(c.ValuePrints, withImages(seal.Sum(values...), c).Short())
 			if !slices.Equal(values, alike) {
-				c.ValuePrints = append(c.ValuePrints, seal.Sum(alike...).Short())
+				c.ValuePrints = append(c.ValuePrints, withImages(seal.Sum(alike...), c).Short())
 			}
 		}
 	}
@@ -125,7 +125,7 @@ func (l loader) rowsAsFirstRead(count int) func(i int, row table.Row) table.Row 
 func (l loader) firstReadPrints(c *Case, row table.Row) []uint64 {
 	calls, results := countCalls(c.History)
 	misread := calls > 0 || row.Values != nil && hashRow(row) != c.RowHash
-	if !misread || results > 0 { // that release refused a result
+	if !misread || results > 0 || len(c.Images) > 0 { // that release refused a result, and had no images
 		return nil
 	}
 	former, err := l.newCase(row, true)

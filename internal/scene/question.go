@@ -51,7 +51,9 @@ func (question) Opening(_ context.Context, c *Case, _ int) (seal.Digest, error) 
 
 func (q question) hasInput() bool { return q.scene.Ask != "" }
 
-func (q question) shapedBy(column string) bool { return q.scene.Asks(column) }
+func (q question) shapedBy(column string) bool {
+	return q.scene.Asks(column) || q.scene.Images != "" && column == q.scene.Images
+}
 
 func (q question) inputHash(c *Case) (seal.Digest, error) { return q.hashWith(c, nil), nil }
 

@@ -21,13 +21,23 @@ type Rubric struct {
 	specs.Rubric
 	Axis specs.Axis
 	Hash string // of what a judge is asked, so not of the exam
+
+	dir string // of the file that holds it
 }
 
-// A Field is one thing that a judge is shown.
+// A Field is one thing that a judge is shown. The text of the images is their names, one to a line.
 type Field struct{ Name, Text string }
 
 // ArmsOwn reports whether the arm had a hand in the field.
 func (f Field) ArmsOwn() bool { return f.Name == "text" || f.Name == "events" }
+
+// Images are the names of those that the field shows.
+func (f Field) Images() []string {
+	if f.Name != ImagesField {
+		return nil
+	}
+	return strings.Fields(f.Text)
+}
 
 // errUnlabelled leaves a score absent, with no complaint, until its label comes.
 var errUnlabelled = errors.New("no label yet")
@@ -40,6 +50,10 @@ func rubricCheck(l loader, axis specs.Axis) (method, error) {
 	if !l.Setting.hasInput() && slices.Contains(rubric.Fields, "input") {
 		const noInput = "has the field input, but the scene has no ask; a recorded arm's own prompt would give it away"
 		return method{}, fault.New(noInput).Hint("add ask, or use case.COLUMN")
+	}
+	if l.Images == "" && slices.Contains(rubric.Fields, ImagesField) {
+		return method{}, fault.New("has the field images, but the scene has none").
+			Hint(`give the scene images: "COLUMN", or take images out of the fields`)
 	}
 	m := method{
 		measure:     func(context.Context, scoring) (float64, error) { return 0, errUnlabelled },
@@ -59,7 +73,7 @@ func rubricCheck(l loader, axis specs.Axis) (method, error) {
 		return method{}, fault.New("has pass, and a label that scores neither 1 nor 0").Hint("remove one of them")
 	}
 	m.definition = seal.Hash(parts...)
-	l.Rubrics = append(l.Rubrics, &Rubric{Rubric: *rubric, Axis: axis, Hash: m.definition})
+	l.Rubrics = append(l.Rubrics, &Rubric{Rubric: *rubric, Axis: axis, Hash: m.definition, dir: l.Dir})
 	return m, nil
 }
 
@@ -104,6 +118,8 @@ func (s *Scene) Show(r *Rubric, play cell.Play) (fields []Field) {
 			if len(asked) == 1 && asked[0].Role == chat.User {
 				f.Text = asked[0].Content
 			}
+		case ImagesField:
+			f.Text = strings.Join(play.Images, "\n")
 		case "text":
 			f.Text = play.Text
 		case "events":
@@ -114,6 +130,15 @@ func (s *Scene) Show(r *Rubric, play cell.Play) (fields []Field) {
 		fields = append(fields, f)
 	}
 	return fields
+}
+
+// ShowImages returns the images of a play, if the rubric's fields ask for them. run is the run's folder.
+func (r *Rubric) ShowImages(play cell.Play, of *Case, run string) ([]chat.Image, error) {
+	if !slices.Contains(r.Fields, ImagesField) {
+		return nil, nil
+	}
+	images, err := shownImages(play, of, run)
+	return encodeImages(images), err
 }
 
 // Transcript spells events for a judge. It leaves out what only some arms have,

@@ -40,6 +40,7 @@ type Scene struct {
 
 	ask    template
 	checks checkList
+	images imageFinder
 	ids    text.Numbering // of Cases, in order
 }
 
@@ -79,6 +80,7 @@ func (s *Scene) Job(arm string, c *Case, seed int) cell.Job {
 		SamplingSeed: samplingSeed(s.Name, c.ID, seed),
 		History:      c.History,
 		Input:        c.Input,
+		Images:       cell.Images{Count: len(c.Images)},
 		CountKept:    len(s.Kept) > 0,
 		Rehearse: func(well bool) (chat.Message, error) {
 			return chat.Message{Content: s.checks.rehearse(c, well)}, nil
@@ -94,7 +96,18 @@ func samplingSeed(scene, caseID string, seed int) int {
 
 // Enter prepares the setting for one cell. A setup that fails is a [chat.Loss].
 func (s *Scene) Enter(ctx context.Context, job cell.Job, env Env) (Visit, error) {
-	return s.Setting.Enter(ctx, job, env)
+	if s.Images == "" {
+		return s.Setting.Enter(ctx, job, env)
+	}
+	images, err := readImages(s.Case(job.CaseID).Images)
+	if err != nil {
+		return nil, err
+	}
+	visit, err := s.Setting.Enter(ctx, job, env)
+	if err != nil {
+		return nil, err
+	}
+	return &imageVisit{Visit: visit, images: images, copies: imageCopies{env: env}}, nil
 }
 
 // Needs are those of its setting.

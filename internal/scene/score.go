@@ -42,7 +42,7 @@ func (s *Scene) Audit(ctx context.Context, play cell.Play, env Env) (scores []ce
 }
 
 func beginScoring(ctx context.Context, s *Scene, play cell.Play, env Env) (at scoring, err error) {
-	at = scoring{Play: play, of: s.Case(play.CaseID), keys: env.Keys}
+	at = scoring{Play: play, of: s.Case(play.CaseID), env: env, hasImages: s.Images != ""}
 	if play.Status == cell.Done {
 		at.setting, err = s.Setting.revisit(ctx, play, env)
 	}

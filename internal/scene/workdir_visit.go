@@ -58,7 +58,7 @@ func (w *workdirSetting) runSetup(ctx context.Context, dir string, key cell.Key,
 	for _, word := range w.setup.Anywhere {
 		argv = append(argv, parseTemplate(word).fill(c.Row))
 	}
-	stdin, err := cellJSON(cell.Play{Key: key}, c)
+	stdin, err := cellJSON(cell.Play{Key: key}, c, nil)
 	if err != nil {
 		return err
 	}

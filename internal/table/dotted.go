@@ -30,6 +30,48 @@ func descend(child func(key string) (any, bool), name string) (any, bool) {
 	return nil, false
 }
 
+// With returns a row in which a column or a dotted name has another value. A name that the row lacks
+// becomes a column. The row must not be packed, and is left as it is.
+func (r Row) With(name string, value any) Row {
+	if _, found := r.Lookup(name); found {
+		r.Values, _ = replaced(r.Values, name, value).(map[string]any)
+		return r
+	}
+	r.Values = maps.Clone(r.Values)
+	r.Values[name] = value
+	return r
+}
+
+// replaced copies an object or a list with one value changed. It follows a name as [descend] does.
+func replaced(parent any, name string, value any) any {
+	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '.') {
+		key := name[:end]
+		child, found := childrenOf(parent)(key)
+		if !found {
+			continue
+		}
+		if end < len(name) {
+			value = replaced(opened(child), name[end+1:], value)
+		}
+		return withChild(parent, key, value)
+	}
+	return parent
+}
+
+// withChild takes a key that the object or list has.
+func withChild(parent any, key string, child any) any {
+	if list, isList := parent.([]any); isList {
+		i, _ := strconv.Atoi(key)
+		list = slices.Clone(list)
+		list[i] = child
+		return list
+	}
+	object, _ := parent.(map[string]any)
+	object = maps.Clone(object)
+	object[key] = child
+	return object
+}
+
 func childrenOf(value any) func(key string) (any, bool) {
 	return func(key string) (any, bool) {
 		if list, isList := value.([]any); isList {

@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/differ"
+	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/play"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workdir"
@@ -23,6 +24,8 @@ type cellCheck struct {
 	mu       sync.Mutex
 	findings *Findings
 	board    *board.Board
+	// imagesChecked has the names of the stored images that have been read.
+	imagesChecked sync.Map
 }
 
 // CheckCells replays and scores every stored cell again, and puts the new scores on the board.
@@ -39,6 +42,7 @@ func (c *cellCheck) check(ctx context.Context, i int) error {
 	if err != nil || stored == nil {
 		return err
 	}
+	c.checkImages(played)
 	s := c.board.Task(i).Scene
 	scores, departure, err := s.Audit(ctx, played, c.env)
 	if err != nil {
@@ -76,6 +80,20 @@ func (c *cellCheck) check(ctx context.Context, i int) error {
 	}
 	c.board.SetScores(i, scores)
 	return nil
+}
+
+// checkImages reads each stored image once, however many cells had it.
+func (c *cellCheck) checkImages(played cell.Play) {
+	for _, name := range played.Images {
+		if _, checked := c.imagesChecked.LoadOrStore(name, true); checked {
+			continue
+		}
+		if _, err := imagefile.Load(c.env.RunDir, name); err != nil {
+			c.mu.Lock()
+			c.findings.Fault("images: %s is gone or altered; copy there the image that has this SHA-256", name)
+			c.mu.Unlock()
+		}
+	}
 }
 
 // corrected is nil unless the ledger vouches for the stored scores, and an earlier version gave them.

@@ -115,7 +115,7 @@ func values(s *scene.Scene, c *scene.Case) (asked, answers []string) {
 	for _, column := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		value, _ := c.Row.Text(column)
 		switch words := phrase(value); {
-		case column == "id", column == s.History, strings.TrimSpace(words) == "":
+		case column == "id", column == s.History, column == s.Images, strings.TrimSpace(words) == "":
 		case s.Asks(column):
 			asked = append(asked, words)
 		default:

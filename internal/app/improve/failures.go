@@ -94,6 +94,9 @@ func (all axes) fellShort(play cell.Play, scores []cell.Score) bool {
 // It also redacts each, as the proposer may be a stranger.
 func (t *terms) show(play cell.Play, scores []cell.Score) string {
 	var out strings.Builder
+	if len(play.Images) > 0 {
+		fmt.Fprintf(&out, "(the agent was also given %s, not shown here)\n", text.Count(len(play.Images), "image"))
+	}
 	showEvents(&out, play.Events)
 	if play.Reason != "" {
 		fmt.Fprintf(&out, "note: %s\n", spelt(text.Head(redact.Text(play.Reason), 200)))

@@ -169,13 +169,25 @@ func (d *Desk) ToAsk() []*Slip {
 	return d.Waiting()
 }
 
-// Show returns all that a labeller may see of a slip.
-func (d *Desk) Show(s *Slip) ([]scene.Field, error) {
+// Show returns all that a labeller may see of a slip. Images are given as paths.
+func (d *Desk) Show(s *Slip) ([]scene.Field, error) { return d.show(s, d.storedImages) }
+
+func (d *Desk) show(s *Slip, pathsOf imageSpeller) ([]scene.Field, error) {
 	play, _, err := d.run.Journal.Cell(s.blank.Key)
 	if err != nil {
 		return nil, err
 	}
-	return d.blind.Item(s.scene, s.Rubric, play).Fields, nil
+	fields := d.blind.Item(s.scene, s.Rubric, play).Fields
+	for n, f := range fields {
+		if f.Name != scene.ImagesField {
+			continue
+		}
+		fields[n].Text, err = pathsOf(f)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return fields, nil
 }
 
 // Allow refuses what only --relabel may do.

@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -30,10 +31,20 @@ func (d *Desk) Export(path string) (int, error) {
 		}
 	}
 	header = append(header, "choices", "label", "reason")
-	return len(slips), disk.Stream(path, func(w io.Writer) error { return d.writeSheet(w, header, slips) })
+	pathsOf := func(f scene.Field) (string, error) { return d.exportImages(f, path) }
+	// The images go first, so that a missing one is not taken for a sheet that cannot be written.
+	for _, s := range slips {
+		if !slices.Contains(s.Rubric.Fields, scene.ImagesField) {
+			continue
+		}
+		if _, err := d.show(s, pathsOf); err != nil {
+			return 0, err
+		}
+	}
+	return len(slips), disk.Stream(path, func(w io.Writer) error { return d.writeSheet(w, header, slips, pathsOf) })
 }
 
-func (d *Desk) writeSheet(w io.Writer, header []string, slips []*Slip) error {
+func (d *Desk) writeSheet(w io.Writer, header []string, slips []*Slip, pathsOf imageSpeller) error {
 	if _, err := io.WriteString(w, "\ufeff"); err != nil { // or Excel misreads UTF-8
 		return err
 	}
@@ -43,7 +54,7 @@ func (d *Desk) writeSheet(w io.Writer, header []string, slips []*Slip) error {
 	}
 	choices := len(header) - 3 // the label and the reason follow
 	for _, s := range slips {
-		fields, err := d.Show(s)
+		fields, err := d.show(s, pathsOf)
 		if err != nil {
 			return err
 		}

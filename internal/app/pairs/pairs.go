@@ -10,8 +10,10 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -215,6 +217,7 @@ type line struct {
 	Rejected []message `json:"rejected,omitempty"`
 	Messages []message `json:"messages,omitempty"`
 	Tools    []any     `json:"tools,omitempty"`
+	Images   []string  `json:"images,omitempty"` // absolute paths
 
 	Stamps        []string `json:"stamps"`
 	Run           string   `json:"run"`
@@ -250,6 +253,9 @@ func (p *writer) writePair(best, worst scored) error {
 	}
 	for _, tool := range p.run.Journal.Header.Tools[winner.Scene] {
 		l.Tools = append(l.Tools, map[string]any{"type": "function", "function": tool})
+	}
+	for _, name := range winner.Images {
+		l.Images = append(l.Images, disk.Abs(imagefile.StoredPath(p.run.Dir, name)))
 	}
 	if p.SFT {
 		l.Messages = slices.Concat(l.Prompt, l.Chosen)

@@ -138,8 +138,12 @@ func (p paper) sit(ctx context.Context, j *judge.Judge, atOnce int, progress fun
 	for round := range 2 {
 		for i, q := range p.questions {
 			group.Go(func() error {
+				images, err := q.Images()
+				if err != nil {
+					return err
+				}
 				draw := fmt.Sprintf("%d %q", round, q.Fields)
-				item := judge.Item{Rubric: p.rubric, Fields: q.Fields, Draw: draw, Likely: q.Label}
+				item := judge.Item{Rubric: p.rubric, Fields: q.Fields, Images: images, Draw: draw, Likely: q.Label}
 				answer, err := j.Ask(ctx, item, 0)
 				mu.Lock()
 				defer mu.Unlock()

@@ -22,6 +22,8 @@ type task struct {
 	Case  string          `json:"case"`
 	Seed  int             `json:"seed"`
 	Plays map[int]*played `json:"plays"` // by the arm's place in grid.arms
+	// Images are the names of those that came with the question.
+	Images []string `json:"images,omitempty"`
 }
 
 // A played is a cell. Its texts are numbers in a [textPool].
@@ -99,8 +101,8 @@ func armsOf(r *Run) (arms []string) {
 	return arms
 }
 
-// at finds a row's cell, or adds it.
-func (g *grid) at(row arrowfile.Row) *played {
+// taskAt finds a row's task, or adds it.
+func (g *grid) taskAt(row arrowfile.Row) *task {
 	key := cell.Key{Scene: row.Words("scene"), CaseID: row.Words("case_id"), Seed: row.Whole("seed")}
 	t := g.index[key]
 	if t == nil {
@@ -108,6 +110,12 @@ func (g *grid) at(row arrowfile.Row) *played {
 		g.index[key] = t
 		g.tasks = append(g.tasks, t)
 	}
+	return t
+}
+
+// at finds a row's cell, or adds it.
+func (g *grid) at(row arrowfile.Row) *played {
+	t := g.taskAt(row)
 	arm := slices.Index(g.arms, row.Words("arm"))
 	if arm < 0 {
 		arm = len(g.arms)
@@ -124,6 +132,9 @@ func (g *grid) addCell(row arrowfile.Row) {
 	p.Status = row.Words("status")
 	p.Reason = g.texts.add(row.Words("reason"))
 	p.Text = g.texts.add(row.Words("text"))
+	if images := row.List("images"); len(images) > 0 {
+		g.taskAt(row).Images = images
+	}
 }
 
 func (g *grid) addScore(row arrowfile.Row) {

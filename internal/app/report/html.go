@@ -31,6 +31,9 @@ var (
 const policy = "default-src 'none'; style-src %s; script-src %s; " +
 	"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 
+// imagePolicy lets a page show the images that it holds itself.
+const imagePolicy = "; img-src data:"
+
 // A page is all that page.html shows.
 type page struct {
 	*results.Record
@@ -45,6 +48,7 @@ type page struct {
 	Scenes          []sceneRow
 	Arms            []usageRow
 	Shortened, When string
+	Unshown         []string // which images the page lacks
 }
 
 // transcripts is what page.js reads.
@@ -54,6 +58,8 @@ type transcripts struct {
 	Stamps []string   `json:"stamps"`
 	Tasks  []*task    `json:"tasks"`
 	Texts  []passage  `json:"texts"`
+	// Images are data URLs, by the names that the tasks give them.
+	Images map[string]string `json:"images,omitempty"`
 }
 
 type pageArm struct {
@@ -118,6 +124,12 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 			"The search sees only what is shown; the run's Arrow files have the cells in full."
 	}
 	data.Texts = g.texts.list
+	if hasImages(g.tasks) {
+		shown := newGallery(r.Dir, g.tasks, r.Record.Axes, allImages)
+		data.Images = shown.urls
+		p.Unshown = shown.notes()
+		p.Policy += imagePolicy
+	}
 	// Marshal escapes every <, so no text can end the script element that holds this.
 	encoded, err := json.Marshal(data)
 	p.Data = template.JS(encoded)

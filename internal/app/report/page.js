@@ -3,7 +3,7 @@
 const PAGE = 20; // only one page is ever in the document, so a large run opens quickly
 const EVENTS = 100;
 const byId = (id) => document.getElementById(id);
-const { arms, axes, stamps, tasks, texts } = JSON.parse(byId("data").textContent);
+const { arms, axes, stamps, tasks, texts, images } = JSON.parse(byId("data").textContent);
 
 // An arm that was not played at all gets no column, and is no change in every case.
 const present = [...arms.keys()].filter((arm) => tasks.some((task) => task.plays[arm]));
@@ -90,9 +90,21 @@ function column(task, arm) {
   return el("div", "play", head, el("div", "", ...parts));
 }
 
+// figure shows an image small, and at the page's width after a click.
+function figure(name, n) {
+  if (!images[name]) return el("p", "quiet", `Image ${n + 1} is not shown: ${name}`);
+  const image = el("img", "");
+  image.src = images[name];
+  image.alt = `image ${n + 1} of the question`;
+  const button = el("button", "", image);
+  button.onclick = () => button.classList.toggle("large");
+  return button;
+}
+
 function card(task) {
   const title = el("h3", "", task.case ? `${task.scene}/${task.case} ` : `${task.scene} `, el("span", "quiet", `seed ${task.seed}`));
-  return el("article", "card task", title, el("div", "plays", ...view.arms.map((arm) => column(task, arm))));
+  const figures = task.images ? [el("div", "images", ...task.images.map(figure))] : [];
+  return el("article", "card task", title, ...figures, el("div", "plays", ...view.arms.map((arm) => column(task, arm))));
 }
 
 function draw() {

@@ -1,0 +1,35 @@
+package report
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/imagefile"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+func TestThePageKeepsTheImagesOfChangedCasesFirst(t *testing.T) {
+	run := t.TempDir()
+	scoring := func(content string, candidate float64) *task {
+		path := filepath.Join(run, "original")
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o666))
+		file, err := imagefile.Identify(path)
+		require.NoError(t, err)
+		require.NoError(t, disk.Write(imagefile.StoredPath(run, file.Name), []byte(content)))
+		plays := map[int]*played{0: {Scores: map[int]float64{0: 0}}, 1: {Scores: map[int]float64{0: candidate}}}
+		return &task{Images: []string{file.Name}, Plays: plays}
+	}
+	same, changed := scoring("GIF89a cat", 0), scoring("GIF89a dog", 1)
+	outside := &task{Images: []string{"original"}}
+
+	g := newGallery(run, []*task{same, changed, changed, outside}, []verdict.Axis{{Name: "correct", Max: 1}}, 15)
+	require.Equal(t, map[string]string{
+		same.Images[0]: "", changed.Images[0]: "data:image/gif;base64,R0lGODlhIGRvZw==", "original": "",
+	}, g.urls)
+	require.Equal(t, [2]int{1, 1}, [2]int{g.tooMany, g.gone})
+	require.Len(t, g.notes(), 2)
+}
