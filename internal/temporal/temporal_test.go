@@ -125,6 +125,24 @@ func TestWorkers(t *testing.T) {
 		assert.NoError(t, err, "%s", out)
 	})
 
+	t.Run("play their own copy of an image, which the driver stores", func(t *testing.T) {
+		f := in(t)
+		f.put("cat.gif", "GIF89a cat")
+		f.put("s.cue", agents+`scenes: s: {ask: "one", cases: [{id: "a", p: "cat.gif"}], images: "p", `+
+			`axes: given: command: ["git", "version"]}`)
+		stale := f.checkout()
+		stale.put("cat.gif", "GIF89a dog")
+		stale.worker(2)
+		require.Contains(t, f.run("masterwork-temporal").Reason, "the task of")
+		stale.put("cat.gif", "GIF89a cat")
+		rec := f.run("masterwork-temporal")
+		require.Equal(t, verdict.Complete, rec.Verdict, rec.Reason)
+		plays, scores := f.cells(rec)
+		assert.FileExists(t, filepath.Join(f.dir, rec.Dir, plays[0].Images[0]))
+		// The check gets no score unless the worker can give it the image.
+		assert.Equal(t, 1.0, scores["new/s/a seed 1 given"])
+	})
+
 	t.Run("refuse what their files do not match", func(t *testing.T) {
 		f := in(t)
 		f.put("s.cue", agents+`scenes: s: {ask: "one", axes: right: equals: "right"}`)

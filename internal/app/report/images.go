@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -43,16 +44,17 @@ func (g *gallery) add(dir string, names []string) {
 			continue
 		}
 		g.urls[name] = ""
-		data, err := imagefile.Load(dir, name)
-		switch {
-		case err != nil:
-			g.gone++
-		case len(data) > g.room:
+		if info, err := os.Stat(imagefile.StoredPath(dir, name)); err == nil && info.Size() > int64(g.room) {
 			g.tooMany++
-		default:
-			g.urls[name] = chat.NewImage(imagefile.MediaType(name), data).URL
-			g.room -= len(data)
+			continue
 		}
+		data, err := imagefile.Load(dir, name)
+		if err != nil {
+			g.gone++
+			continue
+		}
+		g.urls[name] = chat.NewImage(imagefile.MediaType(name), data).URL
+		g.room -= len(data)
 	}
 }
 

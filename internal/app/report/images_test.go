@@ -24,12 +24,12 @@ func TestThePageKeepsTheImagesOfChangedCasesFirst(t *testing.T) {
 		return &task{Images: []string{file.Name}, Plays: plays}
 	}
 	same, changed := scoring("GIF89a cat", 0), scoring("GIF89a dog", 1)
-	outside := &task{Images: []string{"original"}}
 
-	g := newGallery(run, []*task{same, changed, changed, outside}, []verdict.Axis{{Name: "correct", Max: 1}}, 15)
-	require.Equal(t, map[string]string{
-		same.Images[0]: "", changed.Images[0]: "data:image/gif;base64,R0lGODlhIGRvZw==", "original": "",
-	}, g.urls)
-	require.Equal(t, [2]int{1, 1}, [2]int{g.tooMany, g.gone})
-	require.Len(t, g.notes(), 2)
+	g := newGallery(run, []*task{same, changed, changed}, []verdict.Axis{{Name: "correct", Max: 1}}, 15)
+	want := map[string]string{same.Images[0]: "", changed.Images[0]: "data:image/gif;base64,R0lGODlhIGRvZw=="}
+	require.Equal(t, want, g.urls)
+	require.Contains(t, g.notes()[0], "within 24 MiB: 1 image.")
+
+	g = newGallery(run, []*task{{Images: []string{"original"}}}, nil, allImages)
+	require.Equal(t, map[string]string{"original": ""}, g.urls, "a name that is no hash is not followed")
 }
