@@ -11,6 +11,8 @@ type Judging struct {
 	Calls    int      `json:"calls"`
 	Tokens   *float64 `json:"tokens"`
 	Cost     *float64 `json:"cost"`
+	// Likeness is what the judge shares with an arm's model. Without Self, their replies told them apart.
+	Likeness string `json:"likeness,omitempty"`
 }
 
 // AddLabel appends a label, or a judge's failure to give one.
@@ -23,7 +25,7 @@ func (j *Journal) Label(key Key, axis string) (latest Label, calls int) {
 	return found.latest, found.calls
 }
 
-// Judging sums up the labels. Self and Served speak of those now in force by one judge.
+// Judging sums up the labels. Self, Served and Likeness speak of those now in force by one judge.
 func (j *Journal) Judging(judge string) Judging { return j.labels.sum(judge) }
 
 // A labelIndex holds the latest label of each cell and axis, and counts all of them.
@@ -76,16 +78,27 @@ func (x *labelIndex) sum(judge string) Judging {
 		Tokens:   x.spent.tokens.value(),
 		Cost:     x.spent.cost.value(),
 	}
+	// Of several likenesses the last in order is kept, so that the sum does not depend on the map's.
+	var proven, doubted string
 	for _, found := range x.byCell {
 		l := found.latest
 		if l.Label == "" || l.Judge != judge {
 			continue
 		}
 		sum.Self = sum.Self || l.Self
+		if l.Self {
+			proven = max(proven, l.Likeness)
+		} else {
+			doubted = max(doubted, l.Likeness)
+		}
 		if l.Served != "" && !slices.Contains(sum.Served, l.Served) {
 			sum.Served = append(sum.Served, l.Served)
 		}
 	}
 	slices.Sort(sum.Served)
+	sum.Likeness = doubted
+	if sum.Self {
+		sum.Likeness = proven
+	}
 	return sum
 }

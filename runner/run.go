@@ -104,7 +104,7 @@ func (r *run) evidence() *decide.Evidence {
 		Prices:       journal.Prices.ByArm(),
 		Failures:     journal.Failures,
 		Redraws:      journal.Redraws.ByArm(),
-		JudgeIsAnArm: r.playing.labelling.JudgeIsAnArm,
+		JudgeIsAnArm: r.playing.labelling.Likeness != "",
 		Folder:       text.Path(r.terms.Dir),
 		Now:          time.Now().UTC().Truncate(time.Millisecond),
 	}

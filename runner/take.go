@@ -98,8 +98,8 @@ func identifyJudge(ctx context.Context, r *run) error {
 		return nil
 	}
 	labelling := &r.playing.labelling
-	if !labelling.JudgeIsAnArm {
-		labelling.JudgeIsAnArm = r.host.JudgeIsAnArm(ctx, nil)
+	if labelling.Likeness == "" {
+		labelling.Likeness = r.host.JudgeLikeness(ctx)
 	}
 	return r.grid().Impartial(labelling)
 }

@@ -1,13 +1,17 @@
 package admit
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -18,13 +22,23 @@ func (c *Check) Judge() error {
 		return nil
 	}
 	// Labels that are about to be replaced say nothing of the judge that will replace them.
-	shown := !c.relabel && c.journal.Judging(judge.Hash).Self
-	return c.terms.Impartial(shown, c.started())
+	if c.relabel {
+		return c.terms.Impartial("", c.started())
+	}
+	return c.terms.Impartial(StoredLikeness(c.journal.Judging(judge.Hash)), c.started())
 }
 
-// Impartial holds a rule that would rest on an arm's own judgement. shown says
-// that a server or a stored label has shown the judge to be an arm's model.
-func (t *Terms) Impartial(shown, started bool) error {
+// StoredLikeness says how a run's labels show that the judge is an arm's model, or is empty.
+func StoredLikeness(j results.Judging) string {
+	if !j.Self {
+		return ""
+	}
+	return cmp.Or(j.Likeness, "an earlier version of masterwork marked its labels so")
+}
+
+// Impartial holds a rule that would rest on an arm's own judgement. likeness says how
+// a server or a stored label has shown the judge to be an arm's model, if one has.
+func (t *Terms) Impartial(likeness string, started bool) error {
 	decided := t.Final != nil || t.Reopened
 	if decided || t.Exceptions().AllowSelfJudged {
 		return nil
@@ -32,10 +46,11 @@ func (t *Terms) Impartial(shown, started bool) error {
 	judged := slices.IndexFunc(t.Rules, func(r gates.Rule) bool {
 		return r.Measure != nil && r.Measure.Axis.Kind == cell.Judged
 	})
-	if judged < 0 || !shown && !t.Plan.PlainlySelfJudged() {
+	likeness = cmp.Or(t.Plan.PlainLikeness(), likeness)
+	if judged < 0 || likeness == "" {
 		return nil
 	}
-	why := "the judge is the model of one of the arms"
+	why := "the judge is the model of one of the arms, since " + likeness
 	if t.Plan.Judge.Own {
 		why = "the spec names no judge, so a candidate's own model would judge"
 	}
@@ -56,7 +71,7 @@ func (w Ways) toAnotherJudge(started bool) string {
 			"so a person must also accept the stamp nonstandard with allow_nonstandard: true in the spec"
 	}
 	way := "name another model as judge, which needs allow_nonstandard: true in the spec"
-	if !w.Terms.Plan.PlainlySelfJudged() {
+	if w.Terms.Plan.PlainLikeness() == "" {
 		way = "serve another model under the judge's name; or " + way
 	}
 	return "the run has started, so its lock stays: " + way +
@@ -94,4 +109,14 @@ func isQualified(p *plan.Plan, l *ledger.Ledger) bool {
 		}
 	}
 	return true
+}
+
+// selfJudgedNote is the reader's evidence that recorded results are self-judged, as the end of a sentence.
+func selfJudgedNote(o *results.Origin) string {
+	for _, note := range o.Notes {
+		if evidence, found := strings.CutPrefix(note, stamp.SelfJudged+": "); found {
+			return ": " + evidence
+		}
+	}
+	return ""
 }

@@ -154,7 +154,7 @@ func (t *Terms) tookThisTest(name string, o *results.Origin) error {
 	}
 	if slices.Contains(o.Stamps, stamp.SelfJudged) && !allow.AllowSelfJudged {
 		return hold.Because(verdict.HeldAtMeasurement,
-			"the results of %s were judged by the model that was being measured", name).
+			"the results of %s were judged by the model that was being measured%s", name, selfJudgedNote(o)).
 			Next(waysNow(t).makeAgain(o, "with another model as judge") +
 				"\nor a person may accept the stamp self_judged with allow_self_judged: true in the spec")
 	}

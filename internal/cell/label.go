@@ -25,5 +25,7 @@ type Label struct {
 	Served string    `json:"served,omitempty"`
 	Self   bool      `json:"self,omitempty"` // the judge is an arm's own model
 	Calls  int       `json:"calls,omitempty"`
+	// Likeness is what the judge shares with an arm's model. Without Self, their replies told them apart.
+	Likeness string `json:"likeness,omitempty"`
 	chat.Usage
 }

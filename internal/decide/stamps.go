@@ -67,7 +67,7 @@ func stampJudge(stamps *stampList, e *Evidence) {
 		return
 	}
 	stamps.add(stamp.Simulated, judge.Model != nil && judge.Model.Simulated())
-	stamps.add(stamp.SelfJudged, e.JudgeIsAnArm || e.Judging.Self || t.Plan.PlainlySelfJudged())
+	stamps.add(stamp.SelfJudged, e.JudgeIsAnArm || e.Judging.Self || t.Plan.PlainLikeness() != "")
 	stamps.add(stamp.UnqualifiedJudge, !t.JudgeQualified)
 	stamps.add(stamp.Relabelled, t.Reopened || e.Judging.Replaced > 0)
 	stamps.add(stamp.Nonstandard, len(e.Judging.Served) > 1)

@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -20,13 +21,25 @@ func warnings(e *Evidence) []string {
 		// The rest quote replies beside their arms' names, which a person who labels must not see.
 		return found
 	}
-	found = append(found, sameLabels(e)...)
+	found = slices.Concat(found, judgeLikeness(e.Judging), sameLabels(e))
 	for arm, a := range p.Arms {
 		for _, w := range warningsOfArm(e, arm) {
 			found = append(found, a.Name+": "+w)
 		}
 	}
 	return found
+}
+
+// judgeLikeness gives the evidence for the stamp self_judged, or for a doubt that fell short of it.
+func judgeLikeness(j results.Judging) []string {
+	switch {
+	case j.Likeness == "":
+		return nil
+	case j.Self:
+		return []string{"the judged scores are self_judged: " + j.Likeness}
+	}
+	return []string{j.Likeness + ". Their replies name different models, so the scores are not stamped self_judged; " +
+		"make sure that the server does not answer to every name with one model"}
 }
 
 func warningsOfArm(e *Evidence, arm int) []string {

@@ -95,8 +95,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `{"chat_template_caps": {"supports_tools": false}}`)
 		return
 	}
-	if r.URL.Path == "/v1/models" && s.mode == "one-model" {
-		fmt.Fprint(w, `{"data": [{"id": "weights.gguf"}]}`)
+	if owner, found := strings.CutPrefix(s.mode, "one-model-of-"); found && r.URL.Path == "/v1/models" {
+		fmt.Fprintf(w, `{"data": [{"id": "weights.gguf", "owned_by": %q}]}`, owner)
 		return
 	}
 	var req request

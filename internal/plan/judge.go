@@ -93,15 +93,24 @@ func fitToJudge(params map[string]json.RawMessage) map[string]json.RawMessage {
 	return params
 }
 
-// PlainlySelfJudged reports whether the spec alone shows that the judge is an arm's model.
-func (p *Plan) PlainlySelfJudged() bool {
+// PlainLikeness says how the spec alone shows that the judge is an arm's model, or is empty.
+func (p *Plan) PlainLikeness() string {
 	if p.Judge == nil || p.Judge.Model == nil {
-		return false
+		return ""
 	}
-	return p.Judge.Own || slices.ContainsFunc(p.Arms, func(a *arm.Arm) bool {
+	if p.Judge.Own {
+		return "the spec names no judge, so an arm's own model judges"
+	}
+	for _, a := range p.Arms {
 		m := a.Needs().Model
-		return m != nil && m.Identity().Meets(p.Judge.Model.Identity())
-	})
+		if m == nil {
+			continue
+		}
+		if likeness := p.Judge.Model.Identity().Likeness(a.Name, m.Identity()); likeness != "" {
+			return likeness
+		}
+	}
+	return ""
 }
 
 // ExamLedger is the folder of the ledger that keeps the judge's exams. A real judge's are in the

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/judge"
-	"github.com/masterwork/masterwork/internal/provider"
 )
 
 // An asking is one go at a list of questions for the judge.
@@ -19,9 +19,8 @@ type asking struct {
 	labelling *Labelling
 	judge     *judge.Judge
 	blind     judge.Blind
-	// served are the names under which the arms' real models answered.
-	served []string
-	total  int
+	models    identities
+	total     int
 
 	// The recorder's lock guards these two, and the labelling.
 	finished     int
@@ -29,18 +28,14 @@ type asking struct {
 }
 
 func askJudge(ctx context.Context, r *recorder, l *Labelling, questions []question) (err error) {
-	served := slices.Concat(r.Board.Served...)
 	a := &asking{
 		recorder:  r,
 		labelling: l,
-		blind:     Blind(r.Run.Journal.Header.Arms, served),
-		// Every simulated model has the same name, which shows nothing.
-		served: slices.DeleteFunc(served, func(name string) bool { return name == provider.SimulatedName }),
-		total:  len(questions),
+		blind:     Blind(r.Run.Journal.Header.Arms, slices.Concat(r.Board.Served...)),
+		models:    r.Host.identify(ctx, r.Board.Served),
+		total:     len(questions),
 	}
-	if !l.JudgeIsAnArm {
-		l.JudgeIsAnArm = r.Host.JudgeIsAnArm(ctx, a.served)
-	}
+	l.Likeness = cmp.Or(l.Likeness, a.models.beforeLabels())
 	if err := r.Impartial(l); err != nil {
 		return err
 	}
@@ -89,11 +84,12 @@ func (a *asking) ask(ctx context.Context, q question) error {
 func (a *asking) save(i int, label cell.Label, loss *chat.Loss) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if provider.Named(label.Served).Meets(provider.Named(a.served...)) {
-		a.labelling.JudgeIsAnArm = true
+	if replied := label.Calls > 0; replied {
+		a.labelling.Likeness = cmp.Or(a.labelling.Likeness, a.models.answering(label.Served))
 	}
 	label.Judge = a.Terms.Plan.Judge.Hash
-	label.Self = a.labelling.JudgeIsAnArm
+	label.Self = a.labelling.Likeness != ""
+	label.Likeness = cmp.Or(a.labelling.Likeness, a.models.possible())
 	label.Date = time.Now().UTC().Truncate(time.Millisecond)
 	// A verdict is not undone by a judge that gave nothing.
 	if label.Label != "" || !a.Terms.Reopened {
@@ -115,7 +111,7 @@ func (a *asking) save(i int, label cell.Label, loss *chat.Loss) error {
 			return loss
 		}
 	}
-	if a.labelling.JudgeIsAnArm {
+	if label.Self {
 		return a.Impartial(a.labelling)
 	}
 	return nil

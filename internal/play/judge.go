@@ -27,26 +27,6 @@ func (h *Host) OpenJudge(ctx context.Context) (*judge.Judge, error) {
 	return judge.Open(ctx, h.pool, h.judgeModel(), h.plan.Rubrics(), h.plan.Spec.Timeout)
 }
 
-// JudgeIsAnArm asks the servers whether the judge is an arm's model, or one that answered under these names.
-func (h *Host) JudgeIsAnArm(ctx context.Context, served []string) bool {
-	if h.plan.PlainlySelfJudged() {
-		return true
-	}
-	if h.judgeModel() == nil {
-		return false
-	}
-	arms, asked := provider.Named(served...), map[string]bool{}
-	for _, a := range h.plan.Arms {
-		m := a.Needs().Model
-		if m == nil || asked[m.Identity()[0]] {
-			continue
-		}
-		asked[m.Identity()[0]] = true
-		arms = append(arms, h.pool.Identify(ctx, m)...)
-	}
-	return h.pool.Identify(ctx, h.judgeModel()).Meets(arms)
-}
-
 // Blind hides these arms, whose servers answered under these names, from whoever labels.
 func Blind(arms []results.Arm, served []string) judge.Blind {
 	var pieces, systems []string

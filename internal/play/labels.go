@@ -21,9 +21,9 @@ import (
 type Labelling struct {
 	// Relabel is set until the judge has replaced every label. It does so once, however many looks follow.
 	Relabel bool
-	// JudgeIsAnArm is set once a server has shown that the judge is an arm's model.
-	JudgeIsAnArm bool
-	Progress     func(done, total int)
+	// Likeness says what has shown that the judge is an arm's model. It is empty until something has.
+	Likeness string
+	Progress func(done, total int)
 }
 
 // ApplyLabels fills in a play's judged scores from the labels that still hold for it.
@@ -147,9 +147,9 @@ func (g Grid) askForMissing(ctx context.Context, l *Labelling) (foreign int, err
 
 // Impartial holds a rule that would rest on an arm's own judgement, by all that has been seen so far.
 func (g Grid) Impartial(l *Labelling) error {
-	shown := l.JudgeIsAnArm
-	if !shown && !l.Relabel {
-		shown = g.Run.Journal.Judging(g.Terms.Plan.Judge.Hash).Self
+	likeness := l.Likeness
+	if likeness == "" && !l.Relabel {
+		likeness = admit.StoredLikeness(g.Run.Journal.Judging(g.Terms.Plan.Judge.Hash))
 	}
-	return g.Terms.Impartial(shown, g.Run.Started())
+	return g.Terms.Impartial(likeness, g.Run.Started())
 }

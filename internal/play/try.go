@@ -142,7 +142,7 @@ func (tr *trial) label(ctx context.Context, s *scene.Scene, r *scene.Rubric, tri
 	if label, known := r.Find(answer.Label); known {
 		score.Value = &label.Score
 	}
-	if p.PlainlySelfJudged() {
+	if p.PlainLikeness() != "" {
 		tried.Explained[r.Axis.Name] = "(self_judged) "
 	}
 	return nil

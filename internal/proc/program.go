@@ -154,15 +154,18 @@ func (p *Program) Contents() (hashes []string) {
 	return hashes
 }
 
-// Large returns the hashes of the files that are large enough to be weights, and are no program.
-func (p *Program) Large() (hashes []string) {
+// Large returns the files that are large enough to be weights, and are no program.
+func (p *Program) Large() (large []LargeFile) {
 	for _, f := range p.files {
 		if f.info.Size() > limit.Text && f.path != p.Anywhere[0] {
-			hashes = append(hashes, f.hash)
+			large = append(large, LargeFile{f.path, f.hash})
 		}
 	}
-	return hashes
+	return large
 }
+
+// A LargeFile is one that [Program.Large] gives.
+type LargeFile struct{ Path, Hash string }
 
 // Run is [Run] in the program's own folder, or in workdir if that is not empty.
 func (p *Program) Run(ctx context.Context, workdir string, stdin []byte) (stdout, stderr string, err error) {

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -11,14 +12,28 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
-// An Identity is all the names by which a model is known. Two that share one are the same model.
-type Identity []string
+// An Identity is all by which a model is known. Two that share a trait are the same model.
+type Identity []trait
 
-// Meets reports whether they share one.
-func (id Identity) Meets(other Identity) bool {
-	return slices.ContainsFunc(id, func(name string) bool { return name != "" && slices.Contains(other, name) })
+// A trait is a name, a file or a digest.
+type trait struct {
+	key   string // what is compared
+	words string // what a person is told
+}
+
+// Likeness says what a judge with this identity shares with an arm's model. It is empty if they share nothing.
+func (id Identity) Likeness(arm string, ofArm Identity) string {
+	for _, ours := range id {
+		for _, theirs := range ofArm {
+			if ours.key != "" && ours.key == theirs.key {
+				return fmt.Sprintf("the judge's %s matches the %s of the arm %s", ours.words, theirs.words, arm)
+			}
+		}
+	}
+	return ""
 }
 
 // trimmings are a host, as promptfoo writes it before a name, and an ending that tells no model from another.
@@ -26,72 +41,138 @@ var trimmings = regexp.MustCompile(`^(openai|azure\w*|anthropic|ollama|openroute
 	`|groq|togetherai|xai|deepseek|localai|litellm):((chat|messages|completion|responses):)?` +
 	`|(\.gguf|[:-]latest|:free|[-@]\d{4}-?\d\d-?\d\d)$`)
 
-// Named is the identity of models by these names, whoever hosts them and however they are dated.
-func Named(names ...string) (id Identity) {
+// Named spells these names of models so that neither host nor date tells them apart.
+func Named(names ...string) (plain []string) {
 	for _, name := range names {
-		id = append(id, trimmings.ReplaceAllString(strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:]), ""))
+		plain = append(plain, bareName(name))
 	}
-	return id
+	return plain
+}
+
+func bareName(name string) string {
+	return trimmings.ReplaceAllString(strings.ToLower(lastOfPath(name)), "")
+}
+
+// lastOfPath leaves out a server's folders, which a record should not publish.
+func lastOfPath(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+func nameTrait(kind, name string) trait {
+	return trait{bareName(name), kind + " " + text.Excerpt(lastOfPath(name))}
 }
 
 // Identity is what can be told of a model without asking its server.
 func (m *Model) Identity() Identity {
 	switch {
 	case m.Simulated():
-		return Identity{m.Hash}
+		return Identity{{m.Hash, "simulated model"}}
 	case m.server == nil:
-		return Identity{m.Endpoint + " " + m.Name}
+		return Identity{{m.Endpoint + " " + m.Name, "endpoint and name " + text.Excerpt(m.Name)}}
 	}
-	id := append(Identity{m.started}, m.server.Large()...)
+	id := Identity{{m.started, "launch"}}
+	for _, file := range m.server.Large() {
+		id = append(id, trait{file.Hash, "launched file " + text.Excerpt(lastOfPath(file.Path))})
+	}
 	for i, word := range m.Launch[1:] {
 		if slices.Contains([]string{"-hf", "--hf-repo", "serve"}, m.Launch[i]) && strings.Contains(word, "/") {
-			id = append(id, Named(word)...)
+			id = append(id, nameTrait("launched model", word))
 		}
 	}
 	return id
 }
 
+// A Listing is what a model's spec and its server say that it is.
+type Listing struct {
+	// Known holds whatever the model's replies say.
+	Known Identity
+	// Guess is the only model that the server lists, if that is not the one asked for. The server
+	// may answer with it to any name, or be a gateway that lists less than it serves.
+	Guess Identity
+}
+
+// Answering is the model's identity once it has replied under these names.
+// The guess counts only if they name nothing.
+func (l Listing) Answering(names ...string) Identity {
+	var named Identity
+	for _, name := range names {
+		// Every simulated model has the same name, which shows nothing.
+		if name != "" && name != SimulatedName {
+			named = append(named, nameTrait("name in replies", name))
+		}
+	}
+	if named == nil {
+		return l.Possible()
+	}
+	return slices.Concat(named, l.Known)
+}
+
+// Possible is all that the model may be.
+func (l Listing) Possible() Identity { return slices.Concat(l.Known, l.Guess) }
+
+// A listed is a model at /v1/models.
+type listed struct {
+	ID, Root string
+	OwnedBy  string `json:"owned_by"`
+}
+
+// ignoresNames reports whether the server is llama.cpp, llama-cpp-python or SGLang.
+// With one model they answer to any name, and their replies may repeat that name.
+func (l listed) ignoresNames() bool {
+	return slices.Contains([]string{"llamacpp", "me", "sglang"}, l.OwnedBy)
+}
+
 // Identify adds what the model's server says that it serves. It makes no model
 // call, and launches nothing.
-func (p *Pool) Identify(ctx context.Context, m *Model) Identity {
+func (p *Pool) Identify(ctx context.Context, m *Model) Listing {
 	if m.Simulated() || m.server != nil {
-		return m.Identity()
+		return Listing{Known: m.Identity()}
 	}
 	r := newRemote(m, m.Endpoint, p, nil)
-	var list struct {
-		Data []struct {
-			ID, Root string
-			OwnedBy  string `json:"owned_by"`
-		}
-	}
+	var list struct{ Data []listed }
 	r.get(ctx, address(r.endpoint, "/models"), &list)
-	id := Named(m.Name)
-	for _, served := range list.Data {
-		// A server with one model, as llama.cpp is, answers to any name.
-		if len(list.Data) > 1 && !Named(m.Name).Meets(Named(served.ID)) {
-			continue
+	isAskedFor := func(l listed) bool { return bareName(l.ID) == bareName(m.Name) }
+	if len(list.Data) == 1 && !isAskedFor(list.Data[0]) {
+		only := list.Data[0]
+		id := p.describe(ctx, r, only)
+		if only.ignoresNames() {
+			return Listing{Known: append(id, m.Identity()...)}
 		}
-		id = Named(served.ID, served.Root)
-		switch served.OwnedBy {
-		case "llamacpp":
-			var props struct {
-				Path string `json:"model_path"`
-			}
-			r.get(ctx, r.atRoot("/props"), &props)
-			id = append(id, props.Path)
-		case "library": // Ollama, where a copy has another name and the same digest
-			var tags struct {
-				Models []struct{ Name, Digest string }
-			}
-			r.get(ctx, r.atRoot("/api/tags"), &tags)
-			for _, t := range tags.Models {
-				if t.Name == served.ID {
-					id = append(id, t.Digest)
-				}
+		return Listing{Known: m.Identity(), Guess: id}
+	}
+	id := append(m.Identity(), nameTrait("name", m.Name))
+	for _, l := range list.Data {
+		if isAskedFor(l) {
+			id = append(id, p.describe(ctx, r, l)...)
+		}
+	}
+	return Listing{Known: id}
+}
+
+// describe adds the weights of a listed model, if its server tells them.
+func (p *Pool) describe(ctx context.Context, r remote, l listed) (id Identity) {
+	switch l.OwnedBy {
+	case "llamacpp":
+		var props struct {
+			Path string `json:"model_path"`
+		}
+		r.get(ctx, r.atRoot("/props"), &props)
+		// The whole path is compared, since many files are called model.gguf.
+		file := p.Keys.FromReply(props.Path)
+		id = append(id, trait{file, "file of weights " + text.Excerpt(lastOfPath(file))})
+	case "library": // Ollama, where a copy has another name and the same digest
+		var tags struct {
+			Models []struct{ Name, Digest string }
+		}
+		r.get(ctx, r.atRoot("/api/tags"), &tags)
+		for _, t := range tags.Models {
+			if t.Name == l.ID {
+				digest := p.Keys.FromReply(t.Digest)
+				id = append(id, trait{digest, "digest " + text.Excerpt(digest[:min(len(digest), 12)])})
 			}
 		}
 	}
-	return append(id, m.Identity()...)
+	return append(id,
+		nameTrait("listed model", p.Keys.FromReply(l.ID)),
+		nameTrait("listed root", p.Keys.FromReply(l.Root)))
 }
 
 // atRoot is the address of a route that lies beside /v1.

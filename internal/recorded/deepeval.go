@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -118,7 +117,7 @@ func (run *deepEvalRun) describe(r *reading, metrics map[string]*deepEvalMetric)
 	}
 	for _, model := range models {
 		if slices.ContainsFunc(judges, func(judge string) bool { return sameModel(judge, model) }) {
-			r.stamp(stamp.SelfJudged)
+			r.selfJudged(inBothRoles(model))
 		}
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -88,7 +87,7 @@ func inspectAxes(r *reading, log inspectLog) (map[string]inspectAxis, error) {
 			r.axes[name] = verdict.Axis{Kind: cell.Judged}
 		}
 		if judges[log.Eval.Model] {
-			r.stamp(stamp.SelfJudged)
+			r.selfJudged(inBothRoles(log.Eval.Model))
 		}
 	}
 	return axes, nil

@@ -62,7 +62,7 @@ func readJourneyman(r *reading) error {
 	r.Test = fingerprint(report.Seal.Bench, report.Seal.Scenes)
 	r.Started = journeymanStart(filepath.Dir(r.path))
 	if report.SelfJudged {
-		r.stamp(stamp.SelfJudged)
+		r.selfJudged("the report says so")
 	}
 	if why := spell(report.Nonstandard); why != "" && why != "false" {
 		r.stamp(stamp.Nonstandard)

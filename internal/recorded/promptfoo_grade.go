@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -51,7 +50,7 @@ func promptfooJudges(r *reading, row promptfooRow, defaults any, axes []string) 
 		if judge == "" {
 			unnamed = true
 		} else if strings.HasSuffix(":"+shortID(row.Provider.ID), ":"+shortID(judge)) {
-			r.stamp(stamp.SelfJudged)
+			r.selfJudged(inBothRoles(judge))
 		}
 	}
 	return unnamed

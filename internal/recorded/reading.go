@@ -93,6 +93,18 @@ func (r *reading) lack(id string, seed int, reason string) {
 
 func (r *reading) stamp(s string) { r.Stamps = stamp.Add(r.Stamps, s) }
 
+// selfJudged stamps results that the measured model judged. A hold quotes the evidence from the note.
+func (r *reading) selfJudged(evidence string) {
+	if !stamp.Has(r.Stamps, stamp.SelfJudged) {
+		r.note("%s: %s", stamp.SelfJudged, evidence)
+	}
+	r.stamp(stamp.SelfJudged)
+}
+
+func inBothRoles(model string) string {
+	return text.Excerpt(model) + " is named as the judge and as the model"
+}
+
 func (r *reading) cutShort(have, planned int) {
 	r.stamp(stamp.OutOf(stamp.StoppedEarly, have, planned))
 }

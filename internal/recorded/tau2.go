@@ -12,7 +12,6 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -106,8 +105,7 @@ func readTau2(r *reading) error {
 	if slices.ContainsFunc(simulations, tau2Simulation.isJudged) {
 		r.axes[rewardAxis] = verdict.Axis{Kind: cell.Judged}
 		if sameModel(r.Model, tau2Judge) {
-			r.stamp(stamp.SelfJudged)
-			r.note("tau2 has %s judge its assertions, and that is the agent's model", tau2Judge)
+			r.selfJudged("tau2 has " + tau2Judge + " judge its assertions, and that is the agent's model")
 		}
 	}
 	if err := addTrials(r, trials); err != nil || len(trials) == 0 {

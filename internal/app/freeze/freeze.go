@@ -60,8 +60,10 @@ func freezeWith(writeLock func(*Frozen, *plan.Plan, plan.Grid) error, path, out 
 		return nil, err
 	}
 	judged := func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Kind == cell.Judged }
-	if p.PlainlySelfJudged() && !p.Spec.Exceptions.AllowSelfJudged && slices.ContainsFunc(f.Lock.Rules, judged) {
-		f.Notes = append(f.Notes, "a run will be held: a rule rests on scores that an arm's own model judges")
+	likeness := p.PlainLikeness()
+	if likeness != "" && !p.Spec.Exceptions.AllowSelfJudged && slices.ContainsFunc(f.Lock.Rules, judged) {
+		f.Notes = append(f.Notes, "a run will be held: a rule rests on scores that an arm's own model judges ("+
+			likeness+")")
 		f.Next = "name another judge, then " + text.Command("freeze", path)
 	}
 	if f.Gate.Standing {

@@ -142,8 +142,12 @@ func (p *writer) admit() error {
 		next = "name another model as judge, and give pairs the folder that this makes: " +
 			text.Command("rescore", text.Path(p.run.Dir)) + "\nor " + next
 	}
+	evidence := ""
+	if j := p.record.Judge; j != nil && j.Self && j.Likeness != "" {
+		evidence = " (" + j.Likeness + ")"
+	}
 	return hold.Because(verdict.HeldAtMeasurement,
-		"the scores on %s are self_judged: training on them would teach a model its own taste", p.Axis).
+		"the scores on %s are self_judged: training on them would teach a model its own taste%s", p.Axis, evidence).
 		Next(next)
 }
 
