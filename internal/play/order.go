@@ -2,9 +2,7 @@ package play
 
 import (
 	"fmt"
-	"runtime/debug"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/arm"
@@ -14,14 +12,6 @@ import (
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/seal"
 )
-
-// Build names this masterwork. A worker of another build could play or score otherwise.
-var Build = sync.OnceValue(func() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return "unknown"
-})
 
 // SameCheckout is the way out of most of a worker's refusals.
 const SameCheckout = "give every worker the same checkout and the same masterwork as this machine, or stop it"

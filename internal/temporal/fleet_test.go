@@ -60,6 +60,7 @@ func agent() {
 type fleet struct {
 	testing.TB
 	address, dir, starts, queue string
+	env                         []string
 }
 
 func newFleet(t testing.TB) fleet {
@@ -71,7 +72,7 @@ func newFleet(t testing.TB) fleet {
 	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	f := fleet{t, free.Addr().String(), t.TempDir(), filepath.Join(t.TempDir(), "starts"), ""}
+	f := fleet{t, free.Addr().String(), t.TempDir(), filepath.Join(t.TempDir(), "starts"), "", nil}
 	require.NoError(t, free.Close())
 	_, port, _ := net.SplitHostPort(f.address)
 	f.start(exec.Command(server, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--log-level", "error"))
@@ -102,6 +103,7 @@ func (f fleet) start(cmd *exec.Cmd) (kill func()) {
 func (f fleet) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = f.dir, append(os.Environ(), "STARTS="+f.starts, "TEMPORAL_ADDRESS="+f.address, "TEMPORAL_TASK_QUEUE="+f.queue, "TEMPORAL_CONFIG_FILE="+os.DevNull)
+	cmd.Env = append(cmd.Env, f.env...)
 	return cmd
 }
 

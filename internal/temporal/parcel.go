@@ -9,7 +9,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/converter"
 )
 
 // parcelSize stays under the 512 KiB at which the service warns of a payload, even as base64.
@@ -61,7 +60,7 @@ func (e *Engine) unpack(ctx context.Context, r receipt) ([]byte, error) {
 		}
 		input := first.GetWorkflowExecutionStartedEventAttributes().GetInput()
 		var piece []byte
-		if err := converter.GetDefaultDataConverter().FromPayloads(input, &piece); err != nil {
+		if err := e.converter.FromPayloads(input, &piece); err != nil {
 			return nil, err
 		}
 		packed = append(packed, piece...)

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/converter"
 
 	"github.com/masterwork/masterwork/internal/fault"
 )
@@ -24,12 +25,16 @@ type Engine struct {
 	address, namespace, queue, profile string
 	tls                                bool
 
-	client client.Client
-	say    func(string)
+	client    client.Client
+	converter converter.DataConverter
+	say       func(string)
 
 	driving     sync.Once
 	stopDriving func()
 	waiting     atomic.Int64 // cells
+	unanswered  atomic.Bool  // the last withdrawal timed out
+
+	polls, calls turns // long requests, and short ones
 }
 
 // Flags adds those of Temporal's own command line. Keys come only from its variables and its file.
@@ -59,6 +64,8 @@ func (e *Engine) Connect(ctx context.Context, say func(string)) (disconnect func
 	e.address = profile.Address
 	e.namespace = profile.Namespace
 	e.say = say
+	e.polls = make(turns, mostPolls)
+	e.calls = make(turns, mostCalls)
 	e.queue = cmp.Or(e.queue, os.Getenv("TEMPORAL_TASK_QUEUE"), "masterwork")
 	forgetSecrets()
 
@@ -66,6 +73,11 @@ func (e *Engine) Connect(ctx context.Context, say func(string)) (disconnect func
 	if err != nil {
 		return nil, fault.New("Temporal's settings cannot be used: %v", err).Hint(guide)
 	}
+	e.converter, err = converterFor(profile)
+	if err != nil {
+		return nil, err
+	}
+	opt.DataConverter = e.converter
 	opt.Logger = logger{say}
 	brief, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/results"
@@ -161,6 +163,50 @@ func TestWorkers(t *testing.T) {
 		}
 	})
 
+	t.Run("refuse the order of another binary", func(t *testing.T) {
+		f := in(t)
+		f.put("s.cue", agents+`scenes: s: {ask: "one", axes: right: equals: "right"}`)
+		ours, err := exec.LookPath("masterwork-temporal")
+		require.NoError(t, err)
+		binary, err := os.ReadFile(ours)
+		require.NoError(t, err)
+		other := filepath.Join(t.TempDir(), filepath.Base(ours))
+		require.NoError(t, os.WriteFile(other, append(binary, 0), 0o777))
+		kill := f.start(f.command(other, "worker"))
+		rec := f.run("masterwork-temporal")
+		assert.Equal(t, verdict.HeldAtCompleteness, rec.Verdict)
+		assert.Regexp(t, `it is masterwork binary-\w{16}, and cannot take the order of binary-\w{16}`, rec.Reason)
+		assert.Contains(t, rec.Next, "give every worker this machine's binary")
+		kill()
+		f.queue += "-same"
+		f.worker(2)
+		assert.Equal(t, verdict.Complete, f.run("masterwork-temporal").Verdict)
+	})
+
+	t.Run("pass every payload through the codec", func(t *testing.T) {
+		f := in(t)
+		f.put("s.cue", agents+`scenes: s: {ask: "large", axes: right: equals: "right"}`)
+		f.env = []string{"TEMPORAL_CODEC_ENDPOINT=" + codecServer(t), "TEMPORAL_CODEC_AUTH=" + codecAuth}
+		kill := f.checkout().worker(2, "TEMPORAL_CODEC_ENDPOINT=")
+		rec := f.run("masterwork-temporal")
+		assert.Equal(t, verdict.HeldAtCompleteness, rec.Verdict)
+		assert.Contains(t, rec.Reason, "the same codec")
+		kill()
+
+		f.queue += "-same"
+		f.checkout().worker(2)
+		rec = f.run("masterwork-temporal")
+		require.Equal(t, verdict.Complete, rec.Verdict, rec.Reason)
+		plays, _ := f.cells(rec)
+		assert.Equal(t, 5<<20, len(plays[0].Text))
+		var encodings []string
+		f.await(func() bool {
+			encodings = f.encodings()
+			return len(encodings) > 20 // the parcels are among them
+		})
+		assert.Equal(t, []string{"binary/zlib"}, slices.Compact(encodings))
+	})
+
 	t.Run("play a failed cell anew when it is redrawn", func(t *testing.T) {
 		f := in(t)
 		f.starts += "-redrawn"
@@ -222,7 +268,7 @@ func (f fleet) histories() string {
 			for _, result := range event.GetWorkflowExecutionCompletedEventAttributes().GetResult().GetPayloads() {
 				var r receipt
 				require.NoError(f, json.Unmarshal(result.GetData(), &r))
-				delivery, err := (&Engine{client: c}).unpack(f.Context(), r)
+				delivery, err := (&Engine{client: c, converter: converter.GetDefaultDataConverter()}).unpack(f.Context(), r)
 				require.NoError(f, err)
 				all.Write(delivery)
 			}

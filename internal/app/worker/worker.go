@@ -30,6 +30,7 @@ type Worker struct {
 	Workshop string
 
 	name     string
+	build    string // taken at the start, since the binary may later be replaced
 	say      func(string)
 	stopping <-chan struct{}
 	mu       sync.Mutex
@@ -52,6 +53,7 @@ func New(ctx context.Context, dir string, say func(string)) (*Worker, error) {
 	return &Worker{
 		Workshop: workshop.Find(disk.Abs(dir)),
 		name:     fmt.Sprintf("%d@%s", os.Getpid(), host),
+		build:    play.Build(),
 		say:      say,
 		stopping: ctx.Done(),
 		readings: map[string]*reading{},
@@ -98,9 +100,9 @@ func (w *Worker) endedByStop(d play.Delivery) bool {
 
 func (w *Worker) fill(ctx context.Context, order []byte) (play.Delivery, error) {
 	var o play.Order
-	if json.Unmarshal(order, &o) != nil || o.Build != play.Build() || !filepath.IsLocal(o.Spec) {
-		cause := "it is masterwork " + play.Build() + ", and cannot take the order of " + o.Build
-		return play.Refusal(o.Key, cause, play.SameCheckout), nil
+	if json.Unmarshal(order, &o) != nil || o.Build != w.build || !filepath.IsLocal(o.Spec) {
+		cause := "it is masterwork " + w.build + ", and cannot take the order of " + o.Build
+		return play.Refusal(o.Key, cause, play.SameBuild), nil
 	}
 	s, leave := w.join(o)
 	defer leave()
