@@ -53,9 +53,9 @@ type Result struct {
 // Hold runs the conversation, with a timeout for each turn. recipe has all that
 // is known beforehand. An empty or cut-off answer is an error, and seals nothing.
 func Hold(
-	ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.Seal, limits Limits,
+	ctx context.Context, model chat.Model, c *corpus.Corpus, recipe seal.Seal, settings Settings,
 ) (Result, error) {
-	talk := &conversation{model: model, seed: recipe.SamplingSeed, limits: limits}
+	talk := &conversation{model: model, seed: recipe.SamplingSeed, settings: settings}
 	var tales, answers []string
 	for _, t := range c.Tales {
 		tales = append(tales, t.Text)
@@ -95,16 +95,18 @@ func Hold(
 	}, nil
 }
 
-// Limits are what may cut a turn short.
-type Limits struct {
-	Timeout     time.Duration
-	TokensParam string // the model's param that limits a reply's tokens
+// Settings are what a ceremony must know of its spec and its model.
+type Settings struct {
+	Timeout     time.Duration // for each turn
+	TokensParam string        // the model's param that limits a reply's tokens
+	// KeepThinking sends each answer back with its thinking. Only the Responses API wants that of a turn with no calls.
+	KeepThinking bool
 }
 
 type conversation struct {
 	model    chat.Model
 	seed     int
-	limits   Limits
+	settings Settings
 	messages []chat.Message
 	served   string
 	usage    chat.Usage
@@ -112,7 +114,7 @@ type conversation struct {
 
 // ask takes one turn. rehearsed is what the simulated model says.
 func (c *conversation) ask(ctx context.Context, turn, words, rehearsed string) (string, error) {
-	timed, cancel := limit.WithTimeout(ctx, c.limits.Timeout)
+	timed, cancel := limit.WithTimeout(ctx, c.settings.Timeout)
 	defer cancel()
 	c.messages = append(c.messages, chat.Message{Role: chat.User, Content: words})
 	rehearse := func(bool) (chat.Message, error) { return chat.Message{Content: rehearsed}, nil }
@@ -124,20 +126,24 @@ func (c *conversation) ask(ctx context.Context, turn, words, rehearsed string) (
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return spoilt("took longer than "+c.limits.Timeout.String(), "raise the spec's timeout")
+		return spoilt("took longer than "+c.settings.Timeout.String(), "raise the spec's timeout")
 	case err != nil:
 		return "", err
 	case reply.Finish == chat.Overflowed:
 		return spoilt("did not fit the model's context", "give the model a larger context, or use fewer tales")
 	case reply.Finish == chat.CutOff:
 		return spoilt("was cut off: "+text.Excerpt(answer),
-			"raise "+c.limits.TokensParam+" in the params of the piece's model, or change sampling_seed")
+			"raise "+c.settings.TokensParam+" in the params of the piece's model, or change sampling_seed")
 	case reply.Finish == chat.Refused:
 		return spoilt("was a refusal: "+text.Excerpt(answer), "reword the corpus, or use another model")
 	case answer == "":
 		return spoilt("was empty", "change sampling_seed, or use another model")
 	}
-	c.messages = append(c.messages, chat.Message{Role: chat.Assistant, Content: answer})
+	said := chat.Message{Role: chat.Assistant, Content: answer}
+	if c.settings.KeepThinking {
+		said.Thinking = reply.Thinking
+	}
+	c.messages = append(c.messages, said)
 	c.served = reply.Served
 	c.usage = c.usage.Plus(reply.Usage)
 	return answer, nil

@@ -127,16 +127,22 @@ seeds: 4`, file))
 	require.Regexp(t, `repeats +0.155 +0.155`, masterwork(t, dir, ok, "compare", file, file))
 }
 
-func TestRealModelInAWorld(t *testing.T) {
+func TestRealModelInAWorldInEachDialect(t *testing.T) {
 	weights, template := need(t, "MASTERWORK_GGUF", "a chat model's GGUF file, with llama-server on the PATH"), need(t, "MASTERWORK_TEMPLATE", "a chat template with tools")
 	dir := t.TempDir()
-	spec := fmt.Sprintf(`purpose: question: "Does it work?"
-arms: incumbent: model: {
-	launch: ["llama-server", "-m", %q, "--host", "127.0.0.1", "--port", "{{port}}", "--parallel", "1", "-c", "4096", "--jinja", TEMPLATE]
-	params: {max_tokens: 40, temperature: 0}
+	spec := func(template string, arms ...string) string {
+		return fmt.Sprintf(`purpose: question: "Does it work?"
+_model: {
+	launch: ["llama-server", "-m", %q, "--host", "127.0.0.1", "--port", "{{port}}", "--parallel", "1", "-c", "4096", "--jinja", %s]
+	params: temperature: 0
 }
+_chat: _model & {params: max_tokens: 40}
+_responses: _model & {api: "responses", params: max_output_tokens: 40}
+_messages: _model & {api: "anthropic", params: max_tokens: 40}
+arms: {%s}
 scenes: weather: world: "w.jsonnet"
-concurrency: 1`, weights)
+concurrency: 1`, weights, template, strings.Join(arms, ", "))
+	}
 	put(t, dir, "w.jsonnet", `{
   tools: [(import 'masterwork.libsonnet').tool('get_weather', 'Get the weather in a city.', {city: 'The city.'})],
   budget: 2,
@@ -144,11 +150,26 @@ concurrency: 1`, weights)
   step(state, call):: {state: 1, reply: 'Rain.'},
   axes: {asked(state, events):: state},
 }`)
-	put(t, dir, "plain.cue", strings.Replace(spec, "TEMPLATE", "", 1))
-	require.Contains(t, record(t, dir, []int{4}, "plain.cue").Reason, "supports_tools")
+	arms := []string{"incumbent: model: _chat", "responses: model: _responses", "messages: model: _messages"}
+	for _, model := range []string{"chat", "responses", "messages"} {
+		arms = append(arms, fmt.Sprintf("%s_streamed: model: _%[1]s & {stream: true}", model))
+		put(t, dir, "plain.cue", spec("", "incumbent: model: _"+model))
+		require.Contains(t, record(t, dir, []int{4}, "plain.cue").Reason, "supports_tools")
+	}
 
-	put(t, dir, "tools.cue", strings.Replace(spec, "TEMPLATE", fmt.Sprintf(`"--chat-template-file", %q`, template), 1))
+	put(t, dir, "tools.cue", spec(fmt.Sprintf(`"--chat-template-file", %q`, template), arms...))
 	rec := record(t, dir, ok, "tools.cue")
-	require.Equal(t, 1.0, *rec.Rules[0].Incumbent)
+	asked := 0
+	for _, row := range rec.Rules {
+		if row.Axis == "asked" {
+			asked++
+			require.Equal(t, []float64{1, 1}, []float64{*row.Incumbent, *row.Candidate}, row.Arm)
+		}
+	}
+	require.Equal(t, len(arms)-1, asked)
+	for name, usage := range rec.Usage {
+		t.Log(name, usage.Calls, *usage.Tokens)
+		require.GreaterOrEqual(t, usage.Calls, 2, "%s: the server must take the call and its result back", name)
+	}
 	masterwork(t, dir, ok, "verify", rec.Dir)
 }

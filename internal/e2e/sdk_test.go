@@ -137,6 +137,9 @@ func checkStocktaking(t *testing.T, job sdkJob, got sdkOutcome, upstream *strict
 		// Nothing but this refusal tells serve to leave the field out, and once must be enough.
 		refusals = []string{"stream_options: Extra inputs are not permitted"}
 	}
+	if upstream.Vendor == strict.Mistral && job.Client == "pydantic-chat" {
+		refusals = slices.Insert(refusals, 0, "max_completion_tokens: Extra inputs are not permitted")
+	}
 	require.Equal(t, refusals, upstream.Refusals(), "the last request: %q", requests[len(requests)-1].Lines)
 	require.Empty(t, got.Error)
 

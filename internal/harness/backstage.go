@@ -21,7 +21,11 @@ func newBackstage() backstage { return backstage{newCache[seal.Digest, []chat.Me
 
 // after extends the digest of a conversation. It overlooks the spelling that a client may change.
 func after(before seal.Digest, m chat.Message) seal.Digest {
-	parts := []string{string(before[:]), m.Role, strings.TrimSpace(cmp.Or(m.Asked, m.Content)), m.CallID}
+	said := cmp.Or(m.Asked, m.Content)
+	if m.Role == chat.Assistant {
+		_, said = chat.SplitReasoning(said) // some clients send reasoning back in the text
+	}
+	parts := []string{string(before[:]), m.Role, strings.TrimSpace(said), m.CallID}
 	for _, c := range m.Calls {
 		parts = append(parts, c.ID, c.Name, seal.Canonical([]byte(c.Arguments)))
 	}

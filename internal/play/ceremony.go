@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/ceremony"
+	"github.com/masterwork/masterwork/internal/dialect"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
@@ -63,6 +64,9 @@ func (h *Host) holdCeremony(ctx context.Context, a *arm.Arm) (ceremony.Result, e
 	}
 	tales, calls := text.Count(len(piece.Corpus.Tales), "tale"), text.Count(ceremony.Turns(piece.Corpus), "call")
 	h.say(fmt.Sprintf("holding the ceremony for %s: %s, %s", a.Name, tales, calls))
-	limits := ceremony.Limits{Timeout: h.plan.Spec.Timeout, TokensParam: piece.Model.LimitParam()}
-	return ceremony.Hold(ctx, model, piece.Corpus, piece.Recipe, limits)
+	return ceremony.Hold(ctx, model, piece.Corpus, piece.Recipe, ceremony.Settings{
+		Timeout:      h.plan.Spec.Timeout,
+		TokensParam:  piece.Model.LimitParam(),
+		KeepThinking: piece.Model.Dialect() == dialect.Responses,
+	})
 }

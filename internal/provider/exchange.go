@@ -20,6 +20,8 @@ type exchange struct {
 	remote remote
 	req    dialect.Request
 	body   []byte
+	// tried are the adjustments that earlier spellings of this request called for.
+	tried []dialect.Adjustment
 
 	attempts   int
 	relay      *relay   // of the last attempt, or nil if nobody listens
@@ -164,7 +166,7 @@ func (x *exchange) readError(e serverError) (chat.Reply, *setback) {
 func (x *exchange) remedyFor(e serverError) *dialect.Adjustment {
 	for _, a := range x.remote.adjustmentsFor(x.req, e) {
 		other, err := newExchange(x.remote, a.Apply(x.req))
-		if err == nil && !bytes.Equal(other.body, x.body) {
+		if err == nil && !hasAdjustment(x.tried, a) && !bytes.Equal(other.body, x.body) {
 			return &a
 		}
 	}

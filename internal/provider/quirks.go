@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/masterwork/masterwork/internal/dialect"
@@ -23,7 +24,7 @@ type quirks struct {
 func (q *quirks) learn(adjustments ...dialect.Adjustment) {
 	for _, a := range adjustments {
 		q.mu.Lock()
-		known := slices.ContainsFunc(q.learned, func(b dialect.Adjustment) bool { return b.Note == a.Note })
+		known := hasAdjustment(q.learned, a)
 		if !known {
 			q.learned = append(q.learned, a)
 		}
@@ -55,16 +56,21 @@ func (r remote) adjustmentsFor(req dialect.Request, e serverError) []dialect.Adj
 	if !r.Stream && refusesStream.MatchString(e.Message) {
 		found = append(found, askForWhole)
 	}
-	if r.Params["max_tokens"] == nil && wantsNewerLimit.MatchString(e.Message) {
-		found = append(found, renameLimit)
+	limits := r.Dialect().Facts().LimitParams
+	for _, refused := range limits {
+		if r.sets(refused) || !strings.Contains(e.Message, refused) || !blamesRequest.MatchString(e.Message) {
+			continue
+		}
+		for _, other := range limits {
+			found = append(found, renameLimit(refused, other))
+		}
 	}
 	return found
 }
 
 var (
-	fromTemplate    = regexp.MustCompile(`roles must alternate`)
-	refusesStream   = regexp.MustCompile(`(?i)verified to stream|stream(ing)?\b.{0,40}\b(not |un)supported|support .?stream`)
-	wantsNewerLimit = regexp.MustCompile(`(?i)use .?max_completion_tokens`)
+	fromTemplate  = regexp.MustCompile(`roles must alternate`)
+	refusesStream = regexp.MustCompile(`(?i)verified to stream|stream(ing)?\b.{0,40}\b(not |un)supported|support .?stream`)
 )
 
 // These adjustments are for what a client of serve asks, beyond the spec.
@@ -83,15 +89,23 @@ var (
 			return req
 		},
 	}
-	renameLimit = dialect.Adjustment{
-		Note: "refuses max_tokens, so a client's limit is sent as max_completion_tokens",
+)
+
+// renameLimit is for a client's limit, since chat completions has two names for one and some servers take only one.
+func renameLimit(refused, other string) dialect.Adjustment {
+	return dialect.Adjustment{
+		Note: "refuses " + refused + ", so a client's limit is sent as " + other,
 		Apply: func(req dialect.Request) dialect.Request {
-			if most, limited := req.Params["max_tokens"]; limited {
+			if most, limited := req.Params[refused]; limited {
 				req.Params = maps.Clone(req.Params)
-				req.Params["max_completion_tokens"] = most
-				delete(req.Params, "max_tokens")
+				delete(req.Params, refused)
+				req.Params[other] = most
 			}
 			return req
 		},
 	}
-)
+}
+
+func hasAdjustment(list []dialect.Adjustment, a dialect.Adjustment) bool {
+	return slices.ContainsFunc(list, func(b dialect.Adjustment) bool { return b.Note == a.Note })
+}

@@ -44,7 +44,8 @@ func TestARefusedSpellingIsChangedOnceAndIsNoRedraw(t *testing.T) {
 		{`"channel"`, "'messages.1' : property 'channel' is unsupported", `"signature":"s"`, chat.Request{Messages: []chat.Message{turn}}},
 		{`"stream_options"`, "stream_options: Extra inputs are not permitted", `"stream":true`, chat.Request{Hear: func(chat.Delta) {}}},
 		{`"stream"`, "Your organization must be verified to stream this model.", `"model"`, chat.Request{Hear: func(chat.Delta) {}}},
-		{`"max_tokens"`, "Use 'max_completion_tokens' instead.", `"max_completion_tokens":9`, chat.Request{Params: dialect.Fields{"max_tokens": []byte("9")}}},
+		{`"max_completion_tokens"`, "max_completion_tokens: Extra inputs are not permitted", `"max_tokens":9`, chat.Request{Params: dialect.Fields{"max_completion_tokens": []byte("9")}}},
+		{`"max_tokens"`, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", `"max_completion_tokens":9`, chat.Request{Params: dialect.Fields{"max_tokens": []byte("9")}}},
 	} {
 		endpoint, bodies := picky(t, c.refuses, c.message, choice(`"content": "4"`, "stop"))
 		var notes []string
@@ -59,6 +60,15 @@ func TestARefusedSpellingIsChangedOnceAndIsNoRedraw(t *testing.T) {
 		assert.Contains(t, (*bodies)[2], c.keeps)
 		assert.Len(t, notes, 1)
 	}
+}
+
+func TestAdjustmentsThatDoNotHelpEndAndAreNotKept(t *testing.T) {
+	endpoint, bodies := picky(t, "max_", "Unsupported: max_tokens and max_completion_tokens", "")
+	r := newRemote(&Model{}, endpoint, &Pool{}, nil)
+	_, err := r.Reply(t.Context(), chat.Request{Params: dialect.Fields{"max_tokens": []byte("9")}})
+	require.ErrorAs(t, err, new(*chat.Loss))
+	assert.Len(t, *bodies, 3)
+	assert.Empty(t, r.quirks.learned)
 }
 
 func TestWhatTheSpecSaysToSendIsNeverChanged(t *testing.T) {

@@ -47,6 +47,7 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 		if err != nil {
 			return chat.Reply{}, err
 		}
+		x.tried = tried
 		reply, err := r.pace.persist(ctx, req.Redrawn, func() (chat.Reply, *setback) { return x.attempt(ctx) })
 		switch {
 		case x.remedy != nil && ctx.Err() == nil:

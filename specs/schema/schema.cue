@@ -250,6 +250,7 @@ package schema
 	output!: number & >=0 @want("dollars for a million tokens")
 	cached?: number & >=0 @want("dollars for a million tokens")
 	// Input that the server writes to its cache. The default is 1.25 times input.
+	// A write that is kept for an hour costs 1.6 times this. It adds the axis cache_share.
 	cache_write?: number & >=0 @want("dollars for a million tokens")
 }
 
@@ -281,7 +282,7 @@ package schema
 	editable?: [...#Path] @want("a list of paths inside the workdir, such as [\"src\"]")
 	// The column that holds earlier turns, as a list of {role, content}.
 	history?: string @want("the name of a column")
-	// The column that holds the path of an image, or a list of paths.
+	// The column that holds the path of an image, or a list of paths, relative to the file that holds the row.
 	images?: =~"\\S" @want("the name of a column")
 	// The column that holds a case's options. {{choices}} shows them as lettered lines.
 	choices?: =~"\\S" @want("the name of a column")
@@ -303,7 +304,7 @@ package schema
 
 // An axis has exactly one check. A world's own axes have none, and may be given
 // a range, better and pass. Nor have tokens, cost, seconds and the process axes, on
-// which a range declares a cap.
+// which a range declares a cap. first_token_seconds takes a cap too, and cache_share is named as {}.
 #Axis: {
 	// The default is [0, 1].
 	range?: [...number] @want("[least, most], such as [0, 10]")

@@ -101,7 +101,7 @@ func (a asker) preambleWith(system []string) []chat.Message {
 	}
 	a.notes.say("a client sent system text, which follows the arm's own and is no part of what was measured")
 	if a.arm.System != "" {
-		system = slices.Insert(system, 0, a.arm.System)
+		system = append([]string{a.arm.System}, system...)
 		preamble = preamble[1:]
 	}
 	return slices.Insert(preamble, 0, chat.Message{Role: chat.System, Content: strings.Join(system, "\n\n")})
