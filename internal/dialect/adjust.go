@@ -27,12 +27,12 @@ var adjustments = []struct {
 	{
 		Messages,
 		regexp.MustCompile(`(?is)bound to a different|block_binding|prefix.mismatch|thinking.*prefix|prefix.*thinking`),
-		Adjustment{"ties thinking to all that came before it, so thinking is dropped where that has changed", dropStale},
+		Adjustment{"ties thinking to all that came before it, so it is dropped where that has changed", dropStale},
 	},
 	{
 		Completions,
 		regexp.MustCompile(`(?i)role .?user.? after role .?tool|roles must alternate`),
-		Adjustment{"refuses a user's turn after a tool's, so a short turn of the assistant's is put between", alternate},
+		Adjustment{"refuses a user's turn after a tool's, so a short assistant's turn is put between", alternate},
 	},
 	{
 		Completions,

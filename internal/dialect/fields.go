@@ -111,7 +111,8 @@ func bodyOf(req Request, tools []any) object {
 func decodeRequest(body []byte, into any, what string) (fields Fields, err error) {
 	err = cmp.Or(json.Unmarshal(body, &fields), json.Unmarshal(body, into))
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%s cannot be a JSON %s; send a %s request", cmp.Or(wrong.Field, "the body"), wrong.Value, what)
+		field := cmp.Or(wrong.Field, "the body")
+		return nil, fmt.Errorf("%s cannot be a JSON %s; send a %s request", field, wrong.Value, what)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the body is not JSON: %w", err)

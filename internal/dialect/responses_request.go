@@ -116,7 +116,7 @@ func (responses) ReadRequest(body []byte) (req Request, err error) {
 	}
 	for _, name := range []string{"previous_response_id", "conversation", "prompt"} {
 		if Present(fields[name]) {
-			return req, fmt.Errorf("%s is not served, since nothing is stored; send the whole conversation as input", name)
+			return req, fmt.Errorf("%s is not served, as nothing is stored; send the whole conversation", name)
 		}
 	}
 	if sent.Background {

@@ -66,14 +66,15 @@ func (p progress) sendRest(r chat.Reply, send func(chat.Delta), call func(chat.C
 	if r.Reasoning != "" && !p.reasoned && !hasBlocks {
 		send(chat.Delta{Reasoning: r.Reasoning})
 	}
+	bytesToSkip, blocksToSkip := p.textBytes, p.blocks
 	for _, s := range steps {
-		sent := min(p.textBytes, len(s.text))
-		p.textBytes -= sent
+		sent := min(bytesToSkip, len(s.text))
+		bytesToSkip -= sent
 		switch {
 		case s.call != nil:
 			call(*s.call)
-		case s.block != nil && p.blocks > 0:
-			p.blocks--
+		case s.block != nil && blocksToSkip > 0:
+			blocksToSkip--
 		case s.block != nil:
 			send(chat.Delta{Block: s.block})
 		case sent < len(s.text):

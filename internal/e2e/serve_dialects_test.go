@@ -44,12 +44,12 @@ func armOn(t *testing.T, s *strict.Server, harness string) (dir string) {
 	return dir
 }
 
-// greeting is the least request of a client's dialect. more is further fields, each followed by a comma.
-func greeting(client strict.Vendor, more string) string {
+// greeting is the least streamed request of a client's dialect.
+func greeting(client strict.Vendor) string {
 	if client == strict.Responses {
-		return `{` + more + `"input": "Hi."}`
+		return `{"stream": true, "input": "Hi."}`
 	}
-	return `{` + more + `"max_tokens": 99, "messages": [{"role": "user", "content": "Hi."}]}`
+	return `{"stream": true, "max_tokens": 99, "messages": [{"role": "user", "content": "Hi."}]}`
 }
 
 func open(t *testing.T, address string, client strict.Vendor, body string) *http.Response {
@@ -82,7 +82,7 @@ func TestServePassesOnATokenBeforeTheNextIsWritten(t *testing.T) {
 		}
 		address, _ := serving(t, armOn(t, s, "briefing: true, idle_nudge: true, compress: budget: 200"), "s.cue", "incumbent")
 		for _, client := range eachDialect {
-			resp := open(t, address, client, greeting(client, `"stream": true,`))
+			resp := open(t, address, client, greeting(client))
 			lines := bufio.NewScanner(resp.Body)
 			for lines.Scan() && !strings.Contains(lines.Text(), `"First"`) {
 				require.NotContains(t, lines.Text(), "Other")
@@ -105,7 +105,7 @@ func TestServeStreamsNothingOfATurnThatAPartKeepsBack(t *testing.T) {
 	s := &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(
 		strict.Answer{Text: "Let me look.", Calls: recall, Usage: usage}, strict.Answer{Text: "Hello.", Usage: usage})}
 	address, _ := serving(t, armOn(t, s, "memory: true"), "s.cue", "incumbent")
-	_, _, answer := exchange(t, address, strict.Responses, greeting(strict.Responses, `"stream": true,`))
+	_, _, answer := exchange(t, address, strict.Responses, greeting(strict.Responses))
 	assert.NotContains(t, answer, "Let")
 	for _, part := range []string{"Hello.", `"input_tokens":200`, `"cached_tokens":80`, `"reasoning_tokens":8`} {
 		assert.Contains(t, answer, part)
@@ -131,7 +131,7 @@ func TestServePassesOnA400OrA429AndDoesNotRetryThem(t *testing.T) {
 			next.Store(&strict.Answer{Error: &c.given})
 			for _, client := range eachDialect {
 				before := len(s.Requests())
-				status, header, answer := exchange(t, address, client, greeting(client, `"stream": true,`))
+				status, header, answer := exchange(t, address, client, greeting(client))
 				var body struct {
 					Error struct{ Message, Type string }
 				}
@@ -154,7 +154,7 @@ func TestServeEndsABrokenStreamWithAnErrorAndNoFinalEvent(t *testing.T) {
 	s := &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(strict.Answer{Text: "It is", Unfinished: true})}
 	address, _ := serving(t, armOn(t, s, ""), "s.cue", "incumbent")
 	for _, client := range eachDialect {
-		_, _, answer := exchange(t, address, client, greeting(client, `"stream": true,`))
+		_, _, answer := exchange(t, address, client, greeting(client))
 		assert.Regexp(t, `(?s)It is.*"error".*before its final event`, answer)
 		assert.NotRegexp(t, `data: \[DONE\]|response\.completed|message_stop`, answer)
 	}

@@ -24,20 +24,26 @@ func KeysOf(models []*Model) (keys Keys) {
 	for _, m := range models {
 		add(secret(m.KeyEnv))
 		for _, variable := range slices.Sorted(maps.Values(m.HeadersEnv)) {
-			value := secret(variable)
-			add(value)
-			// A server may repeat a token without the word before it, as in "Bearer TOKEN" or "session=TOKEN".
-			for _, word := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(` =;,"`, r) }) {
-				if word != value && len(word) >= longKey {
-					add(word)
-				}
-			}
-			if scheme, token, found := strings.Cut(value, " "); found && strings.EqualFold(scheme, "Bearer") {
-				add(strings.TrimSpace(token))
+			for _, key := range secretsInHeader(secret(variable)) {
+				add(key)
 			}
 		}
 	}
 	return keys
+}
+
+// secretsInHeader gives a header's value, and the tokens in it.
+// A server may repeat one without what stands around it, as in "Bearer TOKEN" or "session=TOKEN; path=/".
+func secretsInHeader(value string) []string {
+	secrets := []string{value}
+	words := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(` =;,"`, r) })
+	for i, word := range words {
+		followsScheme := i == 1 && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(words[0]))
+		if word != value && (followsScheme || len(word) >= longKey) {
+			secrets = append(secrets, word)
+		}
+	}
+	return secrets
 }
 
 // longKey is the length from which a key cannot be a word.

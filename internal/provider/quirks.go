@@ -70,7 +70,8 @@ func (r remote) adjustmentsFor(req dialect.Request, e serverError) []dialect.Adj
 
 var (
 	fromTemplate  = regexp.MustCompile(`roles must alternate`)
-	refusesStream = regexp.MustCompile(`(?i)verified to stream|stream(ing)?\b.{0,40}\b(not |un)supported|support .?stream`)
+	refusesStream = regexp.MustCompile(`(?i)verified to stream|support .?stream` +
+		`|stream(ing)?\b.{0,40}\b(not |un)supported`)
 )
 
 // These adjustments are for what a client of serve asks, beyond the spec.
@@ -83,7 +84,7 @@ var (
 		},
 	}
 	waitForWhole = dialect.Adjustment{
-		Note: "sent text that was not the reply, such as unmarked reasoning, so each reply is passed on once it is whole",
+		Note: "streamed text that was not the reply, such as reasoning, so each reply is passed on once it is whole",
 		Apply: func(req dialect.Request) dialect.Request {
 			req.Hear = nil
 			return req

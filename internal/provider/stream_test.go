@@ -51,7 +51,7 @@ func TestAStreamCutAtAnyByteIsADoubtfulRedraw(t *testing.T) {
 			require.Nil(t, failed)
 			require.Equal(t, answer.Text, reply.Text)
 
-			for cut := range len(whole) {
+			for cut := range whole {
 				closed := bytes.NewReader(whole[:cut])
 				reset := io.MultiReader(bytes.NewReader(whole[:cut]), iotest.ErrReader(io.ErrUnexpectedEOF))
 				for _, body := range []io.Reader{closed, reset} {
