@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
@@ -37,8 +38,8 @@ func (t fit) sameDirection(arm int) error {
 	return nil
 }
 
-// otherQuestions says which cases an earlier run of masterwork's was asked in other words, or returns "".
-// Its replies would otherwise be checked against the answers to questions that it never saw.
+// otherQuestions says which cases an earlier run of masterwork's was asked in other words or of other images,
+// or returns "". Its replies would otherwise be checked against the answers to questions that it never saw.
 func (t fit) otherQuestions(a *arm.Arm) string {
 	found := a.Results()
 	if found == nil {
@@ -46,7 +47,8 @@ func (t fit) otherQuestions(a *arm.Arm) string {
 	}
 	var ids []string
 	for _, task := range t.Grid {
-		if found.AskedOtherwise(keyOf(a, task), task.Case.Input, task.Prints()[0]) {
+		asked := arm.Question{Text: task.Case.Input, Images: imagefile.Names(task.Case.Images), Print: task.Prints()[0]}
+		if found.AskedOtherwise(keyOf(a, task), asked) {
 			ids = append(ids, task.Case.ID)
 		}
 	}

@@ -18,8 +18,14 @@ type Results interface {
 	// Better is the way that the source itself says is better on one of the spec's axes, or "".
 	Better(axis string) string
 	// AskedOtherwise reports whether a cell is known to have been asked something else than this.
-	// input is the question's fingerprint, as a ledger has it.
-	AskedOtherwise(key cell.Key, question string, input uint64) bool
+	AskedOtherwise(cell.Key, Question) bool
+}
+
+// A Question is what a scene puts to an arm in one case.
+type Question struct {
+	Text   string
+	Images []string // their names
+	Print  uint64   // its fingerprint, as a ledger has it
 }
 
 // Results is nil for an arm that is played here, that is stored, or whose benchmark has yet to run.
@@ -72,16 +78,23 @@ func ReadAgain(stored results.Arm, spec specs.Arm, runDir string, expected *Expe
 
 func (r *replay) Better(axis string) string { return r.source.Stated[r.axes[axis]] }
 
-func (r *replay) AskedOtherwise(key cell.Key, question string, input uint64) bool {
+func (r *replay) AskedOtherwise(key cell.Key, q Question) bool {
 	found := r.cells[r.key(key.Scene, key.CaseID, key.Seed)]
-	if found == nil || !found.ShowsQuestion || question == "" {
+	onlyListsIDs := q.Text == "" && len(q.Images) == 0
+	if found == nil || onlyListsIDs {
+		return false
+	}
+	if found.KnowsImages && !slices.Equal(found.AskedOf, q.Images) {
+		return true
+	}
+	if !found.ShowsQuestion || q.Text == "" {
 		return false
 	}
 	// The arm's own user text may have stood around the question. Only the ledger can tell that from a longer ask.
-	mayBeWrapped := r.source.Inputs.HasAny([]uint64{input})
+	mayBeWrapped := r.source.Inputs.HasAny([]uint64{q.Print})
 	fromUser := func(e cell.Event) bool { return e.Role == chat.User }
 	asks := func(e cell.Event) bool {
-		return fromUser(e) && (e.Content == question || mayBeWrapped && strings.Contains(e.Content, question))
+		return fromUser(e) && (e.Content == q.Text || mayBeWrapped && strings.Contains(e.Content, q.Text))
 	}
 	return slices.ContainsFunc(found.Events, fromUser) && !slices.ContainsFunc(found.Events, asks)
 }

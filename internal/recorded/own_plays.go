@@ -49,4 +49,7 @@ func (c *Cell) takeReply(played cell.Play) {
 		Truncated: played.Truncated, Overflowed: played.Overflowed, Leaked: played.Leaked, Opaque: played.Opaque,
 	}
 	c.ShowsQuestion = !played.Recorded && len(played.Events) > 0
+	c.AskedOf = played.Images
+	// A play that was itself recorded may have been made with images that its scene left out.
+	c.KnowsImages = !played.Recorded || len(played.Images) > 0
 }

@@ -76,6 +76,10 @@ type Cell struct {
 	Unasked bool `json:"-"`
 	// ShowsQuestion is set when masterwork played the cell, so that its events hold the question word for word.
 	ShowsQuestion bool `json:"-"`
+	// AskedOf names the images that came with the question, if KnowsImages is set.
+	// They are kept out of the play, since their files stay in the earlier run's folder.
+	AskedOf     []string `json:"-"`
+	KnowsImages bool     `json:"-"`
 
 	agentError string
 }
