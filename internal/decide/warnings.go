@@ -38,7 +38,8 @@ func judgeLikeness(j results.Judging) []string {
 	case j.Self:
 		return []string{"the judged scores are self_judged: " + j.Likeness}
 	}
-	return []string{j.Likeness + ". Their replies name different models, so the scores are not stamped self_judged; " +
+	return []string{j.Likeness + ". A name in the replies speaks against that, " +
+		"so the scores are not stamped self_judged; " +
 		"make sure that the server does not answer to every name with one model"}
 }
 

@@ -22,13 +22,28 @@ type Identity []trait
 type trait struct {
 	key   string // what is compared
 	words string // what a person is told
+	// doubtful is set if the model may not have it. Two such traits show nothing.
+	doubtful bool
+}
+
+func (t trait) matches(other trait) bool {
+	return t.key != "" && t.key == other.key && (!t.doubtful || !other.doubtful)
+}
+
+// inDoubt is a copy with every trait doubtful.
+func (id Identity) inDoubt() Identity {
+	doubted := slices.Clone(id)
+	for i := range doubted {
+		doubted[i].doubtful = true
+	}
+	return doubted
 }
 
 // Likeness says what a judge with this identity shares with an arm's model. It is empty if they share nothing.
 func (id Identity) Likeness(arm string, ofArm Identity) string {
 	for _, ours := range id {
 		for _, theirs := range ofArm {
-			if ours.key != "" && ours.key == theirs.key {
+			if ours.matches(theirs) {
 				return fmt.Sprintf("the judge's %s matches the %s of the arm %s", ours.words, theirs.words, arm)
 			}
 		}
@@ -57,20 +72,20 @@ func bareName(name string) string {
 func lastOfPath(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
 func nameTrait(kind, name string) trait {
-	return trait{bareName(name), kind + " " + text.Excerpt(lastOfPath(name))}
+	return trait{key: bareName(name), words: kind + " " + text.Excerpt(lastOfPath(name))}
 }
 
 // Identity is what can be told of a model without asking its server.
 func (m *Model) Identity() Identity {
 	switch {
 	case m.Simulated():
-		return Identity{{m.Hash, "simulated model"}}
+		return Identity{{key: m.Hash, words: "simulated model"}}
 	case m.server == nil:
-		return Identity{{m.Endpoint + " " + m.Name, "endpoint and name " + text.Excerpt(m.Name)}}
+		return Identity{{key: m.Endpoint + " " + m.Name, words: "endpoint and name " + text.Excerpt(m.Name)}}
 	}
-	id := Identity{{m.started, "launch"}}
+	id := Identity{{key: m.started, words: "launch"}}
 	for _, file := range m.server.Large() {
-		id = append(id, trait{file.Hash, "launched file " + text.Excerpt(lastOfPath(file.Path))})
+		id = append(id, trait{key: file.Hash, words: "launched file " + text.Excerpt(lastOfPath(file.Path))})
 	}
 	for i, word := range m.Launch[1:] {
 		if slices.Contains([]string{"-hf", "--hf-repo", "serve"}, m.Launch[i]) && strings.Contains(word, "/") {
@@ -84,23 +99,31 @@ func (m *Model) Identity() Identity {
 type Listing struct {
 	// Known holds whatever the model's replies say.
 	Known Identity
-	// Guess is the only model that the server lists, if that is not the one asked for. The server
-	// may answer with it to any name, or be a gateway that lists less than it serves.
+	// Guess is set if the server lists one model, and not the one asked for. It has both, since the server
+	// may answer with its one model to any name, or be a gateway that lists less than it serves.
 	Guess Identity
+
+	asked string // the name in the requests
 }
 
 // Answering is the model's identity once it has replied under these names.
-// The guess counts only if they name nothing.
+// The guess counts if they name nothing, and falls if they give a name of their own.
 func (l Listing) Answering(names ...string) Identity {
 	var named Identity
+	onlyEchoes := true
 	for _, name := range names {
 		// Every simulated model has the same name, which shows nothing.
 		if name != "" && name != SimulatedName {
 			named = append(named, nameTrait("name in replies", name))
+			onlyEchoes = onlyEchoes && name == l.asked
 		}
 	}
 	if named == nil {
 		return l.Possible()
+	}
+	if onlyEchoes {
+		// A gateway repeats the name that it was asked for, and so does a server that ignores it.
+		return slices.Concat(named, l.Known, l.Guess.inDoubt())
 	}
 	return slices.Concat(named, l.Known)
 }
@@ -130,15 +153,18 @@ func (p *Pool) Identify(ctx context.Context, m *Model) Listing {
 	var list struct{ Data []listed }
 	r.get(ctx, address(r.endpoint, "/models"), &list)
 	isAskedFor := func(l listed) bool { return bareName(l.ID) == bareName(m.Name) }
+	name := Identity{nameTrait("name", m.Name)}
 	if len(list.Data) == 1 && !isAskedFor(list.Data[0]) {
 		only := list.Data[0]
 		id := p.describe(ctx, r, only)
 		if only.ignoresNames() {
 			return Listing{Known: append(id, m.Identity()...)}
 		}
-		return Listing{Known: m.Identity(), Guess: id}
+		// The name is in doubt, since two servers of one model each may both be asked for "default".
+		known := slices.Concat(m.Identity(), name.inDoubt())
+		return Listing{Known: known, Guess: slices.Concat(id, name), asked: m.Name}
 	}
-	id := append(m.Identity(), nameTrait("name", m.Name))
+	id := slices.Concat(m.Identity(), name)
 	for _, l := range list.Data {
 		if isAskedFor(l) {
 			id = append(id, p.describe(ctx, r, l)...)
@@ -157,7 +183,7 @@ func (p *Pool) describe(ctx context.Context, r remote, l listed) (id Identity) {
 		r.get(ctx, r.atRoot("/props"), &props)
 		// The whole path is compared, since many files are called model.gguf.
 		file := p.Keys.FromReply(props.Path)
-		id = append(id, trait{file, "file of weights " + text.Excerpt(lastOfPath(file))})
+		id = append(id, trait{key: file, words: "file of weights " + text.Excerpt(lastOfPath(file))})
 	case "library": // Ollama, where a copy has another name and the same digest
 		var tags struct {
 			Models []struct{ Name, Digest string }
@@ -166,7 +192,7 @@ func (p *Pool) describe(ctx context.Context, r remote, l listed) (id Identity) {
 		for _, t := range tags.Models {
 			if t.Name == l.ID {
 				digest := p.Keys.FromReply(t.Digest)
-				id = append(id, trait{digest, "digest " + text.Excerpt(digest[:min(len(digest), 12)])})
+				id = append(id, trait{key: digest, words: "digest " + text.Excerpt(digest[:min(len(digest), 12)])})
 			}
 		}
 	}

@@ -61,3 +61,39 @@ func TestLikenessNamesItsEvidence(t *testing.T) {
 		})
 	}
 }
+
+func TestAListOfOneIsWeighedAgainstNamesAndReplies(t *testing.T) {
+	// A side is on a server of its own, which lists one model or none.
+	type side struct{ lists, asks, says string }
+	identify := func(s side) Listing {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			if s.lists != "" {
+				fmt.Fprintf(w, `{"data": [{"id": %q}]}`, s.lists)
+			}
+		}))
+		defer server.Close()
+		m, err := Load(specs.Model{Endpoint: server.URL + "/v1", Name: s.asks})
+		require.NoError(t, err)
+		return new(Pool).Identify(t.Context(), m)
+	}
+	for name, c := range map[string]struct {
+		judge, arm        side
+		before, afterward bool
+	}{
+		"an echo, and the arm's model is listed":   {side{"q", "j", "j"}, side{"q", "q", "q"}, false, true},
+		"an echo, and the judge's model is listed": {side{"q", "q", "q"}, side{"q", "a", "a"}, false, true},
+		"an echo, and no name":                     {side{"q", "j", ""}, side{"q", "a", "a"}, false, true},
+		"two echoes":                               {side{"q", "j", "j"}, side{"q", "a", "a"}, false, false},
+		"the judge's own name":                     {side{"q", "j", "big"}, side{"q", "q", "q"}, false, false},
+		"the judge's name with its date":           {side{"q", "j", "j-20260102"}, side{"q", "q", "q"}, false, false},
+		"the arm's own name, and no name":          {side{"q", "j", ""}, side{"q", "a", "big"}, false, false},
+		"a shared name, through a gateway":         {side{"q", "openai/g", ""}, side{"", "g", "g"}, true, true},
+		"a shared name, through two gateways":      {side{"q", "openai/g", ""}, side{"r", "g", ""}, false, true},
+		"a shared name that both servers ignore":   {side{"q", "tgi", "q"}, side{"r", "tgi", "r"}, false, false},
+	} {
+		judge, arm := identify(c.judge), identify(c.arm)
+		assert.Equal(t, c.before, judge.Known.Likeness("new", arm.Known) != "", name)
+		likeness := judge.Answering(c.judge.says).Likeness("new", arm.Answering(c.arm.says))
+		assert.Equal(t, c.afterward, likeness != "", name)
+	}
+}
