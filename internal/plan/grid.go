@@ -34,6 +34,11 @@ func (t Task) Prints() []uint64 {
 	return append([]uint64{t.Case.InputHash.Short()}, t.Case.ValuePrints...)
 }
 
+// isAmong reports whether the inputs have the task's, as it is now or before it was given images.
+func (t Task) isAmong(inputs ledger.Inputs) bool {
+	return inputs.HasAny(t.Prints()) || inputs.HasAny(t.Case.TextPrints)
+}
+
 // A Grid is tasks in the order of play, each unit's together.
 type Grid []Task
 
@@ -116,7 +121,7 @@ func (g Grid) Count(inputs ledger.Inputs) (n int) {
 	}
 	counted := map[*scene.Case]bool{}
 	for _, t := range g {
-		if !counted[t.Case] && inputs.HasAny(t.Prints()) {
+		if !counted[t.Case] && t.isAmong(inputs) {
 			counted[t.Case] = t.Scene.HasCases()
 			n++
 		}
@@ -129,7 +134,7 @@ func (g Grid) Without(inputs ledger.Inputs) Grid {
 	if len(inputs) == 0 {
 		return g
 	}
-	return slices.DeleteFunc(slices.Clone(g), func(t Task) bool { return inputs.HasAny(t.Prints()) })
+	return slices.DeleteFunc(slices.Clone(g), func(t Task) bool { return t.isAmong(inputs) })
 }
 
 // Seen counts the grid's cases that the starts played, and names those runs.
@@ -138,7 +143,7 @@ func (g Grid) Seen(starts []*ledger.Start) (cases int, runs []string) {
 		return 0, nil
 	}
 	var all []uint64
-	own := g.Inputs()
+	own := g.Inputs().Union(g.textPrints())
 	for _, s := range starts {
 		if !own.HasAny(s.Inputs) {
 			continue
@@ -150,6 +155,13 @@ func (g Grid) Seen(starts []*ledger.Start) (cases int, runs []string) {
 		}
 	}
 	return g.Count(ledger.Inputs{}.Union(all)), runs
+}
+
+func (g Grid) textPrints() (prints []uint64) {
+	for _, t := range g {
+		prints = append(prints, t.Case.TextPrints...)
+	}
+	return prints
 }
 
 // Size is how much of the grid measures an axis.

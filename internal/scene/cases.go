@@ -31,6 +31,9 @@ type Case struct {
 	WrittenHash *seal.Digest
 	// ValuePrints are short hashes that outlast a reworded ask.
 	ValuePrints []uint64
+	// TextPrints are the hashes that a scene without images would give the case. They are looked for in a ledger
+	// and never written there, or the same question about another image would count as seen.
+	TextPrints []uint64
 }
 
 // Size is the bytes that the case puts to an arm. An image counts as a text of as many tokens.
@@ -80,7 +83,7 @@ func (l loader) loadCases() (err error) {
 		}
 	}
 	l.noteOnCases(len(rows), columns)
-	l.fingerprint(columns)
+	printer{l.Scene, columns}.fingerprint()
 	return l.hashCases()
 }
 

@@ -96,11 +96,15 @@ func (f imageFinder) named(row table.Row, column string) (table.Row, []imagefile
 	if err != nil {
 		return row, nil, err
 	}
+	return withNames(row, column, files), files, nil
+}
+
+func withNames(row table.Row, column string, files []imagefile.File) table.Row {
 	names := []any{}
 	for _, file := range files {
 		names = append(names, file.Name)
 	}
-	return row.With(column, names), files, nil
+	return row.With(column, names)
 }
 
 // in returns the images in a column of a row.

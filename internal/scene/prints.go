@@ -13,30 +13,46 @@ import (
 	"github.com/masterwork/masterwork/seal"
 )
 
+// A printer makes the fingerprints of a scene's cases.
+type printer struct {
+	*Scene
+	used []string // the columns that the scene uses
+}
+
 // fingerprint gives each case the hashes by which it will be known again after
 // the ask or the checks were mended, or a column was added.
-func (l loader) fingerprint(used []string) {
-	views := l.views(used)
+func (p printer) fingerprint() {
+	views := p.views()
 	if len(views) == 0 {
 		return // every case has the same input, and that is enough
 	}
-	values, alike := []string{"values"}, []string{"values"}
-	for _, c := range l.Cases {
-		c.ValuePrints = slices.Grow(c.ValuePrints, len(views))
-		for _, view := range views {
-			values, alike = values[:1], alike[:1]
-			for _, column := range view {
-				value, _ := c.Row.Text(column)
-				value = text.Squeeze(value)
-				values = append(values, value)
-				alike = append(alike, inAnyFormat(value))
-			}
-			c.ValuePrints = append(c.ValuePrints, withImages(seal.Sum(values...), c).Short())
-			if !slices.Equal(values, alike) {
-				c.ValuePrints = append(c.ValuePrints, withImages(seal.Sum(alike...), c).Short())
-			}
+	for _, c := range p.Cases {
+		c.ValuePrints = appendPrints(c.ValuePrints, c, views)
+	}
+	if p.Images != "" {
+		p.printWithoutCommonImages(views)
+		p.printWithoutImages(views)
+	}
+}
+
+// appendPrints adds the hashes of a case's values in each view.
+func appendPrints(prints []uint64, c *Case, views [][]string) []uint64 {
+	prints = slices.Grow(prints, len(views))
+	values, alike := append(make([]string, 0, 16), "values"), append(make([]string, 0, 16), "values")
+	for _, view := range views {
+		values, alike = values[:1], alike[:1]
+		for _, column := range view {
+			value, _ := c.Row.Text(column)
+			value = text.Squeeze(value)
+			values = append(values, value)
+			alike = append(alike, inAnyFormat(value))
+		}
+		prints = append(prints, withImages(seal.Sum(values...), c).Short())
+		if !slices.Equal(values, alike) {
+			prints = append(prints, withImages(seal.Sum(alike...), c).Short())
 		}
 	}
+	return prints
 }
 
 // inAnyFormat spells a value one way, however a file's format had it: 12.0 as 12, True as true, and JSON compactly.
@@ -76,29 +92,33 @@ func plainValue(value any) any {
 
 // views are the sets of columns to hash: all of them and those that the scene uses, each with
 // and without the columns that never vary. A set that does not shape the input is left out.
-func (l loader) views(used []string) (views [][]string) {
-	first := l.Cases[0].Row
-	unusedID := func(column string) bool { return column == "id" && !slices.Contains(used, "id") }
+func (p printer) views() (views [][]string) {
+	first := p.Cases[0].Row
+	unusedID := func(column string) bool { return column == "id" && !slices.Contains(p.used, "id") }
 	constant := func(column string) bool {
 		value, _ := first.Text(column)
-		return !slices.ContainsFunc(l.Cases, func(c *Case) bool {
+		return !slices.ContainsFunc(p.Cases, func(c *Case) bool {
 			other, _ := c.Row.Text(column)
 			return other != value
 		})
 	}
-	shapes := func(column string) bool {
-		return l.Setting.shapedBy(column) || slices.ContainsFunc(used, func(name string) bool {
-			return strings.HasPrefix(name, column+".") && l.Setting.shapedBy(name)
-		})
-	}
 	all := without(first.Columns(), unusedID)
-	for _, view := range [][]string{all, used, without(all, constant), without(used, constant)} {
+	for _, view := range [][]string{all, p.used, without(all, constant), without(p.used, constant)} {
 		known := slices.ContainsFunc(views, func(earlier []string) bool { return slices.Equal(earlier, view) })
-		if !known && slices.ContainsFunc(view, shapes) {
+		if !known && p.shapesInput(view) {
 			views = append(views, view)
 		}
 	}
 	return views
+}
+
+// shapesInput reports whether some column of a view, or a used part of one, has a say in what an arm is asked.
+func (p printer) shapesInput(view []string) bool {
+	return slices.ContainsFunc(view, func(column string) bool {
+		return p.Setting.shapedBy(column) || slices.ContainsFunc(p.used, func(name string) bool {
+			return strings.HasPrefix(name, column+".") && p.Setting.shapedBy(name)
+		})
+	})
 }
 
 func without(columns []string, unwanted func(string) bool) []string {
