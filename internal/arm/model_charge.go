@@ -18,6 +18,7 @@ func charge(play *cell.Play, reply chat.Reply) {
 		play.HourWriteTokens += split.WrittenForHour
 	}
 	play.Seconds += reply.Seconds
+	play.Adjusted = append(play.Adjusted, reply.Adjusted...)
 	play.Leaked = play.Leaked || reply.Leaked
 	play.Served = cmp.Or(reply.Served, play.Served)
 }

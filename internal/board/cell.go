@@ -23,6 +23,7 @@ type Cell struct {
 	WorldBroke    bool
 	HarnessWarned bool
 	Unembedded    bool
+	Adjusted      bool
 	NoReply       bool // it was recorded without one
 	CalledTool    bool
 	Overflowed    bool
@@ -67,6 +68,7 @@ func Summarise(play cell.Play) Cell {
 		WorldBroke:    play.Broken,
 		HarnessWarned: play.Warning != "",
 		Unembedded:    play.Unembedded,
+		Adjusted:      play.Adjusted != nil,
 		NoReply:       play.Recorded && play.Text == "" && len(play.Events) == 0,
 		Overflowed:    play.Overflowed,
 		Leaked:        play.Leaked,

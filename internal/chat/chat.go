@@ -76,7 +76,8 @@ type Request struct {
 	Redrawn func(Redraw)
 	// Hear, unless it is nil, is told the start of the reply as that is written. It may be told nothing.
 	// All the text that it is told begins the reply's text.
-	Hear func(Delta)
+	// It reports whether it passed that on, after which the request cannot be tried again.
+	Hear func(Delta) bool
 	// Rehearse gives the simulated model its lines. No real model sees it.
 	Rehearse func(well bool) (Message, error)
 }
@@ -152,7 +153,9 @@ type Reply struct {
 	// FirstToken is how many of those seconds passed before the first token. It is nil unless the reply was streamed.
 	FirstToken *float64
 	Retries    int
-	Leaked     bool // the text held a key, which has been struck
+	// Adjusted are the notes of the other spellings that its server was found to need, on the way to it.
+	Adjusted []string
+	Leaked   bool // the text held a key, which has been struck
 }
 
 // Turn is the reply as the next request holds it.

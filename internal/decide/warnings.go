@@ -56,7 +56,7 @@ func warningsOfArm(e *Evidence, arm int) []string {
 			found = slices.Concat(found, unreadReplies(e, arm, axis.Name), tracebacks(b, arm, axis.Name))
 		}
 	}
-	found = slices.Concat(found, neverCached(e, done), pricedOtherwise(e, arm))
+	found = slices.Concat(found, neverCached(e, done), pricedOtherwise(e, arm), adjustments(b, arm))
 	if warned := b.OfArm(arm, func(c board.Cell) bool { return c.HarnessWarned }); len(warned) > 0 {
 		play, _ := example(b, warned[0])
 		cells := text.Count(len(warned), "cell")
@@ -66,6 +66,18 @@ func warningsOfArm(e *Evidence, arm int) []string {
 		found = append(found, o.Notes...)
 	}
 	return found
+}
+
+// adjustments says how an arm's requests had to be spelt for its server, since that may have shaped its replies.
+func adjustments(b *board.Board, arm int) (found []string) {
+	for _, i := range b.OfArm(arm, func(c board.Cell) bool { return c.Adjusted }) {
+		play, _ := example(b, i)
+		for _, note := range play.Adjusted {
+			found = append(found, "its server "+note)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 // example is a cell to quote. One that cannot be read is empty, since a warning is not worth failing for.

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
 )
@@ -16,6 +15,8 @@ type Adjustment struct {
 	// Note tells a user what is done, and why. No two adjustments have the same.
 	Note  string
 	Apply func(Request) Request
+	// Drops is set if it leaves out fields of the conversation. Guess is set if the error did not ask for it.
+	Drops, Guess bool
 }
 
 // adjustments are each for one dialect, and for the servers whose error says so.
@@ -27,27 +28,42 @@ var adjustments = []struct {
 	{
 		Messages,
 		regexp.MustCompile(`(?is)bound to a different|block_binding|prefix.mismatch|thinking.*prefix|prefix.*thinking`),
-		Adjustment{"ties thinking to all that came before it, so it is dropped where that has changed", dropStale},
+		Adjustment{
+			Note:  "ties thinking to all that came before it, so it is dropped where that has changed",
+			Apply: dropStale,
+		},
 	},
 	{
 		Completions,
 		regexp.MustCompile(`(?i)role .?user.? after role .?tool|roles must alternate`),
-		Adjustment{"refuses a user's turn after a tool's, so a short assistant's turn is put between", alternate},
+		Adjustment{
+			Note:  "refuses a user's turn after a tool's, so a short assistant's turn is put between",
+			Apply: alternate,
+		},
 	},
 	{
 		Completions,
 		regexp.MustCompile(`must have either content or tool_calls`),
-		Adjustment{"refuses an empty turn of the assistant's, so that is sent as " + nothing, fillTurns},
+		Adjustment{
+			Note:  "refuses an empty turn of the assistant's, so that is sent as " + nothing,
+			Apply: fillTurns,
+		},
 	},
 	{
 		Completions,
 		regexp.MustCompile(`(?i)missing (a |the )?.?thought.?signature`),
-		Adjustment{"wants a signature on calls that came with none, so those get Gemini's stand-in", signCalls},
+		Adjustment{
+			Note:  "wants a signature on calls that came with none, so those get Gemini's stand-in",
+			Apply: signCalls,
+		},
 	},
 	{
 		Completions,
 		regexp.MustCompile(`\bstream_options\b`),
-		Adjustment{"refuses stream_options, so a stream has usage only if the server adds it unasked", unaskUsage},
+		Adjustment{
+			Note:  "refuses stream_options, so a stream has usage only if the server adds it unasked",
+			Apply: unaskUsage,
+		},
 	},
 }
 
@@ -58,20 +74,7 @@ func Adjustments(d Dialect, req Request, e Error) (found []Adjustment) {
 			found = append(found, row.Adjustment)
 		}
 	}
-	for _, name := range returnedFields(req.Messages) {
-		if refusesField.MatchString(e.Message) && quotes(e.Message, name) {
-			note := "refuses the field " + name + " of its own replies, so that is not sent back"
-			found = append(found, Adjustment{note, func(req Request) Request { return withoutField(req, name) }})
-		}
-	}
-	return found
-}
-
-var refusesField = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not permitted|not allowed`)
-
-// quotes reports whether a message names a field, in quotes or at the end of a path.
-func quotes(message, name string) bool {
-	return regexp.MustCompile("[.'\"`]" + regexp.QuoteMeta(name) + `(?:$|[^\w.\[]|\.\s|\.$)`).MatchString(message)
+	return append(found, fieldsToDrop(d, req, e)...)
 }
 
 // dropStale has the server drop the thinking that no longer fits. It keeps the rest.
@@ -82,8 +85,9 @@ func dropStale(req Request) Request {
 		return changeTurns(req, func(m *chat.Message) { m.Thinking = nil })
 	}
 	asked := encode(object{"type": "adaptive", "block_binding": object{"prefix_mismatch_behavior": "drop_block"}})
-	params := Fields{}
-	maps.Copy(params, req.Params)
+	// The limit is fixed first, since adaptive thinking would raise it for this arm alone.
+	params := Fields{"max_tokens": encode(maxTokens(req.Params))}
+	maps.Copy(params, without(req.Params))
 	params["thinking"] = Overlay(asked, req.Params["thinking"])
 	req.Params = params
 	req.Header = http.Header{"Anthropic-Beta": {"thinking-binding-controls-2026-08-01"}}
@@ -138,41 +142,4 @@ func changeTurns(req Request, change func(*chat.Message)) Request {
 		}
 	}
 	return req
-}
-
-// returnedFields names the fields that go back to the server only because they came from it.
-func returnedFields(turns []chat.Message) []string {
-	fields := Fields{}
-	for _, m := range turns {
-		maps.Copy(fields, fieldsOf(m.Thinking))
-		for _, p := range placesOf(m.Thinking) {
-			maps.Copy(fields, fieldsOf(p.Extra))
-		}
-		for _, c := range m.Calls {
-			maps.Copy(fields, fieldsOf(c.Extra))
-			maps.Copy(fields, fieldsOf(fieldsOf(c.Extra)["function"]))
-		}
-	}
-	// These only hold such fields, and a name that is no plain word has no place in a note.
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(name string) bool {
-		return name == "function" || name == "content" || len(name) > 64 || notInNames.MatchString(name)
-	})
-}
-
-func withoutField(req Request, name string) Request {
-	return changeTurns(req, func(m *chat.Message) {
-		if strings.HasPrefix(string(m.Thinking), "{") {
-			m.Thinking = []byte(extraOf(fieldsOf(m.Thinking), name))
-		} else if places := placesOf(m.Thinking); places != nil {
-			for i := range places {
-				places[i].Extra = []byte(extraOf(fieldsOf(places[i].Extra), name))
-			}
-			m.Thinking = encode(places)
-		}
-		for i, c := range m.Calls {
-			extra := fieldsOf(c.Extra)
-			extra["function"] = []byte(extraOf(fieldsOf(extra["function"]), name))
-			m.Calls[i].Extra = extraOf(extra, name)
-		}
-	})
 }

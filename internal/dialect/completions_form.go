@@ -18,7 +18,7 @@ func (completions) readForm(fields Fields) form {
 	return f
 }
 
-func (completions) writeForm(f form) Fields {
+func (completions) writeForm(f form, _ Fields) Fields {
 	fields := Fields{}
 	if Present(f.limit) {
 		fields["max_tokens"] = f.limit // Ollama passes over the newer name in silence

@@ -56,7 +56,7 @@ func (w *completionsWriter) sendChunk(chunk object) {
 }
 
 func (w *completionsWriter) End(r chat.Reply) {
-	message := w.rest(apartFromRefusal(r))
+	message := w.rest(w.sent.apartFromRefusal(r))
 	if w.stream {
 		w.endStream(message, r)
 		return

@@ -51,7 +51,7 @@ type Dialect interface {
 	WriteError(Error) any
 
 	readForm(Fields) form
-	writeForm(form) Fields
+	writeForm(f form, params Fields) Fields
 }
 
 // Facts are what must be known of a dialect to reach its servers, and to speak of it to a user.

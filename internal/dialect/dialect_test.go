@@ -239,16 +239,16 @@ func TestAFormIsTheSameInEveryDialect(t *testing.T) {
 	for _, from := range All {
 		for _, to := range All {
 			sent := fieldsOf(Overlay([]byte(forms[from]), []byte(`{"temperature": 2}`)))
-			got := string(encode(Translate(sent, from, to)))
+			got := string(encode(Translate(sent, from, to, nil)))
 			if to == Completions {
 				got = strings.Replace(got, `,"strict":false`, "", 1) // it is the default
 			}
 			assert.JSONEq(t, forms[to], got, "%s to %s", from.Facts().Route, to.Facts().Route)
 		}
 	}
-	assert.Empty(t, Translate(fieldsOf(`{"stop": "x"}`), Completions, Responses))
+	assert.Empty(t, Translate(fieldsOf(`{"stop": "x"}`), Completions, Responses, nil))
 	assert.JSONEq(t, `{"stop_sequences": ["x"], "tool_choice": {"type": "any"}}`,
-		string(encode(Translate(fieldsOf(`{"stop": "x", "tool_choice": "required"}`), Completions, Messages))))
+		string(encode(Translate(fieldsOf(`{"stop": "x", "tool_choice": "required"}`), Completions, Messages, nil))))
 }
 
 func TestARequestThatCannotBeServedSaysWhy(t *testing.T) {
@@ -325,4 +325,49 @@ func TestTheLimitIsOnAReplyAndNotOnItsEvents(t *testing.T) {
 
 	_, err = ReadStream(Completions, strings.NewReader("data: "+strings.Repeat("x", limit.Reply)), Listener{})
 	assert.ErrorIs(t, err, ErrTooLarge)
+}
+
+func TestAClientsFormLeavesAModelRoomToThink(t *testing.T) {
+	asked := fieldsOf(`{"max_tokens": 1024, "tool_choice": "required"}`)
+	for thinking, want := range map[string]string{
+		`{"type": "disabled"}`:                       `{"max_tokens": 1024, "tool_choice": {"type": "any"}}`,
+		`{"type": "adaptive"}`:                       `{"max_tokens": 1024}`,
+		`{"type": "enabled", "budget_tokens": 2048}`: `{"max_tokens": 3072}`,
+	} {
+		assert.JSONEq(t, want, string(encode(Translate(asked, Completions, Messages, Fields{"thinking": []byte(thinking)}))))
+	}
+}
+
+func TestDroppingStaleThinkingLeavesTheLimitAsItWas(t *testing.T) {
+	for _, params := range []string{`{}`, `{"thinking": {"type": "adaptive"}}`, `{"max_tokens": 99}`, `{"max_tokens": null}`} {
+		req := Request{Request: chat.Request{Params: fieldsOf(params)}}
+		before, after := fieldsOf(encode(Messages.WriteRequest(req))), fieldsOf(encode(Messages.WriteRequest(dropStale(req))))
+		assert.Equal(t, string(before["max_tokens"]), string(after["max_tokens"]), params)
+		assert.Contains(t, string(after["thinking"]), "drop_block")
+	}
+}
+
+func TestOnlyKnownFieldsAreKeptOfAClientsTurn(t *testing.T) {
+	for _, d := range All {
+		sent := resent(d, KnownOnly(d, read(t, d, rich[d]).Turn()))
+		assert.NotRegexp(t, "novel|inner", sent)
+		assert.Regexp(t, `"reasoning_content":"hm".*"thought_signature":"s"|"signature":"s".*"caller"|"encrypted_content":"e".*"phase"`, sent)
+	}
+}
+
+func TestARefusalThatRepeatsTheStreamedTextEndsTheStream(t *testing.T) {
+	given := chat.Reply{Text: "No.", Refusal: "No.", Finish: chat.Refused}
+	for _, d := range All {
+		r, _ := assembled(t, d, written(d, true, given, chat.Delta{Text: "No."}))
+		assert.Equal(t, "No.", r.Text)
+	}
+}
+
+func TestACutOffItemIsIncomplete(t *testing.T) {
+	for _, r := range []chat.Reply{{Text: "It"}, {Text: "It", Calls: []chat.Call{{ID: "x", Name: "f", Arguments: "{"}}}} {
+		r.Finish = chat.CutOff
+		var response struct{ Output []struct{ Status string } }
+		require.NoError(t, json.Unmarshal(written(Responses, false, r), &response))
+		assert.Equal(t, "incomplete", response.Output[len(r.Calls)].Status)
+	}
 }

@@ -27,11 +27,11 @@ type format struct {
 // FormatHolders are the fields whose format is a part of the form, while the rest of them is not.
 var FormatHolders = []string{"text", "output_config"}
 
-// Translate picks the fields that say what form a reply should take, and spells them in another dialect.
-// It leaves out all other fields, and those that the other dialect cannot express.
-func Translate(fields Fields, from, to Dialect) Fields {
+// Translate picks the fields that say what form a reply should take, and spells them for a model with these params.
+// It leaves out all other fields, and those that the model's dialect cannot express.
+func Translate(fields Fields, from, to Dialect, params Fields) Fields {
 	if from != Completions || to != Completions {
-		return to.writeForm(from.readForm(fields))
+		return to.writeForm(from.readForm(fields), params)
 	}
 	// Servers of chat completions differ so much that only the client's own spelling is safe.
 	passed := Fields{}

@@ -89,7 +89,7 @@ func FuzzRequests(f *testing.F) {
 			}
 			sent := req.Params
 			for _, to := range All {
-				req.Params = Translate(sent, from, to)
+				req.Params = Translate(sent, from, to, sent)
 				_, err := json.Marshal(to.WriteRequest(req))
 				require.NoError(t, err)
 			}

@@ -1,6 +1,9 @@
 package dialect
 
-import "cmp"
+import (
+	"cmp"
+	"encoding/json"
+)
 
 func (messages) readForm(fields Fields) form {
 	f := form{limit: fields["max_tokens"], stop: readStops(fields["stop_sequences"])}
@@ -17,7 +20,8 @@ func (messages) readForm(fields Fields) form {
 	return f
 }
 
-func (messages) writeForm(f form) Fields {
+func (messages) writeForm(f form, params Fields) Fields {
+	f = fitToThinking(f, params)
 	fields := Fields{}
 	if Present(f.limit) {
 		fields["max_tokens"] = f.limit
@@ -43,4 +47,18 @@ func (messages) writeForm(f form) Fields {
 	}
 	fields["tool_choice"] = encode(choice)
 	return fields
+}
+
+// fitToThinking keeps a form from stopping a model's thinking.
+// The API refuses a limit that is not above the budget for that, and does not think before a forced call.
+func fitToThinking(f form, params Fields) form {
+	thinks, budget := thinkingOf(params)
+	if thinks && f.choice == "required" {
+		f.choice, f.tool = "", ""
+	}
+	var most int
+	if json.Unmarshal(f.limit, &most) == nil && most > 0 && most <= budget {
+		f.limit = encode(most + budget)
+	}
+	return f
 }

@@ -48,7 +48,7 @@ func (messages) WriteRequest(req Request) any {
 		body["tool_choice"] = object{"type": "none"}
 	}
 	if !Present(req.Params["max_tokens"]) {
-		body["max_tokens"] = answerTokens + roomToThink(req.Params["thinking"])
+		body["max_tokens"] = maxTokens(req.Params)
 	}
 	system, turns := writeConversation(req)
 	body["messages"] = turns
@@ -58,16 +58,23 @@ func (messages) WriteRequest(req Request) any {
 	return body
 }
 
-func roomToThink(thinking json.RawMessage) int {
+// thinkingOf gives whether the params have the model think, and the budget for that if they set one.
+func thinkingOf(params Fields) (thinks bool, budget int) {
 	var asked struct {
 		Type   string
 		Budget float64 `json:"budget_tokens"`
 	}
-	_ = json.Unmarshal(thinking, &asked) // the server judges its shape
-	if asked.Budget == 0 && asked.Type != "" && asked.Type != "disabled" {
-		return thinkingTokens
+	_ = json.Unmarshal(params["thinking"], &asked) // the server judges its shape
+	return asked.Type != "" && asked.Type != "disabled", int(asked.Budget)
+}
+
+// maxTokens is the limit for params that set none.
+func maxTokens(params Fields) int {
+	thinks, budget := thinkingOf(params)
+	if thinks && budget == 0 {
+		return answerTokens + thinkingTokens
 	}
-	return int(asked.Budget)
+	return answerTokens + budget
 }
 
 type messagesTurn struct {

@@ -15,6 +15,8 @@ type messagesAssembler struct {
 	open   map[int]*streamedBlock
 	reason json.RawMessage
 	usage  Fields
+	// counted is set once the output has been counted. The count at the start is only a placeholder.
+	counted bool
 }
 
 // A streamedBlock is a block as it started, and what has been added to it since.
@@ -70,6 +72,7 @@ func (a *messagesAssembler) add(data []byte) ([]byte, error) {
 			a.reason = event.Delta["stop_reason"]
 		}
 		a.bytes += len(data)
+		a.counted = a.counted || Present(event.Usage["output_tokens"])
 		maps.Copy(a.usage, without(event.Usage)) // its counts are running totals
 	case messagesFacts.FinalEvent:
 		return a.body(), nil
@@ -144,5 +147,9 @@ func (a *messagesAssembler) body() []byte {
 	for _, block := range a.blocks {
 		content = append(content, block.whole())
 	}
-	return encode(object{"model": a.served, "content": content, "stop_reason": a.reason, "usage": a.usage})
+	body := object{"model": a.served, "content": content, "stop_reason": a.reason}
+	if a.counted {
+		body["usage"] = a.usage
+	}
+	return encode(body)
 }

@@ -10,7 +10,7 @@ func (responses) readForm(fields Fields) form {
 }
 
 // writeForm leaves out the texts to stop at, which the API does not have.
-func (responses) writeForm(f form) Fields {
+func (responses) writeForm(f form, _ Fields) Fields {
 	fields := Fields{}
 	if Present(f.limit) {
 		fields["max_output_tokens"] = f.limit

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
 )
@@ -10,6 +11,8 @@ import (
 type responsesAssembler struct {
 	teller
 	done []json.RawMessage
+	// begun counts the items that were added.
+	begun int
 	// extra are the fields of the item that is being written.
 	extra string
 	// doneBytes counts the items that are done, and openBytes the deltas since the last of them.
@@ -35,7 +38,7 @@ func (a *responsesAssembler) add(data []byte) ([]byte, error) {
 	if Present(event.Error) {
 		return failure(event.Error), nil
 	}
-	a.openBytes += len(event.Delta)
+	a.openBytes += len(stringOf(event.Delta))
 	switch event.Type {
 	case "error":
 		return failure(data), nil
@@ -45,6 +48,7 @@ func (a *responsesAssembler) add(data []byte) ([]byte, error) {
 		}
 		a.served = stringOf(event.Response["model"])
 	case "response.output_item.added":
+		a.begun++
 		a.begin(fieldsOf(event.Item))
 	case "response.output_text.delta":
 		a.tell(chat.Delta{Text: stringOf(event.Delta), Extra: a.extra})
@@ -59,7 +63,7 @@ func (a *responsesAssembler) add(data []byte) ([]byte, error) {
 	case "response.output_item.done":
 		a.finish(event.Item)
 	case responsesFacts.FinalEvent, "response.incomplete", "response.failed":
-		return a.body(event.Type, event.Response), nil
+		return a.body(event.Type, event.Response)
 	}
 	return nil, nil
 }
@@ -90,18 +94,36 @@ func (a *responsesAssembler) finish(raw json.RawMessage) {
 	}
 }
 
-// body takes each item from its own event, which alone is sure to hold all of its encrypted reasoning.
-// The response has any that were never done, such as one that was cut off.
-func (a *responsesAssembler) body(finalEvent string, response Fields) []byte {
-	var listed []json.RawMessage
-	_ = json.Unmarshal(response["output"], &listed) // some servers leave it out
-	output := append([]json.RawMessage{}, a.done...)
-	if len(listed) > len(output) {
-		output = append(output, listed[len(output):]...)
+func (a *responsesAssembler) body(finalEvent string, response Fields) ([]byte, error) {
+	output := a.output(response["output"])
+	// An item that was begun, and is neither done nor listed, would leave the reply short.
+	lost := len(output) < a.begun || a.openBytes > 0 && len(output) == len(a.done)
+	if lost && finalEvent != "response.failed" {
+		return nil, ErrGarbled
 	}
 	ending := object{"output": output}
 	if finalEvent != responsesFacts.FinalEvent || !Present(response["status"]) {
-		ending["status"] = finalEvent[len("response."):]
+		ending["status"] = strings.TrimPrefix(finalEvent, "response.")
 	}
-	return Overlay(encode(response), encode(ending))
+	return Overlay(encode(response), encode(ending)), nil
+}
+
+// output takes each item from its own event, which alone is sure to hold all of its encrypted reasoning.
+// The response's list is needed only if it has items that were never done, such as one that was cut off.
+func (a *responsesAssembler) output(list json.RawMessage) []json.RawMessage {
+	var listed []json.RawMessage
+	_ = json.Unmarshal(list, &listed) // some servers leave it out
+	if len(listed) <= len(a.done) {
+		return append([]json.RawMessage{}, a.done...)
+	}
+	byID := map[string]json.RawMessage{}
+	for _, item := range a.done {
+		byID[stringOf(fieldsOf(item)["id"])] = item
+	}
+	for i, item := range listed {
+		if id := stringOf(fieldsOf(item)["id"]); id != "" && byID[id] != nil {
+			listed[i] = byID[id]
+		}
+	}
+	return listed
 }

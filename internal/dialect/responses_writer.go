@@ -161,7 +161,7 @@ func (w *responsesWriter) isOpen(kind *wordsKind, extra string) bool {
 
 func (w *responsesWriter) sendWords(kind *wordsKind, words, extra string) {
 	if !w.isOpen(kind, extra) {
-		w.close()
+		w.close("completed")
 		id := cmp.Or(stringOf(fieldsOf(extra)["id"]), newID(kind.idPrefix+ownMark))
 		w.open = &openItem{kind: kind, id: id, extra: extra}
 		w.emitAdded(w.open.item("in_progress"))
@@ -177,10 +177,10 @@ func (w *responsesWriter) endPart() {
 	w.emitInPart(kind.partEvent+".done", object{"part": w.open.part()})
 }
 
-func (w *responsesWriter) close() {
+func (w *responsesWriter) close(status string) {
 	if w.open != nil {
 		w.endPart()
-		w.emitDone(w.open.item("completed", w.open.part()))
+		w.emitDone(w.open.item(status, w.open.part()))
 	}
 }
 
@@ -194,17 +194,20 @@ func (w *responsesWriter) sendBlock(raw json.RawMessage) {
 	if w.isOpen(reasoningWords, id) {
 		w.endPart()
 	} else {
-		w.close()
+		w.close("completed")
 		w.emitAdded(raw)
 	}
 	w.emitDone(raw)
 }
 
-func (w *responsesWriter) sendCall(c chat.Call) {
-	w.close()
+func (w *responsesWriter) sendCall(c chat.Call, cut bool) {
+	w.close("completed")
 	item := functionCallItem(c)
 	if item["id"] == nil {
 		item["id"], item["status"] = newID("fc"+ownMark), "completed"
+	}
+	if cut {
+		item["status"] = "incomplete"
 	}
 	begun := maps.Clone(item)
 	begun["arguments"], begun["status"] = "", "in_progress"
@@ -218,11 +221,14 @@ func (w *responsesWriter) sendCall(c chat.Call) {
 }
 
 func (w *responsesWriter) End(r chat.Reply) {
-	w.sent.sendRest(apartFromRefusal(r), w.Send, w.sendCall)
+	callsLeft := len(r.Calls)
+	w.sent.sendRest(w.sent.apartFromRefusal(r), w.Send, func(c chat.Call) {
+		callsLeft--
+		w.sendCall(c, callsLeft == 0 && incompleteReason(r) != "")
+	})
 	if r.Refusal != "" {
 		w.sendWords(refusalWords, r.Refusal, "")
 	}
-	w.close()
 
 	ended := maps.Clone(w.response)
 	status := "completed"
@@ -230,6 +236,7 @@ func (w *responsesWriter) End(r chat.Reply) {
 		status = "incomplete"
 		ended["incomplete_details"] = object{"reason": reason}
 	}
+	w.close(status)
 	ended["status"] = status
 	ended["output"] = w.output
 	ended["usage"] = writeResponsesUsage(r)

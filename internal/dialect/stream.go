@@ -104,6 +104,7 @@ func (e *eventReader) next() ([]byte, error) {
 type teller struct {
 	hear   Listener
 	served string
+	tokens int
 	called bool // a call has begun
 }
 
@@ -119,6 +120,7 @@ func (t *teller) tell(d chat.Delta) {
 }
 
 func (t *teller) token() {
+	t.tokens++
 	if t.hear.Token != nil {
 		t.hear.Token()
 	}

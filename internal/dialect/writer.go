@@ -84,8 +84,8 @@ func (p progress) sendRest(r chat.Reply, send func(chat.Delta), call func(chat.C
 }
 
 // apartFromRefusal empties a text that only repeats the refusal, for the dialects that have a field for one.
-func apartFromRefusal(r chat.Reply) chat.Reply {
-	if r.Text == r.Refusal {
+func (p progress) apartFromRefusal(r chat.Reply) chat.Reply {
+	if r.Text == r.Refusal && p.textBytes == 0 {
 		r.Text = ""
 	}
 	return r

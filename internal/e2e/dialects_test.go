@@ -76,6 +76,7 @@ concurrency: 1`, modelOn(t, s, ""), part))
 					refusals = 1
 				}
 				assert.Len(t, s.Refusals(), refusals)
+				assert.Equal(t, refusals, strings.Count(strings.Join(rec.Warnings, "\n"), "incumbent: its server "))
 			})
 		}
 	}

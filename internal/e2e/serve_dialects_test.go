@@ -53,7 +53,8 @@ func greeting(client strict.Vendor) string {
 }
 
 func open(t *testing.T, address string, client strict.Vendor, body string) *http.Response {
-	resp, err := http.Post(address+client.Route(), "application/json", strings.NewReader(body))
+	patient := &http.Client{Timeout: 2 * time.Minute} // a test of waiting then fails, and does not hang
+	resp, err := patient.Post(address+client.Route(), "application/json", strings.NewReader(body))
 	require.NoError(t, err)
 	return resp
 }
@@ -71,9 +72,9 @@ func TestServePassesOnATokenBeforeTheNextIsWritten(t *testing.T) {
 	t.Parallel()
 	for _, upstream := range eachDialect {
 		heard := make(chan struct{})
-		s := &strict.Server{Vendor: upstream, Answer: strict.InOrder(strict.Answer{Text: "FirstOther"})}
+		s := &strict.Server{Vendor: upstream, Answer: strict.InOrder(strict.Answer{Text: "EarlyOther"})}
 		s.Pause = func(ctx context.Context, event string) {
-			if strings.Contains(event, `"First"`) {
+			if strings.Contains(event, `"Early"`) {
 				select {
 				case <-heard:
 				case <-ctx.Done():
@@ -84,9 +85,10 @@ func TestServePassesOnATokenBeforeTheNextIsWritten(t *testing.T) {
 		for _, client := range eachDialect {
 			resp := open(t, address, client, greeting(client))
 			lines := bufio.NewScanner(resp.Body)
-			for lines.Scan() && !strings.Contains(lines.Text(), `"First"`) {
+			for lines.Scan() && !strings.Contains(lines.Text(), `"Early"`) {
 				require.NotContains(t, lines.Text(), "Other")
 			}
+			require.Contains(t, lines.Text(), `"Early"`)
 			heard <- struct{}{}
 			var rest strings.Builder
 			for lines.Scan() {
@@ -155,7 +157,7 @@ func TestServeEndsABrokenStreamWithAnErrorAndNoFinalEvent(t *testing.T) {
 	address, _ := serving(t, armOn(t, s, ""), "s.cue", "incumbent")
 	for _, client := range eachDialect {
 		_, _, answer := exchange(t, address, client, greeting(client))
-		assert.Regexp(t, `(?s)It is.*"error".*before its final event`, answer)
+		assert.Regexp(t, `(?s)It is.*"error".*without a finished reply`, answer)
 		assert.NotRegexp(t, `data: \[DONE\]|response\.completed|message_stop`, answer)
 	}
 	assert.Len(t, s.Requests(), len(eachDialect))
@@ -189,7 +191,7 @@ func TestServePassesOnImagesAndAToolsStrict(t *testing.T) {
 func TestServeNeedsNoMemoryOfATurnInItsModelsOwnDialect(t *testing.T) {
 	t.Parallel()
 	call := []chat.Call{{ID: "aaaaaaaaa", Name: "f", Arguments: "{}"}}
-	s := &strict.Server{Vendor: strict.Messages, Bind: true, Novel: true, Answer: strict.InOrder(
+	s := &strict.Server{Vendor: strict.Messages, Bind: true, Answer: strict.InOrder(
 		strict.Answer{Thought: "hm", Text: "Looking.", Calls: call}, strict.Answer{Text: "Done."})}
 	dir := armOn(t, s, "")
 	const asked = `{"max_tokens": 99, "tools": [{"name": "f", "input_schema": {"type": "object"}}], "messages": [{"role": "user", "content": "Hi."}%s]}`
@@ -205,6 +207,25 @@ func TestServeNeedsNoMemoryOfATurnInItsModelsOwnDialect(t *testing.T) {
 	assert.Contains(t, answer, "Done.")
 	assert.Empty(t, s.Refusals())
 	assert.Contains(t, s.Requests()[1].Lines, "thought hm")
+}
+
+func TestClientsWhoSayTheSameKeepTheirOwnThinkingAndSendNoFieldsOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	s := &strict.Server{Vendor: strict.Chat, Forget: true}
+	var last atomic.Pointer[strict.Request]
+	s.Answer = func(r strict.Request) strict.Answer {
+		last.Store(&r)
+		return strict.Answer{Thought: fmt.Sprint("I pick ", r.Number), Text: "I have one."}
+	}
+	address, _ := serving(t, armOn(t, s, ""), "s.cue", "incumbent")
+	for range 2 {
+		post(t, address, asking("Think of a number."))
+	}
+	status, answer := post(t, address, `{"messages": [{"role": "system", "content": ""}, {"role": "user", "content": "Think of a number."},
+		{"role": "assistant", "content": "I have one.", "reasoning_content": "I pick 0", "timestamp": 1}, {"role": "user", "content": "Which?"}]}`)
+	require.Equal(t, http.StatusOK, status, answer)
+	assert.Equal(t, []string{"user: Think of a number.", "thought I pick 0", "assistant: I have one.", "user: Which?"}, last.Load().Lines)
+	assert.Empty(t, s.Refusals())
 }
 
 func TestServeTakesAnthropicsKeyHeaderAndTellsAnyoneItsHealth(t *testing.T) {

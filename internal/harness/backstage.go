@@ -125,21 +125,3 @@ func (b backstage) converse(ctx context.Context, req chat.Request, r referee) (c
 		}
 	}
 }
-
-// thinking puts back each turn as the model's server gave it. A client in another dialect has no place
-// for its signatures, and any client may drop them, or send back reasoning that a run would not.
-type thinking struct {
-	inner chat.Model
-	backstage
-}
-
-func (t thinking) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	var at seal.Digest
-	req.Messages, at = t.restore(req)
-	reply, err := t.inner.Reply(ctx, req)
-	hasExtra := slices.ContainsFunc(reply.Calls, func(c chat.Call) bool { return c.Extra != "" })
-	if err == nil && (reply.Thinking != nil || reply.Reasoning != "" || hasExtra) {
-		t.keep(at, reply, []chat.Message{reply.Turn()})
-	}
-	return reply, err
-}

@@ -91,7 +91,7 @@ func contract(v strict.Vendor, stream bool) map[string]clause {
 	noTools := func(status int, message, way string) clause {
 		return clause{tools: true, answers: answers{failing(status, message)}, loss: &chat.Loss{Cause: message, Way: way, Fatal: true, Misnamed: true}}
 	}
-	choice := dialect.Translate(dialect.Fields{"tool_choice": []byte(`"auto"`)}, dialect.Completions, dialect.Of(v.API()))["tool_choice"]
+	choice := dialect.Translate(dialect.Fields{"tool_choice": []byte(`"auto"`)}, dialect.Completions, dialect.Of(v.API()), nil)["tool_choice"]
 	unfinished := "without a finished reply"
 	if stream {
 		unfinished = "before its final event"
@@ -236,6 +236,9 @@ func (c clause) check(t *testing.T, v strict.Vendor, stream bool) {
 func (c clause) checkReply(t *testing.T, v strict.Vendor, stream bool, reply chat.Reply) {
 	want := c.reply
 	want.Seconds, want.Thinking, want.Refusal = reply.Seconds, reply.Thinking, reply.Refusal
+	if v == strict.Mistral && stream {
+		want.Adjusted = reply.Adjusted // it was asked again without stream_options
+	}
 	if v == strict.Gemini {
 		want.Reasoning = "" // it hides its thoughts
 	}

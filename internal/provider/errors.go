@@ -52,6 +52,9 @@ func (r remote) setbackOf(e serverError) *setback {
 	case wayToTools(e.Message) != "":
 		stop(wayToTools(e.Message))
 		s.Misnamed = true
+	case refusesImages.MatchString(e.Message):
+		stop("the scene has images, so name a model that can see; llama-server also needs its --mmproj file")
+		s.Misnamed = true
 	case spent.MatchString(e.Source), status == http.StatusPaymentRequired && s.after == 0:
 		s.Cause += " (the quota is spent)"
 		stop("add credit or wait for the quota")
@@ -68,6 +71,10 @@ func (r remote) setbackOf(e serverError) *setback {
 		s.tries = triesBusy
 		s.Way = "wait, or set the model's requests_per_minute"
 		s.busy = overloaded || status == http.StatusServiceUnavailable
+		if r.passOn {
+			// Clients are waiting, and one refusal should not queue them all.
+			s.tries, s.busy = triesBroken, false
+		}
 	case status < 300, status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
 		s.tries = triesBroken
 	case status == http.StatusForbidden:
@@ -104,8 +111,12 @@ var (
 	blamesRequest = regexp.MustCompile(`(?i)unsupported|unrecognized|unknown|not supported` +
 		`|invalid model|not a valid model|extra inputs are not permitted|is deprecated` +
 		`|cannot both be specified|may only be set|must be greater than|maximum allowed number of output`)
-	namesSeed       = regexp.MustCompile(`\bseed\b`)
-	wantsResponses  = regexp.MustCompile(`v1/responses`)
+	namesSeed      = regexp.MustCompile(`\bseed\b`)
+	wantsResponses = regexp.MustCompile(`v1/responses`)
+	refusesStream  = regexp.MustCompile(`(?i)verified to stream|support .?stream|stream must be false` +
+		`|stream(ing)?\b.{0,40}\b(not |un)supported`)
+	refusesImages = regexp.MustCompile(`(?i)image( input|_url|s)? (is|are) (not|only) supported` +
+		`|(not|doesn't) support (image|vision)|no endpoints found that support image|is not a multimodal model`)
 	lacksEncryption = regexp.MustCompile(`not persisted when .?store`)
 )
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -87,7 +88,13 @@ func (x *exchange) readStream(body io.ReadCloser, buffer *bytes.Buffer, began ti
 		x.relay = &relay{hear: x.req.Hear, secrets: x.remote.keys.inReplies()}
 		hear.Delta = x.relay.add
 	}
-	whole, err := dialect.ReadStream(x.remote.Dialect(), stream, hear)
+	var events io.Reader = stream
+	if !x.remote.Stream && x.remote.Dialect() == dialect.Completions {
+		// This stream is only for a client, and its owner cannot turn it off. So a finish reason and a clean close
+		// will do, for a server that never sends the final event.
+		events = io.MultiReader(stream, strings.NewReader("\n\ndata: "+x.remote.Dialect().Facts().FinalEvent+"\n\n"))
+	}
+	whole, err := dialect.ReadStream(x.remote.Dialect(), events, hear)
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,10 @@
 package provider
 
 import (
+	"encoding/json"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -51,7 +53,32 @@ const longKey = 16
 
 // FromError strikes the keys from an error's text. Strike before shortening.
 func (keys Keys) FromError(s string) string {
-	return keys.strike(s, func(key string) bool { return len(key) >= 4 })
+	isSecret := func(key string) bool { return len(key) >= 4 }
+	s = keys.strike(s, isSecret)
+	// The error may be a whole JSON body, in which an escape hides a key.
+	if plain := unescaped(s); keys.strike(plain, isSecret) != plain {
+		return keys.strike(plain, isSecret)
+	}
+	return s
+}
+
+// InJSON reports whether JSON holds a key that would be struck from a reply, however that is escaped.
+func (keys Keys) InJSON(s string) bool {
+	plain := unescaped(s)
+	return keys.FromReply(s) != s || keys.FromReply(plain) != plain
+}
+
+var escape = regexp.MustCompile(`\\(u[0-9a-fA-F]{4}|["\\/])`)
+
+// unescaped undoes the escapes of JSON's strings that can stand for a character of a key.
+func unescaped(s string) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	return escape.ReplaceAllStringFunc(s, func(escaped string) (plain string) {
+		_ = json.Unmarshal([]byte(`"`+escaped+`"`), &plain) // the pattern matches only valid escapes
+		return plain
+	})
 }
 
 // FromReply strikes them from a text that will be scored. It spares the

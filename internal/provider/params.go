@@ -34,7 +34,7 @@ func (m *Model) paramsOver(callers dialect.Fields) dialect.Fields {
 // Accept picks those of a client's fields that say what form the reply should take, and spells them in the
 // model's dialect. It leaves out any that the model's params set.
 func (m *Model) Accept(fields dialect.Fields, from dialect.Dialect) dialect.Fields {
-	accepted := dialect.Translate(fields, from, m.Dialect())
+	accepted := dialect.Translate(fields, from, m.Dialect(), m.Params)
 	maps.DeleteFunc(accepted, func(name string, _ json.RawMessage) bool { return m.sets(name) })
 	return accepted
 }

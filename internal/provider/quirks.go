@@ -47,31 +47,32 @@ func (q *quirks) adjust(req dialect.Request) dialect.Request {
 // adjustmentsFor looks only at errors that say that the request was refused. Any other may follow the model's work.
 func (r remote) adjustmentsFor(req dialect.Request, e serverError) []dialect.Adjustment {
 	status := e.response.status
-	// llama.cpp gives 500 when a chat template refuses a conversation.
-	byTemplate := status == http.StatusInternalServerError && fromTemplate.MatchString(e.Message)
-	if status != http.StatusBadRequest && status != http.StatusUnprocessableEntity && !byTemplate {
-		return nil
-	}
-	found := dialect.Adjustments(r.Dialect(), req, e.Error)
-	if !r.Stream && refusesStream.MatchString(e.Message) {
+	refused := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
+	var found []dialect.Adjustment
+	// llama.cpp gives 500 for what its chat template, or an older build, cannot do.
+	crashed := status == http.StatusInternalServerError
+	if (refused || crashed) && !r.Stream && namesStream.MatchString(e.Message) {
 		found = append(found, askForWhole)
 	}
+	if !refused && (!crashed || !fromTemplate.MatchString(e.Message)) {
+		return found
+	}
 	limits := r.Dialect().Facts().LimitParams
-	for _, refused := range limits {
-		if r.sets(refused) || !strings.Contains(e.Message, refused) || !blamesRequest.MatchString(e.Message) {
+	for _, name := range limits {
+		if r.sets(name) || !strings.Contains(e.Message, name) || !blamesRequest.MatchString(e.Message) {
 			continue
 		}
 		for _, other := range limits {
-			found = append(found, renameLimit(refused, other))
+			found = append(found, renameLimit(name, other))
 		}
 	}
-	return found
+	return append(found, dialect.Adjustments(r.Dialect(), req, e.Error)...)
 }
 
 var (
-	fromTemplate  = regexp.MustCompile(`roles must alternate`)
-	refusesStream = regexp.MustCompile(`(?i)verified to stream|support .?stream` +
-		`|stream(ing)?\b.{0,40}\b(not |un)supported`)
+	fromTemplate = regexp.MustCompile(`roles must alternate`)
+	// namesStream passes over stream_options, and a request that the error quotes.
+	namesStream = regexp.MustCompile(`(?i)\bstream(ing)?\b($|[^"]|"[^:])`)
 )
 
 // These adjustments are for what a client of serve asks, beyond the spec.

@@ -42,8 +42,9 @@ func TestARefusedSpellingIsChangedOnceAndIsNoRedraw(t *testing.T) {
 		req                     chat.Request
 	}{
 		{`"channel"`, "'messages.1' : property 'channel' is unsupported", `"signature":"s"`, chat.Request{Messages: []chat.Message{turn}}},
-		{`"stream_options"`, "stream_options: Extra inputs are not permitted", `"stream":true`, chat.Request{Hear: func(chat.Delta) {}}},
-		{`"stream"`, "Your organization must be verified to stream this model.", `"model"`, chat.Request{Hear: func(chat.Delta) {}}},
+		{`"stream_options"`, "stream_options: Extra inputs are not permitted", `"stream":true`, chat.Request{Hear: func(chat.Delta) bool { return true }}},
+		{`"stream"`, "Your organization must be verified to stream this model.", `"model"`, chat.Request{Hear: func(chat.Delta) bool { return true }}},
+		{`"stream"`, "stream must be false", `"model"`, chat.Request{Hear: func(chat.Delta) bool { return true }}},
 		{`"max_completion_tokens"`, "max_completion_tokens: Extra inputs are not permitted", `"max_tokens":9`, chat.Request{Params: dialect.Fields{"max_completion_tokens": []byte("9")}}},
 		{`"max_tokens"`, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", `"max_completion_tokens":9`, chat.Request{Params: dialect.Fields{"max_tokens": []byte("9")}}},
 	} {
@@ -60,6 +61,29 @@ func TestARefusedSpellingIsChangedOnceAndIsNoRedraw(t *testing.T) {
 		assert.Contains(t, (*bodies)[2], c.keeps)
 		assert.Len(t, notes, 1)
 	}
+}
+
+func TestUnknownFieldsAreDroppedOnAGuessThatIsADoubtfulRedraw(t *testing.T) {
+	turn := chat.Message{Role: chat.Assistant, Content: "a", Thinking: []byte(`{"trace":1,"reasoning":"hm"}`)}
+	for _, serving := range []bool{false, true} {
+		endpoint, bodies := picky(t, `"trace"`, "Bad request.", choice(`"content": "4"`, "stop"))
+		r := newRemote(&Model{}, endpoint, &Pool{PassOn: serving}, nil)
+		var redraws []chat.Redraw
+		req := chat.Request{Messages: []chat.Message{turn}, Redrawn: func(r chat.Redraw) { redraws = append(redraws, r) }}
+		reply, err := r.Reply(t.Context(), req)
+		require.NoError(t, err)
+		assert.Contains(t, (*bodies)[1], `"reasoning":"hm"`)
+		assert.Equal(t, []any{1, true, 1}, []any{len(redraws), redraws[0].Doubtful, len(reply.Adjusted)})
+		assert.Equal(t, serving, len(r.quirks.learned) == 0, "one client changes nothing for the others")
+	}
+}
+
+func TestOneOverloadDoesNotQueueAServersClients(t *testing.T) {
+	s := &strict.Server{Vendor: strict.Messages, Answer: strict.InOrder(strict.Messages.Overload(), strict.Answer{Text: "4"})}
+	r := open(t, s, specs.Model{}, &Pool{PassOn: true}).(remote)
+	_, err := r.Reply(t.Context(), hello)
+	require.NoError(t, err)
+	assert.Equal(t, r.pace.window.most, r.pace.window.size)
 }
 
 func TestAdjustmentsThatDoNotHelpEndAndAreNotKept(t *testing.T) {
@@ -80,6 +104,7 @@ func TestWhatTheSpecSaysToSendIsNeverChanged(t *testing.T) {
 		{specs.Model{Stream: true}, "Your organization must be verified to stream this model.", "remove stream"},
 		{specs.Model{}, "Function tools with reasoning_effort are not supported. Please use /v1/responses instead.", `add api: "responses"`},
 		{specs.Model{API: "responses"}, "Items are not persisted when `store` is set to false.", `params: include: ["reasoning.encrypted_content"]`},
+		{specs.Model{}, "image_url is only supported by certain models.", "name a model that can see"},
 		{specs.Model{}, "Unexpected role 'user' after role 'tool'", "check the model's params"}, // no turn here can be mended
 	} {
 		endpoint, bodies := picky(t, "", c.message, "")

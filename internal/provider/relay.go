@@ -2,7 +2,6 @@ package provider
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -13,7 +12,7 @@ var errRetracted = errors.New("the text that was streamed turned out not to be t
 // A relay passes on a reply while it is being written, as far as that is sure to be what a run would score.
 // It holds back what may be the start of a key, or of reasoning in the text.
 type relay struct {
-	hear    func(chat.Delta)
+	hear    func(chat.Delta) bool
 	secrets Keys
 
 	// opening is the text so far, until it is known where the reply starts in it.
@@ -37,7 +36,7 @@ type words struct {
 func (r *relay) hasTold() bool { return r != nil && r.told }
 
 func (r *relay) add(d chat.Delta) {
-	if r.secrets.foundIn(string(d.Block)) || r.secrets.foundIn(d.Extra) {
+	if r.secrets.InJSON(string(d.Block) + d.Extra) {
 		r.ended = true
 	}
 	if d.Extra != r.last.Extra || d.Block != nil {
@@ -113,20 +112,15 @@ func (r *relay) release(w *words, held int) {
 
 func (r *relay) tell(d chat.Delta) {
 	if !r.ended {
-		r.told = true
-		r.hear(d)
+		r.told = r.hear(d) || r.told
 	}
 }
 
-// finish reports whether the text that was passed on does begin the whole reply's. It does for a nil relay.
-func (r *relay) finish(whole chat.Reply) bool {
+// finish gives all the text that was passed on. A nil relay has passed on none.
+func (r *relay) finish() string {
 	if r == nil {
-		return true
+		return ""
 	}
 	r.release(&r.reasoning, 0)
-	return strings.HasPrefix(whole.Text, r.text.String()[:r.text.sent])
-}
-
-func (keys Keys) foundIn(s string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(s, key) })
+	return r.text.String()[:r.text.sent]
 }

@@ -54,29 +54,50 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 			spelt = x.remedy.Apply(spelt)
 			tried = append(tried, *x.remedy)
 			retries += x.attempts - 1
+			if x.remedy.Guess && req.Redrawn != nil {
+				// Nothing shows that the error was about the spelling, so it may have been the arm's own.
+				req.Redrawn(chat.Redraw{Cause: "the server refused a request, and did not say why", Doubtful: true})
+			}
 			continue
 		case x.stopped != nil:
 			return chat.Reply{Retries: reply.Retries}, x.stopped
 		case err != nil:
 			return reply, err
 		}
-		// An adjustment is kept only once it has worked, since an error may name a field that is not its cause.
-		r.quirks.learn(tried...)
+		for _, a := range tried {
+			r.keep(a)
+			reply.Adjusted = append(reply.Adjusted, a.Note)
+		}
 		reply.Retries += retries
 		return r.finish(reply, req, x.relay)
+	}
+}
+
+// keep has later requests spelt in a way that has worked. Until it has, the error may only have mentioned it.
+// Fields that are dropped for one client of serve are not dropped for all, as that client may have spoilt them.
+func (r remote) keep(a dialect.Adjustment) {
+	if !r.passOn || !a.Drops {
+		r.quirks.learn(a)
 	}
 }
 
 // finish makes a reply fit to be scored and stored.
 func (r remote) finish(reply chat.Reply, req chat.Request, relayed *relay) (chat.Reply, error) {
 	reply = r.keys.fromTurn(reply)
+	said := reply.Text
 	reply.Text, reply.Reasoning = apart(reply.Text, reply.Reasoning)
 	identify(reply.Calls, req.Messages)
-	if !relayed.finish(reply) {
+
+	switch told := relayed.finish(); {
+	case strings.HasPrefix(reply.Text, told):
+		return reply, nil
+	case said == "" && (reply.Finish != chat.Stopped || reply.Calls != nil):
+		reply.Text = told // an error of the arm's own ended the stream, such as a filter's
+		return reply, nil
+	case reply.Text != said:
 		r.quirks.learn(waitForWhole)
-		return chat.Reply{}, errRetracted
 	}
-	return reply, nil
+	return chat.Reply{}, errRetracted
 }
 
 // request puts the model's name and params over a client's own.

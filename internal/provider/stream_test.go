@@ -65,16 +65,82 @@ func TestAStreamCutAtAnyByteIsADoubtfulRedraw(t *testing.T) {
 	}
 }
 
+func events(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }
+
+// opens is a chunk with the role, as a reply's first has.
+func opens(id, model string) string {
+	return fmt.Sprintf(`{"id": %q, "model": %q, "choices": [{"delta": {"role": "assistant", "content": "4"}}]}`, id, model)
+}
+
+func TestOddStreamsAreReadAsTheirServersMeanThem(t *testing.T) {
+	const message = `{"type": "message", "id": "m", "content": [{"text": "43"}]}`
+	stop := events(`{"choices": [{"finish_reason": "stop"}]}`, "[DONE]")
+	for name, c := range map[string]struct {
+		api, stream, text string
+		finish            chat.Finish
+	}{
+		"stop after length":             {"", events(`{"choices": [{"delta": {"content": "4"}, "finish_reason": "length"}]}`) + stop, "4", chat.CutOff},
+		"a new id and the role in each": {"", events(opens("a", "m"), opens("b", "m"), opens("c", "m")) + stop, "444", chat.Stopped},
+		"an item that is only listed": {"responses", events(`{"type": "response.output_item.done", "item": `+message+`}`,
+			`{"type": "response.completed", "response": {"output": [{"type": "reasoning", "id": "r"}, `+message+`]}}`), "43", chat.Stopped},
+		"no count of the output": {"anthropic", events(`{"type": "message_start", "message": {"usage": {"input_tokens": 9, "output_tokens": 1}}}`,
+			`{"type": "message_delta", "delta": {"stop_reason": "end_turn"}}`, `{"type": "message_stop"}`), "", chat.Stopped},
+	} {
+		reply, failed := attemptOn(t, c.api, strings.NewReader(c.stream))
+		require.Nil(t, failed, name)
+		assert.Equal(t, []any{c.text, c.finish, chat.Usage{}}, []any{reply.Text, reply.Finish, reply.Usage}, name)
+	}
+}
+
+// listenedTo is a model without stream, whose server gives this body.
+func listenedTo(stream string, pool *Pool) remote {
+	r := newRemote(&Model{}, "http://127.0.0.1", pool, nil)
+	r.client = &http.Client{Transport: fixedBody{strings.NewReader(stream)}}
+	return r
+}
+
+func TestAClientsStreamNeedsAFinishReasonButNotTheFinalEvent(t *testing.T) {
+	_, _, reply, err := heard(t, listenedTo(events(opens("a", "m"), `{"choices": [{"finish_reason": "stop"}]}`), &Pool{}))
+	require.NoError(t, err)
+	require.Equal(t, "4", reply.Text)
+	_, _, _, err = heard(t, listenedTo(events(opens("a", "m")), &Pool{}))
+	require.ErrorAs(t, err, new(*chat.Loss))
+}
+
+func TestAFilterInMidStreamIsARefusalAndChangesNothing(t *testing.T) {
+	r := listenedTo(events(opens("a", "m"), `{"error": {"code": "content_filter"}}`), &Pool{})
+	_, _, reply, err := heard(t, r)
+	require.NoError(t, err)
+	require.Equal(t, []any{"4", chat.Refused}, []any{reply.Text, reply.Finish})
+	require.Empty(t, r.quirks.learned)
+}
+
+func TestAKeyIsFoundHoweverJSONEscapesIt(t *testing.T) {
+	keys := Keys{"Zq8&r7+Lm2/Xv9"}
+	const body = `{"detail": "bad Zq8\u0026r7\u002BLm2\/Xv9"}`
+	assert.True(t, keys.InJSON(body))
+	assert.False(t, keys.InJSON(`{"detail": "bad Zq8\u0026"}`))
+	assert.Equal(t, `{"detail": "bad [key]"}`, keys.FromError(body))
+}
+
 func TestAFinalEventDoesNotMakeHalfAReplyWhole(t *testing.T) {
 	const half = `data: {"choices": [{"delta": {"content": "It is 4"}}]}` + "\n\n"
+	const completed = `{"type": "response.completed", "response": {"status": "completed", "output": []}}`
+	stop := events(`{"choices": [{"finish_reason": "stop"}]}`, "[DONE]")
 	for name, c := range map[string]struct{ api, stream string }{
-		"no finish reason":   {"", half + "data: [DONE]\n\n"},
-		"an error, as vLLM":  {"", half + `data: {"error": {"message": "died"}}` + "\n\ndata: [DONE]\n\n"},
-		"a garbled event":    {"", half + "data: {\"choi\n\n" + `data: {"choices": [{"finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"},
-		"two events as one":  {"", half[:len(half)-1] + half + `data: {"choices": [{"finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"},
-		"no stop reason":     {"anthropic", `data: {"type": "message_stop"}` + "\n\n"},
-		"a failed response":  {"responses", `data: {"type": "response.failed", "response": {"status": "completed", "output": []}}` + "\n\n"},
-		"a steered response": {"responses", `data: {"type": "response.incomplete", "response": {"incomplete_details": {"reason": "steered"}}}` + "\n\n"},
+		"no finish reason":     {"", half + "data: [DONE]\n\n"},
+		"an error, as vLLM":    {"", half + `data: {"error": {"message": "died"}}` + "\n\ndata: [DONE]\n\n"},
+		"a garbled event":      {"", half + "data: {\"choi\n\n" + `data: {"choices": [{"finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"},
+		"two events as one":    {"", half[:len(half)-1] + half + `data: {"choices": [{"finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"},
+		"stop after an error":  {"", half + events(`{"choices": [{"finish_reason": "error"}]}`) + stop},
+		"an error at the top":  {"", half + events(`{"object": "error", "message": "died", "code": 500}`) + stop},
+		"a second reply":       {"", events(opens("a", "m"), opens("a", "m"), opens("b", "m")) + stop},
+		"a second model":       {"", events(opens("a", "m"), opens("b", "n")) + stop},
+		"an item that is lost": {"responses", events(`{"type": "response.output_item.added", "item": {"type": "message"}}`, completed)},
+		"words that are lost":  {"responses", events(`{"type": "response.output_text.delta", "delta": "43"}`, completed)},
+		"no stop reason":       {"anthropic", `data: {"type": "message_stop"}` + "\n\n"},
+		"a failed response":    {"responses", `data: {"type": "response.failed", "response": {"status": "completed", "output": []}}` + "\n\n"},
+		"a steered response":   {"responses", `data: {"type": "response.incomplete", "response": {"incomplete_details": {"reason": "steered"}}}` + "\n\n"},
 	} {
 		reply, failed := attemptOn(t, c.api, strings.NewReader(c.stream))
 		require.NotNil(t, failed, name)
@@ -92,7 +158,10 @@ func TestAServerThatDoesNotStreamGivesNoFirstToken(t *testing.T) {
 func heard(t *testing.T, model chat.Model) (text, reasoning string, reply chat.Reply, err error) {
 	reply, err = model.Reply(t.Context(), chat.Request{
 		Messages: []chat.Message{{Role: chat.User, Content: "?"}},
-		Hear:     func(d chat.Delta) { text, reasoning = text+d.Text, reasoning+d.Reasoning },
+		Hear: func(d chat.Delta) bool {
+			text, reasoning = text+d.Text, reasoning+d.Reasoning
+			return true
+		},
 	})
 	return text, reasoning, reply, err
 }
@@ -123,7 +192,10 @@ func TestNoSplitOfATextLetsAKeyThrough(t *testing.T) {
 		pieces := rapid.SliceOf(rapid.SampledFrom([]string{testKey, testKey[:5], testKey[5:], "s", " ", "é", "<think>", "</think>"})).Draw(t, "pieces")
 		whole := []rune(strings.Join(pieces, ""))
 		var text, reasoning string
-		r := &relay{secrets: Keys{testKey}, hear: func(d chat.Delta) { text, reasoning = text+d.Text, reasoning+d.Reasoning }}
+		r := &relay{secrets: Keys{testKey}, hear: func(d chat.Delta) bool {
+			text, reasoning = text+d.Text, reasoning+d.Reasoning
+			return true
+		}}
 		for rest := whole; len(rest) > 0; {
 			n := rapid.IntRange(1, len(rest)).Draw(t, "length")
 			r.add(chat.Delta{Text: string(rest[:n])})
@@ -133,7 +205,7 @@ func TestNoSplitOfATextLetsAKeyThrough(t *testing.T) {
 		require.NotContains(t, reasoning, testKey)
 		_, reply := chat.SplitReasoning(r.secrets.FromReply(string(whole)))
 		if !strings.Contains(string(whole), "</think>") {
-			require.True(t, r.finish(chat.Reply{Text: reply}), "%q does not begin %q", text, reply)
+			require.True(t, strings.HasPrefix(reply, r.finish()), "%q does not begin %q", text, reply)
 		}
 	})
 }

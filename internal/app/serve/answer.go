@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -94,15 +95,17 @@ func addCounts(sum *chat.Reply, more chat.Reply) {
 }
 
 // passOn sends a delta at once, unless it comes from a model that was not the one accepted.
-func (a *answer) passOn(d chat.Delta) {
+func (a *answer) passOn(d chat.Delta) (sent bool) {
 	a.withheld = a.withheld || a.server.modelChanged(d.Served)
 	if !a.sameDialect {
 		d.Block, d.Extra = nil, ""
 	}
 	empty := d.Text == "" && d.Reasoning == "" && d.Block == nil && d.Extra == ""
-	if !a.withheld && !empty {
-		a.write(func() { a.writer.Send(d) })
+	if a.withheld || empty {
+		return false
 	}
+	a.write(func() { a.writer.Send(d) })
+	return true
 }
 
 // write sends the status before the first bytes. A client that stops reading is given up on.
@@ -129,7 +132,7 @@ func (a *answer) forClient(reply chat.Reply) chat.Reply {
 	for _, c := range reply.Calls {
 		own += c.Extra
 	}
-	if !a.sameDialect || a.server.keys.FromReply(own) != own {
+	if !a.sameDialect || a.server.keys.InJSON(own) {
 		reply.Thinking, reply.Calls = nil, withoutExtra(reply.Calls)
 	}
 	return reply
@@ -145,7 +148,7 @@ func (s *server) problemOf(reply chat.Reply, err error) *problem {
 		return newProblem(http.StatusGatewayTimeout, "timeout",
 			fmt.Sprintf("the model gave no reply within the spec's timeout of %v", s.timeout))
 	case err != nil:
-		p := newProblem(http.StatusBadGateway, "upstream_error", err.Error())
+		p := newProblem(http.StatusBadGateway, "upstream_error", s.withoutQuery(err.Error()))
 		_, p.final = errors.AsType[*chat.Loss](err)
 		return p
 	case reply.Finish == chat.Overflowed:
@@ -160,6 +163,15 @@ func (s *server) problemOf(reply chat.Reply, err error) *problem {
 		return p
 	}
 	return nil
+}
+
+// withoutQuery takes the endpoint's query out of a message, since a gateway may admit callers by it.
+func (s *server) withoutQuery(message string) string {
+	_, query, found := strings.Cut(s.arm.Needs().Model.Endpoint, "?")
+	if !found {
+		return message
+	}
+	return strings.ReplaceAll(message, "?"+query, "")
 }
 
 // modelChanged reports whether a reply names another model than those on which the arm was accepted.

@@ -35,10 +35,13 @@ func (a asker) request(sent dialect.Request, from dialect.Dialect) (req chat.Req
 		switch {
 		case m.Role == chat.System && len(m.Images) > 0:
 			return req, bad("system text cannot hold an image; put that in a user's turn")
+		case m.Role == chat.System && strings.TrimSpace(m.Content) == "":
+			continue
 		case m.Role == chat.System:
 			system = append(system, m.Content)
 		case from == a.arm.Needs().Model.Dialect():
-			turns = append(turns, m)
+			// Any other field may be the client's own. If it was the server's, the harness puts it back.
+			turns = append(turns, dialect.KnownOnly(from, m))
 		default:
 			m.Thinking, m.Calls = nil, withoutExtra(m.Calls) // they mean nothing in another dialect
 			turns = append(turns, m)
@@ -113,7 +116,8 @@ func (a asker) passed(fields dialect.Fields, from dialect.Dialect) dialect.Field
 	model := a.arm.Needs().Model
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if len(model.Accept(dialect.Fields{name: fields[name]}, from)) == 0 {
-			a.notes.say(fmt.Sprintf("a client sent %.40q, which is ignored: the arm's own settings hold", name))
+			const why = "the arm's own settings hold, or its model cannot be asked that"
+			a.notes.say(fmt.Sprintf("a client sent %.40q, which is ignored: %s", name, why))
 		}
 	}
 	return model.Accept(fields, from)
