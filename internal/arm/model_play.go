@@ -185,10 +185,10 @@ func (p modelPlayer) turn(
 	}
 	reply, err = p.model.Reply(ctx, req)
 	play.Retries += reply.Retries
-	limitParam := p.kind.model.LimitParam() + " in the model's params"
+	limitParam := func() string { return p.kind.model.LimitParam() + " in the model's params" }
 	switch {
 	case errors.Is(err, provider.ErrFlood):
-		play.Status, play.Reason = cell.Failed, err.Error()+"; set "+limitParam
+		play.Status, play.Reason = cell.Failed, err.Error()+"; set "+limitParam()
 		return reply, false, nil
 	case err != nil:
 		return reply, false, err
@@ -199,7 +199,7 @@ func (p modelPlayer) turn(
 		play.Reason = "the model refused"
 	case reply.Finish == chat.CutOff && strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0:
 		play.Status = cell.Failed
-		play.Reason = "the reply was cut off before any text; raise the token limit (" + limitParam + ")"
+		play.Reason = "the reply was cut off before any text; raise the token limit (" + limitParam() + ")"
 	case reply.Finish == chat.CutOff:
 		play.Truncated, play.Reason = true, "the reply was cut off by the token limit"
 	}

@@ -1,8 +1,11 @@
 package dialect
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/masterwork/masterwork/internal/chat"
 )
@@ -53,7 +56,7 @@ func (completions) ReadReply(body []byte) (r Reply, ok bool) {
 	var sent struct {
 		Model   string
 		Error   json.RawMessage
-		Choices []struct {
+		Choices [1]struct {
 			Reason       string `json:"finish_reason"`
 			NativeReason any    `json:"native_finish_reason"`
 			Error        json.RawMessage
@@ -61,9 +64,9 @@ func (completions) ReadReply(body []byte) (r Reply, ok bool) {
 		}
 		Usage completionsUsage
 	}
-	err := json.Unmarshal(body, &sent)
-	if len(sent.Choices) == 0 {
-		return Reply{Failed: Present(sent.Error)}, false
+	sent.Choices[0].Message = Fields{} // the fast decoder would make a large one
+	if decodeFast(body, &sent) != nil {
+		return Reply{Failed: !bytes.Equal(errorIn(body), body)}, false
 	}
 	choice, usage := sent.Choices[0], sent.Usage
 	r, ok = readMessage(choice.Message)
@@ -76,7 +79,18 @@ func (completions) ReadReply(body []byte) (r Reply, ok bool) {
 	r.Reasoned = float64(usage.OutputDetails.Reasoned)
 	// Some servers count reasoning in the total alone; it is paid as output.
 	r.Usage = chat.Usage{Tokens: new(max(usage.Total, usage.Input+usage.Output)), Cost: usage.total()}
-	return r, ok && err == nil
+	return r, ok
+}
+
+// mostBrackets is far below the depth at which the fast decoder, which has no limit, would run out of stack.
+const mostBrackets = 10_000
+
+// decodeFast is for the reply that nearly every cell reads, where [json.Unmarshal] takes a tenth of a run's CPU.
+func decodeFast(body []byte, into any) error {
+	if bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) > mostBrackets {
+		return json.Unmarshal(body, into)
+	}
+	return fastjson.Unmarshal(body, into)
 }
 
 // usualInTurn are the fields of an assistant's message that are read, or that only a reply may have.

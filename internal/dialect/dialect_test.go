@@ -371,3 +371,15 @@ func TestACutOffItemIsIncomplete(t *testing.T) {
 		assert.Equal(t, "incomplete", response.Output[len(r.Calls)].Status)
 	}
 }
+
+func TestABodyThatNestsWithoutEndIsNoReply(t *testing.T) {
+	for _, d := range All {
+		_, ok := d.ReadReply([]byte(`{"id": ` + strings.Repeat("[", limit.Reply-10)))
+		assert.False(t, ok)
+	}
+}
+
+func TestOnlyTheFirstChoiceIsRead(t *testing.T) {
+	const body = `{"choices": [{"message": {"content": "a"}}, {"message": {"content": "b"}}]}`
+	assert.Equal(t, "a", read(t, Completions, body).Text)
+}

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Fields are a JSON object whose values are kept as they came.
@@ -36,12 +38,29 @@ func fieldsOf[T ~string | ~[]byte](raw T) Fields {
 	return fields
 }
 
-// stringOf gives "" for anything but a string.
-func stringOf(raw json.RawMessage) (s string) {
-	if Present(raw) {
-		_ = json.Unmarshal(raw, &s)
+var shortEscapes = strings.NewReplacer(
+	`\\`, `\`, `\"`, `"`, `\/`, "/", `\n`, "\n", `\r`, "\r", `\t`, "\t", `\b`, "\b", `\f`, "\f")
+
+// stringOf gives "" for any JSON but a string.
+func stringOf(raw json.RawMessage) string {
+	if len(raw) < 2 || raw[0] != '"' {
+		return ""
 	}
+	// The reply has been checked whole. Decoding its text would check that again, and double what the reply costs.
+	inside, closed := bytes.CutSuffix(raw[1:], []byte(`"`))
+	if closed && utf8.Valid(inside) && !bytes.Contains(inside, []byte(`\u`)) {
+		return unescape(string(inside))
+	}
+	var s string
+	_ = json.Unmarshal(raw, &s) // an error's body may be no JSON at all
 	return s
+}
+
+func unescape(s string) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	return shortEscapes.Replace(s)
 }
 
 // without gives the fields that have other names and are not null, or nil if there are none.

@@ -96,3 +96,15 @@ func FuzzRequests(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAStringIsReadAsJSONMeansIt(f *testing.F) {
+	for _, seed := range []string{`"a\n\u00e9"`, `"\ud800"`, `"\ud83d\ude42"`, `"\ud800\u0041"`, "\"\xff\"", "\"\xff\\n\"", `"\/"`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var want string
+		if bytes.HasPrefix(data, []byte(`"`)) && json.Unmarshal(data, &want) == nil {
+			require.Equal(t, want, stringOf(data))
+		}
+	})
+}
