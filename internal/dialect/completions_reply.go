@@ -121,6 +121,9 @@ func readMessage(message Fields) (r Reply, ok bool) {
 		return r, false
 	}
 	for _, fields := range calls {
+		if fields == nil {
+			return r, false
+		}
 		called := fieldsOf(fields["function"])
 		fields["function"] = json.RawMessage(extraOf(called, "name", "arguments"))
 		call := chat.Call{ID: stringOf(fields["id"]), Name: stringOf(called["name"])}

@@ -127,7 +127,7 @@ func (a *completionsAssembler) alignContent(delta object) {
 	_, wholeIsList := a.message["content"].([]any)
 	_, deltaIsList := delta["content"].([]any)
 	switch {
-	case wholeIsList && !deltaIsList:
+	case wholeIsList && !deltaIsList && delta != nil:
 		delta["content"] = asParts(textOf(delta["content"]))
 	case deltaIsList && !wholeIsList:
 		a.message["content"] = a.joinList(nil, asParts(textOf(a.message["content"])))
