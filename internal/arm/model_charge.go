@@ -2,6 +2,7 @@ package arm
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -18,7 +19,11 @@ func charge(play *cell.Play, reply chat.Reply) {
 		play.HourWriteTokens += split.WrittenForHour
 	}
 	play.Seconds += reply.Seconds
-	play.Adjusted = append(play.Adjusted, reply.Adjusted...)
+	for _, note := range reply.Adjusted {
+		if !slices.Contains(play.Adjusted, note) {
+			play.Adjusted = append(play.Adjusted, note)
+		}
+	}
 	play.Leaked = play.Leaked || reply.Leaked
 	play.Served = cmp.Or(reply.Served, play.Served)
 }

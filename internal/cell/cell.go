@@ -113,7 +113,7 @@ type Play struct {
 	Truncated  bool    `json:"truncated,omitempty"`
 	Overflowed bool    `json:"overflowed,omitempty"`
 	Recorded   bool    `json:"recorded,omitempty"` // played elsewhere
-	// Adjusted says what other spellings of its requests the server was found to need, during this play.
+	// Adjusted are notes on how its requests had to be spelt for the server.
 	Adjusted []string `json:"adjusted,omitempty"`
 	// Redraws are those on the way to this play that no other line of the journal has.
 	// A lost play's last one is its own loss.

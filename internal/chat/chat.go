@@ -153,7 +153,7 @@ type Reply struct {
 	// FirstToken is how many of those seconds passed before the first token. It is nil unless the reply was streamed.
 	FirstToken *float64
 	Retries    int
-	// Adjusted are the notes of the other spellings that its server was found to need, on the way to it.
+	// Adjusted are notes on how its request had to be spelt for its server.
 	Adjusted []string
 	Leaked   bool // the text held a key, which has been struck
 }

@@ -70,7 +70,10 @@ func warningsOfArm(e *Evidence, arm int) []string {
 
 // adjustments says how an arm's requests had to be spelt for its server, since that may have shaped its replies.
 func adjustments(b *board.Board, arm int) (found []string) {
-	for _, i := range b.OfArm(arm, func(c board.Cell) bool { return c.Adjusted }) {
+	// An adjustment is kept once it is found, so the latest cells have them all.
+	const mostRead = 100
+	adjusted := b.OfArm(arm, func(c board.Cell) bool { return c.Adjusted })
+	for _, i := range adjusted[max(0, len(adjusted)-mostRead):] {
 		play, _ := example(b, i)
 		for _, note := range play.Adjusted {
 			found = append(found, "its server "+note)

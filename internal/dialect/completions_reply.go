@@ -52,20 +52,22 @@ func (b bill) total() *float64 {
 	return nil
 }
 
+type completionsChoice struct {
+	Reason       string `json:"finish_reason"`
+	NativeReason any    `json:"native_finish_reason"`
+	Error        json.RawMessage
+	Message      Fields
+}
+
 func (completions) ReadReply(body []byte) (r Reply, ok bool) {
 	var sent struct {
 		Model   string
 		Error   json.RawMessage
-		Choices [1]struct {
-			Reason       string `json:"finish_reason"`
-			NativeReason any    `json:"native_finish_reason"`
-			Error        json.RawMessage
-			Message      Fields
-		}
-		Usage completionsUsage
+		Choices []completionsChoice
+		Usage   completionsUsage
 	}
-	sent.Choices[0].Message = Fields{} // the fast decoder would make a large one
-	if decodeFast(body, &sent) != nil {
+	sent.Choices = []completionsChoice{{Message: Fields{}}}[:0] // the fast decoder would make large ones
+	if decodeFast(body, &sent) != nil || len(sent.Choices) == 0 {
 		return Reply{Failed: !bytes.Equal(errorIn(body), body)}, false
 	}
 	choice, usage := sent.Choices[0], sent.Usage

@@ -17,9 +17,9 @@ type completionsAssembler struct {
 	byIndex map[json.Number]object
 	choice  object
 	usage   json.RawMessage
-	// id is the latest chunk's. steadyID is set once two chunks in a row have had the same.
+	// id is the latest chunk's. underWay is set once a chunk has gone on with the same id, and without the role.
 	id       string
-	steadyID bool
+	underWay bool
 }
 
 func (completions) newAssembler(hear Listener) assembler {
@@ -38,9 +38,10 @@ func (a *completionsAssembler) add(data []byte) ([]byte, error) {
 		return failure(errorIn(data)), nil // only Gemini's errors come in a list
 	}
 	var chunk struct {
-		ID, Model, Object string
-		Error, Usage      json.RawMessage
-		Choices           []struct {
+		Model        string
+		ID, Object   any
+		Error, Usage json.RawMessage
+		Choices      []struct {
 			Reason       string `json:"finish_reason"`
 			NativeReason any    `json:"native_finish_reason"`
 			Error        json.RawMessage
@@ -53,20 +54,16 @@ func (a *completionsAssembler) add(data []byte) ([]byte, error) {
 	if chunk.Object == "error" {
 		return failure(data), nil // vLLM's and Mistral's have their fields at the top
 	}
-	if len(chunk.Choices) > 0 && a.beginsAnew(chunk.ID, chunk.Model, chunk.Choices[0].Delta) {
+	if len(chunk.Choices) > 0 && !a.goesOn(textOf(chunk.ID), chunk.Model, chunk.Choices[0].Delta) {
 		return nil, ErrGarbled
 	}
-	a.steadyID = a.steadyID || chunk.ID != "" && chunk.ID == a.id
-	a.id = cmp.Or(chunk.ID, a.id)
 	a.served = cmp.Or(chunk.Model, a.served)
 	if Present(chunk.Usage) {
 		a.usage = chunk.Usage
 	}
 	for _, choice := range chunk.Choices[:min(1, len(chunk.Choices))] {
 		a.addDelta(choice.Delta)
-		// A gateway may close every stream with "stop", which must not hide how the reply did end.
-		ended := textOf(a.choice["finish_reason"])
-		if choice.Reason != "" && (ended == "" || ended == "stop" || ended == "tool_calls") {
+		if overrules(choice.Reason, textOf(a.choice["finish_reason"])) {
 			a.choice["finish_reason"] = choice.Reason
 			a.choice["native_finish_reason"] = choice.NativeReason
 		}
@@ -81,12 +78,24 @@ func (a *completionsAssembler) add(data []byte) ([]byte, error) {
 	return nil, nil
 }
 
-// beginsAnew reports whether a chunk opens a second reply after half of the first, as when a gateway tries again.
-// Some servers give each chunk a new id, and some give each the role, so neither shows it alone.
-func (a *completionsAssembler) beginsAnew(id, model string, delta object) bool {
-	otherID := a.steadyID && id != "" && id != a.id
+// overrules reports whether a finish reason replaces an earlier one.
+// A gateway may close every stream with "stop", which must not hide how the reply did end.
+func overrules(later, earlier string) bool {
+	if later == "" || later == "null" {
+		return false
+	}
+	return earlier == "" || earlier != "error" && later != "stop"
+}
+
+// goesOn notes a chunk, and is false if that opens a second reply after half of the first, as when a gateway retries.
+// Some servers give each chunk a new id, and some give each the role, so neither shows that alone.
+func (a *completionsAssembler) goesOn(id, model string, delta object) bool {
+	opens := delta["role"] != nil
+	otherID := a.underWay && id != "" && id != a.id
 	otherModel := a.served != "" && model != "" && model != a.served
-	return a.tokens > 0 && delta["role"] != nil && (otherID || otherModel)
+	a.underWay = a.underWay || !opens && id != "" && id == a.id
+	a.id = cmp.Or(id, a.id)
+	return a.tokens == 0 || !opens || !otherID && !otherModel
 }
 
 func (a *completionsAssembler) body() []byte {

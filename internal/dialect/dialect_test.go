@@ -382,4 +382,6 @@ func TestABodyThatNestsWithoutEndIsNoReply(t *testing.T) {
 func TestOnlyTheFirstChoiceIsRead(t *testing.T) {
 	const body = `{"choices": [{"message": {"content": "a"}}, {"message": {"content": "b"}}]}`
 	assert.Equal(t, "a", read(t, Completions, body).Text)
+	_, ok := Completions.ReadReply([]byte(strings.Replace(body, "}}, {", "}}{", 1)))
+	assert.False(t, ok, "the rest must still be JSON")
 }

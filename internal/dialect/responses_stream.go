@@ -2,17 +2,21 @@ package dialect
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
 )
 
-// A responsesAssembler needs the deltas only to pass them on, since each item comes again when it is done.
+// A responsesAssembler takes each item as it comes when it is done, and the deltas only where it never is.
 type responsesAssembler struct {
 	teller
 	done []json.RawMessage
 	// begun counts the items that were added.
 	begun int
+	// said is the text of the latest message, until that is done. saidID is its id.
+	said   growing
+	saidID string
 	// extra are the fields of the item that is being written.
 	extra string
 	// doneBytes counts the items that are done, and openBytes the deltas since the last of them.
@@ -23,7 +27,7 @@ func (responses) newAssembler(hear Listener) assembler {
 	return &responsesAssembler{teller: teller{hear: hear}}
 }
 
-func (a *responsesAssembler) size() int { return a.doneBytes + a.openBytes }
+func (a *responsesAssembler) size() int { return a.doneBytes + max(a.openBytes, a.said.Len()) }
 
 func (a *responsesAssembler) add(data []byte) ([]byte, error) {
 	var event struct {
@@ -51,6 +55,7 @@ func (a *responsesAssembler) add(data []byte) ([]byte, error) {
 		a.begun++
 		a.begin(fieldsOf(event.Item))
 	case "response.output_text.delta":
+		a.said.WriteString(stringOf(event.Delta))
 		a.tell(chat.Delta{Text: stringOf(event.Delta), Extra: a.extra})
 	case "response.reasoning_summary_part.added":
 		if event.SummaryIndex > 0 {
@@ -74,6 +79,8 @@ func (a *responsesAssembler) begin(item Fields) {
 		a.call()
 	case "message":
 		a.extra = messageExtra(item)
+		a.said.Reset()
+		a.saidID = stringOf(item["id"])
 	default:
 		a.extra = extraOf(Fields{"id": item["id"]})
 	}
@@ -88,6 +95,7 @@ func (a *responsesAssembler) finish(raw json.RawMessage) {
 	case "function_call":
 		a.call()
 	case "message":
+		a.said.Reset()
 		a.tell(chat.Delta{Extra: messageExtra(item)})
 	default:
 		a.tell(chat.Delta{Block: raw})
@@ -95,7 +103,7 @@ func (a *responsesAssembler) finish(raw json.RawMessage) {
 }
 
 func (a *responsesAssembler) body(finalEvent string, response Fields) ([]byte, error) {
-	output := a.output(response["output"])
+	output := a.withUnfinishedText(a.output(response["output"]))
 	// An item that was begun, and is neither done nor listed, would leave the reply short.
 	lost := len(output) < a.begun || a.openBytes > 0 && len(output) == len(a.done)
 	if lost && finalEvent != "response.failed" {
@@ -126,4 +134,19 @@ func (a *responsesAssembler) output(list json.RawMessage) []json.RawMessage {
 		}
 	}
 	return listed
+}
+
+// withUnfinishedText puts back a message that a call followed. Ollama neither finishes nor lists such a message.
+func (a *responsesAssembler) withUnfinishedText(output []json.RawMessage) []json.RawMessage {
+	has := func(name, value string) func(json.RawMessage) bool {
+		return func(item json.RawMessage) bool { return stringOf(fieldsOf(item)[name]) == value }
+	}
+	if a.said.Len() == 0 || len(output) >= a.begun || slices.ContainsFunc(output, has("id", a.saidID)) {
+		return output
+	}
+	firstCall := slices.IndexFunc(output, has("type", "function_call"))
+	if firstCall < 0 {
+		return output
+	}
+	return slices.Insert(output, firstCall, encode(assistantItem(a.said.String(), "")))
 }

@@ -13,6 +13,7 @@ import (
 // knownReturned are the fields that some vendor is known to want back with a turn or a call.
 var knownReturned = []string{
 	"content", "reasoning", "reasoning_content", "reasoning_details", "extra_content", // chat completions
+	"thinking_blocks", "provider_specific_fields", // the same, through LiteLLM
 	"caller", "citations", // Messages
 }
 
@@ -85,7 +86,7 @@ func fieldsToDrop(d Dialect, req Request, e Error) (found []Adjustment) {
 	}
 	dropUnknown := func(m *chat.Message) { *m = KnownOnly(d, *m) }
 	return append(found, Adjustment{
-		Note:  "seems to refuse the unknown fields of its own replies, so those are not sent back",
+		Note:  "refused a request without saying why, and took it without the unknown fields of its own replies",
 		Apply: func(req Request) Request { return changeTurns(req, dropUnknown) },
 		Drops: true,
 		Guess: true,

@@ -14,7 +14,7 @@ import (
 // The ways in which a stream gives no reply, apart from a failure to read it.
 var (
 	ErrCut      = errors.New("the stream ended before its final event")
-	ErrGarbled  = errors.New("the stream held an event that could not be read")
+	ErrGarbled  = errors.New("the events of the stream did not add up to one reply")
 	ErrTooLarge = errors.New("the reply passed the limit of " + limit.Size(limit.Reply))
 )
 

@@ -188,5 +188,8 @@ func (r remote) brokenStream(err error) *setback {
 	s.Kind = "the stream broke"
 	s.Way = "see what cuts the connection; if the server never ends a stream with " +
 		r.Dialect().Facts().FinalEvent + ", remove stream from the model"
+	if errors.Is(err, dialect.ErrGarbled) {
+		s.Way = "if the server's streams are always so, remove stream from the model"
+	}
 	return s
 }

@@ -35,13 +35,15 @@ func (q *quirks) learn(adjustments ...dialect.Adjustment) {
 	}
 }
 
-func (q *quirks) adjust(req dialect.Request) dialect.Request {
+// adjust gives the request as the server needs it, and the notes that say how that is.
+func (q *quirks) adjust(req dialect.Request) (_ dialect.Request, notes []string) {
 	q.mu.RLock()
 	defer q.mu.RUnlock()
 	for _, a := range q.learned {
 		req = a.Apply(req)
+		notes = append(notes, a.Note)
 	}
-	return req
+	return req, notes
 }
 
 // adjustmentsFor looks only at errors that say that the request was refused. Any other may follow the model's work.
@@ -52,7 +54,9 @@ func (r remote) adjustmentsFor(req dialect.Request, e serverError) []dialect.Adj
 	// llama.cpp gives 500 for what its chat template, or an older build, cannot do.
 	crashed := status == http.StatusInternalServerError
 	if (refused || crashed) && !r.Stream && namesStream.MatchString(e.Message) {
-		found = append(found, askForWhole)
+		whole := askForWhole
+		whole.Guess = !refusesStream.MatchString(e.Message)
+		found = append(found, whole)
 	}
 	if !refused && (!crashed || !fromTemplate.MatchString(e.Message)) {
 		return found

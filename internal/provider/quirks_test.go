@@ -55,7 +55,7 @@ func TestARefusedSpellingIsChangedOnceAndIsNoRedraw(t *testing.T) {
 		for range 2 {
 			reply, err := r.Reply(t.Context(), c.req)
 			require.NoError(t, err, c.message)
-			require.Equal(t, []any{"4", 0}, []any{reply.Text, reply.Retries})
+			require.Equal(t, []any{"4", 0, 1}, []any{reply.Text, reply.Retries, len(reply.Adjusted)})
 		}
 		require.Len(t, *bodies, 3, c.message)
 		assert.Contains(t, (*bodies)[2], c.keeps)
@@ -74,7 +74,18 @@ func TestUnknownFieldsAreDroppedOnAGuessThatIsADoubtfulRedraw(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, (*bodies)[1], `"reasoning":"hm"`)
 		assert.Equal(t, []any{1, true, 1}, []any{len(redraws), redraws[0].Doubtful, len(reply.Adjusted)})
-		assert.Equal(t, serving, len(r.quirks.learned) == 0, "one client changes nothing for the others")
+		assert.Empty(t, r.quirks.learned, "the error may have been a passing one")
+	}
+}
+
+func TestWhatOneClientOfServeMeetsChangesNothingForTheOthers(t *testing.T) {
+	turn := chat.Message{Role: chat.Assistant, Content: "a", Thinking: []byte(`{"reasoning_content":["hm"]}`)}
+	for refuses, message := range map[string]string{`"reasoning_content"`: "Unsupported value for reasoning_content", `"stream"`: "stream reset"} {
+		endpoint, _ := picky(t, refuses, message, choice(`"content": "4"`, "stop"))
+		r := newRemote(&Model{}, endpoint, &Pool{PassOn: true}, nil)
+		_, err := r.Reply(t.Context(), chat.Request{Messages: []chat.Message{turn}, Hear: func(chat.Delta) bool { return true }})
+		require.NoError(t, err)
+		assert.Empty(t, r.quirks.learned, message)
 	}
 }
 

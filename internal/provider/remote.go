@@ -39,7 +39,7 @@ func newRemote(m *Model, endpoint string, pool *Pool, launched *server) remote {
 // Reply spells the request anew each time that the server refuses it in a way that has a known remedy.
 // The model has not started then, so that is no redraw.
 func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	spelt := r.quirks.adjust(r.request(req))
+	spelt, notes := r.quirks.adjust(r.request(req))
 	var tried []dialect.Adjustment
 	retries := 0
 	for {
@@ -66,17 +66,20 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 		}
 		for _, a := range tried {
 			r.keep(a)
-			reply.Adjusted = append(reply.Adjusted, a.Note)
+			notes = append(notes, a.Note)
 		}
+		reply.Adjusted = notes
 		reply.Retries += retries
 		return r.finish(reply, req, x.relay)
 	}
 }
 
 // keep has later requests spelt in a way that has worked. Until it has, the error may only have mentioned it.
-// Fields that are dropped for one client of serve are not dropped for all, as that client may have spoilt them.
+//
+// A guess is never kept, since the error may simply have passed. Nor are fields that were dropped
+// for one client of serve dropped for all, as that client may have spoilt them.
 func (r remote) keep(a dialect.Adjustment) {
-	if !r.passOn || !a.Drops {
+	if !a.Guess && (!r.passOn || !a.Drops) {
 		r.quirks.learn(a)
 	}
 }

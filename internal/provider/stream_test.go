@@ -79,8 +79,14 @@ func TestOddStreamsAreReadAsTheirServersMeanThem(t *testing.T) {
 		api, stream, text string
 		finish            chat.Finish
 	}{
-		"stop after length":             {"", events(`{"choices": [{"delta": {"content": "4"}, "finish_reason": "length"}]}`) + stop, "4", chat.CutOff},
-		"a new id and the role in each": {"", events(opens("a", "m"), opens("b", "m"), opens("c", "m")) + stop, "444", chat.Stopped},
+		"stop after length":                     {"", events(`{"choices": [{"delta": {"content": "4"}, "finish_reason": "length"}]}`) + stop, "4", chat.CutOff},
+		"a new id and the role in each":         {"", events(opens("a", "m"), opens("b", "m"), opens("c", "m")) + stop, "444", chat.Stopped},
+		"ids from a clock":                      {"", events(opens("a", "m"), opens("a", "m"), opens("b", "m")) + stop, "444", chat.Stopped},
+		"null as a word, and an id as a number": {"", events(`{"id": 1, "choices": [{"delta": {"content": "4"}, "finish_reason": "null"}]}`) + stop, "4", chat.Stopped},
+		"a message that a call cuts short, as Ollama": {"responses", events(
+			`{"type": "response.output_item.added", "item": {"type": "message", "id": "m"}}`, `{"type": "response.output_text.delta", "delta": "So:"}`,
+			`{"type": "response.output_item.added", "item": {"type": "function_call"}}`, `{"type": "response.output_item.done", "item": {"type": "function_call", "name": "f"}}`,
+			`{"type": "response.completed", "response": {}}`), "So:", chat.Stopped},
 		"an item that is only listed": {"responses", events(`{"type": "response.output_item.done", "item": `+message+`}`,
 			`{"type": "response.completed", "response": {"output": [{"type": "reasoning", "id": "r"}, `+message+`]}}`), "43", chat.Stopped},
 		"no count of the output": {"anthropic", events(`{"type": "message_start", "message": {"usage": {"input_tokens": 9, "output_tokens": 1}}}`,
@@ -128,19 +134,20 @@ func TestAFinalEventDoesNotMakeHalfAReplyWhole(t *testing.T) {
 	const completed = `{"type": "response.completed", "response": {"status": "completed", "output": []}}`
 	stop := events(`{"choices": [{"finish_reason": "stop"}]}`, "[DONE]")
 	for name, c := range map[string]struct{ api, stream string }{
-		"no finish reason":     {"", half + "data: [DONE]\n\n"},
-		"an error, as vLLM":    {"", half + `data: {"error": {"message": "died"}}` + "\n\ndata: [DONE]\n\n"},
-		"a garbled event":      {"", half + "data: {\"choi\n\n" + `data: {"choices": [{"finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"},
-		"two events as one":    {"", half[:len(half)-1] + half + `data: {"choices": [{"finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"},
-		"stop after an error":  {"", half + events(`{"choices": [{"finish_reason": "error"}]}`) + stop},
-		"an error at the top":  {"", half + events(`{"object": "error", "message": "died", "code": 500}`) + stop},
-		"a second reply":       {"", events(opens("a", "m"), opens("a", "m"), opens("b", "m")) + stop},
-		"a second model":       {"", events(opens("a", "m"), opens("b", "n")) + stop},
-		"an item that is lost": {"responses", events(`{"type": "response.output_item.added", "item": {"type": "message"}}`, completed)},
-		"words that are lost":  {"responses", events(`{"type": "response.output_text.delta", "delta": "43"}`, completed)},
-		"no stop reason":       {"anthropic", `data: {"type": "message_stop"}` + "\n\n"},
-		"a failed response":    {"responses", `data: {"type": "response.failed", "response": {"status": "completed", "output": []}}` + "\n\n"},
-		"a steered response":   {"responses", `data: {"type": "response.incomplete", "response": {"incomplete_details": {"reason": "steered"}}}` + "\n\n"},
+		"no finish reason":      {"", half + "data: [DONE]\n\n"},
+		"an error, as vLLM":     {"", half + `data: {"error": {"message": "died"}}` + "\n\ndata: [DONE]\n\n"},
+		"a garbled event":       {"", half + "data: {\"choi\n\n" + `data: {"choices": [{"finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"},
+		"two events as one":     {"", half[:len(half)-1] + half + `data: {"choices": [{"finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"},
+		"stop after an error":   {"", half + events(`{"choices": [{"finish_reason": "error"}]}`) + stop},
+		"an error at the top":   {"", half + events(`{"object": "error", "message": "died", "code": 500}`) + stop},
+		"a second reply":        {"", events(opens("a", "m"), `{"id": "a", "choices": [{"delta": {"content": "4"}}]}`, opens("b", "m")) + stop},
+		"an error after length": {"", half + events(`{"choices": [{"finish_reason": "length"}]}`, `{"choices": [{"finish_reason": "error"}]}`) + stop},
+		"a second model":        {"", events(opens("a", "m"), opens("b", "n")) + stop},
+		"an item that is lost":  {"responses", events(`{"type": "response.output_item.added", "item": {"type": "message"}}`, completed)},
+		"words that are lost":   {"responses", events(`{"type": "response.output_text.delta", "delta": "43"}`, completed)},
+		"no stop reason":        {"anthropic", `data: {"type": "message_stop"}` + "\n\n"},
+		"a failed response":     {"responses", `data: {"type": "response.failed", "response": {"status": "completed", "output": []}}` + "\n\n"},
+		"a steered response":    {"responses", `data: {"type": "response.incomplete", "response": {"incomplete_details": {"reason": "steered"}}}` + "\n\n"},
 	} {
 		reply, failed := attemptOn(t, c.api, strings.NewReader(c.stream))
 		require.NotNil(t, failed, name)
