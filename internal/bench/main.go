@@ -18,21 +18,21 @@ import (
 
 type row struct {
 	name    string
-	measure func(*bench, context.Context) error
+	measure func(context.Context, *bench) error
 }
 
 var rows = []row{
-	{"cpu", (*bench).cpu},
-	{"wall", (*bench).wall},
-	{"scale", (*bench).scale},
-	{"memory", (*bench).memory},
-	{"gate", (*bench).gate},
-	{"ledger", (*bench).ledger},
-	{"verify", (*bench).verify},
-	{"compare", (*bench).compare},
-	{"latency", (*bench).latency},
-	{"streams", (*bench).streams},
-	{"reasoning", (*bench).reasoning},
+	{"cpu", cpuRow},
+	{"wall", wallRow},
+	{"scale", scaleRow},
+	{"memory", memoryRow},
+	{"gate", gateRow},
+	{"ledger", ledgerRow},
+	{"verify", verifyRow},
+	{"compare", compareRow},
+	{"latency", latencyRow},
+	{"streams", streamsRow},
+	{"reasoning", reasoningRow},
 }
 
 func rowNames() string {
@@ -112,7 +112,7 @@ func run() error {
 	}
 	fmt.Printf("%s %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, r := range chosen {
-		if err := r.measure(&b, ctx); err != nil {
+		if err := r.measure(ctx, &b); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-func (b *bench) cpu(ctx context.Context) error {
+func cpuRow(ctx context.Context, b *bench) error {
 	fmt.Println("\ncpu: for each further one-call cell")
 	m, err := b.startMock(ctx, 0, 0)
 	if err != nil {
@@ -61,7 +61,7 @@ func (b *bench) slope(ctx context.Context, name string, play player, m *mock, sm
 	return showMedian(name, slopes, "ms"), nil
 }
 
-func (b *bench) wall(ctx context.Context) error {
+func wallRow(ctx context.Context, b *bench) error {
 	cells := b.size(10_000)
 	fmt.Printf("\nwall: %d cells, 50 ms replies, 64 at once\n", cells)
 	m, err := b.startMock(ctx, 50*time.Millisecond, 0)
@@ -84,7 +84,7 @@ func (b *bench) wall(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) scale(ctx context.Context) error {
+func scaleRow(ctx context.Context, b *bench) error {
 	sizes := [2]int{b.size(100_000), b.size(1_000_000)}
 	fmt.Println("\nscale: simulated cells to a gated verdict")
 	var runs [2]samples
@@ -106,7 +106,7 @@ func (b *bench) scale(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) memory(ctx context.Context) error {
+func memoryRow(ctx context.Context, b *bench) error {
 	cells := b.size(20_000)
 	fmt.Printf("\nmemory: %d cells of 100 KB\n", cells)
 	m, err := b.startMock(ctx, 0, 100_000)

@@ -10,7 +10,7 @@ import (
 
 func (b *bench) ledgerRuns() int { return b.size(1000) }
 
-func (b *bench) gate(ctx context.Context) error {
+func gateRow(ctx context.Context, b *bench) error {
 	t, err := b.playTemplate(ctx)
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func (b *bench) gate(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) ledger(ctx context.Context) error {
+func ledgerRow(ctx context.Context, b *bench) error {
 	fmt.Printf("\nledger: what %d runs in it add to a gated run\n", b.ledgerRuns())
 	t, err := b.playTemplate(ctx)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/strict"
 )
 
-func (b *bench) latency(ctx context.Context) error {
+func latencyRow(ctx context.Context, b *bench) error {
 	fmt.Println("\nlatency: what serve adds to the first token")
 	for _, pair := range []struct{ client, upstream strict.Vendor }{
 		{strict.Chat, strict.Chat}, {strict.Responses, strict.Responses}, {strict.Messages, strict.Messages},
@@ -56,7 +56,7 @@ func timeFirstToken(ctx context.Context, base string, dialect strict.Vendor, n i
 	return milliseconds, err
 }
 
-func (b *bench) streams(ctx context.Context) error {
+func streamsRow(ctx context.Context, b *bench) error {
 	streams := b.size(1000)
 	fmt.Printf("\nstreams: %d open at once through serve\n", streams)
 	u, err := b.throughServe(ctx, strict.Messages, []string{"-hold"}, func(p *proxy) error {
@@ -94,7 +94,7 @@ func holdOpen(ctx context.Context, p *proxy, streams int) error {
 	return p.expectCalls(0)
 }
 
-func (b *bench) reasoning(ctx context.Context) error {
+func reasoningRow(ctx context.Context, b *bench) error {
 	replies := b.size(8000)
 	fmt.Printf("\nreasoning: %d replies through serve, with 33 KB of it each\n", replies)
 	u, err := b.throughServe(ctx, strict.Messages, []string{"-thought", "33000"}, func(p *proxy) error {

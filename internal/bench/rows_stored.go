@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-func (b *bench) verify(ctx context.Context) error {
+func verifyRow(ctx context.Context, b *bench) error {
 	cells := b.size(60_000)
 	fmt.Printf("\nverify: %d simulated cells\n", cells)
 	var runs, checks samples
@@ -43,7 +43,7 @@ func (b *bench) verify(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) compare(ctx context.Context) error {
+func compareRow(ctx context.Context, b *bench) error {
 	cells := b.size(200_000)
 	fmt.Printf("\ncompare: %d cells\n", cells)
 	f, err := b.newFolder()

@@ -21,17 +21,15 @@ type quirks struct {
 	learned []dialect.Adjustment
 }
 
-func (q *quirks) learn(adjustments ...dialect.Adjustment) {
-	for _, a := range adjustments {
-		q.mu.Lock()
-		known := hasAdjustment(q.learned, a)
-		if !known {
-			q.learned = append(q.learned, a)
-		}
-		q.mu.Unlock()
-		if !known && q.say != nil {
-			q.say(q.name + ": the server " + a.Note)
-		}
+func (q *quirks) learn(a dialect.Adjustment) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if hasAdjustment(q.learned, a) {
+		return
+	}
+	q.learned = append(q.learned, a)
+	if q.say != nil {
+		q.say(q.name + ": the server " + a.Note)
 	}
 }
 

@@ -37,7 +37,7 @@ func newRemote(m *Model, endpoint string, pool *Pool, launched *server) remote {
 }
 
 // Reply spells the request anew each time that the server refuses it in a way that has a known remedy.
-// The model has not started then, so that is no redraw.
+// The model has not started then, so that is no redraw, unless the remedy is a guess.
 func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	spelt, notes := r.quirks.adjust(r.request(req))
 	var tried []dialect.Adjustment
