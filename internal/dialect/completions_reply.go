@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	fastjson "github.com/segmentio/encoding/json"
 
@@ -152,7 +153,7 @@ func readReplyContent(raw json.RawMessage) (c replyContent, ok bool) {
 	if json.Unmarshal(raw, &parts) != nil {
 		return c, false
 	}
-	var said, thought growing
+	var said, thought strings.Builder
 	for _, part := range parts {
 		if stringOf(part["type"]) == "text" {
 			said.WriteString(stringOf(part["text"]))

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
 )
@@ -24,7 +25,7 @@ type messagesWriter struct {
 	content []any
 	// open is the type of the block that words are being added to, or "".
 	open, extra string
-	words       growing
+	words       strings.Builder
 }
 
 func (messages) NewWriter(out io.Writer, req Request, _ string) Writer {

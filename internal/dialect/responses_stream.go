@@ -15,7 +15,7 @@ type responsesAssembler struct {
 	// begun counts the items that were added.
 	begun int
 	// said is the text of the latest message, until that is done. saidID is its id.
-	said   growing
+	said   strings.Builder
 	saidID string
 	// extra are the fields of the item that is being written.
 	extra string
@@ -42,7 +42,8 @@ func (a *responsesAssembler) add(data []byte) ([]byte, error) {
 	if Present(event.Error) {
 		return failure(event.Error), nil
 	}
-	a.openBytes += len(stringOf(event.Delta))
+	words := stringOf(event.Delta)
+	a.openBytes += len(words)
 	switch event.Type {
 	case "error":
 		return failure(data), nil
@@ -55,14 +56,14 @@ func (a *responsesAssembler) add(data []byte) ([]byte, error) {
 		a.begun++
 		a.begin(fieldsOf(event.Item))
 	case "response.output_text.delta":
-		a.said.WriteString(stringOf(event.Delta))
-		a.tell(chat.Delta{Text: stringOf(event.Delta), Extra: a.extra})
+		a.said.WriteString(words)
+		a.tell(chat.Delta{Text: words, Extra: a.extra})
 	case "response.reasoning_summary_part.added":
 		if event.SummaryIndex > 0 {
 			a.tell(chat.Delta{Reasoning: "\n\n", Extra: a.extra})
 		}
 	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
-		a.tell(chat.Delta{Reasoning: stringOf(event.Delta), Extra: a.extra})
+		a.tell(chat.Delta{Reasoning: words, Extra: a.extra})
 	case "response.refusal.delta":
 		a.token()
 	case "response.output_item.done":

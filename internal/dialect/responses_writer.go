@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -27,7 +28,7 @@ type openItem struct {
 	kind  *wordsKind
 	id    string
 	extra string
-	words growing
+	words strings.Builder
 }
 
 // A wordsKind is how one kind of words is spelt, in its item and in that item's events.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/limit"
@@ -57,6 +58,15 @@ func ReadStream(d Dialect, stream io.Reader, hear Listener) ([]byte, error) {
 			return body, nil
 		}
 	}
+}
+
+// EndedByClose lets a clean close stand for the final event of chat completions, which some servers never send.
+// The reply still needs its finish reason. It is not for a reply that will be scored, whose usage may have been cut.
+func EndedByClose(d Dialect, stream io.Reader) io.Reader {
+	if d != Completions {
+		return stream
+	}
+	return io.MultiReader(stream, strings.NewReader("\n\ndata: "+completionsFacts.FinalEvent+"\n\n"))
 }
 
 // An eventReader gives the data of each event. Every dialect repeats an event's name in its data.

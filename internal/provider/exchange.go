@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/segmentio/encoding/json"
@@ -90,10 +89,9 @@ func (x *exchange) readStream(body io.ReadCloser, buffer *bytes.Buffer, began ti
 		hear.Delta = x.relay.add
 	}
 	var events io.Reader = stream
-	if !x.remote.Stream && x.remote.Dialect() == dialect.Completions {
-		// This stream is only for a client, and its owner cannot turn it off. So a finish reason and a clean close
-		// will do, for a server that never sends the final event.
-		events = io.MultiReader(stream, strings.NewReader("\n\ndata: "+x.remote.Dialect().Facts().FinalEvent+"\n\n"))
+	if !x.remote.Stream {
+		// This stream is only for a client of serve, so the spec has no way to turn it off.
+		events = dialect.EndedByClose(x.remote.Dialect(), stream)
 	}
 	whole, err := dialect.ReadStream(x.remote.Dialect(), events, hear)
 	if err != nil {
