@@ -35,6 +35,13 @@ type Arm struct {
 	Command []string
 	Files   []string
 	Output  string
+	// Through is the model that Command's own calls go to.
+	Through *Model
+	// Overlay has the files that are laid over a cell's workdir or sandbox, by the names that they take there.
+	Overlay map[string]File
+	Sandbox *Sandbox
+	// Price is for the tokens that the arm reports.
+	Price *Price
 	// Env is added to the environment of Command or Produce, and is part of the arm's identity.
 	// RefEnv is added last, and is not: a run sets it, to lead paths into the copy of the arm's Ref.
 	Env, RefEnv map[string]string
@@ -106,6 +113,7 @@ func readArm(n node) Arm {
 		a.Files = n.get("files").paths()
 		a.Env = readEnv(n.get("env"))
 	}
+	readCommand(n, &a)
 	defines := func(field node) bool { return field.name != "ref" && field.name != "version" }
 	if a.Ref != "" && !slices.ContainsFunc(n.fields(), defines) {
 		return a
@@ -124,7 +132,7 @@ func readArm(n node) Arm {
 	}
 	if piece := n.get("piece"); piece.exists() {
 		n.without("beside a piece, which is the system text", "system")
-		a.Piece = readPiece(piece, a.Model)
+		a.Piece = readPiece(piece, cmp.Or(a.Model, ifOneModel(a.Through)))
 	}
 	return a
 }

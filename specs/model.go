@@ -30,6 +30,13 @@ type Model struct {
 	// KeyHeader is where the key goes, if that is not where the API has it.
 	KeyHeader string
 
+	// Through is set on the model of a command's proxy. Such a model may lack a name, and may have Prices.
+	Through bool
+	// AnyAPI is set on one that names no api, so that each request goes on in the dialect that it came in.
+	AnyAPI bool
+	// Prices are by the name of the model that a command asks for. They stand in place of Price.
+	Prices map[string]Price
+
 	// These are a launched server's, and mean what they do on an [Arm].
 	Files       []string
 	Env, RefEnv map[string]string
@@ -50,13 +57,15 @@ func readModelOf(arm, n node) *Model {
 		Name:              n.get("name").text(),
 		KeyEnv:            n.get("key_env").text(),
 		RequestsPerMinute: n.get("requests_per_minute").float(),
-		Price:             readPrice(n.get("price")),
 		Stream:            n.get("stream").flag(),
 		Params:            readParams(n.get("params")),
 		Launch:            n.get("launch").argv(),
 		Dir:               filepath.Dir(n.src.path),
 		Version:           n.get("version").text(),
+		Through:           n.name == "through",
 	}
+	m.AnyAPI = m.Through && !n.get("api").exists()
+	readModelPrice(n.get("price"), m)
 	readLaunched(n, m)
 	if arm.exists() {
 		readLaunched(arm, m)
@@ -87,7 +96,7 @@ func readModelOf(arm, n node) *Model {
 		n.get("endpoint").mistake("is missing").
 			hint(`add endpoint: "http://127.0.0.1:8080/v1", or launch, or simulated`)
 		return m
-	case m.Name == "":
+	case m.Name == "" && !m.Through:
 		n.get("name").mistake("is missing").hint("add the name by which the server knows the model")
 	}
 	m.Endpoint = checkEndpoint(n.get("endpoint"), m.Endpoint, m.Launch != nil)

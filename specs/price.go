@@ -1,5 +1,11 @@
 package specs
 
+import (
+	"slices"
+
+	"cuelang.org/go/cue"
+)
+
 // A Price is in dollars for a million tokens.
 type Price struct {
 	Input, Output, Cached float64
@@ -23,4 +29,25 @@ func readPrice(n node) *Price {
 		price.FreeCacheWrite = price.CacheWrite == 0
 	}
 	return price
+}
+
+// readModelPrice reads one price, or for a proxy one under each model's name.
+func readModelPrice(n node, m *Model) {
+	if !m.Through || !n.exists() {
+		m.Price = readPrice(n)
+		return
+	}
+	shape := schema(n.src.cue, "#Price")
+	const want = "{input, output}, in dollars for a million tokens"
+	byName := slices.ContainsFunc(n.fields(), func(field node) bool { return field.is(cue.StructKind) })
+	if !byName {
+		n.conform(shape, want)
+		m.Price = readPrice(n)
+		return
+	}
+	m.Prices = map[string]Price{}
+	for _, named := range n.fields() {
+		named.conform(shape, want)
+		m.Prices[named.name] = *readPrice(named)
+	}
 }

@@ -1,9 +1,7 @@
 package arm
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"os/exec"
 	"strings"
@@ -36,6 +34,7 @@ const exitTemporary = 75
 
 type commandKind struct {
 	program *proc.Program
+	starter starter
 	reports bool // its stdout is a report, and not the reply alone
 }
 
@@ -45,14 +44,19 @@ func loadCommand(spec specs.Arm, _ Given) (Kind, error) {
 		return nil, fault.Within(spec.Place, err)
 	}
 	program.SetEnv(spec.Env, spec.RefEnv)
-	return commandKind{program: program, reports: spec.Output == "json"}, nil
+	start, err := loadStarter(spec, program)
+	if err != nil {
+		return nil, err
+	}
+	return commandKind{program: program, starter: start, reports: spec.Output == "json"}, nil
 }
 
 func (k commandKind) Identity() []string {
+	identity := []string{"command", k.program.Hash}
 	if k.reports {
-		return []string{"command", k.program.Hash, "json"}
+		identity = append(identity, "json")
 	}
-	return []string{"command", k.program.Hash}
+	return append(identity, k.starter.identity()...)
 }
 
 func (k commandKind) Traits() Traits {
@@ -77,12 +81,13 @@ type commandPlayer struct {
 func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), Opaque: true}
 	play.History = len(play.Events) - 1
-	stdin, err := p.stdin(job)
+	running, err := p.starter.prepare(job, p.system)
 	if err != nil {
 		return play, chat.BeforeArm(err)
 	}
+	defer running.close()
 	began := time.Now()
-	stdout, stderr, failure := p.program.Run(ctx, job.Dir, stdin)
+	stdout, stderr, failure := running.run(ctx, wiring{})
 	play.Seconds = time.Since(began).Seconds()
 
 	if decoded, err := text.Decode([]byte(stdout)); err == nil {
@@ -125,28 +130,6 @@ func (p commandPlayer) lastWords(stderr string) string {
 		return ""
 	}
 	return "; stderr ends: " + words
-}
-
-// stdin never holds the expected answer.
-func (p commandPlayer) stdin(job cell.Job) ([]byte, error) {
-	images, err := job.Images.Copied()
-	if err != nil {
-		return nil, err
-	}
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(struct {
-		Scene        string        `json:"scene"`
-		CaseID       string        `json:"case_id"`
-		Seed         int           `json:"seed"`
-		SamplingSeed int           `json:"sampling_seed"`
-		System       string        `json:"system"`
-		History      []earlierTurn `json:"history,omitempty"`
-		Input        string        `json:"input"`
-		Images       []string      `json:"images,omitzero"`
-	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, p.system, earlierTurns(job.History), job.Input, images})
-	return data.Bytes(), err
 }
 
 // read fills in a play from the stdout of a command that exited 0.

@@ -104,6 +104,8 @@ type Play struct {
 	// HourWriteTokens are those of them that it keeps for an hour.
 	CacheWriteTokens float64 `json:"cache_write_tokens,omitempty"`
 	HourWriteTokens  float64 `json:"hour_write_tokens,omitempty"`
+	// Through is what the proxy saw of a command's calls. It is nil for an arm that has no proxy.
+	Through *Through `json:"through,omitempty"`
 	// FirstToken is how many seconds its first call waited for a token, if that call was streamed.
 	FirstToken *float64 `json:"first_token_seconds,omitempty"`
 
@@ -137,8 +139,11 @@ type Play struct {
 	Broken bool `json:"broken,omitempty"`
 }
 
-// Calls counts a play's calls. Only a world or a harness takes more than one.
+// Calls counts a play's calls. Only a world, a harness or a command's proxy takes more than one.
 func Calls(play *Play) int {
+	if play.Through != nil {
+		return play.Through.calls()
+	}
 	if play.Ending == "" && play.Asides == nil {
 		return 1
 	}

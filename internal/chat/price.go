@@ -54,7 +54,13 @@ func SamePrice(a, b Price) bool {
 
 // A Split is some tokens, told apart as a price tells them.
 // Input includes Cached and Written, and Written includes WrittenForHour.
-type Split struct{ Input, Cached, Written, WrittenForHour, Output float64 }
+type Split struct {
+	Input          float64 `json:"input"`
+	Cached         float64 `json:"cached,omitempty"`
+	Written        float64 `json:"cache_write,omitempty"`
+	WrittenForHour float64 `json:"hour_write,omitempty"`
+	Output         float64 `json:"output"`
+}
 
 // SplitOf has a reply's counts. Whatever the server said, no part of it is below 0 or above its whole.
 func SplitOf(r Reply, output float64) Split {

@@ -98,13 +98,22 @@ package schema
 	harness?: #Harness @want("{loop_breaker, idle_nudge, call_check, briefing, memory, compress}")
 
 	// Run once for each cell, in the spec's folder or the scene's workdir, with no shell.
-	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, env, output)
+	// Its words may hold {{input}}, and with through also {{base_url}}.
+	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, env, output, through, harness, overlay, price, sandbox)
 	// Files and folders that shape the command or the launched server, beyond the words of it that are files.
 	files?: [...#Path] @want("a list of paths")
 	// Variables for that program, beside those that it inherits. A key is refused.
 	env?: #Env @want("{NAME: \"value\"}")
 	// Whether stdout is the reply (the default), or {text, scores, events, usage}.
 	output?: "text" | "json" @want("\"text\" or \"json\"")
+	// The model that the command's own calls go to, by way of a proxy that records them.
+	through?: #Through @want("{endpoint, name, key_env}, {launch: [...]} or {simulated: {care: 0.8}}")
+	// Files that are laid over the cell's workdir or sandbox, each under the name that the command sees.
+	overlay?: {[string]: #Path @want("the path of a file")} @want("{\"AGENTS.md\": \"short.md\"}")
+	// For the tokens that the arm reports.
+	price?: #Price @want("{input, output}, in dollars for a million tokens")
+	// Keeps the command from the answers, the keys and the network. It needs bubblewrap.
+	sandbox?: bool | #Sandbox @want("true, or {read, pass_env, network}")
 
 	// Results from another tool, or from an earlier run.
 	recorded?: #Path @want("the path of a file of results, or of a folder that holds one run") @kind(select)
@@ -113,6 +122,16 @@ package schema
 	produce?: #Argv @want("a list of words, one of which holds {{out}}") @kind(files, env, select)
 	// Picks among results that hold several arms or scores.
 	select?: #Select @want("{arm, scorer, columns}")
+}
+
+// What a sandboxed command gets beyond its own program, its files and its cell's workdir.
+#Sandbox: {
+	// Files and folders that it may read.
+	read?: [...#Path] @want("a list of paths")
+	// Variables that it inherits.
+	pass_env?: [...string] @want("a list of variables' names")
+	// Gives it this machine's network.
+	network?: bool @want("true or false")
 }
 
 #Version: =~"\\S"
@@ -211,6 +230,19 @@ package schema
 }
 
 #Model: {
+	#Server
+	price?: #Price @want("{input, output}, in dollars for a million tokens")
+}
+
+// A model whose name and api may be left to the command.
+#Through: {
+	#Server
+	// One price, or one under each model's name. Go tells which it is.
+	price?: {...} @want("{input, output}, or {\"MODEL\": {input, output}}, in dollars for a million tokens")
+}
+
+// All of a model but its price.
+#Server: {
 	// What the server speaks: chat completions (the default), OpenAI's Responses API, or Anthropic's Messages API.
 	api?: "openai" | "responses" | "anthropic" @want("\"openai\", \"responses\" or \"anthropic\"")
 	// The server's base address.
@@ -228,7 +260,6 @@ package schema
 	params?: {...} @want("request fields, such as {temperature: 0}")
 	// Have each reply streamed, which adds the axis first_token_seconds.
 	stream?: bool @want("true or false")
-	price?: #Price @want("{input, output}, in dollars for a million tokens")
 	// The server's own finish reasons for a whole reply, if it has any that masterwork does not know.
 	finish_reasons?: [...=~"\\S"] @want("a list such as [\"done\"]")
 	// Requests are spaced to stay under this, over all arms that use the model.

@@ -1,0 +1,86 @@
+package arm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A starter knows how a command's program is started for a cell.
+type starter struct {
+	program *proc.Program
+}
+
+func loadStarter(_ specs.Arm, program *proc.Program) (starter, error) {
+	return starter{program: program}, nil
+}
+
+// identity is what shapes the program beside its words, files and variables.
+func (starter) identity() []string { return nil }
+
+// A process is one cell's run of the program. Close it.
+type process struct {
+	starter
+	job   cell.Job
+	stdin []byte
+}
+
+// A wiring leads a program to its cell's proxy. The zero value is for a command that has none.
+type wiring struct {
+	// baseURL takes the place of {{base_url}} in the program's words and variables.
+	baseURL string
+	// env goes over the variables that the program inherits, and under those that the spec sets.
+	env proc.Env
+	// withheld reports whether an inherited variable must be kept from the program. It may be nil.
+	withheld func(name, value string) bool
+}
+
+// prepare makes all that one cell needs, and starts nothing. system is the text that goes on stdin.
+func (s starter) prepare(job cell.Job, system string) (*process, error) {
+	stdin, err := stdinOf(job, system)
+	return &process{starter: s, job: job, stdin: stdin}, err
+}
+
+// listen opens the listener of the cell's proxy, which the caller closes.
+// address is the host and port at which the program reaches it.
+func (p *process) listen() (_ net.Listener, address string, err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, "", err
+	}
+	return listener, listener.Addr().String(), nil
+}
+
+// run runs the program to its end. The error is as from [proc.Run].
+func (p *process) run(ctx context.Context, _ wiring) (stdout, stderr string, err error) {
+	return p.program.Run(ctx, p.job.Dir, p.stdin)
+}
+
+func (p *process) close() {}
+
+// stdinOf never holds the expected answer.
+func stdinOf(job cell.Job, system string) ([]byte, error) {
+	images, err := job.Images.Copied()
+	if err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(struct {
+		Scene        string        `json:"scene"`
+		CaseID       string        `json:"case_id"`
+		Seed         int           `json:"seed"`
+		SamplingSeed int           `json:"sampling_seed"`
+		System       string        `json:"system"`
+		History      []earlierTurn `json:"history,omitempty"`
+		Input        string        `json:"input"`
+		Images       []string      `json:"images,omitzero"`
+	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, system, earlierTurns(job.History), job.Input, images})
+	return data.Bytes(), err
+}
