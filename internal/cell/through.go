@@ -1,6 +1,10 @@
 package cell
 
-import "github.com/masterwork/masterwork/internal/chat"
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/chat"
+)
 
 // Through is what the proxy saw of one play's calls.
 type Through struct {
@@ -28,4 +32,37 @@ func (t *Through) calls() (calls int) {
 		calls += use.Calls
 	}
 	return calls
+}
+
+// Cost is what the counted tokens cost, as far as they have a price. unpriced are the names that have none, sorted.
+// A name in byName has that price. flat, which may be nil, covers every other use but those that embed.
+func (t *Through) Cost(flat *chat.Price, byName map[string]chat.Price) (known float64, unpriced []string) {
+	for _, use := range t.Models {
+		price, named := byName[use.Asked]
+		switch {
+		case named:
+			known += use.Tokens.Cost(price)
+		case flat != nil && !use.Embeds:
+			known += use.Tokens.Cost(*flat)
+		default:
+			unpriced = append(unpriced, use.Asked)
+		}
+	}
+	slices.Sort(unpriced)
+	return known, slices.Compact(unpriced)
+}
+
+// PlayCost is the cost of a play with this status, at a spec's prices. It is nil if that is not known.
+// A done play is scored on its cost, so it has one only if every call was counted and has a price.
+// Any other may leave out its uncounted calls, since a budget must count the rest.
+func (t *Through) PlayCost(status Status, flat *chat.Price, byName map[string]chat.Price) *float64 {
+	if len(t.Models) == 0 || flat == nil && len(byName) == 0 {
+		return nil
+	}
+	known, unpriced := t.Cost(flat, byName)
+	uncounted := slices.ContainsFunc(t.Models, func(use ModelUse) bool { return use.Uncounted > 0 })
+	if len(unpriced) > 0 || uncounted && status == Done {
+		return nil
+	}
+	return &known
 }
