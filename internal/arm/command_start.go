@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
 	"net"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -16,7 +20,10 @@ type starter struct {
 	program *proc.Program
 }
 
-func loadStarter(_ specs.Arm, program *proc.Program) (starter, error) {
+func loadStarter(spec specs.Arm, program *proc.Program) (starter, error) {
+	if err := vetWords(spec.Command); err != nil {
+		return starter{}, fault.Within(spec.Place+".command", err)
+	}
 	return starter{program: program}, nil
 }
 
@@ -42,8 +49,18 @@ type wiring struct {
 
 // prepare makes all that one cell needs, and starts nothing. system is the text that goes on stdin.
 func (s starter) prepare(job cell.Job, system string) (*process, error) {
-	stdin, err := stdinOf(job, system)
-	return &process{starter: s, job: job, stdin: stdin}, err
+	if err := fitInput(s.program.Argv, job.Input); err != nil {
+		return nil, &chat.Loss{Cause: "the input " + err.Error(), Way: readStdin, Fatal: true, Free: true}
+	}
+	p := &process{starter: s, job: job}
+	// Some agents add what they find on stdin to their prompt, and would be asked twice.
+	needsStdin := system != "" || len(job.History) > 0 || job.Images.Count > 0
+	if takesInput(s.program.Argv) && !needsStdin {
+		return p, nil
+	}
+	var err error
+	p.stdin, err = stdinOf(job, system)
+	return p, err
 }
 
 // listen opens the listener of the cell's proxy, which the caller closes.
@@ -57,8 +74,21 @@ func (p *process) listen() (_ net.Listener, address string, err error) {
 }
 
 // run runs the program to its end. The error is as from [proc.Run].
-func (p *process) run(ctx context.Context, _ wiring) (stdout, stderr string, err error) {
-	return p.program.Run(ctx, p.job.Dir, p.stdin)
+func (p *process) run(ctx context.Context, w wiring) (stdout, stderr string, err error) {
+	return p.call(w).Run(ctx)
+}
+
+// call is the program with the cell's input and address filled in.
+func (p *process) call(w wiring) proc.Call {
+	call := p.program.Call(p.job.Dir, p.stdin)
+	call.Argv = fillWords(call.Argv, p.job.Input, w.baseURL)
+	call.Withheld = w.withheld
+	call.Env = proc.Env{}
+	maps.Copy(call.Env, w.env)
+	for name, value := range p.program.Env {
+		call.Env[name] = strings.ReplaceAll(value, baseURLMark, w.baseURL)
+	}
+	return call
 }
 
 func (p *process) close() {}

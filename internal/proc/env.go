@@ -2,7 +2,6 @@ package proc
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -24,7 +23,7 @@ func (env Env) entries() (entries []string) {
 func (env Env) find(dir, name string) (string, error) {
 	found, err := env.lookPath(dir, name)
 	if lookup, ok := errors.AsType[*exec.Error](err); ok {
-		return "", StartError{fmt.Errorf("cannot run %q: %w", name, unwrapPath(lookup.Err))}
+		return "", CannotRun(name, unwrapPath(lookup.Err))
 	}
 	return found, err
 }

@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +24,11 @@ var ErrFlood = fmt.Errorf("its output passed the limit of %s", limit.Size(limit.
 
 // A StartError means that the program never ran.
 type StartError struct{ error }
+
+// CannotRun is the [StartError] of a program.
+func CannotRun(program string, cause error) error {
+	return StartError{fmt.Errorf("cannot run %q: %w", program, cause)}
+}
 
 var script = regexp.MustCompile(`^[^-\s]\S*\.(sh|py|js|mjs|ts|rb|pl)$`)
 
@@ -58,22 +65,39 @@ func unwrapPath(err error) error {
 // Run feeds stdin to argv and returns what it wrote. The error is an
 // [exec.ExitError], a [StartError], [ErrFlood] or the context's own.
 func Run(ctx context.Context, dir string, argv []string, stdin []byte) (stdout, stderr string, err error) {
-	return Env(nil).run(ctx, dir, argv, stdin)
+	return Call{Dir: dir, Argv: argv, Stdin: stdin}.Run(ctx)
 }
 
-func (env Env) run(ctx context.Context, dir string, argv []string, stdin []byte) (stdout, stderr string, err error) {
+// A Call is one run of a program.
+type Call struct {
+	Dir   string
+	Argv  []string
+	Env   Env
+	Stdin []byte
+	// Withheld reports whether an inherited variable is kept from the program. It may be nil.
+	Withheld func(name, value string) bool
+	// Files are open in the program, from descriptor 3 on.
+	Files []*os.File
+}
+
+// Run is [Run] with all that the call says.
+func (c Call) Run(ctx context.Context) (stdout, stderr string, err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	cmd, err := env.Command(ctx, dir, argv)
+	cmd, err := c.Env.Command(ctx, c.Dir, c.Argv)
 	if err != nil {
 		return "", "", err
 	}
+	if c.Withheld != nil {
+		cmd.Env = slices.DeleteFunc(cmd.Environ(), c.withholds)
+	}
 	out, log := &capped{stop: stop}, &Log{}
-	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stdin = bytes.NewReader(c.Stdin)
 	cmd.Stdout, cmd.Stderr = out, log
+	cmd.ExtraFiles = c.Files
 	err = cmd.Start()
 	if err != nil {
-		err = StartError{fmt.Errorf("cannot run %q: %w", argv[0], unwrapPath(err))}
+		err = CannotRun(c.Argv[0], unwrapPath(err))
 	} else {
 		err = Wait(cmd)
 	}
@@ -81,6 +105,13 @@ func (env Env) run(ctx context.Context, dir string, argv []string, stdin []byte)
 		err = context.Cause(ctx)
 	}
 	return out.text.String(), log.String(), err
+}
+
+// withholds reports whether a NAME=value is left out. What the call itself sets never is.
+func (c Call) withholds(entry string) bool {
+	name, value, _ := strings.Cut(entry, "=")
+	_, set := c.Env[name]
+	return !set && c.Withheld(name, value)
 }
 
 type capped struct {

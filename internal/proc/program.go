@@ -167,12 +167,17 @@ func (p *Program) Large() (large []LargeFile) {
 // A LargeFile is one that [Program.Large] gives.
 type LargeFile struct{ Path, Hash string }
 
-// Run is [Run] in the program's own folder, or in workdir if that is not empty.
-func (p *Program) Run(ctx context.Context, workdir string, stdin []byte) (stdout, stderr string, err error) {
+// Call is a run in the program's own folder, or in workdir if that is not empty.
+func (p *Program) Call(workdir string, stdin []byte) Call {
 	if workdir == "" {
-		return p.Env.run(ctx, p.Dir, p.Argv, stdin)
+		return Call{Dir: p.Dir, Argv: p.Argv, Env: p.Env, Stdin: stdin}
 	}
-	return p.Env.run(ctx, workdir, p.Anywhere, stdin)
+	return Call{Dir: workdir, Argv: p.Anywhere, Env: p.Env, Stdin: stdin}
+}
+
+// Run runs [Program.Call].
+func (p *Program) Run(ctx context.Context, workdir string, stdin []byte) (stdout, stderr string, err error) {
+	return p.Call(workdir, stdin).Run(ctx)
 }
 
 var toolCache = regexp.MustCompile(`^\.\w+_cache$`)

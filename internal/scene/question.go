@@ -40,6 +40,11 @@ func (q question) Suits(a *arm.Arm) error {
 		return fault.At(q.scene.Place+".cases", noID, a.Name).
 			Hint(`list the expected cases, as in cases: [{id: "a"}, {id: "b"}], or a file with that column`)
 	}
+	for _, c := range q.scene.Cases {
+		if err := a.Accepts(c.ID, c.Input); err != nil {
+			return fault.Within(q.scene.Place, err)
+		}
+	}
 	return nil
 }
 
