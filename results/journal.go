@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -82,7 +83,9 @@ func (j *Journal) index(l *line, at int64, size int) {
 	case l.Policy != nil:
 		j.Policy = *l.Policy
 	case l.Price != nil:
-		j.Prices.changed[l.Price.Arm] = l.Price.Price
+		j.Prices.changed[l.Price.Arm] = chat.Rates{Flat: new(l.Price.Price)}
+	case l.ModelPrices != nil:
+		j.Prices.changed[l.ModelPrices.Arm] = chat.Rates{ByName: l.ModelPrices.Prices}
 	case l.Label != nil:
 		j.labels.add(*l.Label)
 		j.accounts.spent.add(l.Label.Usage)

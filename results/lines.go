@@ -36,6 +36,8 @@ type Arm struct {
 	Piece    string    `json:"piece,omitempty"`    // the name that its piece gave itself
 	Origin   *Origin   `json:"origin,omitempty"`
 	Price    *Price    `json:"price,omitempty"` // as the run began
+	// ModelPrices stand in place of Price for an arm that has one under each model's name.
+	ModelPrices map[string]Price `json:"model_prices,omitempty"`
 }
 
 // An Origin is what the results of a recorded arm say of themselves.
@@ -76,6 +78,8 @@ type line struct {
 	Price  *priced         `json:"price,omitempty"`
 	Spent  []spending      `json:"spent,omitempty"`
 	End    verdict.Verdict `json:"end,omitempty"`
+
+	ModelPrices *pricedByModel `json:"model_prices,omitempty"`
 }
 
 // A Policy is the on_failure under which a run goes on. The default, which holds the run, is not stored.
@@ -95,6 +99,12 @@ type redrawn struct {
 type priced struct {
 	Arm string `json:"arm"`
 	Price
+}
+
+// A pricedByModel is the same for an arm that has a price under each model's name.
+type pricedByModel struct {
+	Arm    string           `json:"arm"`
+	Prices map[string]Price `json:"prices"`
 }
 
 // A spending is what an arm paid for plays that the journal does not keep.

@@ -62,6 +62,8 @@ type Record struct {
 	Served map[string][]string  `json:"served"`
 	Usage  map[string]Usage     `json:"usage"`
 	Prices map[string]Price     `json:"prices,omitempty"`
+	// ModelPrices has, by arm and then by model, the arms that have a price under each model's name.
+	ModelPrices map[string]map[string]Price `json:"model_prices,omitempty"`
 
 	// Counting is the version of the rules by which the cells were counted. It is 0 in a record of the
 	// first release, which charged no redraw.

@@ -12,7 +12,7 @@ import (
 func (j *Journal) Spent() Expense {
 	spent := j.accounts.spent
 	for _, arm := range slices.Sorted(maps.Keys(j.accounts.byArm)) {
-		spent.cost.add(j.Prices.correction(arm, j.accounts.byArm[arm].split))
+		spent.cost.add(j.Prices.correction(arm, &j.accounts.byArm[arm].repriceable))
 	}
 	return spent.expense()
 }
@@ -23,7 +23,7 @@ func (j *Journal) Usage() map[string]Usage {
 	byArm := make(map[string]Usage, len(j.accounts.byArm))
 	for name, arm := range j.accounts.byArm {
 		cost := arm.cost
-		cost.add(j.Prices.correction(name, arm.split))
+		cost.add(j.Prices.correction(name, &arm.repriceable))
 		byArm[name] = Usage{
 			Cells:      arm.done,
 			Unfinished: arm.unfinished,
@@ -80,7 +80,7 @@ func (a *amount) expense() Expense {
 // An account is what one arm's plays took.
 type account struct {
 	amount
-	split                   split
+	repriceable             repriceable
 	done, unfinished, calls int
 }
 
@@ -112,7 +112,7 @@ func (a *accounts) addPlay(play *Play, done bool) {
 	}
 	arm := a.of(play.Arm)
 	arm.add(play.Usage)
-	arm.split.add(play)
+	arm.repriceable.add(play)
 	arm.calls += cell.Calls(play)
 	if done {
 		arm.done++

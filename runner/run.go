@@ -102,6 +102,7 @@ func (r *run) evidence() *decide.Evidence {
 		Setpoints:    journal.Setpoints,
 		Account:      budget.Of(p, journal),
 		Prices:       journal.Prices.ByArm(),
+		ModelPrices:  journal.Prices.ByModel(),
 		Failures:     journal.Failures,
 		Redraws:      journal.Redraws.ByArm(),
 		JudgeIsAnArm: r.playing.labelling.Likeness != "",

@@ -65,7 +65,7 @@ func readModelOf(arm, n node) *Model {
 		Through:           n.name == "through",
 	}
 	m.AnyAPI = m.Through && !n.get("api").exists()
-	readModelPrice(n.get("price"), m)
+	readModelPrice(n, m)
 	readLaunched(n, m)
 	if arm.exists() {
 		readLaunched(arm, m)

@@ -32,7 +32,8 @@ func readPrice(n node) *Price {
 }
 
 // readModelPrice reads one price, or for a proxy one under each model's name.
-func readModelPrice(n node, m *Model) {
+func readModelPrice(model node, m *Model) {
+	n := model.get("price")
 	if !m.Through || !n.exists() {
 		m.Price = readPrice(n)
 		return
@@ -43,6 +44,11 @@ func readModelPrice(n node, m *Model) {
 	if !byName {
 		n.conform(shape, want)
 		m.Price = readPrice(n)
+		if m.Name == "" && m.Launch == nil && !model.get("simulated").exists() {
+			n.mistake("is one price, and with no name the command may choose a cheap model and a dear one").
+				hint(`give each model its own, as in price: {"MODEL": {input: %v, output: %v}}; or add name`,
+					m.Price.Input, m.Price.Output)
+		}
 		return
 	}
 	m.Prices = map[string]Price{}
@@ -50,4 +56,17 @@ func readModelPrice(n node, m *Model) {
 		named.conform(shape, want)
 		m.Prices[named.name] = *readPrice(named)
 	}
+	if _, priced := m.Prices[m.Name]; m.Name != "" && !priced {
+		n.mistake("has none for %q, which is the model that every call goes to", m.Name).
+			hint("add %q: {input, output}", m.Name)
+	}
+}
+
+// readReportedPrice reads the price of the tokens that an arm reports. way says how it could report them.
+func readReportedPrice(arm node, reports bool, way string) *Price {
+	n := arm.get("price")
+	if n.exists() && !reports {
+		n.mistake("has no tokens to apply to, as the arm reports none").hint("%s; or remove the price", way)
+	}
+	return readPrice(n)
 }

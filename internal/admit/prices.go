@@ -16,24 +16,33 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// PriceOf is nil for an arm that has no model with a price.
-func PriceOf(a *arm.Arm) *results.Price {
-	m := a.Needs().Model
-	if m == nil || m.Price == nil {
-		return nil
-	}
-	return new(results.Price(*m.Price))
-}
-
 // repriced names those of the arms that played in a run at another price than they have now.
 func repriced(record *results.Record, arms []*arm.Arm) (names []string) {
 	for _, a := range arms {
-		now := PriceOf(a)
-		if now != nil && !playedAt(record.Prices, record.Usage, nameIn(record, a), *now) {
+		name := nameIn(record, a)
+		then, now := chat.RatesIn(record.Prices, record.ModelPrices, name), a.Rates()
+		if len(then.ByName) > 0 && len(now.ByName) > 0 {
+			// A model that had no price gave no cost, so the verdict cannot rest on one that is added since.
+			then.ByName, now.ByName = within(then.ByName, now.ByName), within(now.ByName, then.ByName)
+			if len(now.ByName) == 0 {
+				continue
+			}
+		}
+		if now.Set() && !playedAt(a, then, now, record.Usage[name]) {
 			names = append(names, a.Name)
 		}
 	}
 	return names
+}
+
+// within returns the prices whose names the others have too.
+func within(prices, others map[string]chat.Price) map[string]chat.Price {
+	shared := maps.Clone(prices)
+	maps.DeleteFunc(shared, func(name string, _ chat.Price) bool {
+		_, found := others[name]
+		return !found
+	})
+	return shared
 }
 
 // nameIn is the name under which an arm played, since it may have been renamed. It is empty if it did not play.
@@ -46,13 +55,18 @@ func nameIn(record *results.Record, a *arm.Arm) string {
 	return ""
 }
 
-func playedAt(prices map[string]results.Price, usage map[string]results.Usage, arm string, price results.Price) bool {
-	if then, kept := prices[arm]; kept {
-		return chat.SamePrice(then, price)
+// playedAt reports whether an arm that took so much at the rates of then could have played at those of now.
+func playedAt(a *arm.Arm, then, now chat.Rates, took results.Usage) bool {
+	switch {
+	case then.Set():
+		return then.Same(now)
+	case took.Tokens == nil:
+		return true
+	case a.Spec.Price != nil || now.Flat == nil:
+		return false // the first release had no such price, so this one is new
 	}
 	// The first release kept no price, so only a cost that this one could not have given shows a change.
-	took := usage[arm]
-	return took.Tokens == nil || took.Cost == nil || price.Explains(*took.Tokens, *took.Cost)
+	return took.Cost == nil || now.Flat.Explains(*took.Tokens, *took.Cost)
 }
 
 func restsOnCost(record *results.Record) bool {
@@ -93,10 +107,13 @@ func PricesAsBegun(c *Check) error {
 	if !c.started() || t.Final != nil || t.Reopened || !slices.ContainsFunc(t.Rules, aboutCost) {
 		return nil
 	}
-	first, usage := c.journal.Prices.First(), c.journal.Usage()
+	flat, byModel, usage := c.journal.Prices.First(), c.journal.Prices.FirstByModel(), c.journal.Usage()
 	var changed []string
 	for _, a := range t.Plan.Arms {
-		if now := PriceOf(a); now != nil && !playedAt(first, usage, a.Name, *now) {
+		then, now := chat.RatesIn(flat, byModel, a.Name), a.Rates()
+		// Without its price, an arm's later cells would take the cost that it reports.
+		withdrawn := then.Set() && !now.Set() && arm.PricedModel(a.Spec) == nil
+		if withdrawn || now.Set() && !playedAt(a, then, now, usage[a.Name]) {
 			changed = append(changed, a.Name)
 		}
 	}

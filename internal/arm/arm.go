@@ -165,7 +165,11 @@ func (a *Arm) Open(ctx context.Context, env Env) (cell.Player, error) {
 	env.hash = a.Hash
 	env.system = a.System
 	env.twin = a.twin
-	return a.Kind.Open(ctx, env)
+	player, err := a.Kind.Open(ctx, env)
+	if err == nil && a.Spec.Price != nil {
+		player = priced{player, a.Rates()}
+	}
+	return player, err
 }
 
 // opening is the events before the arm's first word. The system text and the

@@ -94,7 +94,7 @@ func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error
 		stdout = decoded
 	}
 	if p.reports && failure != nil {
-		play.Usage = spentBy(stdout)
+		enterSpent(&play, stdout)
 	}
 	if edited := p.program.Unchanged(); edited != nil {
 		return play, edited
@@ -138,7 +138,7 @@ func (p commandPlayer) read(play *cell.Play, stdout string) (err error) {
 	if p.reports {
 		answer, err = readReport(play, stdout)
 		if err != nil {
-			play.Usage = spentBy(stdout)
+			enterSpent(play, stdout)
 			return err
 		}
 	}

@@ -27,16 +27,6 @@ type reportedEvent struct {
 	Content json.RawMessage `json:"content"`
 }
 
-// reportedUsage takes our names, and those of the model APIs.
-type reportedUsage struct {
-	chat.Usage
-	Total      *float64 `json:"total_tokens"`
-	Prompt     float64  `json:"prompt_tokens"`
-	Completion float64  `json:"completion_tokens"`
-	Input      float64  `json:"input_tokens"`
-	Output     float64  `json:"output_tokens"`
-}
-
 // eventTypes are ours, by their own names and by those of the model APIs.
 var eventTypes = map[string]string{
 	"": cell.Message, "text": cell.Message, cell.Message: cell.Message, cell.Episode: cell.Episode,
@@ -61,27 +51,29 @@ func readReport(play *cell.Play, stdout string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	play.Opaque = len(r.Events) == 0
-	for _, reported := range r.Events {
-		event, known := reported.read()
-		play.Events = append(play.Events, event)
-		play.Opaque = play.Opaque || !known // it could be a call
-	}
-	play.Usage, err = r.Usage.read()
-	if err != nil || r.Text == nil {
+	enterEvents(play, r.Events)
+	if err := r.Usage.enter(play); err != nil || r.Text == nil {
 		return "", err
 	}
 	return *r.Text, nil
 }
 
-// spentBy returns the usage in the report of a command that failed, if that part of it is valid.
-func spentBy(stdout string) chat.Usage {
-	var r struct{ Usage reportedUsage }
-	if json.Unmarshal([]byte(stdout), &r) != nil {
-		return chat.Usage{}
+// enterEvents adds the steps that an arm reported to its play.
+func enterEvents(play *cell.Play, events []reportedEvent) {
+	play.Opaque = len(events) == 0
+	for _, reported := range events {
+		event, known := reported.read()
+		play.Events = append(play.Events, event)
+		play.Opaque = play.Opaque || !known // it could be a call
 	}
-	usage, _ := r.Usage.read() // the cell has failed already
-	return usage
+}
+
+// enterSpent takes the usage from the report of a command that failed, if that part of it is valid.
+func enterSpent(play *cell.Play, stdout string) {
+	var r struct{ Usage reportedUsage }
+	if json.Unmarshal([]byte(stdout), &r) == nil {
+		_ = r.Usage.enter(play) // the cell has failed already
+	}
 }
 
 func readScores(reported map[string]any) (map[string]float64, error) {
@@ -122,17 +114,4 @@ func (r reportedEvent) read() (e cell.Event, known bool) {
 	}
 	e.Role = cmp.Or(e.Role, role)
 	return e, known
-}
-
-func (r reportedUsage) read() (chat.Usage, error) {
-	usage := chat.Usage{Tokens: cmp.Or(r.Tokens, r.Total), Cost: r.Cost}
-	if sum := max(r.Prompt+r.Completion, r.Input+r.Output); usage.Tokens == nil && sum > 0 {
-		usage.Tokens = &sum
-	}
-	for _, amount := range []*float64{usage.Tokens, usage.Cost} {
-		if amount != nil && (*amount < 0 || *amount > 1e15) {
-			return chat.Usage{}, fmt.Errorf("usage holds %v, which no cell could have used", *amount)
-		}
-	}
-	return usage, nil
 }

@@ -2,7 +2,6 @@ package budget
 
 import (
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
@@ -44,6 +44,7 @@ type Outlay struct {
 
 	arm   *arm.Arm        // nil for the judge
 	model *provider.Model // nil for an arm that has none
+	rates chat.Rates
 }
 
 // Outlays has one for each arm that has cells left to play, and then one for a judge with labels left to give.
@@ -86,6 +87,7 @@ const noFigure = "no measured figure"
 
 func (f Forecast) ofJudge(labels int) Outlay {
 	o := Outlay{Payer: Judge, Calls: labels, Basis: noFigure, model: f.Plan.Judge.Model}
+	o.rates = provider.RatesOf(&o.model.Model)
 	usage, where := f.Account.Usage(Judge), thisRun
 	if usage.Cells == 0 || usage.Tokens == nil {
 		usage, where = f.measuredEarlier(f.Plan.Judge.Hash)
@@ -97,7 +99,7 @@ func (f Forecast) ofJudge(labels int) Outlay {
 }
 
 func (f Forecast) ofArm(a *arm.Arm, cells int) Outlay {
-	o := Outlay{Payer: Arm(a.Name), Calls: cells, Basis: noFigure, arm: a, model: a.Needs().Model}
+	o := Outlay{Payer: Arm(a.Name), Calls: cells, Basis: noFigure, arm: a, model: a.Needs().Model, rates: a.Rates()}
 	if traits := a.Traits(); traits.Recorded {
 		o.Calls = 0
 		o.Measured = true
@@ -119,14 +121,15 @@ func (f Forecast) ofArm(a *arm.Arm, cells int) Outlay {
 	if where == "" || incumbent.Needs().Model == nil {
 		return f.guess(o)
 	}
-	if !samePrice(o.model, incumbent.Needs().Model) {
+	if !samePrice(a, incumbent) {
 		usage.Cost = nil
 	}
 	return o.like(usage, "not measured itself: as the incumbent in "+where)
 }
 
-func samePrice(a, b *provider.Model) bool {
-	return reflect.DeepEqual(a.Price, b.Price) && (a.Price != nil || a.Name == b.Name)
+// samePrice is for two arms that each have a model. Without one flat price, the model's name sets the cost.
+func samePrice(a, b *arm.Arm) bool {
+	return a.Rates().Same(b.Rates()) && (a.Rates().Flat != nil || a.Needs().Model.Name == b.Needs().Model.Name)
 }
 
 // like fills in an outlay of o.Calls cells, each taking what a play took on average in a usage.
@@ -144,8 +147,9 @@ func (o Outlay) like(usage results.Usage, basis string) Outlay {
 	o.Cost = scaled(usage.Cost)
 	o.Measured = true
 	o.Basis = basis
-	if o.Cost == nil && o.Tokens != nil && o.model != nil && o.model.Price != nil {
-		o.Cost = new(*o.Tokens * min(o.model.Price.Input, o.model.Price.Output) / 1e6)
+	if o.Cost == nil && o.Tokens != nil && o.rates.Set() {
+		least, _ := o.rates.Range()
+		o.Cost = new(*o.Tokens * least)
 		o.Basis += ", with every token at the lower price"
 	}
 	return o

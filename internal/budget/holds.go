@@ -4,11 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -48,10 +50,9 @@ func (f Forecast) Affordable(started bool, note func(string)) error {
 			return f.uncountable(o.Payer).
 				Next(f.wayToUsage(`set output: "json" on it, and have it print its usage`, started))
 		}
-		if f.limit().USD > 0 && o.model != nil && o.model.Price == nil && o.Cost == nil {
+		if f.limit().USD > 0 && o.model != nil && !o.rates.Set() && o.Cost == nil {
 			return f.uncountable(o.Payer).
-				Next("give its model a price: {input, output}, in dollars for a million tokens, " +
-					"or zeros if it is free; or remove the budget")
+				Next(provider.WayToPrice(o.model) + ", or zeros if it is free; or remove the budget")
 		}
 		if !o.Measured {
 			unmeasured = append(unmeasured, o.Payer.Name)
@@ -115,8 +116,7 @@ func measuredSum(outlays []Outlay) (sum Amount) {
 // OutOfBudget is the hold of a run that met a shortfall once so much was spent.
 func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 	if short.Uncounted {
-		const way = "have its replies give what the budget limits: usage.tokens for tokens, usage.cost for dollars"
-		return f.uncountable(short.Payer).Next(f.wayToUsage(way, true))
+		return f.uncountable(short.Payer).Next(f.wayToUsage(f.wayToCount(short.Payer), true))
 	}
 	limit, rest := f.limit(), f.Outlays()
 	next := "raise the budget in the spec"
@@ -132,6 +132,23 @@ func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 	return hold.Because(verdict.HeldAtBudget, "%s of the budget of %s is spent, %s: %s",
 		limit.spell(spent), limit, why, board.Progress(f.Board)).
 		Next(next + ", then " + hold.Resume)
+}
+
+// wayToCount is for a payer whose answers have not said what they took.
+func (f Forecast) wayToCount(payer Payer) string {
+	const way = "have its replies give what the budget limits: usage.tokens for tokens, usage.cost for dollars"
+	i := slices.IndexFunc(f.Plan.Arms, func(a *arm.Arm) bool { return Arm(a.Name) == payer })
+	if i < 0 || f.limit().USD == 0 {
+		return way
+	}
+	switch a := f.Plan.Arms[i]; {
+	case a.Spec.Price != nil:
+		return "have it report input_tokens and output_tokens apart, which its price needs"
+	case a.Needs().Model != nil && a.Needs().Model.Through:
+		return `give its through a price for every model that it calls, as in price: {"MODEL": {input, output}}, ` +
+			"and have its calls go through the proxy"
+	}
+	return way
 }
 
 // restAtTheMean is what the remaining cells would take, if each took as much as the mean play so far.

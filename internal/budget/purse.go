@@ -73,11 +73,17 @@ func Open(p *plan.Plan, b *board.Board, account *Account) (*Purse, error) {
 			return nil, err
 		}
 		arm, task := p.Arms[b.ArmOf(i)], b.Task(i)
-		model := arm.Needs().Model
-		pricedSince := model != nil && model.Price != nil && play.Cost == nil && play.Tokens != nil
-		if pricedSince {
+		rates := arm.Rates()
+		switch {
+		case !rates.Set() || play.Cost != nil:
+		case play.Through != nil:
+			// Some call has no price, so the rest is charged but is no measure of what a cell costs.
+			known, _ := play.Through.Cost(rates.Flat, rates.ByName)
+			account.Charge(Arm(arm.Name), chat.Usage{Cost: &known})
+		case play.Tokens != nil:
 			// The split into input and output is not kept, so every token takes the higher price.
-			play.Cost = new(*play.Tokens * max(model.Price.Input, model.Price.Output) / 1e6)
+			_, most := rates.Range()
+			play.Cost = new(*play.Tokens * most)
 			account.Charge(Arm(arm.Name), chat.Usage{Cost: play.Cost})
 		}
 		purse.learn(Arm(arm.Name), task.Case.Size(), play.Usage, play.Status == cell.Done)

@@ -30,6 +30,8 @@ type Evidence struct {
 	Account   *budget.Account
 	Prices    map[string]results.Price   // by arm
 	Redraws   map[string]results.Redraws // by arm
+	// ModelPrices are by arm, and then by model.
+	ModelPrices map[string]map[string]results.Price
 	// JudgeIsAnArm is set once a server has shown that the judge is an arm's model.
 	JudgeIsAnArm bool
 

@@ -71,6 +71,8 @@ func waysToComplete(e *Evidence, missing []int) string {
 		"a score that a check gives only after it crashed or timed out is a redraw, and may count against the verdict")
 	add((gaps[failed] || gaps[checkTimedOut]) && e.Terms.SpendsAttempts(),
 		"on_failure keeps the attempt; now that the failures have been seen, it cannot help a candidate")
+	toPrice := wayToPrice(e, missing)
+	add(toPrice != "", toPrice)
 	add(e.started(), withoutCells(len(missing)))
 
 	add(gaps[notInResults], "or give results that hold each of the scene's ids on each of the spec's seeds. "+

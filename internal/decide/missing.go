@@ -54,6 +54,11 @@ func whyNoScore(e *Evidence, i int) string {
 		if _, known := b.Span(i, n); known || !needsScore(e, b.ArmOf(i), s, axis.Name) {
 			continue
 		}
+		if axis.Name == cell.Cost {
+			if why, _ := whyUnpriced(e, i); why != "" {
+				return "unscored: " + why
+			}
+		}
 		switch {
 		case cell.BuiltIn(axis.Name):
 			return "unscored: the arm did not report its " + axis.Name

@@ -90,6 +90,9 @@ func describeCells(e *Evidence, record *results.Record) {
 	if len(e.Prices) > 0 {
 		record.Prices = e.Prices
 	}
+	if len(e.ModelPrices) > 0 {
+		record.ModelPrices = e.ModelPrices
+	}
 	if len(e.Redraws) > 0 {
 		record.Redraws = e.Redraws
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -56,7 +55,7 @@ func warningsOfArm(e *Evidence, arm int) []string {
 			found = slices.Concat(found, unreadReplies(e, arm, axis.Name), tracebacks(b, arm, axis.Name))
 		}
 	}
-	found = slices.Concat(found, neverCached(e, done), pricedOtherwise(e, arm), adjustments(b, arm))
+	found = slices.Concat(found, neverCached(e, done), unpricedCells(e, done), pricedOtherwise(e, arm), adjustments(b, arm))
 	if warned := b.OfArm(arm, func(c board.Cell) bool { return c.HarnessWarned }); len(warned) > 0 {
 		play, _ := example(b, warned[0])
 		cells := text.Count(len(warned), "cell")
@@ -220,28 +219,6 @@ func neverCached(e *Evidence, done []int) []string {
 	}
 	return []string{fmt.Sprintf("its server reported no cached token in %s; either nothing was read from the cache, "+
 		"or the server does not say, and then cache_share means nothing", text.Count(count, "cell"))}
-}
-
-// pricedOtherwise speaks up under a rule on cost when an earlier arm has the same model at another price.
-// It is no hold, since params such as a service tier may rightly change the price.
-func pricedOtherwise(e *Evidence, arm int) []string {
-	arms := e.Terms.Plan.Arms
-	own := arms[arm].Needs().Model
-	if !hasRule(e.Terms.Rules, cell.Cost) || own == nil || own.Price == nil {
-		return nil
-	}
-	for _, earlier := range arms[:arm] {
-		m := earlier.Needs().Model
-		if m == nil || m.Price == nil {
-			continue
-		}
-		sameModel := m.Endpoint == own.Endpoint && m.Name == own.Name && slices.Equal(m.Launch, own.Launch)
-		if sameModel && !chat.SamePrice(chat.Price(*m.Price), chat.Price(*own.Price)) {
-			return []string{fmt.Sprintf("it has the same model as %s at another price, which alone may decide "+
-				"the rule on cost; unless they are billed differently, give both one price", earlier.Name)}
-		}
-	}
-	return nil
 }
 
 // sameScore counts the scored cells among these, and returns the last. The count is 0 if their scores differ.

@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
@@ -105,8 +106,8 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 		return `set output: "json" on the arm, and have it print its events`
 	case !traits.GivesUsage && (axis == cell.Tokens || axis == cell.Cost):
 		return `set output: "json" on the arm, and have it print its usage`
-	case axis == cell.Cost && model != nil && model.Price == nil:
-		return "give its model a price: {input, output}, in dollars for a million tokens"
+	case axis == cell.Cost && model != nil && !a.Rates().Set():
+		return provider.WayToPrice(model)
 	}
 	return ""
 }

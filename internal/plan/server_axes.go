@@ -69,10 +69,14 @@ func loadServerAxes(p *Plan) {
 // serverAxesAsked names those on which the arms, the scenes or the gate's axes bear. A name may come twice.
 func serverAxesAsked(p *Plan, gated []string) (names []string) {
 	for _, a := range p.Spec.Arms {
-		if a.Model != nil && a.Model.Stream {
+		m := arm.PricedModel(a)
+		if m == nil {
+			continue
+		}
+		if m.Stream {
 			names = append(names, cell.FirstTokenSeconds)
 		}
-		if a.Model != nil && pricesCache(a.Model.Price) {
+		if pricesCache(arm.RatesOf(a)) {
 			names = append(names, cell.CacheShare)
 		}
 	}
@@ -84,8 +88,13 @@ func serverAxesAsked(p *Plan, gated []string) (names []string) {
 	return names
 }
 
-func pricesCache(price *specs.Price) bool {
-	return price != nil && (price.Cached != price.Input || chat.StatesCacheWrite(chat.Price(*price)))
+func pricesCache(rates chat.Rates) bool {
+	for _, price := range rates.Named("") {
+		if price.Cached != price.Input || chat.StatesCacheWrite(price) {
+			return true
+		}
+	}
+	return false
 }
 
 // gatedAxes is empty if the gate cannot be read. A command that needs the gate says why.

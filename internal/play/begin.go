@@ -51,13 +51,8 @@ func (g Grid) Begin() error {
 
 // NotePrices has a resumed run's earlier plays read at today's prices, like those to come.
 func NotePrices(t *admit.Terms, journal *results.Journal) error {
-	before := journal.Prices.ByArm()
 	for _, a := range t.Plan.Arms {
-		price := admit.PriceOf(a)
-		if then, kept := before[a.Name]; price == nil || kept && chat.SamePrice(then, *price) {
-			continue
-		}
-		if err := journal.Add(results.PriceEntry(a.Name, *price)); err != nil {
+		if err := store.Reprice(journal, a.Name, a.Rates()); err != nil {
 			return err
 		}
 	}
@@ -75,8 +70,9 @@ func storedArms(t *admit.Terms) (arms []results.Arm) {
 			Preamble: a.Preamble(),
 			Piece:    t.Pieces[a.Name].Name,
 			Origin:   t.Origins[n],
-			Price:    admit.PriceOf(a),
 		}
+		rates := a.Rates()
+		stored.Price, stored.ModelPrices = rates.Flat, rates.ByName
 		if m := a.Needs().Model; m != nil {
 			stored.Model = m.Name
 		}

@@ -2,6 +2,8 @@ package play
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,11 +57,17 @@ func pricedHash(a *arm.Arm) string {
 	if a.Pinned() != "" {
 		hash = seal.Hash(hash, a.Pinned())
 	}
-	m := a.Needs().Model
-	if m == nil || m.Price == nil {
-		return hash
+	rates := a.Rates()
+	if rates.Flat != nil {
+		return withPrice(hash, *rates.Flat)
 	}
-	price := chat.Price(*m.Price)
+	for _, name := range slices.Sorted(maps.Keys(rates.ByName)) {
+		hash = withPrice(seal.Hash(hash, name), rates.ByName[name])
+	}
+	return hash
+}
+
+func withPrice(hash string, price chat.Price) string {
 	hash = seal.Hash(hash, fmt.Sprintf("{%v %v %v}", price.Input, price.Output, price.Cached))
 	if chat.StatesCacheWrite(price) {
 		hash = seal.Hash(hash, fmt.Sprint(price.CacheWrite))

@@ -1,6 +1,30 @@
 package provider
 
-import "github.com/masterwork/masterwork/internal/chat"
+import (
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// RatesOf are the prices that a spec gives a model.
+func RatesOf(m *specs.Model) chat.Rates {
+	rates := chat.Rates{Flat: (*chat.Price)(m.Price)}
+	if len(m.Prices) > 0 {
+		rates.ByName = make(map[string]chat.Price, len(m.Prices))
+	}
+	for name, price := range m.Prices {
+		rates.ByName[name] = chat.Price(price)
+	}
+	return rates
+}
+
+// WayToPrice tells the user how to give a model its price.
+func WayToPrice(m *Model) string {
+	if m.Through && m.Name == "" && m.Launch == nil && !m.Simulated() {
+		return `give its through a price for each model that it asks for, as in ` +
+			`price: {"MODEL": {input, output}}, in dollars for a million tokens`
+	}
+	return "give its model a price: {input, output}, in dollars for a million tokens"
+}
 
 // Cost is what so many tokens cost at the spec's price if none is written to the cache, or nil without a price.
 func (m *Model) Cost(input, cached, output float64) *float64 {

@@ -106,9 +106,8 @@ func begin(p *plan.Plan, from, to *results.Journal) error {
 	// The plays are copied at the prices at which they are read.
 	header.Arms = slices.Clone(header.Arms)
 	for n, a := range header.Arms {
-		if price, found := from.Prices.ByArm()[a.Name]; found {
-			header.Arms[n].Price = &price
-		}
+		rates := chat.RatesIn(from.Prices.ByArm(), from.Prices.ByModel(), a.Name)
+		header.Arms[n].Price, header.Arms[n].ModelPrices = rates.Flat, rates.ByName
 	}
 	if err := to.Begin(header, 0); err != nil {
 		return err
