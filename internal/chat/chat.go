@@ -37,6 +37,8 @@ type Message struct {
 	By string `json:"-"`
 	// Asked is a user's turn before the arm's wording was put round it, if that may later be taken off.
 	Asked string `json:"-"`
+	// Origin is its place, from 1, in the request of an agent that wrote it. It is 0 for any other.
+	Origin int `json:"-"`
 }
 
 // A Tool is something that a model may call.
@@ -55,6 +57,8 @@ type Call struct {
 	Arguments string // as the model wrote them, so perhaps not JSON
 	// Extra are its other fields as a JSON object, such as a signature. They go back to the server unchanged.
 	Extra string
+	// Freeform is set for a call to a tool that takes plain text, and not JSON.
+	Freeform bool
 }
 
 // A Request asks for the next turn.

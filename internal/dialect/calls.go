@@ -24,6 +24,9 @@ func resendable(c chat.Call, offered []chat.Tool) (name string, arguments json.R
 		name = cmp.Or(notInNames.ReplaceAllString(name, "_"), Unnamed)
 		name = name[:min(len(name), 64)]
 	}
+	if c.Freeform {
+		return name, []byte(c.Arguments)
+	}
 	var decoded object
 	if json.Unmarshal([]byte(c.Arguments), &decoded) != nil || decoded == nil {
 		return name, []byte("{}")

@@ -127,6 +127,12 @@ func readMessage(message Fields) (r Reply, ok bool) {
 		if fields == nil {
 			return r, false
 		}
+		if custom := fieldsOf(fields["custom"]); len(custom) > 0 {
+			call := chat.Call{ID: stringOf(fields["id"]), Name: stringOf(custom["name"]), Freeform: true}
+			call.Arguments = stringOf(custom["input"])
+			r.Calls = append(r.Calls, call)
+			continue
+		}
 		called := fieldsOf(fields["function"])
 		fields["function"] = json.RawMessage(extraOf(called, "name", "arguments"))
 		call := chat.Call{ID: stringOf(fields["id"]), Name: stringOf(called["name"])}

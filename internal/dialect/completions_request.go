@@ -117,6 +117,9 @@ func withText(parts json.RawMessage, text string) any {
 }
 
 func writeToolCall(c chat.Call) object {
+	if c.Freeform {
+		return object{"id": c.ID, "type": "custom", "custom": object{"name": c.Name, "input": c.Arguments}}
+	}
 	called := object{"name": c.Name, "arguments": c.Arguments}
 	if c.Extra != "" {
 		withExtra(called, string(fieldsOf(c.Extra)["function"]))

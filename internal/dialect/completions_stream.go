@@ -42,6 +42,7 @@ func (a *completionsAssembler) add(data []byte) ([]byte, error) {
 		ID, Object   any
 		Error, Usage json.RawMessage
 		Choices      []struct {
+			Index        any
 			Reason       string `json:"finish_reason"`
 			NativeReason any    `json:"native_finish_reason"`
 			Error        json.RawMessage
@@ -53,6 +54,9 @@ func (a *completionsAssembler) add(data []byte) ([]byte, error) {
 	}
 	if chunk.Object == "error" {
 		return failure(data), nil // vLLM's and Mistral's have their fields at the top
+	}
+	if a.hear.ManyChoices && len(chunk.Choices) > 0 && chunk.Choices[0].Index != json.Number("0") {
+		chunk.Choices = nil
 	}
 	if len(chunk.Choices) > 0 && !a.goesOn(textOf(chunk.ID), chunk.Model, chunk.Choices[0].Delta) {
 		return nil, ErrGarbled

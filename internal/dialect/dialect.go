@@ -50,6 +50,8 @@ type Dialect interface {
 	// WriteError gives a value that encodes as the body of an error.
 	WriteError(Error) any
 
+	layout() layout
+
 	readForm(Fields) form
 	writeForm(f form, params Fields) Fields
 }

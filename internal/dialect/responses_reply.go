@@ -72,6 +72,11 @@ func readItem(turn *turnReader, item Fields, raw json.RawMessage) (said, refused
 		call.Arguments, _ = readArguments(item["arguments"])
 		call.Extra = extraOf(item, "type", "call_id", "name", "arguments")
 		turn.addCall(call)
+	case "custom_tool_call":
+		call := chat.Call{ID: stringOf(item["call_id"]), Name: stringOf(item["name"]), Freeform: true}
+		call.Arguments = stringOf(item["input"])
+		call.Extra = extraOf(item, "type", "call_id", "name", "input")
+		turn.addCall(call)
 	default:
 		turn.addBlock(raw, reasoningOf(item))
 	}

@@ -38,13 +38,18 @@ func (responses) WriteRequest(req Request) any {
 		tools = append(tools, responsesTool{"function", functionOf(t)})
 	}
 	input := []any{}
+	resultTypes := map[string]string{} // by the id of the call
 	for _, m := range req.Messages {
+		for _, c := range m.Calls {
+			resultTypes[c.ID] = callType(c) + "_output"
+		}
 		content := contentOf(m, inputTextPart, inputImagePart)
 		switch m.Role {
 		case chat.Assistant:
 			input = append(input, writeItems(m, req.Tools)...)
 		case chat.Result:
-			input = append(input, object{"type": "function_call_output", "call_id": m.CallID, "output": content})
+			kind := cmp.Or(resultTypes[m.CallID], "function_call_output")
+			input = append(input, object{"type": kind, "call_id": m.CallID, "output": content})
 		default:
 			input = append(input, object{"type": "message", "role": m.Role, "content": content})
 		}
@@ -80,7 +85,7 @@ func writeItems(m chat.Message, offered []chat.Tool) (items []any) {
 			call := *s.call
 			name, arguments := resendable(call, offered)
 			call.Name, call.Arguments = name, string(arguments)
-			items = append(items, functionCallItem(call))
+			items = append(items, callItem(call))
 			end = len(items)
 		case s.text != "" || s.extra != "":
 			items = append(items, assistantItem(s.text, s.extra))
@@ -90,8 +95,23 @@ func writeItems(m chat.Message, offered []chat.Tool) (items []any) {
 	return items[:end]
 }
 
-func functionCallItem(c chat.Call) object {
-	item := object{"type": "function_call", "call_id": c.ID, "name": c.Name, "arguments": c.Arguments}
+func callType(c chat.Call) string {
+	if c.Freeform {
+		return "custom_tool_call"
+	}
+	return "function_call"
+}
+
+// argumentsField is the field of a call's item that holds what the model wrote.
+func argumentsField(c chat.Call) string {
+	if c.Freeform {
+		return "input"
+	}
+	return "arguments"
+}
+
+func callItem(c chat.Call) object {
+	item := object{"type": callType(c), "call_id": c.ID, "name": c.Name, argumentsField(c): c.Arguments}
 	return withExtra(item, c.Extra)
 }
 

@@ -76,7 +76,7 @@ func (a *responsesAssembler) add(data []byte) ([]byte, error) {
 
 func (a *responsesAssembler) begin(item Fields) {
 	switch stringOf(item["type"]) {
-	case "function_call":
+	case "function_call", "custom_tool_call":
 		a.call()
 	case "message":
 		a.extra = messageExtra(item)
@@ -93,7 +93,7 @@ func (a *responsesAssembler) finish(raw json.RawMessage) {
 	a.openBytes = 0
 	a.extra = ""
 	switch item := fieldsOf(raw); stringOf(item["type"]) {
-	case "function_call":
+	case "function_call", "custom_tool_call":
 		a.call()
 	case "message":
 		a.said.Reset()

@@ -203,7 +203,7 @@ func (w *responsesWriter) sendBlock(raw json.RawMessage) {
 
 func (w *responsesWriter) sendCall(c chat.Call, cut bool) {
 	w.close("completed")
-	item := functionCallItem(c)
+	item := callItem(c)
 	if item["id"] == nil {
 		item["id"], item["status"] = newID("fc"+ownMark), "completed"
 	}
@@ -211,13 +211,15 @@ func (w *responsesWriter) sendCall(c chat.Call, cut bool) {
 		item["status"] = "incomplete"
 	}
 	begun := maps.Clone(item)
-	begun["arguments"], begun["status"] = "", "in_progress"
+	field := argumentsField(c)
+	begun[field], begun["status"] = "", "in_progress"
 	w.emitAdded(begun)
 	about := func(field string) object {
 		return object{"item_id": item["id"], "output_index": len(w.output), field: c.Arguments}
 	}
-	w.emit("response.function_call_arguments.delta", about("delta"))
-	w.emit("response.function_call_arguments.done", about("arguments"))
+	stem := "response." + callType(c) + "_" + field
+	w.emit(stem+".delta", about("delta"))
+	w.emit(stem+".done", about(field))
 	w.emitDone(item)
 }
 

@@ -25,6 +25,10 @@ type Listener struct {
 	Token func()
 	// Delta hears of all that comes before the first call. What follows that is in the whole reply alone.
 	Delta func(chat.Delta)
+	// Event hears of each event once that has been read. Its data holds only until it returns.
+	Event func(Event)
+	// ManyChoices is set when the request asked for several replies. Only the first is put together.
+	ManyChoices bool
 }
 
 // An assembler puts a stream's events together as the body that a request without a stream would have got.
@@ -54,7 +58,11 @@ func ReadStream(d Dialect, stream io.Reader, hear Listener) ([]byte, error) {
 			return nil, ErrGarbled
 		case reply.size() > limit.Reply:
 			return nil, ErrTooLarge
-		case body != nil:
+		}
+		if hear.Event != nil {
+			hear.Event(Event{Name: events.name, Data: data, Closing: body != nil || isClosing(reply)})
+		}
+		if body != nil {
 			return body, nil
 		}
 	}
@@ -73,6 +81,7 @@ func EndedByClose(d Dialect, stream io.Reader) io.Reader {
 type eventReader struct {
 	lines *bufio.Scanner
 	data  []byte
+	name  string
 	ended bool
 }
 
@@ -85,10 +94,14 @@ func newEventReader(stream io.Reader) *eventReader {
 // next gives bytes that hold until the following call.
 func (e *eventReader) next() ([]byte, error) {
 	e.data = e.data[:0]
+	e.name = ""
 	for e.lines.Scan() {
 		line := e.lines.Bytes()
 		if len(line) == 0 && len(e.data) > 0 {
 			return e.data, nil
+		}
+		if name, isName := bytes.CutPrefix(line, []byte("event:")); isName {
+			e.name = string(bytes.TrimSpace(name))
 		}
 		// Comments and other fields are passed over. Lines of data are joined with nothing, as they hold JSON.
 		if value, isData := bytes.CutPrefix(line, []byte("data:")); isData {

@@ -61,6 +61,9 @@ func (c callCheck) complaint(tools []chat.Tool, call chat.Call) string {
 		return fmt.Sprintf("there is no tool named %s. Call one of: %s.",
 			text.Excerpt(call.Name), strings.Join(names, ", "))
 	}
+	if call.Freeform {
+		return ""
+	}
 	schema := c.schema(tools[i])
 	wrong := "they are not a valid JSON object"
 	if arguments, ok := decode(cmp.Or(strings.TrimSpace(call.Arguments), "{}")).(map[string]any); ok {

@@ -155,7 +155,7 @@ func (h *Harness) Lasting(model chat.Model, path string) (wrapped chat.Model, re
 		}
 		release = store.Close
 	}
-	return thinking{h.wrap(model, store), newCache[seal.Digest, givenTurn]()}, release, nil
+	return WithThinking(h.wrap(model, store)), release, nil
 }
 
 // wrap goes from the model outwards. call_check lies inside the parts that read

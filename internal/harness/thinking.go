@@ -16,6 +16,11 @@ type thinking struct {
 	turns *cache[seal.Digest, givenTurn]
 }
 
+// WithThinking wraps a model for callers that may send back less of a turn than its server needs.
+func WithThinking(model chat.Model) chat.Model {
+	return thinking{model, newCache[seal.Digest, givenTurn]()}
+}
+
 // A givenTurn is the latest turn that a conversation was given.
 type givenTurn struct {
 	chat.Message
