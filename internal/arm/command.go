@@ -79,15 +79,25 @@ type commandPlayer struct {
 }
 
 func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), Opaque: true}
-	play.History = len(play.Events) - 1
-	running, err := p.starter.prepare(job, p.system)
+	running, err := p.prepare(job)
 	if err != nil {
-		return play, chat.BeforeArm(err)
+		return cell.Play{Key: job.Key}, chat.BeforeArm(err)
 	}
 	defer running.close()
+	return p.play(ctx, running, wiring{})
+}
+
+func (p commandPlayer) prepare(job cell.Job) (*process, error) {
+	return p.starter.prepare(job, p.system)
+}
+
+// play runs a process that has been prepared, and reads what it printed.
+func (p commandPlayer) play(ctx context.Context, running *process, w wiring) (cell.Play, error) {
+	job := running.job
+	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), Opaque: true}
+	play.History = len(play.Events) - 1
 	began := time.Now()
-	stdout, stderr, failure := running.run(ctx, wiring{})
+	stdout, stderr, failure := running.run(ctx, w)
 	play.Seconds = time.Since(began).Seconds()
 
 	if decoded, err := text.Decode([]byte(stdout)); err == nil {

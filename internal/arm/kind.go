@@ -15,6 +15,7 @@ import (
 // kinds is every kind of arm. A new one is a file, a line here and a field of #Arm in the schema.
 var kinds = []definition{
 	modelArm,
+	throughArm,
 	commandArm,
 	produceArm,
 	recordedArm,
@@ -58,6 +59,9 @@ type Traits struct {
 
 	// TakesHarness is set when the arm's spec may have a harness.
 	TakesHarness bool
+
+	// Proxied is set when a program of the user's makes the calls, and a proxy sees them.
+	Proxied bool
 
 	// Opaque is set when masterwork cannot see all that shapes the arm.
 	Opaque bool

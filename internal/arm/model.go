@@ -138,7 +138,7 @@ func (k *modelKind) Open(ctx context.Context, env Env) (cell.Player, error) {
 			return nil, err
 		}
 	}
-	return k.watchFiles(modelPlayer{kind: k, model: model, system: env.system})
+	return watchFiles(modelPlayer{kind: k, model: model, system: env.system}, k.model, k.harness)
 }
 
 func (k *modelKind) OpenModel(ctx context.Context, pool *provider.Pool) (chat.Model, error) {

@@ -4,18 +4,19 @@ import (
 	"context"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/provider"
 )
 
 // watchFiles wraps the arm's player, if any of its servers has files.
 // A launch without them is not watched, since its words may name a file that it writes, such as a log.
-func (k *modelKind) watchFiles(player cell.Player) (cell.Player, error) {
+func watchFiles(player cell.Player, model *provider.Model, parts *harness.Harness) (cell.Player, error) {
 	var servers []*proc.Program
-	if len(k.model.Files) > 0 {
-		servers = append(servers, k.model.Server())
+	if len(model.Files) > 0 {
+		servers = append(servers, model.Server())
 	}
-	for _, named := range k.harness.Embeddings() {
+	for _, named := range parts.Embeddings() {
 		if len(named.Files) == 0 {
 			continue
 		}

@@ -15,9 +15,6 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// mostServedNames bounds the list for a server that names itself anew in every reply.
-const mostServedNames = 20
-
 // A Journal is where a board's cells are stored. A board only reads it.
 type Journal interface {
 	Has(cell.Key) bool
@@ -43,6 +40,8 @@ type Board struct {
 	notes   []Notes        // laid out like values
 	why     map[int]string // by cell, for one that is not done or that lacks a score
 	marks   map[int]marks  // by cell, for one with a doubtful redraw
+
+	servedAs []servedAs // by arm
 }
 
 // New returns a board on which nothing has been played. idle says, by arm, which need not play.
@@ -60,6 +59,7 @@ func New(p *plan.Plan, grid plan.Grid, idle []bool, journal Journal) *Board {
 		notes:     make([]Notes, cells*len(p.Axes)),
 		why:       map[int]string{},
 		marks:     map[int]marks{},
+		servedAs:  make([]servedAs, len(p.Arms)),
 	}
 }
 
@@ -138,11 +138,7 @@ func (b *Board) SetPlay(i int, play cell.Play, summary Cell) {
 		return
 	}
 	delete(b.why, i)
-
-	served := b.Served[b.ArmOf(i)]
-	if play.Served != "" && len(served) < mostServedNames && !slices.Contains(served, play.Served) {
-		b.Served[b.ArmOf(i)] = append(served, strings.Clone(play.Served))
-	}
+	noteServed(b, b.ArmOf(i), &play)
 }
 
 // SetScores puts a cell's scores on the board, in place of any earlier ones.

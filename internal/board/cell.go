@@ -22,6 +22,7 @@ type Cell struct {
 	Truncated     bool
 	WorldBroke    bool
 	HarnessWarned bool
+	ProxyWarned   bool
 	Unembedded    bool
 	Adjusted      bool
 	NoReply       bool // it was recorded without one
@@ -67,6 +68,7 @@ func Summarise(play cell.Play) Cell {
 		Truncated:     play.Truncated,
 		WorldBroke:    play.Broken,
 		HarnessWarned: play.Warning != "",
+		ProxyWarned:   play.Through != nil && len(play.Through.Warnings) > 0,
 		Unembedded:    play.Unembedded,
 		Adjusted:      play.Adjusted != nil,
 		NoReply:       play.Recorded && play.Text == "" && len(play.Events) == 0,

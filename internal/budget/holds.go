@@ -129,24 +129,32 @@ func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 	if limit.crossedBy(spent) {
 		why = "as cells took more than any before them"
 	}
+	next += ", then " + hold.Resume
+	if short.Stopped {
+		why = "and a cell of " + short.Payer.Name + " was ended before its next call"
+		next += "\nif that agent may never stop, lower the spec's timeout too, which fails such a cell"
+	}
 	return hold.Because(verdict.HeldAtBudget, "%s of the budget of %s is spent, %s: %s",
 		limit.spell(spent), limit, why, board.Progress(f.Board)).
-		Next(next + ", then " + hold.Resume)
+		Next(next)
 }
 
 // wayToCount is for a payer whose answers have not said what they took.
 func (f Forecast) wayToCount(payer Payer) string {
 	const way = "have its replies give what the budget limits: usage.tokens for tokens, usage.cost for dollars"
 	i := slices.IndexFunc(f.Plan.Arms, func(a *arm.Arm) bool { return Arm(a.Name) == payer })
-	if i < 0 || f.limit().USD == 0 {
+	if i < 0 {
 		return way
 	}
+	const throughProxy = "see that its calls go through its proxy, and that its server counts their tokens"
 	switch a := f.Plan.Arms[i]; {
-	case a.Spec.Price != nil:
+	case a.Traits().Proxied && f.limit().USD == 0:
+		return throughProxy
+	case a.Traits().Proxied:
+		return `give its through a price for every model that it calls, as in price: {"MODEL": {input, output}}, and ` +
+			throughProxy
+	case a.Spec.Price != nil && f.limit().USD > 0:
 		return "have it report input_tokens and output_tokens apart, which its price needs"
-	case a.Needs().Model != nil && a.Needs().Model.Through:
-		return `give its through a price for every model that it calls, as in price: {"MODEL": {input, output}}, ` +
-			"and have its calls go through the proxy"
 	}
 	return way
 }

@@ -29,6 +29,7 @@ type Purse struct {
 	account  *Account
 	payers   map[Payer]*history
 	reserved Amount // for the cells in flight
+	drawn    Amount // what they are known to have taken so far
 	inFlight int
 	// probing is set while the one cell in flight is its payer's first, and could take anything.
 	probing bool
@@ -48,6 +49,8 @@ type Shortfall struct {
 	// Uncounted is set when the payer's answers do not say what they took.
 	Uncounted bool
 	Need      Amount // for the next cell
+	// Stopped is set when a cell was ended before one more call. Need is then what it would have taken with that.
+	Stopped bool
 }
 
 func (Shortfall) Error() string { return "the budget is spent" }
@@ -144,6 +147,7 @@ type Reservation struct {
 	payer Payer
 	size  int
 	room  Amount
+	drawn Amount
 }
 
 // Reserve waits for room for one cell, whose input has so many bytes. A payer
@@ -167,7 +171,7 @@ func (p *Purse) Reserve(payer Payer, size int) (Reservation, error) {
 			p.probing = !h.measured
 			p.reserved = p.reserved.plus(need)
 			p.inFlight++
-			return Reservation{p, payer, size, need}, nil
+			return Reservation{purse: p, payer: payer, size: size, room: need}, nil
 		}
 		if alone {
 			return Reservation{}, Shortfall{Payer: payer, Need: need}
@@ -177,7 +181,7 @@ func (p *Purse) Reserve(payer Payer, size int) (Reservation, error) {
 }
 
 // Pay charges what the cell took. An answer that lacks a figure is charged what was reserved for it.
-func (r Reservation) Pay(took chat.Usage, answered bool) {
+func (r *Reservation) Pay(took chat.Usage, answered bool) {
 	p := r.purse
 	if p == nil {
 		return
@@ -193,6 +197,7 @@ func (r Reservation) Pay(took chat.Usage, answered bool) {
 	defer p.mu.Unlock()
 	p.account.Charge(r.payer, charged)
 	p.reserved = p.reserved.minus(r.room)
+	p.drawn = p.drawn.minus(r.drawn)
 	p.inFlight--
 	p.learn(r.payer, r.size, took, answered)
 	p.freed.Broadcast()

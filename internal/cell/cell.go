@@ -47,6 +47,10 @@ type Job struct {
 	// KeepRedraw stores a doubtful redraw at once, so that a kill cannot lose it. The play lists only
 	// those that were not stored. It may be nil.
 	KeepRedraw func(chat.Redraw) error
+	// Allow is asked before each call by an arm that may go on calling for ever. An error ends the cell.
+	// Left is what the budget had room for as the cell began. Without a budget they are nil and unknown.
+	Allow func(Spending) error
+	Left  chat.Usage
 }
 
 // A Visit is one cell's stay in a world.

@@ -6,6 +6,17 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 )
 
+// Agent is the role of what a command printed, where that is not its model's last message.
+const Agent = "agent"
+
+// A Spending is where a cell stands before one more call.
+type Spending struct {
+	// Took is what is known of its calls so far. Next is what those that are yet to end may take.
+	Took, Next chat.Usage
+	// NoTokens and NoCost count the calls that lack those figures.
+	NoTokens, NoCost int
+}
+
 // Through is what the proxy saw of one play's calls.
 type Through struct {
 	// Models is empty if the command made no call through the proxy.

@@ -18,8 +18,8 @@ func SameModels(e *Evidence) error {
 	if t.Exceptions().AllowNonstandard {
 		return nil
 	}
-	for arm, served := range e.Board.Served {
-		if len(served) > 1 {
+	for arm := range t.Plan.Arms {
+		if served := board.Mixed(e.Board, arm); served != nil {
 			// Unlike [ModelChanged], these cells are stored, so the first model coming back would not help.
 			return hold.Because(verdict.HeldAtMeasurement, "the cells of %s were played by more than one model: %s",
 				t.Plan.Arms[arm].Name, text.List(served, 3)).

@@ -75,8 +75,8 @@ func stampJudge(stamps *stampList, e *Evidence) {
 
 func stampCells(stamps *stampList, e *Evidence) {
 	b := e.Board
-	for _, served := range b.Served {
-		stamps.add(stamp.Nonstandard, len(served) > 1)
+	for arm := range e.Terms.Plan.Arms {
+		stamps.add(stamp.Nonstandard, board.Mixed(b, arm) != nil)
 	}
 	if e.started() {
 		stamps.count(stamp.Missing, len(lackingScoreOrLabel(e))+b.Count(board.IsSpared))

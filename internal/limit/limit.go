@@ -18,12 +18,16 @@ const (
 	Workbook  = 128 << 20 // an xlsx file, unzipped
 	Reply     = 16 << 20  // a server's response or a command's output
 	Request   = 8 << 20   // what a client sends to serve
+	Call      = 32 << 20  // what an agent sends to its proxy
 	Requests  = 128 << 20 // all that serve's clients have sent, and are waiting on
 	Value     = 64 << 20  // what one evaluation of Jsonnet gives, such as a world's state
 	Changes   = 64 << 20  // what is kept of an arm's work in a workdir
 	Image     = 20 << 20  // one image
 	Images    = 64 << 20  // the images of one case
 )
+
+// Calls is how many an agent's proxy has under way at once, for one cell. More wait.
+const Calls = 64
 
 // Cells is the size of the largest grid.
 const Cells = 10_000_000

@@ -66,8 +66,18 @@ func (c *Clock) Used() time.Duration {
 	return c.used + time.Since(c.since)
 }
 
+type pauseKey struct{}
+
+// WithPause has [Pause] call another function, for work that shares its clock with other work.
+func WithPause(ctx context.Context, pause func() (resume func())) context.Context {
+	return context.WithValue(ctx, pauseKey{}, pause)
+}
+
 // Pause stops the innermost clock of ctx, if it has one, until resume is called.
 func Pause(ctx context.Context) (resume func()) {
+	if pause, ok := ctx.Value(pauseKey{}).(func() func()); ok {
+		return pause()
+	}
 	c, ok := ctx.Value(clockKey{}).(*Clock)
 	if !ok {
 		return func() {}

@@ -108,7 +108,7 @@ func (l loader) countProcess() (counted []string) {
 // showsOwnSteps reports whether an arm can show work of its own, even in a scene without tools.
 func showsOwnSteps(a *arm.Arm) bool {
 	traits := a.Traits()
-	return traits.Opaque && traits.GivesEvents && !traits.GivesCalls
+	return traits.Proxied || traits.Opaque && traits.GivesEvents && !traits.GivesCalls
 }
 
 // countKept adds the axes of compress, unless a scene's own has the name.

@@ -6,7 +6,6 @@ import (
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/git"
-	"github.com/masterwork/masterwork/internal/proc"
 )
 
 // compareFiles finds the candidates whose programs have other files than the incumbent's.
@@ -29,17 +28,15 @@ func (l loader) compareFiles() (err error) {
 }
 
 // contentsOf returns the hashes of the files that an arm's command or launch names.
-func contentsOf(a *arm.Arm) []string {
-	var program *proc.Program
-	if needs := a.Needs(); needs.Model != nil {
-		program = needs.Model.Server()
-	} else {
-		program = needs.Program
+func contentsOf(a *arm.Arm) (hashes []string) {
+	needs := a.Needs()
+	if needs.Program != nil {
+		hashes = needs.Program.Contents()
 	}
-	if program == nil {
-		return nil
+	if needs.Model != nil && needs.Model.Server() != nil {
+		hashes = append(hashes, needs.Model.Server().Contents()...)
 	}
-	return program.Contents()
+	return hashes
 }
 
 // revisionsDiffer leaves out the files of the test itself. An empty commit stands for the work tree.

@@ -58,7 +58,7 @@ func (l loader) loadJudge() error {
 		return nil
 	}
 	arms := append(slices.Clone(l.Candidates()), l.Arms[0])
-	i := slices.IndexFunc(arms, func(a *arm.Arm) bool { return a.Needs().Model != nil })
+	i := slices.IndexFunc(arms, hasOneModel)
 	if i < 0 {
 		return fault.At(l.Rubrics()[0].Axis.Place, "needs a judge, and no arm has a model to be one").
 			Hint(`add judge: {endpoint: "...", name: "..."}, or judge: "human"`)
@@ -71,6 +71,12 @@ func (l loader) loadJudge() error {
 	}
 	l.Judge = &Judge{Hash: m.Hash, Model: m, Own: true}
 	return nil
+}
+
+// hasOneModel is false for a proxy that leaves the choice of model to its command.
+func hasOneModel(a *arm.Arm) bool {
+	m := a.Needs().Model
+	return m != nil && (m.Name != "" || m.Launch != nil || m.Simulated())
 }
 
 // answerParams shape an arm's answers in ways that a judge's must not follow.

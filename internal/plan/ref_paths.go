@@ -16,6 +16,7 @@ func (r revision) withPaths(a specs.Arm) specs.Arm {
 	a.Examples.Path = r.moved(a.Examples.Path)
 	a.Recorded.Path = r.moved(a.Recorded.Path)
 	a.Model = r.movedModel(a.Model)
+	a.Through = r.movedModel(a.Through)
 	a.Files = each(a.Files, r.moved)
 	a.Command = each(a.Command, r.movedWord)
 	a.Produce = each(a.Produce, r.movedWord)

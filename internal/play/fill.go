@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -53,7 +54,9 @@ func (f *Filler) Fill(ctx context.Context, o Order) (Delivery, error) {
 	}
 	player, closeVisit := f.host.forCell(a, own)
 	defer closeVisit()
-	play, err := player.Play(ctx, s.Job(a.Name, c, o.Key.Seed))
+	job := s.Job(a.Name, c, o.Key.Seed)
+	job.Allow = budget.Within(o.Left)
+	play, err := player.Play(ctx, job)
 	play.Key = o.Key
 	var scores []cell.Score
 	if play.Status != "" {
@@ -125,7 +128,9 @@ func (f *Filler) deliver(play cell.Play, scores []cell.Score, err error) Deliver
 	d := Delivery{Play: play, Scores: scores, Changes: play.Work}
 	d.Loss, _ = errors.AsType[*chat.Loss](err)
 	d.Edited, _ = errors.AsType[proc.Edited](err)
-	if err != nil && d.Loss == nil && d.Edited == "" {
+	if short, ok := errors.AsType[budget.Shortfall](err); ok {
+		d.Shortfall = &short
+	} else if err != nil && d.Loss == nil && d.Edited == "" {
 		d.Fault = text.Inert(f.host.pool.Keys.FromError(err.Error()))
 	}
 	return d

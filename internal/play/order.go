@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/proc"
@@ -29,9 +30,11 @@ type Order struct {
 	// Piece is the arm's text if a ceremony made it, which may have been after the worker's checkout.
 	Piece   string        `json:"piece,omitempty"`
 	Timeout time.Duration `json:"timeout"`
+	// Left is what the budget has room for. It stops a cell that would go on calling.
+	Left chat.Usage `json:"left,omitzero"`
 }
 
-// A Delivery is a worker's answer. If it has no play, it has one of the last three fields.
+// A Delivery is a worker's answer. If it has no play, it has one of the last four fields.
 type Delivery struct {
 	Play    cell.Play    `json:"play"`
 	Scores  []cell.Score `json:"scores"`
@@ -40,6 +43,8 @@ type Delivery struct {
 	Loss   *chat.Loss  `json:"loss,omitempty"`
 	Edited proc.Edited `json:"edited,omitempty"`
 	Fault  string      `json:"fault,omitempty"`
+	// Shortfall says that the order's Left ended the cell.
+	Shortfall *budget.Shortfall `json:"shortfall,omitempty"`
 }
 
 // Refusal is the delivery of a worker that cannot play an order as it was meant.

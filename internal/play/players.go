@@ -104,6 +104,7 @@ func (b budgeted) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 		room.Pay(chat.Usage{}, false)
 		return cell.Play{Key: job.Key}, errNotStarted
 	}
+	job.Allow, job.Left = room.Allow, room.Left()
 	play, err := b.Player.Play(ctx, job)
 	room.Pay(play.Usage, play.Status == cell.Done)
 	return play, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"reflect"
-	"slices"
 	"sync"
 
 	"github.com/masterwork/masterwork/internal/board"
@@ -61,14 +60,13 @@ func (r *recorder) savePlay(i int, play cell.Play, scores []cell.Score) error {
 
 // sameModel holds a play that another model gave than the arm's earlier ones.
 func (r *recorder) sameModel(i int, play cell.Play) error {
-	if play.Status != cell.Done || play.Served == "" || r.Terms.Exceptions().AllowNonstandard {
+	if play.Status != cell.Done || r.Terms.Exceptions().AllowNonstandard {
 		return nil
 	}
-	before := r.Board.Served[r.Board.ArmOf(i)]
-	if len(before) == 0 || slices.Contains(before, play.Served) {
-		return nil
+	if was, now, changed := board.ModelChange(r.Board, r.Board.ArmOf(i), &play); changed {
+		return decide.ModelChanged(play.Arm, was, now)
 	}
-	return decide.ModelChanged(play.Arm, before[0], play.Served)
+	return nil
 }
 
 // discard stores only what a play took, and that its cell will be redrawn. It returns why the play is not kept.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/decide"
@@ -67,9 +68,12 @@ func (r *recorder) noteRedraw(i int, redraw chat.Redraw) error {
 // redrawsOfDiscarded adds, to a play's own redraws, the one that throwing it away comes to.
 func redrawsOfDiscarded(play cell.Play, why error) []chat.Redraw {
 	_, unsent := errors.AsType[chat.Unsent](why)
+	_, overBudget := errors.AsType[budget.Shortfall](why)
 	switch {
 	case unsent, play.Status == cell.Lost, play.Recorded:
 		return play.Redraws
+	case overBudget:
+		return append(play.Redraws, chat.Redraw{Cause: "the budget ended the cell", Doubtful: true})
 	case errors.Is(why, context.Canceled):
 		return append(play.Redraws, chat.Redraw{Cause: "the run was stopped while the cell played", Doubtful: true})
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
@@ -94,6 +95,7 @@ func (r remote) order(job cell.Job) Order {
 		Task:    taskHash(s, s.Case(job.CaseID)),
 		Piece:   r.piece,
 		Timeout: p.Spec.Timeout,
+		Left:    job.Left,
 	}
 }
 
@@ -119,6 +121,9 @@ func (r remote) unpack(d Delivery) (play cell.Play, err error) {
 	switch {
 	case d.Loss != nil:
 		return play, d.Loss
+	case d.Shortfall != nil:
+		d.Shortfall.Payer = budget.Arm(play.Arm)
+		return play, *d.Shortfall
 	case d.Edited != "":
 		return play, d.Edited
 	case d.Fault != "":

@@ -23,6 +23,8 @@ type exchange struct {
 	body   []byte
 	// tried are the adjustments that earlier spellings of this request called for.
 	tried []dialect.Adjustment
+	// passage is set for an agent's request, whose body is sent as it is.
+	passage *passage
 
 	attempts   int
 	relay      *relay   // of the last attempt, or nil if nobody listens
@@ -46,6 +48,9 @@ func (x *exchange) attempt(ctx context.Context) (chat.Reply, *setback) {
 
 	began := time.Now()
 	resp, err := x.remote.post(ctx, x.remote.headerWith(x.req.Header), x.body, func(r *http.Response) ([]byte, error) {
+		if x.passage != nil {
+			return x.readPassing(r, buffer, began)
+		}
 		if x.req.Stream && r.StatusCode == http.StatusOK {
 			return x.readStream(r.Body, buffer, began)
 		}
@@ -63,7 +68,7 @@ func (x *exchange) attempt(ctx context.Context) (chat.Reply, *setback) {
 	default:
 		reply, failed = x.read(resp)
 	}
-	if failed != nil && x.relay.hasTold() {
+	if failed != nil && (x.relay.hasTold() || x.passage.hasTold()) {
 		failed.tries = 1 // another reply would be joined to half of this one
 	}
 	return reply, failed
@@ -78,12 +83,7 @@ func (x *exchange) readStream(body io.ReadCloser, buffer *bytes.Buffer, began ti
 	if !isEventStream(stream) {
 		return readWhole(stream, buffer)
 	}
-	markFirstToken := func() {
-		if x.firstToken == nil {
-			x.firstToken = new(time.Since(began).Seconds())
-		}
-	}
-	hear := dialect.Listener{Token: markFirstToken}
+	hear := dialect.Listener{Token: func() { x.markFirstToken(began) }}
 	if x.req.Hear != nil {
 		x.relay = &relay{hear: x.req.Hear, secrets: x.remote.keys.inReplies()}
 		hear.Delta = x.relay.add
@@ -93,11 +93,24 @@ func (x *exchange) readStream(body io.ReadCloser, buffer *bytes.Buffer, began ti
 		// This stream is only for a client of serve, so the spec has no way to turn it off.
 		events = dialect.EndedByClose(x.remote.Dialect(), stream)
 	}
+	return x.assemble(events, body, hear, began)
+}
+
+func (x *exchange) markFirstToken(began time.Time) {
+	if x.firstToken == nil {
+		x.firstToken = new(time.Since(began).Seconds())
+	}
+}
+
+// assemble reads the events of a response's body, and leaves its connection fit to be used again.
+func (x *exchange) assemble(
+	events io.Reader, body io.ReadCloser, hear dialect.Listener, began time.Time,
+) ([]byte, error) {
 	whole, err := dialect.ReadStream(x.remote.Dialect(), events, hear)
 	if err != nil {
 		return nil, err
 	}
-	markFirstToken() // an empty reply has kept its reader waiting until its end
+	x.markFirstToken(began) // an empty reply has kept its reader waiting until its end
 
 	patience := time.AfterFunc(drainWithin, func() { body.Close() })
 	defer patience.Stop()
@@ -121,6 +134,11 @@ func isEventStream(body *bufio.Reader) bool {
 }
 
 func (x *exchange) read(resp response) (chat.Reply, *setback) {
+	if x.passage != nil && !x.passage.Turn && resp.status == http.StatusOK {
+		counted := dialect.CountedIn(resp.body)
+		counted.Usage = x.remote.usage(counted)
+		return counted, nil
+	}
 	given, ok := x.remote.Dialect().ReadReply(resp.body)
 	// OpenRouter calls a malformed call an error or a stop, and keeps the provider's own word beside that.
 	if outcomeOfFinish(given.NativeReason) == badCall {
@@ -147,15 +165,19 @@ func (x *exchange) read(resp response) (chat.Reply, *setback) {
 // readError gives the reply that an error stands for if it is the arm's own doing, and otherwise a setback.
 func (x *exchange) readError(e serverError) (chat.Reply, *setback) {
 	found := outcomeOfError(e)
-	if found == doubtfulRedraw {
+	if found == doubtfulRedraw && x.passage == nil {
 		x.remedy = x.remedyFor(e)
 	}
+	rejected := x.remote.rejection(e)
 	switch {
 	case found == badCall:
 		return chat.Reply{Calls: []chat.Call{unparsedCall(e)}, FirstToken: x.firstToken}, nil
 	case found == answered:
 		return chat.Reply{Text: e.Generation, FirstToken: x.firstToken}, nil
 	case x.remedy != nil:
+		return chat.Reply{}, &setback{tries: 1}
+	case rejected != nil && found == doubtfulRedraw:
+		x.stopped = rejected
 		return chat.Reply{}, &setback{tries: 1}
 	case x.remote.passOn && (e.Status == http.StatusBadRequest || e.Status == http.StatusTooManyRequests):
 		x.stopped = x.remote.passedOn(e, found)
@@ -188,6 +210,9 @@ func (r remote) brokenStream(err error) *setback {
 		r.Dialect().Facts().FinalEvent + ", remove stream from the model"
 	if errors.Is(err, dialect.ErrGarbled) {
 		s.Way = "if the server's streams are always so, remove stream from the model"
+	}
+	if r.forAgent && !r.Stream {
+		s.Way = "see what cuts the connection; if the server's streams are always so, have the agent not stream"
 	}
 	return s
 }

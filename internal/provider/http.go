@@ -37,9 +37,7 @@ const idleWithoutLimit = 256
 
 func newWire(url string, header http.Header, pool *Pool, launched *server) wire {
 	return wire{
-		url: url, keys: pool.Keys, launched: launched,
-		blank:  sync.OnceValues(func() (*http.Request, error) { return http.NewRequest(http.MethodPost, url, nil) }),
-		header: header,
+		keys: pool.Keys, launched: launched, header: header,
 		client: &http.Client{CheckRedirect: stayPut, Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: connectWithin}).DialContext,
@@ -48,7 +46,14 @@ func newWire(url string, header http.Header, pool *Pool, launched *server) wire 
 			MaxIdleConnsPerHost: cmp.Or(pool.Concurrency, idleWithoutLimit),
 			IdleConnTimeout:     90 * time.Second,
 		}},
-	}
+	}.at(url)
+}
+
+// at gives a wire to another address, which shares this one's connections.
+func (w wire) at(url string) wire {
+	w.url = url
+	w.blank = sync.OnceValues(func() (*http.Request, error) { return http.NewRequest(http.MethodPost, url, nil) })
+	return w
 }
 
 // stayPut follows no redirect, which could carry the key and the cases elsewhere.

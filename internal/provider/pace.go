@@ -48,9 +48,12 @@ func (p *Pool) pacer(m *Model) *pacer {
 	}
 	shared, _ := p.pacers.LoadOrStore(key, &pacer{window: window{size: most, most: most}})
 	pace := shared.(*pacer)
+	pace.mu.Lock()
+	defer pace.mu.Unlock()
+	if m.Through {
+		pace.window.open() // one cell of an agent may make many calls at once
+	}
 	if m.RequestsPerMinute > 0 {
-		pace.mu.Lock()
-		defer pace.mu.Unlock()
 		interval := min(float64(time.Minute)/m.RequestsPerMinute, float64(longestWait))
 		pace.interval = max(pace.interval, time.Duration(interval))
 	}

@@ -23,6 +23,7 @@ type remote struct {
 	pace     *pacer
 	quirks   *quirks
 	passOn   bool // as on the [Pool]
+	forAgent bool // its requests are an agent's, who may mend one that is refused
 }
 
 func newRemote(m *Model, endpoint string, pool *Pool, launched *server) remote {
@@ -79,7 +80,7 @@ func (r remote) Reply(ctx context.Context, req chat.Request) (chat.Reply, error)
 // A guess is never kept, since the error may simply have passed. Nor are fields that were dropped
 // for one client of serve dropped for all, as that client may have spoilt them.
 func (r remote) keep(a dialect.Adjustment) {
-	if !a.Guess && (!r.passOn || !a.Drops) {
+	if !a.Guess && (!r.passOn && !r.forAgent || !a.Drops) {
 		r.quirks.learn(a)
 	}
 }

@@ -1,5 +1,7 @@
 package provider
 
+import "math"
+
 // probeAfter is the fewest replies between two tries at a level that was refused.
 const probeAfter = 50
 
@@ -9,6 +11,14 @@ type window struct {
 	wave       int // counts the cuts
 	ceiling    int // the size at which the last wave began
 	replies    int // since the size last changed
+}
+
+// open lifts the limit that the window began with. A size that refusals have cut stays.
+func (w *window) open() {
+	if w.size == w.most {
+		w.size = math.MaxInt
+	}
+	w.most = math.MaxInt
 }
 
 // shrink halves what is in flight. Requests that left before the last cut say

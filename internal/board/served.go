@@ -1,0 +1,73 @@
+package board
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/cell"
+)
+
+// mostServedNames bounds each list, for a server that names itself anew in every reply.
+const mostServedNames = 20
+
+// servedAs has the names under which one arm's server answered, by the model that was asked for.
+// Only a command behind a proxy can ask for more than one.
+type servedAs map[string][]string
+
+// answers gives each model that a play asked for, with a name under which that was served.
+func answers(play *cell.Play) iter.Seq2[string, string] {
+	return func(yield func(asked, served string) bool) {
+		if play.Through == nil {
+			if play.Served != "" {
+				yield("", play.Served)
+			}
+			return
+		}
+		for _, use := range play.Through.Models {
+			if use.Served != "" && !yield(use.Asked, use.Served) {
+				return
+			}
+		}
+	}
+}
+
+func withName(names []string, name string) []string {
+	if len(names) >= mostServedNames || slices.Contains(names, name) {
+		return names
+	}
+	return append(names, strings.Clone(name))
+}
+
+func noteServed(b *Board, arm int, play *cell.Play) {
+	for asked, served := range answers(play) {
+		b.Served[arm] = withName(b.Served[arm], served)
+		if b.servedAs[arm] == nil {
+			b.servedAs[arm] = servedAs{}
+		}
+		if !slices.Contains(b.servedAs[arm][asked], served) {
+			b.servedAs[arm][strings.Clone(asked)] = withName(b.servedAs[arm][asked], served)
+		}
+	}
+}
+
+// Mixed gives the names under which one of an arm's models was served, if there were several.
+func Mixed(b *Board, arm int) []string {
+	for _, asked := range slices.Sorted(maps.Keys(b.servedAs[arm])) {
+		if names := b.servedAs[arm][asked]; len(names) > 1 {
+			return names
+		}
+	}
+	return nil
+}
+
+// ModelChange finds a model that a play was served under another name than the arm's earlier plays.
+func ModelChange(b *Board, arm int, play *cell.Play) (was, now string, changed bool) {
+	for asked, served := range answers(play) {
+		if before := b.servedAs[arm][asked]; len(before) > 0 && !slices.Contains(before, served) {
+			return before[0], served, true
+		}
+	}
+	return "", "", false
+}

@@ -1,0 +1,103 @@
+package proxy
+
+import (
+	"bytes"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/dialect"
+	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+func (s *Session) handle(w http.ResponseWriter, r *http.Request) {
+	if !s.handlers.enter() {
+		panic(http.ErrAbortHandler)
+	}
+	defer s.handlers.Done()
+
+	route, admitted := s.routeOf(r)
+	c := &call{session: s, request: r, route: route, out: &outlet{w: w, dialect: dialectOf(r, route)}}
+	side, isSide := sideRoutes[route]
+	isTurn := route == c.out.dialect.Facts().Route
+	switch {
+	case !admitted:
+		c.out.refuse(http.StatusUnauthorized, "this is another cell's proxy; use the address and the key that you were given")
+	case r.Method == http.MethodGet && (route == "/models" || strings.HasPrefix(route, "/models/")):
+		c.listModels()
+	case r.Method != http.MethodPost:
+		// Clients probe in this way, as for a WebSocket, and go on without.
+		c.out.refuse(http.StatusNotFound, "masterwork's proxy does not pass on this request")
+	case isTurn:
+		c.withBody(c.takeTurn)
+	case isSide:
+		c.withBody(func(passed *dialect.Passed) { c.passAside(passed, side) })
+	default:
+		// Other routes keep state, such as files, which cells could share. Or they cost what cannot be counted.
+		c.decline(http.StatusNotFound, "the proxy does not pass on POST "+text.Excerpt(route)+
+			"; it takes chat completions, Responses, Messages and embeddings")
+	}
+}
+
+// routeOf gives the path below the base address. A client shows that it is this cell's by that address or by its key.
+func (s *Session) routeOf(r *http.Request) (route string, admitted bool) {
+	first, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	route = r.URL.Path
+	if s.isToken(first) {
+		route, admitted = "/"+rest, true
+	}
+	// An Anthropic client adds a /v1 of its own.
+	route = strings.TrimPrefix(strings.TrimPrefix(strings.ReplaceAll(route, "//", "/"), "/v1"), "/v1")
+	for _, name := range []string{"Authorization", "X-Api-Key", "Api-Key"} {
+		if _, token, isDummy := strings.Cut(r.Header.Get(name), dummyPrefix); isDummy {
+			return route, s.isToken(token)
+		}
+	}
+	return route, admitted
+}
+
+func (s *Session) isToken(given string) bool {
+	return subtle.ConstantTimeCompare([]byte(given), []byte(s.token)) == 1
+}
+
+// dialectOf goes by the route, and for a route of no dialect's by the header that Anthropic's clients send.
+func dialectOf(r *http.Request, route string) dialect.Dialect {
+	owns := func(d dialect.Dialect) bool { return strings.HasPrefix(route, d.Facts().Route) }
+	if i := slices.IndexFunc(dialect.All, owns); i >= 0 {
+		return dialect.All[i]
+	}
+	if r.Header.Get("Anthropic-Version") != "" {
+		return dialect.Messages
+	}
+	return dialect.Completions
+}
+
+// withBody waits for room before it reads, so that many large requests wait in their connections and not in memory.
+func (c *call) withBody(answer func(*dialect.Passed)) {
+	select {
+	case c.session.room <- struct{}{}:
+		defer func() { <-c.session.room }()
+	case <-c.request.Context().Done():
+		return
+	}
+	body := bytes.NewBuffer(make([]byte, 0, min(max(c.request.ContentLength, 0), limit.Call)+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(c.out.w, c.request.Body, limit.Call))
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		c.decline(http.StatusRequestEntityTooLarge, "a request to the proxy may hold at most "+limit.Size(limit.Call))
+		return
+	}
+	if err != nil {
+		return // the client has gone
+	}
+	c.body = body.Bytes()
+	passed, err := dialect.ReadPassed(c.out.dialect, c.body)
+	if err != nil {
+		c.decline(http.StatusBadRequest, fmt.Sprintf("the proxy cannot read a request to %s: %v", c.route, err))
+		return
+	}
+	answer(passed)
+}

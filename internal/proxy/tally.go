@@ -1,0 +1,173 @@
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+// A model is what a call is counted under.
+type model struct {
+	name   string
+	embeds bool
+}
+
+// A tally sums what one cell's calls took. It lies behind the harness, so that no part can hide a call from it.
+type tally struct {
+	model *provider.Model
+
+	mu       sync.Mutex
+	uses     []cell.ModelUse
+	spending cell.Spending
+	dearest  struct{ tokens, cost float64 }
+	underWay int
+	// asked is set once the server has been asked anything, and answered once a model has replied.
+	asked, answered bool
+	retries         int
+	truncated       bool
+	adjusted        []string
+	firstToken      *float64
+}
+
+// begin asks whether the budget has room for one more call, as dear as any so far. Unless it fails, call end.
+func (t *tally) begin(allow func(cell.Spending) error) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if allow != nil {
+		spending, calls := t.spending, float64(t.underWay+1)
+		spending.Next = chat.Usage{Tokens: new(calls * t.dearest.tokens), Cost: new(calls * t.dearest.cost)}
+		if err := allow(spending); err != nil {
+			return err
+		}
+	}
+	t.underWay++
+	t.asked = true
+	return nil
+}
+
+// end counts a call. use is nil for one that is free.
+func (t *tally) end(use *model, reply chat.Reply, err error, allow func(cell.Spending) error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.underWay--
+	t.retries += reply.Retries
+	_, unsent := errors.AsType[chat.Unsent](err)
+	// A call that was ended while the model wrote will be paid for, and never says how much.
+	cut := !unsent && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled))
+	if use == nil || err != nil && !cut || reply.Finish == chat.Overflowed {
+		return
+	}
+	t.add(*use, reply)
+	if allow != nil {
+		_ = allow(t.spending) // other cells must know what was taken; this one is stopped at its next call
+	}
+	if cut || use.embeds {
+		return
+	}
+	if !t.answered {
+		t.answered, t.firstToken = true, reply.FirstToken
+	}
+	t.truncated = t.truncated || reply.Finish == chat.CutOff
+	for _, note := range reply.Adjusted {
+		if !slices.Contains(t.adjusted, note) {
+			t.adjusted = append(t.adjusted, note)
+		}
+	}
+}
+
+func (t *tally) add(m model, reply chat.Reply) {
+	one := cell.ModelUse{Asked: m.name, Served: reply.Served, Embeds: m.embeds, Calls: 1, Uncounted: 1}
+	took := reply.Usage
+	if took.Tokens != nil && reply.Input > 0 {
+		one.Uncounted = 0
+		one.Tokens = chat.SplitOf(reply, *took.Tokens-reply.Input)
+	}
+	if t.hasPrices() {
+		took.Cost = t.costOf(&cell.Through{Models: []cell.ModelUse{one}}, cell.Done)
+	}
+	t.spending.Took = t.spending.Took.Plus(took)
+	if took.Tokens == nil {
+		t.spending.NoTokens++
+	} else {
+		t.dearest.tokens = max(t.dearest.tokens, *took.Tokens)
+	}
+	if took.Cost == nil {
+		t.spending.NoCost++
+	} else {
+		t.dearest.cost = max(t.dearest.cost, *took.Cost)
+	}
+
+	same := func(u cell.ModelUse) bool {
+		return u.Asked == one.Asked && u.Served == one.Served && u.Embeds == one.Embeds
+	}
+	i := slices.IndexFunc(t.uses, same)
+	if i < 0 {
+		t.uses = append(t.uses, one)
+		return
+	}
+	t.uses[i].Calls++
+	t.uses[i].Uncounted += one.Uncounted
+	t.uses[i].Tokens = t.uses[i].Tokens.Plus(one.Tokens)
+}
+
+func (t *tally) hasPrices() bool { return t.model.Price != nil || t.model.Prices != nil }
+
+func (t *tally) prices() (flat *chat.Price, byName map[string]chat.Price) {
+	byName = map[string]chat.Price{}
+	for name, price := range t.model.Prices {
+		byName[name] = chat.Price(price)
+	}
+	return (*chat.Price)(t.model.Price), byName
+}
+
+func (t *tally) costOf(through *cell.Through, status cell.Status) *float64 {
+	flat, byName := t.prices()
+	return through.PlayCost(status, flat, byName)
+}
+
+// enter puts the sums on a play. It is for a session that has closed.
+//
+// With one call's figure unknown, the sum of the rest would score as cheap, so a play that is scored has none.
+// Any other keeps the sum, which was spent.
+func (t *tally) enter(play *cell.Play, scored bool) {
+	play.Through.Models = t.uses
+	play.Usage = t.spending.Took
+	if scored && t.spending.NoTokens > 0 {
+		play.Tokens = nil
+	}
+	if scored && t.spending.NoCost > 0 {
+		play.Cost = nil
+	}
+	var all chat.Split
+	play.Served = ""
+	for _, use := range t.uses {
+		all = all.Plus(use.Tokens)
+		if !use.Embeds {
+			play.Served = cmp.Or(play.Served, use.Served)
+		}
+	}
+	play.InputTokens, play.CachedTokens = all.Input, all.Cached
+	play.CacheWriteTokens, play.HourWriteTokens = all.Written, all.WrittenForHour
+	play.Retries, play.Truncated = t.retries, t.truncated
+	play.Adjusted, play.FirstToken = t.adjusted, t.firstToken
+}
+
+// warnings say why a play's tokens or cost are unknown.
+func (t *tally) warnings() (found []string) {
+	if t.spending.NoTokens > 0 {
+		found = append(found, "a call did not say how many tokens it took, so the cell's tokens and cost are unknown")
+	}
+	_, unpriced := (&cell.Through{Models: t.uses}).Cost(t.prices())
+	if t.hasPrices() && len(unpriced) > 0 {
+		found = append(found, "the cell's cost is unknown, as "+text.List(unpriced, 3)+" has no price; "+
+			`give through one for each model, as in price: {"MODEL": {input, output}}`)
+	}
+	return found
+}

@@ -1,0 +1,83 @@
+package proxy
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/dialect"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// A carrier takes one request for a turn to the server, and its reply back to the agent.
+// There is one for a request that goes on as it is, and one for a request that is translated.
+type carrier interface {
+	// Model is the server, as the harness sees it.
+	chat.Model
+	// deliver sends the agent all of the reply that it has not had.
+	deliver(chat.Reply)
+	// given is the server's latest response, if that is in the agent's dialect.
+	given() provider.Response
+}
+
+type carrierKey struct{}
+
+// behindHarness is the model that a cell's one harness wraps. It hands each request to its own carrier.
+type behindHarness struct{}
+
+func (behindHarness) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	return ctx.Value(carrierKey{}).(carrier).Reply(ctx, req)
+}
+
+// takeTurn answers a request for the model's next turn.
+func (c *call) takeTurn(passed *dialect.Passed) {
+	s := c.session
+	switch {
+	case passed.Background:
+		c.decline(http.StatusBadRequest, "the proxy cannot count a reply that is made in the background; wait for it")
+		return
+	case passed.Continues && s.harness.Hash != "":
+		c.cannot("the agent has its server keep the conversation, so the arm's harness cannot see it",
+			"have the agent send the whole conversation with each request, or remove the harness")
+		return
+	}
+	digest := passed.Digest()
+	open, model := c.openForwarded, s.harnessed
+	if !s.forwarder.Speaks(passed.Dialect) {
+		open, model = c.openTranslated, s.translating
+	}
+	carry, req, ok := open(passed)
+	if !ok {
+		return
+	}
+	if name := s.harness.Clash(req.Tools); name != "" {
+		c.cannot("the agent has a tool named "+name+", and so has the arm's memory", "remove memory from the harness")
+		return
+	}
+
+	s.failures.asked(func() seal.Digest { return seal.Sum(string(c.body)) })
+	thread := s.transcript.arrive(digest, passed.Backwards())
+	var giveBack func()
+	req.Seed, giveBack = s.seeds.take(digest)
+	req.Log = func(aside chat.Aside) { s.transcript.aside(thread, aside) }
+	req.Redrawn = s.failures.redrawn
+	req.Rehearse = s.job.Rehearse
+
+	reply, err := model.Reply(context.WithValue(s.upstream, carrierKey{}, carry), req)
+	if err != nil {
+		giveBack()
+		s.transcript.unanswered(digest, thread)
+		c.fail(err, carry.given())
+		return
+	}
+	if reply.Finish == chat.Overflowed {
+		s.transcript.unanswered(digest, thread)
+	} else {
+		s.transcript.answer(thread, reply)
+	}
+	if !c.noteIfAbandoned() {
+		s.failures.delivered(reply)
+	}
+	carry.deliver(reply)
+}
