@@ -24,7 +24,10 @@ func (s *Session) End(play cell.Play, err error, noCall string) (cell.Play, erro
 		err = chat.AfterAnswer(err)
 	}
 	play.Redraws = s.failures.redraws
-	play.Through = &cell.Through{Warnings: slices.Concat(s.failures.warnings, s.tally.warnings())}
+	if s.tally.spending.NoTokens > 0 {
+		s.failures.warn("a call did not say how many tokens it took")
+	}
+	play.Through = &cell.Through{Warnings: s.failures.warnings}
 	s.tally.enter(&play, err == nil && play.Status == cell.Done)
 	if !s.tally.asked {
 		play.Through.Warnings = slices.Insert(play.Through.Warnings, 0, noCall)

@@ -15,6 +15,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/provider"
 )
 
 // A Session is the proxy of one cell. End it.
@@ -51,7 +52,7 @@ func (p *Proxy) Serve(ctx context.Context, job cell.Job, listener net.Listener, 
 		room:       make(chan struct{}, limit.Calls),
 		harnessed:  p.harness.ForCell(behindHarness{}),
 		transcript: newTranscript(job.Input, p.keys),
-		tally:      &tally{model: p.model},
+		tally:      &tally{rates: provider.RatesOf(&p.model.Model)},
 		failures:   &failures{keep: job.KeepRedraw},
 		seeds:      &seeds{ofCell: job.SamplingSeed},
 		clock:      &clock{cell: ctx},

@@ -9,8 +9,6 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/provider"
-	"github.com/masterwork/masterwork/internal/text"
 )
 
 // A model is what a call is counted under.
@@ -21,7 +19,7 @@ type model struct {
 
 // A tally sums what one cell's calls took. It lies behind the harness, so that no part can hide a call from it.
 type tally struct {
-	model *provider.Model
+	rates chat.Rates
 
 	mu       sync.Mutex
 	uses     []cell.ModelUse
@@ -89,8 +87,9 @@ func (t *tally) add(m model, reply chat.Reply) {
 		one.Uncounted = 0
 		one.Tokens = chat.SplitOf(reply, *took.Tokens-reply.Input)
 	}
-	if t.hasPrices() {
-		took.Cost = t.costOf(&cell.Through{Models: []cell.ModelUse{one}}, cell.Done)
+	if t.rates.Set() {
+		alone := cell.Through{Models: []cell.ModelUse{one}}
+		took.Cost = alone.PlayCost(cell.Done, t.rates.Flat, t.rates.ByName)
 	}
 	t.spending.Took = t.spending.Took.Plus(took)
 	if took.Tokens == nil {
@@ -115,21 +114,6 @@ func (t *tally) add(m model, reply chat.Reply) {
 	t.uses[i].Calls++
 	t.uses[i].Uncounted += one.Uncounted
 	t.uses[i].Tokens = t.uses[i].Tokens.Plus(one.Tokens)
-}
-
-func (t *tally) hasPrices() bool { return t.model.Price != nil || t.model.Prices != nil }
-
-func (t *tally) prices() (flat *chat.Price, byName map[string]chat.Price) {
-	byName = map[string]chat.Price{}
-	for name, price := range t.model.Prices {
-		byName[name] = chat.Price(price)
-	}
-	return (*chat.Price)(t.model.Price), byName
-}
-
-func (t *tally) costOf(through *cell.Through, status cell.Status) *float64 {
-	flat, byName := t.prices()
-	return through.PlayCost(status, flat, byName)
 }
 
 // enter puts the sums on a play. It is for a session that has closed.
@@ -157,17 +141,4 @@ func (t *tally) enter(play *cell.Play, scored bool) {
 	play.CacheWriteTokens, play.HourWriteTokens = all.Written, all.WrittenForHour
 	play.Retries, play.Truncated = t.retries, t.truncated
 	play.Adjusted, play.FirstToken = t.adjusted, t.firstToken
-}
-
-// warnings say why a play's tokens or cost are unknown.
-func (t *tally) warnings() (found []string) {
-	if t.spending.NoTokens > 0 {
-		found = append(found, "a call did not say how many tokens it took, so the cell's tokens and cost are unknown")
-	}
-	_, unpriced := (&cell.Through{Models: t.uses}).Cost(t.prices())
-	if t.hasPrices() && len(unpriced) > 0 {
-		found = append(found, "the cell's cost is unknown, as "+text.List(unpriced, 3)+" has no price; "+
-			`give through one for each model, as in price: {"MODEL": {input, output}}`)
-	}
-	return found
 }
