@@ -29,7 +29,8 @@ func (s *Session) End(play cell.Play, err error, noCall string) (cell.Play, erro
 	}
 	play.Through = &cell.Through{Warnings: s.failures.warnings}
 	s.tally.enter(&play, err == nil && play.Status == cell.Done)
-	if !s.tally.asked {
+	// A program that the proxy ended did reach it, so its settings are not at fault.
+	if !s.tally.asked && halted == nil {
 		play.Through.Warnings = slices.Insert(play.Through.Warnings, 0, noCall)
 		if play.Status == cell.Failed {
 			play.Reason += "; " + noCall
