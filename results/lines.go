@@ -19,6 +19,8 @@ type Header struct {
 	Tools  map[string][]Tool `json:"tools,omitempty"` // by scene, of the worlds
 	Seen   int               `json:"seen,omitempty"`  // cases whose results were known
 	Kept   bool              `json:"kept,omitempty"`  // its cells count what compress kept
+	// Sandboxed is set when an arm had a sandbox, so that the checks in a workdir must have one too.
+	Sandboxed bool `json:"sandboxed,omitempty"`
 	// ServerAxes are those of cache_share and first_token_seconds that its cells count.
 	ServerAxes []string `json:"server_axes,omitempty"`
 	// Images has, by scene, each image's path in the run's folder under the path that the cases give it.

@@ -81,6 +81,7 @@ func readScenes(n node) (scenes []Scene, err error) {
 		root, broken := open(child.file().Path, "#Scene")
 		if broken == nil {
 			scenes = append(scenes, readScene(child.name, root))
+			n.src.others = slices.Concat(n.src.others, []string{root.src.path}, root.src.others)
 			broken = root.src.err()
 		}
 		if broken != nil {

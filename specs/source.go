@@ -38,6 +38,7 @@ type source struct {
 	yaml       table.Row // its fields as they are written, if it is YAML
 	generated  bool      // by Jsonnet, so positions mean nothing
 	mistakes   []error
+	others     []string // the files that it imports, and its scenes' own
 }
 
 // open evaluates a file and checks it against one definition of the schema.
@@ -106,6 +107,7 @@ func (s *source) build() (cue.Value, error) {
 	case ".jsonnet":
 		program, err := jsonnet.Parse(workshop.Find(filepath.Dir(s.path)), s.path, content)
 		if err == nil {
+			s.others = program.Imports()
 			content, err = program.Eval(context.Background(), nil)
 		}
 		if _, runaway := errors.AsType[limit.Runaway](err); runaway {
@@ -148,6 +150,11 @@ func (s *source) buildCUE() (cue.Value, error) {
 	})[0]
 	if instance.Err != nil {
 		return cue.Value{}, instance.Err
+	}
+	for _, imported := range instance.Dependencies() {
+		for _, file := range imported.BuildFiles {
+			s.others = append(s.others, file.Filename)
+		}
 	}
 	return s.cue.BuildInstance(instance), nil
 }

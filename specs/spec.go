@@ -40,6 +40,8 @@ type Spec struct {
 	Concurrency int
 	Timeout     time.Duration
 	Exceptions  Exceptions
+	// Sources are the files that it was read from, and those of its gate and its cases. No sandbox shows them.
+	Sources []string
 }
 
 // A Budget is the most that a run may spend. Zero sets no limit.
@@ -122,6 +124,7 @@ func Load(path string) (*Spec, error) {
 	if err := errors.Join(root.src.err(), scenesErr, improveErr); err != nil {
 		return nil, err
 	}
+	s.Sources = sourcesOf(s, root.src)
 	return s, nil
 }
 

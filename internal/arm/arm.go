@@ -149,6 +149,11 @@ func (a *Arm) Ready(workdirs []string) error {
 	if needs.Program == nil {
 		return nil
 	}
+	if kind, ok := a.Kind.(commandKind); ok {
+		if err := kind.starter.ready(); err != nil {
+			return err
+		}
+	}
 	// The program may lie in the workdirs, if every scene has one.
 	program := needs.Program
 	lacksProgram := func(dir string) bool { return dir == "" || program.Env.Runnable(dir, program.Anywhere) != nil }

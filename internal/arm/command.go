@@ -38,13 +38,13 @@ type commandKind struct {
 	reports bool // its stdout is a report, and not the reply alone
 }
 
-func loadCommand(spec specs.Arm, _ Given) (Kind, error) {
+func loadCommand(spec specs.Arm, given Given) (Kind, error) {
 	program, err := proc.NewProgram(spec.Dir, spec.Command, spec.Files)
 	if err != nil {
 		return nil, fault.Within(spec.Place, err)
 	}
 	program.SetEnv(spec.Env, spec.RefEnv)
-	start, err := loadStarter(spec, program)
+	start, err := loadStarter(spec, program, given)
 	if err != nil {
 		return nil, err
 	}
@@ -106,12 +106,11 @@ func (p commandPlayer) play(ctx context.Context, running *process, w wiring) (ce
 	if p.reports && failure != nil {
 		enterSpent(&play, stdout)
 	}
-	if edited := p.program.Unchanged(); edited != nil {
+	if edited := p.starter.unchanged(); edited != nil {
 		return play, edited
 	}
 	if _, ok := errors.AsType[proc.StartError](failure); ok {
-		const way = "check that the program can run; a script needs a #! line"
-		return play, &chat.Loss{Cause: failure.Error(), Way: way, Fatal: true, Free: true}
+		return play, &chat.Loss{Cause: failure.Error(), Way: p.starter.wayToStart(failure), Fatal: true, Free: true}
 	}
 	if failure != nil && ctx.Err() != nil {
 		return play, ctx.Err()

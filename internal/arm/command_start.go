@@ -2,6 +2,7 @@ package arm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -12,29 +13,43 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/specs"
 )
 
 // A starter knows how a command's program is started for a cell.
 type starter struct {
+	spec    specs.Arm
 	program *proc.Program
+	overlay overlay
+	box     *sandbox.Box // nil without a sandbox
 }
 
-func loadStarter(spec specs.Arm, program *proc.Program) (starter, error) {
+func loadStarter(spec specs.Arm, program *proc.Program, given Given) (starter, error) {
 	if err := vetWords(spec.Command); err != nil {
 		return starter{}, fault.Within(spec.Place+".command", err)
 	}
-	return starter{program: program}, nil
+	laid, err := loadOverlay(spec)
+	if err != nil {
+		return starter{}, err
+	}
+	return starter{spec: spec, program: program, overlay: laid, box: newBox(spec, program, laid, given)}, nil
 }
 
 // identity is what shapes the program beside its words, files and variables.
-func (starter) identity() []string { return nil }
+func (s starter) identity() []string { return append(s.overlay.identity(), sandboxIdentity(s.spec)...) }
+
+// unchanged is [proc.Program.Unchanged], for the overlay's files too.
+func (s starter) unchanged() error { return cmp.Or(s.program.Unchanged(), s.overlay.unchanged()) }
 
 // A process is one cell's run of the program. Close it.
 type process struct {
 	starter
-	job   cell.Job
-	stdin []byte
+	job      cell.Job
+	stdin    []byte
+	images   []string
+	listener *sandbox.Listener // nil unless the proxy listens inside a sandbox
+	lift     func()            // takes the overlay off the workdir; nil without either
 }
 
 // A wiring leads a program to its cell's proxy. The zero value is for a command that has none.
@@ -52,20 +67,29 @@ func (s starter) prepare(job cell.Job, system string) (*process, error) {
 	if err := fitInput(s.program.Argv, job.Input); err != nil {
 		return nil, &chat.Loss{Cause: "the input " + err.Error(), Way: readStdin, Fatal: true, Free: true}
 	}
-	p := &process{starter: s, job: job}
-	// Some agents add what they find on stdin to their prompt, and would be asked twice.
-	needsStdin := system != "" || len(job.History) > 0 || job.Images.Count > 0
-	if takesInput(s.program.Argv) && !needsStdin {
-		return p, nil
+	images, err := job.Images.Copied()
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	p.stdin, err = stdinOf(job, system)
+	p := &process{starter: s, job: job, images: images}
+	// Some agents add what they find on stdin to their prompt, and would be asked twice.
+	needsStdin := system != "" || len(job.History) > 0 || len(images) > 0
+	if needsStdin || !takesInput(s.program.Argv) {
+		p.stdin, err = stdinOf(job, system, images)
+	}
+	if err == nil && job.Dir != "" {
+		p.lift, err = s.overlay.lay(job.Dir)
+	}
 	return p, err
 }
 
 // listen opens the listener of the cell's proxy, which the caller closes.
 // address is the host and port at which the program reaches it.
 func (p *process) listen() (_ net.Listener, address string, err error) {
+	if p.box != nil && !p.spec.Sandbox.Network {
+		p.listener = sandbox.NewListener()
+		return p.listener, p.listener.Addr().String(), nil
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, "", err
@@ -75,6 +99,9 @@ func (p *process) listen() (_ net.Listener, address string, err error) {
 
 // run runs the program to its end. The error is as from [proc.Run].
 func (p *process) run(ctx context.Context, w wiring) (stdout, stderr string, err error) {
+	if p.box != nil {
+		return p.runSandboxed(ctx, p.call(w))
+	}
 	return p.call(w).Run(ctx)
 }
 
@@ -91,18 +118,19 @@ func (p *process) call(w wiring) proc.Call {
 	return call
 }
 
-func (p *process) close() {}
+// close must come before the workdir's changes are taken.
+func (p *process) close() {
+	if p.lift != nil {
+		p.lift()
+	}
+}
 
 // stdinOf never holds the expected answer.
-func stdinOf(job cell.Job, system string) ([]byte, error) {
-	images, err := job.Images.Copied()
-	if err != nil {
-		return nil, err
-	}
+func stdinOf(job cell.Job, system string, images []string) ([]byte, error) {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(struct {
+	err := encoder.Encode(struct {
 		Scene        string        `json:"scene"`
 		CaseID       string        `json:"case_id"`
 		Seed         int           `json:"seed"`

@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -93,6 +94,8 @@ type Given struct {
 	Expected *Expected
 	// Lenient goes without recorded results that do not exist yet.
 	Lenient bool
+	// Hidden gives what the arm's sandbox must not show. It is called only for an arm that has one, and may be nil.
+	Hidden func() sandbox.Hidden
 	// Note hears what the user should know of the arm's files.
 	Note func(string)
 }

@@ -49,6 +49,7 @@ func Stamps(e *Evidence) []string {
 func stampArms(stamps *stampList, t *admit.Terms) {
 	for _, a := range t.Plan.Arms {
 		stamps.add(stamp.Simulated, a.Traits().Simulated || t.Pieces[a.Name].Model == provider.SimulatedName)
+		stamps.add(stamp.Unsandboxed, t.Gate != nil && a.Unsandboxed())
 	}
 	for n, a := range t.Plan.Arms {
 		stamps.add(stamp.Recorded, a.Traits().Recorded)

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	gojsonnet "github.com/google/go-jsonnet"
@@ -39,6 +41,13 @@ func Parse(root, path, source string) (*Program, error) {
 		bundle: &bundle{Path: path, Source: source, Files: map[string][]byte{}},
 	}
 	return p, p.reach(node, path, map[string]bool{})
+}
+
+// Imports are the paths of the files that it could import, but for those that are built in.
+func (p *Program) Imports() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.bundle.Files)), func(path string) bool {
+		return !filepath.IsAbs(path)
+	})
 }
 
 // Eval returns the program's value as JSON. The program reads input as

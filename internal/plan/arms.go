@@ -43,6 +43,7 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 	given := arm.Given{
 		Expected: expected,
 		Lenient:  l.lenient,
+		Hidden:   l.hiddenFromArms,
 		Note:     func(note string) { notes = append(notes, note) },
 	}
 	for _, spec := range l.Spec.Arms {

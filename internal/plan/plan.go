@@ -35,6 +35,8 @@ type Plan struct {
 	// FilesDiffer says, by arm, whether its program's files are known to differ from the incumbent's.
 	// It is nil for a stored run.
 	FilesDiffer []bool
+	// Sandboxed is set when an arm has a sandbox, and so every check in a workdir has one.
+	Sandboxed bool
 
 	Scenes []*scene.Scene
 	Judge  *Judge         // nil without rubrics
@@ -48,6 +50,8 @@ type Plan struct {
 	Notes   []string
 
 	copies map[string]*git.Copy // by commit
+	// earlier are the specs as they were at the arms' refs.
+	earlier []*specs.Spec
 }
 
 // MakeRuns creates the folder for runs. One that holds nothing else hides itself from git.

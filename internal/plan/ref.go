@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -154,6 +155,7 @@ func (r revision) definition(a specs.Arm) (specs.Arm, error) {
 		return a, fmt.Errorf("the spec as it was at %s: %w\nhint: %s", a.Ref, err,
 			"commit the spec without that mistake, and move the ref to that commit")
 	}
+	r.plan.earlier = append(r.plan.earlier, old)
 	i := slices.IndexFunc(old.Arms, func(b specs.Arm) bool { return b.Name == a.Name })
 	if i < 0 {
 		return a, fault.New("the spec had no arm named %s at %s", a.Name, a.Ref).
@@ -166,7 +168,7 @@ func (r revision) definition(a specs.Arm) (specs.Arm, error) {
 func (r revision) furnish(a specs.Arm) (specs.Arm, error) {
 	a = r.withPaths(a)
 	// These are what a change is most often made to, so today's never stand in for them.
-	for _, file := range []specs.File{a.System, a.Examples, a.Recorded} {
+	for _, file := range slices.AppendSeq([]specs.File{a.System, a.Examples, a.Recorded}, maps.Values(a.Overlay)) {
 		if file.Path != "" && !r.had(file.Path) {
 			return a, r.notHeld(file.Path)
 		}

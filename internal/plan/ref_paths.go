@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -20,6 +21,14 @@ func (r revision) withPaths(a specs.Arm) specs.Arm {
 	a.Files = each(a.Files, r.moved)
 	a.Command = each(a.Command, r.movedWord)
 	a.Produce = each(a.Produce, r.movedWord)
+	a.Overlay = maps.Clone(a.Overlay)
+	for name, file := range a.Overlay {
+		a.Overlay[name] = specs.File{Path: r.moved(file.Path), Place: file.Place}
+	}
+	if a.Sandbox != nil {
+		a.Sandbox = new(*a.Sandbox)
+		a.Sandbox.Read = each(a.Sandbox.Read, r.moved)
+	}
 	if a.Piece != nil {
 		piece := *a.Piece
 		piece.File.Path = r.moved(piece.File.Path)

@@ -63,6 +63,7 @@ func LoadToRescore(path string, header *results.Header, record *results.Record) 
 	// A stored play has all that a server axis needs, so one that the run did not count can be added.
 	widened := *header
 	widened.ServerAxes = slices.Concat(header.ServerAxes, serverAxesAsked(l.Plan, gatedAxes(l.Plan)))
+	widened.Sandboxed = header.Sandboxed || hasSandbox(l.Spec.Arms)
 	return l.finishStored(&widened, record)
 }
 
@@ -103,6 +104,7 @@ func storedLoader(path string, header *results.Header, record *results.Record) (
 
 // finishStored adds what follows from the loaded scenes.
 func (l loader) finishStored(header *results.Header, record *results.Record) (*Plan, error) {
+	l.confineChecks(header.Sandboxed, readsOf(l.Spec.Arms))
 	for _, s := range l.Scenes {
 		l.Notes = append(l.Notes, s.Notes...)
 	}

@@ -25,6 +25,7 @@ func (g Grid) Begin() error {
 		Seen:       t.SeenCases,
 		Tools:      map[string][]chat.Tool{},
 		Kept:       len(t.Plan.Scenes[0].Kept) > 0,
+		Sandboxed:  t.Plan.Sandboxed,
 		ServerAxes: plan.ServerAxes(t.Plan),
 		Images:     map[string]map[string]string{},
 	}

@@ -83,6 +83,10 @@ func withPrice(hash string, price chat.Price) string {
 // taskHash covers all that shapes a cell and its counted scores, but for its arm and its key.
 func taskHash(s *scene.Scene, c *scene.Case) string {
 	// A map is printed in the order of its keys.
-	return seal.Hash(s.Hashes.Ask, s.Hashes.Axes, fmt.Sprint(s.Hashes.Setting), c.RowHash.String(),
+	hash := seal.Hash(s.Hashes.Ask, s.Hashes.Axes, fmt.Sprint(s.Hashes.Setting), c.RowHash.String(),
 		strings.Join(s.Process, " "), strings.Join(s.Kept, " "))
+	if s.Confined() {
+		return seal.Hash(hash, "sandboxed")
+	}
+	return hash
 }

@@ -49,7 +49,7 @@ func Childless(ctx context.Context, dir string, argv []string) (*Cmd, error) {
 }
 
 func (env Env) childless(ctx context.Context, dir string, argv []string) (*Cmd, error) {
-	path, err := env.find(dir, argv[0])
+	path, err := env.Find(dir, argv[0])
 	if err != nil {
 		return nil, err
 	}

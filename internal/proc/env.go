@@ -19,8 +19,8 @@ func (env Env) entries() (entries []string) {
 	return entries
 }
 
-// find returns where a program lies, as seen from dir.
-func (env Env) find(dir, name string) (string, error) {
+// Find returns where a program lies, as seen from dir.
+func (env Env) Find(dir, name string) (string, error) {
 	found, err := env.lookPath(dir, name)
 	if lookup, ok := errors.AsType[*exec.Error](err); ok {
 		return "", CannotRun(name, unwrapPath(lookup.Err))

@@ -25,6 +25,8 @@ var ErrFlood = fmt.Errorf("its output passed the limit of %s", limit.Size(limit.
 // A StartError means that the program never ran.
 type StartError struct{ error }
 
+func (e StartError) Unwrap() error { return e.error }
+
 // CannotRun is the [StartError] of a program.
 func CannotRun(program string, cause error) error {
 	return StartError{fmt.Errorf("cannot run %q: %w", program, cause)}
@@ -38,7 +40,7 @@ func Runnable(dir string, argv []string) error { return Env(nil).Runnable(dir, a
 
 // Runnable is [Runnable] with these variables.
 func (env Env) Runnable(dir string, argv []string) error {
-	if _, err := env.find(dir, argv[0]); err != nil && strings.Contains(argv[0], " ") {
+	if _, err := env.Find(dir, argv[0]); err != nil && strings.Contains(argv[0], " ") {
 		return fault.New("%v", err).Hint(`there is no shell: write each word on its own, as in ["python3", "agent.py"]`)
 	} else if err != nil {
 		return fault.New("%v", err).Hint("install it, or give its path")

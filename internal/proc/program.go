@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -33,6 +32,7 @@ type Program struct {
 	// absolute, for running in another folder than Dir.
 	Anywhere []string
 
+	words  []string // the paths of the words that are files
 	files  []file
 	listed map[string][]string // the files under each extra path
 }
@@ -46,7 +46,8 @@ type file struct {
 // and folders.
 func NewProgram(dir string, argv, extra []string) (*Program, error) {
 	p := &Program{Dir: dir, Argv: argv, listed: map[string][]string{}}
-	paths := p.anchor(extra)
+	p.words = p.anchor(extra)
+	paths := slices.Clone(p.words)
 	for _, root := range extra {
 		found, err := filesUnder(root)
 		if err != nil {
@@ -138,6 +139,16 @@ func CutFlag(word string) (flag, value string) {
 	return "", word
 }
 
+// Named are the words that are files, and the extra files and folders.
+func (p *Program) Named() []string {
+	return slices.Concat(p.words, slices.Sorted(maps.Keys(p.listed)))
+}
+
+// FilesAmong returns the paths of the words that are files, and reads none.
+func FilesAmong(dir string, argv []string) []string {
+	return (&Program{Dir: dir, Argv: argv}).anchor(nil)
+}
+
 // Paths are those of the files that were hashed.
 func (p *Program) Paths() (paths []string) {
 	for _, f := range p.files {
@@ -173,11 +184,6 @@ func (p *Program) Call(workdir string, stdin []byte) Call {
 		return Call{Dir: p.Dir, Argv: p.Argv, Env: p.Env, Stdin: stdin}
 	}
 	return Call{Dir: workdir, Argv: p.Anywhere, Env: p.Env, Stdin: stdin}
-}
-
-// Run runs [Program.Call].
-func (p *Program) Run(ctx context.Context, workdir string, stdin []byte) (stdout, stderr string, err error) {
-	return p.Call(workdir, stdin).Run(ctx)
 }
 
 var toolCache = regexp.MustCompile(`^\.\w+_cache$`)

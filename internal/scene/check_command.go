@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,6 +25,8 @@ type checker struct {
 	// seesWork is set when it runs among the arm's files, so that a broken import may be the arm's doing.
 	seesWork    bool
 	printsScore bool
+	// confinement is nil for one that runs in no workdir.
+	confinement *confinement
 }
 
 // newChecker is a checker that runs in the scene's own folder.
@@ -50,8 +53,11 @@ func commandCheck(l loader, axis specs.Axis) (method, error) {
 		neverRan:    c.neverRan,
 		checkTraits: checkTraits{binary: !c.printsScore, runsProgram: true, timed: true},
 	}
-	if c.needed != nil {
-		m.ready = func() error { return proc.Runnable(l.Dir, c.needed) }
+	m.ready = func() error {
+		if c.needed == nil {
+			return c.confinement.ready()
+		}
+		return cmp.Or(proc.Runnable(l.Dir, c.needed), c.confinement.ready())
 	}
 	return m, nil
 }
@@ -67,9 +73,12 @@ func (c checker) run(ctx context.Context, at scoring) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	stdout, stderr, err := c.program.Run(ctx, at.setting.dir, stdin)
+	stdout, stderr, err := c.confinement.run(ctx, c.program.Call(at.setting.dir, stdin), images)
 	if changed := c.program.Unchanged(); changed != nil {
 		return 0, changed
+	}
+	if why, ok := errors.AsType[absent](err); ok {
+		return 0, absent{errors.New(at.env.Keys.FromError(why.Error()))}
 	}
 	stderr = at.env.Keys.FromError(stderr)
 	said := text.Tail(stderr, 200)

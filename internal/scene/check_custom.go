@@ -67,6 +67,7 @@ func jsonnetCheck(l loader, axis specs.Axis) (method, error) {
 		return method{}, fault.New("%v", err).
 			Hint("write an expression over text, input, case and events, or a file that holds function(cell) ...")
 	}
+	l.imports = append(l.imports, program.Imports()...)
 	imported := program.Texts[1:]
 	return method{
 		definition:  seal.Hash(append([]string{body}, imported...)...),

@@ -30,6 +30,10 @@ func (question) Replays() bool { return false }
 func (question) Seeded() bool  { return false }
 
 func (q question) Suits(a *arm.Arm) error {
+	if q.scene.Workdir.Path == "" && a.NeedsWorkdir() {
+		return fault.At(a.Spec.Place+".overlay", "has nowhere to go in the scene %s", q.scene.Name).
+			Hint("add sandbox: true to the arm, or give the scene a workdir")
+	}
 	recorded := a.Traits().Recorded
 	if !recorded && !q.hasInput() {
 		return fault.At(q.scene.Place+".ask", "is missing, and the arm %s needs a question", a.Name).

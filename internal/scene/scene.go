@@ -38,10 +38,11 @@ type Scene struct {
 	// The scene still loads, so that a run which an earlier version made with it can be verified and rescored.
 	Unfit error
 
-	ask    template
-	checks checkList
-	images imageFinder
-	ids    text.Numbering // of Cases, in order
+	ask     template
+	checks  checkList
+	images  imageFinder
+	imports []string       // the files that its Jsonnet checks import
+	ids     text.Numbering // of Cases, in order
 }
 
 // Hashes tell one scene from another, in parts so that a refusal can say what changed.

@@ -25,8 +25,9 @@ type workdirSetting struct {
 	question
 	setup        *proc.Program // with the files of the workdir
 	setupColumns []string
-	holdsTests   bool     // by the names of its files
-	guarded      []string // the paths in it that the checks have listed
+	holdsTests   bool           // by the names of its files
+	guarded      []string       // the paths in it that the checks have listed
+	confinements []*confinement // one for each command check
 }
 
 var testName = regexp.MustCompile(`(?i)test|spec|check`)
@@ -131,6 +132,8 @@ func (w *workdirSetting) checker(l loader, axis specs.Axis) (checker, error) {
 	w.guarded = append(w.guarded, inside...)
 
 	c := checker{program: program, hash: seal.Hash(program.Hash, seal.Hash(inside...)), seesWork: true}
+	c.confinement = &confinement{program: program}
+	w.confinements = append(w.confinements, c.confinement)
 	// The setup or the arm may be yet to make what is run, unless that is found on the PATH.
 	if name := axis.Command[0]; filepath.Base(name) == name {
 		c.needed = []string{name}

@@ -132,6 +132,9 @@ func (w *workdirSetting) revisit(ctx context.Context, play cell.Play, env Env) (
 	if !w.scene.GradesWork() {
 		return revisit{}, nil
 	}
+	if err := w.trySandboxes(ctx, play.Key, env); err != nil {
+		return revisit{}, err
+	}
 	if play.Dir != "" {
 		return revisit{dir: play.Dir, restore: workCopy{play.Dir, play.PutBack}.restore}, nil
 	}

@@ -12,6 +12,7 @@ const (
 	Recorded          = "recorded"
 	Standing          = "standing"
 	PartialRef        = "partial_ref"
+	Unsandboxed       = "unsandboxed"
 	Nonstandard       = "nonstandard"
 	CasesSeen         = "cases_seen"
 	Tried             = "tried"
@@ -68,6 +69,7 @@ var All = []Definition{
 	{Name: Recorded, Owner: OfRun, Lasting: true},
 	{Name: Standing, Owner: OfRun},
 	{Name: PartialRef, Owner: OfRun, Lasting: true},
+	{Name: Unsandboxed, Owner: OfRun, Lasting: true},
 	{Name: Nonstandard, Owner: OfRun, Lasting: true},
 	{Name: CasesSeen, Owner: OfRun, Lasting: true},
 	{Name: Tried, Owner: OfRun, Lasting: true},

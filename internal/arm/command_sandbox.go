@@ -1,0 +1,87 @@
+package arm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/sandbox"
+	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// Unsandboxed reports whether the arm is a command that can read all that its user can.
+// It is false for the arm of a stored run, whose record already says so.
+func (a *Arm) Unsandboxed() bool { return len(a.Spec.Command) > 0 && a.Spec.Sandbox == nil }
+
+// newBox gives nil for an arm without a sandbox.
+func newBox(spec specs.Arm, program *proc.Program, laid overlay, given Given) *sandbox.Box {
+	if spec.Sandbox == nil {
+		return nil
+	}
+	policy := sandbox.Policy{
+		Program: program,
+		Read:    spec.Sandbox.Read,
+		Laid:    laid.sources,
+		PassEnv: spec.Sandbox.PassEnv,
+		Network: spec.Sandbox.Network,
+	}
+	if given.Hidden != nil {
+		policy.Hidden = given.Hidden()
+	}
+	return sandbox.New(policy)
+}
+
+func sandboxIdentity(spec specs.Arm) []string {
+	if spec.Sandbox == nil {
+		return nil
+	}
+	read := seal.Hash(slices.Sorted(slices.Values(spec.Sandbox.ReadAsWritten))...)
+	passed := seal.Hash(slices.Sorted(slices.Values(spec.Sandbox.PassEnv))...)
+	return []string{"sandbox", read, passed, fmt.Sprint(spec.Sandbox.Network)}
+}
+
+// ready says why this machine cannot give the program its sandbox.
+func (s starter) ready() error {
+	if s.box == nil {
+		return nil
+	}
+	if err := s.box.Ready(); err != nil {
+		return fault.Within(s.spec.Place+".sandbox", err)
+	}
+	return nil
+}
+
+const showMore = "add it to the arm's files, or to its sandbox's read"
+
+func (p *process) runSandboxed(ctx context.Context, call proc.Call) (stdout, stderr string, err error) {
+	// A ref moves inherited variables too, and the sandbox must not pass those on.
+	// PYTHONPATH stays, as it leads an editable install into the ref's copy.
+	for name := range p.spec.RefEnv {
+		_, set := p.spec.Env[name]
+		if !set && name != "PATH" && name != "PYTHONPATH" && !slices.Contains(p.spec.Sandbox.PassEnv, name) {
+			delete(call.Env, name)
+		}
+	}
+	stdout, stderr, err = p.box.Run(ctx, sandbox.Call{Call: call, Own: p.images, Listener: p.listener})
+	if _, exited := errors.AsType[*exec.ExitError](err); exited && sandbox.MayLack(stderr) {
+		err = fmt.Errorf("%w (if the sandbox hides what it lacks, %s)", err, showMore)
+	}
+	return stdout, stderr, err
+}
+
+// wayToStart says what to do about a [proc.StartError].
+func (s starter) wayToStart(err error) string {
+	const plain = "check that the program can run; a script needs a #! line"
+	if _, noSandbox := errors.AsType[sandbox.Failure](err); noSandbox {
+		return "mend what bubblewrap complains of; docs/sandbox.md says what it needs"
+	}
+	if s.box != nil {
+		return plain + "; if the sandbox hides its interpreter, " + showMore
+	}
+	return plain
+}

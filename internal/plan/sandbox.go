@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/sandbox"
+	"github.com/masterwork/masterwork/internal/workshop"
+	"github.com/masterwork/masterwork/specs"
+)
+
+func hasSandbox(arms []specs.Arm) bool {
+	return slices.ContainsFunc(arms, func(a specs.Arm) bool { return a.Sandbox != nil })
+}
+
+func readsOf(arms []specs.Arm) (paths []string) {
+	for _, a := range arms {
+		if a.Sandbox != nil {
+			paths = append(paths, a.Sandbox.Read...)
+		}
+	}
+	return paths
+}
+
+// confineChecks gives every check in a workdir a sandbox. One arm's is enough, as all must be scored alike.
+func (l loader) confineChecks(sandboxed bool, reads []string) {
+	l.Sandboxed = sandboxed
+	if !sandboxed {
+		return
+	}
+	hidden := l.hiddenFromAll()
+	for _, s := range l.Scenes {
+		s.Confine(hidden, reads)
+	}
+}
+
+// hiddenFromAll is what neither an arm nor a check may see: the answers, the rules and the records.
+func (p *Plan) hiddenFromAll() sandbox.Hidden {
+	h := sandbox.Hidden{
+		Secret:  []string{p.Runs, p.Ledger},
+		Private: []string{p.Workshop},
+	}
+	for _, name := range []string{workshop.Runs, workshop.Ledger, workshop.Served, ".git"} {
+		h.Secret = append(h.Secret, filepath.Join(p.Workshop, name))
+	}
+	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
+		h.Secret = append(h.Secret, answersOf(spec)...)
+	}
+	for _, s := range p.Scenes {
+		h.Secret = append(h.Secret, s.Imports()...)
+		for _, c := range s.Cases {
+			for _, image := range c.Images {
+				// One cover for a folder is quicker than one for each image.
+				h.Secret = append(h.Secret, image.Path)
+				h.Private = append(h.Private, filepath.Dir(image.Path))
+			}
+		}
+	}
+	h.Secret = slices.DeleteFunc(h.Secret, isNoPath)
+	h.Private = slices.DeleteFunc(h.Private, isNoPath)
+	return h
+}
+
+// isNoPath is true of a field that is not set, and of a standard world's name.
+func isNoPath(path string) bool { return !filepath.IsAbs(path) }
+
+// answersOf lists the files of a spec that hold its cases, its rules or earlier results.
+func answersOf(spec *specs.Spec) []string {
+	paths := append([]string{spec.Path}, spec.Sources...)
+	if spec.Gate.Path != "" {
+		paths = append(paths, spec.Gate.Path, gates.LockPath(spec.Gate.Path))
+	}
+	for _, a := range spec.Arms {
+		paths = append(paths, a.Recorded.Path)
+	}
+	for _, s := range spec.Scenes {
+		paths = append(paths, s.World.Path)
+		if s.Cases != nil {
+			paths = append(paths, s.Cases.File.Path)
+		}
+		for _, axis := range s.Axes {
+			if axis.Rubric != nil && axis.Rubric.Exam != nil {
+				paths = append(paths, axis.Rubric.Exam.File.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// hiddenFromArms adds the checks' and the setups' own files, and hides the same in the copies of the refs.
+func (p *Plan) hiddenFromArms() sandbox.Hidden {
+	h := p.hiddenFromAll()
+	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
+		for _, s := range spec.Scenes {
+			h.Secret = append(h.Secret, p.programsOf(s)...)
+			if s.Workdir.Path != "" {
+				h.Private = append(h.Private, s.Workdir.Path)
+			}
+		}
+	}
+	for _, c := range p.copies {
+		h.Secret = append(h.Secret, mirrored(h.Secret, c.Root, c.Dir, p.Runs)...)
+		h.Private = append(h.Private, mirrored(h.Private, c.Root, c.Dir, p.Runs)...)
+		h.Private = append(h.Private, c.Dir)
+	}
+	return h
+}
+
+// programsOf lists the files of a scene's checks and setup. It leaves out what is installed, which arms may share,
+// and what lies in the workdir, of which each cell has a copy.
+func (p *Plan) programsOf(s specs.Scene) (paths []string) {
+	add := func(argv, files []string) {
+		for _, path := range slices.Concat(proc.FilesAmong(s.Dir, argv), files) {
+			isInterpreter := len(argv) > 0 && path == argv[0] && !isInside(p.Workshop, path)
+			if isNoPath(path) || isInterpreter || sandbox.Installed(path) || isInside(s.Workdir.Path, path) {
+				continue
+			}
+			paths = append(paths, path)
+			if compiled := filepath.Join(filepath.Dir(path), "__pycache__"); filepath.Ext(path) == ".py" {
+				paths = append(paths, compiled)
+			}
+		}
+	}
+	add(s.Setup, nil)
+	for _, axis := range s.Axes {
+		add(axis.Command, append([]string{axis.File.Path}, axis.Files...))
+	}
+	return paths
+}
+
+// mirrored returns where the paths of a work tree lie in its copy. Those among the runs are in some copy already.
+func mirrored(paths []string, root, copied, runs string) (inCopy []string) {
+	for _, path := range paths {
+		if isInside(root, path) && (path == runs || !isInside(runs, path)) {
+			inCopy = append(inCopy, filepath.Join(copied, disk.Rel(root, path)))
+		}
+	}
+	return inCopy
+}
