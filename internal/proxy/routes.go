@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/text"
 )
+
+// modelsRoute takes no part that begins with a dot, since that could lead to another route with the real key.
+var modelsRoute = regexp.MustCompile(`^/models(/\w[\w.:@-]*)*$`)
 
 func (s *Session) handle(w http.ResponseWriter, r *http.Request) {
 	if !s.handlers.enter() {
@@ -27,7 +31,7 @@ func (s *Session) handle(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !admitted:
 		c.out.refuse(http.StatusUnauthorized, "this is another cell's proxy; use the address and the key that you were given")
-	case r.Method == http.MethodGet && (route == "/models" || strings.HasPrefix(route, "/models/")):
+	case r.Method == http.MethodGet && modelsRoute.MatchString(route):
 		c.listModels()
 	case r.Method != http.MethodPost:
 		// Clients probe in this way, as for a WebSocket, and go on without.

@@ -1,0 +1,158 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/strict"
+)
+
+func failing(status int, message string) strict.Answer {
+	return strict.Answer{Error: &strict.Error{Status: status, Message: message, Wait: time.Millisecond}}
+}
+
+func TestWhatAFailureComesTo(t *testing.T) {
+	fine, half := saying("Hi."), strict.Answer{Text: "Half a rep", Unfinished: true}
+	wrong := failing(http.StatusBadRequest, "That is wrong.")
+	mended := strings.Replace(hello, "Look.", "Look again.", 1)
+	for name, c := range map[string]struct {
+		answers []strict.Answer
+		sent    []string
+		// redraws say whether each is doubtful. The cell is lost if lost is set.
+		redraws     []bool
+		lost, fatal bool
+	}{
+		"the proxy tries again":            {[]strict.Answer{failing(500, "Oh."), fine}, []string{hello}, []bool{true}, false, false},
+		"the model had not started":        {[]strict.Answer{failing(429, "Wait."), fine}, []string{hello}, []bool{false}, false, false},
+		"the agent asks again after half":  {[]strict.Answer{half, fine}, []string{helloStreamed, helloStreamed}, []bool{true}, false, false},
+		"the agent makes do with half":     {[]strict.Answer{half}, []string{helloStreamed}, nil, true, false},
+		"the agent mends its request":      {[]strict.Answer{wrong, fine}, []string{hello, mended}, nil, false, false},
+		"the agent sends it again":         {[]strict.Answer{wrong, fine}, []string{hello, hello}, []bool{true}, false, false},
+		"the agent swallows a rejection":   {[]strict.Answer{fine, wrong}, []string{hello, mended}, nil, true, false},
+		"the key is refused after a reply": {[]strict.Answer{fine, failing(401, "No.")}, []string{hello, mended}, nil, true, true},
+		"there is no such model":           {[]strict.Answer{failing(404, "None.")}, []string{hello}, nil, true, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			upstream := &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(c.answers...)}
+			session := open(t, upstream, anyAPI)
+			for _, body := range c.sent {
+				_, _, _ = session.post(chatRoute, body)
+			}
+			play, err := session.exit(cell.Done)
+			var doubtful []bool
+			for _, r := range play.Redraws {
+				doubtful = append(doubtful, r.Doubtful)
+			}
+			require.Equal(t, c.redraws, doubtful)
+			loss, lost := errors.AsType[*chat.Loss](err)
+			require.Equal(t, c.lost, lost, err)
+			if lost {
+				require.Equal(t, c.fatal, loss.Fatal)
+				require.True(t, loss.Redraw().Doubtful)
+				return
+			}
+			require.Equal(t, 12.0, *play.Tokens)
+			// A fault must not change the draw.
+			for _, r := range upstream.Requests() {
+				require.Contains(t, r.Body, `"seed":77`)
+			}
+		})
+	}
+}
+
+func TestHalfAStreamNeverEndsAsAWholeOne(t *testing.T) {
+	half := strict.Answer{Text: "Half a rep", Unfinished: true}
+	c := open(t, &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(half)}, anyAPI)
+	_, got, err := c.post(chatRoute, helloStreamed)
+	require.Error(t, err)
+	require.Contains(t, got, "Half")
+	require.NotContains(t, got, "[DONE]")
+}
+
+func TestAnOverflowIsTheAgentsToDealWith(t *testing.T) {
+	for _, recovers := range []bool{false, true} {
+		upstream := &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(strict.Chat.Overflow(), saying("Hi."))}
+		c := open(t, upstream, anyAPI)
+		status, got, _ := c.post(chatRoute, hello)
+		require.Equal(t, http.StatusBadRequest, status)
+		require.Contains(t, got, "context_length_exceeded")
+		ended := cell.Failed
+		if recovers {
+			c.ask(chatRoute, `{"model": "own", "messages": [{"role": "user", "content": "Less."}]}`)
+			ended = cell.Done
+		}
+		play, err := c.exit(ended)
+		require.NoError(t, err)
+		require.Equal(t, cell.Done, play.Status)
+		require.Equal(t, !recovers, play.Overflowed)
+		require.Empty(t, play.Redraws)
+	}
+}
+
+func TestTheBudgetEndsTheProgramBeforeACall(t *testing.T) {
+	spent := errors.New("spent")
+	s := anyAPI
+	s.allow = func(s cell.Spending) error {
+		if s.Took.Tokens != nil && s.Next.Tokens != nil && *s.Took.Tokens+*s.Next.Tokens > 40 {
+			return spent
+		}
+		return nil
+	}
+	upstream := &recorder{answers: []string{chatReply}}
+	c := open(t, upstream, s)
+	for range 5 {
+		_, _, _ = c.post(chatRoute, hello)
+	}
+	require.Error(t, c.Context().Err())
+	play, err := c.exit(cell.Done)
+	require.Equal(t, spent, err)
+	require.Len(t, upstream.bodies, 3)
+	require.Equal(t, 36.0, *play.Tokens)
+}
+
+func TestACallThatIsCutByTheTimeoutLeavesTheRestCounted(t *testing.T) {
+	ctx, timeOut := context.WithCancelCause(t.Context())
+	clock, cancel := limit.WithTimeout(ctx, time.Hour)
+	defer cancel()
+	upstream := &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(saying("Hi."))}
+	upstream.Pause = func(ctx context.Context, _ string) {
+		timeOut(context.DeadlineExceeded)
+		<-ctx.Done()
+	}
+	c := openIn(clock, t, upstream, anyAPI)
+	c.ask(chatRoute, hello)
+	_, _, _ = c.post(chatRoute, helloStreamed)
+	play, err := c.exit(cell.Done)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	require.Equal(t, 12.0, *play.Tokens)
+	require.Equal(t, 2, cell.Calls(&play))
+}
+
+func TestTheCellsTimeStopsOnlyWhileEveryCallIsQueued(t *testing.T) {
+	ctx, cancel := limit.WithTimeout(t.Context(), time.Hour)
+	defer cancel()
+	c := &clock{cell: ctx}
+	c.count(2, 1)
+	require.Nil(t, c.resume)
+	c.count(-1, 0)
+	require.Equal(t, ctx.Used(), ctx.Used())
+	c.count(0, -1)
+	require.Nil(t, c.resume)
+
+	at := func(seconds time.Duration) time.Time { return time.Unix(0, 0).Add(seconds * time.Second) }
+	c.changes = []change{
+		{at(0), 1, 0}, {at(5), -1, 1}, {at(6), 0, -1}, // waits for 5 seconds
+		{at(2), 1, 0}, {at(2), -1, 1}, {at(4), 0, -1}, // is answered during 2 of them
+		{at(9), 1, 0}, {at(20), -1, 1}, {at(21), 0, -1}, // waits until after the program has ended
+	}
+	require.Equal(t, 4*time.Second, c.waited(at(10)))
+}
