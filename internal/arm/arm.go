@@ -149,8 +149,8 @@ func (a *Arm) Ready(workdirs []string) error {
 	if needs.Program == nil {
 		return nil
 	}
-	if kind, ok := a.Kind.(commandKind); ok {
-		if err := kind.starter.ready(); err != nil {
+	if kind, ok := a.Kind.(interface{ sandboxReady() error }); ok {
+		if err := kind.sandboxReady(); err != nil {
 			return err
 		}
 	}

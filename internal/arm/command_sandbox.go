@@ -45,8 +45,9 @@ func sandboxIdentity(spec specs.Arm) []string {
 	return []string{"sandbox", read, passed, fmt.Sprint(spec.Sandbox.Network)}
 }
 
-// ready says why this machine cannot give the program its sandbox.
-func (s starter) ready() error {
+// sandboxReady says why this machine cannot give the program its sandbox.
+func (k commandKind) sandboxReady() error {
+	s := k.starter
 	if s.box == nil {
 		return nil
 	}

@@ -33,6 +33,7 @@ var rows = []row{
 	{"latency", latencyRow},
 	{"streams", streamsRow},
 	{"reasoning", reasoningRow},
+	{"sandbox", sandboxRow},
 }
 
 func rowNames() string {

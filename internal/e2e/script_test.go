@@ -56,6 +56,7 @@ func TestScripts(t *testing.T) {
 			return furnish(env.WorkDir, listener.URL+"/v1")
 		},
 		RequireExplicitExec: true,
+		Condition:           scriptCondition,
 		Cmds:                scriptCommands,
 	})
 }

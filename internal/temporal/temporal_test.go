@@ -20,6 +20,7 @@ import (
 	"go.temporal.io/sdk/converter"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -125,6 +126,25 @@ func TestWorkers(t *testing.T) {
 		assert.Equal(t, 1.0, scores["new/s seed 1 worked"])
 		out, err := f.command("masterwork", "verify", rec.Dir).CombinedOutput()
 		assert.NoError(t, err, "%s", out)
+	})
+
+	t.Run("play a sandboxed arm with its overlay, and sandbox the check", func(t *testing.T) {
+		if err := sandbox.Usable(); err != nil {
+			require.Empty(t, os.Getenv("MASTERWORK_NO_SKIP"), err)
+			t.Skip(err)
+		}
+		f := in(t)
+		f.put("repo/README", "")
+		f.put("guide.md", "right")
+		f.put("s.cue", `purpose: question: "?"
+arms: incumbent: {command: ["sh", "-c", "cat GUIDE; echo $WORKER; touch made"], overlay: GUIDE: "guide.md", sandbox: true}
+scenes: s: {ask: "one", workdir: "repo", axes: right: equals: "right"}
+scenes: s: axes: confined: command: ["sh", "-c", "test -e made && test ! -e GUIDE && test -z \"$WORKER\""]`)
+		f.checkout().worker(2, "WORKER=seen")
+		rec := f.run("masterwork-temporal")
+		require.Equal(t, verdict.Complete, rec.Verdict, rec.Reason)
+		_, scores := f.cells(rec)
+		assert.Equal(t, map[string]float64{"incumbent/s seed 1 right": 1, "incumbent/s seed 1 confined": 1}, scores)
 	})
 
 	t.Run("play their own copy of an image, which the driver stores", func(t *testing.T) {
