@@ -32,7 +32,7 @@ type Arm struct {
 	Name     string    `json:"name"`
 	Hash     string    `json:"hash"`
 	Frame    string    `json:"frame,omitempty"`    // the hash of all but its system text
-	Kind     string    `json:"kind,omitempty"`     // model, launched, command, reporting or recorded
+	Kind     string    `json:"kind,omitempty"`     // such as model, launched, command, reporting, http or recorded
 	Preamble []Message `json:"preamble,omitempty"` // its system text and examples
 	Model    string    `json:"model,omitempty"`    // its name in the spec
 	Piece    string    `json:"piece,omitempty"`    // the name that its piece gave itself

@@ -11,7 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// An Arm is one version of the agent under test. It has one of Model, Command,
+// An Arm is one version of the agent under test. It has one of Model, Command, HTTP,
 // Recorded and Produce, unless it leaves that to its Ref.
 type Arm struct {
 	Name, Place string
@@ -24,7 +24,7 @@ type Arm struct {
 	Version string
 
 	// Kind is the spec's field that says how the arm is played, such as "command", and Value is that field's text.
-	// The four kinds that have fields of their own below are known by those, and need neither.
+	// The kinds that have fields of their own below are known by those, and need neither.
 	Kind, Value string
 
 	Model    *Model
@@ -40,6 +40,8 @@ type Arm struct {
 	// Overlay has the files that are laid over a cell's workdir or sandbox, by the names that they take there.
 	Overlay map[string]File
 	Sandbox *Sandbox
+	// HTTP is the service that plays the arm.
+	HTTP *HTTP
 	// Price is for the tokens that the arm reports.
 	Price *Price
 	// Env is added to the environment of Command or Produce, and is part of the arm's identity.
@@ -114,6 +116,7 @@ func readArm(n node) Arm {
 		a.Env = readEnv(n.get("env"))
 	}
 	readCommand(n, &a)
+	readHTTP(n, &a)
 	defines := func(field node) bool { return field.name != "ref" && field.name != "version" }
 	if a.Ref != "" && !slices.ContainsFunc(n.fields(), defines) {
 		return a

@@ -83,6 +83,7 @@ var elsewhere = map[string]string{
 	"api_key": "key_env", "key": "key_env", "base_url": "endpoint", "url": "endpoint", "prompt": "system",
 	"temperature": "params", "max_tokens": "params", "top_p": "params", "regex": "matches", "question": "ask",
 	"environment": "env", "max_output_tokens": "params", "extra_headers": "headers", "default_headers": "headers",
+	"endpoint": "url", "key_env": "headers_env",
 }
 
 func suggestField(name string, names []string) string {

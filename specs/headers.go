@@ -31,6 +31,8 @@ func readHeaders(n node, m *Model) {
 				hint(`write the name alone, in letters, digits and -, such as "X-Team"`)
 		case slices.Contains(ownHeaders, name):
 			at.mistake("is set by masterwork").hint("remove it")
+		case setBy[name] != "" && m.KeyEnv == "":
+			at.mistake("is set by %s too", setBy[name]).hint("keep one of them")
 		case setBy[name] != "":
 			at.mistake("is set by %s too", setBy[name]).
 				hint("keep one of them; key_header puts the key in another header")

@@ -146,6 +146,9 @@ func (a *Arm) Ready(workdirs []string) error {
 			return err
 		}
 	}
+	if needs.Service != nil {
+		return needs.Service.Ready()
+	}
 	if needs.Program == nil {
 		return nil
 	}

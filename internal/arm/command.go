@@ -151,15 +151,6 @@ func (p commandPlayer) read(play *cell.Play, stdout string) (err error) {
 			return err
 		}
 	}
-	var reasoning string
-	reasoning, play.Text = chat.SplitReasoning(answer)
-
-	// An arm's own events may already end with its answer.
-	last := play.Events[len(play.Events)-1]
-	endsWithAnswer := answer == "" || last.Role == chat.Assistant && last.Content == answer
-	if play.Opaque || !endsWithAnswer {
-		reply := chat.Reply{Text: play.Text, Reasoning: reasoning, Usage: play.Usage, Seconds: play.Seconds}
-		play.Events = append(play.Events, cell.Turn(reply)...)
-	}
+	enterAnswer(play, answer)
 	return nil
 }

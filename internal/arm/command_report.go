@@ -68,6 +68,18 @@ func enterEvents(play *cell.Play, events []reportedEvent) {
 	}
 }
 
+// enterAnswer gives a play its text, and ends its events with that unless they already do.
+func enterAnswer(play *cell.Play, answer string) {
+	var reasoning string
+	reasoning, play.Text = chat.SplitReasoning(answer)
+	last := play.Events[len(play.Events)-1]
+	endsWithAnswer := answer == "" || last.Role == chat.Assistant && last.Content == answer
+	if play.Opaque || !endsWithAnswer {
+		reply := chat.Reply{Text: play.Text, Reasoning: reasoning, Usage: play.Usage, Seconds: play.Seconds}
+		play.Events = append(play.Events, cell.Turn(reply)...)
+	}
+}
+
 // enterSpent takes the usage from the report of a command that failed, if that part of it is valid.
 func enterSpent(play *cell.Play, stdout string) {
 	var r struct{ Usage reportedUsage }

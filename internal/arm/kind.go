@@ -18,6 +18,7 @@ var kinds = []definition{
 	modelArm,
 	throughArm,
 	commandArm,
+	httpArm,
 	produceArm,
 	recordedArm,
 }
@@ -81,6 +82,7 @@ type Needs struct {
 	Model   *provider.Model  // the model that answers
 	Harness *harness.Harness // around that model, with any models of its own
 	Program *proc.Program
+	Service *provider.Service
 }
 
 // Given is what loading an arm takes beside its spec.

@@ -47,8 +47,7 @@ func (f Forecast) Affordable(started bool, note func(string)) error {
 	var unmeasured []string
 	for _, o := range outlays {
 		if o.arm != nil && !o.arm.Traits().GivesUsage && !o.arm.Traits().Recorded {
-			return f.uncountable(o.Payer).
-				Next(f.wayToUsage(`set output: "json" on it, and have it print its usage`, started))
+			return f.uncountable(o.Payer).Next(f.wayToUsage(o.arm.WayToReport("usage"), started))
 		}
 		if f.limit().USD > 0 && o.model != nil && !o.rates.Set() && o.Cost == nil {
 			return f.uncountable(o.Payer).
@@ -155,6 +154,8 @@ func (f Forecast) wayToCount(payer Payer) string {
 			throughProxy
 	case a.Spec.Price != nil && f.limit().USD > 0:
 		return "have it report input_tokens and output_tokens apart, which its price needs"
+	case a.Needs().Service != nil && f.limit().USD > 0:
+		return "give the arm a price: {input, output}, in dollars for a million tokens, or have its usage hold a cost"
 	}
 	return way
 }

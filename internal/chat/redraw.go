@@ -20,6 +20,7 @@ type Loss struct {
 	Way   string // what to do about it, if known
 	Fatal bool   // every other cell would meet it too
 	// Misnamed is set when the fault is in the arm's own name, endpoint or params.
+	// Without Fatal it may be the case's instead, which only the arm's other cells can show.
 	Misnamed bool
 	// Kind is the cause in a few words that many cells can share, such as "the server answered 502".
 	Kind string

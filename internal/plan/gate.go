@@ -103,9 +103,9 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 	case !traits.GivesScores && s.Reported(axis):
 		return `make the arm a command with output: "json" that prints this score; or give the axis a check`
 	case !traits.GivesEvents && slices.Contains(s.Process, axis):
-		return `set output: "json" on the arm, and have it print its events`
+		return a.WayToReport("events")
 	case !traits.GivesUsage && (axis == cell.Tokens || axis == cell.Cost):
-		return `set output: "json" on the arm, and have it print its usage`
+		return a.WayToReport("usage")
 	case axis == cell.Cost && model != nil && !a.Rates().Set():
 		return provider.WayToPrice(model)
 	}

@@ -19,9 +19,26 @@ func (l loader) warnOfSlips() {
 	for _, a := range l.Arms {
 		slips = append(slips, l.unfilledIn(a, "system text", a.System)...)
 		slips = append(slips, l.unfilledIn(a, "user", strings.ReplaceAll(a.Spec.User, "{{input}}", ""))...)
+		slips = append(slips, l.serviceOutsideRef(a)...)
 	}
 	l.Notes = append(l.Notes, slips...)
 	l.Warnings = append(l.Warnings, slips...)
+}
+
+// serviceOutsideRef looks for a service that answers both for an earlier revision and for today.
+func (l loader) serviceOutsideRef(a *arm.Arm) []string {
+	service := a.Needs().Service
+	if service == nil || a.Commit == "" {
+		return nil
+	}
+	for _, b := range l.Arms {
+		if other := b.Needs().Service; other != nil && b.Commit != a.Commit && other.URL() == service.URL() {
+			const slip = "arm %s: its ref gives it the request that it had then, but the service that answers is " +
+				"also that of %s, so a change to the service is not compared; run each version at its own url"
+			return []string{fmt.Sprintf(slip, a.Name, b.Name)}
+		}
+	}
+	return nil
 }
 
 // risingExpenses looks for an axis such as latency_ms, on which higher is better only by default.

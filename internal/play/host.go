@@ -55,6 +55,9 @@ func NewHost(p *plan.Plan, runDir string, carrier cell.Carrier, say func(string)
 		if m := a.Needs().Model; m != nil {
 			h.pool.Expect(m)
 		}
+		if service := a.Needs().Service; service != nil {
+			service.Expect(h.pool)
+		}
 		if a.Piece != nil && a.Piece.Model != nil {
 			h.pool.Expect(a.Piece.Model)
 		}
@@ -119,6 +122,11 @@ func (h *Host) armsReady(arms []*arm.Arm) error {
 func (h *Host) Reachable(ctx context.Context) error {
 	tried := map[string]bool{}
 	for _, a := range h.plan.Arms {
+		if service := a.Needs().Service; service != nil && !h.remote(a) {
+			if err := service.Knock(ctx); err != nil {
+				return err
+			}
+		}
 		m := a.Needs().Model
 		if m == nil || h.remote(a) || tried[m.Endpoint] {
 			continue

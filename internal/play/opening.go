@@ -1,12 +1,16 @@
 package play
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/interrupt"
 )
 
 // An opening makes a run's first done cell wait briefly for the other arms in flight.
@@ -16,10 +20,16 @@ type opening struct {
 	// over spares later cells the lock.
 	over atomic.Bool
 
-	mu       sync.Mutex
-	unheard  map[int]bool // the arms that have yet to finish a cell
+	// patient is set when an arm is a service. Only a whole answer, which may be slow, shows its paths to be right.
+	patient bool
+
+	mu sync.Mutex
+	// unheard has the arms that have yet to finish a cell, each with how many lost cells will stand for that.
+	unheard  map[int]int
 	allHeard chan struct{}
 	misnamed *chat.Loss
+	// suspected has a loss for each arm that may be misnamed, and has not answered.
+	suspected map[int]*chat.Loss
 }
 
 // newOpening is nil for a run that has started, and for one that has neither a gate nor tools.
@@ -27,9 +37,15 @@ func newOpening(g Grid, cells []int) *opening {
 	if g.Run.Started() || g.Terms.Gate == nil && !g.Terms.Plan.UsesTools() {
 		return nil
 	}
-	o := &opening{unheard: map[int]bool{}, allHeard: make(chan struct{})}
+	o := &opening{unheard: map[int]int{}, allHeard: make(chan struct{}), suspected: map[int]*chat.Loss{}}
 	for _, i := range cells[:min(len(cells), g.concurrency())] {
-		o.unheard[g.Board.ArmOf(i)] = true
+		arm := g.Board.ArmOf(i)
+		if g.Terms.Plan.Arms[arm].Needs().Service == nil {
+			o.unheard[arm] = 1
+			continue
+		}
+		o.unheard[arm]++
+		o.patient = true
 	}
 	return o
 }
@@ -50,26 +66,52 @@ func (o *opening) await(ctx context.Context, arm int, loss *chat.Loss, started f
 		// A lost cell starts nothing.
 		return nil
 	}
-	select {
-	case <-o.allHeard:
-	case <-time.After(grace):
-	case <-ctx.Done():
-	}
+	o.wait(ctx)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.misnamed != nil && !started() {
-		return o.misnamed
+	misnamed := o.misnamed
+	for _, arm := range slices.Sorted(maps.Keys(o.suspected)) {
+		misnamed = cmp.Or(misnamed, o.suspected[arm])
+	}
+	if misnamed != nil && !started() {
+		return misnamed
 	}
 	return nil
+}
+
+func (o *opening) wait(ctx context.Context) {
+	for {
+		select {
+		case <-o.allHeard:
+			return
+		case <-ctx.Done():
+			return
+		case <-time.After(grace):
+		}
+		// After a Ctrl-C, the cells that it waits for may never start.
+		if !o.patient || interrupt.Asked(ctx) {
+			return
+		}
+	}
 }
 
 func (o *opening) hear(arm int, loss *chat.Loss) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if loss != nil && loss.Misnamed {
+	_, unheard := o.unheard[arm]
+	switch {
+	case loss == nil:
+		delete(o.suspected, arm)
+	case loss.Misnamed && loss.Fatal:
 		o.misnamed = loss
+	case loss.Misnamed && unheard:
+		o.suspected[arm] = loss
 	}
-	if !o.unheard[arm] {
+	if !unheard {
+		return
+	}
+	o.unheard[arm]--
+	if loss != nil && !loss.Fatal && o.unheard[arm] > 0 {
 		return
 	}
 	delete(o.unheard, arm)

@@ -138,10 +138,12 @@ func (w wire) broken(err error) *setback {
 	return &setback{Loss: chat.Loss{Cause: kind + ": " + w.keys.FromError(err.Error()), Kind: kind}, tries: triesBroken}
 }
 
+const wayToServer = "start the server, or mend the endpoint"
+
 func unreachable(url string, err error) *chat.Loss {
 	return &chat.Loss{
 		Cause: fmt.Sprintf("cannot reach %s: %v", url, err),
-		Way:   "start the server, or mend the endpoint",
+		Way:   wayToServer,
 		Kind:  "nothing listened",
 		Fatal: true,
 		Free:  true,

@@ -48,6 +48,9 @@ func (q question) Suits(a *arm.Arm) error {
 		if err := a.Accepts(c.ID, c.Input); err != nil {
 			return fault.Within(q.scene.Place, err)
 		}
+		if err := a.Carries(len(c.History) > 0, len(c.Images) > 0); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -165,6 +165,30 @@ scenes: s: axes: confined: command: ["sh", "-c", "test -e made && test ! -e GUID
 		assert.Equal(t, 1.0, scores["new/s/a seed 1 given"])
 	})
 
+	t.Run("post to a service with their own key, and price what it reports", func(t *testing.T) {
+		f := in(t)
+		service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			said := map[bool]string{true: "right", false: "wrong"}[r.Header.Get("X-Token") == "only-on-the-worker"]
+			fmt.Fprintf(w, `{"text": %q, "usage": {"input_tokens": 1000, "output_tokens": 100}}`, said)
+		}))
+		defer service.Close()
+		spec := `purpose: question: "?"
+arms: incumbent: http: {url: "` + service.URL + `", headers_env: "X-Token": "TOKEN", body: q: "{{input}}", reply: "text", usage: "usage"}
+arms: incumbent: price: {input: 10, output: 40}
+scenes: s: {ask: "one", axes: right: equals: "right"}`
+		f.put("s.cue", spec)
+		stale := f.checkout()
+		stale.put("s.cue", strings.Replace(spec, "input: 10", "input: 1", 1))
+		stale.worker(2, "TOKEN=only-on-the-worker")
+		require.Contains(t, f.run("masterwork-temporal").Reason, "another hash or price")
+		stale.put("s.cue", spec)
+		rec := f.run("masterwork-temporal")
+		require.Equal(t, verdict.Complete, rec.Verdict, rec.Reason)
+		_, scores := f.cells(rec)
+		assert.Equal(t, 1.0, scores["incumbent/s seed 1 right"])
+		assert.InDelta(t, 0.014, scores["incumbent/s seed 1 cost"], 1e-9)
+	})
+
 	t.Run("refuse what their files do not match", func(t *testing.T) {
 		f := in(t)
 		f.put("s.cue", agents+`scenes: s: {ask: "one", axes: right: equals: "right"}`)

@@ -77,7 +77,7 @@ package schema
 	kind?: "work" | "diagnostic" @want("\"work\" or \"diagnostic\"")
 }
 
-// An arm has one of model, command, recorded and produce.
+// An arm has one of model, command, http, recorded and produce.
 #Arm: {
 	// Take this arm's whole definition, and its files, from a git revision.
 	ref?: =~"^[^-\\s]\\S*$" @want("a git revision, such as \"origin/main\" or a tag")
@@ -115,6 +115,9 @@ package schema
 	// Keeps the command from the answers, the keys and the network. It needs bubblewrap.
 	sandbox?: bool | #Sandbox @want("true, or {read, pass_env, network}")
 
+	// A service, to which each cell is posted.
+	http?: #HTTP @want("{url, body, reply}") @kind(price)
+
 	// Results from another tool, or from an earlier run.
 	recorded?: #Path @want("the path of a file of results, or of a folder that holds one run") @kind(select)
 	// Makes such results, once the gate is checked. {{system_file}} is the arm's
@@ -122,6 +125,24 @@ package schema
 	produce?: #Argv @want("a list of words, one of which holds {{out}}") @kind(files, env, select)
 	// Picks among results that hold several arms or scores.
 	select?: #Select @want("{arm, scorer, columns}")
+}
+
+// An agent that is a service.
+#HTTP: {
+	// The whole address that takes the POST.
+	url!: string @want("an address such as \"http://127.0.0.1:8000/chat\"")
+	// Sent with each request.
+	headers?: #Headers @want("{\"X-Team\": \"search\"}")
+	// Headers whose values are in these variables, and are guarded as keys are.
+	headers_env?: #HeadersEnv @want("{Authorization: \"VARIABLE\"}")
+	// Its strings may hold {{input}}, {{system}}, {{history}}, {{images}}, {{seed}} and {{session}}.
+	body!: {...} @want("the request's JSON, such as {message: \"{{input}}\"}")
+	// Where the response has the answer, and where it has a report's usage and events.
+	reply!:  =~"\\S" @want("a dotted path in the response, such as \"choices.0.message.content\"")
+	usage?:  =~"\\S" @want("a dotted path in the response, such as \"usage\"")
+	events?: =~"\\S" @want("a dotted path in the response, such as \"steps\"")
+	// The most that the service is sent, by all the arms that have its url.
+	requests_per_minute?: number & >0 @want("a number above 0")
 }
 
 // What a sandboxed command gets beyond its own program, its files and its cell's workdir.
