@@ -130,8 +130,9 @@ var whatPathsHold = map[string]string{
 
 // lacks is the loss of a response that has nothing of use at one of the arm's paths.
 func (r *responseReader) lacks(body []byte, field, path string, misnamed bool) *chat.Loss {
+	lacking := fmt.Sprintf("%s answered with no %s at %q", r.spec.URL, field, path)
 	loss := &chat.Loss{
-		Cause:    fmt.Sprintf("%s answered with no %s at %q: %s", r.spec.URL, field, path, r.excerpt(body)),
+		Cause:    lacking + ": " + r.excerpt(body),
 		Kind:     "the response had no " + field,
 		Misnamed: misnamed,
 	}
@@ -143,7 +144,7 @@ func (r *responseReader) lacks(body []byte, field, path string, misnamed bool) *
 	// The suggestion may quote the start of a text, so the keys go first.
 	struck, _ := fieldsIn(r.keys.FromError(string(body)))
 	if _, found := struck.Lookup(path); !found && len(struck.Values) > 0 {
-		loss.Way += "; " + struck.Suggest(path)
+		loss.Cause = fmt.Sprintf("%s (%s): %s", lacking, struck.Suggest(path), r.excerpt(body))
 	}
 	return loss
 }

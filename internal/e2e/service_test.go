@@ -92,6 +92,9 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/chat", http.StatusTemporaryRedirect)
 	case r.URL.Path == "/locked" && token != "Bearer "+serviceKey:
 		send(http.StatusUnauthorized, `{"detail": "%s is not valid"}`, token)
+	case asked.Message == "" && r.URL.Path == "/fragile":
+		w.Header().Set("X-Should-Retry", "false")
+		send(http.StatusInternalServerError, `KeyError`)
 	case asked.Message == "", fault == "/picky":
 		send(http.StatusUnprocessableEntity, `{"detail": "message will not do"}`)
 	case fault == "/locked":

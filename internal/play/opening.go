@@ -20,15 +20,16 @@ type opening struct {
 	// over spares later cells the lock.
 	over atomic.Bool
 
-	// patient is set when an arm is a service. Only a whole answer, which may be slow, shows its paths to be right.
-	patient bool
+	// services are the arms that are waited for however long they take.
+	// Only a whole answer shows their paths and bodies to be right, and a wrong body may bring any error.
+	services map[int]bool
 
 	mu sync.Mutex
 	// unheard has the arms that have yet to finish a cell, each with how many lost cells will stand for that.
 	unheard  map[int]int
 	allHeard chan struct{}
 	misnamed *chat.Loss
-	// suspected has a loss for each arm that may be misnamed, and has not answered.
+	// suspected has a loss for each service that has not answered.
 	suspected map[int]*chat.Loss
 }
 
@@ -37,7 +38,12 @@ func newOpening(g Grid, cells []int) *opening {
 	if g.Run.Started() || g.Terms.Gate == nil && !g.Terms.Plan.UsesTools() {
 		return nil
 	}
-	o := &opening{unheard: map[int]int{}, allHeard: make(chan struct{}), suspected: map[int]*chat.Loss{}}
+	o := &opening{
+		services:  map[int]bool{},
+		unheard:   map[int]int{},
+		allHeard:  make(chan struct{}),
+		suspected: map[int]*chat.Loss{},
+	}
 	for _, i := range cells[:min(len(cells), g.concurrency())] {
 		arm := g.Board.ArmOf(i)
 		if g.Terms.Plan.Arms[arm].Needs().Service == nil {
@@ -45,7 +51,7 @@ func newOpening(g Grid, cells []int) *opening {
 			continue
 		}
 		o.unheard[arm]++
-		o.patient = true
+		o.services[arm] = true
 	}
 	return o
 }
@@ -89,7 +95,7 @@ func (o *opening) wait(ctx context.Context) {
 		case <-time.After(grace):
 		}
 		// After a Ctrl-C, the cells that it waits for may never start.
-		if !o.patient || interrupt.Asked(ctx) {
+		if len(o.services) == 0 || interrupt.Asked(ctx) {
 			return
 		}
 	}
@@ -104,7 +110,7 @@ func (o *opening) hear(arm int, loss *chat.Loss) {
 		delete(o.suspected, arm)
 	case loss.Misnamed && loss.Fatal:
 		o.misnamed = loss
-	case loss.Misnamed && unheard:
+	case o.services[arm] && unheard:
 		o.suspected[arm] = loss
 	}
 	if !unheard {

@@ -21,7 +21,7 @@ func TestARunDoesNotStartUntilASlowServiceIsHeard(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			o := &opening{
-				patient: true, unheard: map[int]int{0: 1, 1: 2},
+				services: map[int]bool{1: true}, unheard: map[int]int{0: 1, 1: 2},
 				allHeard: make(chan struct{}), suspected: map[int]*chat.Loss{},
 			}
 			go func() {

@@ -154,10 +154,8 @@ func (c *ServiceClient) readError(e serverError) (chat.Reply, *setback) {
 func (c *ServiceClient) reword(s *setback, e serverError) {
 	status := e.Status
 	aboutKey := e.refusesKey() || status == http.StatusForbidden
-	// The way to a key may be a new header, which makes another arm, so no attempt should be spent before it.
-	s.Misnamed = s.Misnamed || aboutKey
 	switch {
-	case s.Way == "", s.Fatal && !s.Misnamed: // these are put alike for both
+	case s.Way == "", s.Fatal && !s.Misnamed && !aboutKey: // these are put alike for both
 	case aboutKey && len(c.remote.HeadersEnv) == 0:
 		s.Way = `export the service's key in a variable, and name that in http: headers_env: Authorization: "VARIABLE"`
 	case aboutKey:
@@ -170,6 +168,5 @@ func (c *ServiceClient) reword(s *setback, e serverError) {
 		s.Way = "wait, or set requests_per_minute in the arm's http"
 	default:
 		s.Way = "check the arm's body and headers against what the service takes"
-		s.Misnamed = true
 	}
 }
