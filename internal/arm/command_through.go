@@ -129,7 +129,7 @@ func noCallWarning(argv []string) string {
 		return found + `Codex reads no variable, so give it "-c", "model_provider=proxy", "-c", ` +
 			`"model_providers.proxy={name='proxy', base_url='{{base_url}}', env_key='OPENAI_API_KEY'}"`
 	case runs("claude"):
-		return found + "Claude Code needs -p, and no ANTHROPIC_BASE_URL in its settings.json"
+		return found + "an ANTHROPIC_BASE_URL in Claude Code's settings.json wins over the proxy's, so remove it"
 	}
 	return found + "its client must take its address from OPENAI_BASE_URL or ANTHROPIC_BASE_URL. " +
 		`An address in its code wins over those; if it has a setting for one, use that, as in env: BASE_URL: "{{base_url}}"`

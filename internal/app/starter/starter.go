@@ -68,6 +68,13 @@ var examples = map[string]example{
 		also:     []string{"corpus"},
 		unfrozen: true,
 	},
+	"own-agent": {
+		about: "An agent that is a Python program, in a sandbox, on the simulated model. It needs bubblewrap:",
+	},
+	"coding-agent": {
+		about: "Codex under two versions of AGENTS.md, in a sandbox, on a real model. It needs bubblewrap,\n" +
+			"codex on your PATH and a key in OPENAI_API_KEY, and may spend two million tokens:",
+	},
 	"loop-breaker": part("A loop breaker, and a setpoint"),
 	"idle-nudge":   part("A nudge after talk"),
 	"briefing":     part("A briefing before each turn"),
