@@ -34,6 +34,8 @@ var rows = []row{
 	{"streams", streamsRow},
 	{"reasoning", reasoningRow},
 	{"sandbox", sandboxRow},
+	{"through", throughRow},
+	{"conversation", conversationRow},
 }
 
 func rowNames() string {
@@ -63,6 +65,7 @@ func choose(names []string) ([]row, error) {
 // helpers are the copies of this program that it starts, by their first argument.
 var helpers = map[string]func(args []string) error{
 	"serve-mock": serveMock, "serve-vendor": serveVendor, "bare-loop": bareLoop,
+	"time-calls": timeCalls, "converse": converse,
 }
 
 type bench struct {

@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 		"masterwork":          func() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) },
 		"masterwork-temporal": func() { os.Exit(cli.MainOn(&Engine{}, os.Args[1:], os.Stdout, os.Stderr)) },
 		"agent":               agent,
+		"caller":              caller,
 	})
 }
 
