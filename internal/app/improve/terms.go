@@ -111,7 +111,8 @@ func surfaceSuits(improve *specs.Improve, a specs.Arm) error {
 			return fault.At(place, "has %s, and the incumbent has no piece with a corpus", name).
 				Hint("give it one, or take that out of the surface")
 		case strings.HasPrefix(name, "harness.") && !traits.TakesHarness:
-			return fault.At(place, "has %s, and only a model has a harness", name).Hint("take that out of the surface")
+			return fault.At(place, "has %s, and only a model or a command with through has a harness", name).
+				Hint("take that out of the surface")
 		case strings.HasPrefix(name, "harness.memory") && a.Harness.Memory == nil:
 			return fault.At(place, "has %s, and a search may not give an arm tools", name).
 				Hint("switch memory on in the incumbent, or take that out of the surface")
