@@ -23,6 +23,10 @@ type (
 	Score = cell.Score
 	// A Label is one answer to a rubric about a cell.
 	Label = cell.Label
+	// Through is what the proxy saw of a command's calls.
+	Through = cell.Through
+	// A ModelUse sums those of them that went to one model.
+	ModelUse = cell.ModelUse
 
 	// A Redraw is one time that a request was sent again, or a cell was played again.
 	Redraw = chat.Redraw
@@ -31,6 +35,8 @@ type (
 	Expense = chat.Usage
 	// A Price is in dollars for a million tokens.
 	Price = chat.Price
+	// A Split is some tokens, told apart as a price tells them.
+	Split = chat.Split
 	// Kept is how much of a conversation a harness sent to the model.
 	Kept = chat.Kept
 	// A Message is one turn of a conversation.

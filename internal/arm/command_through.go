@@ -132,5 +132,6 @@ func noCallWarning(argv []string) string {
 		return found + "an ANTHROPIC_BASE_URL in Claude Code's settings.json wins over the proxy's, so remove it"
 	}
 	return found + "its client must take its address from OPENAI_BASE_URL or ANTHROPIC_BASE_URL. " +
-		`An address in its code wins over those; if it has a setting for one, use that, as in env: BASE_URL: "{{base_url}}"`
+		"An address in its code wins over those; if it has a setting for one, use that, " +
+		`as in env: BASE_URL: "{{base_url}}"`
 }

@@ -114,7 +114,8 @@ func timeCalls(args []string) error {
 // padded puts earlier turns of a kilobyte each before a request's question.
 func padded(vendor strict.Vendor, body string, bytes int) string {
 	words := strings.Repeat("Some words.\\n", 75)
-	earlier := strings.Repeat(`{"role":"user","content":"`+words+`"},{"role":"assistant","content":"Yes."},`, bytes/1000)
+	exchange := `{"role":"user","content":"` + words + `"},{"role":"assistant","content":"Yes."},`
+	earlier := strings.Repeat(exchange, bytes/1000)
 	if vendor != strict.Responses {
 		return strings.Replace(body, `"messages":[`, `"messages":[`+earlier, 1)
 	}

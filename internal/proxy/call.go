@@ -29,7 +29,9 @@ var errLeaked = errors.New("the model's reply held a key, so it was kept from th
 
 // ask makes one request of the server, within the budget, and counts what it took.
 // use says under which model it is counted, and is nil for a request that is free.
-func (c *call) ask(ctx context.Context, use *model, send func(context.Context) (chat.Reply, error)) (chat.Reply, error) {
+func (c *call) ask(
+	ctx context.Context, use *model, send func(context.Context) (chat.Reply, error),
+) (chat.Reply, error) {
 	s := c.session
 	if s.isOver() {
 		return chat.Reply{}, errOver

@@ -30,7 +30,7 @@ func (s *Session) handle(w http.ResponseWriter, r *http.Request) {
 	isTurn := route == c.out.dialect.Facts().Route
 	switch {
 	case !admitted:
-		c.out.refuse(http.StatusUnauthorized, "this is another cell's proxy; use the address and the key that you were given")
+		c.out.refuse(http.StatusUnauthorized, "this is another cell's proxy; use the address that you were given")
 	case r.Method == http.MethodGet && modelsRoute.MatchString(route):
 		c.listModels()
 	case r.Method != http.MethodPost:
