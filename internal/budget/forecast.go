@@ -118,7 +118,7 @@ func (f Forecast) ofArm(a *arm.Arm, cells int) Outlay {
 	// A changed prompt takes about what the incumbent does.
 	incumbent := f.Plan.Arms[0]
 	usage, where := f.measured(incumbent)
-	if where == "" || incumbent.Needs().Model == nil {
+	if where == "" || incumbent.Needs().Model == nil || incumbent.Traits().Proxied != a.Traits().Proxied {
 		return f.guess(o)
 	}
 	if !samePrice(a, incumbent) {
@@ -202,6 +202,10 @@ func mean(cases [][]float64) *float64 {
 func (f Forecast) guess(o Outlay) Outlay {
 	if f.Plan.UsesTools() {
 		o.Basis += ", and a cell of a world takes several calls"
+		return o
+	}
+	if o.arm.Traits().Proxied {
+		o.Basis += ", and an agent may make any number of calls in a cell"
 		return o
 	}
 	var bytes float64

@@ -32,6 +32,9 @@ func outcomes(req chat.Request) (all []outcome) {
 			o := outcome{c, at, m, at}
 			if m.By == "" {
 				call := trace.Call{Step: at, Tool: c.Name, Arguments: c.Arguments, Result: m.Content}
+				if m.Origin > 0 { // an agent's own tool gave it
+					call.Result = trace.WithoutTimings(m.Content)
+				}
 				if first := seen.See(call); first >= 0 {
 					o.first = first
 				}

@@ -238,3 +238,23 @@ func TestTheKeyNeverReachesTheAgent(t *testing.T) {
 	require.True(t, c.Withheld("COPY", "Bearer "+realKey))
 	require.False(t, c.Withheld("PATH", "/bin"))
 }
+
+func TestCodexsTimingsDoNotHideARepeat(t *testing.T) {
+	const call = `{"type": "custom_tool_call", "call_id": "c%d", "name": "exec", "input": "ls()"}`
+	upstream := &recorder{}
+	for n := range 3 {
+		upstream.answers = append(upstream.answers, `{"status": "completed", "output": [`+fmt.Sprintf(call, n)+`]}`)
+	}
+	upstream.answers = append(upstream.answers, responsesReply)
+	parts := specs.Harness{LoopBreaker: &specs.LoopBreaker{After: 1, Refusals: 2}}
+	c := open(t, upstream, setup{model: specs.Model{AnyAPI: true}, harness: parts})
+	input := `{"role": "user", "content": "Look."}`
+	for n := range 3 {
+		c.ask("/responses", `{"input": [`+input+`]}`)
+		input += fmt.Sprintf(`,`+call+`, {"type": "custom_tool_call_output", "call_id": "c%[1]d",
+			"output": "Script completed\nWall time 0.%[1]d seconds\nOutput:\na.py"}`, n)
+	}
+	require.Equal(t, 1.0, trace.Count(c.done().Events, false)[cell.Repeats])
+	require.Contains(t, upstream.bodies[3], `{"call_id":"c2","output":"Refused:`)
+	require.Contains(t, upstream.bodies[3], `"type":"custom_tool_call_output"}]`)
+}

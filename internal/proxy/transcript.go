@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/dialect"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/trace"
 	"github.com/masterwork/masterwork/seal"
 )
 
@@ -162,7 +163,7 @@ func (t *transcript) results(calls []chat.Call, news []chat.Message) (events []c
 		default:
 			continue
 		}
-		content := t.keys.FromReply(result.Content)
+		content := trace.WithoutTimings(t.keys.FromReply(result.Content))
 		events = append(events, cell.Event{Role: chat.Result, Type: cell.ToolResult, Tool: call.Name, Content: content})
 	}
 	return events
