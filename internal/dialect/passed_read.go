@@ -88,6 +88,9 @@ func readLastBlocks(entries []json.RawMessage) (read []source, taken int) {
 	whole := entries[len(entries)-1:]
 	turn := fastFields(whole[0])
 	role := roleOf(stringOf(turn["role"]))
+	if role == chat.Result {
+		return []source{{entries: whole}}, 1 // the API has no such role
+	}
 	var blocks []Fields
 	_ = decodeFast(turn["content"], &blocks) // a text has none
 	if role == chat.Assistant && blocks != nil {

@@ -108,9 +108,10 @@ func (p *Passed) firstMessage() (at int, fields Fields) {
 func (p *Passed) Retell(req chat.Request, ownTools int) Body {
 	body, sources := p.Body(), p.sources()
 	turns := req.Messages
-	if p.system != "" && len(turns) > 0 && turns[0].Role == chat.System && turns[0].Origin <= 1 {
-		body.Fields[p.system] = withNewText(p.fields[p.system], sources[0].Content, turns[0].Content)
-		turns = turns[1:]
+	isApart := func(m chat.Message) bool { return m.Role == chat.System && m.Origin <= 1 }
+	if i := slices.IndexFunc(turns, isApart); i >= 0 && p.system != "" {
+		body.Fields[p.system] = withNewText(p.fields[p.system], sources[0].Content, turns[i].Content)
+		turns = slices.Delete(slices.Clone(turns), i, i+1)
 	}
 	body.Fields[p.list] = listOf(p.retellTurns(turns, sources, req.Tools))
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ func (s *Session) handle(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	defer s.handlers.Done()
+	defer s.haltOnPanic()
 
 	route, admitted := s.routeOf(r)
 	c := &call{session: s, request: r, route: route, out: &outlet{w: w, dialect: dialectOf(r, route)}}
@@ -45,6 +47,18 @@ func (s *Session) handle(w http.ResponseWriter, r *http.Request) {
 		c.decline(http.StatusNotFound, "the proxy does not pass on POST "+text.Excerpt(route)+
 			"; it takes chat completions, Responses, Messages and embeddings")
 	}
+}
+
+// haltOnPanic keeps a fault of the proxy's own from passing for the agent's, as it would if net/http hid it.
+func (s *Session) haltOnPanic() {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	if err, _ := cause.(error); !errors.Is(err, http.ErrAbortHandler) {
+		s.halt(fmt.Errorf("the proxy failed: %v\n%s", cause, debug.Stack()))
+	}
+	panic(http.ErrAbortHandler)
 }
 
 // routeOf gives the path below the base address. A client shows that it is this cell's by that address or by its key.
