@@ -7,6 +7,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/ceremony"
+	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/seal"
@@ -43,7 +44,7 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 	given := arm.Given{
 		Expected: expected,
 		Lenient:  l.lenient,
-		Hidden:   l.hiddenFromArms,
+		Hidden:   func() sandbox.Hidden { return hiddenFromArms(l.Plan) },
 		Note:     func(note string) { notes = append(notes, note) },
 	}
 	for _, spec := range l.Spec.Arms {

@@ -112,7 +112,7 @@ func (l loader) load() (*Plan, error) {
 	if err := errors.Join(armErr, sceneErr); err != nil {
 		return nil, err
 	}
-	l.confineChecks(hasSandbox(l.Spec.Arms), reads)
+	confineChecks(l.Plan, hasSandbox(l.Spec.Arms), reads)
 	for _, s := range l.Scenes {
 		l.Notes = append(l.Notes, s.Notes...)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/sandbox"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -26,19 +27,19 @@ func readsOf(arms []specs.Arm) (paths []string) {
 }
 
 // confineChecks gives every check in a workdir a sandbox. One arm's is enough, as all must be scored alike.
-func (l loader) confineChecks(sandboxed bool, reads []string) {
-	l.Sandboxed = sandboxed
+func confineChecks(p *Plan, sandboxed bool, reads []string) {
+	p.Sandboxed = sandboxed
 	if !sandboxed {
 		return
 	}
-	hidden := l.hiddenFromAll()
-	for _, s := range l.Scenes {
-		s.Confine(hidden, reads)
+	hidden := hiddenFromAll(p)
+	for _, s := range p.Scenes {
+		scene.Confine(s, hidden, reads)
 	}
 }
 
 // hiddenFromAll is what neither an arm nor a check may see: the answers, the rules and the records.
-func (p *Plan) hiddenFromAll() sandbox.Hidden {
+func hiddenFromAll(p *Plan) sandbox.Hidden {
 	h := sandbox.Hidden{
 		Secret:  []string{p.Runs, p.Ledger},
 		Private: []string{p.Workshop},
@@ -50,7 +51,7 @@ func (p *Plan) hiddenFromAll() sandbox.Hidden {
 		h.Secret = append(h.Secret, answersOf(spec)...)
 	}
 	for _, s := range p.Scenes {
-		h.Secret = append(h.Secret, s.Imports()...)
+		h.Secret = append(h.Secret, scene.Imports(s)...)
 		for _, c := range s.Cases {
 			for _, image := range c.Images {
 				// One cover for a folder is quicker than one for each image.
@@ -91,11 +92,11 @@ func answersOf(spec *specs.Spec) []string {
 }
 
 // hiddenFromArms adds the checks' and the setups' own files, and hides the same in the copies of the refs.
-func (p *Plan) hiddenFromArms() sandbox.Hidden {
-	h := p.hiddenFromAll()
+func hiddenFromArms(p *Plan) sandbox.Hidden {
+	h := hiddenFromAll(p)
 	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
 		for _, s := range spec.Scenes {
-			h.Secret = append(h.Secret, p.programsOf(s)...)
+			h.Secret = append(h.Secret, programsOf(s, p.Workshop)...)
 			if s.Workdir.Path != "" {
 				h.Private = append(h.Private, s.Workdir.Path)
 			}
@@ -111,11 +112,10 @@ func (p *Plan) hiddenFromArms() sandbox.Hidden {
 
 // programsOf lists the files of a scene's checks and setup. It leaves out what is installed, which arms may share,
 // and what lies in the workdir, of which each cell has a copy.
-func (p *Plan) programsOf(s specs.Scene) (paths []string) {
+func programsOf(s specs.Scene, root string) (paths []string) {
 	add := func(argv, files []string) {
 		for _, path := range slices.Concat(proc.FilesAmong(s.Dir, argv), files) {
-			isInterpreter := len(argv) > 0 && path == argv[0] && !isInside(p.Workshop, path)
-			if isNoPath(path) || isInterpreter || sandbox.Installed(path) || isInside(s.Workdir.Path, path) {
+			if isNoPath(path) || sandbox.Installed(path, root) || isInside(s.Workdir.Path, path) {
 				continue
 			}
 			paths = append(paths, path)

@@ -85,7 +85,7 @@ func taskHash(s *scene.Scene, c *scene.Case) string {
 	// A map is printed in the order of its keys.
 	hash := seal.Hash(s.Hashes.Ask, s.Hashes.Axes, fmt.Sprint(s.Hashes.Setting), c.RowHash.String(),
 		strings.Join(s.Process, " "), strings.Join(s.Kept, " "))
-	if s.Confined() {
+	if scene.Confined(s) {
 		return seal.Hash(hash, "sandboxed")
 	}
 	return hash

@@ -110,11 +110,19 @@ func (f finder) installation(path string) {
 	}
 }
 
-// Installed reports whether a file belongs to a virtual environment or to node_modules.
-func Installed(path string) bool {
-	return slices.ContainsFunc(slices.Collect(upward(path)), func(folder string) bool {
-		return isEnvironment(folder) && (folder == path || folder != filepath.Dir(path))
-	})
+// Installed reports whether a file is a package's or an interpreter, and so none of the workshop's own.
+func Installed(path, workshop string) bool {
+	for folder := range upward(path) {
+		if holds(folder, workshop) {
+			break
+		}
+		if isEnvironment(folder) {
+			return true
+		}
+	}
+	end := follow(path).end
+	folder := filepath.Base(filepath.Dir(end))
+	return (folder == "bin" || folder == "shims") && !holds(follow(workshop).end, end)
 }
 
 func isEnvironment(folder string) bool {
@@ -183,7 +191,8 @@ func (f finder) beside(start string) {
 		if modules := filepath.Join(folder, "node_modules"); isFolder(modules) {
 			f.environment(modules)
 		}
-		if venv := filepath.Join(folder, ".venv"); isEnvironment(venv) && (folder == start || f.view.inWorkshop(folder)) {
+		venv := filepath.Join(folder, ".venv")
+		if isEnvironment(venv) && (folder == start || f.view.inWorkshop(folder)) {
 			f.environment(venv)
 		}
 		// Node reads the nearest, to tell which kind of module a script is.

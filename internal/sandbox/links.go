@@ -16,7 +16,7 @@ func (b *Box) CutLinks(workdir string) error {
 	}
 	var own []string
 	for _, path := range b.policy.Program.Named() {
-		if !Installed(path) && !holds("/usr/bin", follow(path).end) {
+		if !Installed(path, b.policy.Program.Dir) {
 			own = append(own, follow(path).end)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/masterwork/masterwork/internal/disk"
 )
 
 // A layout is bubblewrap's options for one call.
@@ -26,6 +28,13 @@ func (b *Box) layout(v *view, call Call) (*layout, error) {
 	own.layers = maps.Clone(v.layers)
 	own.links = maps.Clone(v.links)
 	l := &layout{view: &own}
+
+	// What is yet to be made, as a first run's ledger is, cannot be covered. So its folder must not show new entries.
+	for path, layer := range v.layers {
+		if layer == covered && v.secret[path] && !disk.Exists(path) {
+			l.makeWritable(filepath.Dir(path))
+		}
+	}
 
 	dir := follow(call.Dir).end
 	inWorkdir := call.Dir != b.policy.Program.Dir

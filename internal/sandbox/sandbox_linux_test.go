@@ -100,7 +100,7 @@ func TestAProgramFindsItsEnvironmentAndNoMoreOfTheHomeFolder(t *testing.T) {
 	root := tree(t, map[string]string{
 		"home/secret": "secret",
 
-		"home/.local/share/uv/python/3.13.1/bin/python3.13":    show + "$ROOT/project/.venv/lib/package ${0%/*}/../pyvenv.cfg >&2; cat $ROOT/home/.local/share/uv/python/3.13/lib/python3.13/os",
+		"home/.local/share/uv/python/3.13.1/bin/python3.13":    show + "$ROOT/project/.venv/lib/package $ROOT/home/.local/share/uv/python/3.13/lib/python3.13/os",
 		"home/.local/share/uv/python/3.13.1/lib/python3.13/os": "uv",
 		"home/.local/share/uv/python/3.13":                     "->3.13.1",
 		"project/.venv/pyvenv.cfg":                             "home = $ROOT/home/.local/share/uv/python/3.13/bin\n",
@@ -142,6 +142,22 @@ func TestAFolderThatHoldsTheWorkshopOrTheHomeFolderDoesNotShowThem(t *testing.T)
 
 	box, _ := boxOf(t, root+"/app", Policy{Read: []string{root + "/home"}}, "true")
 	assert.ErrorContains(t, box.Ready(), "cannot show all of")
+}
+
+func TestASecretThatIsMadeDuringACallIsNotSeen(t *testing.T) {
+	root := tree(t, map[string]string{"app/agent": "", "app/signals/keep": "", "work/keep": ""})
+	policy := Policy{Read: []string{root + "/app"}, Hidden: Hidden{Secret: []string{root + "/app/ledger"}}}
+	box, call := boxOf(t, root+"/app", policy, "sh", "-c",
+		"cd "+root+"/app; until test -e signals/made; do sleep 0.01; done; ls")
+	call.Dir, call.Listener = root+"/work", NewListener()
+	defer call.Listener.Close()
+	go func() {
+		<-call.Listener.settled
+		assert.NoError(t, errors.Join(os.Mkdir(root+"/app/ledger", 0o777), disk.Write(root+"/app/signals/made", nil)))
+	}()
+	stdout, stderr, err := box.Run(t.Context(), call)
+	require.NoError(t, err, stderr)
+	assert.Equal(t, "agent\nsignals\n", stdout)
 }
 
 func TestCallsShareNothingThatTheyCanWrite(t *testing.T) {

@@ -20,7 +20,9 @@ func (v *view) showSystem(network bool) {
 	if network {
 		v.show("/etc/resolv.conf") // it is often a link into /run
 	}
-	v.hideUnlessNamed("/etc/environment")
+	if info, err := os.Stat("/etc/environment"); err == nil && info.Size() > 0 {
+		v.hideUnlessNamed("/etc/environment")
+	}
 
 	// Root, and a member of a file's group, could read the keys in /etc.
 	_ = filepath.WalkDir("/etc", func(path string, entry fs.DirEntry, err error) error {

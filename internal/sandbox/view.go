@@ -196,6 +196,7 @@ func (v *view) inWorkshop(path string) bool {
 	return false
 }
 
+// hideUnlessNamed covers a path, unless the spec names that very one.
 func (v *view) hideUnlessNamed(path string) { v.private[path] = true }
 
 // cover puts a layer over each hidden path that a shown folder holds, and drops the layers that change nothing.

@@ -27,27 +27,27 @@ type confinement struct {
 
 // Confine gives each command check in the scene's workdir a sandbox, in which it may also read these paths.
 // It must be called before the scene is used.
-func (s *Scene) Confine(hidden sandbox.Hidden, read []string) {
-	for _, c := range s.confinements() {
+func Confine(s *Scene, hidden sandbox.Hidden, read []string) {
+	for _, c := range confinementsOf(s) {
 		c.box = sandbox.New(sandbox.Policy{Program: c.program, Read: read, Hidden: hidden})
 	}
 }
 
 // Confined reports whether any of the scene's checks has a sandbox.
-func (s *Scene) Confined() bool {
-	all := s.confinements()
+func Confined(s *Scene) bool {
+	all := confinementsOf(s)
 	return len(all) > 0 && all[0].confines()
 }
 
-func (s *Scene) confinements() []*confinement {
+func confinementsOf(s *Scene) []*confinement {
 	if w, ok := s.Setting.(*workdirSetting); ok {
 		return w.confinements
 	}
 	return nil
 }
 
-// Imports are the files that its Jsonnet checks import.
-func (s *Scene) Imports() []string { return s.imports }
+// Imports are the files that a scene's Jsonnet checks import.
+func Imports(s *Scene) []string { return s.imports }
 
 func (c *confinement) confines() bool { return c != nil && c.box != nil }
 
@@ -136,7 +136,7 @@ func (t trial) run(ctx context.Context) (lack string, tried bool) {
 	}
 	// A module that the arm is yet to write is missing on both sides.
 	unloaded := cannotLoad.FindString(inside)
-	if unloaded != "" && moduleOf(unloaded) != moduleOf(cannotLoad.FindString(outside)) {
+	if unloaded != "" && withoutCopy(unloaded) != withoutCopy(cannotLoad.FindString(outside)) {
 		return unloaded, true
 	}
 	if err == nil {
@@ -145,10 +145,10 @@ func (t trial) run(ctx context.Context) (lack string, tried bool) {
 	return "", true
 }
 
-// moduleOf leaves out the paths in a complaint, which differ from one copy of the workdir to the next.
-func moduleOf(complaint string) string { return cellFolder.ReplaceAllString(complaint, "") }
+// withoutCopy leaves out of a complaint what differs from one copy of the workdir to the next.
+func withoutCopy(complaint string) string { return cellFolder.ReplaceAllString(complaint, "") }
 
-var cellFolder = regexp.MustCompile(`cell-\d+.*`)
+var cellFolder = regexp.MustCompile(`cell-\d+`)
 
 type runCheck func(ctx context.Context, call proc.Call, images []string) (stdout, stderr string, err error)
 

@@ -95,7 +95,7 @@ func reportReady(listen bool) error {
 	if err != nil {
 		return err
 	}
-	defer syscall.Close(socket) //nolint:errcheck // masterwork has its own copy
+	defer syscall.Close(socket) // masterwork has its own copy
 	if err := syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: Port}); err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func await(program int) int {
 		var status syscall.WaitStatus
 		ended, err := syscall.Wait4(-1, &status, 0, nil)
 		switch {
-		case err == syscall.EINTR: //nolint:errorlint // Wait4 wraps nothing
+		case err == syscall.EINTR:
 		case err != nil:
 			return fail("lost its program", err)
 		case ended != program:
