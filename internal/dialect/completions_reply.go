@@ -90,10 +90,14 @@ const mostBrackets = 10_000
 
 // decodeFast is for the reply that nearly every cell reads, where [json.Unmarshal] takes a tenth of a run's CPU.
 func decodeFast(body []byte, into any) error {
-	if bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) > mostBrackets {
+	if mayBeDeep(body) {
 		return json.Unmarshal(body, into)
 	}
 	return fastjson.Unmarshal(body, into)
+}
+
+func mayBeDeep(body []byte) bool {
+	return bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) > mostBrackets
 }
 
 // usualInTurn are the fields of an assistant's message that are read, or that only a reply may have.

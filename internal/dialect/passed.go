@@ -1,10 +1,13 @@
 package dialect
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"iter"
 	"slices"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/seal"
@@ -55,7 +58,7 @@ type source struct {
 // ReadPassed takes a request apart no further than its fields. The body must not be changed afterwards.
 func ReadPassed(d Dialect, body []byte) (*Passed, error) {
 	p := &Passed{Dialect: d, layout: d.layout()}
-	if decodeFast(body, &p.fields) != nil || p.fields == nil {
+	if !split(body, &p.fields) || p.fields == nil {
 		return nil, errors.New("the body is not a JSON object")
 	}
 	p.Model = stringOf(p.fields["model"])
@@ -68,18 +71,28 @@ func ReadPassed(d Dialect, body []byte) (*Passed, error) {
 	list := p.fields[p.list]
 	if d == Responses && Present(list) && list[0] == '"' {
 		p.entries = []json.RawMessage{encode(object{"role": chat.User, "content": list})}
-	} else if Present(list) && decodeFast(list, &p.entries) != nil {
+	} else if Present(list) && !split(list, &p.entries) {
 		return nil, errors.New(p.list + " is not a list")
 	}
 	p.unread = len(p.entries)
 	return p, nil
 }
 
+// split takes an object or a list apart, and leaves each part where it lies. It is false for any other JSON.
+func split(data []byte, into any) (ok bool) {
+	if mayBeDeep(data) {
+		return json.Unmarshal(data, into) == nil
+	}
+	rest, err := fastjson.Parse(data, into, fastjson.DontCopyRawMessage)
+	return err == nil && len(rest) == 0
+}
+
 func isTrue(raw json.RawMessage) bool { return string(raw) == "true" }
 
 // Digest is alike for requests that put the same conversation to the same model.
 func (p *Passed) Digest() seal.Digest {
-	return seal.Sum(p.Model, string(p.fields[p.system]), string(p.fields[p.list]))
+	conversation := sha256.Sum256(p.fields[p.list])
+	return seal.Sum(p.Model, string(p.fields[p.system]), string(conversation[:]))
 }
 
 // HasTools reports whether the request offers any.

@@ -27,6 +27,8 @@ type passage struct {
 
 	// response has the bytes that have not been passed on.
 	response Response
+	// ready is how many of those may be.
+	ready int
 	// recent is the end of the words so far, in which a key may have begun.
 	recent string
 	// flowing is set once the events may be passed on, and told once some have been.
@@ -59,11 +61,11 @@ func (x *exchange) readPassing(r *http.Response, buffer *bytes.Buffer, began tim
 		p.flowing = true
 	}
 	// The agent chose to stream, so the spec has no way to turn that off.
-	events := dialect.EndedByClose(p.Dialect, boundedStream{stream, p})
+	events := dialect.EndedByClose(p.Dialect, passingStream{stream, p})
 	return x.assemble(events, r.Body, hear, began)
 }
 
-// add passes an event on, unless it may hold a part of a key or ends the reply.
+// add makes an event ready to be passed on, unless it may hold a part of a key or ends the reply.
 // The end waits until the reply has been recorded, since the agent's next request refers to it.
 func (p *passage) add(e dialect.Event) {
 	if p.DropUsage && e.Closing && e.OnlyUsage() {
@@ -72,12 +74,21 @@ func (p *passage) add(e dialect.Event) {
 	p.response.Body = e.Append(p.response.Body)
 	keyMayGoOn := p.watch(e)
 	p.flowing = p.flowing || time.Since(p.began) > holdAtMost
-	if p.Live == nil || !p.flowing || e.Closing || keyMayGoOn || p.leaked {
+	if p.Live != nil && p.flowing && !e.Closing && !keyMayGoOn && !p.leaked {
+		p.ready = len(p.response.Body)
+	}
+}
+
+// passOn sends the events that are ready, in one write.
+func (p *passage) passOn() {
+	if p.ready == 0 {
 		return
 	}
-	p.Live(p.response)
-	p.response.Body = p.response.Body[:0]
-	p.told = true
+	start := p.response
+	start.Body = start.Body[:p.ready]
+	p.Live(start)
+	p.response.Body = slices.Delete(p.response.Body, 0, p.ready)
+	p.ready, p.told = 0, true
 }
 
 // watch looks for a key across events, and reports whether the words so far end with the start of one.
@@ -96,13 +107,14 @@ func (p *passage) watch(e dialect.Event) (keyMayGoOn bool) {
 	return held > 0
 }
 
-// A boundedStream ends a stream of which too much is being held.
-type boundedStream struct {
+// A passingStream passes events on before each wait for more. It ends a stream of which too much is being held.
+type passingStream struct {
 	io.Reader
 	passage *passage
 }
 
-func (s boundedStream) Read(into []byte) (int, error) {
+func (s passingStream) Read(into []byte) (int, error) {
+	s.passage.passOn()
 	if len(s.passage.response.Body) > mostHeld {
 		return 0, ErrFlood
 	}
