@@ -40,6 +40,8 @@ type setup struct {
 type testCell struct {
 	*Session
 	t *testing.T
+	// begun gets a value when the status of a post has come.
+	begun chan struct{}
 }
 
 func open(t *testing.T, upstream http.Handler, s setup) testCell {
@@ -61,7 +63,7 @@ func openIn(ctx context.Context, t *testing.T, upstream http.Handler, s setup) t
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	job := cell.Job{Input: task, SamplingSeed: cellSeed, Allow: s.allow}
-	c := testCell{p.Serve(ctx, job, listener, listener.Addr().String()), t}
+	c := testCell{p.Serve(ctx, job, listener, listener.Addr().String()), t, make(chan struct{}, 100)}
 	t.Cleanup(func() { _ = c.close() })
 	return c
 }
@@ -112,6 +114,7 @@ func (c testCell) post(route, body string, header ...string) (status int, answer
 		return 0, "", err
 	}
 	defer resp.Body.Close()
+	c.begun <- struct{}{}
 	data, err := io.ReadAll(resp.Body)
 	return resp.StatusCode, string(data), err
 }

@@ -20,8 +20,24 @@ func failing(status int, message string) strict.Answer {
 	return strict.Answer{Error: &strict.Error{Status: status, Message: message, Wait: time.Millisecond}}
 }
 
+// half is a stream that breaks off.
+var half = strict.Answer{Text: "Half a rep", Unfinished: true}
+
+// openOn has the agent get the start of [half] before the rest is sent. Otherwise the proxy could try again itself.
+func openOn(t *testing.T, answers ...strict.Answer) (testCell, *strict.Server) {
+	upstream := &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(answers...)}
+	var c testCell
+	upstream.Pause = func(_ context.Context, event string) {
+		if strings.Contains(event, "Half") {
+			<-c.begun
+		}
+	}
+	c = open(t, upstream, anyAPI)
+	return c, upstream
+}
+
 func TestWhatAFailureComesTo(t *testing.T) {
-	fine, half := saying("Hi."), strict.Answer{Text: "Half a rep", Unfinished: true}
+	fine := saying("Hi.")
 	wrong := failing(http.StatusBadRequest, "That is wrong.")
 	mended := strings.Replace(hello, "Look.", "Look again.", 1)
 	for name, c := range map[string]struct {
@@ -42,8 +58,7 @@ func TestWhatAFailureComesTo(t *testing.T) {
 		"there is no such model":           {[]strict.Answer{failing(404, "None.")}, []string{hello}, nil, true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			upstream := &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(c.answers...)}
-			session := open(t, upstream, anyAPI)
+			session, upstream := openOn(t, c.answers...)
 			for _, body := range c.sent {
 				_, _, _ = session.post(chatRoute, body)
 			}
@@ -70,8 +85,7 @@ func TestWhatAFailureComesTo(t *testing.T) {
 }
 
 func TestHalfAStreamNeverEndsAsAWholeOne(t *testing.T) {
-	half := strict.Answer{Text: "Half a rep", Unfinished: true}
-	c := open(t, &strict.Server{Vendor: strict.Chat, Answer: strict.InOrder(half)}, anyAPI)
+	c, _ := openOn(t, half)
 	_, got, err := c.post(chatRoute, helloStreamed)
 	require.Error(t, err)
 	require.Contains(t, got, "Half")
