@@ -127,6 +127,7 @@ func (p httpPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 		return play, err
 	case read != nil:
 		read.enter(&play, p.reader.keys)
+		doubtZero(&play)
 	default:
 		enterOwnError(&play, reply)
 	}

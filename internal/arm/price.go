@@ -42,6 +42,7 @@ type priced struct {
 
 func (p priced) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	play, err := p.Player.Play(ctx, job)
+	doubtZero(&play)
 	play.Cost = cell.CostAt(&play, p.rates)
 	return play, err
 }

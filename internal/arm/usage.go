@@ -115,3 +115,14 @@ func orZero(x *float64) float64 {
 	}
 	return *x
 }
+
+// doubtZero takes no tokens for an unknown number, as for a model. It is what a counter that failed reports.
+func doubtZero(play *cell.Play) {
+	if play.Tokens == nil || *play.Tokens > 0 {
+		return
+	}
+	play.Tokens = nil
+	if orZero(play.Cost) == 0 {
+		play.Cost = nil
+	}
+}

@@ -66,3 +66,9 @@ func FuzzUsage(f *testing.F) {
 		}
 	})
 }
+
+func TestNoTokensAreAnUnknownNumber(t *testing.T) {
+	play := cell.Play{Usage: chat.Usage{Tokens: new(0.0), Cost: new(0.0)}}
+	doubtZero(&play)
+	require.Equal(t, chat.Usage{}, play.Usage)
+}

@@ -42,6 +42,8 @@ type Board struct {
 	marks   map[int]marks  // by cell, for one with a doubtful redraw
 
 	servedAs []servedAs // by arm
+	// waited has, by cell, the seconds that a proxy took off its program's time.
+	waited map[int]float64
 }
 
 // New returns a board on which nothing has been played. idle says, by arm, which need not play.
@@ -59,6 +61,7 @@ func New(p *plan.Plan, grid plan.Grid, idle []bool, journal Journal) *Board {
 		notes:     make([]Notes, cells*len(p.Axes)),
 		why:       map[int]string{},
 		marks:     map[int]marks{},
+		waited:    map[int]float64{},
 		servedAs:  make([]servedAs, len(p.Arms)),
 	}
 }
@@ -138,6 +141,10 @@ func (b *Board) SetPlay(i int, play cell.Play, summary Cell) {
 		return
 	}
 	delete(b.why, i)
+	delete(b.waited, i)
+	if play.Through != nil && play.Through.Waited > 0 {
+		b.waited[i] = play.Through.Waited
+	}
 	noteServed(b, b.ArmOf(i), &play)
 }
 

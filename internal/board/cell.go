@@ -12,7 +12,7 @@ type Cell struct {
 	Status cell.Status // empty until it is played
 	// Text and Events are digests, by which equal replies are found.
 	Text, Events uint64
-	// Calls counts those that its model answered.
+	// Calls counts those that its model answered, and no embeddings.
 	Calls int32
 
 	Scored        bool
@@ -74,6 +74,13 @@ func Summarise(play cell.Play) Cell {
 		NoReply:       play.Recorded && play.Text == "" && len(play.Events) == 0,
 		Overflowed:    play.Overflowed,
 		Leaked:        play.Leaked,
+	}
+	if play.Through != nil {
+		for _, use := range play.Through.Models {
+			if use.Embeds {
+				c.Calls -= int32(use.Calls)
+			}
+		}
 	}
 	for _, e := range play.Events {
 		if e.Type == cell.ToolCall {

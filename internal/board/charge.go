@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -43,6 +44,10 @@ func (c Comparison) Pair(charged bool) (p Paired) {
 	incumbent := side{Comparison: c, arm: 0, widened: map[int]verdict.Span{}}
 	p.CandidateMean = own.sum()
 	p.IncumbentMean = incumbent.sum()
+	if c.Rule.Axis.Name == cell.Seconds && len(c.Board.waited) > 0 {
+		own.doubtWaits()
+		incumbent.doubtWaits()
+	}
 	if charged && c.Board.AnyDoubtful() {
 		ownExcess, incumbentExcess := c.excesses()
 		own.charge(ownExcess, incumbent.units)
@@ -55,6 +60,18 @@ func (c Comparison) Pair(charged bool) (p Paired) {
 		p.Units[n] = verdict.Unit{Candidate: own.units[n], Incumbent: incumbent.units[n]}
 	}
 	return p
+}
+
+// doubtWaits lets a cell's seconds reach up to all of its program's time.
+// The program may have gone on working while a call of its waited, and the proxy cannot see that.
+func (s *side) doubtWaits() {
+	for i, waited := range s.Board.waited {
+		if s.Board.ArmOf(i) == s.arm {
+			span := s.spanOf(i)
+			s.widened[i] = verdict.Span{Low: span.Low, High: min(span.High+waited, s.Rule.Axis.Range().High)}
+		}
+	}
+	s.sum()
 }
 
 // lateFailures makes a candidate's failed cells absent where a late on_failure would help it:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 )
 
@@ -13,6 +14,8 @@ type marks struct {
 	doubtful int
 	// failures counts those of them that followed a failure.
 	failures int
+	// charged is set if one of them is offset by nothing.
+	charged bool
 }
 
 func marksOf(redraws []chat.Redraw) (m marks) {
@@ -23,6 +26,7 @@ func marksOf(redraws []chat.Redraw) (m marks) {
 		if r.Failed {
 			m.failures++
 		}
+		m.charged = m.charged || r.Charged
 	}
 	return m
 }
@@ -36,7 +40,7 @@ type Excess struct {
 	Redraws, Offset int
 	// open are the redrawn cells among which the charge is chosen.
 	open []int
-	// late are those that were redrawn by an on_failure that came after failures. All of them are charged.
+	// late are those that the budget ended, or that an on_failure which came after failures redrew. All are charged.
 	late []int
 }
 
@@ -81,7 +85,7 @@ func (w Weighing) redrawsOf(arm int) (x Excess) {
 		if b.ArmOf(i) != arm || !w.counts(i) {
 			continue
 		}
-		if m.failures > 0 && b.LateOnFailure {
+		if m.charged || m.failures > 0 && b.LateOnFailure {
 			x.late = append(x.late, i)
 			continue
 		}
@@ -100,21 +104,33 @@ func (w Weighing) counts(i int) bool {
 }
 
 // callRatio is 1 where an arm's calls are not seen.
+// An agent may make many small calls that no fault would meet, so its ratio is no more than that of the tokens.
 func (w Weighing) callRatio(arm, other int) float64 {
 	if !w.traits(arm).GivesCalls || !w.traits(other).GivesCalls {
 		return 1
 	}
 	b := w.Board
-	var own, others float64
+	tokens := b.Axis(cell.Tokens)
+	var own, others, ownTokens, othersTokens float64
 	for task := range w.Tasks {
 		i, j := task*b.arms+arm, task*b.arms+other
-		if w.counts(i) && w.counts(j) {
-			own += float64(b.Cells[i].Calls)
-			others += float64(b.Cells[j].Calls)
+		if !w.counts(i) || !w.counts(j) {
+			continue
+		}
+		own += float64(b.Cells[i].Calls)
+		others += float64(b.Cells[j].Calls)
+		if tokens >= 0 && !math.IsNaN(b.Value(i, tokens)+b.Value(j, tokens)) {
+			ownTokens += b.Value(i, tokens)
+			othersTokens += b.Value(j, tokens)
 		}
 	}
-	if others == 0 {
+	switch {
+	case others == 0:
 		return 1
+	case !w.traits(arm).Proxied:
+		return own / others
+	case ownTokens > othersTokens:
+		return min(own/others, ownTokens/othersTokens)
 	}
-	return own / others
+	return min(own/others, 1)
 }

@@ -33,6 +33,8 @@ type Purse struct {
 	inFlight int
 	// probing is set while the one cell in flight is its payer's first, and could take anything.
 	probing bool
+	// stopped is why a cell was ended before its next call, or nil. No other starts after that.
+	stopped error
 }
 
 // A history is what a payer's cells have shown of their cost.
@@ -160,6 +162,9 @@ func (p *Purse) Reserve(payer Payer, size int) (Reservation, error) {
 	defer p.mu.Unlock()
 	h := p.historyOf(payer)
 	for {
+		if p.stopped != nil {
+			return Reservation{}, p.stopped
+		}
 		if !h.measured && h.uncounted >= mostUncounted {
 			return Reservation{}, Shortfall{Payer: payer, Uncounted: true}
 		}

@@ -1,6 +1,8 @@
 package budget
 
 import (
+	"cmp"
+
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 )
@@ -20,7 +22,12 @@ func (r *Reservation) Allow(s cell.Spending) error {
 	room := r.room.atLeast(took)
 	p.reserved = p.reserved.minus(r.room).plus(room)
 	r.room = room
-	return p.limit.allows(r.payer, AmountOf(p.account.Spent()).plus(p.drawn).minus(took), s)
+	if s.Next == (chat.Usage{}) {
+		return nil
+	}
+	err := p.limit.allows(r.payer, AmountOf(p.account.Spent()).plus(p.drawn).minus(took), s)
+	p.stopped = cmp.Or(p.stopped, err)
+	return err
 }
 
 // allows weighs one cell's spending together with all the rest.

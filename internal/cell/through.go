@@ -12,6 +12,7 @@ const Agent = "agent"
 // A Spending is where a cell stands before one more call.
 type Spending struct {
 	// Took is what is known of its calls so far. Next is what those that are yet to end may take.
+	// Next is unknown when no call is being asked for.
 	Took, Next chat.Usage
 	// NoTokens and NoCost count the calls that lack those figures.
 	NoTokens, NoCost int
@@ -21,6 +22,10 @@ type Spending struct {
 type Through struct {
 	// Models is empty if the command made no call through the proxy.
 	Models []ModelUse `json:"models,omitempty"`
+	// Waited is how many seconds were taken off the program's time, because its calls were waiting for the server.
+	Waited float64 `json:"waited,omitempty"`
+	// ResultsUnseen is set when a call may have been a repeat, and its result never went back to the model as one.
+	ResultsUnseen bool `json:"results_unseen,omitempty"`
 	// Warnings say where the proxy could not do all that the command asked.
 	Warnings []string `json:"warnings,omitempty"`
 }

@@ -12,6 +12,8 @@ type Redraw struct {
 	Doubtful bool `json:"doubtful,omitempty"`
 	// Failed is set when the cell had failed, and on_failure had it played again.
 	Failed bool `json:"failed,omitempty"`
+	// Charged is set when the cause was no fault that hits both arms alike, so that no other redraw offsets it.
+	Charged bool `json:"charged,omitempty"`
 }
 
 // A Loss is a failure of the surroundings and not of the arm.

@@ -297,7 +297,8 @@ func declaredVerdicts(t *testing.T) (verdicts []string) {
 }
 
 func TestGoldenHasEveryExample(t *testing.T) {
-	played := map[string]bool{}
+	// These run a program in a sandbox, which the release could not. They have tests of their own.
+	played := map[string]bool{"specs/own-agent.cue": true, "specs/coding-agent.cue": true}
 	for _, file := range goldenFiles(t) {
 		played[strings.Fields(file.Command)[1]] = true
 	}

@@ -73,7 +73,7 @@ func redrawsOfDiscarded(play cell.Play, why error) []chat.Redraw {
 	case unsent, play.Status == cell.Lost, play.Recorded:
 		return play.Redraws
 	case overBudget:
-		return append(play.Redraws, chat.Redraw{Cause: "the budget ended the cell", Doubtful: true})
+		return append(play.Redraws, chat.Redraw{Cause: "the budget ended the cell", Doubtful: true, Charged: true})
 	case errors.Is(why, context.Canceled):
 		return append(play.Redraws, chat.Redraw{Cause: "the run was stopped while the cell played", Doubtful: true})
 	}

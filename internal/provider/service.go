@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/specs"
@@ -133,6 +134,9 @@ func (c *ServiceClient) broken(err error) *setback {
 	return s
 }
 
+// serviceTurnsAwayWithin is how soon a service must refuse, if it is taken not to have started.
+const serviceTurnsAwayWithin = time.Second
+
 // readError gives the reply that an error stands for if it is the arm's own doing, and otherwise a setback.
 func (c *ServiceClient) readError(e serverError) (chat.Reply, *setback) {
 	switch found := outcomeOfError(e); found {
@@ -142,7 +146,8 @@ func (c *ServiceClient) readError(e serverError) (chat.Reply, *setback) {
 		return c.remote.keys.fromTurn(chat.Reply{Text: e.Generation}), nil
 	case doubtfulRedraw, freeRedraw:
 		s := c.remote.setbackOf(e)
-		s.Free = found == freeRedraw
+		// A service may pass on its own model's 429 after half its work.
+		s.Free = found == freeRedraw && e.response.took <= serviceTurnsAwayWithin
 		c.reword(s, e)
 		return chat.Reply{}, s
 	default:

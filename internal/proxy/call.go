@@ -20,6 +20,8 @@ type call struct {
 	route   string
 	body    []byte
 	out     *outlet
+	// topic is alike for a request and for the agent's mended one.
+	topic seal.Digest
 	// waited is how long it has spent in the server's queue, and on attempts that failed.
 	waited time.Duration
 }
@@ -35,6 +37,9 @@ func (c *call) ask(
 	s := c.session
 	if s.isOver() {
 		return chat.Reply{}, errOver
+	}
+	if err := s.clock.overdue(); err != nil {
+		return chat.Reply{}, err
 	}
 	if err := s.tally.begin(s.job.Allow); err != nil {
 		return chat.Reply{}, err
@@ -80,13 +85,20 @@ func (c *call) forwardOf(body dialect.Body) provider.Forward {
 	}
 }
 
-// decline refuses a request that the proxy cannot pass on. The agent may do without, and the user is told.
-func (c *call) decline(status int, why string) {
+// decline refuses a request that a client makes only to see whether it can. The user is told.
+func (c *call) decline(why string) {
 	c.session.failures.warn(why)
-	c.out.refuse(status, why)
+	c.out.refuse(http.StatusNotFound, why)
 }
 
-// cannot ends the run, for a request that no cell of this arm could be played without.
+// reject refuses one request as a server would. The agent may mend it.
+func (c *call) reject(status int, why string) {
+	loss := &chat.Loss{Cause: why, Kind: "the proxy rejected a request"}
+	c.fail(&provider.Rejection{Loss: loss, Refusal: dialect.Error{Status: status, Message: why}}, provider.Response{})
+}
+
+// cannot ends the run, for a request that the proxy will never pass on.
+// An agent that went on without it would be scored on the proxy's shortcoming.
 func (c *call) cannot(cause, way string) {
 	c.fail(&chat.Loss{Cause: cause, Way: way, Fatal: true, Free: true, Misnamed: true}, provider.Response{})
 }
@@ -98,7 +110,7 @@ func (c *call) fail(err error, given provider.Response) {
 	loss, lost := errors.AsType[*chat.Loss](err)
 	switch {
 	case rejected:
-		s.failures.rejected(seal.Sum(string(c.body)), rejection.Loss)
+		s.failures.rejected(c.topic, seal.Sum(string(c.body)), rejection.Loss)
 		if given.Status == 0 {
 			c.out.fail(rejection.Refusal)
 		} else {
@@ -107,7 +119,9 @@ func (c *call) fail(err error, given provider.Response) {
 		return
 	case lost && (c.out.begun || s.clock.cell.Err() != nil):
 		// The proxy cannot try again after half a reply, but the agent may.
-		s.failures.undelivered(loss)
+		if again := s.failures.undelivered(loss); !again {
+			s.halt(loss)
+		}
 	case errors.Is(err, errOver), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		c.noteIfAbandoned()
 	default:
@@ -116,14 +130,11 @@ func (c *call) fail(err error, given provider.Response) {
 	c.out.refuse(http.StatusBadGateway, "masterwork's proxy has no reply: the cell's record says why")
 }
 
-// patience is the wait from which an agent's giving up may be the server's doing, and not its own.
-const patience = time.Second
-
 // noteIfAbandoned reports whether the agent gave up on a call that had been kept waiting.
 // What it then does shows how busy the server was, and must not be scored.
 func (c *call) noteIfAbandoned() bool {
 	s := c.session
-	if c.request.Context().Err() == nil || s.agent.Err() != nil || c.waited < patience {
+	if c.request.Context().Err() == nil || s.agent.Err() != nil || c.waited < noticeable {
 		return false
 	}
 	const kind = "the agent gave up on a call that was waiting for its server"

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/limit"
 )
 
@@ -19,7 +20,16 @@ type clock struct {
 	active, queued int
 	resume         func() // nil while the cell's time runs
 	changes        []change
+	// paused is how long the cell's time has stood still, before since.
+	paused time.Duration
+	since  time.Time
 }
+
+// noticeable is the least wait that is more than the proxy's own work.
+const noticeable = 50 * time.Millisecond
+
+// mostPaused is how many timeouts' worth a cell may spend in the queue, so that pacing cannot keep it going for ever.
+const mostPaused = 10
 
 // A change is a moment at which a call began or ceased to wait, or to be answered.
 type change struct {
@@ -36,11 +46,24 @@ func (c *clock) count(active, queued int) {
 	allQueued := c.active > 0 && c.queued >= c.active
 	switch {
 	case allQueued && c.resume == nil:
-		c.resume = limit.Pause(c.cell)
+		c.resume, c.since = limit.Pause(c.cell), time.Now()
 	case !allQueued && c.resume != nil:
 		c.resume()
 		c.resume = nil
+		c.paused += time.Since(c.since)
 	}
+}
+
+// overdue gives the loss of a cell that has been in the queue for too long, or nil.
+func (c *clock) overdue() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, timeout := limit.Left(c.cell); c.paused/mostPaused < timeout {
+		return nil
+	}
+	const kind = "the agent's calls were in the queue for ten times the timeout"
+	const way = "if the agent does stop by itself, raise the spec's timeout or lower its concurrency"
+	return &chat.Loss{Cause: kind + "; " + way, Kind: kind, Way: way}
 }
 
 // note takes in a call that ends now. All but the attempt that answered it was waiting.

@@ -17,17 +17,27 @@ import (
 func (s *Session) End(play cell.Play, err error, noCall string) (cell.Play, error) {
 	exited := time.Now()
 	halted := s.close()
-	play.Seconds = max(0, play.Seconds-s.clock.waited(exited).Seconds())
 
 	err = s.outcome(&play, err, halted)
 	if s.tally.answered {
 		err = chat.AfterAnswer(err)
 	}
-	play.Redraws = s.failures.redraws
+	play.Redraws = s.failures.allRedraws(err)
 	if s.tally.spending.NoTokens > 0 {
 		s.failures.warn("a call did not say how many tokens it took")
 	}
-	play.Through = &cell.Through{Warnings: s.failures.warnings}
+	play.Through = &cell.Through{ResultsUnseen: s.transcript.hidesRepeats()}
+	if play.Through.ResultsUnseen {
+		s.failures.warn("the agent made a call again in another conversation, and sent no result for it as a tool's, " +
+			"so repeats and bad_calls have no score")
+	}
+	if waited := s.clock.waited(exited); waited >= noticeable {
+		play.Through.Waited = min(waited.Seconds(), play.Seconds)
+		play.Seconds -= play.Through.Waited
+		s.failures.warn("calls waited for the server. That time is left out of seconds, " +
+			"but its interval allows that the agent was working meanwhile")
+	}
+	play.Through.Warnings = s.failures.warnings
 	s.tally.enter(&play, err == nil && play.Status == cell.Done)
 	// A program that the proxy ended did reach it, so its settings are not at fault.
 	if !s.tally.asked && halted == nil {
@@ -52,7 +62,7 @@ func (s *Session) outcome(play *cell.Play, err, halted error) error {
 		return err // the run is stopping, or the arm's files have changed
 	}
 	if halted == nil {
-		if loss := s.failures.loss(); loss != nil {
+		if loss := s.failures.loss(s.tally.answered); loss != nil {
 			return loss
 		}
 	}

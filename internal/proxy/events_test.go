@@ -228,3 +228,17 @@ func TestOneCallWithoutAFigureLeavesTheCellWithout(t *testing.T) {
 		})
 	}
 }
+
+func TestRepeatsAreUnknownWhereResultsAreFoldedIntoFreshPrompts(t *testing.T) {
+	for _, again := range []bool{false, true} {
+		call := `{"id": "a", "function": {"name": "look", "arguments": "{\"at\": 1}"}}`
+		answers := []string{chatCalls(call), chatCalls(strings.Replace(call, "1", "2", 1))}
+		if again {
+			answers = answers[:1]
+		}
+		c := open(t, &recorder{answers: answers}, anyAPI)
+		c.ask(chatRoute, hello)
+		c.ask(chatRoute, strings.Replace(hello, "Look.", "Look. You saw a.py.", 1))
+		require.Equal(t, again, c.done().Through.ResultsUnseen)
+	}
+}

@@ -1,6 +1,8 @@
 package proxy
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -10,6 +12,15 @@ import (
 
 // mostWarnings bounds those of one cell.
 const mostWarnings = 8
+
+// mostBroken is how many replies in a row may fail to reach the agent. A model's request has as many tries.
+const mostBroken = 4
+
+// A rejection is a server's of one request.
+type rejection struct {
+	topic, request seal.Digest
+	redraw         chat.Redraw
+}
 
 // failures follow the calls of one cell that did not go well, and say what the cell comes to.
 //
@@ -25,8 +36,10 @@ type failures struct {
 	open *chat.Loss
 	// broke is set if that was on the way to the agent. Otherwise the server rejected the request.
 	broke bool
-	// rejections are by the digest of the request.
-	rejections map[seal.Digest]chat.Redraw
+	// brokenInARow counts such failures since a reply was delivered.
+	brokenInARow int
+	// unmended are the rejections after which no request on their topic has been answered.
+	unmended []rejection
 	// overflowed is set while the latest reply says that its request did not fit the context.
 	overflowed bool
 }
@@ -45,48 +58,60 @@ func (f *failures) store(r chat.Redraw) {
 	f.redraws = append(f.redraws, r)
 }
 
-// undelivered takes in a reply that the surroundings kept from the agent.
-func (f *failures) undelivered(loss *chat.Loss) {
+// undelivered takes in a reply that the surroundings kept from the agent. It reports whether that may ask again.
+func (f *failures) undelivered(loss *chat.Loss) (again bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.settle()
+	f.brokenInARow++
+	if f.brokenInARow >= mostBroken {
+		return false
+	}
 	f.open, f.broke = loss, true
+	return true
 }
 
 // rejected takes in a request that the server found wrong. To send a mended one is no redraw.
-func (f *failures) rejected(request seal.Digest, loss *chat.Loss) {
+func (f *failures) rejected(topic, request seal.Digest, loss *chat.Loss) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.settle()
 	f.open, f.broke = loss, false
-	if f.rejections == nil {
-		f.rejections = map[seal.Digest]chat.Redraw{}
-	}
-	f.rejections[request] = loss.Redraw()
+	f.unmended = slices.DeleteFunc(f.unmended, func(r rejection) bool { return r.topic == topic })
+	f.unmended = append(f.unmended, rejection{topic, request, loss.Redraw()})
 }
 
 // asked finds a rejected request that is sent again unchanged. The rejection may have been of the model's draw.
 func (f *failures) asked(request func() seal.Digest) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if len(f.rejections) == 0 {
+	if len(f.unmended) == 0 {
 		return
 	}
 	digest := request()
-	if redraw, again := f.rejections[digest]; again {
-		delete(f.rejections, digest)
-		f.store(redraw)
+	if i := slices.IndexFunc(f.unmended, func(r rejection) bool { return r.request == digest }); i >= 0 {
+		f.store(f.unmended[i].redraw)
+		f.unmended = slices.Delete(f.unmended, i, i+1)
 	}
 }
 
+// mended takes in that a request on a topic has been answered.
+func (f *failures) mended(topic seal.Digest) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.unmended = slices.DeleteFunc(f.unmended, func(r rejection) bool { return r.topic == topic })
+}
+
 // delivered takes in a turn that has reached the agent.
-func (f *failures) delivered(reply chat.Reply) {
+func (f *failures) delivered(topic seal.Digest, reply chat.Reply) {
+	f.mended(topic)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.open != nil && !f.broke {
 		f.addWarning("the agent went on after " + f.open.Cause)
 	}
 	f.settle()
+	f.brokenInARow = 0
 	f.overflowed = reply.Finish == chat.Overflowed
 }
 
@@ -111,11 +136,33 @@ func (f *failures) addWarning(warning string) {
 }
 
 // loss is that of the open failure, or nil. It is for a session that has closed.
-func (f *failures) loss() error {
+// answered says that the model replied in this cell, so that its name and params cannot be what was wrong.
+func (f *failures) loss(answered bool) error {
 	if f.open == nil {
 		return nil
 	}
 	loss := *f.open
-	loss.Passing = f.broke && !loss.Fatal // nothing has tried it again yet
+	if f.broke {
+		loss.Passing = !loss.Fatal // nothing has tried it again yet
+		return &loss
+	}
+	if answered {
+		loss.Fatal, loss.Misnamed = false, false
+	}
+	if !loss.Fatal {
+		loss.Way = "if that is so each time, mend the agent's request or the params of through"
+		loss.Cause += "; " + loss.Way
+	}
 	return &loss
+}
+
+// allRedraws are those of a session that has closed with this error.
+// A cell that went on without a rejected call may have done worse for it, so that counts as one.
+func (f *failures) allRedraws(err error) []chat.Redraw {
+	if err == nil || errors.Is(err, context.DeadlineExceeded) {
+		for _, r := range f.unmended {
+			f.store(r.redraw)
+		}
+	}
+	return f.redraws
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,7 +40,8 @@ func openOn(t *testing.T, answers ...strict.Answer) (testCell, *strict.Server) {
 func TestWhatAFailureComesTo(t *testing.T) {
 	fine := saying("Hi.")
 	wrong := failing(http.StatusBadRequest, "That is wrong.")
-	mended := strings.Replace(hello, "Look.", "Look again.", 1)
+	mended := strings.Replace(hello, "{", `{"temperature": 1, `, 1)
+	other := strings.Replace(hello, "Look.", "Name this chat.", 1)
 	for name, c := range map[string]struct {
 		answers []strict.Answer
 		sent    []string
@@ -52,6 +54,9 @@ func TestWhatAFailureComesTo(t *testing.T) {
 		"the agent asks again after half":  {[]strict.Answer{half, fine}, []string{helloStreamed, helloStreamed}, []bool{true}, false, false},
 		"the agent makes do with half":     {[]strict.Answer{half}, []string{helloStreamed}, nil, true, false},
 		"the agent mends its request":      {[]strict.Answer{wrong, fine}, []string{hello, mended}, nil, false, false},
+		"the agent goes on without":        {[]strict.Answer{wrong, fine}, []string{hello, other}, []bool{true}, false, false},
+		"a last call is to no model":       {[]strict.Answer{fine, failing(404, "None.")}, []string{hello, other}, nil, true, false},
+		"every stream breaks":              {[]strict.Answer{half}, slices.Repeat([]string{helloStreamed}, 9), []bool{true, true, true}, true, false},
 		"the agent sends it again":         {[]strict.Answer{wrong, fine}, []string{hello, hello}, []bool{true}, false, false},
 		"the agent swallows a rejection":   {[]strict.Answer{fine, wrong}, []string{hello, mended}, nil, true, false},
 		"the key is refused after a reply": {[]strict.Answer{fine, failing(401, "No.")}, []string{hello, mended}, nil, true, true},
@@ -169,4 +174,39 @@ func TestTheCellsTimeStopsOnlyWhileEveryCallIsQueued(t *testing.T) {
 		{at(9), 1, 0}, {at(20), -1, 1}, {at(21), 0, -1}, // waits until after the program has ended
 	}
 	require.Equal(t, 4*time.Second, c.waited(at(10)))
+}
+
+func TestAnAgentThatGivesUpWhileTheProxyWaitsIsNotScored(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	busy := strict.Answer{Error: &strict.Error{Status: http.StatusTooManyRequests, Wait: time.Minute}}
+	upstream := &strict.Server{Vendor: strict.Chat, Answer: func(strict.Request) strict.Answer {
+		time.AfterFunc(2*noticeable, giveUp)
+		return busy
+	}}
+	c := open(t, upstream, anyAPI)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.BaseURL()+chatRoute, strings.NewReader(hello))
+	require.NoError(t, err)
+	_, err = http.DefaultClient.Do(req) //nolint:bodyclose // there is none
+	require.ErrorIs(t, err, context.Canceled)
+	_, err = c.exit(cell.Done)
+	require.ErrorContains(t, err, "the agent gave up on a call")
+}
+
+func TestAWaitIsTakenOffTheSecondsAndNoted(t *testing.T) {
+	busy := strict.Answer{Error: &strict.Error{Status: http.StatusTooManyRequests, Wait: 2 * noticeable}}
+	c, _ := openOn(t, busy, saying("Hi."))
+	c.ask(chatRoute, hello)
+	play, err := c.End(cell.Play{Status: cell.Done, Seconds: 100, Events: []cell.Event{{Content: task}}}, nil, "")
+	require.NoError(t, err)
+	require.GreaterOrEqual(t, play.Through.Waited, 2*noticeable.Seconds())
+	require.InDelta(t, 100, play.Seconds+play.Through.Waited, 1e-9)
+}
+
+func TestPacingDoesNotKeepACellGoingForEver(t *testing.T) {
+	ctx, cancel := limit.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	c := &clock{cell: ctx, paused: 9 * time.Minute}
+	require.NoError(t, c.overdue())
+	c.paused += time.Minute
+	require.ErrorContains(t, c.overdue(), "ten times the timeout")
 }

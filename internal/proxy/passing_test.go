@@ -172,7 +172,7 @@ func TestWhatCannotBeDoneStopsTheRunBeforeAnyCall(t *testing.T) {
 	}
 }
 
-func TestOnlyTheCellsOwnClientsAndRoutesAreServed(t *testing.T) {
+func TestOnlyTheCellsOwnClientsAreServed(t *testing.T) {
 	upstream := &recorder{answers: []string{chatReply}}
 	c, other := open(t, upstream, anyAPI), open(t, &recorder{}, anyAPI)
 	for _, tried := range []struct {
@@ -183,7 +183,6 @@ func TestOnlyTheCellsOwnClientsAndRoutesAreServed(t *testing.T) {
 		{"http://" + c.address + "/v1" + chatRoute, c.Env()["OPENAI_API_KEY"], http.StatusOK},
 		{"http://" + c.address + "/v1" + chatRoute, "", http.StatusUnauthorized},
 		{c.BaseURL() + chatRoute, other.Env()["OPENAI_API_KEY"], http.StatusUnauthorized},
-		{c.BaseURL() + "/files", "", http.StatusNotFound},
 	} {
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, tried.url, strings.NewReader(hello))
 		require.NoError(t, err)
@@ -194,7 +193,24 @@ func TestOnlyTheCellsOwnClientsAndRoutesAreServed(t *testing.T) {
 		require.Equal(t, tried.want, resp.StatusCode, tried)
 	}
 	require.Len(t, upstream.bodies, 2)
-	require.Contains(t, c.done().Through.Warnings[0], `POST "/files"`)
+}
+
+// An agent that swallowed the refusal would otherwise be scored on it.
+func TestARouteThatIsNotPassedOnStopsTheRun(t *testing.T) {
+	for request, stops := range map[string]bool{
+		"POST /files": true, "POST /completions": true, "GET /responses/r1": true, "DELETE /models/m": true,
+		"HEAD /": false, "GET /health": false,
+	} {
+		c := open(t, &recorder{}, anyAPI)
+		method, route, _ := strings.Cut(request, " ")
+		req, err := http.NewRequestWithContext(t.Context(), method, c.BaseURL()+route, nil)
+		require.NoError(t, err)
+		resp, err := http.DefaultClient.Do(req)
+		require.NoError(t, err)
+		resp.Body.Close()
+		_, err = c.exit(cell.Done)
+		require.Equal(t, stops, err != nil, request)
+	}
 }
 
 func TestTheModelsRouteLeadsNowhereElse(t *testing.T) {

@@ -19,6 +19,10 @@ import (
 // modelsRoute takes no part that begins with a dot, since that could lead to another route with the real key.
 var modelsRoute = regexp.MustCompile(`^/models(/\w[\w.:@-]*)*$`)
 
+// storedRoute matches the routes at which a vendor gives back what it keeps.
+var storedRoute = regexp.MustCompile(
+	`^/(responses|chat|messages|conversations|files|vector_stores|assistants|threads|batches|containers|skills)\b`)
+
 func (s *Session) handle(w http.ResponseWriter, r *http.Request) {
 	if !s.handlers.enter() {
 		panic(http.ErrAbortHandler)
@@ -35,17 +39,19 @@ func (s *Session) handle(w http.ResponseWriter, r *http.Request) {
 		c.out.refuse(http.StatusUnauthorized, "this is another cell's proxy; use the address that you were given")
 	case r.Method == http.MethodGet && modelsRoute.MatchString(route):
 		c.listModels()
-	case r.Method != http.MethodPost:
-		// Clients probe in this way, as for a WebSocket, and go on without.
+	case r.Method == http.MethodHead, r.Header.Get("Upgrade") != "":
+		// Clients probe in these ways, and go on without.
 		c.out.refuse(http.StatusNotFound, "masterwork's proxy does not pass on this request")
-	case isTurn:
+	case r.Method == http.MethodPost && isTurn:
 		c.withBody(c.takeTurn)
-	case isSide:
+	case r.Method == http.MethodPost && isSide:
 		c.withBody(func(passed *dialect.Passed) { c.passAside(passed, side) })
+	case r.Method == http.MethodGet && !storedRoute.MatchString(route):
+		c.decline("the proxy does not pass on GET " + text.Excerpt(route))
 	default:
-		// Other routes keep state, such as files, which cells could share. Or they cost what cannot be counted.
-		c.decline(http.StatusNotFound, "the proxy does not pass on POST "+text.Excerpt(route)+
-			"; it takes chat completions, Responses, Messages and embeddings")
+		// These keep state, such as files, which cells could share. Or they cost what cannot be counted.
+		c.cannot("the agent sent "+r.Method+" "+text.Excerpt(route)+", which the proxy does not pass on",
+			"have the agent do without it, or send it to an address of its own; in a sandbox that needs network: true")
 	}
 }
 
@@ -105,7 +111,7 @@ func (c *call) withBody(answer func(*dialect.Passed)) {
 	body := bytes.NewBuffer(make([]byte, 0, min(max(c.request.ContentLength, 0), limit.Call)+bytes.MinRead))
 	_, err := body.ReadFrom(http.MaxBytesReader(c.out.w, c.request.Body, limit.Call))
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		c.decline(http.StatusRequestEntityTooLarge, "a request to the proxy may hold at most "+limit.Size(limit.Call))
+		c.reject(http.StatusRequestEntityTooLarge, "a request to the proxy may hold at most "+limit.Size(limit.Call))
 		return
 	}
 	if err != nil {
@@ -114,7 +120,7 @@ func (c *call) withBody(answer func(*dialect.Passed)) {
 	c.body = body.Bytes()
 	passed, err := dialect.ReadPassed(c.out.dialect, c.body)
 	if err != nil {
-		c.decline(http.StatusBadRequest, fmt.Sprintf("the proxy cannot read a request to %s: %v", c.route, err))
+		c.reject(http.StatusBadRequest, fmt.Sprintf("the proxy cannot read a request to %s: %v", c.route, err))
 		return
 	}
 	answer(passed)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"net/http"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/dialect"
@@ -22,6 +21,7 @@ type sideRoute struct {
 
 var sideRoutes = map[string]sideRoute{
 	"/embeddings":             {},
+	"/rerank":                 {},
 	"/moderations":            {free: true},
 	"/messages/count_tokens":  {ofDialect: true, free: true},
 	"/responses/input_tokens": {ofDialect: true, free: true},
@@ -31,7 +31,7 @@ var sideRoutes = map[string]sideRoute{
 func (c *call) passAside(passed *dialect.Passed, route sideRoute) {
 	s := c.session
 	if s.model.Simulated() || route.ofDialect && !s.forwarder.Speaks(passed.Dialect) {
-		c.decline(http.StatusNotFound, "the proxy cannot translate "+c.route+" for the arm's model")
+		c.lacks(route)
 		return
 	}
 	body := passed.Body()
@@ -43,6 +43,7 @@ func (c *call) passAside(passed *dialect.Passed, route sideRoute) {
 	if route.free {
 		use = nil
 	}
+	c.topic = seal.Sum(c.route)
 	s.failures.asked(func() seal.Digest { return seal.Sum(string(c.body)) })
 	var given provider.Response
 	_, err := c.ask(s.upstream, use, func(ctx context.Context) (reply chat.Reply, err error) {
@@ -53,8 +54,20 @@ func (c *call) passAside(passed *dialect.Passed, route sideRoute) {
 		c.fail(err, given)
 		return
 	}
-	c.noteIfAbandoned()
+	if !c.noteIfAbandoned() {
+		s.failures.mended(c.topic)
+	}
 	c.out.pass(given)
+}
+
+// lacks refuses a side route that the arm's model does not have. Clients estimate a count that they cannot get.
+func (c *call) lacks(route sideRoute) {
+	cause := "the agent asked for " + c.route + ", which the arm's model does not have in that dialect"
+	if route.ofDialect && route.free {
+		c.decline(cause)
+		return
+	}
+	c.cannot(cause, "give through a real server that speaks as the agent does")
 }
 
 // listModels gives the server's own list. For a server that has none, it lists the arm's model.

@@ -26,6 +26,8 @@ type tally struct {
 	spending cell.Spending
 	dearest  struct{ tokens, cost float64 }
 	underWay int
+	// broken counts the calls that failed after the model may have started. Each is taken to be as dear as any.
+	broken int
 	// asked is set once the server has been asked anything, and answered once a model has replied.
 	asked, answered bool
 	retries         int
@@ -39,7 +41,7 @@ func (t *tally) begin(allow func(cell.Spending) error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if allow != nil {
-		spending, calls := t.spending, float64(t.underWay+1)
+		spending, calls := t.spending, float64(t.underWay+t.broken+1)
 		spending.Next = chat.Usage{Tokens: new(calls * t.dearest.tokens), Cost: new(calls * t.dearest.cost)}
 		if err := allow(spending); err != nil {
 			return err
@@ -59,6 +61,9 @@ func (t *tally) end(use *model, reply chat.Reply, err error, allow func(cell.Spe
 	_, unsent := errors.AsType[chat.Unsent](err)
 	// A call that was ended while the model wrote will be paid for, and never says how much.
 	cut := !unsent && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled))
+	if loss, lost := errors.AsType[*chat.Loss](err); lost && !loss.Free {
+		t.broken++
+	}
 	if use == nil || err != nil && !cut || reply.Finish == chat.Overflowed {
 		return
 	}

@@ -238,6 +238,31 @@ func (t *transcript) enter(play *cell.Play) {
 	}
 }
 
+// hidesRepeats finds a call whose result was never seen, and that another conversation made too.
+// That is so when an agent folds each result into a fresh prompt. It is for a session that has closed.
+func (t *transcript) hidesRepeats() bool {
+	makers := map[string]int{} // how many threads made each call
+	for _, th := range t.threads {
+		made := map[string]bool{}
+		for _, e := range th.events {
+			if e.Type == cell.ToolCall {
+				made[trace.Gist(e.Tool, e.Content)] = true
+			}
+		}
+		for gist := range made {
+			makers[gist]++
+		}
+	}
+	for _, unfollowed := range t.byCall {
+		for _, th := range unfollowed {
+			if slices.ContainsFunc(th.calls, func(c chat.Call) bool { return makers[trace.Gist(c.Name, c.Arguments)] > 1 }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func first[K comparable](index map[K][]*thread, key K) *thread {
 	if len(index[key]) == 0 {
 		return nil

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/dialect"
@@ -35,7 +34,8 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 	s := c.session
 	switch {
 	case passed.Background:
-		c.decline(http.StatusBadRequest, "the proxy cannot count a reply that is made in the background; wait for it")
+		c.cannot("the agent asked for a reply in the background, which the proxy cannot count",
+			"have the agent wait for each reply, or stream it")
 		return
 	case passed.Continues && s.harness.Hash != "":
 		c.cannot("the agent has its server keep the conversation, so the arm's harness cannot see it",
@@ -56,6 +56,7 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 		return
 	}
 
+	c.topic = topicOf(passed)
 	s.failures.asked(func() seal.Digest { return seal.Sum(string(c.body)) })
 	thread := s.transcript.arrive(digest, passed.Backwards())
 	var giveBack func()
@@ -77,7 +78,17 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 		s.transcript.answer(thread, reply)
 	}
 	if !c.noteIfAbandoned() {
-		s.failures.delivered(reply)
+		s.failures.delivered(c.topic, reply)
 	}
 	carry.deliver(reply)
+}
+
+// topicOf goes by the last thing said, which an agent keeps when it drops a field or shortens its history.
+func topicOf(passed *dialect.Passed) seal.Digest {
+	for m := range passed.Backwards() {
+		if m.Role != chat.System {
+			return seal.Sum(m.Role, m.CallID, m.Content)
+		}
+	}
+	return seal.Digest{}
 }

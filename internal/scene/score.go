@@ -85,9 +85,11 @@ func appendProcess(scores []cell.Score, axes []string, play *cell.Play) []cell.S
 	own := play.Events[min(len(play.Events), play.History):]
 	counts := trace.Count(own, play.Ending == cell.Spent)
 	trace.CountAsides(counts, play.Asides)
+	resultsUnseen := play.Through != nil && play.Through.ResultsUnseen
 	for _, axis := range axes {
 		score := cell.Score{Axis: axis}
-		if !cutShort(play) {
+		needsResults := axis == cell.Repeats || axis == cell.BadCalls
+		if !cutShort(play) && (!needsResults || !resultsUnseen) {
 			score.Value = new(counts[axis])
 		}
 		scores = append(scores, score)
