@@ -77,6 +77,7 @@ var stages = []stage{
 	{eachLook, running, needsSetpoints, checkAndRecordSetpoints},
 	{eachLook, running, isResumed, enterInLedger},
 	{eachLook, running | trying, needsArms, checkMachine},
+	{eachLook, running | trying, needsArms, trySandboxes},
 	{eachLook, running, needsArms, checkEndpoints},
 	{eachLook, running, needsArms, identifyJudge},
 	{eachLook, running | trying, needsArms, holdCeremonies},

@@ -30,6 +30,8 @@ func decides(check func(*decide.Evidence) error) func(context.Context, *run) err
 
 func checkMachine(_ context.Context, r *run) error { return r.host.Ready() }
 
+func trySandboxes(ctx context.Context, r *run) error { return play.TrySandboxes(ctx, r.host, r.terms) }
+
 func checkSetpoints(ctx context.Context, r *run) error { return r.host.CheckSetpoints(ctx) }
 
 func checkAndRecordSetpoints(ctx context.Context, r *run) error {

@@ -26,9 +26,10 @@ type Axis struct {
 	Files      []string
 	Extract    string
 	IgnoreCase bool
-	Tolerance  string // of number: an amount, or a percentage with its sign
-	WrittenAs  string // of choice
-	Output     string // of command: "score", or empty for its exit code
+	Tolerance  string   // of number: an amount, or a percentage with its sign
+	WrittenAs  string   // of choice
+	Output     string   // of command: "score", or empty for its exit code
+	Sandbox    *Sandbox // of command
 	Rubric     *Rubric
 	Pass       verdict.Pass
 }
@@ -77,7 +78,7 @@ func readAxis(n node, inWorld bool) Axis {
 			hint("%s is counted when an arm streams; a range such as [0, 20] declares a cap on it", a.Name)
 	}
 	if capsProcess || namesServerAxis || !hasCheck && inWorld {
-		n.without("without a check", "extract", "ignore_case", "tolerance", "written_as", "output", "files")
+		n.without("without a check", "extract", "ignore_case", "tolerance", "written_as", "output", "files", "sandbox")
 		if capsProcess {
 			n.without("on a count", "pass")
 		}
@@ -118,6 +119,7 @@ func readCheck(axis, check node, a *Axis) {
 		a.Structured = check.is(cue.ListKind | cue.StructKind)
 	case "command":
 		a.Command = check.argv()
+		a.Sandbox = readSandbox(axis.get("sandbox"))
 		if output := axis.get("output").text(); output == "score" {
 			a.Output = output
 		}
@@ -145,7 +147,7 @@ func refuseMisfits(axis node, a Axis) {
 			}
 		case "extract", "ignore_case":
 			axis.without("except before a text check", field)
-		case "files", "output":
+		case "files", "output", "sandbox":
 			axis.without("without a command", field)
 		default:
 			axis.without("beside "+a.Check, field)

@@ -33,6 +33,7 @@ scenes: bugs: {
 	setup: ["sed", "-i", "{{bug}}", "kit.py"]
 	// Only changes to this file reach the check, so editing a test gains nothing.
 	editable: ["kit.py"]
-	axes: mended: command: ["python3", "-m", "unittest"]
+	// A traceback on stderr is taken for the check's own fault, and unittest prints one for each failed test.
+	axes: mended: command: ["sh", "-c", "python3 -m unittest 2>&1"]
 }
 budget: tokens: 2000000

@@ -24,7 +24,7 @@ func readSandbox(n node) *Sandbox {
 	}
 	for _, name := range n.get("pass_env").items() {
 		if name.text() == "" || strings.Contains(name.text(), "=") {
-			name.mistake("is not the name of a variable").hint("give the name alone; a value belongs in the arm's env")
+			name.mistake("is not the name of a variable").hint("give the name alone; an arm's env can set a value")
 		}
 	}
 	return &Sandbox{

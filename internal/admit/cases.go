@@ -16,5 +16,5 @@ func FitCases(c *Check) error {
 		return unfit
 	}
 	return fault.At(mistake.Place, "%s", mistake.What).
-		Hint("%s\n%s", mistake.Way, waysNow(&c.terms).AfterTestChange())
+		Hint("%s\n%s", mistake.Way, WaysNow(&c.terms).AfterTestChange())
 }

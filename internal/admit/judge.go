@@ -56,7 +56,7 @@ func (t *Terms) Impartial(likeness string, started bool) error {
 	}
 	return hold.Because(verdict.HeldAtMeasurement, "the rule %s would rest on self-judged scores: %s",
 		t.Rules[judged].Name, why).
-		Next(waysNow(t).toAnotherJudge(started) +
+		Next(WaysNow(t).toAnotherJudge(started) +
 			"\nor a person may accept the stamp self_judged with allow_self_judged: true in the spec")
 }
 

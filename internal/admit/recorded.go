@@ -117,7 +117,7 @@ func (t *Terms) scoresEveryRule(arm int, o *results.Origin) error {
 			}
 			return hold.Because(verdict.HeldWithoutMeasurement, "%s: the results of %s have no score named %s",
 				r.Place, t.Plan.Arms[arm].Name, r.Axis).
-				Next(waysNow(t).toScore(r.Axis, o))
+				Next(WaysNow(t).toScore(r.Axis, o))
 		}
 	}
 	return nil
@@ -148,14 +148,14 @@ func (t *Terms) tookThisTest(name string, o *results.Origin) error {
 		return hold.Because(verdict.HeldAtGate, "the results of %s started at %s, before the gate was frozen at %s, "+
 			"so the rule could have been chosen to fit them",
 			name, o.Started.UTC().Format(time.RFC3339), t.Lock.Frozen.Format(time.RFC3339)).
-			Next(waysNow(t).makeAgain(o, "after that time") +
+			Next(WaysNow(t).makeAgain(o, "after that time") +
 				"\nor a person may accept the stamp cases_seen, " +
 				`with their reason in the spec as allow_seen: "..."`)
 	}
 	if slices.Contains(o.Stamps, stamp.SelfJudged) && !allow.AllowSelfJudged {
 		return hold.Because(verdict.HeldAtMeasurement,
 			"the results of %s were judged by the model that was being measured%s", name, selfJudgedNote(o)).
-			Next(waysNow(t).makeAgain(o, "with another model as judge") +
+			Next(WaysNow(t).makeAgain(o, "with another model as judge") +
 				"\nor a person may accept the stamp self_judged with allow_self_judged: true in the spec")
 	}
 	unlike := o.Unlike
@@ -164,7 +164,7 @@ func (t *Terms) tookThisTest(name string, o *results.Origin) error {
 	}
 	if unlike != "" && !allow.AllowNonstandard {
 		return hold.Because(verdict.HeldAtMeasurement, "the results of %s are nonstandard: %s", name, unlike).
-			Next(waysNow(t).makeAgain(o, "on the standard test, the same for every arm") +
+			Next(WaysNow(t).makeAgain(o, "on the standard test, the same for every arm") +
 				"\nor a person may accept the stamp nonstandard with allow_nonstandard: true in the spec")
 	}
 	return nil

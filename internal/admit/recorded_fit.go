@@ -32,7 +32,7 @@ func (t fit) sameDirection(arm int) error {
 		}
 		return hold.Because(verdict.HeldAtMeasurement, "%s, so the gate would take worse for better", contradiction).
 			Next(fmt.Sprintf("set better: %q on the axis, and check its range. ", a.Results().Better(axis.Name)) +
-				waysNow(t.Terms).AfterTestChange() +
+				WaysNow(t.Terms).AfterTestChange() +
 				"\nor, to reverse the direction on purpose, give the scores as a table, which states none")
 	}
 	return nil

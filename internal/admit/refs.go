@@ -56,7 +56,7 @@ func SameCommits(c *Check) error {
 		return hold.Because(verdict.HeldAtMeasurement,
 			"the ref of the arm %s names another commit than the one that played in this run", a.Name).
 			Next(`to go on with this run, write ref: "` + played + `"; ` +
-				"or give the arm a new version. " + waysNow(t).toNewRun())
+				"or give the arm a new version. " + WaysNow(t).toNewRun())
 	}
 	return nil
 }

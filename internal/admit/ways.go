@@ -26,8 +26,8 @@ type Ways struct {
 	Spent int
 }
 
-// waysNow reads the ledger anew, since this very command may have spent attempts.
-func waysNow(t *Terms) Ways {
+// WaysNow reads the ledger anew, since this very command may have spent attempts.
+func WaysNow(t *Terms) Ways {
 	l, err := ledger.Read(t.Plan.Ledger)
 	if err != nil {
 		// The way that assumes the worst works in any case.

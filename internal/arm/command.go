@@ -39,7 +39,7 @@ type commandKind struct {
 }
 
 func loadCommand(spec specs.Arm, given Given) (Kind, error) {
-	program, err := proc.NewProgram(spec.Dir, spec.Command, spec.Files)
+	program, err := newProgram(spec, given)
 	if err != nil {
 		return nil, fault.Within(spec.Place, err)
 	}

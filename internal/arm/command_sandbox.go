@@ -18,6 +18,15 @@ import (
 // It is false for the arm of a stored run, whose record already says so.
 func (a *Arm) Unsandboxed() bool { return len(a.Spec.Command) > 0 && a.Spec.Sandbox == nil }
 
+// newProgram leaves out of a sandboxed program's hash what it cannot see, such as the runs in a listed folder.
+func newProgram(spec specs.Arm, given Given) (*proc.Program, error) {
+	var unseen []string
+	if spec.Sandbox != nil && given.Unseen != nil {
+		unseen = given.Unseen()
+	}
+	return proc.NewProgram(spec.Dir, spec.Command, spec.Files, unseen...)
+}
+
 // newBox gives nil for an arm without a sandbox.
 func newBox(spec specs.Arm, program *proc.Program, laid overlay, given Given) *sandbox.Box {
 	if spec.Sandbox == nil {
@@ -36,13 +45,14 @@ func newBox(spec specs.Arm, program *proc.Program, laid overlay, given Given) *s
 	return sandbox.New(policy)
 }
 
-func sandboxIdentity(spec specs.Arm) []string {
-	if spec.Sandbox == nil {
+// SandboxIdentity is what a spec's settings add to the hash of an arm or a check. It is empty without any.
+func SandboxIdentity(s *specs.Sandbox) []string {
+	if s == nil {
 		return nil
 	}
-	read := seal.Hash(slices.Sorted(slices.Values(spec.Sandbox.ReadAsWritten))...)
-	passed := seal.Hash(slices.Sorted(slices.Values(spec.Sandbox.PassEnv))...)
-	return []string{"sandbox", read, passed, fmt.Sprint(spec.Sandbox.Network)}
+	read := seal.Hash(slices.Sorted(slices.Values(s.ReadAsWritten))...)
+	passed := seal.Hash(slices.Sorted(slices.Values(s.PassEnv))...)
+	return []string{"sandbox", read, passed, fmt.Sprint(s.Network)}
 }
 
 // sandboxReady says why this machine cannot give the program its sandbox.

@@ -37,7 +37,9 @@ func loadStarter(spec specs.Arm, program *proc.Program, given Given) (starter, e
 }
 
 // identity is what shapes the program beside its words, files and variables.
-func (s starter) identity() []string { return append(s.overlay.identity(), sandboxIdentity(s.spec)...) }
+func (s starter) identity() []string {
+	return append(s.overlay.identity(), SandboxIdentity(s.spec.Sandbox)...)
+}
 
 // unchanged is [proc.Program.Unchanged], for the overlay's files too.
 func (s starter) unchanged() error { return cmp.Or(s.program.Unchanged(), s.overlay.unchanged()) }

@@ -98,6 +98,8 @@ type Given struct {
 	Lenient bool
 	// Hidden gives what the arm's sandbox must not show. It is called only for an arm that has one, and may be nil.
 	Hidden func() sandbox.Hidden
+	// Unseen gives the files that are left out of the hash of an arm with a sandbox. It may be nil.
+	Unseen func() []string
 	// Note hears what the user should know of the arm's files.
 	Note func(string)
 }

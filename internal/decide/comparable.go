@@ -1,12 +1,15 @@
 package decide
 
 import (
+	"slices"
+
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/verdict"
@@ -150,6 +153,10 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	isWorst := func(x float64) bool { return x == axis.Worst() }
 	if rule.Test == verdict.HoldsWithin && b.AllScores(b.Axis(axis.Name), isWorst) {
 		mend := "mend the check, and try it on the stored replies: " + text.Command("rescore", e.Folder)
+		confines := func(s *scene.Scene) bool { return scene.ConfinesAxis(s, axis.Name) }
+		if slices.ContainsFunc(e.Terms.Plan.Scenes, confines) {
+			mend = sandboxMayBreak + "\n" + mend
+		}
 		if axis.FromServer {
 			mend = "the server measured nothing that the rule could compare, so the gate must do without it"
 		}

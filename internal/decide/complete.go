@@ -56,7 +56,8 @@ func byCause(e *Evidence, missing []int) string {
 func Edited(e *Evidence, edited error) *verdict.Hold {
 	return hold.Because(verdict.HeldAtMeasurement, "%v, so later cells would not be comparable", edited).
 		Next("put it back, then " + hold.Resume +
-			". A file that a command writes must not be among its words or files" +
+			". A file that a command writes must not be among its words or files, " +
+			"nor may runs/ or ledger/, unless the arm has a sandbox" +
 			"\nor keep the change, if it is an arm's. " + waysOn(e).AfterArmChange())
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -238,6 +239,8 @@ func sameScore(b *board.Board, cells []int, axis int) (count, last int) {
 	return count, last
 }
 
+const sandboxMayBreak = "the check runs in a sandbox; if that is why it fails, " + scene.OpenToCheck
+
 // neverScores speaks up when a check gave an arm the worst score every time, or complained every time.
 func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {
 	count, i := sameScore(b, done, b.Axis(axis.Name))
@@ -247,10 +250,14 @@ func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {
 	value, s := b.Value(i, b.Axis(axis.Name)), b.Task(i).Scene
 	play, scores := example(b, i)
 	warning := fmt.Sprintf("scores %v on %s in all %d cells", value, axis.Name, count)
+	inSandbox := ""
+	if value == axis.Worst() && scene.ConfinesAxis(s, axis.Name) {
+		inSandbox = "\n" + sandboxMayBreak
+	}
 	for _, score := range scores {
 		// What a checker prints beside a score of its own choosing is a reason, and no complaint.
 		if score.Axis == axis.Name && score.Why != "" && s.Binary(axis.Name) {
-			return []string{warning + "; the checker may be broken, as it ends with " + score.Why}
+			return []string{warning + "; the checker may be broken, as it ends with " + score.Why + inSandbox}
 		}
 	}
 	// A world's own axis reads no answer, and losing it every time is a finding.
@@ -258,7 +265,7 @@ func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {
 		return nil
 	}
 	if play.Recorded && play.Text == "" || s.GradesWork() {
-		return []string{warning}
+		return []string{warning + inSandbox}
 	}
 	warning += "; the check may be missing its answer format. "
 	warning += fmt.Sprintf("%s replied %s", b.Key(i), text.Excerpt(play.Text))

@@ -45,6 +45,7 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 		Expected: expected,
 		Lenient:  l.lenient,
 		Hidden:   func() sandbox.Hidden { return hiddenFromArms(l.Plan) },
+		Unseen:   func() []string { return unseenByArms(l.Plan) },
 		Note:     func(note string) { notes = append(notes, note) },
 	}
 	for _, spec := range l.Spec.Arms {

@@ -106,13 +106,12 @@ func newLoader(given *specs.Spec, out string) (loader, error) {
 
 // load reads the scenes first, because a recorded arm is matched with their cases.
 func (l loader) load() (*Plan, error) {
-	reads := readsOf(l.Spec.Arms) // as written today, since that is all that verify will have
 	sceneErr := l.loadScenes()
 	armNotes, armErr := l.loadArms(l.expected())
 	if err := errors.Join(armErr, sceneErr); err != nil {
 		return nil, err
 	}
-	confineChecks(l.Plan, hasSandbox(l.Spec.Arms), reads)
+	confineChecks(l.Plan, hasSandbox(l.Spec.Arms))
 	for _, s := range l.Scenes {
 		l.Notes = append(l.Notes, s.Notes...)
 	}

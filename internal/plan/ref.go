@@ -67,7 +67,8 @@ func versionAtRef(then, now string) string {
 }
 
 // followRefs goes on until the arm is defined, since at its own revision it may be no more than an earlier ref.
-func (l loader) followRefs(a specs.Arm) (specs.Arm, error) {
+func (l loader) followRefs(now specs.Arm) (specs.Arm, error) {
+	a := now
 	for range maxRefs {
 		r, err := l.export(a)
 		if err != nil {
@@ -78,7 +79,7 @@ func (l loader) followRefs(a specs.Arm) (specs.Arm, error) {
 			return a, err
 		}
 		if arm.Defined(a) || a.Ref == "" {
-			return r.furnish(a)
+			return r.furnishAsSandboxed(a, now)
 		}
 	}
 	return a, fault.New("its refs lead to no definition").Hint("write the arm out in full beside ref")
@@ -161,7 +162,7 @@ func (r revision) definition(a specs.Arm) (specs.Arm, error) {
 		return a, fault.New("the spec had no arm named %s at %s", a.Name, a.Ref).
 			Hint("use the name that it had then, or a later revision")
 	}
-	return old.Arms[i], nil
+	return r.withOutsideReads(old.Arms[i]), nil
 }
 
 // furnish leads an arm's paths into the copy, and lends it what git does not hold.

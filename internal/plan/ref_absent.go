@@ -56,6 +56,9 @@ func (r lender) pathsUsedBy(a specs.Arm) (paths []string) {
 		words = append(words, m.Launch...)
 		values = slices.AppendSeq(values, maps.Values(m.Env))
 	}
+	if a.Sandbox != nil {
+		words = append(words, a.Sandbox.ReadAsWritten...)
+	}
 	add(a.Dir, words...)
 	for _, value := range values {
 		add(a.Dir, filepath.SplitList(value)...)

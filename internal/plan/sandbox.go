@@ -3,9 +3,12 @@ package plan
 import (
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/git"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/internal/scene"
@@ -17,35 +20,26 @@ func hasSandbox(arms []specs.Arm) bool {
 	return slices.ContainsFunc(arms, func(a specs.Arm) bool { return a.Sandbox != nil })
 }
 
-func readsOf(arms []specs.Arm) (paths []string) {
-	for _, a := range arms {
+// confineChecks gives every check in a workdir a sandbox. One arm's is enough, as all must be scored alike.
+func confineChecks(p *Plan, sandboxed bool) {
+	p.Sandboxed = sandboxed
+	var arms []string
+	for _, a := range p.Spec.Arms {
 		if a.Sandbox != nil {
-			paths = append(paths, a.Sandbox.Read...)
+			arms = append(arms, a.Name)
 		}
 	}
-	return paths
-}
-
-// confineChecks gives every check in a workdir a sandbox. One arm's is enough, as all must be scored alike.
-func confineChecks(p *Plan, sandboxed bool, reads []string) {
-	p.Sandboxed = sandboxed
-	if !sandboxed {
-		return
-	}
-	hidden := hiddenFromAll(p)
+	hidden := sync.OnceValue(func() sandbox.Hidden { return withOtherTrees(p, hiddenFromAll(p)) })
 	for _, s := range p.Scenes {
-		scene.Confine(s, hidden, reads)
+		scene.Confine(s, hidden, sandboxed, arms)
 	}
 }
 
 // hiddenFromAll is what neither an arm nor a check may see: the answers, the rules and the records.
 func hiddenFromAll(p *Plan) sandbox.Hidden {
 	h := sandbox.Hidden{
-		Secret:  []string{p.Runs, p.Ledger},
+		Secret:  recordsOf(p),
 		Private: []string{p.Workshop},
-	}
-	for _, name := range []string{workshop.Runs, workshop.Ledger, workshop.Served, ".git"} {
-		h.Secret = append(h.Secret, filepath.Join(p.Workshop, name))
 	}
 	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
 		h.Secret = append(h.Secret, answersOf(spec)...)
@@ -62,6 +56,42 @@ func hiddenFromAll(p *Plan) sandbox.Hidden {
 	}
 	h.Secret = slices.DeleteFunc(h.Secret, isNoPath)
 	h.Private = slices.DeleteFunc(h.Private, isNoPath)
+	return h
+}
+
+// recordsOf lists the folders that masterwork and git write to.
+func recordsOf(p *Plan) []string {
+	paths := []string{p.Runs, p.Ledger}
+	for _, name := range []string{workshop.Runs, workshop.Ledger, workshop.Served, ".git"} {
+		paths = append(paths, filepath.Join(p.Workshop, name))
+	}
+	return paths
+}
+
+// unseenByArms lists the files that change while a sandboxed arm stays the same, and so must not be in its hash.
+// It uses neither the scenes nor the gate, since an arm is also loaded without them.
+func unseenByArms(p *Plan) []string {
+	paths := recordsOf(p)
+	for _, source := range p.Spec.Sources {
+		lock := gates.LockPath(source)
+		paths = append(paths, source, lock, strings.TrimSuffix(lock, ".lock")+".pilot.arrow")
+	}
+	h := sandbox.Hidden{Secret: slices.Clone(paths)}
+	for _, c := range p.copies {
+		h.Secret = append(h.Secret, mirrored(paths, c.Root, c.Dir, p.Runs)...)
+	}
+	return h.SecretPaths()
+}
+
+// withOtherTrees hides the repository wherever git keeps it, and the same files in its other work trees.
+func withOtherTrees(p *Plan, h sandbox.Hidden) sandbox.Hidden {
+	stores, trees := git.Elsewhere(p.Workshop)
+	here := slices.Clone(h.Secret)
+	for _, tree := range trees {
+		h.Secret = append(h.Secret, mirrored(here, p.Workshop, tree, p.Runs)...)
+	}
+	h.Secret = append(h.Secret, stores...)
+	h.Private = append(h.Private, trees...)
 	return h
 }
 
@@ -97,17 +127,36 @@ func hiddenFromArms(p *Plan) sandbox.Hidden {
 	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
 		for _, s := range spec.Scenes {
 			h.Secret = append(h.Secret, programsOf(s, p.Workshop)...)
-			if s.Workdir.Path != "" {
-				h.Private = append(h.Private, s.Workdir.Path)
-			}
+			h.Private = append(h.Private, privateTo(s, p.Workshop)...)
 		}
 	}
+	h = withOtherTrees(p, h)
+	h.Copies = map[string]string{}
 	for _, c := range p.copies {
 		h.Secret = append(h.Secret, mirrored(h.Secret, c.Root, c.Dir, p.Runs)...)
 		h.Private = append(h.Private, mirrored(h.Private, c.Root, c.Dir, p.Runs)...)
 		h.Private = append(h.Private, c.Dir)
+		h.Copies[c.Dir] = c.Root
 	}
 	return h
+}
+
+// privateTo lists what an arm sees of a scene only if it names that too:
+// the workdir with its history, and what the checks read of the workshop.
+func privateTo(s specs.Scene, root string) (paths []string) {
+	if s.Workdir.Path == "" {
+		return nil
+	}
+	for _, axis := range s.Axes {
+		if axis.Sandbox != nil {
+			paths = append(paths, axis.Sandbox.Read...)
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return !isInside(root, path) || sandbox.Installed(path, root)
+	})
+	stores, trees := git.Elsewhere(s.Workdir.Path)
+	return slices.Concat(paths, stores, trees, []string{s.Workdir.Path})
 }
 
 // programsOf lists the files of a scene's checks and setup. It leaves out what is installed, which arms may share,

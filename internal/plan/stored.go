@@ -104,7 +104,7 @@ func storedLoader(path string, header *results.Header, record *results.Record) (
 
 // finishStored adds what follows from the loaded scenes.
 func (l loader) finishStored(header *results.Header, record *results.Record) (*Plan, error) {
-	confineChecks(l.Plan, header.Sandboxed, readsOf(l.Spec.Arms))
+	confineChecks(l.Plan, header.Sandboxed)
 	for _, s := range l.Scenes {
 		l.Notes = append(l.Notes, s.Notes...)
 	}

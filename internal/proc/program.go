@@ -32,9 +32,10 @@ type Program struct {
 	// absolute, for running in another folder than Dir.
 	Anywhere []string
 
-	words  []string // the paths of the words that are files
-	files  []file
-	listed map[string][]string // the files under each extra path
+	words   []string // the paths of the words that are files
+	files   []file
+	listed  map[string][]string // the files under each extra path
+	skipped map[string]bool
 }
 
 type file struct {
@@ -43,13 +44,16 @@ type file struct {
 }
 
 // NewProgram hashes argv, the words of it that are files, and the extra files
-// and folders.
-func NewProgram(dir string, argv, extra []string) (*Program, error) {
-	p := &Program{Dir: dir, Argv: argv, listed: map[string][]string{}}
+// and folders. It passes over what is skipped inside those folders, which is named with its links followed.
+func NewProgram(dir string, argv, extra []string, skipped ...string) (*Program, error) {
+	p := &Program{Dir: dir, Argv: argv, listed: map[string][]string{}, skipped: map[string]bool{}}
+	for _, path := range skipped {
+		p.skipped[path] = true
+	}
 	p.words = p.anchor(extra)
 	paths := slices.Clone(p.words)
 	for _, root := range extra {
-		found, err := filesUnder(root)
+		found, err := p.filesUnder(root)
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +108,7 @@ func (p *Program) Unchanged() error {
 		}
 	}
 	for root, before := range p.listed {
-		if now, _ := filesUnder(root); !slices.Equal(now, before) {
+		if now, _ := p.filesUnder(root); !slices.Equal(now, before) {
 			return Edited(root)
 		}
 	}
@@ -193,7 +197,7 @@ func ShapesNothing(folder string) bool {
 	return folder == ".git" || folder == "__pycache__" || toolCache.MatchString(folder)
 }
 
-func filesUnder(root string) (paths []string, err error) {
+func (p *Program) filesUnder(root string) (paths []string, err error) {
 	target, err := filepath.EvalSymlinks(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, text.Absent(root)
@@ -204,10 +208,10 @@ func filesUnder(root string) (paths []string, err error) {
 		if err != nil {
 			return err
 		}
-		if d.IsDir() && ShapesNothing(d.Name()) {
+		if d.IsDir() && (ShapesNothing(d.Name()) || p.skipped[path]) {
 			return filepath.SkipDir
 		}
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !p.skipped[path] {
 			paths = append(paths, path)
 		}
 		return nil

@@ -188,6 +188,9 @@ func (f finder) userPackages() {
 func (f finder) beside(start string) {
 	hasManifest := false
 	for folder := range upward(start) {
+		if f.view.isTodays(folder, start) {
+			continue
+		}
 		if modules := filepath.Join(folder, "node_modules"); isFolder(modules) {
 			f.environment(modules)
 		}

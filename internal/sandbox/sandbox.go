@@ -24,6 +24,16 @@ type Hidden struct {
 	Secret []string
 	// Private are folders of which only what is named is shown, such as the workshop. One may lie in a secret folder.
 	Private []string
+	// Copies lead from the copy that a ref has made to the work tree of which it is a revision.
+	Copies map[string]string
+}
+
+// SecretPaths are the secret files and folders, with their links followed.
+func (h Hidden) SecretPaths() (paths []string) {
+	for _, path := range h.Secret {
+		paths = append(paths, follow(path).end)
+	}
+	return paths
 }
 
 // A Policy says what one program gets.

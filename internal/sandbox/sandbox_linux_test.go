@@ -187,18 +187,24 @@ func TestOnlyNamedVariablesArePassedAndNoWithheldOne(t *testing.T) {
 
 func TestLinksThatCouldLeadToAChecksOwnFilesAreCut(t *testing.T) {
 	root := tree(t, map[string]string{
-		"app/want":      "",
-		"work/file":     "",
-		"work/inner":    "->file",
-		"work/dangling": "->later",
-		"work/system":   "->/usr/bin/env",
-		"work/direct":   "->$ROOT/app/want",
-		"work/above":    "->..",
-		"work/chained":  "->above/app/want",
-		"work/by-proc":  "->/proc/self/cwd/../app/want",
-		"work/by-home":  "->" + Home + "/../..$ROOT/app/want",
+		"app/want":          "",
+		"work/file":         "",
+		"work/inner":        "->file",
+		"work/dangling":     "->later",
+		"work/system":       "->/usr/bin/env",
+		"work/direct":       "->$ROOT/app/want",
+		"work/above":        "->..",
+		"work/chained":      "->above/app/want",
+		"work/by-proc":      "->/proc/self/cwd/../app/want",
+		"work/by-home":      "->" + Home + "/../..$ROOT/app/want",
+		"app/data/want":     "",
+		"work/to-read":      "->$ROOT/app/data/want",
+		"work/once-made":    "->build/../../app/want",
+		"work/deep/er/file": "",
+		"work/remade":       "->deep/er",
+		"work/once-remade":  "->remade/../../file",
 	})
-	box, _ := boxOf(t, root+"/app", Policy{}, "cmp", "want")
+	box, _ := boxOf(t, root+"/app", Policy{Read: []string{root + "/app/data"}}, "cmp", "want")
 	require.NoError(t, box.CutLinks(root+"/work"))
 	entries, err := os.ReadDir(root + "/work")
 	require.NoError(t, err)
@@ -206,7 +212,24 @@ func TestLinksThatCouldLeadToAChecksOwnFilesAreCut(t *testing.T) {
 	for _, entry := range entries {
 		left = append(left, entry.Name())
 	}
-	assert.Equal(t, []string{"dangling", "file", "inner", "system"}, left)
+	assert.Equal(t, []string{"dangling", "deep", "file", "inner", "remade", "system"}, left)
+}
+
+func TestARefsCopyHasItsLoansAndNoMoreOfToday(t *testing.T) {
+	root := tree(t, map[string]string{
+		"venv/weights":                   "weights",
+		"conf/.env":                      "key",
+		"node_modules/today/index.js":    "today",
+		"package.json":                   "today",
+		"runs/.refs/1/.venv/pyvenv.cfg":  "",
+		"runs/.refs/1/.venv/lib/weights": "->$ROOT/venv/weights",
+		"runs/.refs/1/conf/.env":         "->$ROOT/conf/.env",
+	})
+	copied := root + "/runs/.refs/1"
+	hidden := Hidden{Secret: []string{root + "/runs"}, Private: []string{root}, Copies: map[string]string{copied: root}}
+	policy := Policy{Hidden: hidden, Read: []string{copied + "/conf"}}
+	look := "cat .venv/lib/weights conf/.env ../../../node_modules/today/index.js ../../../package.json; true"
+	assert.Equal(t, "weights", output(t, copied, policy, "sh", "-c", look))
 }
 
 func TestTheEntryImportsOnlySyscall(t *testing.T) {

@@ -25,6 +25,8 @@ type view struct {
 	secret, private map[string]bool
 	// personal are the home folder and the temporary one. They are private, and cannot even be named.
 	personal []string
+	// copies are those of [Hidden].
+	copies map[string]string
 }
 
 type layer int
@@ -56,6 +58,7 @@ func newView(p Policy) (*view, error) {
 	}
 	v.coverSockets()
 	v.cover()
+	v.showLoans()
 	return v, nil
 }
 
@@ -66,6 +69,7 @@ func emptyView(hidden Hidden) *view {
 		env:     proc.Env{},
 		secret:  map[string]bool{},
 		private: map[string]bool{},
+		copies:  map[string]string{},
 	}
 	for _, folder := range []string{os.Getenv("HOME"), os.TempDir(), "/tmp"} {
 		if filepath.IsAbs(folder) {
@@ -78,8 +82,11 @@ func emptyView(hidden Hidden) *view {
 			v.private[end] = true
 		}
 	}
-	for _, path := range hidden.Secret {
-		v.secret[follow(path).end] = true
+	for _, path := range hidden.SecretPaths() {
+		v.secret[path] = true
+	}
+	for copied, tree := range hidden.Copies {
+		v.copies[follow(copied).end] = follow(tree).end
 	}
 	return v
 }

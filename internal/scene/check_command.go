@@ -31,6 +31,10 @@ type checker struct {
 
 // newChecker is a checker that runs in the scene's own folder.
 func newChecker(dir string, axis specs.Axis) (checker, error) {
+	if axis.Sandbox != nil {
+		return checker{}, fault.New("has a sandbox, which only a check in a workdir can have").
+			Hint("remove the axis's sandbox, or give the scene a workdir")
+	}
 	program, err := proc.NewProgram(dir, axis.Command, axis.Files)
 	if err != nil {
 		return checker{}, err

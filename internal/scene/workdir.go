@@ -23,11 +23,12 @@ var workdirScene = settingDefinition{
 
 type workdirSetting struct {
 	question
-	setup        *proc.Program // with the files of the workdir
-	setupColumns []string
-	holdsTests   bool           // by the names of its files
-	guarded      []string       // the paths in it that the checks have listed
-	confinements []*confinement // one for each command check
+	setup         *proc.Program // with the files of the workdir
+	setupColumns  []string
+	holdsTests    bool           // by the names of its files
+	guarded       []string       // the paths in it that the checks have listed
+	confinements  []*confinement // one for each command check
+	sandboxedArms []string
 }
 
 var testName = regexp.MustCompile(`(?i)test|spec|check`)
@@ -132,7 +133,10 @@ func (w *workdirSetting) checker(l loader, axis specs.Axis) (checker, error) {
 	w.guarded = append(w.guarded, inside...)
 
 	c := checker{program: program, hash: seal.Hash(program.Hash, seal.Hash(inside...)), seesWork: true}
-	c.confinement = &confinement{program: program}
+	if axis.Sandbox != nil {
+		c.hash = seal.Hash(append(arm.SandboxIdentity(axis.Sandbox), c.hash)...)
+	}
+	c.confinement = &confinement{program: program, axis: axis}
 	w.confinements = append(w.confinements, c.confinement)
 	// The setup or the arm may be yet to make what is run, unless that is found on the PATH.
 	if name := axis.Command[0]; filepath.Base(name) == name {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -83,7 +84,8 @@ type workdirVisit struct {
 	env      Env
 	editable []string
 	before   workdir.Snapshot
-	unread   error // why before is not whole
+	unread   error            // why before is not whole
+	history  *workdir.History // nil unless the arm has a sandbox
 }
 
 func (w *workdirSetting) Enter(ctx context.Context, job cell.Job, env Env) (Visit, error) {
@@ -94,7 +96,30 @@ func (w *workdirSetting) Enter(ctx context.Context, job cell.Job, env Env) (Visi
 	job.Dir = fresh.dir
 	v := &workdirVisit{workCopy: fresh, job: job, env: env, editable: w.scene.Editable}
 	v.before, v.unread = workdir.Look(v.dir, v.editable)
+	if slices.Contains(w.sandboxedArms, job.Arm) {
+		v.history, err = w.withholdHistory(ctx, v.dir, env)
+	}
+	if err != nil {
+		v.Close()
+		return nil, err
+	}
 	return v, nil
+}
+
+// withholdHistory keeps an arm from the later commits, one of which may be the answer.
+func (w *workdirSetting) withholdHistory(ctx context.Context, dir string, env Env) (*workdir.History, error) {
+	ctx, cancel := env.withPatience(ctx)
+	defer cancel()
+	history, err := workdir.WithholdHistory(ctx, dir)
+	if err == nil || errors.Is(err, context.Canceled) {
+		return history, err
+	}
+	const cause = "the git history in the workdir of %s could not be kept from a sandboxed arm: %v"
+	return nil, &chat.Loss{
+		Cause: fmt.Sprintf(cause, w.scene.Name, err),
+		Way:   "mend what git complains of, or remove that repository from the workdir",
+		Fatal: true,
+	}
 }
 
 func (v *workdirVisit) Job() cell.Job { return v.job }
@@ -103,6 +128,10 @@ func (v *workdirVisit) Leave(play cell.Play, err error) (cell.Play, error) {
 	play.Dir, play.PutBack = v.dir, v.putBack
 	if err != nil {
 		return play, err
+	}
+	workdir.Reopen(v.dir)
+	if v.history != nil {
+		v.history.GiveBack()
 	}
 	var changes []byte
 	if v.unread == nil {

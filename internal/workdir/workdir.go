@@ -29,6 +29,13 @@ func Copy(source, parent string) (dir string, err error) {
 // Discard removes what Copy made.
 func Discard(dir string) { disk.Remove(filepath.Dir(dir)) }
 
+// Reopen gives a copy's top folder back its permissions, without which no check could start there.
+func Reopen(dir string) {
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode()&0o700 != 0o700 {
+		_ = os.Chmod(dir, info.Mode()|0o700) // the next use of the folder says what is wrong
+	}
+}
+
 // Hold remembers files and folders of a copy, and returns what puts them back:
 // as they were, or gone if they were absent. It follows no link that the arm may have left.
 func Hold(dir string, names []string) (putBack func() error, err error) {
@@ -42,6 +49,7 @@ func Hold(dir string, names []string) (putBack func() error, err error) {
 		}
 	}
 	return func() error {
+		Reopen(dir)
 		root, err := os.OpenRoot(dir)
 		if err != nil {
 			return err

@@ -390,12 +390,14 @@ package schema
 	// An expression, or a file, that gives a number or a boolean from the cell.
 	jsonnet?: =~"\\S" @want("a Jsonnet expression, or the path of a .jsonnet file") @check(range)
 	// Gets the cell on stdin. Exit 0 scores 1.
-	command?: #Argv @want("a list of words, such as [\"python3\", \"check.py\"]") @check(files, output)
+	command?: #Argv @want("a list of words, such as [\"python3\", \"check.py\"]") @check(files, output, sandbox)
 	// With "score" it prints a number, or {score, reason}, and may have a range.
 	output?: "exit_code" | "score" @want("\"exit_code\" or \"score\"")
 	// Files and folders that shape the command, beyond the words of it that are files.
 	// Those inside the workdir are put back in the cell's copy before it runs.
 	files?: [...#Path] @want("a list of paths")
+	// What the command gets in its sandbox, beyond its own program, its files and the workdir.
+	sandbox?: #Sandbox @want("{read, pass_env, network}")
 	// The arm's own score of this name.
 	reported?: true @want("true") @check(range)
 	// A judged axis: the spec's judge gives each cell a label.
