@@ -79,7 +79,8 @@ func (l loader) followRefs(now specs.Arm) (specs.Arm, error) {
 			return a, err
 		}
 		if arm.Defined(a) || a.Ref == "" {
-			return r.furnishAsSandboxed(a, now)
+			warnOfNewSettings(r, a, now)
+			return r.furnish(a)
 		}
 	}
 	return a, fault.New("its refs lead to no definition").Hint("write the arm out in full beside ref")

@@ -44,6 +44,9 @@ func hiddenFromAll(p *Plan) sandbox.Hidden {
 	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
 		h.Secret = append(h.Secret, answersOf(spec)...)
 	}
+	if gate, _ := p.Gate(); gate != nil { // a command that needs the gate says why it cannot be read
+		h.Secret = append(h.Secret, gate.Pilot.Path)
+	}
 	for _, s := range p.Scenes {
 		h.Secret = append(h.Secret, scene.Imports(s)...)
 		for _, c := range s.Cases {
@@ -73,14 +76,18 @@ func recordsOf(p *Plan) []string {
 func unseenByArms(p *Plan) []string {
 	paths := recordsOf(p)
 	for _, source := range p.Spec.Sources {
-		lock := gates.LockPath(source)
-		paths = append(paths, source, lock, strings.TrimSuffix(lock, ".lock")+".pilot.arrow")
+		paths = append(paths, source, gates.LockPath(source), pilotBeside(source))
 	}
 	h := sandbox.Hidden{Secret: slices.Clone(paths)}
 	for _, c := range p.copies {
 		h.Secret = append(h.Secret, mirrored(paths, c.Root, c.Dir, p.Runs)...)
 	}
 	return h.SecretPaths()
+}
+
+// pilotBeside is where masterwork band writes a gate's pilot.
+func pilotBeside(gate string) string {
+	return strings.TrimSuffix(gates.LockPath(gate), ".lock") + ".pilot.arrow"
 }
 
 // withOtherTrees hides the repository wherever git keeps it, and the same files in its other work trees.
@@ -102,7 +109,7 @@ func isNoPath(path string) bool { return !filepath.IsAbs(path) }
 func answersOf(spec *specs.Spec) []string {
 	paths := append([]string{spec.Path}, spec.Sources...)
 	if spec.Gate.Path != "" {
-		paths = append(paths, spec.Gate.Path, gates.LockPath(spec.Gate.Path))
+		paths = append(paths, spec.Gate.Path, gates.LockPath(spec.Gate.Path), pilotBeside(spec.Gate.Path))
 	}
 	for _, a := range spec.Arms {
 		paths = append(paths, a.Recorded.Path)

@@ -95,18 +95,11 @@ func (f *failures) asked(request func() seal.Digest) {
 	}
 }
 
-// mended takes in that a request on a topic has been answered.
-func (f *failures) mended(topic seal.Digest) {
+// delivered takes in a turn that has reached the agent.
+func (f *failures) delivered(topic seal.Digest, reply chat.Reply) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.unmended = slices.DeleteFunc(f.unmended, func(r rejection) bool { return r.topic == topic })
-}
-
-// delivered takes in a turn that has reached the agent.
-func (f *failures) delivered(topic seal.Digest, reply chat.Reply) {
-	f.mended(topic)
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	if f.open != nil && !f.broke {
 		f.addWarning("the agent went on after " + f.open.Cause)
 	}

@@ -210,3 +210,13 @@ func TestPacingDoesNotKeepACellGoingForEver(t *testing.T) {
 	c.paused += time.Minute
 	require.ErrorContains(t, c.overdue(), "ten times the timeout")
 }
+
+func TestAServerThatCannotCountTokensCostsNothing(t *testing.T) {
+	c, _ := openOn(t, saying("Hi."))
+	c.ask(chatRoute, hello)
+	status, _, _ := c.post("/messages/count_tokens", hello)
+	require.Equal(t, http.StatusNotFound, status)
+	play := c.done()
+	require.Empty(t, play.Redraws)
+	require.Equal(t, []string{"its server does not have /messages/count_tokens"}, play.Through.Warnings)
+}

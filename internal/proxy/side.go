@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net/http"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/dialect"
@@ -43,20 +44,23 @@ func (c *call) passAside(passed *dialect.Passed, route sideRoute) {
 	if route.free {
 		use = nil
 	}
-	c.topic = seal.Sum(c.route)
+	c.topic = seal.Sum(c.route, string(c.body))
 	s.failures.asked(func() seal.Digest { return seal.Sum(string(c.body)) })
 	var given provider.Response
 	_, err := c.ask(s.upstream, use, func(ctx context.Context) (reply chat.Reply, err error) {
 		reply, given, err = s.forwarder.Forward(ctx, c.forwardOf(body))
 		return reply, err
 	})
+	if route.free && given.Status == http.StatusNotFound {
+		// Many servers lack these routes, and clients do without.
+		c.decline("its server does not have " + c.route)
+		return
+	}
 	if err != nil {
 		c.fail(err, given)
 		return
 	}
-	if !c.noteIfAbandoned() {
-		s.failures.mended(c.topic)
-	}
+	c.noteIfAbandoned()
 	c.out.pass(given)
 }
 

@@ -253,9 +253,10 @@ func (t *transcript) hidesRepeats() bool {
 			makers[gist]++
 		}
 	}
+	madeTwice := func(c chat.Call) bool { return makers[trace.Gist(c.Name, c.Arguments)] > 1 }
 	for _, unfollowed := range t.byCall {
 		for _, th := range unfollowed {
-			if slices.ContainsFunc(th.calls, func(c chat.Call) bool { return makers[trace.Gist(c.Name, c.Arguments)] > 1 }) {
+			if slices.ContainsFunc(th.calls, madeTwice) {
 				return true
 			}
 		}

@@ -85,9 +85,6 @@ func (c *confinement) run(ctx context.Context, call proc.Call, images []string) 
 	if !c.confines() {
 		return call.Run(ctx)
 	}
-	if difference := c.differs(); difference != "" {
-		return "", "", absent{fmt.Errorf("%sits sandbox changes it: %s; %s", couldNotLoad, difference, OpenToCheck)}
-	}
 	if err := c.box.CutLinks(call.Dir); err != nil {
 		return "", "", absent{fmt.Errorf("the links in the workdir could not be checked: %w", err)}
 	}
@@ -102,10 +99,4 @@ func (c *confinement) run(ctx context.Context, call proc.Call, images []string) 
 		return "", "", absent{fmt.Errorf(why, text.Path(path))}
 	}
 	return stdout, stderr, err
-}
-
-func (c *confinement) differs() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.difference
 }

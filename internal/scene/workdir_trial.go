@@ -15,22 +15,15 @@ func TrySandboxes(ctx context.Context, s *Scene, key cell.Key, env Env) (change 
 	if !ok {
 		return "", nil
 	}
-	if err := w.trySandboxes(ctx, key, env); err != nil {
-		return "", err
-	}
-	for _, c := range w.confinements {
-		if difference := c.differs(); difference != "" {
-			return c.axis.Place + ": " + difference, nil
-		}
-	}
-	return "", nil
+	return w.trySandboxes(ctx, key, env)
 }
 
-// trySandboxes finds the checks that their sandboxes change. Such a check would pass or fail every arm alike.
+// trySandboxes finds a check that its sandbox changes. Such a check would pass or fail every arm alike.
 // Each is tried once, on fresh copies with no arm's work in them, so that it is safe to run outside too.
-func (w *workdirSetting) trySandboxes(ctx context.Context, key cell.Key, env Env) error {
+// One whose axis has a sandbox of its own is never run outside that.
+func (w *workdirSetting) trySandboxes(ctx context.Context, key cell.Key, env Env) (change string, err error) {
 	for _, c := range w.confinements {
-		if !c.confines() {
+		if !c.confines() || c.axis.Sandbox != nil {
 			continue
 		}
 		c.mu.Lock()
@@ -38,9 +31,12 @@ func (w *workdirSetting) trySandboxes(ctx context.Context, key cell.Key, env Env
 			difference, err := trial{w, c, key, env}.run(ctx)
 			c.difference, c.tried = env.Keys.FromError(difference), err == nil
 		}
+		if change == "" && c.difference != "" {
+			change = c.axis.Place + ": " + c.difference
+		}
 		c.mu.Unlock()
 	}
-	return ctx.Err()
+	return change, ctx.Err()
 }
 
 // A trial is one check on one case's fresh workdir.
@@ -65,6 +61,11 @@ func (t trial) run(ctx context.Context) (difference string, err error) {
 	if err != nil || inside.differenceFrom(again) == "" {
 		return "", err
 	}
+	// A flaky check may have been unlucky inside.
+	inside, err = t.once(ctx, true)
+	if err != nil || inside.differenceFrom(again) == "" {
+		return "", err
+	}
 	// A score such as a timing is never the same twice, and no setting could make it so.
 	if again.score != outside.score {
 		outside.score = inside.score
@@ -83,7 +84,7 @@ func (t trial) once(ctx context.Context, inside bool) (outcome, error) {
 	defer copies.remove()
 	var paths []string
 	if t.setting.scene.Images != "" {
-		images, _ := readImages(of.Images) // a stored run's may be gone, and then both sides go without
+		images, _ := readImages(of.Images) // if they cannot be read, both sides go without
 		paths, _ = copies.write(images)
 	}
 	stdin, err := cellJSON(cell.Play{Key: t.key, Events: []cell.Event{}}, of, paths)
@@ -100,7 +101,7 @@ func (t trial) once(ctx context.Context, inside bool) (outcome, error) {
 			return t.check.box.Run(ctx, sandbox.Call{Call: call, Own: paths})
 		}
 	}
-	limited, cancel := t.env.withPatience(ctx)
+	limited, cancel := t.env.withTimeFor(ctx, checkTraits{timed: true})
 	defer cancel()
 	stdout, stderr, err := run(limited)
 	if _, noSandbox := errors.AsType[sandbox.Failure](err); noSandbox {

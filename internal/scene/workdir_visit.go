@@ -89,6 +89,15 @@ type workdirVisit struct {
 }
 
 func (w *workdirSetting) Enter(ctx context.Context, job cell.Job, env Env) (Visit, error) {
+	// A run has tried them before its first cell. A worker does so here.
+	change, err := w.trySandboxes(ctx, job.Key, env)
+	if err != nil {
+		return nil, err
+	}
+	if change != "" {
+		cause := "a sandbox changes a check: " + change
+		return nil, &chat.Loss{Cause: cause, Way: OpenToCheck, Fatal: true, Misnamed: true}
+	}
 	fresh, err := w.prepare(ctx, job.Key, env)
 	if err != nil {
 		return nil, err
@@ -160,9 +169,6 @@ func (v *workdirVisit) Close() {
 func (w *workdirSetting) revisit(ctx context.Context, play cell.Play, env Env) (revisit, error) {
 	if !w.scene.GradesWork() {
 		return revisit{}, nil
-	}
-	if err := w.trySandboxes(ctx, play.Key, env); err != nil {
-		return revisit{}, err
 	}
 	if play.Dir != "" {
 		return revisit{dir: play.Dir, restore: workCopy{play.Dir, play.PutBack}.restore}, nil

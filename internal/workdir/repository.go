@@ -1,6 +1,7 @@
 package workdir
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -26,6 +26,8 @@ type repository struct {
 	shownRefs, hiddenRefs string
 	// standIns are the new files, as seen from dir, that must go before the old ones return.
 	standIns []string
+	// standInIndex is the index that the arm gets in place of one that is withheld, or nil.
+	standInIndex []byte
 }
 
 const packedRefs = "packed-refs"
@@ -69,7 +71,7 @@ func (r *repository) stage(ctx context.Context) error {
 		keepsIndex, err = r.stageCommits(ctx, head)
 	}
 	if !keepsIndex {
-		r.standIns = append(r.standIns, "index")
+		r.standInIndex, _ = os.ReadFile(filepath.Join(r.staged, "index")) // there is none before the first commit
 	}
 	entries, listErr := os.ReadDir(r.dir)
 	for _, entry := range entries {
@@ -83,11 +85,11 @@ func (r *repository) stage(ctx context.Context) error {
 
 // stageRefs keeps those that name a commit which HEAD reaches.
 func (r *repository) stageRefs(ctx context.Context, hasHead bool) error {
-	const line = "%(objectname) %(refname)"
-	all, err := r.git(ctx, "", "for-each-ref", "--format="+line)
+	const format = "--format=%(objectname) %(refname)"
+	all, err := r.git(ctx, "", "for-each-ref", format)
 	reached := ""
 	if err == nil && hasHead {
-		reached, err = r.git(ctx, "", "for-each-ref", "--merged=HEAD", "--format=%(objecttype) "+line)
+		reached, err = r.git(ctx, "", "for-each-ref", "--merged=HEAD", format)
 	}
 	isReached := map[string]bool{}
 	for ref := range strings.Lines(reached) {
@@ -95,7 +97,7 @@ func (r *repository) stageRefs(ctx context.Context, hasHead bool) error {
 	}
 	var shown, hidden strings.Builder
 	for ref := range strings.Lines(all) {
-		if isReached["commit "+ref] {
+		if isReached[ref] {
 			shown.WriteString(ref)
 		} else {
 			hidden.WriteString(ref)
@@ -108,8 +110,13 @@ func (r *repository) stageRefs(ctx context.Context, hasHead bool) error {
 // stageCommits packs what HEAD reaches. An index that names anything else is made anew.
 func (r *repository) stageCommits(ctx context.Context, head string) (keepsIndex bool, err error) {
 	packs := filepath.Join(r.staged, "objects", "pack")
+	wanted := head
+	for ref := range strings.Lines(r.shownRefs) { // an annotated tag is an object of its own
+		object, _, _ := strings.Cut(ref, " ")
+		wanted += object + "\n"
+	}
 	// A partial clone lacks some objects, and must not fetch them.
-	_, err = r.git(ctx, head, "pack-objects", "-q", "--revs", "--window=0", "--missing=allow-any", packs+"/reached")
+	_, err = r.git(ctx, wanted, "pack-objects", "-q", "--revs", "--window=0", "--missing=allow-any", packs+"/reached")
 	if err != nil {
 		return false, err
 	}
@@ -120,6 +127,8 @@ func (r *repository) stageCommits(ctx context.Context, head string) (keepsIndex 
 	for _, entry := range entries {
 		r.standIns = append(r.standIns, filepath.Join("objects", "pack", entry.Name()))
 	}
+	// If the arm makes this index of packs, it names one that is about to go.
+	r.standIns = append(r.standIns, filepath.Join("objects", "pack", "multi-pack-index"))
 	changed, err := r.git(ctx, "", "diff-index", "--cached", "--name-only", "HEAD", "--")
 	if err != nil || changed == "" {
 		return true, err
@@ -143,11 +152,17 @@ func (r *repository) uninstall(root *os.Root, dir string) (outdated []string) {
 	for _, name := range r.standIns {
 		_ = root.Remove(filepath.Join(dir, name))
 	}
+	// The setup's index returns only if the arm has not used its own, as it does to commit.
+	index := filepath.Join(dir, "index")
+	if content, ok := readPlain(root, index); ok && bytes.Equal(content, r.standInIndex) {
+		_ = root.Remove(index)
+	}
+	r.renameClashingRefs(root, dir)
 	name := filepath.Join(dir, packedRefs)
-	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > limit.Text {
+	content, ok := readPlain(root, name)
+	if !ok {
 		return nil
 	}
-	content, _ := root.ReadFile(name)
 	if string(content) == r.shownRefs {
 		_ = root.Remove(name)
 		return nil
@@ -156,11 +171,12 @@ func (r *repository) uninstall(root *os.Root, dir string) (outdated []string) {
 	// The header goes, since it says that they are sorted.
 	lines := slices.Collect(strings.Lines(string(content)))
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line[0] == '#' })
-	for ref := range strings.Lines(r.hiddenRefs) {
-		if _, refName, _ := strings.Cut(ref, " "); !strings.Contains(string(content), " "+refName) {
-			lines = append(lines, ref)
+	for i, line := range lines {
+		if object, refName, isRef := strings.Cut(strings.TrimSpace(line), " "); isRef {
+			lines[i] = object + " " + r.freeName(refName) + "\n"
 		}
 	}
+	lines = append(lines, r.hiddenRefs)
 	_ = root.WriteFile(name, []byte(strings.Join(lines, "")), 0o666)
 	return []string{filepath.Join(dir, "refs")}
 }

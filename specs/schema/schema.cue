@@ -397,7 +397,7 @@ package schema
 	// Those inside the workdir are put back in the cell's copy before it runs.
 	files?: [...#Path] @want("a list of paths")
 	// What the command gets in its sandbox, beyond its own program, its files and the workdir.
-	sandbox?: #Sandbox @want("{read, pass_env, network}")
+	sandbox?: bool | #Sandbox @want("true, or {read, pass_env, network}")
 	// The arm's own score of this name.
 	reported?: true @want("true") @check(range)
 	// A judged axis: the spec's judge gives each cell a label.
