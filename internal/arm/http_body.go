@@ -1,11 +1,11 @@
 package arm
 
 import (
-	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/google/uuid"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/table"
@@ -47,8 +47,9 @@ func (t bodyTemplate) holds(mark string) bool { return strings.Contains(t.writte
 // fill returns the body of one attempt. What it puts in is never searched for placeholders.
 func (t bodyTemplate) fill(job cell.Job, system string) []byte {
 	seed := strconv.Itoa(job.SamplingSeed)
+	session := uuid.NewString() // the form that services most often ask of a conversation's id
 	f := filling{
-		texts: strings.NewReplacer(inputMark, job.Input, systemMark, system, seedMark, seed, sessionMark, newSession()),
+		texts: strings.NewReplacer(inputMark, job.Input, systemMark, system, seedMark, seed, sessionMark, session),
 		seed:  json.Number(seed),
 		lists: map[string][]any{historyMark: {}, imagesMark: {}},
 	}
@@ -60,15 +61,6 @@ func (t bodyTemplate) fill(job cell.Job, system string) []byte {
 	}
 	body, _ := table.Text(f.into(t.value)) // all of it came from JSON, or is plain text
 	return []byte(body)
-}
-
-// newSession is a random UUID, which is the form that services most often ask of a conversation's id.
-func newSession() string {
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // it never fails
-	id[6] = id[6]&0x0f | 0x40
-	id[8] = id[8]&0x3f | 0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }
 
 // A filling is what one attempt puts in the place of each placeholder.

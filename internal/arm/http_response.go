@@ -158,8 +158,8 @@ func (r *response) enter(play *cell.Play, keys provider.Keys) {
 	first := len(play.Events)
 	enterEvents(play, r.events)
 	strike := func(s *string) {
-		play.Leaked = play.Leaked || keys.InJSON(*s)
 		if keys.InJSON(*s) {
+			play.Leaked = true
 			*s = keys.FromError(*s) // this also finds a key that is escaped
 		}
 	}

@@ -78,11 +78,7 @@ func (r reportedUsage) enter(play *cell.Play) error {
 	if orZero(input) == 0 || output == nil {
 		return nil
 	}
-	split := chat.SplitOf(r.counts(*input), 0)
-	play.InputTokens = split.Input
-	play.CachedTokens = split.Cached
-	play.CacheWriteTokens = split.Written
-	play.HourWriteTokens = split.WrittenForHour
+	cell.SetInput(play, chat.SplitOf(r.counts(*input), 0))
 	return nil
 }
 

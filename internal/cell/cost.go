@@ -23,6 +23,14 @@ func CostOfTotal(tokens float64, price chat.Price) *float64 {
 	return new(price.Cost(tokens, 0, 0))
 }
 
+// SetInput records how many of a play's tokens were input, and how many of those were cached.
+func SetInput(play *Play, split chat.Split) {
+	play.InputTokens = split.Input
+	play.CachedTokens = split.Cached
+	play.CacheWriteTokens = split.Written
+	play.HourWriteTokens = split.WrittenForHour
+}
+
 // SplitOf is for a play whose tokens are known.
 func SplitOf(play *Play) chat.Split {
 	return chat.Split{

@@ -35,7 +35,7 @@ type ModelUse struct {
 	// Asked is the name that the server was sent. Served is the name in its replies, or empty.
 	Asked  string `json:"asked"`
 	Served string `json:"served,omitempty"`
-	// Embeds is set for calls to /embeddings, which the arm's own name and price do not cover.
+	// Embeds is set for calls to /embeddings or /rerank, which the arm's own name and price do not cover.
 	Embeds bool `json:"embeds,omitempty"`
 	Calls  int  `json:"calls"`
 	// Uncounted is how many of the calls did not say what they took. Tokens are those of the rest.

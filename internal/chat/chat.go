@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 )
 
 // A Model is a provider, or something wrapped around one.
@@ -59,6 +60,15 @@ type Call struct {
 	Extra string
 	// Freeform is set for a call to a tool that takes plain text, and not JSON.
 	Freeform bool
+}
+
+// WithoutExtra copies calls for another dialect, in which their other fields would mean nothing.
+func WithoutExtra(calls []Call) []Call {
+	calls = slices.Clone(calls)
+	for i := range calls {
+		calls[i].Extra = ""
+	}
+	return calls
 }
 
 // A Request asks for the next turn.

@@ -95,9 +95,6 @@ func (p *Passed) Digest() seal.Digest {
 	return seal.Sum(p.Model, string(p.fields[p.system]), string(conversation[:]))
 }
 
-// HasTools reports whether the request offers any.
-func (p *Passed) HasTools() bool { return Present(p.fields["tools"]) }
-
 // Backwards gives the conversation from its last message, without any system text that has a field of its own.
 // It reads no further than it is asked to, since each request repeats all that came before.
 func (p *Passed) Backwards() iter.Seq[chat.Message] {

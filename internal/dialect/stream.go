@@ -69,7 +69,7 @@ func ReadStream(d Dialect, stream io.Reader, hear Listener) ([]byte, error) {
 }
 
 // EndedByClose lets a clean close stand for the final event of chat completions, which some servers never send.
-// The reply still needs its finish reason. It is not for a reply that will be scored, whose usage may have been cut.
+// The reply still needs its finish reason. Its usage may have been cut, and its tokens are then unknown.
 func EndedByClose(d Dialect, stream io.Reader) io.Reader {
 	if d != Completions {
 		return stream

@@ -76,7 +76,7 @@ func (l loader) loadJudge() error {
 // hasOneModel is false for a proxy that leaves the choice of model to its command.
 func hasOneModel(a *arm.Arm) bool {
 	m := a.Needs().Model
-	return m != nil && (m.Name != "" || m.Launch != nil || m.Simulated())
+	return m != nil && m.IsOneModel()
 }
 
 // answerParams shape an arm's answers in ways that a judge's must not follow.

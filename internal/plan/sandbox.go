@@ -3,7 +3,6 @@ package plan
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/masterwork/masterwork/gates"
@@ -76,18 +75,13 @@ func recordsOf(p *Plan) []string {
 func unseenByArms(p *Plan) []string {
 	paths := recordsOf(p)
 	for _, source := range p.Spec.Sources {
-		paths = append(paths, source, gates.LockPath(source), pilotBeside(source))
+		paths = append(paths, source, gates.LockPath(source), workshop.PilotBeside(source))
 	}
 	h := sandbox.Hidden{Secret: slices.Clone(paths)}
 	for _, c := range p.copies {
 		h.Secret = append(h.Secret, mirrored(paths, c.Root, c.Dir, p.Runs)...)
 	}
 	return h.SecretPaths()
-}
-
-// pilotBeside is where masterwork band writes a gate's pilot.
-func pilotBeside(gate string) string {
-	return strings.TrimSuffix(gates.LockPath(gate), ".lock") + ".pilot.arrow"
 }
 
 // withOtherTrees hides the repository wherever git keeps it, and the same files in its other work trees.
@@ -109,7 +103,7 @@ func isNoPath(path string) bool { return !filepath.IsAbs(path) }
 func answersOf(spec *specs.Spec) []string {
 	paths := append([]string{spec.Path}, spec.Sources...)
 	if spec.Gate.Path != "" {
-		paths = append(paths, spec.Gate.Path, gates.LockPath(spec.Gate.Path), pilotBeside(spec.Gate.Path))
+		paths = append(paths, spec.Gate.Path, gates.LockPath(spec.Gate.Path), workshop.PilotBeside(spec.Gate.Path))
 	}
 	for _, a := range spec.Arms {
 		paths = append(paths, a.Recorded.Path)

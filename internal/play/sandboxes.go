@@ -11,7 +11,7 @@ import (
 )
 
 // TrySandboxes holds a run whose sandboxes change a check, which it tries on each scene's first case.
-// Workers try their own, before their first score.
+// Workers try their own, before their first cell.
 func TrySandboxes(ctx context.Context, h *Host, t *admit.Terms) error {
 	if h.workers != nil {
 		return nil

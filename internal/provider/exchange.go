@@ -90,7 +90,7 @@ func (x *exchange) readStream(body io.ReadCloser, buffer *bytes.Buffer, began ti
 	}
 	var events io.Reader = stream
 	if !x.remote.Stream {
-		// This stream is only for a client of serve, so the spec has no way to turn it off.
+		// A client of serve or of a proxy asked for this stream, so the spec has no way to turn it off.
 		events = dialect.EndedByClose(x.remote.Dialect(), stream)
 	}
 	return x.assemble(events, body, hear, began)

@@ -64,8 +64,8 @@ type Forward struct {
 	Body   dialect.Body
 	// Turn is set when it asks for a model's turn. The reply to any other is read only for its usage.
 	Turn bool
-	// Tools and ManyChoices say what it asks for, as on a [dialect.Passed].
-	Tools, ManyChoices bool
+	// ManyChoices is as on a [dialect.Passed].
+	ManyChoices bool
 	// DropUsage keeps back the usage of a stream, which the agent did not ask for.
 	DropUsage bool
 	// Redrawn is as on a [chat.Request].

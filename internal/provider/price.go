@@ -19,7 +19,7 @@ func RatesOf(m *specs.Model) chat.Rates {
 
 // WayToPrice tells the user how to give a model its price.
 func WayToPrice(m *Model) string {
-	if m.Through && m.Name == "" && m.Launch == nil && !m.Simulated() {
+	if m.Through && !m.IsOneModel() {
 		return `give its through a price for each model that it asks for, as in ` +
 			`price: {"MODEL": {input, output}}, in dollars for a million tokens`
 	}

@@ -57,6 +57,9 @@ func Load(spec specs.Model) (*Model, error) {
 	return m, nil
 }
 
+// IsOneModel is false for a proxy that leaves the choice of model to its command.
+func (m *Model) IsOneModel() bool { return m.Name != "" || m.Launch != nil || m.Simulated() }
+
 // Simulated reports whether this is the stand-in.
 func (m *Model) Simulated() bool { return m.Care != nil }
 

@@ -82,13 +82,13 @@ func (f *failures) rejected(topic, request seal.Digest, loss *chat.Loss) {
 }
 
 // asked finds a rejected request that is sent again unchanged. The rejection may have been of the model's draw.
-func (f *failures) asked(request func() seal.Digest) {
+func (f *failures) asked(body []byte) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.unmended) == 0 {
 		return
 	}
-	digest := request()
+	digest := seal.Sum(string(body))
 	if i := slices.IndexFunc(f.unmended, func(r rejection) bool { return r.request == digest }); i >= 0 {
 		f.store(f.unmended[i].redraw)
 		f.unmended = slices.Delete(f.unmended, i, i+1)

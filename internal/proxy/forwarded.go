@@ -38,7 +38,7 @@ func (f *forwarded) Reply(ctx context.Context, req chat.Request) (chat.Reply, er
 	s := f.session
 	sent := f.forwardOf(f.bodyFor(req))
 	sent.Turn = true
-	sent.Tools, sent.ManyChoices = f.passed.HasTools(), f.passed.ManyChoices
+	sent.ManyChoices = f.passed.ManyChoices
 	sent.DropUsage = !f.passed.StreamUsage
 	if req.Hear != nil {
 		sent.Live = f.out.passNow
@@ -55,8 +55,10 @@ func (f *forwarded) Reply(ctx context.Context, req chat.Request) (chat.Reply, er
 
 func (f *forwarded) bodyFor(req chat.Request) dialect.Body {
 	s := f.session
-	body := f.passed.Body()
-	if s.harness.Hash != "" {
+	var body dialect.Body
+	if s.harness.Hash == "" {
+		body = f.passed.Body()
+	} else {
 		body = f.passed.Retell(req, f.ownTools)
 	}
 	if s.model.Name != "" {

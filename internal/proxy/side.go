@@ -45,7 +45,7 @@ func (c *call) passAside(passed *dialect.Passed, route sideRoute) {
 		use = nil
 	}
 	c.topic = seal.Sum(c.route, string(c.body))
-	s.failures.asked(func() seal.Digest { return seal.Sum(string(c.body)) })
+	s.failures.asked(c.body)
 	var given provider.Response
 	_, err := c.ask(s.upstream, use, func(ctx context.Context) (reply chat.Reply, err error) {
 		reply, given, err = s.forwarder.Forward(ctx, c.forwardOf(body))

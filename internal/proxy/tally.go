@@ -135,15 +135,13 @@ func (t *tally) enter(play *cell.Play, scored bool) {
 		play.Cost = nil
 	}
 	var all chat.Split
-	play.Served = ""
 	for _, use := range t.uses {
 		all = all.Plus(use.Tokens)
 		if !use.Embeds {
 			play.Served = cmp.Or(play.Served, use.Served)
 		}
 	}
-	play.InputTokens, play.CachedTokens = all.Input, all.Cached
-	play.CacheWriteTokens, play.HourWriteTokens = all.Written, all.WrittenForHour
+	cell.SetInput(play, all)
 	play.Retries, play.Truncated = t.retries, t.truncated
 	play.Adjusted, play.FirstToken = t.adjusted, t.firstToken
 }

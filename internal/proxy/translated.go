@@ -56,22 +56,14 @@ func plainTurns(system string, sent []chat.Message) (turns []chat.Message, start
 		if m.Role == chat.System {
 			m.Role = chat.User
 		}
-		turns = append(turns, withoutOwnFields(m))
+		m.Thinking, m.Calls = nil, chat.WithoutExtra(m.Calls)
+		turns = append(turns, m)
 	}
 	joined := strings.Join(slices.DeleteFunc(texts, func(s string) bool { return strings.TrimSpace(s) == "" }), "\n\n")
 	if joined == "" {
 		return turns, 0
 	}
 	return slices.Insert(turns, 0, chat.Message{Role: chat.System, Content: joined}), 1
-}
-
-func withoutOwnFields(m chat.Message) chat.Message {
-	m.Thinking = nil
-	m.Calls = slices.Clone(m.Calls)
-	for i := range m.Calls {
-		m.Calls[i].Extra = ""
-	}
-	return m
 }
 
 // sampling are the fields that every dialect spells alike.
@@ -117,7 +109,7 @@ func (t *translated) deliver(reply chat.Reply) {
 		t.out.fail(dialect.Error{Status: http.StatusBadRequest, Code: provider.OverflowCode, Message: message})
 		return
 	}
-	reply.Thinking, reply.Calls = nil, withoutOwnFields(reply.Turn()).Calls
+	reply.Thinking, reply.Calls = nil, chat.WithoutExtra(reply.Calls)
 	t.out.begin(t.stream)
 	t.writer.End(reply)
 }

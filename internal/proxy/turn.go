@@ -57,7 +57,7 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 	}
 
 	c.topic = topicOf(passed)
-	s.failures.asked(func() seal.Digest { return seal.Sum(string(c.body)) })
+	s.failures.asked(c.body)
 	thread := s.transcript.arrive(digest, passed.Backwards())
 	var giveBack func()
 	req.Seed, giveBack = s.seeds.take(digest)

@@ -4,6 +4,7 @@ package workshop
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/disk"
 )
@@ -30,6 +31,11 @@ func Find(dir string) string {
 		return top
 	}
 	return dir
+}
+
+// PilotBeside is where masterwork band writes the pilot of a gate or a spec: terse.pilot.arrow for terse.cue.
+func PilotBeside(path string) string {
+	return strings.TrimSuffix(path, filepath.Ext(path)) + ".pilot.arrow"
 }
 
 func climb(dir, name string, found func(string) bool) string {

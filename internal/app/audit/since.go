@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -74,8 +73,7 @@ func within(path, dir string) bool { return filepath.IsLocal(disk.Rel(dir, path)
 func altered(rev git.Revision, path string, scope []string) (kind, how string) {
 	inLedger := within(path, filepath.Join(rev.Root, workshop.Ledger))
 	inScope := slices.ContainsFunc(scope, func(named string) bool {
-		stem := strings.TrimSuffix(gates.LockPath(named), ".lock")
-		return within(path, named) || path == stem+".lock" || path == stem+".pilot.arrow"
+		return within(path, named) || path == gates.LockPath(named) || path == workshop.PilotBeside(named)
 	})
 	if !inLedger && !inScope {
 		return "", ""

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/freeze"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/specs"
@@ -84,12 +85,12 @@ func Advise(ctx context.Context, path string, seeds int, opt runner.Options) (*A
 
 // place settles where the pilot goes. The gate need not be written yet.
 func (a *Advice) place(p *plan.Plan) error {
-	stem := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 	a.Named = a.Gate != ""
 	if a.Named {
-		a.Pilot = stem(a.Gate) + ".pilot.arrow"
+		a.Pilot = workshop.PilotBeside(a.Gate)
 	} else {
-		a.Gate, a.Pilot = stem(a.Spec)+".gate.cue", stem(a.Spec)+".pilot.arrow"
+		a.Gate = strings.TrimSuffix(a.Spec, filepath.Ext(a.Spec)) + ".gate.cue"
+		a.Pilot = workshop.PilotBeside(a.Spec)
 	}
 	if !a.Named || !disk.Exists(a.Gate) {
 		return nil

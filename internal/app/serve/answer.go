@@ -133,7 +133,7 @@ func (a *answer) forClient(reply chat.Reply) chat.Reply {
 		own += c.Extra
 	}
 	if !a.sameDialect || a.server.keys.InJSON(own) {
-		reply.Thinking, reply.Calls = nil, withoutExtra(reply.Calls)
+		reply.Thinking, reply.Calls = nil, chat.WithoutExtra(reply.Calls)
 	}
 	return reply
 }

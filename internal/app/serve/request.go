@@ -43,7 +43,7 @@ func (a asker) request(sent dialect.Request, from dialect.Dialect) (req chat.Req
 			// Any other field may be the client's own. If it was the server's, the harness puts it back.
 			turns = append(turns, dialect.KnownOnly(from, m))
 		default:
-			m.Thinking, m.Calls = nil, withoutExtra(m.Calls) // they mean nothing in another dialect
+			m.Thinking, m.Calls = nil, chat.WithoutExtra(m.Calls) // they mean nothing in another dialect
 			turns = append(turns, m)
 		}
 	}
@@ -63,14 +63,6 @@ func (a asker) request(sent dialect.Request, from dialect.Dialect) (req chat.Req
 			return chat.Message{Content: "This is the simulated model, which has no answers outside a scene."}, nil
 		},
 	}, nil
-}
-
-func withoutExtra(calls []chat.Call) []chat.Call {
-	calls = slices.Clone(calls)
-	for i := range calls {
-		calls[i].Extra = ""
-	}
-	return calls
 }
 
 // wordQuestion puts the question in the arm's own words, and reports whether there is one.
