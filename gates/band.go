@@ -94,7 +94,7 @@ func UnchangedPasses(m verdict.Rule, variance float64, size Size, attempts int) 
 	return distuv.UnitNormal.CDF(room/math.Sqrt(variance/float64(size.Cells)) - distuv.UnitNormal.Quantile(1-alpha))
 }
 
-func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec string) error {
+func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, t test, spec string) error {
 	m := *r.Measure
 	amount := func(x float64) string { return conclude.Amount(x, m.Axis.Unbounded() && m.Test.Paired()) }
 	if why := outOfReach(m); why != "" {
@@ -110,7 +110,7 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 			Next("take the pilot out of the gate; or, if the incumbent now gives that measure, make it again: " +
 				text.Command("band", text.Path(spec), "--seeds", strconv.Itoa(seedsOf(pilot)+1)))
 	}
-	cannotFire := r.cannotFire(alpha, 0)
+	cannotFire := r.cannotFire(t, 0)
 	if r.Size.Units == 0 {
 		return cannotFire
 	}
@@ -120,7 +120,8 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 		r.Band = written.Band.Value
 		r.Question = fmt.Sprintf("Is the quoted band of %s right? Nobody can recompute it.", amount(r.Band))
 	}
-	mustClearBand := m.Test == verdict.BeatsBy || m.Test == verdict.HoldsWithin
+	// The band plans a grid that cannot grow. A running test can be extended, and so needs no pilot.
+	mustClearBand := !t.running && (m.Test == verdict.BeatsBy || m.Test == verdict.HoldsWithin)
 	if !mustClearBand || m.Threshold > r.Band {
 		if cannotFire != nil {
 			return cannotFire
@@ -143,7 +144,7 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, alpha float64, spec
 		enough := 1 + sort.Search(1e9, func(n int) bool {
 			return Band(m, variance, Size{Cells: int(float64(n+1) * perUnit), Units: n + 1}) < m.Threshold
 		})
-		ways = append(ways, fmt.Sprintf("grow the grid to %d units or more", max(enough, r.unitsToFire(alpha))))
+		ways = append(ways, fmt.Sprintf("grow the grid to %d units or more", max(enough, t.unitsToFire(m))))
 		if pilot == nil {
 			ways = append(ways, "measure a narrower band with a pilot: "+text.Command("band", text.Path(spec)))
 		}
@@ -181,24 +182,10 @@ func outOfReach(m verdict.Rule) string {
 	return ""
 }
 
-// best is the value of every unit in the best run that must be able to pass:
-// an unchanged arm under a margin, else a perfect one.
-func best(m verdict.Rule) float64 {
-	if m.Test == verdict.HoldsWithin {
-		return 0
-	}
-	return m.Scale().Hi
-}
-
-func (r Rule) unitsToFire(alpha float64) int {
-	boundary, _ := r.Measure.Lines()
-	return r.Measure.Scale().UnitsToFire(best(*r.Measure), boundary, alpha)
-}
-
 // cannotFire holds a rule that no result could pass. leftOut counts the grid's units that are not played.
-func (r Rule) cannotFire(alpha float64, leftOut int) *verdict.Hold {
+func (r Rule) cannotFire(t test, leftOut int) *verdict.Hold {
 	m := *r.Measure
-	needed := r.unitsToFire(alpha)
+	needed := t.unitsToFire(m)
 	if r.Size.Units >= needed {
 		return nil
 	}
@@ -206,10 +193,9 @@ func (r Rule) cannotFire(alpha float64, leftOut int) *verdict.Hold {
 	if r.Size.Cells > r.Size.Units {
 		next += " (seeds add none to a case, and cases with the same input or row are one)"
 	}
-	bestResult, err := bands.NewSample(slices.Repeat([]float64{best(m)}, r.Size.Units), m.Scale())
 	canLoosen := m.Test != verdict.Beats && m.Test != verdict.BeatsBy
-	if err == nil && canLoosen {
-		if tightest := m.Plain(bestResult.Lower(alpha)); !math.IsInf(tightest, 0) {
+	if line := t.tightest(m, r.Size.Units); canLoosen && !math.IsInf(line, 0) {
+		if tightest := m.Plain(line); !math.IsInf(tightest, 0) {
 			if m.Test.Paired() {
 				tightest = math.Abs(tightest)
 			}

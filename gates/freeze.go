@@ -9,14 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/masterwork/masterwork/bands"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -31,6 +29,9 @@ type Grid struct {
 	Axes       map[string]verdict.Axis
 	Sizes      map[string]Size
 	Cases      map[string][]string // for a standing gate: by scene, their sorted hashes
+	// Units counts those that a run plans, to which Steps and Sizes belong. Reserve counts the rest.
+	Units, Reserve int
+	Rows           string // see [Lock.Rows]
 }
 
 // Measurable holds a gate that names an axis which no scene measures.
@@ -64,8 +65,16 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 	}
 	l := &Lock{
 		Format: lockFormat, Gate: gate.Hash, Standard: grid.Standard, Unit: gate.Unit, Cases: grid.Cases,
-		Order:    seal.Hash("order", gate.Hash, grid.Standard.ScenesHash(), grid.Standard.Seeds)[:16],
+		Order:    grid.Standard.Order(gate),
 		Attempts: cmp.Or(gate.Attempts, max(grid.Candidates, 1)),
+
+		Running: gate.Running, Predict: gate.Predict, Reuse: gate.Reuse, Rows: grid.Rows,
+		Units: gate.Units, FreshAttempts: gate.FreshAttempts, Reserve: grid.Reserve,
+	}
+	if grid.Units < gate.Units {
+		return nil, hold.Because(verdict.HeldAtGate, "the gate plans %s, and the scenes have only %d",
+			text.Count(gate.Units, "unit"), grid.Units).
+			Next("lower units, or add cases. Those that are not planned are the reserve")
 	}
 	if gate.Looks > 1 {
 		l.Looks = gate.Looks
@@ -159,7 +168,7 @@ func Pilot(gate *specs.Gate, next string) (*results.Pilot, error) {
 // computes every band again.
 func Check(gate *specs.Gate, l *Lock) error {
 	const next = "restore it; or, if no run has started under its lock, freeze it again"
-	if gate.Hash != l.Gate || gate.Looks != max(l.Looks, 1) {
+	if gate.Hash != l.Gate || !l.playsAs(gate) {
 		return hold.Because(verdict.HeldAtGate, "%s changed since it was frozen", text.Path(gate.Path)).Next(next)
 	}
 	pilot, err := Pilot(gate, "restore it from git")
@@ -198,6 +207,12 @@ func Check(gate *specs.Gate, l *Lock) error {
 	return nil
 }
 
+// playsAs reports whether the lock has the gate's word on what is played, and on when that stops.
+func (l *Lock) playsAs(gate *specs.Gate) bool {
+	return gate.Looks == max(l.Looks, 1) && gate.Running == l.Running && gate.Predict == l.Predict &&
+		gate.Units == l.Units && gate.FreshAttempts == l.FreshAttempts && gate.Reuse == l.Reuse
+}
+
 // On returns the rules for the grid that will really be played. On another
 // grid they are fitted anew; on one that only lacks tried cases they keep their
 // bands, and must still be able to fire.
@@ -213,7 +228,7 @@ func (l *Lock) On(gate *specs.Gate, grid Grid) ([]Rule, error) {
 		if r.Measure != nil {
 			tried := r.Size.Units - grid.Sizes[r.Measure.Axis.Name].Units
 			r.Size = grid.Sizes[r.Measure.Axis.Name]
-			if h := r.cannotFire(l.alpha(), tried); h != nil {
+			if h := r.cannotFire(l.test(), tried); h != nil {
 				h.Reason = "without the cases that --try has shown, " + h.Reason
 				return nil, h
 			}
@@ -222,29 +237,19 @@ func (l *Lock) On(gate *specs.Gate, grid Grid) ([]Rule, error) {
 	return l.Rules, nil
 }
 
-func (l *Lock) alpha() float64 {
-	accept, _ := bands.Levels(l.Looks, l.Looks, l.Attempts, 1)
-	return accept
-}
-
 func (l *Lock) fit(gate *specs.Gate, pilot *results.Pilot, grid Grid) (rules []Rule, err error) {
 	for _, written := range gate.Rules {
 		r := Rule{Name: written.Name, Question: written.Question}
 		if written.Axis != "" {
-			if l.Looks > 1 && grid.Sizes[written.Axis].Mixed {
-				const next = "remove looks; " +
-					"or give the axis another name in the scenes without cases, and a rule of its own"
-				return nil, hold.Because(verdict.HeldAtGate,
-					"%s: %s is measured in scenes with cases and in scenes without, "+
-						"and a look would not take a fair share of each", written.Place, written.Axis).
-					Next(next)
-			}
 			r.Measure, err = measure(written, grid.Axes[written.Axis])
 			if err != nil {
 				return nil, err
 			}
 			r.Size = grid.Sizes[written.Axis]
-			if err := r.fit(written, pilot, l.alpha(), grid.Spec); err != nil {
+			if err := l.suits(written, r); err != nil {
+				return nil, err
+			}
+			if err := r.fit(written, pilot, l.test(), grid.Spec); err != nil {
 				return nil, err
 			}
 		}

@@ -46,6 +46,17 @@ type Lock struct {
 	Rules    []Rule     `json:"rules"`
 	// Cases is set for a standing gate: by scene, the hashes of those that must remain.
 	Cases map[string][]string `json:"cases,omitempty"`
+
+	// These five are the gate's.
+	Running       bool          `json:"running,omitempty"`
+	Predict       bool          `json:"predict,omitempty"`
+	Units         int           `json:"units,omitempty"`
+	FreshAttempts bool          `json:"fresh_attempts,omitempty"`
+	Reuse         time.Duration `json:"reuse,omitempty"`
+	// Reserve counts the frozen units that the first attempt does not plan.
+	Reserve int `json:"reserve,omitempty"`
+	// Rows is set for a running test that can be extended. It tells the frozen cases from those that are added later.
+	Rows string `json:"rows,omitempty"`
 }
 
 // A Standard is what a run must play to be the run that was planned.
@@ -170,6 +181,11 @@ func (l *Lock) Differences(grid Grid) (found []string) {
 		found = append(found, fmt.Sprintf("the seeds are %s, not %s", text.Head(run.Seeds, 40), text.Head(s.Seeds, 40)))
 	}
 	return found
+}
+
+// Order is what shuffles the units under a gate.
+func (s Standard) Order(gate *specs.Gate) string {
+	return seal.Hash("order", gate.Hash, s.ScenesHash(), s.Seeds)[:16]
 }
 
 // ScenesHash hashes the scenes and not the seeds, which a pilot has of its own.

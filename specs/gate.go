@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"cuelang.org/go/cue"
 
@@ -19,8 +20,15 @@ type Gate struct {
 	Attempts int // 0 when the gate does not say
 	Standing bool
 	Looks    int
-	Futility bool
+	Futility bool // is futility: true
 	Unit     Unit
+
+	Running       bool // is method: "running"
+	Predict       bool // is futility: "predict"
+	Units         int  // that a run plans, or 0 for all
+	FreshAttempts bool
+	// Reuse is the age up to which the incumbent's plays are reused, or 0.
+	Reuse time.Duration
 }
 
 // A Unit says what counts as one independent observation.
@@ -61,6 +69,12 @@ func LoadGate(path string) (*Gate, error) {
 		Looks:    root.get("looks").intOr(1),
 		Futility: root.get("futility").flag(),
 		Unit:     Unit{Kind: "case"},
+
+		Running:       root.get("method").text() == "running",
+		Predict:       root.get("futility").is(cue.StringKind),
+		Units:         root.get("units").intOr(0),
+		FreshAttempts: root.get("fresh_attempts").flag(),
+		Reuse:         readAge(root.get("reuse"), 0),
 	}
 	if unit := root.get("unit"); unit.is(cue.StructKind) {
 		g.Unit = Unit{Kind: "column", Column: unit.get("column").text()}
@@ -78,11 +92,8 @@ func LoadGate(path string) (*Gate, error) {
 	if g.Standing {
 		root.without("in a standing gate, which counts none", "attempts")
 	}
-	canStopEarly := g.Looks != 1 && slices.ContainsFunc(g.Rules, claimsGain)
-	if g.Futility && !canStopEarly {
-		root.get("futility").mistake("could never stop a run").
-			hint("it needs looks: 2 or more, and a beats or beats_by rule")
-	}
+	vetStopping(root, g)
+	vetReserve(root, g)
 	if len(g.Rules) == 0 {
 		root.get("rules").mistake("is empty, so it would accept anything").
 			hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)
@@ -91,6 +102,37 @@ func LoadGate(path string) (*Gate, error) {
 		return nil, err
 	}
 	return g, nil
+}
+
+// vetStopping refuses ways of stopping early that could not work, or not together.
+func vetStopping(root node, g *Gate) {
+	canStopEarly := g.Looks != 1 && slices.ContainsFunc(g.Rules, claimsGain)
+	if g.Futility && !canStopEarly {
+		root.get("futility").mistake("could never stop a run").
+			hint(`it needs looks: 2 or more, and a beats or beats_by rule; or write futility: "predict"`)
+	}
+	if g.Running && g.Looks > 1 {
+		root.get("looks").mistake("cannot go with the running test, which looks after every unit").hint("remove it")
+	}
+	if slices.ContainsFunc(g.Rules, func(r Rule) bool { return r.Axis != "" }) {
+		return
+	}
+	if g.Running {
+		root.get("method").mistake("has nothing to test, as no rule has an axis").hint("remove it")
+	}
+	if g.Predict {
+		root.get("futility").mistake("has nothing to predict, as no rule has an axis").hint("remove it")
+	}
+}
+
+func vetReserve(root node, g *Gate) {
+	switch {
+	case g.Standing && g.Units > 0:
+		root.get("units").mistake("cannot be in a standing gate, which keeps no case unseen").hint("remove it")
+	case g.FreshAttempts && g.Units == 0:
+		root.get("fresh_attempts").mistake("needs a reserve").
+			hint("say how many units each attempt plays, as in units: 100, and give the scenes more than that")
+	}
 }
 
 func claimsGain(r Rule) bool { return strings.HasPrefix(r.Test, "beats") }

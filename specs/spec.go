@@ -40,6 +40,10 @@ type Spec struct {
 	Concurrency int
 	Timeout     time.Duration
 	Exceptions  Exceptions
+	// Reuse is the age up to which a run with no gate reuses stored plays. With 0 it reuses none.
+	Reuse time.Duration
+	// Fresh is set by reuse: false, which also has each command play a new run.
+	Fresh bool
 	// Sources are the files that it was read from, and those of its gate and its cases. No sandbox shows them.
 	Sources []string
 }
@@ -101,6 +105,8 @@ func Load(path string) (*Spec, error) {
 		Budget:      readBudget(root.get("budget")),
 		Concurrency: root.get("concurrency").intOr(8),
 		Timeout:     readTimeout(root.get("timeout")),
+		Reuse:       readAge(root.get("reuse"), 7*day),
+		Fresh:       root.get("reuse").is(cue.BoolKind),
 		Exceptions: Exceptions{
 			OnFailure:        root.get("on_failure").text(),
 			AllowMissing:     root.get("allow_missing").intOr(0),

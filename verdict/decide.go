@@ -57,11 +57,7 @@ func (r Rule) try(units []Unit) (t trial, err error) {
 	t.boundary, t.target = r.Lines()
 	against, favour := make([]float64, len(units)), make([]float64, len(units))
 	for i, u := range units {
-		against[i], favour[i] = r.levels(u.Candidate)
-		if r.Test.Paired() {
-			worst, best := r.levels(u.Incumbent)
-			against[i], favour[i] = minus(against[i], best), minus(favour[i], worst)
-		}
+		against[i], favour[i] = r.Values(u)
 	}
 	noDoubt := slices.Equal(against, favour)
 	t.against, err = t.sample(against)
@@ -74,6 +70,17 @@ func (r Rule) try(units []Unit) (t trial, err error) {
 	}
 	t.favour, err = t.sample(favour)
 	return t, err
+}
+
+// Values puts a unit on the rule's [Rule.Scale]: with every doubt settled against the candidate,
+// and with every doubt settled in its favour. On an unbounded axis they may be infinite.
+func (r Rule) Values(u Unit) (against, favour float64) {
+	against, favour = r.levels(u.Candidate)
+	if !r.Test.Paired() {
+		return against, favour
+	}
+	worst, best := r.levels(u.Incumbent)
+	return minus(against, best), minus(favour, worst)
 }
 
 // levels puts both ends of a span on the rule's scale.

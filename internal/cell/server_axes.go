@@ -8,3 +8,7 @@ const (
 
 // ServerAxis reports whether an axis has one of those names. A scene's own check may have one too.
 func ServerAxis(axis string) bool { return axis == CacheShare || axis == FirstTokenSeconds }
+
+// OfTheMoment reports whether an axis measures the state of a server or a machine as well as the arm.
+// Only plays that were made side by side can be compared on it. fromServer says that it is a server axis.
+func OfTheMoment(axis string, fromServer bool) bool { return axis == Seconds || fromServer }

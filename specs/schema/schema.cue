@@ -33,6 +33,9 @@ package schema
 	concurrency?: int & >=1 & <=4096 @want("a whole number from 1 to 4096")
 	// For one cell, and again for each of its own checks. The default is "10m".
 	timeout?: string @want("a duration such as \"90s\" or \"10m\"")
+	// A run with no gate reuses the plays that earlier runs stored, up to this age. The default is "7d".
+	// With false, each command plays a new run.
+	reuse?: #Age @want("an age such as \"7d\" or \"12h\", or false")
 	// What a failed cell does: hold the run (the default), take the worst score, or be played again.
 	on_failure?: "hold" | "worst" | "redraw" @want("\"hold\", \"worst\" or \"redraw\"")
 
@@ -430,11 +433,20 @@ package schema
 	// Guards every change, with no beats or beats_by: cases may be added, the
 	// ledger is not consulted, and the error rate is for each run.
 	standing?: bool @want("true or false")
-	// How many times the rules are tested, on equal steps of the grid. The run stops
+	// "fixed", the default, tests at the end or at each look. "running" tests after every unit, and stops when it can.
+	method?: "fixed" | "running" @want("\"fixed\" or \"running\"")
+	// How many times a fixed test is made, on equal steps of the grid. The run stops
 	// at the first look that decides. The default is 1, at the end.
 	looks?: int & >=1 & <=100 @want("a whole number from 1 to 100")
-	// Stop as UNRESOLVED at a look from half way on, if a beats rule measures no gain.
-	futility?: bool @want("true or false")
+	// "predict" stops a candidate, as UNRESOLVED, that has under a 5% chance of acceptance.
+	// true stops it at a look from half way on, if a beats rule measures no gain.
+	futility?: bool | "predict" @want("\"predict\", true or false")
+	// How many of the frozen units a run plans. The rest are a reserve, which stays unseen. The default is all.
+	units?: int & >=1 & <=10000000 @want("a number of units, 1 or more")
+	// Each later attempt plays units of the reserve that no candidate has played.
+	fresh_attempts?: bool @want("true or false")
+	// Later attempts reuse the incumbent's plays under this lock, up to this age. The default is false.
+	reuse?: #Age @want("an age such as \"7d\" or \"12h\", or false")
 	// What counts as one independent observation. The default is "case".
 	unit?: "case" | "cell" | {column!: =~"\\S" @want("the name of a column")} @want("\"case\", \"cell\" or {column: \"NAME\"}")
 }
@@ -462,6 +474,9 @@ package schema
 // Relative to the file that names it.
 #Path: =~"^[^\\n\\x00]{1,1000}$"
 #Argv: [...string]
+
+// Days, such as "7d", or a duration such as "12h".
+#Age: false | string
 #Count:  int & >=1 & <=100
 #Tries:  int & >=0 & <=100
 #Tokens: int & >=1 & <=1000000000

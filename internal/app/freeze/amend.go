@@ -113,6 +113,7 @@ func SameRules(old, next *gates.Lock) bool {
 		kept := gates.Lock{
 			Gate: l.Gate, Pilot: l.Pilot, Unit: l.Unit,
 			Attempts: l.Attempts, Looks: l.Looks, Futility: l.Futility,
+			Running: l.Running, Predict: l.Predict, Reuse: l.Reuse,
 		}
 		for _, r := range l.Rules {
 			kept.Rules = append(kept.Rules, gates.Rule{Name: r.Name, Question: r.Question, Measure: r.Measure})
