@@ -19,6 +19,10 @@ type Header struct {
 	Tools  map[string][]Tool `json:"tools,omitempty"` // by scene, of the worlds
 	Seen   int               `json:"seen,omitempty"`  // cases whose results were known
 	Kept   bool              `json:"kept,omitempty"`  // its cells count what compress kept
+	// Units are those that it plans, as the ledger spells them, if its gate has a reserve.
+	// Fresh is set when they were chosen as ones that no earlier attempt had played.
+	Units string `json:"units,omitempty"`
+	Fresh bool   `json:"fresh,omitempty"`
 	// Sandboxed is set when an arm had a sandbox, so that the checks in a workdir must have one too.
 	Sandboxed bool `json:"sandboxed,omitempty"`
 	// ServerAxes are those of cache_share and first_token_seconds that its cells count.
@@ -52,12 +56,6 @@ type Origin struct {
 	Kinds    map[string]string `json:"kinds"` // of the axes that they score
 	Stamps   []string          `json:"stamps,omitempty"`
 	Unlike   string            `json:"unlike,omitempty"` // how their test differs from the incumbent's
-}
-
-// A Look is one that was decided before the last. It is never taken again.
-type Look struct {
-	Number  int      `json:"number"`
-	Stopped []string `json:"stopped"` // the candidates that play no further
 }
 
 // A Mark is the length and SHA-256 of a journal at an ending.

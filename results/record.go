@@ -77,6 +77,12 @@ type Record struct {
 	// LateOnFailure is set when on_failure was chosen after failures had been seen.
 	LateOnFailure bool `json:"late_on_failure,omitempty"`
 
+	// Running is set when the running test decided. Stops has each candidate's under that, or under predicted futility.
+	Running bool   `json:"running,omitempty"`
+	Stops   []Stop `json:"stops,omitempty"`
+	// Reserve is set under a gate that has one.
+	Reserve *Reserve `json:"reserve,omitempty"`
+
 	Judge *Judging `json:"judge,omitempty"` // if there are rubrics
 	Cells Cells    `json:"cells"`
 	Cost  *float64 `json:"cost"` // dollars, when every arm's is known, and the judge's

@@ -58,7 +58,11 @@ func eachRow(j *Journal, record *Record, files []cellFile, adds []addRow) error 
 	stamps := ownStamps(j, record)
 	var current Play
 	var row cellRow
+	pastStop := j.PastStop()
 	return j.Each(func(play Play, scores []Score) error {
+		if pastStop[play.Key] {
+			return nil
+		}
 		current = play
 		for i, file := range files {
 			row = cellRow{record: record, stamps: stamps, play: &current}

@@ -39,19 +39,29 @@ func stampsByArm(record *Record, incumbent string) map[string][]string {
 	return byArm
 }
 
-// lastStop is the stamp of the look at which the incumbent stopped, along with its last candidate.
+// lastStop is the stamp of where the incumbent stopped, along with its last candidate.
 // It is "" if any candidate played to the end.
 func lastStop(record *Record) string {
+	if len(record.Stops) > 0 {
+		last := slices.MaxFunc(record.Stops, func(a, b Stop) int { return a.Units - b.Units })
+		if last.Look == 0 {
+			return earlyStamp(last.Units, last.Planned)
+		}
+	}
 	var last Row
 	for _, row := range record.Rules {
 		if row.Look > last.Look {
 			last = row
 		}
 	}
-	if last.Look == last.Looks {
+	return earlyStamp(last.Look, last.Looks)
+}
+
+func earlyStamp(at, of int) string {
+	if at >= of {
 		return ""
 	}
-	return stamp.OutOf(stamp.StoppedEarly, last.Look, last.Looks)
+	return stamp.OutOf(stamp.StoppedEarly, at, of)
 }
 
 // incumbentOf names a journal's first arm. A comparison calls it by the name of its source.

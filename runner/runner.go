@@ -24,6 +24,9 @@ type Options struct {
 	// Relabel has the judge replace every label. That stamps the run, and after
 	// a verdict makes it DIAGNOSTIC.
 	Relabel bool
+	// Continue has a candidate play on, within its attempt, that futility: "predict" stopped.
+	// So does one whose acceptance by the running test did not survive a recount.
+	Continue bool
 	// Carrier, if set, takes the cells to workers on other machines.
 	Carrier Carrier
 
@@ -111,7 +114,7 @@ func openSpec(c command, spec *specs.Spec, opt Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	request, err := admit.ToRun(p, opt.Diagnostic, opt.Relabel)
+	request, err := admit.ToRun(p, admit.Flags{Diagnostic: opt.Diagnostic, Relabel: opt.Relabel, Continue: opt.Continue})
 	if err != nil {
 		return nil, err
 	}

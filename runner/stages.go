@@ -49,11 +49,14 @@ var stages = []stage{
 	{beforeGrid, admitting, always, admits((*admit.Check).Measurement)},
 	{beforeGrid, admitting | rereading, always, admits((*admit.Check).Grid)},
 	{beforeGrid, admitting | verifying, always, admits((*admit.Check).Frozen)},
+	{beforeGrid, admitting, always, admits(admit.AddedCases)},
 	{beforeGrid, admitting, always, admits((*admit.Check).EarlierEndings)},
+	{beforeGrid, admitting, always, admits(admit.HasRunToContinue)},
 	{beforeGrid, admitting | trying, mayScoreCells, admits(admit.FitCases)},
 	{beforeGrid, admitting | trying, always, admits(admit.SpecAtRefs)},
 	{beforeGrid, admitting, always, admits(admit.SameCommits)},
 	{beforeGrid, admitting | verifying, always, admits((*admit.Check).Tried)},
+	{beforeGrid, admitting | rereading, always, admits(admit.DrawUnits)},
 	// A piece that changed by mistake is another arm, and must not be told that it needs a new gate.
 	{beforeGrid, admitting | trying, always, admits((*admit.Check).Seals)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Attempts)},
@@ -67,6 +70,7 @@ var stages = []stage{
 	{beforeGrid, admitting, hasVerdict, checkPrices},
 	{beforeGrid, admitting, hasOlderScores, warnOfCorrections},
 	{beforeGrid, admitting, hasVerdict, repeatVerdict},
+	{beforeGrid, running, isCarriedOn, carryOn},
 	{beforeGrid, running, isResumed, notePrices},
 	{beforeGrid, admitting | rereading, always, layBoard},
 	{beforeGrid, forecasting, always, forecastCalls},
@@ -90,6 +94,8 @@ var stages = []stage{
 	{eachLook, trying, always, tryCells},
 	{eachLook, verifying, always, verifyCells},
 	{eachLook, running, always, trustProducedResults},
+	// What lies beyond a stop counts for nothing, so the stop comes before any hold for a missing cell.
+	{eachLook, running, mayStopAtAnyUnit, takeStops},
 	{eachLook, running | verifying, needsWholeGrid, decides(decide.Complete)},
 	{eachLook, running | rescoring, always, labelCells},
 	{eachLook, reconsidering, always, followLabels},
@@ -97,6 +103,7 @@ var stages = []stage{
 	{eachLook, running | verifying, needsWholeGrid, decides(decide.SameModels)},
 	{eachLook, running | verifying | rescoring, needsWholeGrid, decides(decide.InRange)},
 	{eachLook, running, hasLaterLook, takeLook},
+	{eachLook, running, hasStretchToSettle, settleStretch},
 
 	{afterGrid, running | verifying, needsWholeGrid, decides(decide.Meaningful)},
 	{afterGrid, running, mayReplay, closeUnlisted},
@@ -121,8 +128,13 @@ func (r *run) takeStages(ctx context.Context) error {
 	return r.takePhase(ctx, afterGrid)
 }
 
+// takePhase ends with a look, if it takes one, since the board must follow that first.
 func (r *run) takePhase(ctx context.Context, p phase) error {
+	looks := len(r.files.Journal.Looks)
 	for _, s := range stages {
+		if p == eachLook && len(r.files.Journal.Looks) > looks {
+			return nil
+		}
 		if s.phase != p || s.commands&r.command == 0 || !s.needed(r) {
 			continue
 		}

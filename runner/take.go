@@ -79,7 +79,7 @@ func openPurse(_ context.Context, r *run) (err error) {
 }
 
 func findCellsDue(_ context.Context, r *run) error {
-	r.playing.look = r.board.Follow(r.files.Journal.Looks, r.terms.Grid.Looks(r.terms.Looks()))
+	r.playing.look = admit.Follow(r.terms, r.board, r.files.Journal)
 	r.playing.toPlay, r.playing.toScore = r.board.Todo()
 	return nil
 }
@@ -132,7 +132,11 @@ func scoreStoredCells(ctx context.Context, r *run) error {
 
 // playCells checks the setpoints however the cells end, since those that were played are kept.
 func playCells(ctx context.Context, r *run) error {
-	err := r.grid().Play(ctx, r.playing.players, r.playing.toPlay, r.opt.Progress)
+	grid := r.grid()
+	if mayStopAtAnyUnit(r) {
+		grid.Watch = play.NewWatch(r.evidence())
+	}
+	err := grid.Play(ctx, r.playing.players, r.playing.toPlay, r.opt.Progress)
 	if ctx.Err() != nil {
 		return err
 	}

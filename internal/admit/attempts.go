@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -18,6 +19,11 @@ func (c *Check) Tried() error {
 	if c.started() {
 		// What was left out at the start stays left out, and nothing else is.
 		t.SeenCases = c.journal.Header.Seen
+		for _, look := range t.LooksOf(c.journal) {
+			if look.Extension != nil {
+				t.SeenCases += look.Extension.Seen
+			}
+		}
 		if err := t.Tried.UnmarshalText([]byte(c.journal.Header.Tried)); err != nil {
 			return err
 		}
@@ -38,7 +44,7 @@ func (c *Check) Attempts() error {
 	}
 	facts := gates.Facts{Candidates: len(t.Plan.Candidates()), AllowSeen: t.Exceptions().AllowSeen != ""}
 	facts.Spent, _ = c.ledger.Spent(t.Lock.ID, "")
-	facts.Seen, facts.SeenIn = c.seenOutsideGate()
+	facts.Seen, facts.SeenIn = c.seenOutsideGate(t.Grid)
 	t.SeenCases = max(t.SeenCases, facts.Seen)
 	c.compareWithEarlierAttempts()
 	c.recallRejections()
@@ -48,16 +54,19 @@ func (c *Check) Attempts() error {
 	if h, held := errors.AsType[*verdict.Hold](err); held && rehearsal {
 		h.Next += "\nthis is a rehearsal, so deleting " + text.Path(t.Plan.Runs) + " also clears the way"
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return enoughAreFresh(c)
 }
 
-// seenOutsideGate counts the cases whose results someone could have known, and says where they were shown.
-func (c *Check) seenOutsideGate() (cases int, where []string) {
+// seenOutsideGate counts a grid's cases whose results someone could have known, and says where they were shown.
+func (c *Check) seenOutsideGate(grid plan.Grid) (cases int, where []string) {
 	t := &c.terms
 	revealing := c.ledger.Revealing(t.Lock.ID, t.Plan.Arms[0].Hash, t.Plan.CandidateHashes())
-	cases, where = t.Grid.Seen(revealing)
+	cases, where = grid.Seen(revealing)
 	_, triedLate := c.ledger.Tried(t.Lock.ID)
-	if n := t.Grid.Count(triedLate); n > 0 {
+	if n := grid.Count(triedLate); n > 0 {
 		cases += n
 		where = append(where, "a --try of other cases than the first, since this gate's first attempt")
 	}

@@ -188,6 +188,9 @@ func (c *Check) Board() (*board.Board, error) {
 		// What an earlier try left in the journal is played anew.
 		return b, nil
 	}
-	b.Follow(c.journal.Looks, t.Grid.Looks(t.Looks()))
-	return b, b.Fill()
+	if err := b.Fill(); err != nil {
+		return nil, err
+	}
+	Follow(t, b, c.journal)
+	return b, nil
 }

@@ -32,6 +32,10 @@ func (c *Check) EarlierEndings() error {
 		// A standing gate may be run again.
 		return c.journalKeepsOutcomes()
 	}
+	if ownJournal && c.journal.Extends(end.Mark) && isCarriedOn(c, end) {
+		t.Signatures = end.Record.Signatures
+		return c.journalKeepsOutcomes()
+	}
 	if !ownJournal || !c.journal.Matches(end.Mark) {
 		return c.alreadyEnded(end)
 	}
@@ -60,7 +64,12 @@ func (c *Check) findChangedLabels() {
 	if end == nil || t.Plan.Judge == nil || !c.journal.Extends(end.Mark) {
 		return
 	}
-	t.Reopened = c.relabel || !c.journal.Matches(end.Mark)
+	changed := !c.journal.Matches(end.Mark)
+	if len(ledger.UnderWay(c.ledger, end.Journal)) > 0 {
+		// A run that is carried on gets new labels, but may not have old ones replaced.
+		changed = end.Record.Judge != nil && c.journal.Judging("").Replaced > end.Record.Judge.Replaced
+	}
+	t.Reopened = c.relabel || changed
 	judgeChanged := end.Record.Hashes["judge"] != t.Plan.Judge.Hash
 	if judgeChanged && !t.Reopened {
 		c.note("this verdict rests on the labels of another judge than the spec now names; " +

@@ -23,6 +23,8 @@ type Request struct {
 	// lockErr is why a gate's lock could not be read. It is reported when the lock's turn comes.
 	lockErr error
 	relabel bool
+	// resume is set by --continue.
+	resume bool
 	// stored is set when the cells were played earlier, and are only read again.
 	stored bool
 	// replay counts the earlier runs of the same arms that [Request.Locate] passed over.
@@ -33,17 +35,24 @@ func newRequest(p *plan.Plan, kind string) Request {
 	return Request{terms: Terms{Plan: p, Kind: kind, Unit: plan.ByCase}}
 }
 
-// ToRun reads a plan's gate and lock. With diagnostic the gate is passed by, and
-// with relabel the judge replaces every label.
-func ToRun(p *plan.Plan, diagnostic, relabel bool) (Request, error) {
-	if relabel && (p.Judge == nil || p.Judge.Human()) {
+// Flags are how a run is asked for, beyond its spec.
+type Flags struct {
+	Diagnostic bool // the gate is passed by
+	Relabel    bool // the judge replaces every label
+	Continue   bool // a candidate that stopped early plays on
+}
+
+// ToRun reads a plan's gate and lock.
+func ToRun(p *plan.Plan, flags Flags) (Request, error) {
+	if flags.Relabel && (p.Judge == nil || p.Judge.Human()) {
 		return Request{}, fault.At(text.Path(p.Spec.Path), "has no model that judges, so --relabel has none to ask").
 			Hint("people replace labels with masterwork label RUN --relabel")
 	}
 	r := newRequest(p, ledger.Run)
-	r.relabel = relabel
+	r.relabel = flags.Relabel
+	r.resume = flags.Continue
 	t := &r.terms
-	t.Diagnostic = diagnostic || p.Spec.Purpose.Kind == "diagnostic"
+	t.Diagnostic = flags.Diagnostic || p.Spec.Purpose.Kind == "diagnostic"
 	if p.Spec.Purpose.Kind == specs.Development {
 		t.Kind = ledger.Develop
 		t.Diagnostic = true
@@ -63,6 +72,9 @@ func ToRun(p *plan.Plan, diagnostic, relabel bool) (Request, error) {
 	t.Gate = gate
 	if path := gates.LockPath(gate.Path); disk.Exists(path) {
 		t.Lock, r.lockErr = gates.ReadLock(path)
+	}
+	if t.Lock != nil {
+		p.SetAsideAdded(t.Lock)
 	}
 	return r, nil
 }

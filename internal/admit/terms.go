@@ -38,8 +38,9 @@ type Terms struct {
 	Diagnostic  bool
 	IgnoredGate *specs.Gate
 
-	Unit specs.Unit
-	Grid plan.Grid
+	Unit  specs.Unit
+	Grid  plan.Grid
+	Units Units
 	// Tried are the inputs that --try has shown, which the grid leaves out.
 	Tried       ledger.Inputs
 	TriedCases  int
@@ -56,6 +57,11 @@ type Terms struct {
 
 	// Final is the verdict that the run has already reached, or nil.
 	Final *ledger.End
+	// UnderWay are the extensions by which the run goes on from a verdict, and Signatures are that verdict's.
+	// Continued is the one among them that --continue asks for, which the ledger does not have yet.
+	UnderWay   []*ledger.Extension
+	Continued  *ledger.Extension
+	Signatures []results.Signature
 	// Reopened is set when labels changed after a verdict, so that the run can reach no other.
 	// FirstVerdict is then what it had ended as.
 	Reopened     bool

@@ -2,14 +2,12 @@ package admit
 
 import (
 	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/internal/workshop"
 )
 
 const (
@@ -105,12 +103,9 @@ func RelabelStep(t *Terms) string {
 		return "delete " + text.Path(t.Dir) + " and " + runAgain + ", which plays its cells anew"
 	}
 	// Without the flags that it began with, the command would make another run.
-	args := []string{"run", text.Path(p.Spec.Path), "--relabel"}
+	flags := []string{"--relabel"}
 	if t.IgnoredGate != nil {
-		args = append(args, "--diagnostic")
+		flags = append(flags, "--diagnostic")
 	}
-	if p.Runs != filepath.Join(p.Workshop, workshop.Runs) {
-		args = append(args, "--out", text.Path(p.Runs))
-	}
-	return text.Command(args...)
+	return Command(t, "run", flags...)
 }

@@ -29,6 +29,7 @@ type Cell struct {
 	CalledTool    bool
 	Overflowed    bool
 	Leaked        bool
+	Reused        bool // its play was made for an earlier run
 	// Spared is set on a failed cell of the incumbent's that a late on_failure cannot give the worst score.
 	Spared bool
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -40,14 +39,9 @@ type Paired struct {
 
 // Pair pairs the two arms' units. With charged, each arm's excess of redraws counts against the verdict.
 func (c Comparison) Pair(charged bool) (p Paired) {
-	own := side{Comparison: c, arm: c.Arm, widened: c.lateFailures()}
-	incumbent := side{Comparison: c, arm: 0, widened: map[int]verdict.Span{}}
+	own, incumbent := c.sides()
 	p.CandidateMean = own.sum()
 	p.IncumbentMean = incumbent.sum()
-	if c.Rule.Axis.Name == cell.Seconds && len(c.Board.waited) > 0 {
-		own.doubtWaits()
-		incumbent.doubtWaits()
-	}
 	if charged && c.Board.AnyDoubtful() {
 		ownExcess, incumbentExcess := c.excesses()
 		own.charge(ownExcess, incumbent.units)
@@ -62,31 +56,16 @@ func (c Comparison) Pair(charged bool) (p Paired) {
 	return p
 }
 
-// doubtWaits lets a cell's seconds reach up to all of its program's time.
-// The program may have gone on working while a call of its waited, and the proxy cannot see that.
-func (s *side) doubtWaits() {
-	for i, waited := range s.Board.waited {
-		if s.Board.ArmOf(i) == s.arm {
-			span := s.spanOf(i)
-			s.widened[i] = verdict.Span{Low: span.Low, High: min(span.High+waited, s.Rule.Axis.Range().High)}
-		}
-	}
-	s.sum()
-}
-
-// lateFailures makes a candidate's failed cells absent where a late on_failure would help it:
-// under a rule that asks for the worse end of an axis, such as a ceiling on one where higher is better.
-func (c Comparison) lateFailures() map[int]verdict.Span {
-	b, r := c.Board, c.Rule
-	widened := map[int]verdict.Span{}
-	lowerIsBetter := r.Axis.Better == "lower"
-	worstHelps := r.Test == verdict.AtMost && !lowerIsBetter || r.Test == verdict.AtLeast && lowerIsBetter
-	if b.LateOnFailure && worstHelps {
-		for _, i := range b.OfArm(c.Arm, HasFailure) {
-			widened[i] = r.Axis.Range()
-		}
-	}
-	return widened
+func (c Comparison) sides() (own, incumbent side) {
+	axis := c.Board.Axis(c.Rule.Axis.Name)
+	own = side{Comparison: c, arm: c.Arm, axis: axis, widened: map[int]verdict.Span{}}
+	incumbent = side{Comparison: c, arm: 0, axis: axis, widened: map[int]verdict.Span{}}
+	// A late on_failure must not help a candidate. It would under a rule that asks for the
+	// worse end of an axis, such as a ceiling on one where higher is better.
+	lowerIsBetter := c.Rule.Axis.Better == "lower"
+	worstHelps := c.Rule.Test == verdict.AtMost && !lowerIsBetter || c.Rule.Test == verdict.AtLeast && lowerIsBetter
+	own.doubtsFailures = c.Board.LateOnFailure && worstHelps
+	return own, incumbent
 }
 
 // charge makes absent the cells that most favour each verdict. Acceptance and rejection read
@@ -111,7 +90,7 @@ func (s *side) charge(x Excess, others []verdict.Span) {
 }
 
 func (s *side) spanOf(i int) verdict.Span {
-	span, _ := s.span(i, s.Board.Axis(s.Rule.Axis.Name))
+	span, _ := s.span(i)
 	return span
 }
 

@@ -60,22 +60,50 @@ type Weighing struct {
 }
 
 // Excess weighs an arm's redraws against another's.
+func (w Weighing) Excess(arm, other int) Excess {
+	x := w.redrawsOf(arm)
+	if x.Redraws == 0 || other == NoArm {
+		return x
+	}
+	offsetting := 0
+	var calls callTally
+	for task := range w.Tasks {
+		offsetting += w.offsets(task*w.Board.arms+other, arm)
+		calls.add(w, task, arm, other)
+	}
+	x.Offset = min(w.offset(arm, other, offsetting, calls), x.Redraws)
+	return x
+}
+
+// offsets counts the redraws of one cell that can stand against another arm's.
+// Only cells that were played side by side met the same faults, which a stored play was not.
+func (w Weighing) offsets(i, against int) int {
+	b := w.Board
+	m, marked := b.marks[i]
+	if !marked || !w.counts(i) || isLate(b, m) {
+		return 0
+	}
+	if beside := b.taskOf(i)*b.arms + against; b.Cells[i].Reused || b.Cells[beside].Reused {
+		return 0
+	}
+	return m.doubtful
+}
+
+// offset is how many of an arm's redraws so many of the other arm's stand against.
 //
 // With R and R′ doubtful redraws, and s the ratio of the arms' answered calls, the excess is
 // ⌈R − s·R′ + max(0, s − 1)·√R′⌉. The last term allows for the chance in R′, which s magnifies.
-func (w Weighing) Excess(arm, other int) Excess {
-	x := w.redrawsOf(arm)
-	// Only cells that were played side by side met the same faults.
-	if x.Redraws == 0 || other == NoArm || w.traits(arm).Recorded || w.traits(other).Recorded {
-		return x
+func (w Weighing) offset(arm, other, offsetting int, calls callTally) int {
+	if other == NoArm || w.traits(arm).Recorded || w.traits(other).Recorded {
+		return 0
 	}
-	others := float64(w.redrawsOf(other).Redraws)
-	s := w.callRatio(arm, other)
+	others, s := float64(offsetting), calls.ratio(w.traits(arm), w.traits(other))
 	const rounding = 1e-9
-	offset := math.Floor(s*others - max(0, s-1)*math.Sqrt(others) + rounding)
-	x.Offset = min(int(offset), x.Redraws)
-	return x
+	return int(math.Floor(s*others - max(0, s-1)*math.Sqrt(others) + rounding))
 }
+
+// isLate reports whether a cell's redraws are offset by nothing.
+func isLate(b *Board, m marks) bool { return m.charged || m.failures > 0 && b.LateOnFailure }
 
 func (w Weighing) traits(n int) arm.Traits { return w.Board.plan.Arms[n].Traits() }
 
@@ -85,7 +113,7 @@ func (w Weighing) redrawsOf(arm int) (x Excess) {
 		if b.ArmOf(i) != arm || !w.counts(i) {
 			continue
 		}
-		if m.charged || m.failures > 0 && b.LateOnFailure {
+		if isLate(b, m) {
 			x.late = append(x.late, i)
 			continue
 		}
@@ -103,34 +131,33 @@ func (w Weighing) counts(i int) bool {
 	return settled && b.taskOf(i) < w.Tasks && (w.Axis == "" || b.Task(i).Scene.Measures(w.Axis))
 }
 
-// callRatio is 1 where an arm's calls are not seen.
-// An agent may make many small calls that no fault would meet, so its ratio is no more than that of the tokens.
-func (w Weighing) callRatio(arm, other int) float64 {
-	if !w.traits(arm).GivesCalls || !w.traits(other).GivesCalls {
-		return 1
-	}
+// A callTally sums what two arms took on the tasks that both have settled.
+type callTally struct{ own, others, ownTokens, othersTokens float64 }
+
+func (c *callTally) add(w Weighing, task, arm, other int) {
 	b := w.Board
-	tokens := b.Axis(cell.Tokens)
-	var own, others, ownTokens, othersTokens float64
-	for task := range w.Tasks {
-		i, j := task*b.arms+arm, task*b.arms+other
-		if !w.counts(i) || !w.counts(j) {
-			continue
-		}
-		own += float64(b.Cells[i].Calls)
-		others += float64(b.Cells[j].Calls)
-		if tokens >= 0 && !math.IsNaN(b.Value(i, tokens)+b.Value(j, tokens)) {
-			ownTokens += b.Value(i, tokens)
-			othersTokens += b.Value(j, tokens)
-		}
+	i, j := task*b.arms+arm, task*b.arms+other
+	if !w.counts(i) || !w.counts(j) {
+		return
 	}
+	c.own += float64(b.Cells[i].Calls)
+	c.others += float64(b.Cells[j].Calls)
+	if tokens := b.Axis(cell.Tokens); tokens >= 0 && !math.IsNaN(b.Value(i, tokens)+b.Value(j, tokens)) {
+		c.ownTokens += b.Value(i, tokens)
+		c.othersTokens += b.Value(j, tokens)
+	}
+}
+
+// ratio is that of the calls, or 1 where an arm's calls are not seen.
+// An agent may make many small calls that no fault would meet, so its ratio is no more than that of the tokens.
+func (c *callTally) ratio(own, other arm.Traits) float64 {
 	switch {
-	case others == 0:
+	case !own.GivesCalls || !other.GivesCalls || c.others == 0:
 		return 1
-	case !w.traits(arm).Proxied:
-		return own / others
-	case ownTokens > othersTokens:
-		return min(own/others, ownTokens/othersTokens)
+	case !own.Proxied:
+		return c.own / c.others
+	case c.ownTokens > c.othersTokens:
+		return min(c.own/c.others, c.ownTokens/c.othersTokens)
 	}
-	return min(own/others, 1)
+	return min(c.own/c.others, 1)
 }

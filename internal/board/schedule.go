@@ -12,10 +12,12 @@ import (
 type Schedule struct {
 	arms, tasks int
 	names       []string
-	// These three are by arm.
+	// These four are by arm.
 	idle      []bool
 	reach     []int
 	stoppedAt []int
+	courses   []course
+	stretch   int
 }
 
 func newSchedule(p *plan.Plan, grid plan.Grid, idle []bool) Schedule {
@@ -25,6 +27,7 @@ func newSchedule(p *plan.Plan, grid plan.Grid, idle []bool) Schedule {
 		idle:      idle,
 		reach:     make([]int, len(p.Arms)),
 		stoppedAt: make([]int, len(p.Arms)),
+		courses:   make([]course, len(p.Arms)),
 	}
 	for _, a := range p.Arms {
 		s.names = append(s.names, a.Name)
@@ -45,9 +48,19 @@ func (s *Schedule) Idle(arm int) bool { return s.idle[arm] }
 func (s *Schedule) Reach(arm int) int { return s.reach[arm] }
 
 // StoppedAt is the look that stopped an arm, or 0.
-func (s *Schedule) StoppedAt(arm int) int { return s.stoppedAt[arm] }
+func (s *Schedule) StoppedAt(arm int) int {
+	if stop := s.Stop(arm); stop != nil {
+		return stop.Look
+	}
+	return s.stoppedAt[arm]
+}
 
-func (s *Schedule) stillPlays(arm int) bool { return !s.idle[arm] && s.stoppedAt[arm] == 0 }
+func (s *Schedule) stillPlays(arm int) bool {
+	return !s.idle[arm] && s.stoppedAt[arm] == 0 && s.Stop(arm) == nil
+}
+
+// isSettled reports whether a look has taken a cell in as it stood.
+func (s *Schedule) isSettled(i int) bool { return s.taskOf(i) < s.Settled(s.ArmOf(i)) }
 
 // askFor asks so many tasks of every arm that still plays.
 func (s *Schedule) askFor(tasks int) {

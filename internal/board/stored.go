@@ -34,6 +34,9 @@ func AsPlayed(p *plan.Plan, grid plan.Grid, journal Journal, looks []results.Loo
 				b.reach[n] = reach[n]
 				b.stoppedAt[n] = look.Number
 			}
+			if i := slices.IndexFunc(look.Stops, func(s results.Stop) bool { return s.Arm == a.Name }); i >= 0 {
+				b.courses[n].stop = &look.Stops[i]
+			}
 		}
 	}
 	return b

@@ -3,6 +3,7 @@ package board
 import (
 	"math"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -43,10 +44,16 @@ func (u *unitSum) add(span verdict.Span, known bool) {
 	}
 }
 
+func (u *unitSum) mean() verdict.Span {
+	return verdict.Span{Low: u.spans.Low / u.cells, High: u.spans.High / u.cells}
+}
+
 // A side is one arm of a comparison.
 type side struct {
 	Comparison
-	arm int
+	arm, axis int
+	// doubtsFailures is set when the arm's failed cells count as absent, although they have the worst score.
+	doubtsFailures bool
 	// units are the arm's mean in each unit that measures the rule's axis.
 	units []verdict.Span
 	// widened has the cells of which less is known than their scores say.
@@ -59,42 +66,67 @@ func endsUnit(tasks plan.Grid, task int) bool {
 	return task+1 == len(tasks) || tasks[task+1].Unit != tasks[task].Unit
 }
 
-func (s *side) span(i, axis int) (span verdict.Span, known bool) {
+// endOfUnit is the first task after the unit of this one.
+func endOfUnit(tasks plan.Grid, task int) int {
+	for !endsUnit(tasks, task) {
+		task++
+	}
+	return task + 1
+}
+
+// span is [Board.Span], with all that the comparison doubts beyond it.
+func (s *side) span(i int) (span verdict.Span, known bool) {
+	b, whole := s.Board, s.Rule.Axis.Range()
 	if wider, found := s.widened[i]; found {
 		return wider, false
 	}
-	return s.Board.Span(i, axis)
+	if s.doubtsFailures && HasFailure(b.Cells[i]) {
+		return whole, false
+	}
+	span, known = b.Span(i, s.axis)
+	if s.Rule.Axis.Name == cell.Seconds {
+		// The program may have gone on working while a call of its waited, and the proxy cannot see that.
+		span.High = min(span.High+b.waited[i], max(span.High, whole.High))
+	}
+	return span, known
 }
 
-// sum works out the units. It returns the mean over units of the scores that are there, or NaN if there are none.
-func (s *side) sum() (mean float64) {
-	name, tasks := s.Rule.Axis.Name, s.tasks()
-	axis := s.Board.Axis(name)
-	s.units = make([]verdict.Span, 0, len(tasks))
-	pass := s.Rule.Axis.Pass
-	var unit, seeds unitSum
-	var scoredUnits, means float64
-	for task, t := range tasks {
+// unit adds up the arm's cells in the tasks of one unit. It has none if the unit does not measure the rule's axis.
+func (s *side) unit(from, to int) (unit unitSum) {
+	tasks, pass := s.Board.grid, s.Rule.Axis.Pass
+	var seeds unitSum
+	for task := from; task < to; task++ {
 		switch i := task*s.Board.arms + s.arm; {
-		case !t.Scene.Measures(name):
+		case !tasks[task].Scene.Measures(s.Rule.Axis.Name):
 		case pass.Tries() == 0:
-			unit.add(s.span(i, axis))
+			unit.add(s.span(i))
 		default:
-			seeds.add(s.span(i, axis))
-			if endsCase(tasks, task) {
+			seeds.add(s.span(i))
+			if endsCase(tasks[:to], task) {
 				unit.addCase(seeds, pass)
 				seeds = unitSum{}
 			}
 		}
-		if !endsUnit(tasks, task) || unit.cells == 0 {
-			continue
+	}
+	return unit
+}
+
+// sum works out the units. It returns the mean over units of the scores that are there, or NaN if there are none.
+func (s *side) sum() (mean float64) {
+	tasks := s.tasks()
+	s.units = make([]verdict.Span, 0, len(tasks))
+	var scoredUnits, means float64
+	for from := 0; from < len(tasks); {
+		to := endOfUnit(tasks, from)
+		unit := s.unit(from, to)
+		from = to
+		if unit.cells > 0 {
+			s.units = append(s.units, unit.mean())
 		}
-		s.units = append(s.units, verdict.Span{Low: unit.spans.Low / unit.cells, High: unit.spans.High / unit.cells})
 		if unit.present > 0 {
 			scoredUnits++
 			means += unit.scores / unit.present
 		}
-		unit = unitSum{}
 	}
 	return means / scoredUnits
 }

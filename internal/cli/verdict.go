@@ -51,6 +51,9 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	if rec.Cost != nil && (rec.Cells.Done > 0 || *rec.Cost > 0) {
 		t.printf("cost: $%s\n", text.Number(*rec.Cost))
 	}
+	if rec.Reserve != nil {
+		t.printf("%s\n", conclude.Reserve(rec.Reserve.Left))
+	}
 	t.labelled("next: ", rec.Next)
 	if disk.Exists(r.Dir) {
 		t.labelled("files: ", text.Path(r.Dir))

@@ -35,6 +35,9 @@ func Gated(rec *results.Record, dir string) {
 		}
 		v := verdict.Worst(outcomes)
 		verdicts = append(verdicts, v)
+		if stop := rec.StopOf(arm); stop != nil && stopped(rec, *stop, v) != "" {
+			reasons = append(reasons, arm+": "+stopped(rec, *stop, v))
+		}
 		for _, r := range rows[arm] {
 			if r.Outcome == v {
 				reasons = append(reasons, sentence(rec, r))
@@ -101,6 +104,12 @@ func sentence(rec *results.Record, r results.Row) string {
 			r.Axis, Value(r.CandidateTotal), Value(r.IncumbentTotal))
 	}
 	numbers := fmt.Sprintf("%s measured %s, shown to lie in %s", measured, Estimate(r), Interval(r))
+	if stop := rec.StopOf(r.Arm); stop != nil && stop.Futile && r.Outcome == verdict.Unresolved {
+		if !rec.Running {
+			numbers = fmt.Sprintf("%s measured %s", measured, Estimate(r))
+		}
+		return who + numbers + ", which does not settle " + RowAsks(r)
+	}
 	switch r.Outcome {
 	case verdict.Accepted:
 		if r.Worse {
@@ -119,7 +128,7 @@ func sentence(rec *results.Record, r results.Row) string {
 			// What it needs is a run without faults, and not a larger one.
 			return unsettled
 		}
-		return unsettled + " " + settling(r)
+		return unsettled + " " + Settling(rec, r)
 	}
 }
 
@@ -135,8 +144,12 @@ func rejection(r results.Row) string {
 	return "not better by enough for " + RowAsks(r)
 }
 
-func settling(r results.Row) string {
+// Settling says how many units would settle an unresolved row.
+func Settling(rec *results.Record, r results.Row) string {
 	s := "No grid of a practical size would settle it"
+	if r.Needed > 0 && rec.Running {
+		return fmt.Sprintf("About %d units in all may settle it, one way or the other.", r.Needed)
+	}
 	if r.Needed > 0 {
 		s = fmt.Sprintf("A fresh run of about %d units would probably settle it, one way or the other", r.Needed)
 	}
@@ -178,6 +191,8 @@ func next(rec *results.Record, dir string, several bool) string {
 		return "the change was not shown to be harmless. " +
 			"Add cases to the scenes, which a standing gate allows, or make the change smaller; " +
 			"do not run it again in the hope of luck"
+	case rec.Verdict == verdict.Unresolved && rec.Running:
+		return "keep the incumbent for now; or carry on within the same attempt, with masterwork extend"
 	case rec.Verdict == verdict.Unresolved:
 		return "keep the incumbent, or test again under a new gate on that many fresh units. " +
 			"Never add to this run or pool it. No size reliably settles a truth that sits at the threshold"

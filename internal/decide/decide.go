@@ -74,7 +74,11 @@ func Record(e *Evidence) (*results.Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	describeStops(e, record)
+	// A person's answer to a verdict that was carried on stands, and so does a refusal.
+	conclude.Sign(record, t.Signatures)
 	conclude.Gated(record, e.Folder)
+	waysToCarryOn(e, record)
 	notAccepted := record.Verdict == verdict.Unresolved || record.Verdict == verdict.Rejected
 	if notAccepted && t.SpendsAttempts() {
 		record.Next += "\nfor a changed candidate, " + t.AttemptsLeft(e.Attempts)

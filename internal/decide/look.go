@@ -13,25 +13,30 @@ import (
 func Look(e *Evidence, number int) (results.Look, error) {
 	look := results.Look{Number: number, Stopped: []string{}}
 	for _, arm := range e.Board.Playing() {
-		rows, err := applyRules(e, arm, number, nil)
+		decided, err := decidedAt(e, arm, number)
 		if err != nil {
 			return look, err
-		}
-		var outcomes []verdict.Verdict
-		for _, row := range rows {
-			outcomes = append(outcomes, row.Outcome)
 		}
 		givenUp, err := futile(e, arm, number)
 		if err != nil {
 			return look, err
 		}
-		stops := verdict.Worst(outcomes) != verdict.Unresolved || givenUp
 		// What would hold a whole grid as meaningless only keeps a part of one from deciding.
-		if stops && Meaningful(e) == nil {
+		if (decided || givenUp) && Meaningful(e) == nil {
 			look.Stopped = append(look.Stopped, e.Terms.Plan.Arms[arm].Name)
 		}
 	}
 	return look, nil
+}
+
+// decidedAt reports whether a look of a fixed test rejects a candidate by any rule, or accepts it by all.
+func decidedAt(e *Evidence, arm, look int) (bool, error) {
+	rows, err := applyRules(e, arm, look, nil)
+	var outcomes []verdict.Verdict
+	for _, row := range rows {
+		outcomes = append(outcomes, row.Outcome)
+	}
+	return verdict.Worst(outcomes) != verdict.Unresolved, err
 }
 
 // futile reports whether the gate gives up on a candidate.

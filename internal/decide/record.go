@@ -43,6 +43,7 @@ func describeRun(e *Evidence) *results.Record {
 	if t.Gate != nil {
 		record.Gate = disk.Rel(p.Workshop, t.Gate.Path)
 	}
+	record.Running = t.Lock != nil && t.Lock.Running
 	if t.SpendsAttempts() {
 		record.Attempts = t.Lock.Attempts
 	}

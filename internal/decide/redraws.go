@@ -37,9 +37,18 @@ func chargeOf(e *Evidence, arm int) (cells int) {
 		}
 	}
 	for _, rule := range rules {
-		cells = max(cells, board.Comparison{Board: e.Board, Arm: arm, Rule: rule}.Charge())
+		cells = max(cells, chargeUnder(e, board.Comparison{Board: e.Board, Arm: arm, Rule: rule}))
 	}
 	return cells
+}
+
+func chargeUnder(e *Evidence, c board.Comparison) int {
+	if !isRunning(e.Terms) {
+		return c.Charge()
+	}
+	stream := c.Stream(true)
+	stream.Until(e.Board.Reach(c.Arm), func(verdict.Unit) {})
+	return stream.Charge()
 }
 
 // keptByRedraws names the candidates that would pass every rule were no redraw charged.

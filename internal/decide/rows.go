@@ -29,7 +29,9 @@ func gatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 		if t.SpendsAttempts() {
 			stamps = append(stamps, stamp.OutOf(stamp.Attempt, e.EarlierAttempts+arm, t.Lock.Attempts))
 		}
-		if slices.Contains(e.Revised, t.Plan.Arms[arm].Hash) {
+		// Units are known by their questions, so on other scenes than the lock's those that look fresh may not be.
+		onFreshUnits := t.Units.Fresh && !t.Nonstandard
+		if slices.Contains(e.Revised, t.Plan.Arms[arm].Hash) && !onFreshUnits {
 			stamps = append(stamps, stamp.Revised)
 		}
 		look := cmp.Or(e.Board.StoppedAt(arm), t.Looks())
@@ -153,8 +155,10 @@ func measure(
 ) (results.Row, verdict.Decision, error) {
 	p, b := e.Terms.Plan, e.Board
 	axis, tasks := b.Axis(rule.Axis.Name), b.Reach(arm)
-	paired := board.Comparison{Board: b, Arm: arm, Rule: rule}.Pair(!e.uncharged)
-	d, err := test(rule, paired.Units, at)
+	comparison := board.Comparison{Board: b, Arm: arm, Rule: rule}
+	paired := comparison.Pair(!e.uncharged)
+	d, err := test(e, comparison, paired.Units, at)
+	d = withoutTest(e, arm, d)
 
 	kind := p.Axes[axis].Kind
 	totals := conclude.Totals{Candidate: b.Total(arm, axis, tasks), Incumbent: b.Total(0, axis, tasks)}
@@ -169,13 +173,16 @@ func measure(
 	return row, d, err
 }
 
-func test(rule verdict.Rule, units []verdict.Unit, at levels) (verdict.Decision, error) {
+func test(e *Evidence, c board.Comparison, units []verdict.Unit, at levels) (verdict.Decision, error) {
 	if len(units) == 0 {
 		// An early look may not have reached the scenes that measure the axis.
 		none := math.NaN()
 		return verdict.Decision{Outcome: verdict.Unresolved, Estimate: none, Low: none, High: none, PAccept: 1}, nil
 	}
-	return rule.Decide(units, at.accept, at.reject)
+	if isRunning(e.Terms) {
+		return testRunning(e, c, at), nil
+	}
+	return c.Rule.Decide(units, at.accept, at.reject)
 }
 
 // undated reports whether recorded results fail to show when they were made.

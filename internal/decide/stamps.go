@@ -36,6 +36,7 @@ func Stamps(e *Evidence) []string {
 	}
 	stamps.count(stamp.CasesSeen, casesSeen(t))
 	stamps.count(stamp.Tried, t.TriedCases)
+	stamps.count(stamp.Extended, t.Units.AddedCases)
 
 	allow := t.Exceptions()
 	stamps.add(stamp.AllowMissing, allow.AllowMissing > 0)
@@ -110,6 +111,8 @@ func withArmStamps(e *Evidence, arm int, ofRun []string) []string {
 		// A stored run that is read without its gate knows its looks from the journal.
 		looks := max(e.Terms.Looks(), e.Header.Looks)
 		stamps = append(stamps, stamp.OutOf(stamp.StoppedEarly, look, looks))
+	} else if stop := e.Board.Stop(arm); stop != nil && stop.Units < stop.Planned {
+		stamps = append(stamps, stamp.OutOf(stamp.StoppedEarly, stop.Units, stop.Planned))
 	}
 	if cells := chargeOf(e, arm); cells > 0 {
 		stamps = append(stamps, stamp.Count(stamp.Redrawn, cells))

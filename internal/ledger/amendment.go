@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"path/filepath"
 	"time"
 )
 
@@ -37,7 +36,7 @@ func (l *Ledger) AddAmendment(name string, a *Amendment) (path string, err error
 	if err := write(l, a.Date, name, amendmentEnding, a); err != nil {
 		return "", err
 	}
-	return filepath.Join(l.Dir, l.files[len(l.files)-1]), nil
+	return lastPath(l), nil
 }
 
 // Steps returns those of the amendments that lead from one lock of a gate to another, in order, or nil if none do.

@@ -62,7 +62,7 @@ func (l *Ledger) Revealing(lock, incumbent string, candidates []string) (starts 
 			wasOurs = wasOurs && s.Incumbent != incumbent
 		}
 		if len(s.Candidates) > 0 || wasOurs || s.Kind == Develop {
-			starts = append(starts, s)
+			starts = append(starts, extended(l, s))
 		}
 	}
 	return starts

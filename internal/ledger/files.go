@@ -31,6 +31,7 @@ const (
 	searchEnding    = ".search.json"
 	decisionEnding  = ".decision.json"
 	amendmentEnding = ".amendment.json"
+	extensionEnding = ".extension.json"
 )
 
 const restoreIt = "restore it from git; entries are only ever added"
@@ -65,6 +66,7 @@ func (l *Ledger) Refresh() error {
 	l.Searches = merge(l.Searches, entries, func(s *Search) time.Time { return s.Date })
 	l.Decisions = merge(l.Decisions, entries, func(d *Decision) time.Time { return d.Date })
 	l.Amendments = merge(l.Amendments, entries, func(a *Amendment) time.Time { return a.Date })
+	l.Extensions = merge(l.Extensions, entries, func(x *Extension) time.Time { return x.Date })
 	l.index = newIndex(l.Starts, l.Ends)
 	return nil
 }
@@ -137,6 +139,8 @@ func blankEntry(path string) any {
 		return new(Decision)
 	case strings.HasSuffix(path, amendmentEnding):
 		return new(Amendment)
+	case strings.HasSuffix(path, extensionEnding):
+		return new(Extension)
 	}
 	return nil
 }
@@ -183,3 +187,6 @@ func write(l *Ledger, date time.Time, run, ending string, entry any) error {
 	l.files = append(l.files, name)
 	return disk.Write(filepath.Join(l.Dir, name), data)
 }
+
+// lastPath is that of the entry which was written last.
+func lastPath(l *Ledger) string { return filepath.Join(l.Dir, l.files[len(l.files)-1]) }

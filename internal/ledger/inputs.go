@@ -26,25 +26,41 @@ func (in Inputs) HasAny(prints []uint64) bool {
 	})
 }
 
-// MarshalText spells the set as base64, eight bytes to a fingerprint.
-func (in Inputs) MarshalText() ([]byte, error) {
-	raw := make([]byte, 0, 8*len(in))
-	for _, p := range in {
-		raw = binary.BigEndian.AppendUint64(raw, p)
-	}
-	return base64.StdEncoding.AppendEncode(nil, raw), nil
-}
+// MarshalText spells the set as [Units] are spelt.
+func (in Inputs) MarshalText() ([]byte, error) { return Units(in).MarshalText() }
 
 // UnmarshalText reads what MarshalText wrote.
 func (in *Inputs) UnmarshalText(text []byte) error {
+	var prints Units
+	err := prints.UnmarshalText(text)
+	*in = Inputs{}.Union(prints) // a search would miss one that is out of order
+	return err
+}
+
+// Units is a list of a grid's units, in the order of play.
+type Units []uint64
+
+// String is the list in base64, eight bytes to a unit.
+func (u Units) String() string {
+	raw := make([]byte, 0, 8*len(u))
+	for _, unit := range u {
+		raw = binary.BigEndian.AppendUint64(raw, unit)
+	}
+	return base64.StdEncoding.EncodeToString(raw)
+}
+
+// MarshalText is [Units.String].
+func (u Units) MarshalText() ([]byte, error) { return []byte(u.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (u *Units) UnmarshalText(text []byte) error {
 	raw, err := base64.StdEncoding.AppendDecode(nil, text)
 	if err != nil || len(raw)%8 != 0 {
 		return errors.New("its inputs are damaged")
 	}
-	*in = nil
-	for p := range slices.Chunk(raw, 8) {
-		*in = append(*in, binary.BigEndian.Uint64(p))
+	*u = nil
+	for unit := range slices.Chunk(raw, 8) {
+		*u = append(*u, binary.BigEndian.Uint64(unit))
 	}
-	*in = in.Union(nil) // a search would miss one that is out of order
 	return nil
 }

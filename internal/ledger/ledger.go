@@ -38,6 +38,9 @@ type Start struct {
 	Commits    map[string]string `json:"commits,omitempty"` // by name, of the arms that have a ref
 	Inputs     Inputs            `json:"inputs"`
 	First      Inputs            `json:"first,omitempty"` // those that --try would have played then
+	// Under a gate with a reserve, Units are those that the run plans, and Pool counts all that the lock then had.
+	Units Units `json:"units,omitempty"`
+	Pool  int   `json:"pool,omitempty"`
 }
 
 // An End is written for each ending of a run that started.
@@ -64,6 +67,7 @@ type Ledger struct {
 	Decisions []*Decision
 
 	Amendments []*Amendment
+	Extensions []*Extension
 
 	files []string // the names of the entries in the lists
 	index index

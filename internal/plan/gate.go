@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
@@ -33,9 +34,15 @@ func (p *Plan) Gate() (*specs.Gate, error) {
 	return specs.LoadGate(named.Path)
 }
 
-// ForGate describes the plan, on a grid, to a gate.
-func (p *Plan) ForGate(gate *specs.Gate, grid Grid) gates.Grid {
+// ForGate describes the plan, on a grid, to a gate. If that has a reserve, the grid must be in its order.
+func (p *Plan) ForGate(gate *specs.Gate, whole Grid) gates.Grid {
+	grid := whole
+	if gate.Units > 0 {
+		grid = whole.First(gate.Units)
+	}
 	g := gates.Grid{
+		Units:      grid.CountUnits(),
+		Reserve:    whole[len(grid):].CountUnits(),
 		Spec:       p.Spec.Path,
 		Standard:   p.Standard(),
 		Incumbent:  p.Arms[0].Hash,
@@ -46,6 +53,9 @@ func (p *Plan) ForGate(gate *specs.Gate, grid Grid) gates.Grid {
 	}
 	for _, axis := range p.Axes {
 		g.Sizes[axis.Name] = grid.Size(axis.Name)
+	}
+	if gate.Running && !gate.Standing {
+		g.Rows = ledger.Units(rowPrints(p)).String()
 	}
 	if gate.Standing {
 		g.Cases = map[string][]string{}

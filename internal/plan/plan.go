@@ -39,8 +39,10 @@ type Plan struct {
 	Sandboxed bool
 
 	Scenes []*scene.Scene
-	Judge  *Judge         // nil without rubrics
-	Axes   []verdict.Axis // the scenes' own, then the built-in ones
+	// Added are the cases that the lock of a running test does not have. See [Plan.SetAsideAdded].
+	Added map[*scene.Case]bool
+	Judge *Judge         // nil without rubrics
+	Axes  []verdict.Axis // the scenes' own, then the built-in ones
 	// ShuffleArms is set when a rule is about an axis that a warm cache helps, so the order of the arms bears on it.
 	ShuffleArms bool
 	// Warnings are notes that bear on a verdict, and so are stored with it too.

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/workshop"
@@ -24,6 +25,9 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 		return loader{Plan: played}.finishStored(header, record)
 	}
 	refusal := l.loadScenes()
+	if refusal == nil && record.Running {
+		l.setAsideAddedSince(record)
+	}
 	if refusal == nil && wasPlayed(l.Plan) {
 		return l.finishStored(header, record)
 	}
@@ -35,6 +39,16 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 		return nil, refusal
 	}
 	return l.finishStored(header, record)
+}
+
+// setAsideAddedSince lets a run be read whose cases have been added to. Without its lock, they count as changed.
+func (l loader) setAsideAddedSince(record *results.Record) {
+	for _, gate := range []string{filepath.Join(l.Workshop, filepath.FromSlash(record.Gate)), l.Spec.Gate.Path} {
+		if lock, err := gates.ReadLock(gates.LockPath(gate)); err == nil && lock.ID == record.Hashes["lock"] {
+			l.SetAsideAdded(lock)
+			return
+		}
+	}
 }
 
 // withStoredImages is the plan with the images that the run stored, whatever has become of their files.

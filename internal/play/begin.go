@@ -32,6 +32,8 @@ func (g Grid) Begin() error {
 	if t.Lock != nil {
 		header.Order = t.Lock.Order
 		header.Looks = t.Lock.Looks
+		header.Units = plannedUnits(t).String()
+		header.Fresh = t.Units.Fresh
 	}
 	for _, s := range t.Plan.Scenes {
 		if needs := s.Needs(); needs.UsesTools {
@@ -105,6 +107,31 @@ func startOf(t *admit.Terms) ledger.Start {
 		start.Gate = disk.Rel(p.Workshop, t.Gate.Path)
 		start.Lock = t.Lock.ID
 		start.First = p.TryGrid().Inputs()
+		start.Units = plannedUnits(t)
+		start.Pool = t.Units.Pool
 	}
 	return start
+}
+
+// plannedUnits are stored only under a gate with a reserve. Any other plans all that was frozen.
+func plannedUnits(t *admit.Terms) ledger.Units {
+	if t.Lock.Units == 0 {
+		return nil
+	}
+	return t.PlannedGrid().Units()
+}
+
+// CarryOn stores the extensions by which a run goes on from its verdict: first in the ledger, then in the journal.
+func CarryOn(t *admit.Terms, run *store.Playing) error {
+	if t.Continued != nil {
+		if _, err := run.Ledger.AddExtension(t.Continued); err != nil {
+			return err
+		}
+	}
+	for _, look := range t.LooksOf(run.Journal)[len(run.Journal.Looks):] {
+		if err := run.Journal.AddLook(look); err != nil {
+			return err
+		}
+	}
+	return nil
 }

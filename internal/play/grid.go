@@ -20,6 +20,8 @@ type Grid struct {
 	Run   *store.Playing
 	Host  *Host
 	Purse *budget.Purse // nil without a budget
+	// Watch is set when the running test can stop a candidate while the cells play.
+	Watch *Watch
 }
 
 func (g Grid) concurrency() int { return g.Terms.Plan.Spec.Concurrency }
@@ -66,11 +68,15 @@ func (g Grid) Play(ctx context.Context, own []cell.Player, cells []int, progress
 		own:      own,
 		opening:  newOpening(g, cells),
 		losses:   newLosses(g.Terms),
-		watch:    newRedrawWatch(g),
+		redraws:  newRedrawWatch(g),
 		finished: g.Board.Due() - len(cells),
 		progress: progress,
 	}
 	progress(p.finished, g.Board.Planned())
+	// A run that was killed may have all the cells up to its stop.
+	if err := g.Watch.advance(g.Run); err != nil {
+		return err
+	}
 	return g.Host.keepingOrders(func() error {
 		done := interrupt.Playing(ctx)
 		err := Each(ctx, g.concurrency(), cells, p.playCell)
@@ -78,7 +84,7 @@ func (g Grid) Play(ctx context.Context, own []cell.Player, cells []int, progress
 		if err == nil && interrupt.Asked(ctx) {
 			return context.Canceled
 		}
-		return err
+		return g.Watch.excuse(err)
 	})
 }
 

@@ -25,14 +25,14 @@ type pass struct {
 
 	// The recorder's lock guards these three.
 	losses   *losses
-	watch    *redrawWatch
+	redraws  *redrawWatch
 	finished int
 }
 
 // playCell plays a cell, and again at once for as long as a passing fault or on_failure allows.
 func (p *pass) playCell(ctx context.Context, i int) error {
 	waits := passingWaits
-	for !interrupt.Asked(ctx) {
+	for !interrupt.Asked(ctx) && !p.isPastStop(i) {
 		loss, err := p.playOnce(ctx, i)
 		switch {
 		case errors.Is(err, errNotStarted):
@@ -57,8 +57,14 @@ func (p *pass) finish(i int, loss *chat.Loss) error {
 	defer p.mu.Unlock()
 	p.finished++
 	p.progress(p.finished, p.Board.Planned())
-	p.watch.check(p.finished)
-	return p.losses.count(p.Board.ArmOf(i), loss)
+	p.redraws.check(p.finished)
+	return cmp.Or(p.Watch.advance(p.Run), p.losses.count(p.Board.ArmOf(i), loss))
+}
+
+func (p *pass) isPastStop(i int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.Watch.stopped(p.Board.ArmOf(i))
 }
 
 // playOnce stores one play of a cell. It returns the loss if the cell was lost.

@@ -36,7 +36,11 @@ func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
 	cases := newFinder(p)
 	prices := to.Prices.ByArm()
 	var gone, reworded, unpriced int
+	pastStop := from.PastStop()
 	err := from.Each(func(play cell.Play, scores []cell.Score) error {
+		if pastStop[play.Key] {
+			return nil
+		}
 		id, sameQuestion, found := cases.find(play)
 		play.CaseID = id
 		if _, taken := copied.Scores[play.Key]; taken || !found {

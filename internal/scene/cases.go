@@ -97,9 +97,10 @@ func (l loader) comparedColumns() (columns []string) {
 	return columns
 }
 
-func (l loader) hashCases() error {
-	contents := make([]string, len(l.Cases))
-	for i, c := range l.Cases {
+// HashOfCases is the [Hashes] part of a scene that has these cases.
+func HashOfCases(cases []*Case) string {
+	contents := make([]string, len(cases))
+	for i, c := range cases {
 		contents[i] = c.RowHash.String()
 		if calls, _ := countCalls(c.History); calls > 0 {
 			// The first release sent the same row without them, so its runs must not be resumed.
@@ -107,7 +108,11 @@ func (l loader) hashCases() error {
 		}
 	}
 	slices.Sort(contents) // the order of rows changes nothing
-	l.Hashes.Cases = seal.Hash(contents...)
+	return seal.Hash(contents...)
+}
+
+func (l loader) hashCases() error {
+	l.Hashes.Cases = HashOfCases(l.Cases)
 	if !l.HasCases() {
 		return nil
 	}

@@ -16,6 +16,8 @@ const (
 	Nonstandard       = "nonstandard"
 	CasesSeen         = "cases_seen"
 	Tried             = "tried"
+	Extended          = "extended"
+	Reused            = "reused"
 	SelfJudged        = "self_judged"
 	UnqualifiedJudge  = "unqualified_judge"
 	Relabelled        = "relabelled"
@@ -73,6 +75,7 @@ var All = []Definition{
 	{Name: Nonstandard, Owner: OfRun, Lasting: true},
 	{Name: CasesSeen, Owner: OfRun, Lasting: true},
 	{Name: Tried, Owner: OfRun, Lasting: true},
+	{Name: Extended, Owner: OfRun, Lasting: true},
 	{Name: SelfJudged, Owner: OfRun, Lasting: true, JudgedOnly: true},
 	{Name: UnqualifiedJudge, Owner: OfRun, JudgedOnly: true},
 	{Name: Relabelled, Owner: OfRun, Lasting: true},
@@ -92,6 +95,7 @@ var All = []Definition{
 	{Name: Signed, Owner: OfArm},
 
 	{Name: Missing, Owner: OfCells},
+	{Name: Reused, Owner: OfCells},
 	{Name: Failed, Owner: OfCells},
 	{Name: Retried, Owner: OfCells},
 	{Name: Truncated, Owner: OfCells},

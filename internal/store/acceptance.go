@@ -30,6 +30,9 @@ func Upheld(l *ledger.Ledger, record *results.Record, arm string) error {
 	err := gates.Recount(&own, spent)
 	if h, held := errors.AsType[*verdict.Hold](err); held {
 		h.Next = "do not act on that candidate's verdict; to test it again, " + newGateAfter(l, record).Way()
+		if record.Running {
+			h.Next += "\nor have it play on to the stricter level, within the same attempt: " + continueAfter(l, record)
+		}
 	}
 	return err
 }

@@ -36,6 +36,14 @@ func TestForReal(l *ledger.Ledger, record *results.Record, shop string) string {
 	return first + text.Command("run", text.Path(join(shop, record.Spec)))
 }
 
+// continueAfter gives the command that carries a record's run on.
+func continueAfter(l *ledger.Ledger, record *results.Record) string {
+	if spec := newGateAfter(l, record).Spec; spec != "" {
+		return text.Command("run", text.Path(spec), "--continue")
+	}
+	return "run its spec with --continue"
+}
+
 // newGateAfter describes a record's gate, as far as its files are still there.
 func newGateAfter(l *ledger.Ledger, record *results.Record) hold.NewGate {
 	shop := filepath.Dir(l.Dir)

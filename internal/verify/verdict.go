@@ -9,7 +9,6 @@ import (
 	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 // CheckVerdict reaches a run's verdict again, and notes where that is not the ledger's record of it.
@@ -50,7 +49,8 @@ func (f *Findings) CheckVerdict(e *decide.Evidence, record *results.Record, late
 func recordAgain(e *decide.Evidence, stored *results.Record) (*results.Record, error) {
 	again, err := decide.Record(e)
 	if err == nil && e.Terms.Gate != nil {
-		applySignatures(again, stored.Signatures)
+		conclude.Sign(again, stored.Signatures)
+		conclude.Gated(again, "")
 	}
 	return again, err
 }
@@ -68,21 +68,6 @@ func (f *Findings) compareWithToday(e *decide.Evidence, stored *results.Record) 
 	}
 	f.Today = slices.Compact(f.Today)
 	return nil
-}
-
-func applySignatures(record *results.Record, signatures []results.Signature) {
-	for i, row := range record.Rules {
-		for _, s := range signatures {
-			if s.Arm != row.Arm || s.Rule != row.Rule || row.Outcome != verdict.NeedsSignature {
-				continue
-			}
-			record.Rules[i].Outcome = verdict.Accepted
-			if s.Refused {
-				record.Rules[i].Outcome = verdict.Rejected
-			}
-		}
-	}
-	conclude.Gated(record, "")
 }
 
 // decided is a record's verdict and its rows, each under a name such as "new/better/correct".

@@ -52,7 +52,7 @@ func freezeWith(writeLock func(*Frozen, *plan.Plan, plan.Grid) error, path, out 
 		return nil, fault.At(text.Path(p.Spec.Path), "has no gate to freeze").
 			Hint(`add gate: "FILE.cue"; %s prints one to paste`, text.Command("band", text.Path(p.Spec.Path)))
 	}
-	grid, err := p.Grid(f.Gate.Unit, "")
+	grid, err := p.Grid(f.Gate.Unit, p.Standard().Order(f.Gate))
 	if err := errors.Join(p.Measurable(f.Gate), err); err != nil {
 		return nil, err
 	}

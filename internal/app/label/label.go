@@ -55,7 +55,10 @@ func Open(path, spec string, relabel bool) (*Desk, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Desk{Dir: run.Dir, run: run, relabel: relabel, Decided: run.Ledger.LastVerdict(run.Journal.ID()) != nil}
+	d := &Desk{Dir: run.Dir, run: run, relabel: relabel}
+	// A run that is carried on waits for labels like any other, unless they are to replace those of its verdict.
+	waits := len(ledger.UnderWay(run.Ledger, run.Journal.ID())) > 0 && !relabel
+	d.Decided = run.Ledger.LastVerdict(run.Journal.ID()) != nil && !waits
 	if err := d.load(spec); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}

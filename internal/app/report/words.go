@@ -106,7 +106,11 @@ func remarks(rec *results.Record, r results.Row) (list []string) {
 		list = append(list, fmt.Sprintf(totals, conclude.Value(r.CandidateTotal), conclude.Value(r.IncumbentTotal)))
 	}
 	if r.Outcome == verdict.Unresolved && r.Needed > 0 {
-		list = append(list, "A fresh run of about "+text.Count(r.Needed, "unit")+" would probably settle it.")
+		remark := "A fresh run of about " + text.Count(r.Needed, "unit") + " would probably settle it."
+		if rec.Running {
+			remark = conclude.Settling(rec, r)
+		}
+		list = append(list, remark)
 	}
 	if r.Question != "" {
 		list = append(list, "For a person to answer: "+r.Question)

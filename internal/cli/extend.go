@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/masterwork/masterwork/internal/app/extend"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+func extendCommand(t *terminal) *cobra.Command {
+	var out string
+	var units int
+	cmd := &cobra.Command{
+		Use:   "extend SPEC",
+		Short: "Give more units to a running test that ended UNRESOLVED",
+		Long: "Extend carries a run on within its attempt, and the next run plays only what is new. It draws on the\n" +
+			"gate's reserve, or else takes the cases that were added to the scenes, which stamps the run extended.\n" +
+			"It refuses changed arms, and cases that were changed or seen. It makes no call.",
+		Example: "  masterwork extend trial.cue\n  masterwork extend trial.cue --units 50",
+		Args:    takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("units") && units < 1 {
+				return fault.New("--units cannot be %d", units).Hint("give 1 or more, or leave it out")
+			}
+			e, err := extend.Extend(args[0], out, units, t.noted)
+			if err != nil {
+				return err
+			}
+			printExtended(t, e)
+			return nil
+		},
+	}
+	cmd.Flags().IntVar(&units, "units", 0,
+		"add at most `N` units; the default is as many as were planned from the reserve, or all that were added")
+	outFlag(cmd, &out)
+	return cmd
+}
+
+func printExtended(t *terminal, e *extend.Extended) {
+	t.printf("extended %s by %s, from %d to %d (%d planned), for %s.\n", e.Run, text.Count(len(e.Units), "unit"),
+		e.Before, e.Before+len(e.Units), e.Planned, strings.Join(e.Arms, " and "))
+	if len(e.Added) > 0 {
+		t.printf("The lock now has %s that it was not frozen with. A run that takes any is stamped extended.\n",
+			text.Count(len(e.Added), "case"))
+	}
+	t.printf("%s.\n\n", conclude.Reserve(e.Left))
+	t.printf("next: commit %s, then %s\n", text.Path(e.Path), e.Next)
+}

@@ -1,0 +1,75 @@
+package decide
+
+import (
+	"math"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/sequential"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+func isRunning(t *admit.Terms) bool { return t.Lock != nil && t.Lock.Running && !t.Reopened }
+
+// testRunning is [test] by the running test, on the units that an arm has played.
+func testRunning(e *Evidence, c board.Comparison, at levels) verdict.Decision {
+	var units []verdict.Unit
+	c.Stream(!e.uncharged).Until(e.Board.Reach(c.Arm), func(u verdict.Unit) { units = append(units, u) })
+	planned := e.Terms.PlannedGrid().Size(c.Rule.Axis.Name).Units
+	return sequential.Decide(c.Rule, sequential.PlanOf(c.Rule, planned, at.accept, at.reject), units)
+}
+
+// withoutTest is for a fixed test that stopped as futile. It has spent no error rate there, so it shows nothing.
+func withoutTest(e *Evidence, arm int, d verdict.Decision) verdict.Decision {
+	if stop := e.Board.Stop(arm); stop == nil || !stop.Futile || e.Terms.Lock == nil || e.Terms.Lock.Running {
+		return d
+	}
+	none := math.NaN()
+	return verdict.Decision{Outcome: verdict.Unresolved, Estimate: d.Estimate, Low: none, High: none, PAccept: 1}
+}
+
+// describeStops adds where each candidate ended, and what is left of the reserve.
+func describeStops(e *Evidence, record *results.Record) {
+	t, b := e.Terms, e.Board
+	reached := 0
+	for arm := 1; arm < len(t.Plan.Arms); arm++ {
+		if stop := b.Stop(arm); stop != nil {
+			record.Stops = append(record.Stops, *stop)
+		}
+		reached = max(reached, b.Reach(arm))
+	}
+	if t.Lock.Units == 0 && len(t.Units.Reserve) == 0 {
+		return
+	}
+	if !t.Lock.FreshAttempts {
+		// The next attempt plays the same units, so none goes back.
+		reached = len(t.Grid)
+	} else if t.StopsAtUnits() {
+		// Cells up to the end of the stretch may have been in flight.
+		ends := admit.Stretches(t)
+		next, _ := slices.BinarySearch(ends, reached)
+		reached = ends[next]
+	}
+	left := t.Units.Reserve.CountUnits() + t.Grid[reached:].CountUnits()
+	record.Reserve = &results.Reserve{Left: left, Taken: t.Grid[:reached].CountUnits()}
+}
+
+// waysToCarryOn replaces the next step of an unresolved run that can go on within its attempt.
+func waysToCarryOn(e *Evidence, record *results.Record) {
+	t := e.Terms
+	if record.Verdict != verdict.Unresolved || record.KeptByRedraws != nil || !admit.CanCarryOn(t) {
+		return
+	}
+	const keep = "keep the incumbent for now; or "
+	switch {
+	case slices.ContainsFunc(record.Stops, func(s results.Stop) bool { return s.Futile }):
+		record.Next = keep + "play on, within the same attempt: " + admit.Command(t, "run", "--continue")
+	case !record.Running || !t.SpendsAttempts():
+	case len(t.Units.Reserve) > 0:
+		record.Next = keep + "carry on from the reserve, within the same attempt: " + admit.Command(t, "extend")
+	default:
+		record.Next = keep + "add fresh cases, and carry on within the same attempt: " + admit.Command(t, "extend")
+	}
+}

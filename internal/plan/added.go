@@ -1,0 +1,55 @@
+package plan
+
+import (
+	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// RowPrint is how a lock and the ledger know one row of a scene.
+func RowPrint(s *scene.Scene, c *scene.Case) uint64 {
+	return seal.Sum(s.Name, c.RowHash.String()).Short()
+}
+
+// rowPrints has that of every case.
+func rowPrints(p *Plan) ledger.Inputs {
+	var prints []uint64
+	for _, s := range p.Scenes {
+		for _, c := range s.Cases {
+			prints = append(prints, RowPrint(s, c))
+		}
+	}
+	return ledger.Inputs{}.Union(prints)
+}
+
+// Lacks counts those of some rows that are not among the plan's cases.
+func (p *Plan) Lacks(rows ledger.Inputs) int {
+	own := rowPrints(p)
+	return len(own.Union(rows)) - len(own)
+}
+
+// SetAsideAdded finishes loading a plan under a lock that can be extended. The cases that were added since the
+// freeze go into Added, and out of their scenes' hashes, so that the run keeps its id and stays standard.
+// It does nothing if a frozen case was changed or removed.
+func (p *Plan) SetAsideAdded(lock *gates.Lock) {
+	var frozen ledger.Inputs
+	if lock.Rows == "" || frozen.UnmarshalText([]byte(lock.Rows)) != nil || p.Lacks(frozen) > 0 {
+		return
+	}
+	p.Added = map[*scene.Case]bool{}
+	for _, s := range p.Scenes {
+		var kept []*scene.Case
+		for _, c := range s.Cases {
+			switch {
+			case frozen.HasAny([]uint64{RowPrint(s, c)}):
+				kept = append(kept, c)
+			case lock.Standard.Scenes[s.Name] != nil: // a new scene is another change
+				p.Added[c] = true
+			}
+		}
+		if len(kept) > 0 && len(kept) < len(s.Cases) {
+			s.Hashes.Cases = scene.HashOfCases(kept)
+		}
+	}
+}

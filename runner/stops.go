@@ -1,0 +1,34 @@
+package runner
+
+import (
+	"context"
+
+	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/internal/play"
+)
+
+// The stages of a gate with the running test, or with futility: "predict".
+
+func carryOn(_ context.Context, r *run) error { return play.CarryOn(r.terms, r.files) }
+
+// takeStops stores the stops that the scored units show, if there are any.
+func takeStops(_ context.Context, r *run) error {
+	feed := decide.NewFeed(r.evidence())
+	if err := feed.TakeScored(); err != nil {
+		return err
+	}
+	look := feed.Look(r.files.Journal.Looks)
+	if len(look.Stops) == 0 {
+		return nil
+	}
+	return r.files.Journal.AddLook(look)
+}
+
+// settleStretch stores a look at all the units that were asked for.
+func settleStretch(_ context.Context, r *run) error {
+	feed := decide.NewFeed(r.evidence())
+	if err := feed.TakeAll(); err != nil {
+		return err
+	}
+	return r.files.Journal.AddLook(feed.Look(r.files.Journal.Looks))
+}
