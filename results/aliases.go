@@ -23,6 +23,8 @@ type (
 	Score = cell.Score
 	// A Label is one answer to a rubric about a cell.
 	Label = cell.Label
+	// A Receipt lets a later run reuse a play or a label.
+	Receipt = cell.Receipt
 	// Through is what the proxy saw of a command's calls.
 	Through = cell.Through
 	// A ModelUse sums those of them that went to one model.

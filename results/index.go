@@ -29,6 +29,7 @@ type entry struct {
 	settled              bool // done or failed, so no later play replaces it
 	done                 bool
 	paid                 bool // it took tokens or money
+	reused               bool
 	undone               undoing
 }
 
@@ -68,6 +69,7 @@ func (x *cellIndex) addPlay(play *Play, at int64, size int) (kept bool) {
 		settled:  play.Status != Lost,
 		done:     play.Status == Done,
 		paid:     paidFor(play),
+		reused:   play.Receipt.Reused(),
 	}
 	if known {
 		e.replays = earlier.replays + 1
@@ -107,20 +109,21 @@ func (x *cellIndex) reopen(key Key) {
 }
 
 // allPlayAgain reports whether a cell is to be played again, along with the cells of its task
-// in every arm that is played here. Recorded results are not.
+// in every arm that is played here. Recorded results and stored plays are not.
 func (x *cellIndex) allPlayAgain(key Key, arms []Arm) bool {
 	isKept := func(arm string) bool {
 		e, _ := x.find(Key{Arm: arm, Scene: key.Scene, CaseID: key.CaseID, Seed: key.Seed})
-		return e.settled
+		return e.settled && !e.reused
 	}
 	keepsPlay := func(a Arm) bool { return a.Origin == nil && isKept(a.Name) }
 	return !isKept(key.Arm) && !slices.ContainsFunc(arms, keepsPlay)
 }
 
 // settledSince lists the done and failed cells whose plays lie at or after this place in the file.
+// It leaves out the reused ones, which were played before.
 func (x *cellIndex) settledSince(at int64) (keys []Key) {
 	for p, e := range x.entries {
-		if e.settled && e.playAt >= at {
+		if e.settled && !e.reused && e.playAt >= at {
 			keys = append(keys, x.key(p))
 		}
 	}

@@ -87,7 +87,7 @@ func (j *Journal) index(l *line, at int64, size int) {
 	case l.ModelPrices != nil:
 		j.Prices.changed[l.ModelPrices.Arm] = chat.Rates{ByName: l.ModelPrices.Prices}
 	case l.Label != nil:
-		j.labels.add(*l.Label)
+		j.labels.add(*l.Label, Place{at, uint32(size)})
 		j.accounts.spent.add(l.Label.Usage)
 	case l.Scored != nil:
 		j.cells.addScores(l.Scored.Key, at, size)

@@ -11,6 +11,8 @@ type Judging struct {
 	Calls    int      `json:"calls"`
 	Tokens   *float64 `json:"tokens"`
 	Cost     *float64 `json:"cost"`
+	// Reused counts the labels that an earlier run paid for.
+	Reused int `json:"reused,omitempty"`
 	// Likeness is what the judge shares with an arm's model. Without Self, their replies told them apart.
 	Likeness string `json:"likeness,omitempty"`
 }
@@ -30,9 +32,9 @@ func (j *Journal) Judging(judge string) Judging { return j.labels.sum(judge) }
 
 // A labelIndex holds the latest label of each cell and axis, and counts all of them.
 type labelIndex struct {
-	byCell                    map[labelKey]labelled
-	labelled, replaced, calls int
-	spent                     amount
+	byCell                            map[labelKey]labelled
+	labelled, replaced, calls, reused int
+	spent                             amount
 }
 
 type labelKey struct {
@@ -42,10 +44,11 @@ type labelKey struct {
 
 type labelled struct {
 	latest Label // an empty one takes the place of no other
+	place  Place
 	calls  int
 }
 
-func (x *labelIndex) add(l Label) {
+func (x *labelIndex) add(l Label, place Place) {
 	if x.byCell == nil {
 		x.byCell = map[labelKey]labelled{}
 	}
@@ -61,7 +64,11 @@ func (x *labelIndex) add(l Label) {
 		x.replaced++
 	}
 	if given || !hadOne {
-		found.latest = l
+		found.latest, found.place = l, place
+	}
+	if l.Receipt.Reused() {
+		x.reused++
+		x.spent.add(nothingOf(l.Receipt.Took))
 	}
 	found.calls += l.Calls
 	x.byCell[key] = found
@@ -75,6 +82,7 @@ func (x *labelIndex) sum(judge string) Judging {
 		Labels:   x.labelled,
 		Replaced: x.replaced,
 		Calls:    x.calls,
+		Reused:   x.reused,
 		Tokens:   x.spent.tokens.value(),
 		Cost:     x.spent.cost.value(),
 	}

@@ -20,9 +20,14 @@ type Header struct {
 	Seen   int               `json:"seen,omitempty"`  // cases whose results were known
 	Kept   bool              `json:"kept,omitempty"`  // its cells count what compress kept
 	// Units are those that it plans, as the ledger spells them, if its gate has a reserve.
-	// Fresh is set when they were chosen as ones that no earlier attempt had played.
-	Units string `json:"units,omitempty"`
-	Fresh bool   `json:"fresh,omitempty"`
+	// FreshUnits is set when they were chosen as ones that no earlier attempt had played.
+	Units      string `json:"units,omitempty"`
+	FreshUnits bool   `json:"fresh_units,omitempty"`
+	// Receipts is set when later runs may reuse some of its plays or labels. Lock is the one that it plays under.
+	Receipts bool   `json:"receipts,omitempty"`
+	Lock     string `json:"lock,omitempty"`
+	// Fresh is set when it was asked for with --fresh, or with reuse: false.
+	Fresh bool `json:"fresh,omitempty"`
 	// Sandboxed is set when an arm had a sandbox, so that the checks in a workdir must have one too.
 	Sandboxed bool `json:"sandboxed,omitempty"`
 	// ServerAxes are those of cache_share and first_token_seconds that its cells count.

@@ -80,6 +80,8 @@ type Record struct {
 	// Running is set when the running test decided. Stops has each candidate's under that, or under predicted futility.
 	Running bool   `json:"running,omitempty"`
 	Stops   []Stop `json:"stops,omitempty"`
+	// Reused is set if it took plays or labels from earlier runs. Usage, Judge and Cost have only what it paid itself.
+	Reused *Reused `json:"reused,omitempty"`
 	// Reserve is set under a gate that has one.
 	Reserve *Reserve `json:"reserve,omitempty"`
 

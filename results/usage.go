@@ -18,7 +18,7 @@ func (j *Journal) Spent() Expense {
 }
 
 // Usage is what each arm took, over every play that the journal ever held.
-// A recorded play counts if it is done, though this run did not pay for it.
+// A recorded play counts if it is done, though this run did not pay for it. A reused one does not.
 func (j *Journal) Usage() map[string]Usage {
 	byArm := make(map[string]Usage, len(j.accounts.byArm))
 	for name, arm := range j.accounts.byArm {
@@ -104,6 +104,10 @@ func (a *accounts) of(arm string) *account {
 
 // addPlay counts a play. done says whether it is now its cell's done play.
 func (a *accounts) addPlay(play *Play, done bool) {
+	if play.Receipt.Reused() {
+		a.of(play.Arm).add(nothingOf(play.Usage))
+		return
+	}
 	if !play.Recorded {
 		a.spent.add(play.Usage)
 	}
@@ -119,6 +123,17 @@ func (a *accounts) addPlay(play *Play, done bool) {
 	} else {
 		arm.unfinished++
 	}
+}
+
+// nothingOf is 0 in each figure that an expense has. What was reused is known to have cost this run nothing.
+func nothingOf(e Expense) (nothing Expense) {
+	if e.Tokens != nil {
+		nothing.Tokens = new(0.0)
+	}
+	if e.Cost != nil {
+		nothing.Cost = new(0.0)
+	}
+	return nothing
 }
 
 // addSpending counts plays that the journal does not keep.

@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -27,6 +28,10 @@ type Forecast struct {
 	JudgeCalls    int      `json:"judge_calls"` // one for each label, if every answer parses
 	Arms          []Outlay `json:"arms"`
 	Stamps        []string `json:"stamps"`
+	// Reused counts the cells that have a stored play, and so take no call.
+	Reused int `json:"reused"`
+	// MayStop is set when the running test or futility may stop it at any unit.
+	MayStop bool `json:"may_stop"`
 }
 
 // An Outlay is what one arm's remaining cells, or the judge's labels, would take
@@ -64,7 +69,9 @@ func forecastCalls(_ context.Context, r *run) error {
 		f.CeremonyCalls += ceremony.Turns(piece.Corpus)
 	}
 	f.Calls = f.CeremonyCalls
-	for _, o := range r.outlook().Outlays() {
+	outlook := r.outlook()
+	f.Reused, f.MayStop = len(outlook.Stored.Cells), r.terms.StopsAtUnits()
+	for _, o := range outlook.Outlays() {
 		f.Calls += o.Calls
 		if o.Payer == budget.Judge {
 			f.JudgeCalls = o.Calls
@@ -82,6 +89,9 @@ func forecastCalls(_ context.Context, r *run) error {
 	withoutBoard := r.evidence()
 	withoutBoard.Board = nil
 	f.Stamps = decide.Stamps(withoutBoard)
+	if f.Reused > 0 {
+		f.Stamps = append(f.Stamps, stamp.Count(stamp.Reused, f.Reused))
+	}
 	r.forecast = f
 	return nil
 }

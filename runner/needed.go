@@ -39,12 +39,15 @@ func needsSetpoints(r *run) bool { return hasCellsToPlay(r) && !r.playing.setpoi
 
 // needsArms is true once, when there is first something to play. A run with nothing left needs no key and no server.
 func needsArms(r *run) bool {
-	return r.playing.players == nil && (hasCellsToPlay(r) || r.command == trying)
+	return r.playing.players == nil && (r.playing.needsCalls || r.command == trying)
 }
 
 func mayReplay(r *run) bool { return admit.MayReplay(r.terms) }
 
-func opensReplayableArms(r *run) bool { return needsArms(r) && mayReplay(r) }
+func opensReplayableArms(r *run) bool { return (needsArms(r) || needsJournal(r)) && mayReplay(r) }
+
+// checksStoredPlays is true where the checks must run, and nothing has shown that they can.
+func checksStoredPlays(r *run) bool { return hasCellsToPlay(r) && !r.playing.needsCalls }
 
 func needsJournal(r *run) bool { return hasCellsToPlay(r) && !r.files.Begun() }
 

@@ -45,7 +45,10 @@ type playing struct {
 	setpointsPassed bool
 	players         []cell.Player // nil until the arms are open
 	purse           *budget.Purse
-	labelling       play.Labelling
+	reuser          *play.Reuser
+	// needsCalls is false when every cell to play is a stored one.
+	needsCalls bool
+	labelling  play.Labelling
 }
 
 // A home is where a run's cells were played. A rescored run has that of the run which it copies.
@@ -89,7 +92,10 @@ func (r *run) release() {
 }
 
 func (r *run) grid() play.Grid {
-	return play.Grid{Terms: r.terms, Board: r.board, Run: r.files, Host: r.host, Purse: r.playing.purse}
+	return play.Grid{
+		Terms: r.terms, Board: r.board, Run: r.files, Host: r.host,
+		Purse: r.playing.purse, Reuser: r.playing.reuser,
+	}
 }
 
 // evidence gathers all that package decide may know of the run as it now stands.
@@ -121,5 +127,12 @@ func (r *run) evidence() *decide.Evidence {
 
 // outlook works out what the cells that remain would take.
 func (r *run) outlook() budget.Forecast {
-	return r.terms.Forecast(r.board, r.files.Journal, r.ledger, r.playing.labelling.Relabel)
+	f := r.terms.Forecast(r.board, r.files.Journal, r.ledger, r.playing.labelling.Relabel)
+	f.Stored = r.stored(r.board)
+	return f
+}
+
+// stored says which of the cells and labels that a board lacks will be reused.
+func (r *run) stored(b *board.Board) budget.Stored {
+	return r.playing.reuser.Foresee(r.terms, b, r.playing.labelling.Relabel)
 }

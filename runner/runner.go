@@ -11,6 +11,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/reuse"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -27,6 +28,8 @@ type Options struct {
 	// Continue has a candidate play on, within its attempt, that futility: "predict" stopped.
 	// So does one whose acceptance by the running test did not survive a recount.
 	Continue bool
+	// Fresh plays a new run, which uses no stored play and replaces none. A gate refuses it.
+	Fresh bool
 	// Carrier, if set, takes the cells to workers on other machines.
 	Carrier Carrier
 
@@ -34,6 +37,7 @@ type Options struct {
 	Note      func(string)
 	Progress  func(done, total int) // of cells
 	Labelling func(done, total int) // of labels
+	Spending  func(results.Expense) // all that the run has paid so far, before each Progress
 }
 
 func (opt Options) withDefaults() Options {
@@ -79,6 +83,7 @@ func RunSpec(ctx context.Context, spec *specs.Spec, opt Options) (*Result, error
 	terms, armsRan := r.terms, r.playing.players != nil
 	// This stops the servers, which may write as they go.
 	result, err := r.end(ctx, stopped)
+	reuse.Index(r.files.Dir, r.files.Journal)
 	// If this fails the run is played anew, which is no reason to lose its result now.
 	_ = excuseOutput(terms, armsRan)
 	return result, err
@@ -114,7 +119,8 @@ func openSpec(c command, spec *specs.Spec, opt Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	request, err := admit.ToRun(p, admit.Flags{Diagnostic: opt.Diagnostic, Relabel: opt.Relabel, Continue: opt.Continue})
+	flags := admit.Flags{Diagnostic: opt.Diagnostic, Relabel: opt.Relabel, Continue: opt.Continue, Fresh: opt.Fresh}
+	request, err := admit.ToRun(p, flags)
 	if err != nil {
 		return nil, err
 	}

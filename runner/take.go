@@ -28,9 +28,23 @@ func decides(check func(*decide.Evidence) error) func(context.Context, *run) err
 	return func(_ context.Context, r *run) error { return check(r.evidence()) }
 }
 
+func findStored(_ context.Context, r *run) error {
+	r.playing.reuser = play.NewReuser(r.terms, r.command == running)
+	return nil
+}
+
+func checkBudget(_ context.Context, r *run) error { return r.check.Budget(r.stored) }
+
 func checkMachine(_ context.Context, r *run) error { return r.host.Ready() }
 
 func trySandboxes(ctx context.Context, r *run) error { return play.TrySandboxes(ctx, r.host, r.terms) }
+
+func checkScenes(ctx context.Context, r *run) error {
+	if err := r.terms.Plan.ScenesReady(); err != nil {
+		return err
+	}
+	return trySandboxes(ctx, r)
+}
 
 func checkSetpoints(ctx context.Context, r *run) error { return r.host.CheckSetpoints(ctx) }
 
@@ -81,6 +95,9 @@ func openPurse(_ context.Context, r *run) (err error) {
 func findCellsDue(_ context.Context, r *run) error {
 	r.playing.look = admit.Follow(r.terms, r.board, r.files.Journal)
 	r.playing.toPlay, r.playing.toScore = r.board.Todo()
+	if r.command == running {
+		r.playing.needsCalls = r.playing.reuser.NeedsArms(r.terms, r.board, r.playing.toPlay)
+	}
 	return nil
 }
 
@@ -136,7 +153,12 @@ func playCells(ctx context.Context, r *run) error {
 	if mayStopAtAnyUnit(r) {
 		grid.Watch = play.NewWatch(r.evidence())
 	}
-	err := grid.Play(ctx, r.playing.players, r.playing.toPlay, r.opt.Progress)
+	err := grid.Play(ctx, r.playing.players, r.playing.toPlay, func(done, total int) {
+		if r.opt.Spending != nil {
+			r.opt.Spending(r.files.Journal.Spent())
+		}
+		r.opt.Progress(done, total)
+	})
 	if ctx.Err() != nil {
 		return err
 	}

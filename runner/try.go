@@ -25,7 +25,7 @@ func Try(ctx context.Context, path string, opt Options, show func(Tried)) error 
 	if err != nil {
 		return err
 	}
-	request, err := admit.ToTry(p)
+	request, err := admit.ToTry(p, opt.Fresh)
 	if err != nil {
 		return err
 	}

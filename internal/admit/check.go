@@ -153,14 +153,16 @@ func (c *Check) Grid() (err error) {
 	return err
 }
 
-// Budget holds a run that could not be kept under its budget.
-func (c *Check) Budget() error {
+// Budget holds a run that could not be kept under its budget. stored says what of a board will be reused.
+func (c *Check) Budget(stored func(*board.Board) budget.Stored) error {
 	t := &c.terms
 	if !budget.Limit(t.Plan.Spec.Budget).Set() || t.Final != nil {
 		return nil
 	}
 	wholeGrid := board.New(t.Plan, t.Grid, t.idle(), c.journal)
-	return t.Forecast(wholeGrid, c.journal, c.ledger, c.relabel).Affordable(c.started(), c.note)
+	forecast := t.Forecast(wholeGrid, c.journal, c.ledger, c.relabel)
+	forecast.Stored = stored(wholeGrid)
+	return forecast.Affordable(c.started(), c.note)
 }
 
 // Forecast works out what the cells that a board lacks would take.

@@ -30,6 +30,9 @@ func (r Request) Locate(note func(string)) (Request, string) {
 	passedOver := ""
 	for ; ; r.replay++ {
 		dir := folders.Of(t.Plan.Spec.Name, r.RunID())
+		if r.wantsAnother(folders, dir) {
+			continue
+		}
 		if !MayReplay(t) {
 			return r, dir
 		}
@@ -46,6 +49,20 @@ func (r Request) Locate(note func(string)) (Request, string) {
 		}
 		passedOver = "this run does not go on from " + filepath.Base(dir) + ", since " + why
 	}
+}
+
+// wantsAnother reports whether a request for a fresh run passes over the one in dir, which it does once that has ended.
+// One to replace labels stays with the latest.
+func (r Request) wantsAnother(folders store.RunFolders, dir string) bool {
+	if !r.terms.Fresh {
+		return false
+	}
+	r.replay++
+	if store.HasResults(folders.Of(r.terms.Plan.Spec.Name, r.RunID())) && store.HasResults(dir) {
+		return true
+	}
+	record, err := results.ReadRecord(dir)
+	return err == nil && !record.Verdict.Held() && !r.relabel
 }
 
 // MayReplay reports whether the arms could need to be played again with the same hashes, at no cost in attempts.

@@ -40,6 +40,7 @@ type Flags struct {
 	Diagnostic bool // the gate is passed by
 	Relabel    bool // the judge replaces every label
 	Continue   bool // a candidate that stopped early plays on
+	Fresh      bool // a new run is played, and no stored play is used
 }
 
 // ToRun reads a plan's gate and lock.
@@ -61,6 +62,14 @@ func ToRun(p *plan.Plan, flags Flags) (Request, error) {
 	if gate != nil {
 		t.Unit = gate.Unit
 	}
+	decides := gate != nil && !t.Diagnostic
+	if decides && flags.Fresh {
+		return r, fault.At(text.Path(gate.Path), "refuses --fresh, since arms that play anew on request "+
+			"could be played until they pass").
+			Hint("leave it out. Under a gate, only the gate's own reuse says what is played anew")
+	}
+	// A search finds its rounds again by their ids, so with reuse: false it only reuses nothing.
+	t.Fresh = !decides && t.Kind == ledger.Run && (flags.Fresh || p.Spec.Fresh)
 	if t.Diagnostic {
 		// A diagnostic run is always open, so even a broken gate does not stop it.
 		t.IgnoredGate = gate
@@ -86,14 +95,15 @@ func ToPilot(p *plan.Plan) Request {
 	return r
 }
 
-// ToTry asks to play the first cases of each scene.
-func ToTry(p *plan.Plan) (Request, error) {
+// ToTry asks to play the first cases of each scene. With fresh, it uses no stored play.
+func ToTry(p *plan.Plan, fresh bool) (Request, error) {
 	if a := p.Recorded(); a != nil {
 		return Request{}, fault.At(a.Spec.Place, "is recorded, so it cannot play three cases alone").
 			Hint("check the spec with --dry-run, or look at results with masterwork compare")
 	}
 	r := newRequest(p, ledger.Try)
 	r.terms.Grid = p.TryGrid()
+	r.terms.Fresh = fresh
 	return r, nil
 }
 
@@ -157,6 +167,8 @@ func firstID(t *Terms) string {
 	switch {
 	case t.Gate != nil && t.Lock == nil:
 		return t.Plan.ID("unfrozen")
+	case t.Fresh:
+		return t.Plan.ID("fresh")
 	case t.Kind == ledger.Develop:
 		return t.Plan.ID(t.Kind)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/reuse"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
@@ -46,6 +47,12 @@ type Terms struct {
 	TriedCases  int
 	SeenCases   int
 	Nonstandard bool
+
+	// Reuse says which stored plays the run may use. Store is what the ledger keeps of that: see [ledger.Start].
+	Reuse reuse.Terms
+	Store string
+	// Fresh is set when the command asks for a new run, which reuses nothing.
+	Fresh bool
 
 	// Pieces are those whose seals were checked, by the name of their arm.
 	Pieces map[string]seal.Piece

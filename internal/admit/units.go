@@ -165,7 +165,7 @@ func plannedUnits(c *Check, pool plan.Grid, taken map[uint64]bool) (units ledger
 	case t.Lock.Units == 0:
 		return frozen.Units(), nil
 	case c.started():
-		t.Units.Fresh = c.journal.Header.Fresh
+		t.Units.Fresh = c.journal.Header.FreshUnits
 		err = units.UnmarshalText([]byte(c.journal.Header.Units))
 		return units, err
 	case len(taken) > 0:

@@ -107,5 +107,8 @@ func RelabelStep(t *Terms) string {
 	if t.IgnoredGate != nil {
 		flags = append(flags, "--diagnostic")
 	}
+	if t.Fresh && !p.Spec.Fresh {
+		flags = append(flags, "--fresh")
+	}
 	return Command(t, "run", flags...)
 }

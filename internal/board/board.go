@@ -44,6 +44,8 @@ type Board struct {
 	servedAs []servedAs // by arm
 	// waited has, by cell, the seconds that a proxy took off its program's time.
 	waited map[int]float64
+	// receipts has that of each reused cell.
+	receipts map[int]*cell.Receipt
 }
 
 // New returns a board on which nothing has been played. idle says, by arm, which need not play.
@@ -62,6 +64,7 @@ func New(p *plan.Plan, grid plan.Grid, idle []bool, journal Journal) *Board {
 		why:       map[int]string{},
 		marks:     map[int]marks{},
 		waited:    map[int]float64{},
+		receipts:  map[int]*cell.Receipt{},
 		servedAs:  make([]servedAs, len(p.Arms)),
 	}
 }
@@ -116,6 +119,9 @@ func (b *Board) Notes(i, axis int) Notes { return b.notes[i*len(b.plan.Axes)+axi
 // Why says why a cell is not done, or lacks a score.
 func (b *Board) Why(i int) string { return b.why[i] }
 
+// Receipt says when a reused cell was played, and what it took.
+func Receipt(b *Board, i int) *cell.Receipt { return b.receipts[i] }
+
 // Stored reads a cell's whole play and its scores from the journal.
 func (b *Board) Stored(i int) (cell.Play, []cell.Score, error) { return b.journal.Cell(b.Key(i)) }
 
@@ -133,6 +139,11 @@ func (b *Board) SetPlay(i int, play cell.Play, summary Cell) {
 	}
 	summary.Spared = spares(b, i, summary)
 	b.Cells[i] = summary
+	if summary.Reused {
+		// Its strings would keep the play's whole line in memory.
+		r := play.Receipt
+		b.receipts[i] = &cell.Receipt{Date: r.Date, Calls: r.Calls, Took: r.Took, Unchecked: r.Unchecked}
+	}
 	if m := marksOf(play.Redraws); m.doubtful > 0 {
 		b.marks[i] = m
 	}

@@ -52,6 +52,9 @@ func IsFailed(c Cell) bool { return c.Status == cell.Failed }
 // HasFailure reports whether the cell failed, or a check of it timed out.
 func HasFailure(c Cell) bool { return IsFailed(c) || c.CheckTimedOut }
 
+// IsReused reports whether an earlier run made the play.
+func IsReused(c Cell) bool { return c.Reused }
+
 // IsSpared reports whether the cell failed, and counts as absent although on_failure is "worst".
 func IsSpared(c Cell) bool { return c.Spared }
 
@@ -75,6 +78,7 @@ func Summarise(play cell.Play) Cell {
 		NoReply:       play.Recorded && play.Text == "" && len(play.Events) == 0,
 		Overflowed:    play.Overflowed,
 		Leaked:        play.Leaked,
+		Reused:        play.Receipt.Reused(),
 	}
 	if play.Through != nil {
 		for _, use := range play.Through.Models {

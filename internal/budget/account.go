@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/results"
 )
@@ -63,8 +64,7 @@ func Of(p *plan.Plan, journal *results.Journal) *Account {
 		return a
 	}
 	if j := journal.Judging(p.Judge.Hash); j.Calls > 0 || j.Cost != nil {
-		usage := results.Usage{Cells: j.Labels + j.Replaced, Calls: j.Calls, Tokens: j.Tokens, Cost: j.Cost}
-		a.entries = append(a.entries, entry{payer: Judge, usage: usage})
+		a.entries = append(a.entries, entry{payer: Judge, usage: ledger.UsageOfJudge(j)})
 	}
 	return a
 }

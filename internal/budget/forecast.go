@@ -30,6 +30,13 @@ type Forecast struct {
 	Ledger  *ledger.Ledger
 	// Relabel is set when the judge is to replace every label.
 	Relabel bool
+	Stored  Stored
+}
+
+// Stored is what an earlier run has paid for, of what the board lacks.
+type Stored struct {
+	Cells  map[int]bool
+	Labels int
 }
 
 // An Outlay is what one payer has yet to take.
@@ -70,7 +77,7 @@ func (f Forecast) remaining() (cells []int, labels int) {
 			continue
 		}
 		playedAgain := c.Status == cell.Lost && !f.Plan.Arms[b.ArmOf(i)].Traits().Recorded
-		if c.Status == "" || playedAgain {
+		if c.Status == "" && !f.Stored.Cells[i] || playedAgain {
 			cells[b.ArmOf(i)]++
 		}
 		for _, r := range b.Task(i).Scene.Rubrics {
@@ -80,7 +87,7 @@ func (f Forecast) remaining() (cells []int, labels int) {
 			}
 		}
 	}
-	return cells, labels
+	return cells, labels - f.Stored.Labels
 }
 
 const noFigure = "no measured figure"
@@ -165,7 +172,7 @@ func (f Forecast) measured(a *arm.Arm) (usage results.Usage, where string) {
 	}
 	// Cells that failed or were lost may have ended at once, so they are the last figure to go by.
 	usage, where = f.measuredEarlier(a.Hash)
-	if where == "" && hasFigure(soFar) {
+	if where == "" && hasFigure(soFar) && soFar.Unfinished > 0 {
 		return soFar, thisRun
 	}
 	return usage, where

@@ -80,7 +80,7 @@ func Open(p *plan.Plan, b *board.Board, account *Account) (*Purse, error) {
 		arm, task := p.Arms[b.ArmOf(i)], b.Task(i)
 		rates := arm.Rates()
 		switch {
-		case !rates.Set() || play.Cost != nil:
+		case !rates.Set() || play.Cost != nil || play.Receipt.Reused():
 		case play.Through != nil:
 			// Some call has no price, so the rest is charged but is no measure of what a cell costs.
 			known, _ := play.Through.Cost(rates.Flat, rates.ByName)

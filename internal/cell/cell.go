@@ -119,6 +119,8 @@ type Play struct {
 	Truncated  bool    `json:"truncated,omitempty"`
 	Overflowed bool    `json:"overflowed,omitempty"`
 	Recorded   bool    `json:"recorded,omitempty"` // played elsewhere
+	// Receipt is set on a play that later runs may reuse, and on one that is reused.
+	Receipt *Receipt `json:"receipt,omitempty"`
 	// Adjusted are notes on how its requests had to be spelt for the server.
 	Adjusted []string `json:"adjusted,omitempty"`
 	// Redraws are those on the way to this play that no other line of the journal has.

@@ -27,5 +27,7 @@ type Label struct {
 	Calls  int       `json:"calls,omitempty"`
 	// Likeness is what the judge shares with an arm's model. Without Self, their replies told them apart.
 	Likeness string `json:"likeness,omitempty"`
+	// Receipt is set on a label that later runs may reuse, and on one that is reused.
+	Receipt *Receipt `json:"receipt,omitempty"`
 	chat.Usage
 }

@@ -80,7 +80,7 @@ func execute(t *terminal, root *cobra.Command, args []string) int {
 	root.SetOut(t.stdout)
 	root.SetErr(t.stderr)
 	err := root.ExecuteContext(ctx)
-	t.endProgress()
+	t.progress.end()
 
 	code, printed := errors.AsType[exit](err)
 	hold, held := errors.AsType[*verdict.Hold](err)

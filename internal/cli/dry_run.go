@@ -42,7 +42,12 @@ func printForecast(t *terminal, f *runner.Forecast) {
 	if f.CeremonyCalls > 0 {
 		t.printf("%d of them are turns of ceremony, which the costs leave out.\n", f.CeremonyCalls)
 	}
-	if f.Looks > 1 {
+	if f.Reused > 0 {
+		t.printf("%d of its cells have stored plays, which are reused unless a model has changed.\n", f.Reused)
+	}
+	if f.MayStop {
+		t.printf("It may stop sooner, at any unit.\n")
+	} else if f.Looks > 1 {
 		t.printf("Any of its %d looks may stop it sooner.\n", f.Looks)
 	}
 	t.printf("\n")
@@ -57,6 +62,8 @@ func printForecast(t *terminal, f *runner.Forecast) {
 		}
 		table = append(table, []string{a.Arm, strconv.Itoa(a.Calls), tokens, cost, a.Basis})
 	}
-	t.table(table)
+	if len(f.Arms) > 0 || f.Reused == 0 {
+		t.table(table)
+	}
 	t.labelled("stamps: ", strings.Join(f.Stamps, ", "))
 }

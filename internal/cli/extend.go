@@ -48,5 +48,5 @@ func printExtended(t *terminal, e *extend.Extended) {
 			text.Count(len(e.Added), "case"))
 	}
 	t.printf("%s.\n\n", conclude.Reserve(e.Left))
-	t.printf("next: commit %s, then %s\n", text.Path(e.Path), e.Next)
+	t.printf("next: %s\n", e.Next)
 }

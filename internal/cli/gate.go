@@ -71,6 +71,9 @@ func (t *terminal) frozen(f *freeze.Frozen) error {
 	if f.Lock.Standing() {
 		kind = "as a standing gate"
 	}
+	if f.Lock.Running {
+		kind += ", for the running test"
+	}
 	basis := "the ceiling, as there is no pilot"
 	about := "at least"
 	if pilot != nil {
@@ -87,10 +90,10 @@ func (t *terminal) frozen(f *freeze.Frozen) error {
 			table = append(table, []string{r.Name, "-", "a signature", "-", "-", ""})
 			continue
 		}
-		remark := ""
+		remark, isFixedMargin := "", m.Test == verdict.HoldsWithin && !f.Lock.Running
 		if r.Question != "" {
 			remark = "the band is quoted, so a person must sign"
-		} else if variance, err := gates.Variance(*m, pilot); err == nil && m.Test == verdict.HoldsWithin {
+		} else if variance, err := gates.Variance(*m, pilot); err == nil && isFixedMargin {
 			chance := gates.UnchangedPasses(*m, variance, r.Size, f.Lock.Attempts)
 			remark = fmt.Sprintf("an unchanged arm passes %s %s of the time", about, often(chance))
 		}
@@ -100,12 +103,36 @@ func (t *terminal) frozen(f *freeze.Frozen) error {
 		table = append(table, []string{r.Name, m.Axis.Name, asks, band, strconv.Itoa(r.Size.Units), remark})
 	}
 	t.table(table)
+	if f.Lock.Units > 0 {
+		t.printf("\n%s.\n", conclude.Reserve(f.Reserve))
+	}
+	printExpected(t, f)
 	if f.Amendment != nil {
 		t.printf("\n")
 		t.amended(text.Path(f.Gate.Path), f.Amendment.Changes, f.Amendment)
 	}
 	t.printf("\nnext: %s\n", f.Next)
 	return nil
+}
+
+// printExpected says what a run would take, and what it would under the rules that stop soonest.
+func printExpected(t *terminal, f *freeze.Frozen) {
+	e := f.Expected
+	if e == nil {
+		return
+	}
+	row := func(name string, c freeze.Calls) []string {
+		return []string{name, strconv.Itoa(c.Useless), strconv.Itoa(c.Borderline), strconv.Itoa(c.Clear)}
+	}
+	table := [][]string{{"for a candidate that is", "useless", "borderline", "clear"}, row("this gate", e.Calls)}
+	if e.Cheapest != nil {
+		table = append(table, row(`with method: "running" and futility: "predict"`, *e.Cheapest))
+	}
+	t.printf("\nCalls to expect, of at most %d, for the incumbent and one candidate at one call a cell:\n", e.Most)
+	t.table(table)
+	if f.Lock.Reuse > 0 && !f.Lock.FreshAttempts {
+		t.printf("A later candidate takes down to half of that, as the incumbent's plays are reused.\n")
+	}
 }
 
 // amended says how the test under a standing gate changed, and who gave which reason.
@@ -177,7 +204,11 @@ func attemptsSpent(f audit.Finding) string {
 	if f.Lock.Standing() {
 		return "standing"
 	}
-	return fmt.Sprintf("%d of %s spent", f.Spent, text.Count(f.Lock.Attempts, "attempt"))
+	spent := fmt.Sprintf("%d of %s spent", f.Spent, text.Count(f.Lock.Attempts, "attempt"))
+	if f.Lock.Units > 0 {
+		spent += ", " + conclude.Reserve(f.Reserve)
+	}
+	return spent
 }
 
 func signCommand(t *terminal) *cobra.Command {

@@ -113,10 +113,31 @@ func (t *terminal) logTable(entries []history.Entry) {
 		}
 	}
 	t.table(table)
+	printExtensions(t, entries)
 	if len(notUpheld) > 0 {
 		t.printf("\n")
 		t.labelled("not upheld: ", strings.Join(notUpheld, "\n"))
 		t.labelled("next: ", "do not act on those verdicts; test the candidates again under a new gate, on fresh cases")
+	}
+}
+
+func printExtensions(t *terminal, entries []history.Entry) {
+	gap := "\n"
+	for _, e := range entries {
+		for _, x := range e.Extensions {
+			how := "continued"
+			if x.Units > 0 {
+				how = "extended by " + text.Count(x.Units, "unit")
+			}
+			if x.Added > 0 {
+				how += ", with " + text.Count(x.Added, "case") + " added to the lock"
+			}
+			if x.UnderWay {
+				how += ", and has yet to reach its next verdict"
+			}
+			t.printf("%s%s  %s was %s\n", gap, x.Date.UTC().Format("2006-01-02 15:04"), e.Run, how)
+			gap = ""
+		}
 	}
 }
 
@@ -127,6 +148,9 @@ func loggedVerdict(e history.Entry, c history.Candidate) string {
 		if d.Arm == c.Arm {
 			words = string(c.Verdict) + " (decided: " + d.Decide + ")"
 		}
+	}
+	if c.Stop != nil && c.Stop.Futile {
+		words += " (futile)"
 	}
 	if c.NotUpheld != "" {
 		words += " (not upheld)"

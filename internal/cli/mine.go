@@ -35,7 +35,7 @@ func mineCommand(t *terminal) *cobra.Command {
 		Args: takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opt.Paths = args
-			opt.Progress = func(done, total int) { t.progress("reading", "file", done, total) }
+			opt.Progress = func(done, total int) { t.progress.show("reading", "file", done, total) }
 			s, err := mine.Run(cmd.Context(), opt)
 			if err != nil {
 				return err

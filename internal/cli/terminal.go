@@ -6,12 +6,9 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
 	"text/tabwriter"
-	"time"
 	"unicode/utf8"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/masterwork/masterwork/internal/disk"
@@ -25,17 +22,11 @@ type terminal struct {
 	stdout, stderr io.Writer
 	failed         error // the first write to stdout that did not go through
 
-	mu       sync.Mutex
-	bar      *progressbar.ProgressBar
-	noun     string // what is being counted
-	total    int
-	began    time.Time
-	resumed  int // cells that were done by then
-	lastLine time.Time
+	progress progress
 }
 
 func newTerminal(stdout, stderr io.Writer) *terminal {
-	return &terminal{stdout: stdout, stderr: stderr}
+	return &terminal{stdout: stdout, stderr: stderr, progress: progress{out: stderr}}
 }
 
 func isTerminal(w io.Writer) bool {
@@ -44,7 +35,7 @@ func isTerminal(w io.Writer) bool {
 }
 
 func (t *terminal) raw(data []byte) {
-	t.endProgress()
+	t.progress.end()
 	if _, err := t.stdout.Write(data); err != nil && t.failed == nil {
 		t.failed = err
 	}
@@ -87,15 +78,8 @@ func (t *terminal) json(v any) error {
 	return err
 }
 
-// note may be called while cells play. Their bar is drawn again below it.
-func (t *terminal) note(s string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.bar != nil {
-		_ = t.bar.Clear()
-	}
-	fmt.Fprintln(t.stderr, text.Inert(s))
-}
+// note may be called while cells play.
+func (t *terminal) note(s string) { t.progress.interrupt(text.Inert(s)) }
 
 func (t *terminal) noted(s string) {
 	if !strings.HasPrefix(s, "warning: ") {
@@ -107,54 +91,8 @@ func (t *terminal) noted(s string) {
 func (t *terminal) options(out string) runner.Options {
 	return runner.Options{
 		Out: out, Note: t.noted,
-		Progress:  func(done, total int) { t.progress("playing", "cell", done, total) },
-		Labelling: func(done, total int) { t.progress("asking the judge for", "label", done, total) },
-	}
-}
-
-// progress draws a bar on a terminal, and elsewhere a plain line now and then.
-func (t *terminal) progress(doing, noun string, done, total int) {
-	const lineEvery = 10 * time.Second
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	switch {
-	case t.noun != noun || t.total != total || done == 0:
-		if done > 0 && t.noun == "" {
-			fmt.Fprintf(t.stderr, "resuming: %d of %d cells are kept\n", done, total)
-		}
-		t.total = total
-		if t.bar != nil {
-			_ = t.bar.Clear()
-		}
-		t.noun = noun
-		t.began, t.lastLine = time.Now(), time.Now()
-		t.resumed = done
-		if !isTerminal(t.stderr) {
-			fmt.Fprintf(t.stderr, "%s %s\n", doing, text.Count(total-done, noun))
-			return
-		}
-		t.bar = progressbar.NewOptions(total-done,
-			progressbar.OptionSetWriter(t.stderr),
-			progressbar.OptionSetDescription(noun+"s"),
-			progressbar.OptionShowCount(),
-			progressbar.OptionSetWidth(30),
-			progressbar.OptionThrottle(100*time.Millisecond),
-			progressbar.OptionSetRenderBlankState(true),
-			progressbar.OptionClearOnFinish(),
-		)
-	case t.bar != nil:
-		_ = t.bar.Set(done - t.resumed) // a bar that cannot be drawn stops nothing
-	case time.Since(t.lastLine) >= lineEvery && done > t.resumed:
-		t.lastLine = time.Now()
-		left := time.Since(t.began) / time.Duration(done-t.resumed) * time.Duration(total-done)
-		fmt.Fprintf(t.stderr, "%d of %d %ss, about %v left\n", done, total, noun, left.Round(time.Second))
-	}
-}
-
-func (t *terminal) endProgress() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.bar != nil {
-		_, t.bar = t.bar.Clear(), nil
+		Progress:  func(done, total int) { t.progress.show("playing", "cell", done, total) },
+		Spending:  t.progress.setSpent,
+		Labelling: func(done, total int) { t.progress.show("asking the judge for", "label", done, total) },
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -30,6 +31,10 @@ func trySpec(ctx context.Context, t *terminal, spec string, opt runner.Options, 
 	if asJSON && (held || err == nil) {
 		return errors.Join(t.json(map[string]any{"format": results.Format, "cells": cells}), err)
 	}
+	isNew := func(c runner.Tried) bool { return !c.Receipt.Reused() }
+	if !asJSON && len(cells) > 0 && !slices.ContainsFunc(cells, isNew) {
+		t.printf("Every play was stored, so this did not check whether a model has changed. --fresh plays anew.\n")
+	}
 	if err == nil {
 		t.printf("This was a try, and has no verdict. A gated run leaves these cases out of its units.\n")
 	}
@@ -46,6 +51,9 @@ func printTried(t *terminal, c runner.Tried, before []runner.Tried) {
 	name := c.Arm
 	if c.Simulated {
 		name += " (simulated)"
+	}
+	if c.Receipt.Reused() {
+		name += " (reused)"
 	}
 	if c.Status != cell.Done {
 		t.printf("  %s: %s: %s\n\n", name, c.Status, c.Reason)

@@ -51,6 +51,7 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	if rec.Cost != nil && (rec.Cells.Done > 0 || *rec.Cost > 0) {
 		t.printf("cost: $%s\n", text.Number(*rec.Cost))
 	}
+	t.labelled("reused: ", strings.Join(conclude.Reused(rec), "\n"))
 	if rec.Reserve != nil {
 		t.printf("%s\n", conclude.Reserve(rec.Reserve.Left))
 	}

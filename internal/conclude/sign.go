@@ -1,6 +1,9 @@
 package conclude
 
 import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -10,12 +13,15 @@ func Sign(rec *results.Record, signatures []results.Signature) {
 	rec.Signatures = signatures
 	for i, row := range rec.Rules {
 		for _, s := range signatures {
-			if s.Arm != row.Arm || s.Rule != row.Rule {
+			if s.Arm != row.Arm {
 				continue
 			}
-			if s.Refused {
+			rec.Rules[i].Stamps = stamp.Add(slices.Clone(row.Stamps), stamp.Signed)
+			switch {
+			case s.Rule != row.Rule:
+			case s.Refused:
 				rec.Rules[i].Outcome = verdict.Rejected
-			} else if row.Outcome == verdict.NeedsSignature {
+			case row.Outcome == verdict.NeedsSignature:
 				rec.Rules[i].Outcome = verdict.Accepted
 			}
 		}

@@ -46,12 +46,14 @@ func waysToComplete(e *Evidence, missing []int) string {
 	for _, i := range missing {
 		gaps[gapOf(e, i)] = true
 	}
+	toFresh := wayToFresh(e, missing)
 	if !e.started() && !gaps[notInResults] {
 		spent := "nothing is spent"
 		if budget.AmountOf(e.Account.Spent()) != (budget.Amount{}) {
 			spent = "no attempt is spent"
 		}
-		return "mend the cause and run again: with no cell done, the run has not started and " + spent
+		way := "mend the cause and run again: with no cell done, the run has not started and " + spent
+		return strings.TrimSpace(way + "\n" + toFresh)
 	}
 	var ways []string
 	add := func(applies bool, way string) {
@@ -59,6 +61,7 @@ func waysToComplete(e *Evidence, missing []int) string {
 			ways = append(ways, way)
 		}
 	}
+	add(toFresh != "", toFresh)
 	const andRun = " in the spec, and run the same command again"
 	add(gaps[lostOrUnplayed], "run the same command again, which plays only the lost cells")
 	add(gaps[checkBroke], "if a check met a passing fault, run the same command again, which scores the stored replies")

@@ -98,6 +98,7 @@ func describeCells(e *Evidence, record *results.Record) {
 		record.Redraws = e.Redraws
 	}
 	record.Cost = e.Account.Cost()
+	record.Reused = describeReused(e)
 	for n, a := range e.Terms.Plan.Arms {
 		record.Usage[a.Name] = e.Account.Usage(budget.Arm(a.Name))
 		if served := e.Board.Served[n]; served != nil {

@@ -115,7 +115,7 @@ func ungatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 	for arm := min(1, len(p.Candidates())); arm < len(p.Arms); arm++ {
 		stamps := withArmStamps(e, arm, ofRun)
 		for n, axis := range p.Axes {
-			if hasRule(e.Terms.Rules, axis.Name) {
+			if hasRule(e.Terms.Rules, axis.Name) || wasNotSideBySide(e, arm, axis) {
 				continue
 			}
 			if b.Total(arm, n, b.Reach(arm)) == nil || b.Total(0, n, b.Reach(arm)) == nil {

@@ -83,6 +83,7 @@ func stampCells(stamps *stampList, e *Evidence) {
 	if e.started() {
 		stamps.count(stamp.Missing, len(lackingScoreOrLabel(e))+b.Count(board.IsSpared))
 	}
+	stamps.count(stamp.Reused, countReused(e))
 	stamps.count(stamp.Failed, b.Count(board.IsFailed)+b.Count(b.OnFailure.CheckTakesWorst))
 	stamps.count(stamp.Retried, b.Count(func(c board.Cell) bool { return c.Retried }))
 	stamps.count(stamp.Unembedded, b.Count(func(c board.Cell) bool { return c.Unembedded }))

@@ -71,8 +71,8 @@ func Batches(l *Ledger, lock string) (batches []Inputs) {
 	return batches
 }
 
-// extended returns a start with the inputs that its run has taken since.
-func extended(l *Ledger, s *Start) *Start {
+// Extended returns a start with the inputs that its run has taken since.
+func Extended(l *Ledger, s *Start) *Start {
 	for _, x := range ExtensionsOf(l, s.Journal) {
 		wider := *s
 		wider.Inputs = s.Inputs.Union(x.Inputs)
@@ -84,7 +84,7 @@ func extended(l *Ledger, s *Start) *Start {
 // Everything returns every start, each with the inputs that its run has taken since.
 func Everything(l *Ledger) (starts []*Start) {
 	for _, s := range l.Starts {
-		starts = append(starts, extended(l, s))
+		starts = append(starts, Extended(l, s))
 	}
 	return starts
 }

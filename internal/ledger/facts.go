@@ -62,7 +62,7 @@ func (l *Ledger) Revealing(lock, incumbent string, candidates []string) (starts 
 			wasOurs = wasOurs && s.Incumbent != incumbent
 		}
 		if len(s.Candidates) > 0 || wasOurs || s.Kind == Develop {
-			starts = append(starts, extended(l, s))
+			starts = append(starts, Extended(l, s))
 		}
 	}
 	return starts
@@ -120,10 +120,14 @@ func (l *Ledger) Usage(hash, scenes string) (usage results.Usage, in *results.Re
 				usage, in = u, r
 			}
 		}
-		if j := r.Judge; j != nil && r.Hashes["judge"] == hash && j.Labels > 0 {
-			usage = results.Usage{Cells: j.Labels + j.Replaced, Calls: j.Calls, Tokens: j.Tokens, Cost: j.Cost}
-			in = r
+		if j := r.Judge; j != nil && r.Hashes["judge"] == hash && j.Labels > j.Reused {
+			usage, in = UsageOfJudge(*j), r
 		}
 	}
 	return usage, in
+}
+
+// UsageOfJudge is what a run paid for labels, which Cells counts.
+func UsageOfJudge(j results.Judging) results.Usage {
+	return results.Usage{Cells: j.Labels + j.Replaced - j.Reused, Calls: j.Calls, Tokens: j.Tokens, Cost: j.Cost}
 }

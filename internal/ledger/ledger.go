@@ -41,6 +41,8 @@ type Start struct {
 	// Under a gate with a reserve, Units are those that the run plans, and Pool counts all that the lock then had.
 	Units Units `json:"units,omitempty"`
 	Pool  int   `json:"pool,omitempty"`
+	// Store is set under a gate with reuse. It is alike for the runs that may share the incumbent's plays.
+	Store string `json:"store,omitempty"`
 }
 
 // An End is written for each ending of a run that started.

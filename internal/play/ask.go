@@ -5,19 +5,21 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/judge"
+	"github.com/masterwork/masterwork/internal/reuse"
 )
 
 // An asking is one go at a list of questions for the judge.
 type asking struct {
 	*recorder
 	labelling *Labelling
-	judge     *judge.Judge
+	judge     func() (*judge.Judge, error) // opens it once
 	blind     judge.Blind
 	models    identities
 	total     int
@@ -27,24 +29,45 @@ type asking struct {
 	lossesInARow int
 }
 
-func askJudge(ctx context.Context, r *recorder, l *Labelling, questions []question) (err error) {
+func askJudge(ctx context.Context, r *recorder, l *Labelling, questions []question) error {
 	a := &asking{
 		recorder:  r,
 		labelling: l,
 		blind:     Blind(r.Run.Journal.Header.Arms, slices.Concat(r.Board.Served...)),
-		models:    r.Host.identify(ctx, r.Board.Served),
+		models:    identities{plain: r.Terms.Plan.PlainLikeness()},
 		total:     len(questions),
 	}
-	l.Likeness = cmp.Or(l.Likeness, a.models.beforeLabels())
-	if err := r.Impartial(l); err != nil {
-		return err
+	a.judge = sync.OnceValues(func() (*judge.Judge, error) { return r.Host.OpenJudge(ctx) })
+	if !l.Relabel {
+		if err := findLabels(r.Grid, a.blind, questions); err != nil {
+			return err
+		}
 	}
-	a.judge, err = r.Host.OpenJudge(ctx)
-	if err != nil {
-		return err
+	// A run that has every label stored contacts no server.
+	if r.Terms.Gate != nil || slices.ContainsFunc(questions, func(q question) bool { return !q.stored }) {
+		if err := a.meetJudge(ctx); err != nil {
+			return err
+		}
 	}
 	l.Progress(0, a.total)
-	return Each(ctx, r.concurrency(), questions, a.ask)
+	for _, turn := range r.Reuser.labelTurns(questions) {
+		if err := Each(ctx, r.concurrency(), turn, a.ask); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// meetJudge finds out whether the judge is an arm's model, and then opens it.
+func (a *asking) meetJudge(ctx context.Context) error {
+	l := a.labelling
+	a.models = a.Host.identify(ctx, a.Board.Served)
+	l.Likeness = cmp.Or(l.Likeness, a.models.beforeLabels())
+	if err := a.Impartial(l); err != nil {
+		return err
+	}
+	_, err := a.judge()
+	return err
 }
 
 func (a *asking) ask(ctx context.Context, q question) error {
@@ -57,16 +80,16 @@ func (a *asking) ask(ctx context.Context, q question) error {
 	}
 	s := a.Board.Task(q.cell).Scene
 	item := a.blind.Item(s, q.rubric, play)
-	item.Images, err = q.rubric.ShowImages(play, s.Case(play.CaseID), a.Host.runDir)
-	if err != nil {
-		return err
+	key := reuse.LabelKey(a.Terms.Plan.Judge, item, play.Images)
+	var label cell.Label
+	found := false
+	if q.stored {
+		label, found = reuse.Label(a.Reuser.store, key, a.Terms.Plan.Judge)
 	}
-	room, err := a.Purse.Reserve(budget.Judge, budget.SizeOf(item.Fields))
-	if err != nil {
-		return err
+	if !found {
+		label, err = a.askAnew(ctx, item, play, earlierCalls)
+		a.Reuser.signLabel(a.Terms, key, &label)
 	}
-	label, err := a.judge.Ask(ctx, item, earlierCalls)
-	room.Pay(label.Usage, err == nil)
 	loss, lost := errors.AsType[*chat.Loss](err)
 	if err != nil && !lost {
 		return err
@@ -80,12 +103,35 @@ func (a *asking) ask(ctx context.Context, q question) error {
 	return a.save(q.cell, label, loss)
 }
 
+// askAnew pays for a label. Beside a [chat.Loss], the label still says what was spent.
+func (a *asking) askAnew(ctx context.Context, item judge.Item, play cell.Play, earlierCalls int) (cell.Label, error) {
+	opened, err := a.judge()
+	if err != nil {
+		return cell.Label{}, err
+	}
+	of := a.Host.scenes[play.Scene].Case(play.CaseID)
+	item.Images, err = item.Rubric.ShowImages(play, of, a.Host.runDir)
+	if err != nil {
+		return cell.Label{}, err
+	}
+	room, err := a.Purse.Reserve(budget.Judge, budget.SizeOf(item.Fields))
+	if err != nil {
+		return cell.Label{}, err
+	}
+	label, err := opened.Ask(ctx, item, earlierCalls)
+	room.Pay(label.Usage, err == nil)
+	return label, err
+}
+
 // save stores a label, or the judge's failure to give one. It ends the asking when going on would buy nothing.
 func (a *asking) save(i int, label cell.Label, loss *chat.Loss) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if replied := label.Calls > 0; replied {
 		a.labelling.Likeness = cmp.Or(a.labelling.Likeness, a.models.answering(label.Served))
+	}
+	if label.Receipt.Reused() && label.Self {
+		a.labelling.Likeness = cmp.Or(a.labelling.Likeness, label.Likeness)
 	}
 	label.Judge = a.Terms.Plan.Judge.Hash
 	label.Self = a.labelling.Likeness != ""

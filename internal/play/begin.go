@@ -1,11 +1,14 @@
 package play
 
 import (
+	"slices"
+
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/reuse"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
@@ -28,12 +31,15 @@ func (g Grid) Begin() error {
 		Sandboxed:  t.Plan.Sandboxed,
 		ServerAxes: plan.ServerAxes(t.Plan),
 		Images:     map[string]map[string]string{},
+		Receipts:   slices.ContainsFunc(t.Plan.Arms, reuse.Reusable) || reuse.JudgeReusable(t.Plan.Judge),
+		Fresh:      t.Fresh,
 	}
 	if t.Lock != nil {
 		header.Order = t.Lock.Order
 		header.Looks = t.Lock.Looks
 		header.Units = plannedUnits(t).String()
-		header.Fresh = t.Units.Fresh
+		header.FreshUnits = t.Units.Fresh
+		header.Lock = t.Lock.ID
 	}
 	for _, s := range t.Plan.Scenes {
 		if needs := s.Needs(); needs.UsesTools {
@@ -109,6 +115,7 @@ func startOf(t *admit.Terms) ledger.Start {
 		start.First = p.TryGrid().Inputs()
 		start.Units = plannedUnits(t)
 		start.Pool = t.Units.Pool
+		start.Store = t.Store
 	}
 	return start
 }

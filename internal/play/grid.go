@@ -20,6 +20,8 @@ type Grid struct {
 	Run   *store.Playing
 	Host  *Host
 	Purse *budget.Purse // nil without a budget
+	// Reuser is nil for a command that plays no cell.
+	Reuser *Reuser
 	// Watch is set when the running test can stop a candidate while the cells play.
 	Watch *Watch
 }
@@ -66,7 +68,6 @@ func (g Grid) Play(ctx context.Context, own []cell.Player, cells []int, progress
 	p := &pass{
 		recorder: &recorder{Grid: g},
 		own:      own,
-		opening:  newOpening(g, cells),
 		losses:   newLosses(g.Terms),
 		redraws:  newRedrawWatch(g),
 		finished: g.Board.Due() - len(cells),
@@ -79,7 +80,7 @@ func (g Grid) Play(ctx context.Context, own []cell.Player, cells []int, progress
 	}
 	return g.Host.keepingOrders(func() error {
 		done := interrupt.Playing(ctx)
-		err := Each(ctx, g.concurrency(), cells, p.playCell)
+		err := p.playInTurns(ctx, cells)
 		done()
 		if err == nil && interrupt.Asked(ctx) {
 			return context.Canceled

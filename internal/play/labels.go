@@ -60,6 +60,7 @@ type question struct {
 	cell   int
 	rubric *scene.Rubric
 	ticket string
+	stored bool // an earlier run has paid for it
 }
 
 // survey brings every stored score up to its labels. It returns the labels to
@@ -82,7 +83,7 @@ func (r *recorder) survey(all bool) (questions []question, foreign int, err erro
 				foreign++
 			}
 			if judge.Labelled(play) && (all || !holds) {
-				questions = append(questions, question{i, rubric, judge.Ticket(blank)})
+				questions = append(questions, question{cell: i, rubric: rubric, ticket: judge.Ticket(blank)})
 			}
 		}
 	}

@@ -29,6 +29,16 @@ type pass struct {
 	finished int
 }
 
+func (p *pass) playInTurns(ctx context.Context, cells []int) error {
+	for _, turn := range p.Reuser.turnsOf(p.Terms, p.Board, cells) {
+		p.opening = newOpening(p.Grid, turn)
+		if err := Each(ctx, p.concurrency(), turn, p.playCell); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // playCell plays a cell, and again at once for as long as a passing fault or on_failure allows.
 func (p *pass) playCell(ctx context.Context, i int) error {
 	waits := passingWaits
@@ -69,6 +79,7 @@ func (p *pass) isPastStop(i int) bool {
 
 // playOnce stores one play of a cell. It returns the loss if the cell was lost.
 func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
+	isFirst := !p.isPlayed(i)
 	draw, err := p.prepareDraw(i)
 	if err != nil {
 		return nil, err
@@ -77,6 +88,15 @@ func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
 	// They are stored first, so that no play in the journal can name an image that the run lacks.
 	if err := scene.StoreImages(p.Host.runDir, task.Case); err != nil {
 		return nil, err
+	}
+	if isFirst {
+		if stored, found := p.Reuser.play(p.Terms, arm, task); found {
+			return nil, p.keepStored(ctx, i, stored)
+		}
+	}
+	if p.own == nil {
+		// The arms were not opened, as every cell was stored a moment ago.
+		return nil, &chat.Loss{Cause: "a stored play of " + p.Board.Key(i).String() + " can no longer be read"}
 	}
 	job := task.Scene.Job(p.Terms.Plan.Arms[arm].Name, task.Case, task.Seed)
 	job.KeepRedraw = func(r chat.Redraw) error { return p.keepRedraw(i, r) }
@@ -96,6 +116,7 @@ func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
 	if err := p.opening.await(ctx, arm, loss, p.started); err != nil {
 		return nil, p.discard(play, err)
 	}
+	p.Reuser.sign(p.Terms, arm, task, &play)
 	if err := p.saveAndScore(ctx, i, play); err != nil {
 		return nil, err
 	}
@@ -103,6 +124,17 @@ func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
 		return loss, nil
 	}
 	return nil, trouble
+}
+
+// keepStored gives a cell the play that an earlier run made of it.
+func (p *pass) keepStored(ctx context.Context, i int, play cell.Play) error {
+	if err := p.opening.await(ctx, p.Board.ArmOf(i), nil, p.started); err != nil {
+		return err
+	}
+	if err := saveWork(p.Host.runDir, &play); err != nil {
+		return err
+	}
+	return p.saveAndScore(ctx, i, play)
 }
 
 // player wraps an arm's own player in all that a run adds to one cell.

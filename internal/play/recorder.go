@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/results"
 )
 
@@ -24,6 +25,12 @@ func (r *recorder) started() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.Run.Started()
+}
+
+func (r *recorder) isPlayed(i int) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return board.IsPlayed(r.Board.Cells[i])
 }
 
 func (r *recorder) stored(i int) (cell.Play, []cell.Score, error) {
@@ -64,7 +71,11 @@ func (r *recorder) sameModel(i int, play cell.Play) error {
 		return nil
 	}
 	if was, now, changed := board.ModelChange(r.Board, r.Board.ArmOf(i), &play); changed {
-		return decide.ModelChanged(play.Arm, was, now)
+		h := decide.ModelChanged(play.Arm, was, now)
+		if r.Terms.Gate == nil && r.Terms.Kind == ledger.Run && r.Board.Count(board.IsReused) > 0 {
+			h.Next += "\nor add --fresh to the command, for a new run without stored plays"
+		}
+		return h
 	}
 	return nil
 }
@@ -78,6 +89,9 @@ func (r *recorder) discard(play cell.Play, why error) error {
 
 // noteDiscarded is [recorder.discard] for a caller that has the lock.
 func (r *recorder) noteDiscarded(play cell.Play, why error) error {
+	if play.Receipt.Reused() {
+		return why
+	}
 	journal := r.Run.Journal
 	if redraws := redrawsOfDiscarded(play, why); len(redraws) > 0 {
 		if err := journal.Add(results.RedrawEntry(play.Key, redraws...)); err != nil {

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/admit"
-	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/reuse"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -28,11 +28,13 @@ type Tried struct {
 	Simulated bool              `json:"simulated"`
 }
 
-// A trial plays a few cells one at a time, and stores none.
+// A trial plays a few cells one at a time.
 type trial struct {
 	host   *Host
 	terms  *admit.Terms
 	ledger *ledger.Ledger
+	reuser *Reuser
+	kept   tryJournal
 	judge  *judge.Judge // nil until a label is needed
 	// trouble is the last cell that was lost or failed.
 	trouble error
@@ -41,10 +43,11 @@ type trial struct {
 // Try plays every arm on the terms' grid, and hands each cell to show. own are
 // the arms' own players. If a cell was lost or failed, the error is a [chat.Loss].
 func (h *Host) Try(ctx context.Context, t *admit.Terms, own []cell.Player, l *ledger.Ledger, show func(Tried)) error {
-	tr := &trial{host: h, terms: t, ledger: l}
+	tr := &trial{host: h, terms: t, ledger: l, reuser: NewReuser(t, true), kept: tryJournal{terms: t}}
+	defer tr.kept.close()
 	for _, task := range t.Grid {
 		for n, a := range t.Plan.Arms {
-			tried, err := tr.playCell(ctx, a, own[n], task)
+			tried, err := tr.playCell(ctx, n, own[n], task)
 			if err != nil {
 				return err
 			}
@@ -55,10 +58,15 @@ func (h *Host) Try(ctx context.Context, t *admit.Terms, own []cell.Player, l *le
 	return tr.trouble
 }
 
-func (tr *trial) playCell(ctx context.Context, a *arm.Arm, own cell.Player, task plan.Task) (Tried, error) {
-	player, closeVisit := tr.host.forCell(a, own)
-	defer closeVisit()
-	play, err := player.Play(ctx, task.Scene.Job(a.Name, task.Case, task.Seed))
+func (tr *trial) playCell(ctx context.Context, arm int, own cell.Player, task plan.Task) (_ Tried, err error) {
+	play, stored := tr.reuser.play(tr.terms, arm, task)
+	if !stored {
+		a := tr.terms.Plan.Arms[arm]
+		player, closeVisit := tr.host.forCell(a, own)
+		defer closeVisit()
+		play, err = player.Play(ctx, task.Scene.Job(a.Name, task.Case, task.Seed))
+		tr.reuser.sign(tr.terms, arm, task, &play)
+	}
 	switch loss, lost := errors.AsType[*chat.Loss](err); {
 	case lost && !loss.Fatal:
 		tr.trouble = loss
@@ -96,9 +104,14 @@ func (tr *trial) score(ctx context.Context, s *scene.Scene, play cell.Play) (tri
 	if err != nil {
 		return tried, err
 	}
+	var labels []cell.Label
 	for _, r := range s.Rubrics {
-		if err := tr.label(ctx, s, r, &tried); err != nil {
+		label, err := tr.label(ctx, s, r, &tried)
+		if err != nil {
 			return tried, err
+		}
+		if label.Receipt != nil {
+			labels = append(labels, label)
 		}
 	}
 	for _, score := range tried.Scores {
@@ -106,37 +119,26 @@ func (tr *trial) score(ctx context.Context, s *scene.Scene, play cell.Play) (tri
 			tried.Explained[score.Axis] = explained
 		}
 	}
-	return tried, nil
+	return tried, tr.kept.keep(play, tried.Scores, labels)
 }
 
 // label shows what a model that judges makes of a cell.
-func (tr *trial) label(ctx context.Context, s *scene.Scene, r *scene.Rubric, tried *Tried) (err error) {
+func (tr *trial) label(ctx context.Context, s *scene.Scene, r *scene.Rubric, tried *Tried) (cell.Label, error) {
 	if !judge.Labelled(tried.Play) {
-		return nil
+		return cell.Label{}, nil
 	}
 	p := tr.terms.Plan
 	n := slices.IndexFunc(tried.Scores, func(score cell.Score) bool { return score.Axis == r.Axis.Name })
 	score := &tried.Scores[n]
 	if p.Judge.Human() {
 		score.Why = "for a person to label"
-		return nil
+		return cell.Label{}, nil
 	}
-	if tr.judge == nil {
-		tr.judge, err = tr.host.OpenJudge(ctx)
-		if err != nil {
-			return err
-		}
-	}
-	blind := Blind(storedArms(tr.terms), []string{tried.Served})
-	item := blind.Item(s, r, tried.Play)
-	item.Images, err = r.ShowImages(tried.Play, s.Case(tried.CaseID), tr.host.runDir)
+	answer, err := tr.answer(ctx, s, r, tried.Play)
 	if err != nil {
-		return err
+		return answer, err
 	}
-	answer, err := tr.judge.Ask(ctx, item, 0)
-	if err != nil {
-		return err
-	}
+	answer.Key, answer.Axis = tried.Key, r.Axis.Name
 	score.Label = answer.Label
 	score.Why = answer.Reason
 	if label, known := r.Find(answer.Label); known {
@@ -145,5 +147,31 @@ func (tr *trial) label(ctx context.Context, s *scene.Scene, r *scene.Rubric, tri
 	if p.PlainLikeness() != "" {
 		tried.Explained[r.Axis.Name] = "(self_judged) "
 	}
-	return nil
+	return answer, nil
+}
+
+// answer takes a stored label, or else asks the judge.
+func (tr *trial) answer(ctx context.Context, s *scene.Scene, r *scene.Rubric, play cell.Play) (cell.Label, error) {
+	t := tr.terms
+	item := Blind(storedArms(t), []string{play.Served}).Item(s, r, play)
+	key := reuse.LabelKey(t.Plan.Judge, item, play.Images)
+	if tr.reuser.mayReuseLabel(t, &play) {
+		tr.reuser.store.Find(map[reuse.Key]bool{key: true})
+		if label, found := reuse.Label(tr.reuser.store, key, t.Plan.Judge); found {
+			return label, nil
+		}
+	}
+	var err error
+	if tr.judge == nil {
+		tr.judge, err = tr.host.OpenJudge(ctx)
+	}
+	if err == nil {
+		item.Images, err = r.ShowImages(play, s.Case(play.CaseID), tr.host.runDir)
+	}
+	if err != nil {
+		return cell.Label{}, err
+	}
+	label, err := tr.judge.Ask(ctx, item, 0)
+	tr.reuser.signLabel(t, key, &label)
+	return label, err
 }

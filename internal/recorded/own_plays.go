@@ -48,6 +48,9 @@ func (c *Cell) takeReply(played cell.Play) {
 		Ending: played.Ending, Usage: played.Usage, Seconds: played.Seconds,
 		Truncated: played.Truncated, Overflowed: played.Overflowed, Leaked: played.Leaked, Opaque: played.Opaque,
 	}
+	if played.Receipt.Reused() {
+		c.Seconds = 0 // which stands for unknown
+	}
 	c.ShowsQuestion = !played.Recorded && len(played.Events) > 0
 	c.AskedOf = played.Images
 	// A play that was itself recorded may have been made with images that its scene left out.

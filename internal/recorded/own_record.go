@@ -40,6 +40,10 @@ func ownRecord(r *reading, onDisk *results.Record, scores *ownScores, arm string
 	}
 	started, inputs := ownStart(filepath.Join(dir, filepath.FromSlash(onDisk.Ledger)), journal)
 	r.Inputs = inputs
+	if rec.Reused != nil && rec.Reused.Oldest.Before(started) {
+		// Its stored plays were known before it began.
+		started = rec.Reused.Oldest
+	}
 	// A run of recorded arms began later than its results did.
 	if !stamp.Has(rec.Stamps, stamp.Recorded) {
 		r.Started = started
@@ -80,6 +84,7 @@ func ownStart(ledgerDir, journal string) (time.Time, ledger.Inputs) {
 	if own == nil {
 		return time.Time{}, nil
 	}
+	own = ledger.Extended(book, own)
 	// Its results date from the first time that a candidate played these cases, or a rerun would make them new.
 	for _, s := range book.Starts {
 		if s.Kind == ledger.Run && len(s.Candidates) > 0 && s.Date.Before(own.Date) && own.Inputs.HasAny(s.Inputs) {

@@ -106,6 +106,7 @@ func begin(p *plan.Plan, from, to *results.Journal) error {
 	}
 	header := *from.Header
 	header.ID = "rescored-" + header.ID
+	header.Receipts = false // its plays are copies
 	header.ServerAxes = plan.ServerAxes(p)
 	// The plays are copied at the prices at which they are read.
 	header.Arms = slices.Clone(header.Arms)
@@ -135,6 +136,7 @@ func copyLabels(p *plan.Plan, from, to *results.Journal, key cell.Key, scores []
 			continue
 		}
 		// It was paid for in the other run.
+		label.Receipt = nil
 		label.Calls = 0
 		label.Usage = chat.Usage{}
 		if err := to.AddLabel(label); err != nil {

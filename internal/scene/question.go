@@ -69,6 +69,8 @@ func (q question) shapedBy(column string) bool {
 
 func (q question) inputHash(c *Case) (seal.Digest, error) { return q.hashWith(c, nil), nil }
 
+func (question) reach(*Case) ([]string, error) { return nil, nil }
+
 // hashWith hashes what a case asks, and its values in some more columns.
 func (q question) hashWith(c *Case, columns []string) seal.Digest {
 	if !q.hasInput() { // recorded arms were asked elsewhere, so only the id and the scores are known

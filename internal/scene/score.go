@@ -124,7 +124,8 @@ func appendBuiltIn(scores []cell.Score, play *cell.Play) []cell.Score {
 	var tokens, cost, seconds *float64
 	if !cutShort(play) {
 		tokens, cost = play.Tokens, play.Cost
-		if !play.Recorded || play.Seconds != 0 { // some tools record no time
+		// Some tools record no time, and that of a stored play is of another day.
+		if untimed := play.Recorded && play.Seconds == 0; !untimed && !play.Receipt.Reused() {
 			seconds = new(play.Seconds)
 		}
 	}

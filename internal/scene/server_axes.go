@@ -33,11 +33,12 @@ func (l loader) vetServerAxes() error {
 }
 
 // appendServer gives no score to a cell that was cut short, or of which the server did not say enough.
+// Nor does a stored play get one, since it met the server on another day.
 func appendServer(scores []cell.Score, axes []string, play *cell.Play) []cell.Score {
 	for _, axis := range axes {
 		score := cell.Score{Axis: axis}
 		switch {
-		case cutShort(play):
+		case cutShort(play), play.Receipt.Reused():
 		case axis == cell.FirstTokenSeconds:
 			score.Value = play.FirstToken
 		case play.Tokens != nil && play.InputTokens > 0:

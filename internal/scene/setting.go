@@ -47,6 +47,8 @@ type Setting interface {
 	shapedBy(column string) bool
 	// inputHash gives a case its [Case.InputHash].
 	inputHash(*Case) (seal.Digest, error)
+	// reach is what the setting adds to [Scene.Reach].
+	reach(*Case) ([]string, error)
 	// split divides a play for a judge, into what the scene said first and what followed.
 	split(cell.Play) (asked, followed []cell.Event)
 	// checker prepares the program of a command check to run here.

@@ -5,12 +5,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -29,6 +31,8 @@ type workdirSetting struct {
 	guarded       []string       // the paths in it that the checks have listed
 	confinements  []*confinement // one for each command check
 	sandboxedArms []string
+	// contents hashes all that a copy holds, once it is asked for.
+	contents func() (string, error)
 }
 
 var testName = regexp.MustCompile(`(?i)test|spec|check`)
@@ -39,6 +43,7 @@ func loadWorkdir(l loader) (Setting, error) {
 		return nil, err
 	}
 	w := &workdirSetting{question: question{l.Scene}}
+	w.contents = sync.OnceValues(func() (string, error) { return workdir.Hash(l.Workdir.Path) })
 	w.setup, err = proc.NewProgram(l.Dir, l.Setup, []string{source})
 	if err != nil {
 		return nil, fault.Within(l.Workdir.Place, err)
@@ -98,6 +103,17 @@ func (w *workdirSetting) shapedBy(column string) bool {
 // inputHash takes in the setup's columns, since one question about two states of the workdir is two inputs.
 func (w *workdirSetting) inputHash(c *Case) (seal.Digest, error) {
 	return w.hashWith(c, w.setupColumns), nil
+}
+
+// reach has more than the lock's hash, which leaves out modes, empty folders and git's history.
+func (w *workdirSetting) reach(c *Case) ([]string, error) {
+	contents, err := w.contents()
+	parts := []string{"workdir", w.scene.Hashes.Setting["workdir"], contents}
+	if err != nil || w.scene.Setup == nil {
+		return parts, err
+	}
+	row, err := wholeRow(c)
+	return append(parts, row), err
 }
 
 // checker hashes the check's files inside the workdir with that, and has them put back before it runs.

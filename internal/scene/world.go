@@ -136,6 +136,11 @@ func (w *worldSetting) inputHash(c *Case) (seal.Digest, error) {
 	return seal.Sum(fromWorld, text.Squeeze(start.Task), seal.Canonical(start.State)), nil
 }
 
+func (w *worldSetting) reach(c *Case) ([]string, error) {
+	row, err := wholeRow(c)
+	return []string{fromWorld, w.world.Hash, row}, err
+}
+
 func (*worldSetting) split(play cell.Play) (asked, followed []cell.Event) {
 	task := min(1, len(play.Events))
 	return play.Events[:task], play.Events[task:]

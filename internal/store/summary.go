@@ -42,7 +42,7 @@ func Summarize(path string) (*Summary, error) {
 	if r.Unread != nil {
 		return nil, r.Unread
 	}
-	s := &Summary{Dir: dir, Header: readHeader(dir), Record: r.OnDisk}
+	s := &Summary{Dir: dir, Header: ReadHeader(dir), Record: r.OnDisk}
 	if err := r.findLedger(s.Header.ID, ""); err != nil {
 		return nil, err
 	}
@@ -73,12 +73,12 @@ func summarizeGone(dir string) (*Summary, error) {
 	if end == nil {
 		return Summarize(dir) // the run has written its record.json in the meantime
 	}
-	return &Summary{Dir: dir, Header: readHeader(dir), Record: end.Record, Gone: true}, nil
+	return &Summary{Dir: dir, Header: ReadHeader(dir), Record: end.Record, Gone: true}, nil
 }
 
-// readHeader reads only the first line, which no running masterwork rewrites. A
+// ReadHeader reads only the first line, which no running masterwork rewrites. A
 // summary loses little without it, so a journal that cannot be read is no error.
-func readHeader(dir string) results.Header {
+func ReadHeader(dir string) results.Header {
 	f, err := os.Open(filepath.Join(dir, journalFile))
 	if err != nil {
 		return results.Header{}

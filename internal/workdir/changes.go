@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/seal"
 )
 
 // A Snapshot is what a folder held, by path.
@@ -61,6 +63,13 @@ func Look(dir string, only []string) (Snapshot, error) {
 		s[name] = e
 		return err
 	})
+}
+
+// Hash covers all that a copy of a folder has: its name, and each path with its mode and content.
+func Hash(dir string) (string, error) {
+	held, err := Look(dir, nil)
+	// A map is printed in the order of its keys.
+	return seal.Hash(filepath.Base(dir), fmt.Sprintf("%#v", held)), err
 }
 
 func sumOf(files fs.FS, name string) (sum [sha256.Size]byte, err error) {

@@ -25,7 +25,9 @@ type Finding struct {
 	Path  string
 	Lock  *gates.Lock
 	Spent int
-	Err   error // a [verdict.Hold], or why the gate cannot be read
+	// Reserve counts the units that no run has taken, if the gate has a reserve.
+	Reserve int
+	Err     error // a [verdict.Hold], or why the gate cannot be read
 }
 
 // Gates checks every gate in the paths, which are gates, locks, specs or folders.
@@ -91,6 +93,7 @@ func (f *Finding) check(ledgers ledger.Cache, named []string) error {
 		return err
 	}
 	f.Spent, _ = l.Spent(f.Lock.ID, "")
+	f.Reserve = ledger.Reserve(l, f.Lock.ID, f.Lock.Reserve)
 	return recount(l, f.Lock)
 }
 

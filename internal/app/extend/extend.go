@@ -2,17 +2,18 @@
 package extend
 
 import (
+	"path/filepath"
+
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // Extended is what was recorded.
 type Extended struct {
 	*ledger.Extension
-	// Path is that of its entry in the ledger.
-	Path string
 	// Planned and Before count the units that the run planned, and that it had. Left counts those still in reserve.
 	Planned, Before, Left int
 	Next                  string
@@ -49,6 +50,9 @@ func Extend(path, out string, units int, note func(string)) (*Extended, error) {
 		Left:      t.Units.Reserve.CountUnits() - len(x.Units),
 		Next:      admit.Command(t, "run"),
 	}
-	e.Path, err = run.Ledger.AddExtension(x)
+	entry, err := run.Ledger.AddExtension(x)
+	if rehearsal := filepath.Dir(p.Ledger) == p.Runs; !rehearsal {
+		e.Next = "commit " + text.Path(entry) + ", then " + e.Next
+	}
 	return e, err
 }

@@ -25,8 +25,12 @@ type Frozen struct {
 	Already bool // the lock was there, and is untouched
 	// Amendment is the record of why the lock was replaced, if a person gave one.
 	Amendment *ledger.Amendment
-	Next      string
-	Notes     []string
+	// Expected is nil if there is nothing to say of the calls.
+	Expected *Expectation
+	// Reserve counts the units that no run has taken, under a gate that has a reserve.
+	Reserve int
+	Next    string
+	Notes   []string
 }
 
 // Freeze locks the gate of the spec at path. A refusal is a [verdict.Hold].
@@ -66,8 +70,9 @@ func freezeWith(writeLock func(*Frozen, *plan.Plan, plan.Grid) error, path, out 
 			likeness+")")
 		f.Next = "name another judge, then " + text.Command("freeze", path)
 	}
-	if f.Gate.Standing {
-		return f, nil
+	f.Expected, err = expect(f, p, grid)
+	if err != nil || f.Gate.Standing {
+		return f, err
 	}
 	return f, f.foresee(p, grid)
 }
@@ -127,6 +132,14 @@ func (f *Frozen) foresee(p *plan.Plan, grid plan.Grid) error {
 		return err
 	}
 	tried, _ := l.Tried(f.Lock.ID)
+	if planned := f.Lock.Units; planned > 0 {
+		pool := grid.Without(tried)
+		f.Reserve = ledger.Reserve(l, f.Lock.ID, pool[len(pool.First(planned)):].CountUnits())
+		if whole := max(1, pool.CountUnits()/planned); f.Lock.FreshAttempts && whole < f.Lock.Attempts {
+			f.Notes = append(f.Notes, fmt.Sprintf("the cases are enough for %d of the %d attempts, "+
+				"if each plays all its units", whole, f.Lock.Attempts))
+		}
+	}
 	if n := grid.Count(tried); n > 0 {
 		f.Notes = append(f.Notes, "a run will leave out the "+text.Count(n, "case")+" that --try has shown")
 	}

@@ -37,7 +37,27 @@ type Entry struct {
 	Candidates []Candidate         `json:"candidates"`
 	Signatures []results.Signature `json:"signatures,omitempty"`
 	Decisions  []*ledger.Decision  `json:"decisions,omitempty"`
+	Extensions []Extension         `json:"extensions,omitempty"`
 	Axes       []verdict.Axis      `json:"-"`
+}
+
+// An Extension is one time that a run was carried on after its verdict.
+type Extension struct {
+	Date  time.Time `json:"date"`
+	Arms  []string  `json:"arms"`
+	Units int       `json:"units"` // that it added; 0 for run --continue
+	// Added counts the cases that it gave the lock.
+	Added int `json:"added"`
+	// UnderWay is set until the run has reached its next verdict.
+	UnderWay bool `json:"under_way"`
+}
+
+func extensionsOf(l *ledger.Ledger, journal string) (all []Extension) {
+	underWay := ledger.UnderWay(l, journal)
+	for _, x := range ledger.ExtensionsOf(l, journal) {
+		all = append(all, Extension{x.Date, x.Arms, len(x.Units), len(x.Added), slices.Contains(underWay, x)})
+	}
+	return all
 }
 
 // A Candidate is what came of one arm. The incumbent is one only where it played alone.
@@ -46,6 +66,7 @@ type Candidate struct {
 	Verdict   verdict.Verdict `json:"verdict,omitempty"`
 	NotUpheld string          `json:"not_upheld,omitempty"` // why the recount no longer supports it
 	Rules     []results.Row   `json:"rules"`
+	Stop      *results.Stop   `json:"stop,omitempty"`
 }
 
 func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
@@ -63,7 +84,7 @@ func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
 		Signatures: rec.Signatures,
 	}
 	for _, arm := range armsOf(rec) {
-		c := Candidate{Arm: arm, Verdict: rec.Verdict, Rules: []results.Row{}}
+		c := Candidate{Arm: arm, Verdict: rec.Verdict, Rules: []results.Row{}, Stop: rec.StopOf(arm)}
 		for _, r := range rec.Rules {
 			if r.Arm == arm {
 				c.Verdict = cmp.Or(r.ArmVerdict, c.Verdict)

@@ -70,7 +70,9 @@ func entries(l *ledger.Ledger, rehearsal bool) (all []Entry) {
 		}
 		listed[s.Journal] = true
 		if end := l.LastEnd(s.Journal); end != nil {
-			all = append(all, ended(l, s.Kind, end.Record))
+			entry := ended(l, s.Kind, end.Record)
+			entry.Extensions = extensionsOf(l, s.Journal)
+			all = append(all, entry)
 		} else {
 			all = append(all, begun(s, names, rehearsal))
 		}

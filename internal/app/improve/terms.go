@@ -190,6 +190,10 @@ func (t *terms) chooseAxes(gate *specs.Gate) error {
 			add(a)
 		}
 	}
+	if slices.ContainsFunc(t.axes, func(a verdict.Axis) bool { return cell.OfTheMoment(a.Name, a.FromServer) }) {
+		// A stored play has no score on such an axis.
+		t.spec.Reuse = 0
+	}
 	if len(t.axes) == 0 {
 		return hold.Because(verdict.HeldWithoutMeasurement, "%s.develop: nothing there tells one revision from another",
 			t.spec.Improve.Place).

@@ -121,6 +121,9 @@ func (d *Desk) heldCommand(rec *results.Record, shop string) []string {
 	} else if stamp.Has(rec.Stamps, stamp.Diagnostic) {
 		command = append(command, "--diagnostic")
 	}
+	if d.run.Journal.Header.Fresh {
+		command = append(command, "--fresh")
+	}
 	// In another folder of runs it would start anew, and spend another attempt.
 	if runs := filepath.Dir(disk.Abs(d.Dir)); runs != filepath.Join(shop, workshop.Runs) {
 		command = append(command, "--out", text.Path(runs))

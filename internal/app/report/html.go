@@ -43,6 +43,7 @@ type page struct {
 	Data   template.JS // empty without cells
 
 	Notes, Plain    []string
+	Savings         []string
 	Candidates      []candidate
 	Unruled, Judged []results.Row
 	Scenes          []sceneRow
@@ -87,6 +88,7 @@ func HTML(r *Run) ([]byte, error) {
 		Policy:     fmt.Sprintf(policy, source(css), source(js)),
 		Style:      template.CSS(css),
 		Script:     template.JS(js),
+		Savings:    savings(r.Record),
 		Notes:      slices.Concat(r.Notes, g.notes),
 		Plain:      plainStamps(r.Record),
 		Candidates: candidates(r.Record),

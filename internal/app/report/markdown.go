@@ -54,6 +54,7 @@ func Markdown(r *Run) []byte {
 		costs = append(costs, []string{inert(u.Arm), u.Cells, u.Tokens, cost, inert(strings.Join(plain, ", "))})
 	}
 	table(out, costs)
+	bullets(out, "**Reuse and reserve:**", savings(rec))
 	fmt.Fprintf(out, "Run %s, %s: %s.\n", inert(rec.Run), date(rec), inert(stamped(tally(rec.Cells), plain)))
 	return out.Bytes()
 }

@@ -157,7 +157,23 @@ func usage(r *Run) (rows []usageRow) {
 		row.Cells = text.Count(j.Labels, "label")
 		rows = append(rows, row)
 	}
+	if reused := r.Record.Reused; reused != nil {
+		row := newUsageRow("(reused; paid for earlier)", nil, reused.Tokens, reused.Cost)
+		row.Cells = strconv.Itoa(reused.Cells)
+		rows = append(rows, row)
+	}
 	return rows
+}
+
+// savings say what a run did not have to pay for, and what its gate has left.
+func savings(rec *results.Record) (sentences []string) {
+	if reused := conclude.Reused(rec); reused != nil {
+		sentences = append(sentences, "Reused: "+strings.Join(reused, "; ")+".")
+	}
+	if rec.Reserve != nil {
+		sentences = append(sentences, "The gate had "+conclude.Reserve(rec.Reserve.Left)+".")
+	}
+	return sentences
 }
 
 func dollars(x *float64) string {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -68,19 +67,10 @@ func answer(rec *results.Record, s results.Signature) error {
 	if err != nil {
 		return err
 	}
-	row.Outcome = verdict.Accepted
-	if s.Refused {
-		row.Outcome = verdict.Rejected
-	}
 	s.Arm = row.Arm
 	s.Date = time.Now().UTC().Truncate(time.Millisecond)
-	rec.Signatures = append(slices.Clone(rec.Signatures), s)
 	rec.Date = s.Date
-	for i, r := range rec.Rules {
-		if r.Arm == s.Arm {
-			rec.Rules[i].Stamps = stamp.Add(slices.Clone(r.Stamps), stamp.Signed)
-		}
-	}
+	conclude.Sign(rec, append(slices.Clone(rec.Signatures), s))
 	return nil
 }
 

@@ -1,0 +1,134 @@
+package play
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/budget"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/reuse"
+)
+
+// A Reuser gives a run the stored plays and labels that it may use, and gives receipts to those that it pays for.
+type Reuser struct {
+	store *reuse.Store
+	// These are set once the first new cells, and the first new label, have shown which models now answer.
+	checkedArms, checkedJudge bool
+}
+
+// NewReuser looks up the cells of the terms' grid. With save, it keeps any index that it had to make.
+func NewReuser(t *admit.Terms, save bool) *Reuser {
+	r := &Reuser{store: reuse.Open(t.Plan.Runs, t.Reuse, save)}
+	if r.store.Empty() {
+		return r
+	}
+	keys := map[reuse.Key]bool{}
+	for _, task := range t.Grid {
+		for arm := range t.Plan.Arms {
+			if key, ok := r.keyToFind(t, arm, task); ok {
+				keys[key] = true
+			}
+		}
+	}
+	r.store.Find(keys)
+	return r
+}
+
+// keyToFind is not ok for a cell that this run must play, whatever is stored.
+func (r *Reuser) keyToFind(t *admit.Terms, arm int, task plan.Task) (reuse.Key, bool) {
+	if r.store.Empty() || r.store.Gated() && arm > 0 {
+		return reuse.Key{}, false
+	}
+	return reuse.PlayKey(t.Plan, arm, task)
+}
+
+// isStored reports whether a cell that has never been played will be reused, unless its model has changed.
+func (r *Reuser) isStored(t *admit.Terms, b *board.Board, i int) bool {
+	arm := b.ArmOf(i)
+	key, ok := r.keyToFind(t, arm, b.Task(i))
+	return ok && !board.IsPlayed(b.Cells[i]) && r.store.Has(key, t.Plan.Arms[arm].Traits().Opaque)
+}
+
+// NeedsArms reports whether playing these cells may take a call. If not, the run needs no key and no server.
+func (r *Reuser) NeedsArms(t *admit.Terms, b *board.Board, cells []int) bool {
+	return slices.ContainsFunc(cells, func(i int) bool {
+		if r.store.Gated() || !r.isStored(t, b, i) {
+			return true
+		}
+		play, whole := r.play(t, b.ArmOf(i), b.Task(i))
+		return !whole || play.Status == cell.Failed && b.OnFailure == "redraw"
+	})
+}
+
+// play returns the stored play to use now for a cell.
+func (r *Reuser) play(t *admit.Terms, arm int, task plan.Task) (cell.Play, bool) {
+	key, ok := r.keyToFind(t, arm, task)
+	if !ok {
+		return cell.Play{}, false
+	}
+	play, ok := reuse.Play(r.store, key, t.Plan.Arms[arm])
+	// Its work was too large to keep, so no check could be made of it.
+	workIsLost := play.Status == cell.Done && play.Work == nil && task.Scene.GradesWork()
+	return play, ok && !workIsLost
+}
+
+// sign gives a new play its receipt, and takes in the names that its models answered under.
+func (r *Reuser) sign(t *admit.Terms, arm int, task plan.Task, play *cell.Play) {
+	play.Receipt = nil
+	if play.Status != cell.Done && play.Status != cell.Failed || play.Broken {
+		return
+	}
+	if key, ok := reuse.PlayKey(t.Plan, arm, task); ok {
+		play.Receipt = reuse.PlayReceipt(key, t.Plan.Arms[arm])
+		r.store.Hear(reuse.ServedIn(play))
+	}
+}
+
+// inTurns divides work that is partly stored, so that nothing stored is used before a new reply has named its model.
+// First comes one new item of each group. Then comes one stored item, which under a gate is done anew if its
+// model has still not answered. The rest follow, and keep their order.
+func inTurns[T any](items []T, isStored func(T) bool, groupOf func(T) int) [][]T {
+	var firstNew, firstStored, rest []T
+	groups := map[int]bool{}
+	for _, item := range items {
+		switch stored := isStored(item); {
+		case stored && firstStored == nil:
+			firstStored = []T{item}
+		case !stored && !groups[groupOf(item)]:
+			groups[groupOf(item)] = true
+			firstNew = append(firstNew, item)
+		default:
+			rest = append(rest, item)
+		}
+	}
+	if firstStored == nil {
+		return [][]T{items}
+	}
+	return [][]T{firstNew, firstStored, rest}
+}
+
+// turnsOf is [inTurns] for cells. It divides them only once in a command.
+func (r *Reuser) turnsOf(t *admit.Terms, b *board.Board, cells []int) [][]int {
+	if r.checkedArms || r.store.Empty() {
+		return [][]int{cells}
+	}
+	turns := inTurns(cells, func(i int) bool { return r.isStored(t, b, i) }, b.ArmOf)
+	r.checkedArms = len(turns) > 1
+	return turns
+}
+
+// Foresee says which of a board's cells and labels will be reused, if no model has changed.
+func (r *Reuser) Foresee(t *admit.Terms, b *board.Board, relabel bool) budget.Stored {
+	stored := budget.Stored{Cells: map[int]bool{}}
+	for i := range b.Cells {
+		if b.MayPlay(i) && r.isStored(t, b, i) {
+			stored.Cells[i] = true
+		}
+	}
+	if !relabel && reuse.JudgeReusable(t.Plan.Judge) {
+		stored.Labels = r.foreseeLabels(t, b, stored.Cells)
+	}
+	return stored
+}
