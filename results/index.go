@@ -25,7 +25,7 @@ type place struct {
 type entry struct {
 	playAt, scoresAt     int64
 	playSize, scoresSize uint32
-	replays              int32
+	replays              int16
 	settled              bool // done or failed, so no later play replaces it
 	done                 bool
 	paid                 bool // it took tokens or money

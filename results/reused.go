@@ -26,7 +26,7 @@ type Place struct {
 }
 
 // PlaceOf returns that of a cell's play, or with an axis that of its latest label.
-func (j *Journal) PlaceOf(key Key, axis string) Place {
+func PlaceOf(j *Journal, key Key, axis string) Place {
 	if axis != "" {
 		return j.labels.byCell[labelKey{key, axis}].place
 	}

@@ -58,7 +58,7 @@ func eachRow(j *Journal, record *Record, files []cellFile, adds []addRow) error 
 	stamps := ownStamps(j, record)
 	var current Play
 	var row cellRow
-	pastStop := j.PastStop()
+	pastStop := PastStop(j)
 	return j.Each(func(play Play, scores []Score) error {
 		if pastStop[play.Key] {
 			return nil

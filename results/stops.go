@@ -60,7 +60,7 @@ func (r *Record) StopOf(arm string) *Stop {
 
 // PastStop has the cells that count for nothing, as their arm had stopped at an earlier unit.
 // They are paid for and stay in the journal, but are in no Arrow file.
-func (j *Journal) PastStop() map[Key]bool {
+func PastStop(j *Journal) map[Key]bool {
 	cells := map[Key]bool{}
 	if len(j.Looks) > 0 {
 		for _, key := range j.Looks[len(j.Looks)-1].PastStop {

@@ -96,7 +96,7 @@ func unresolvedRun(c *Check) (*ledger.Extension, error) {
 	if len(arms) == 0 {
 		return nil, hold.Because(verdict.HeldAtGate, "%s ended %s, and only an UNRESOLVED candidate can be extended",
 			end.Record.Run, end.Record.Verdict).
-			Next("act on that verdict, which is final: " + Command(t, "run") + " prints it again")
+			Next("act on that verdict, which is final; to see it again: " + Command(t, "run"))
 	}
 	return newExtension(c, end, arms), nil
 }

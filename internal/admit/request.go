@@ -83,7 +83,7 @@ func ToRun(p *plan.Plan, flags Flags) (Request, error) {
 		t.Lock, r.lockErr = gates.ReadLock(path)
 	}
 	if t.Lock != nil {
-		p.SetAsideAdded(t.Lock)
+		plan.SetAsideAdded(p, t.Lock)
 	}
 	return r, nil
 }

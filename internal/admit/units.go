@@ -68,7 +68,7 @@ func AddedCases(c *Check) error {
 // batchesAreWhole keeps a batch that went badly from being swapped for another.
 func batchesAreWhole(c *Check) error {
 	t := &c.terms
-	lacking := t.Plan.Lacks(recordedRows(c))
+	lacking := plan.Lacks(t.Plan, recordedRows(c))
 	if lacking == 0 {
 		return nil
 	}

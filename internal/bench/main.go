@@ -36,6 +36,8 @@ var rows = []row{
 	{"sandbox", sandboxRow},
 	{"through", throughRow},
 	{"conversation", conversationRow},
+	{"candidates", candidatesRow},
+	{"store", storeRow},
 }
 
 func rowNames() string {

@@ -80,21 +80,32 @@ func serveMock(args []string) error {
 	var calls atomic.Int64
 	http.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
 		calls.Add(1)
-		var a, b int
 		body, _ := io.ReadAll(r.Body) // a broken body has no question
-		start := max(0, bytes.Index(body, []byte(questionOpens)))
-		if _, err := fmt.Sscanf(string(body[start:]), question, &a, &b); err != nil {
+		a, b, asked := sumIn(body)
+		if !asked {
 			http.Error(w, "no question", http.StatusBadRequest)
 			return
 		}
 		time.Sleep(*delay)
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"id":"r%d","object":"chat.completion","created":1,"model":"mock","choices":[{"index":0,`+
-			`"message":{"role":"assistant","content":"%s`+answer+`"},"finish_reason":"stop"}],`+
-			`"usage":{"prompt_tokens":12,"completion_tokens":6,"total_tokens":18}}`,
-			a, filler(), a+b)
+		answerSum(w, a, b, filler())
 	})
 	return listen(http.DefaultServeMux, func() int64 { return calls.Swap(0) })
+}
+
+// sumIn finds the two numbers that a request asks about.
+func sumIn(body []byte) (a, b int, asked bool) {
+	start := max(0, bytes.Index(body, []byte(questionOpens)))
+	_, err := fmt.Sscanf(string(body[start:]), question, &a, &b)
+	return a, b, err == nil
+}
+
+// answerSum replies with their sum, after some other text.
+func answerSum(w http.ResponseWriter, a, b int, before []byte) {
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, `{"id":"r%d","object":"chat.completion","created":1,"model":"mock","choices":[{"index":0,`+
+		`"message":{"role":"assistant","content":"%s`+answer+`"},"finish_reason":"stop"}],`+
+		`"usage":{"prompt_tokens":12,"completion_tokens":6,"total_tokens":18}}`,
+		a, before, a+b)
 }
 
 // newFiller gives texts of one size. They are random letters from a large pool, so that compression cannot hide them.

@@ -46,7 +46,11 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	t.printf("%s\n", stamped(string(rec.Verdict), rec.Stamps))
 	t.labelled("  ", rec.Reason)
 	if r.Repeated {
-		t.printf("  This verdict is from %s UTC, and is final: no call was made.\n", rec.Date.Format(time.DateTime))
+		final := ", and is final"
+		if rec.Verdict == verdict.Unresolved && len(rec.Stops) > 0 {
+			final = "" // it may be one that can be carried on
+		}
+		t.printf("  This verdict is from %s UTC%s: no call was made.\n", rec.Date.Format(time.DateTime), final)
 	}
 	if rec.Cost != nil && (rec.Cells.Done > 0 || *rec.Cost > 0) {
 		t.printf("cost: $%s\n", text.Number(*rec.Cost))

@@ -57,7 +57,7 @@ func Estimate(r results.Row) string {
 
 // Interval spells what the cells cannot rule out.
 func Interval(r results.Row) string {
-	if r.Estimate == nil {
+	if !HasInterval(r) {
 		return "-"
 	}
 	low, high := "-inf", "+inf"
@@ -69,6 +69,9 @@ func Interval(r results.Row) string {
 	}
 	return "[" + low + ", " + high + "]"
 }
+
+// HasInterval is false for a row that measured nothing, and for a fixed test that stopped as futile.
+func HasInterval(r results.Row) bool { return r.Estimate != nil && (r.Low != nil || r.High != nil) }
 
 // Asks spells a rule's test, such as "beats_by 0.15".
 func Asks(test verdict.Test, threshold float64, percent bool) string {

@@ -21,7 +21,8 @@ func TestInitAndTheCommandsThatItPrints(t *testing.T) {
 			}
 		}
 		require.Equal(t, 4, ran)
-		require.Contains(t, last, "ACCEPTED  (simulated, attempt=1/3)")
+		require.Regexp(t, `ACCEPTED  \(simulated, stopped_early=\d+/120, attempt=1/3\)`, last)
+		require.Contains(t, last, "120 units left in reserve")
 	}
 }
 

@@ -24,7 +24,7 @@ func rowPrints(p *Plan) ledger.Inputs {
 }
 
 // Lacks counts those of some rows that are not among the plan's cases.
-func (p *Plan) Lacks(rows ledger.Inputs) int {
+func Lacks(p *Plan, rows ledger.Inputs) int {
 	own := rowPrints(p)
 	return len(own.Union(rows)) - len(own)
 }
@@ -32,9 +32,9 @@ func (p *Plan) Lacks(rows ledger.Inputs) int {
 // SetAsideAdded finishes loading a plan under a lock that can be extended. The cases that were added since the
 // freeze go into Added, and out of their scenes' hashes, so that the run keeps its id and stays standard.
 // It does nothing if a frozen case was changed or removed.
-func (p *Plan) SetAsideAdded(lock *gates.Lock) {
+func SetAsideAdded(p *Plan, lock *gates.Lock) {
 	var frozen ledger.Inputs
-	if lock.Rows == "" || frozen.UnmarshalText([]byte(lock.Rows)) != nil || p.Lacks(frozen) > 0 {
+	if lock.Rows == "" || frozen.UnmarshalText([]byte(lock.Rows)) != nil || Lacks(p, frozen) > 0 {
 		return
 	}
 	p.Added = map[*scene.Case]bool{}

@@ -39,7 +39,7 @@ type Plan struct {
 	Sandboxed bool
 
 	Scenes []*scene.Scene
-	// Added are the cases that the lock of a running test does not have. See [Plan.SetAsideAdded].
+	// Added are the cases that the lock of a running test does not have. See [SetAsideAdded].
 	Added map[*scene.Case]bool
 	Judge *Judge         // nil without rubrics
 	Axes  []verdict.Axis // the scenes' own, then the built-in ones

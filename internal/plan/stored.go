@@ -45,7 +45,7 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 func (l loader) setAsideAddedSince(record *results.Record) {
 	for _, gate := range []string{filepath.Join(l.Workshop, filepath.FromSlash(record.Gate)), l.Spec.Gate.Path} {
 		if lock, err := gates.ReadLock(gates.LockPath(gate)); err == nil && lock.ID == record.Hashes["lock"] {
-			l.SetAsideAdded(lock)
+			SetAsideAdded(l.Plan, lock)
 			return
 		}
 	}

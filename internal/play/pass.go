@@ -30,7 +30,7 @@ type pass struct {
 }
 
 func (p *pass) playInTurns(ctx context.Context, cells []int) error {
-	for _, turn := range p.Reuser.turnsOf(p.Terms, p.Board, cells) {
+	for _, turn := range p.Reuser.turnsOf(p.Grid, cells) {
 		p.opening = newOpening(p.Grid, turn)
 		if err := Each(ctx, p.concurrency(), turn, p.playCell); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/reuse"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // A Reuser gives a run the stored plays and labels that it may use, and gives receipts to those that it pays for.
@@ -110,23 +111,33 @@ func inTurns[T any](items []T, isStored func(T) bool, groupOf func(T) int) [][]T
 }
 
 // turnsOf is [inTurns] for cells. It divides them only once in a command.
-func (r *Reuser) turnsOf(t *admit.Terms, b *board.Board, cells []int) [][]int {
+func (r *Reuser) turnsOf(g Grid, cells []int) [][]int {
 	if r.checkedArms || r.store.Empty() {
 		return [][]int{cells}
 	}
-	turns := inTurns(cells, func(i int) bool { return r.isStored(t, b, i) }, b.ArmOf)
+	stored := r.storedCells(g.Terms, g.Board)
+	turns := inTurns(cells, func(i int) bool { return stored[i] }, g.Board.ArmOf)
 	r.checkedArms = len(turns) > 1
+	if r.checkedArms {
+		g.Host.say("a stored play, which takes no call, was found for " + text.Count(len(stored), "cell"))
+	}
 	return turns
+}
+
+// storedCells are those that the board may yet ask for, and that will be reused.
+func (r *Reuser) storedCells(t *admit.Terms, b *board.Board) map[int]bool {
+	cells := map[int]bool{}
+	for i := range b.Cells {
+		if b.MayPlay(i) && r.isStored(t, b, i) {
+			cells[i] = true
+		}
+	}
+	return cells
 }
 
 // Foresee says which of a board's cells and labels will be reused, if no model has changed.
 func (r *Reuser) Foresee(t *admit.Terms, b *board.Board, relabel bool) budget.Stored {
-	stored := budget.Stored{Cells: map[int]bool{}}
-	for i := range b.Cells {
-		if b.MayPlay(i) && r.isStored(t, b, i) {
-			stored.Cells[i] = true
-		}
-	}
+	stored := budget.Stored{Cells: r.storedCells(t, b)}
 	if !relabel && reuse.JudgeReusable(t.Plan.Judge) {
 		stored.Labels = r.foreseeLabels(t, b, stored.Cells)
 	}

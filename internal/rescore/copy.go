@@ -36,7 +36,7 @@ func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
 	cases := newFinder(p)
 	prices := to.Prices.ByArm()
 	var gone, reworded, unpriced int
-	pastStop := from.PastStop()
+	pastStop := results.PastStop(from)
 	err := from.Each(func(play cell.Play, scores []cell.Score) error {
 		if pastStop[play.Key] {
 			return nil

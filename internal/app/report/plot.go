@@ -43,7 +43,7 @@ func (m mark) Anchor() string {
 
 // newPlot returns nil for a row without numbers.
 func newPlot(rec *results.Record, r results.Row) *plot {
-	if r.Estimate == nil {
+	if !conclude.HasInterval(r) {
 		return nil
 	}
 	p := &plot{Better: better(rec, r), OpenLow: r.Low == nil, OpenHigh: r.High == nil, Scale: scales[r.Scale]}
