@@ -70,7 +70,7 @@ func forecastCalls(_ context.Context, r *run) error {
 	}
 	f.Calls = f.CeremonyCalls
 	outlook := r.outlook()
-	f.Reused, f.MayStop = len(outlook.Stored.Cells), r.terms.StopsAtUnits()
+	f.Reused, f.MayStop = len(outlook.Stored.Cells), admit.StopsAtUnits(r.terms)
 	for _, o := range outlook.Outlays() {
 		f.Calls += o.Calls
 		if o.Payer == budget.Judge {

@@ -53,12 +53,12 @@ func needsJournal(r *run) bool { return hasCellsToPlay(r) && !r.files.Begun() }
 
 func hasLaterLook(r *run) bool {
 	look := r.playing.look
-	return look > 0 && look < r.terms.Looks() && len(r.board.Playing()) > 0 && !r.terms.StopsAtUnits()
+	return look > 0 && look < r.terms.Looks() && len(r.board.Playing()) > 0 && !admit.StopsAtUnits(r.terms)
 }
 
 func isCarriedOn(r *run) bool { return len(r.terms.UnderWay) > 0 }
 
-func hasStretchToSettle(r *run) bool { return r.playing.look > 0 && r.terms.StopsAtUnits() }
+func hasStretchToSettle(r *run) bool { return r.playing.look > 0 && admit.StopsAtUnits(r.terms) }
 
 // mayStopAtAnyUnit is false with a judge, whose labels come only once a stretch has been played.
 func mayStopAtAnyUnit(r *run) bool {

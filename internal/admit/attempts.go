@@ -19,7 +19,7 @@ func (c *Check) Tried() error {
 	if c.started() {
 		// What was left out at the start stays left out, and nothing else is.
 		t.SeenCases = c.journal.Header.Seen
-		for _, look := range t.LooksOf(c.journal) {
+		for _, look := range LooksOf(t, c.journal) {
 			if look.Extension != nil {
 				t.SeenCases += look.Extension.Seen
 			}

@@ -18,7 +18,7 @@ import (
 // extension: an entry in the ledger, which the run then copies into its journal.
 
 // LooksOf returns a journal's looks, and after them the extensions that it has yet to be given.
-func (t *Terms) LooksOf(journal *results.Journal) []results.Look {
+func LooksOf(t *Terms, journal *results.Journal) []results.Look {
 	looks := slices.Clip(journal.Looks)
 	for _, x := range t.UnderWay {
 		isKept := func(look results.Look) bool { return look.Extension != nil && look.Extension.ID == x.ID }

@@ -109,7 +109,7 @@ func toDraw(t *Terms, units int) plan.Grid {
 	}
 	frozen := reserve.Where(func(task plan.Task) bool { return !t.Plan.Added[task.Case] })
 	if len(frozen) > 0 {
-		return frozen.First(t.PlannedGrid().CountUnits())
+		return frozen.First(PlannedGrid(t).CountUnits())
 	}
 	return reserve
 }

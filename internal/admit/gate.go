@@ -17,7 +17,7 @@ func (t *Terms) frozenGate() (*store.FrozenGate, error) {
 	return store.FindFrozen(t.Gate, t.Plan.Spec.Path, t.Plan.Workshop, t.Plan.Ledger)
 }
 
-func (t *Terms) gridForGate() gates.Grid { return t.Plan.ForGate(t.Gate, t.PlannedGrid()) }
+func (t *Terms) gridForGate() gates.Grid { return t.Plan.ForGate(t.Gate, PlannedGrid(t)) }
 
 // Frozen holds a gate that has no lock, or that has changed since it was frozen, or whose scenes were misread then.
 func (c *Check) Frozen() error {

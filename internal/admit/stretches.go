@@ -16,14 +16,14 @@ const (
 )
 
 // StopsAtUnits reports whether a candidate can stop elsewhere than at the gate's looks, and may then play on.
-func (t *Terms) StopsAtUnits() bool { return t.Lock != nil && (t.Lock.Running || t.Lock.Predict) }
+func StopsAtUnits(t *Terms) bool { return t.Lock != nil && (t.Lock.Running || t.Lock.Predict) }
 
 // FutilityChecks returns how many tasks each check of futility takes in.
 func FutilityChecks(t *Terms) []int {
 	if !t.Lock.Predict {
 		return nil
 	}
-	planned := t.PlannedGrid()
+	planned := PlannedGrid(t)
 	checks := planned.Ends(sequential.Checks(planned.CountUnits()))
 	return slices.DeleteFunc(checks, func(tasks int) bool { return tasks == len(planned) })
 }
@@ -31,7 +31,7 @@ func FutilityChecks(t *Terms) []int {
 // Stretches returns how many tasks each stretch of the grid takes in. No cell of one starts before the last is
 // settled, which bounds what is paid for beyond a stop. They have no say in where a candidate stops.
 func Stretches(t *Terms) []int {
-	planned, all := t.PlannedGrid().CountUnits(), t.Grid.CountUnits()
+	planned, all := PlannedGrid(t).CountUnits(), t.Grid.CountUnits()
 	units := append(sequential.Checks(planned), planned)
 	for n := planned; n < all; n += max(fewestForJudge, n/10) {
 		units = append(units, n)
@@ -71,14 +71,14 @@ func spacedOut(units []int, all int) (kept []int) {
 // Follow has a board apply the looks that the run has taken, and ask for the cells of the next.
 // It returns the number of that look, or 0 if every candidate has stopped.
 func Follow(t *Terms, b *board.Board, journal *results.Journal) (next int) {
-	if !t.StopsAtUnits() {
+	if !StopsAtUnits(t) {
 		return b.Follow(journal.Looks, t.Grid.Looks(t.Looks()))
 	}
 	var ends []int
 	if !t.Reopened {
 		ends = Stretches(t)
 	}
-	b.FollowStops(t.LooksOf(journal), ends)
+	b.FollowStops(LooksOf(t, journal), ends)
 	board.DropPastStops(b)
 	if len(b.Playing()) == 0 {
 		return 0

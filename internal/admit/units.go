@@ -32,7 +32,7 @@ type Units struct {
 }
 
 // PlannedGrid is the grid without what extensions have added.
-func (t *Terms) PlannedGrid() plan.Grid {
+func PlannedGrid(t *Terms) plan.Grid {
 	if t.Units.Planned == 0 {
 		return t.Grid
 	}
@@ -114,7 +114,7 @@ func DrawUnits(c *Check) error {
 	if err != nil {
 		return err
 	}
-	added, err := extensionUnits(t.LooksOf(c.journal))
+	added, err := extensionUnits(LooksOf(t, c.journal))
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ type runningRule struct {
 // NewFeed starts at the first unit. The board may go on filling.
 func NewFeed(e *Evidence) *Feed {
 	t := e.Terms
-	f := &Feed{e: e, checks: admit.FutilityChecks(t), planned: t.PlannedGrid().CountUnits()}
+	f := &Feed{e: e, checks: admit.FutilityChecks(t), planned: admit.PlannedGrid(t).CountUnits()}
 	if t.Looks() > 1 {
 		f.looks = t.Grid.Looks(t.Looks())
 	}
@@ -73,7 +73,7 @@ func testedRules(t *admit.Terms, arm int) (rules []verdict.Rule) {
 // planOf puts a rule on the units that the run planned, at the levels of its last look.
 func planOf(e *Evidence, rule verdict.Rule) sequential.Plan {
 	at := levelsAt(e, e.Terms.Looks())
-	return sequential.PlanOf(rule, e.Terms.PlannedGrid().Size(rule.Axis.Name).Units, at.accept, at.reject)
+	return sequential.PlanOf(rule, admit.PlannedGrid(e.Terms).Size(rule.Axis.Name).Units, at.accept, at.reject)
 }
 
 // TakeScored takes each further unit whose cells all have their scores.

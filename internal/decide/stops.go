@@ -17,7 +17,7 @@ func isRunning(t *admit.Terms) bool { return t.Lock != nil && t.Lock.Running && 
 func testRunning(e *Evidence, c board.Comparison, at levels) verdict.Decision {
 	var units []verdict.Unit
 	c.Stream(!e.uncharged).Until(e.Board.Reach(c.Arm), func(u verdict.Unit) { units = append(units, u) })
-	planned := e.Terms.PlannedGrid().Size(c.Rule.Axis.Name).Units
+	planned := admit.PlannedGrid(e.Terms).Size(c.Rule.Axis.Name).Units
 	return sequential.Decide(c.Rule, sequential.PlanOf(c.Rule, planned, at.accept, at.reject), units)
 }
 
@@ -46,7 +46,7 @@ func describeStops(e *Evidence, record *results.Record) {
 	if !t.Lock.FreshAttempts {
 		// The next attempt plays the same units, so none goes back.
 		reached = len(t.Grid)
-	} else if t.StopsAtUnits() {
+	} else if admit.StopsAtUnits(t) {
 		// Cells up to the end of the stretch may have been in flight.
 		ends := admit.Stretches(t)
 		next, _ := slices.BinarySearch(ends, reached)

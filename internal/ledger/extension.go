@@ -37,7 +37,7 @@ func (x *Extension) Look() results.Look {
 }
 
 // AddExtension records an extension, and returns the path of its entry.
-func (l *Ledger) AddExtension(x *Extension) (path string, err error) {
+func AddExtension(l *Ledger, x *Extension) (path string, err error) {
 	x.Format = format
 	x.Date = time.Now().UTC()
 	l.Extensions = append(l.Extensions, x)

@@ -26,7 +26,7 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 	}
 	refusal := l.loadScenes()
 	if refusal == nil && record.Running {
-		l.setAsideAddedSince(record)
+		setAsideAddedSince(l.Plan, record)
 	}
 	if refusal == nil && wasPlayed(l.Plan) {
 		return l.finishStored(header, record)
@@ -42,10 +42,10 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 }
 
 // setAsideAddedSince lets a run be read whose cases have been added to. Without its lock, they count as changed.
-func (l loader) setAsideAddedSince(record *results.Record) {
-	for _, gate := range []string{filepath.Join(l.Workshop, filepath.FromSlash(record.Gate)), l.Spec.Gate.Path} {
+func setAsideAddedSince(p *Plan, record *results.Record) {
+	for _, gate := range []string{filepath.Join(p.Workshop, filepath.FromSlash(record.Gate)), p.Spec.Gate.Path} {
 		if lock, err := gates.ReadLock(gates.LockPath(gate)); err == nil && lock.ID == record.Hashes["lock"] {
-			SetAsideAdded(l.Plan, lock)
+			SetAsideAdded(p, lock)
 			return
 		}
 	}

@@ -125,17 +125,17 @@ func plannedUnits(t *admit.Terms) ledger.Units {
 	if t.Lock.Units == 0 {
 		return nil
 	}
-	return t.PlannedGrid().Units()
+	return admit.PlannedGrid(t).Units()
 }
 
 // CarryOn stores the extensions by which a run goes on from its verdict: first in the ledger, then in the journal.
 func CarryOn(t *admit.Terms, run *store.Playing) error {
 	if t.Continued != nil {
-		if _, err := run.Ledger.AddExtension(t.Continued); err != nil {
+		if _, err := ledger.AddExtension(run.Ledger, t.Continued); err != nil {
 			return err
 		}
 	}
-	for _, look := range t.LooksOf(run.Journal)[len(run.Journal.Looks):] {
+	for _, look := range admit.LooksOf(t, run.Journal)[len(run.Journal.Looks):] {
 		if err := run.Journal.AddLook(look); err != nil {
 			return err
 		}

@@ -45,12 +45,12 @@ func Extend(path, out string, units int, note func(string)) (*Extended, error) {
 	t := check.Terms()
 	e := &Extended{
 		Extension: x,
-		Planned:   t.PlannedGrid().CountUnits(),
+		Planned:   admit.PlannedGrid(t).CountUnits(),
 		Before:    t.Grid.CountUnits(),
 		Left:      t.Units.Reserve.CountUnits() - len(x.Units),
 		Next:      admit.Command(t, "run"),
 	}
-	entry, err := run.Ledger.AddExtension(x)
+	entry, err := ledger.AddExtension(run.Ledger, x)
 	if rehearsal := filepath.Dir(p.Ledger) == p.Runs; !rehearsal {
 		e.Next = "commit " + text.Path(entry) + ", then " + e.Next
 	}
