@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// fewestForPeople is the smallest batch of units that people label. In a smaller one they could tell the arms apart.
+	// fewestForPeople is the smallest batch of units that people label, so that they cannot tell the arms apart.
 	fewestForPeople = 20
 	// fewestForJudge is the smallest that is worth stopping the cells for.
 	fewestForJudge = 8

@@ -96,7 +96,8 @@ func (b *bench) playWeek(ctx context.Context, rules string, seed uint64) (weekOu
 		return weekOutcome{}, err
 	}
 	defer f.remove()
-	if err := b.freeze(ctx, f, load{cells: 2 * candidateCases}, fmt.Sprintf(inTurn, server.URL+"/v1"), rules); err != nil {
+	written := fmt.Sprintf(inTurn, server.URL+"/v1")
+	if err := b.freeze(ctx, f, load{cells: 2 * candidateCases}, written, rules); err != nil {
 		return weekOutcome{}, err
 	}
 	spec, err := specs.Load(f.path("spec.cue"))

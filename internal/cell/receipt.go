@@ -16,7 +16,7 @@ type Receipt struct {
 	// Price is the hash of the price that gave its cost, if one did.
 	Price string `json:"price,omitempty"`
 
-	// The rest are set only where it is reused. From is the run that paid for it, and Calls and Took are what that paid.
+	// The rest are set only where it is reused. From is the run that paid for it, with Calls and Took.
 	From  string     `json:"from,omitempty"`
 	Calls int        `json:"calls,omitempty"`
 	Took  chat.Usage `json:"took,omitzero"`

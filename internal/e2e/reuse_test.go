@@ -40,7 +40,7 @@ func mirror() {
 	_ = filepath.WalkDir(".", func(path string, d fs.DirEntry, _ error) error {
 		content, _ := os.ReadFile(path)
 		info, _ := d.Info()
-		fmt.Fprintln(seen, path, info.Mode(), content)
+		fmt.Fprintln(seen, path, info.Mode(), string(content))
 		return nil
 	})
 	fmt.Printf("%x", seen.Sum(nil))

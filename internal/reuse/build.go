@@ -88,7 +88,8 @@ func (b *builder) entryOf(r *cell.Receipt, key cell.Key, axis string) (e entry, 
 	if r == nil || r.Reused() {
 		return e, false
 	}
-	e = entry{date: r.Date.UnixMilli(), place: results.PlaceOf(b.journal, key, axis), ofIncumbent: key.Arm == specs.Incumbent}
+	e = entry{date: r.Date.UnixMilli(), place: results.PlaceOf(b.journal, key, axis)}
+	e.ofIncumbent = key.Arm == specs.Incumbent
 	e.key, own = parseKey(r.Key)
 	return e, own
 }

@@ -24,7 +24,7 @@ func TestAnIndexIsReadWholeOrNotAtAll(t *testing.T) {
 	x, ok := parseIndex(data)
 	require.True(t, ok)
 	assert.Equal(t, []entry{sample}, entriesOf(x))
-	for size := range len(data) {
+	for size := range data {
 		_, ok := parseIndex(data[:size])
 		assert.False(t, ok, size)
 	}

@@ -117,7 +117,9 @@ func (s simulation) unitsPlayed(draws *rand.Rand, bandsAbove float64) int {
 				outcomes[i] = r.atLook(bands.Levels(look, l.Looks, l.Attempts, len(rules)))
 				futile = futile || l.Futility && r.Futile(r.Plain(stat.Mean(r.values, nil)), look, l.Looks)
 			}
-			futile = futile || l.Predict && slices.Contains(checks, n) && r.plan.Chance(r.values) < sequential.FutileBelow
+			if l.Predict && slices.Contains(checks, n) {
+				futile = futile || r.plan.Chance(r.values) < sequential.FutileBelow
+			}
 		}
 		if futile || verdict.Worst(outcomes) != verdict.Unresolved {
 			return n
