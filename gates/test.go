@@ -68,11 +68,13 @@ func (l *Lock) suits(written specs.Rule, r Rule) error {
 			written.Place, r.Name).
 			Next("choose a threshold inside the range; or remove method, for the fixed test")
 	}
-	if l.Reuse > 0 && m.Test.Paired() && cell.OfTheMoment(m.Axis.Name, m.Axis.FromServer) {
+	// A cost depends on what the server had cached, and one that it reports on that day's price.
+	ofTheMoment := cell.OfTheMoment(m.Axis.Name, m.Axis.FromServer) || m.Axis.Name == cell.Cost
+	if l.Reuse > 0 && m.Test.Paired() && ofTheMoment {
 		return hold.Because(verdict.HeldAtGate,
 			"%s: the rule %s compares %s, which is never compared between a stored play and a new one",
 			written.Place, r.Name, written.Axis).
-			Next("remove reuse from the gate, so that both arms play side by side")
+			Next("remove reuse from the gate, so that both arms play side by side; or compare tokens in its place")
 	}
 	return nil
 }

@@ -44,8 +44,10 @@ type labelKey struct {
 
 type labelled struct {
 	latest Label // an empty one takes the place of no other
-	place  Place
-	calls  int
+	// first is the receipt of the first label that was given to the latest question, and place is where that lies.
+	first *Receipt
+	place Place
+	calls int
 }
 
 func (x *labelIndex) add(l Label, place Place) {
@@ -64,7 +66,10 @@ func (x *labelIndex) add(l Label, place Place) {
 		x.replaced++
 	}
 	if given || !hadOne {
-		found.latest, found.place = l, place
+		found.latest = l
+	}
+	if given && l.Receipt != nil && (found.first == nil || found.first.Key != l.Receipt.Key) {
+		found.first, found.place = l.Receipt, place
 	}
 	if l.Receipt.Reused() {
 		x.reused++

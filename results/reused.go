@@ -25,7 +25,8 @@ type Place struct {
 	Size uint32
 }
 
-// PlaceOf returns that of a cell's play, or with an axis that of its latest label.
+// PlaceOf returns that of a cell's play, or with an axis that of the first label which has its latest's key.
+// A label that replaced another is not there to be reused.
 func PlaceOf(j *Journal, key Key, axis string) Place {
 	if axis != "" {
 		return j.labels.byCell[labelKey{key, axis}].place

@@ -78,7 +78,8 @@ func oneRow(row *cellRow, _ []Score, add addRow) error { return add(row) }
 
 func scoreRows(row *cellRow, scores []Score, add addRow) error {
 	armFailed := row.play.Status == Failed && !row.play.Broken
-	spared := row.record.LateOnFailure && row.play.Arm == specs.Incumbent
+	storedUnderGate := armFailed && row.play.Receipt.Reused() && row.record.Hashes["lock"] != ""
+	spared := storedUnderGate || row.record.LateOnFailure && row.play.Arm == specs.Incumbent
 	failsAsWorst := row.record.Exceptions.OnFailure == "worst" && !spared
 	for _, score := range scores {
 		row.score = score

@@ -56,7 +56,7 @@ func hasLaterLook(r *run) bool {
 	return look > 0 && look < r.terms.Looks() && len(r.board.Playing()) > 0 && !admit.StopsAtUnits(r.terms)
 }
 
-func isCarriedOn(r *run) bool { return len(r.terms.UnderWay) > 0 }
+func isCarriedOn(r *run) bool { return r.terms.CarriedFrom != nil }
 
 func hasStretchToSettle(r *run) bool { return r.playing.look > 0 && admit.StopsAtUnits(r.terms) }
 

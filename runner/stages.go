@@ -62,6 +62,7 @@ var stages = []stage{
 	{beforeGrid, admitting, always, admits((*admit.Check).Attempts)},
 	{beforeGrid, admitting | rereading, always, admits((*admit.Check).Provenance)},
 	{beforeGrid, admitting | verifying, always, admits((*admit.Check).Standard)},
+	{beforeGrid, admitting, isCarriedOn, checkPricesOfVerdict},
 	{beforeGrid, admitting, always, admits(admit.PricesAsBegun)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Judge)},
 	{beforeGrid, admitting | trying, always, admits(admit.Reuse)},

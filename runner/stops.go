@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/play"
 )
@@ -10,6 +11,11 @@ import (
 // The stages of a gate with the running test, or with futility: "predict".
 
 func carryOn(_ context.Context, r *run) error { return play.CarryOn(r.terms, r.files) }
+
+// checkPricesOfVerdict keeps a new price from deciding again what the earlier verdict has decided.
+func checkPricesOfVerdict(_ context.Context, r *run) error {
+	return admit.SamePrices(r.terms.CarriedFrom.Record, r.terms.Plan, r.terms.Dir, r.opt.Note)
+}
 
 // takeStops stores the stops that the scored units show, if there are any.
 func takeStops(_ context.Context, r *run) error {

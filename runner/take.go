@@ -29,7 +29,7 @@ func decides(check func(*decide.Evidence) error) func(context.Context, *run) err
 }
 
 func findStored(_ context.Context, r *run) error {
-	r.playing.reuser = play.NewReuser(r.terms, r.command == running)
+	r.playing.reuser = play.NewReuser(r.terms, r.command == running, r.opt.Note)
 	return nil
 }
 

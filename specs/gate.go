@@ -129,6 +129,9 @@ func vetReserve(root node, g *Gate) {
 	switch {
 	case g.Standing && g.Units > 0:
 		root.get("units").mistake("cannot be in a standing gate, which keeps no case unseen").hint("remove it")
+	case g.FreshAttempts && g.Unit.Kind == "cell":
+		root.get("fresh_attempts").mistake(`cannot go with unit: "cell", since a case on another seed is not fresh`).
+			hint("remove unit. In a scene without cases, each cell is a unit all the same")
 	case g.FreshAttempts && g.Units == 0:
 		root.get("fresh_attempts").mistake("needs a reserve").
 			hint("say how many units each attempt plays, as in units: 100, and give the scenes more than that")

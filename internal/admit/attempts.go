@@ -2,7 +2,6 @@ package admit
 
 import (
 	"errors"
-	"path/filepath"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/plan"
@@ -50,8 +49,7 @@ func (c *Check) Attempts() error {
 	c.recallRejections()
 
 	err := t.Lock.Admit(facts)
-	rehearsal := filepath.Dir(t.Plan.Ledger) == t.Plan.Runs
-	if h, held := errors.AsType[*verdict.Hold](err); held && rehearsal {
+	if h, held := errors.AsType[*verdict.Hold](err); held && plan.IsRehearsal(t.Plan) {
 		h.Next += "\nthis is a rehearsal, so deleting " + text.Path(t.Plan.Runs) + " also clears the way"
 	}
 	if err != nil {

@@ -5,8 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
@@ -29,22 +31,64 @@ func LooksOf(t *Terms, journal *results.Journal) []results.Look {
 	return looks
 }
 
-// isCarriedOn reports whether the run goes on from its verdict, and settles the extensions by which it does.
-func isCarriedOn(c *Check, end *ledger.End) bool {
+// findExtensions settles whether the run goes on from its verdict, and by which extensions.
+func findExtensions(c *Check, end *ledger.End) {
 	t := &c.terms
 	t.UnderWay = ledger.UnderWay(c.ledger, c.journal.ID())
-	if len(t.UnderWay) > 0 || !c.resume || !c.journal.Matches(end.Mark) {
-		return len(t.UnderWay) > 0
+	if len(t.UnderWay) == 0 && c.continues && c.journal.Matches(end.Mark) {
+		arms := mayContinue(c.ledger, end.Record)
+		if len(arms) == 0 {
+			c.note(`no candidate was stopped early by futility: "predict" or by the running test, ` +
+				"so --continue has nothing to play")
+			return
+		}
+		t.Continued = newExtension(c, end, arms)
+		t.UnderWay = []*ledger.Extension{t.Continued}
 	}
-	arms := mayContinue(c.ledger, end.Record)
-	if len(arms) == 0 {
-		c.note(`no candidate was stopped early by futility: "predict" or by the running test, ` +
-			"so --continue has nothing to play")
-		return false
+	if len(t.UnderWay) > 0 {
+		t.CarriedFrom = end
 	}
-	t.Continued = newExtension(c, end, arms)
-	t.UnderWay = []*ledger.Extension{t.Continued}
-	return true
+}
+
+// extensionIsLost holds a run whose journal was carried on by an entry that the ledger no longer has.
+func extensionIsLost(c *Check) error {
+	if c.terms.Lock == nil || !c.inLedger() {
+		// A ledger that has lost the whole run, as a standing gate's may, takes it anew.
+		return nil
+	}
+	known := ledger.ExtensionsOf(c.ledger, c.journal.ID())
+	for _, look := range c.journal.Looks {
+		isEntry := func(x *ledger.Extension) bool { return x.ID == look.Extension.ID }
+		if look.Extension != nil && !slices.ContainsFunc(known, isEntry) {
+			return hold.Because(verdict.HeldAtGate, "this run was carried on, and %s lacks the entry for that",
+				text.Path(c.ledger.Dir)).
+				Next("restore the run's later entries there, as from a stash or another branch; or " +
+					WaysNow(&c.terms).newGate())
+		}
+	}
+	return nil
+}
+
+// UnseenChanges warns of the arms that could be edited between a verdict and its extension, with nothing to show it.
+// It is empty if there are none.
+func UnseenChanges(t *Terms) string {
+	names := unversioned(t.Plan)
+	if len(names) == 0 {
+		return ""
+	}
+	return "a run is carried on only with the same arms, and a change to a file that is not listed is not seen in " +
+		text.List(names, 3) + ". If a program was changed, give it a version, which makes it a new candidate"
+}
+
+// WayToMoreUnits says where units come from once the reserve is used up.
+func WayToMoreUnits(w Ways) string {
+	t := w.Terms
+	if t.Plan.Recorded() != nil || !slices.ContainsFunc(t.Plan.Scenes, (*scene.Scene).HasCases) {
+		// No case can be added to these, and seeds cannot be.
+		return "test it again, with a larger reserve: " + w.newGate()
+	}
+	return "add fresh cases, chosen without regard to any result, and carry on within the same attempt: " +
+		Command(t, "extend")
 }
 
 func newExtension(c *Check, end *ledger.End, arms []string) *ledger.Extension {
@@ -61,7 +105,7 @@ func newExtension(c *Check, end *ledger.End, arms []string) *ledger.Extension {
 // mayContinue names the candidates that can play on with the units that the run already has.
 func mayContinue(l *ledger.Ledger, record *results.Record) (arms []string) {
 	for _, stop := range record.Stops {
-		unresolved := armVerdict(record, stop.Arm) == verdict.Unresolved
+		unresolved := slices.Contains(conclude.Unsettled(record), stop.Arm)
 		// More attempts may have been counted between a running test's stop and its verdict.
 		stoppedShort := stop.Futile || record.Running && stop.Units < stop.Planned
 		if unresolved && stoppedShort || isNotUpheld(l, record, stop.Arm) {
@@ -76,18 +120,9 @@ func isNotUpheld(l *ledger.Ledger, record *results.Record, arm string) bool {
 	return record.Running && store.Upheld(l, record, arm) != nil
 }
 
-func armVerdict(record *results.Record, arm string) verdict.Verdict {
-	for _, row := range record.Rules {
-		if row.Arm == arm {
-			return row.ArmVerdict
-		}
-	}
-	return ""
-}
-
 // HasRunToContinue holds --continue where it would start a run, and so spend an attempt.
 func HasRunToContinue(c *Check) error {
-	if !c.resume || c.inLedger() {
+	if !c.continues || c.inLedger() {
 		return nil
 	}
 	return hold.Because(verdict.HeldAtGate, "there is no run of these arms and scenes for --continue to carry on").

@@ -186,6 +186,7 @@ func (c *Check) Board() (*board.Board, error) {
 		return b, b.Fill()
 	}
 	b := board.New(t.Plan, t.Grid, t.idle(), c.journal)
+	b.Gated = t.Lock != nil
 	if !c.started() {
 		// What an earlier try left in the journal is played anew.
 		return b, nil

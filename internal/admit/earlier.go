@@ -18,6 +18,9 @@ import (
 // run whose journal is not the one that the ledger saw.
 func (c *Check) EarlierEndings() error {
 	t := &c.terms
+	if err := extensionIsLost(c); err != nil {
+		return err
+	}
 	c.findChangedLabels()
 	if t.Gate == nil {
 		c.findUngatedEnding()
@@ -32,8 +35,10 @@ func (c *Check) EarlierEndings() error {
 		// A standing gate may be run again.
 		return c.journalKeepsOutcomes()
 	}
-	if ownJournal && c.journal.Extends(end.Mark) && isCarriedOn(c, end) {
-		t.Signatures = end.Record.Signatures
+	if ownJournal && c.journal.Extends(end.Mark) {
+		findExtensions(c, end)
+	}
+	if t.CarriedFrom != nil {
 		return c.journalKeepsOutcomes()
 	}
 	if !ownJournal || !c.journal.Matches(end.Mark) {

@@ -1,6 +1,11 @@
 package admit
 
 import (
+	"cmp"
+	"crypto/rand"
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -14,36 +19,76 @@ import (
 // units is how many to add, or 0 for as many as is usual.
 func Extend(c *Check, units int) (*ledger.Extension, error) {
 	t := &c.terms
-	for _, check := range []func(*Check) error{canBeExtended, (*Check).Grid, (*Check).Frozen, FitCases, isStandard} {
-		if err := check(c); err != nil {
-			return nil, err
-		}
+	if err := passes(c, canBeExtended, (*Check).Grid, (*Check).Frozen, FitCases, isStandard); err != nil {
+		return nil, err
 	}
 	x, err := unresolvedRun(c)
 	if err != nil {
 		return nil, err
 	}
-	added := unrecordedCases(c)
-	if err := vetAdded(c, added); err != nil {
+	if err := cmp.Or(SameCommits(c), addCases(c, x)); err != nil {
 		return nil, err
-	}
-	for _, check := range []func(*Check) error{SameCommits, (*Check).Tried, DrawUnits} {
-		if err := check(c); err != nil {
-			return nil, err
-		}
 	}
 	drawn := toDraw(t, units)
-	if err := hasUnitsToAdd(c, drawn, added); err != nil {
+	if err := hasUnitsToAdd(c, drawn, x); err != nil {
 		return nil, err
 	}
-	x.Units, x.Inputs, x.Pool = drawn.Units(), drawn.Inputs(), t.Units.Pool
-	x.Added = rowsOf(t.Plan, added)
-	x.Seen, err = seenInExtension(c, drawn, added)
-	if names := unversioned(t.Plan); err == nil && len(names) > 0 {
-		c.note("a change to a file that is not listed is not seen in " + text.List(names, 3) +
-			"; the verdict holds only if those programs are as they were")
+	x.Units, x.Inputs = drawn.Units(), drawn.Inputs()
+	// The reserve was fixed before any result, so it is held to no more than the planned units were.
+	isAddedNow := func(task plan.Task) bool { return x.Added.HasAny([]uint64{plan.RowPrint(task.Scene, task.Case)}) }
+	seen, where := c.seenOutsideGate(drawn.Where(func(task plan.Task) bool { return !isAddedNow(task) }))
+	x.Seen += seen
+	if unseen := UnseenChanges(t); unseen != "" {
+		c.note(unseen)
 	}
-	return x, err
+	return x, areUnseen(t, seen, where, WaysNow(t).newGate())
+}
+
+// AddToReserve works out the entry that gives a lock the cases that were added, and extends no run.
+func AddToReserve(c *Check) (*ledger.Extension, error) {
+	t := &c.terms
+	if err := passes(c, canBeExtended, (*Check).Grid, (*Check).Frozen, FitCases, isStandard); err != nil {
+		return nil, err
+	}
+	if len(unrecordedCases(c)) == 0 {
+		return nil, fault.At(text.Path(t.Plan.Spec.Path), "has no case that the lock does not have").
+			Hint("add fresh ones to its scenes first")
+	}
+	x := &ledger.Extension{ID: rand.Text(), Run: t.Plan.Spec.Name, Lock: t.Lock.ID, Arms: []string{}}
+	return x, addCases(c, x)
+}
+
+func passes(c *Check, checks ...func(*Check) error) error {
+	for _, check := range checks {
+		if err := check(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addCases gives an extension the cases that were added, and lays out the run's units with those in reserve.
+// Each must be new to every run, even one of the incumbent alone, since it could have been chosen for how that did.
+func addCases(c *Check, x *ledger.Extension) error {
+	t, added := &c.terms, unrecordedCases(c)
+	if err := cmp.Or(vetAdded(c, added), c.Tried()); err != nil {
+		return err
+	}
+	isAdded := func(task plan.Task) bool { return added[task.Case] }
+	seen, where := t.Grid.Where(isAdded).Seen(ledger.Everything(c.ledger))
+	x.Added = plan.RowPrints(t.Plan, func(c *scene.Case) bool { return added[c] })
+	x.Pool, x.Seen = t.Grid.CountUnits(), seen
+	return cmp.Or(areUnseen(t, seen, where, "take those cases out, and add fresh ones"), DrawUnits(c))
+}
+
+// areUnseen holds so many cases whose results someone could have known, unless the spec allows that.
+func areUnseen(t *Terms, seen int, where []string, way string) error {
+	if seen == 0 || t.Exceptions().AllowSeen != "" {
+		return nil
+	}
+	return hold.Because(verdict.HeldAtGate, "%s of the extension already played, in %s",
+		text.Count(seen, "case"), text.List(where, 3)).
+		Next(way + toKeepCases)
 }
 
 func canBeExtended(c *Check) error {
@@ -80,7 +125,8 @@ func unresolvedRun(c *Check) (*ledger.Extension, error) {
 	end := c.ledger.Verdict(c.RunID(), c.journal.ID())
 	if end == nil {
 		return nil, hold.Because(verdict.HeldAtGate, "no run of these arms has reached a verdict under this lock").
-			Next("if an arm has changed since the run, restore it; otherwise, first " + Command(t, "run"))
+			Next("if an arm has changed since the run, restore it; otherwise, first " + Command(t, "run") +
+				orToReserve(c))
 	}
 	t.UnderWay = ledger.UnderWay(c.ledger, end.Journal)
 	whole := c.journal.Matches(end.Mark) || len(t.UnderWay) > 0 && c.journal.Extends(end.Mark)
@@ -89,16 +135,25 @@ func unresolvedRun(c *Check) (*ledger.Extension, error) {
 	}
 	var arms []string
 	for _, stop := range end.Record.Stops {
-		if armVerdict(end.Record, stop.Arm) == verdict.Unresolved || isNotUpheld(c.ledger, end.Record, stop.Arm) {
+		unresolved := slices.Contains(conclude.Unsettled(end.Record), stop.Arm)
+		if unresolved || isNotUpheld(c.ledger, end.Record, stop.Arm) {
 			arms = append(arms, stop.Arm)
 		}
 	}
 	if len(arms) == 0 {
 		return nil, hold.Because(verdict.HeldAtGate, "%s ended %s, and only an UNRESOLVED candidate can be extended",
 			end.Record.Run, end.Record.Verdict).
-			Next("act on that verdict, which is final; to see it again: " + Command(t, "run"))
+			Next("act on that verdict, which is final; to see it again: " + Command(t, "run") + orToReserve(c))
 	}
-	return newExtension(c, end, arms), nil
+	return newExtension(c, end, arms), SamePrices(end.Record, t.Plan, t.Dir, c.note)
+}
+
+// orToReserve is the way on for added cases that no run can take now. It is empty if there are none.
+func orToReserve(c *Check) string {
+	if len(unrecordedCases(c)) == 0 {
+		return ""
+	}
+	return "\nbefore any run, put the added cases in the gate's reserve: " + Command(&c.terms, "extend", "--reserve")
 }
 
 // toDraw takes as many units again as were planned from the frozen reserve, or else all that were added.
@@ -114,52 +169,18 @@ func toDraw(t *Terms, units int) plan.Grid {
 	return reserve
 }
 
-func hasUnitsToAdd(c *Check, drawn plan.Grid, added map[*scene.Case]bool) error {
+func hasUnitsToAdd(c *Check, drawn plan.Grid, x *ledger.Extension) error {
 	t := &c.terms
-	if len(t.UnderWay) > 0 && len(added) == 0 {
+	if len(t.UnderWay) > 0 && len(x.Added) == 0 {
 		return hold.Because(verdict.HeldAtGate, "%s has been extended already, and has yet to play on", t.Name()).
 			Next(Command(t, "run"))
 	}
 	if len(drawn) > 0 {
 		return nil
 	}
-	next := "add fresh cases to the scenes, from the same source and without regard to any result, then " + runAgain
+	next := WayToMoreUnits(WaysNow(t))
 	if len(mayContinue(c.ledger, c.ledger.LastVerdict(c.journal.ID()).Record)) > 0 {
 		next += "\nor play the units that it planned: " + Command(t, "run", "--continue")
 	}
 	return hold.Because(verdict.HeldAtGate, "no unit is left in reserve, and no case was added").Next(next)
-}
-
-func rowsOf(p *plan.Plan, cases map[*scene.Case]bool) ledger.Inputs {
-	var rows []uint64
-	for _, s := range p.Scenes {
-		for _, c := range s.Cases {
-			if cases[c] {
-				rows = append(rows, plan.RowPrint(s, c))
-			}
-		}
-	}
-	return ledger.Inputs{}.Union(rows)
-}
-
-// seenInExtension holds cases whose results someone could have known. With allow_seen it counts them.
-//
-// An added case must be new to every run, even one of the incumbent alone, since it could have been chosen for
-// how that did. The reserve was fixed with the lock, so it is held to no more than the planned units were.
-func seenInExtension(c *Check, drawn plan.Grid, added map[*scene.Case]bool) (int, error) {
-	t := &c.terms
-	isAdded := func(task plan.Task) bool { return added[task.Case] }
-	seen, where := t.Units.Reserve.Where(isAdded).Seen(ledger.Everything(c.ledger))
-	way := "take those cases out, and add fresh ones"
-	ofReserve, runs := c.seenOutsideGate(drawn.Where(func(task plan.Task) bool { return !isAdded(task) }))
-	if ofReserve > 0 {
-		seen, where = seen+ofReserve, append(where, runs...)
-		way = WaysNow(t).newGate()
-	}
-	if seen == 0 || t.Exceptions().AllowSeen != "" {
-		return seen, nil
-	}
-	return 0, hold.Because(verdict.HeldAtGate, "%s of the extension already played, in %s",
-		text.Count(seen, "case"), text.List(where, 3)).
-		Next(way + toKeepCases)
 }

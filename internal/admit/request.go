@@ -23,8 +23,8 @@ type Request struct {
 	// lockErr is why a gate's lock could not be read. It is reported when the lock's turn comes.
 	lockErr error
 	relabel bool
-	// resume is set by --continue.
-	resume bool
+	// continues is set by --continue.
+	continues bool
 	// stored is set when the cells were played earlier, and are only read again.
 	stored bool
 	// replay counts the earlier runs of the same arms that [Request.Locate] passed over.
@@ -51,7 +51,7 @@ func ToRun(p *plan.Plan, flags Flags) (Request, error) {
 	}
 	r := newRequest(p, ledger.Run)
 	r.relabel = flags.Relabel
-	r.resume = flags.Continue
+	r.continues = flags.Continue
 	t := &r.terms
 	t.Diagnostic = flags.Diagnostic || p.Spec.Purpose.Kind == "diagnostic"
 	if p.Spec.Purpose.Kind == specs.Development {

@@ -2,9 +2,11 @@ package admit
 
 import (
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/reuse"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
@@ -46,7 +48,7 @@ func reuseUnderGate(c *Check) {
 		t.Reuse = reuse.Terms{Age: t.Lock.Reuse, Lock: t.Lock.ID}
 		return
 	}
-	t.Store = seal.Hash(incumbent.Hash, incumbent.Pinned(), t.Plan.Spec.Timeout.String())[:16]
+	t.Store = storeOf(t.Plan)
 	journals := map[string]bool{}
 	for _, s := range c.ledger.Under(t.Lock.ID) {
 		if s.Journal == c.journal.ID() || hasExpired(c, s) {
@@ -57,7 +59,7 @@ func reuseUnderGate(c *Check) {
 		case s.Store == storeLost:
 			why = "its stored plays were gone when " + s.Run + " began"
 		case s.Store != t.Store:
-			why = "it or the timeout is not the one that played in " + s.Run
+			why = "it, the timeout or what a scene gives it is not as it was in " + s.Run
 		case !isKept(c, s):
 			why = "the journal of " + s.Run + " is gone or altered"
 			t.Store = storeLost
@@ -69,6 +71,21 @@ func reuseUnderGate(c *Check) {
 		journals[s.Journal] = true
 	}
 	t.Reuse = reuse.Terms{Age: t.Lock.Reuse, Lock: t.Lock.ID, Journals: journals}
+}
+
+// storeOf covers all that is in the keys of the incumbent's plays, and that the lock leaves open.
+func storeOf(p *plan.Plan) string {
+	var cases []string
+	for _, s := range p.Scenes {
+		for _, c := range s.Cases {
+			if !p.Added[c] {
+				reach, _ := s.Reach(c) // without that, its plays have no key
+				cases = append(cases, seal.Hash(reach...))
+			}
+		}
+	}
+	slices.Sort(cases)
+	return seal.Hash(p.Arms[0].Hash, p.Arms[0].Pinned(), p.Spec.Timeout.String(), seal.Hash(cases...))[:16]
 }
 
 // hasExpired reports whether all that a run played is too old to be reused. It is false for one that has not ended.

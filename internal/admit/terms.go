@@ -64,11 +64,11 @@ type Terms struct {
 
 	// Final is the verdict that the run has already reached, or nil.
 	Final *ledger.End
-	// UnderWay are the extensions by which the run goes on from a verdict, and Signatures are that verdict's.
+	// CarriedFrom is the verdict that the run goes on from, or nil, and UnderWay are the extensions by which it does.
 	// Continued is the one among them that --continue asks for, which the ledger does not have yet.
-	UnderWay   []*ledger.Extension
-	Continued  *ledger.Extension
-	Signatures []results.Signature
+	CarriedFrom *ledger.End
+	UnderWay    []*ledger.Extension
+	Continued   *ledger.Extension
 	// Reopened is set when labels changed after a verdict, so that the run can reach no other.
 	// FirstVerdict is then what it had ended as.
 	Reopened     bool

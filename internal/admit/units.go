@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -57,6 +58,7 @@ func AddedCases(c *Check) error {
 		return err
 	}
 	next := "to carry on a run that ended UNRESOLVED with them: " + Command(t, "extend") +
+		"\nto put them in the gate's reserve, for a later attempt: " + Command(t, "extend", "--reserve") +
 		"\nor take them out again; or " + frozen.WayToOtherGrid(true)
 	if frozen.InUse() == "" {
 		next = "no run has started under the lock, so freeze them with the rest: " + frozen.WayToOtherGrid(true)
@@ -131,6 +133,8 @@ func DrawUnits(c *Check) error {
 		return !taken[task.Unit] && !isOwn.HasAny([]uint64{task.Unit})
 	})
 	t.Units.AddedCases = countCases(grid, t.Plan.Added)
+	// A batch that allow_seen let in stamps every run that may have some of it.
+	t.SeenCases = max(t.SeenCases, min(t.Units.AddedCases, ledger.SeenInBatches(c.ledger, t.Lock.ID)))
 	return nil
 }
 
@@ -170,13 +174,24 @@ func plannedUnits(c *Check, pool plan.Grid, taken map[uint64]bool) (units ledger
 		return units, err
 	case len(taken) > 0:
 		units = pool.Where(func(task plan.Task) bool { return !taken[task.Unit] }).First(t.Lock.Units).Units()
-		t.Units.Fresh = len(units) >= t.Lock.Units
-		t.Units.tooFew = !t.Units.Fresh
-	}
-	if t.Units.Fresh {
-		return units, nil
+		t.Units.tooFew = len(units) < t.Lock.Units
+		if !t.Units.tooFew {
+			t.Units.Fresh = !reserveWasRecorded(c)
+			return units, nil
+		}
 	}
 	return frozen.First(t.Lock.Units).Units(), nil
+}
+
+// reserveWasRecorded reports whether results have come from elsewhere under the lock.
+// Those are made for every case, so no unit of the reserve is sure to be unseen.
+func reserveWasRecorded(c *Check) bool {
+	t := &c.terms
+	wasRecorded := func(s *ledger.Start) bool {
+		end := c.ledger.LastEnd(s.Journal)
+		return end != nil && stamp.Has(end.Record.Stamps, stamp.Recorded)
+	}
+	return t.Plan.Recorded() != nil || slices.ContainsFunc(c.ledger.Under(t.Lock.ID), wasRecorded)
 }
 
 func extensionUnits(looks []results.Look) (all ledger.Units, err error) {
@@ -229,8 +244,12 @@ func enoughAreFresh(c *Check) error {
 		return nil
 	}
 	left := max(0, t.Units.Pool-len(ledger.Taken(c.ledger, t.Lock.ID, "")))
+	next := WaysNow(t).newGate()
+	if t.Lock.Running && slices.ContainsFunc(t.Plan.Scenes, (*scene.Scene).HasCases) {
+		next = "add fresh cases to the scenes, then " + Command(t, "extend", "--reserve") + "\nor " + next
+	}
 	return hold.Because(verdict.HeldAtGate, "a fresh attempt needs %s, and the reserve has only %d left",
 		text.Count(t.Lock.Units, "unit"), left).
-		Next(WaysNow(t).newGate() + "\nor a person may accept the stamp revised, on the first attempt's units, " +
+		Next(next + "\nor a person may accept the stamp revised, on the first attempt's units, " +
 			`with their reason in the spec as allow_seen: "..."`)
 }

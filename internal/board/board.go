@@ -32,6 +32,8 @@ type Board struct {
 	OnFailure OnFailure
 	// LateOnFailure is set when on_failure was chosen after failures had been seen. See [Board.SetLateOnFailure].
 	LateOnFailure bool
+	// Gated is set when the cells decide something. It must be set before any is put on the board.
+	Gated bool
 
 	plan    *plan.Plan
 	grid    plan.Grid

@@ -30,7 +30,8 @@ type Cell struct {
 	Overflowed    bool
 	Leaked        bool
 	Reused        bool // its play was made for an earlier run
-	// Spared is set on a failed cell of the incumbent's that a late on_failure cannot give the worst score.
+	// Spared is set on a failed cell of the incumbent's that on_failure cannot give the worst score,
+	// because that was set late or the play is a stored one.
 	Spared bool
 }
 

@@ -40,5 +40,10 @@ func (b *Board) SetLateOnFailure(late bool) {
 }
 
 func spares(b *Board, i int, c Cell) bool {
-	return b.LateOnFailure && b.ArmOf(i) == 0 && (armFailed(c) || c.CheckTimedOut) && b.OnFailure == "worst"
+	if b.ArmOf(i) != 0 || b.OnFailure != "worst" {
+		return false
+	}
+	// The candidate was not there to meet the fault that a stored play may have met.
+	wasAlone := b.Gated && c.Reused && armFailed(c)
+	return wasAlone || b.LateOnFailure && (armFailed(c) || c.CheckTimedOut)
 }

@@ -59,8 +59,8 @@ func (s *Schedule) stillPlays(arm int) bool {
 	return !s.idle[arm] && s.stoppedAt[arm] == 0 && s.Stop(arm) == nil
 }
 
-// isSettled reports whether a look has taken a cell in as it stood.
-func (s *Schedule) isSettled(i int) bool { return s.taskOf(i) < s.Settled(s.ArmOf(i)) }
+// IsSettled reports whether a look has taken a cell in as it stood.
+func (s *Schedule) IsSettled(i int) bool { return s.taskOf(i) < s.Settled(s.ArmOf(i)) }
 
 // askFor asks so many tasks of every arm that still plays.
 func (s *Schedule) askFor(tasks int) {

@@ -22,7 +22,7 @@ func (b *Board) Todo() (toPlay, toScore []int) {
 		}
 		arm := order[n%b.arms]
 		i := task*b.arms + arm
-		if !b.Asked(i) || b.isSettled(i) {
+		if !b.Asked(i) || b.IsSettled(i) {
 			continue
 		}
 		switch c := b.Cells[i]; {

@@ -12,8 +12,7 @@ import (
 )
 
 func extendCommand(t *terminal) *cobra.Command {
-	var out string
-	var units int
+	opt := extend.Options{Note: t.noted}
 	cmd := &cobra.Command{
 		Use:   "extend SPEC",
 		Short: "Give more units to a running test that ended UNRESOLVED",
@@ -23,10 +22,10 @@ func extendCommand(t *terminal) *cobra.Command {
 		Example: "  masterwork extend trial.cue\n  masterwork extend trial.cue --units 50",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("units") && units < 1 {
-				return fault.New("--units cannot be %d", units).Hint("give 1 or more, or leave it out")
+			if cmd.Flags().Changed("units") && (opt.Units < 1 || opt.Reserve) {
+				return fault.New("--units must be 1 or more, and does not go with --reserve").Hint("leave it out")
 			}
-			e, err := extend.Extend(args[0], out, units, t.noted)
+			e, err := extend.Extend(args[0], opt)
 			if err != nil {
 				return err
 			}
@@ -34,15 +33,19 @@ func extendCommand(t *terminal) *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().IntVar(&units, "units", 0,
-		"add at most `N` units; the default is as many as were planned from the reserve, or all that were added")
-	outFlag(cmd, &out)
+	cmd.Flags().IntVar(&opt.Units, "units", 0, "add `N` units, in whole seeds for scenes without cases; "+
+		"the default is as many as were planned from the reserve, or all that were added")
+	cmd.Flags().BoolVar(&opt.Reserve, "reserve", false,
+		"only put the added cases in the gate's reserve, for a later attempt")
+	outFlag(cmd, &opt.Out)
 	return cmd
 }
 
 func printExtended(t *terminal, e *extend.Extended) {
-	t.printf("extended %s by %s, from %d to %d (%d planned), for %s.\n", e.Run, text.Count(len(e.Units), "unit"),
-		e.Before, e.Before+len(e.Units), e.Planned, strings.Join(e.Arms, " and "))
+	if len(e.Units) > 0 {
+		t.printf("extended %s by %s, from %d to %d (%d planned), for %s.\n", e.Run, text.Count(len(e.Units), "unit"),
+			e.Before, e.Before+len(e.Units), e.Planned, strings.Join(e.Arms, " and "))
+	}
 	if len(e.Added) > 0 {
 		t.printf("The lock now has %s that it was not frozen with. A run that takes any is stamped extended.\n",
 			text.Count(len(e.Added), "case"))

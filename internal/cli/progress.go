@@ -69,7 +69,8 @@ func (p *progress) show(doing, noun string, done, total int) {
 const redrawEvery = 100 * time.Millisecond
 
 func (p *progress) begin(doing, noun string, done, total int) {
-	if done > 0 && p.noun == "" {
+	first := p.noun == ""
+	if done > 0 && first {
 		fmt.Fprintf(p.out, "resuming: %d of %d cells are kept\n", done, total)
 	}
 	if p.bar != nil {
@@ -78,7 +79,10 @@ func (p *progress) begin(doing, noun string, done, total int) {
 	p.noun, p.total, p.resumed = noun, total, done
 	p.began, p.lastLine = time.Now(), time.Now()
 	if !isTerminal(p.out) {
-		fmt.Fprintf(p.out, "%s %s\n", doing, text.Count(total-done, noun))
+		// A later stretch of the same grid needs no line of its own.
+		if done == 0 || first {
+			fmt.Fprintf(p.out, "%s %s\n", doing, text.Count(total-done, noun))
+		}
 		return
 	}
 	p.bar = progressbar.NewOptions(total-done,

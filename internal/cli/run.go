@@ -17,7 +17,7 @@ import (
 type runFlags struct {
 	out                                      string
 	dryRun, try, diagnostic, relabel, asJSON bool
-	resume, fresh                            bool
+	continues, fresh                         bool
 }
 
 // runCommand plays on this machine if the engine is nil.
@@ -43,7 +43,7 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 		"ignore the gate and decide nothing; the cases then count as seen")
 	flags.BoolVar(&f.relabel, "relabel", false,
 		"have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
-	flags.BoolVar(&f.resume, "continue", false, "have a candidate that stopped as futile play on, within its attempt")
+	flags.BoolVar(&f.continues, "continue", false, "have a candidate that stopped as futile play on, within its attempt")
 	flags.BoolVar(&f.fresh, "fresh", false, "play a new run that reuses no stored play; a gate refuses this")
 	flags.String("require", "", "exit 0 only if the run is `ACCEPTED`, and not simulated")
 	flags.BoolVar(&f.asJSON, "json", false, "print the record as JSON")
@@ -55,7 +55,7 @@ func runSpec(t *terminal, e Engine, cmd *cobra.Command, spec string, f runFlags)
 	ctx, opt := cmd.Context(), t.options(f.out)
 	opt.Diagnostic = f.diagnostic
 	opt.Relabel = f.relabel
-	opt.Continue = f.resume
+	opt.Continue = f.continues
 	opt.Fresh = f.fresh
 	opt.Carrier = e
 	mustAccept, err := required(cmd)

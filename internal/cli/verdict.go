@@ -47,7 +47,7 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	t.labelled("  ", rec.Reason)
 	if r.Repeated {
 		final := ", and is final"
-		if rec.Verdict == verdict.Unresolved && len(rec.Stops) > 0 {
+		if len(conclude.Unsettled(rec)) > 0 {
 			final = "" // it may be one that can be carried on
 		}
 		t.printf("  This verdict is from %s UTC%s: no call was made.\n", rec.Date.Format(time.DateTime), final)

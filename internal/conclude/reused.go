@@ -35,6 +35,8 @@ func Reused(rec *results.Record) (lines []string) {
 	if len(r.Unchecked) > 0 {
 		lines = append(lines, "it did not check whether the model behind "+strings.Join(r.Unchecked, " or ")+
 			" has changed since, as no new reply named it")
+	} else if calls == 0 {
+		lines = append(lines, "it made no call, so it did not check whether anything has changed behind a version")
 	}
 	return lines
 }

@@ -2,7 +2,9 @@ package conclude
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/masterwork/masterwork/internal/sequential"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -12,11 +14,22 @@ import (
 func stopped(rec *results.Record, s results.Stop, v verdict.Verdict) string {
 	switch {
 	case s.Futile:
-		return fmt.Sprintf("futile at %d of %d: under a 5%% chance of acceptance", s.Units, s.Planned)
+		return fmt.Sprintf("futile at %d of %d: under a %.0f%% chance of acceptance",
+			s.Units, s.Planned, 100*sequential.FutileBelow)
 	case rec.Running:
 		return fmt.Sprintf("%s after %s (%d planned)", v, text.Count(s.Units, "unit"), s.Planned)
 	}
 	return ""
+}
+
+// Unsettled names the candidates that ended UNRESOLVED under a gate that may let them be carried on.
+func Unsettled(rec *results.Record) (arms []string) {
+	for _, row := range rec.Rules {
+		if row.ArmVerdict == verdict.Unresolved && rec.StopOf(row.Arm) != nil {
+			arms = append(arms, row.Arm)
+		}
+	}
+	return slices.Compact(arms)
 }
 
 // Reserve says how many units a gate has left.

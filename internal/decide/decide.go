@@ -76,7 +76,9 @@ func Record(e *Evidence) (*results.Record, error) {
 	}
 	describeStops(e, record)
 	// A person's answer to a verdict that was carried on stands, and so does a refusal.
-	conclude.Sign(record, t.Signatures)
+	if t.CarriedFrom != nil {
+		conclude.Sign(record, t.CarriedFrom.Record.Signatures)
+	}
 	conclude.Gated(record, e.Folder)
 	waysToCarryOn(e, record)
 	notAccepted := record.Verdict == verdict.Unresolved || record.Verdict == verdict.Rejected

@@ -138,9 +138,12 @@ func countingWarnings(e *Evidence) (found []string) {
 		found = append(found, w.Text)
 	}
 	if spared := e.Board.Count(board.IsSpared); spared > 0 {
-		found = append(found, fmt.Sprintf(
-			"%s: on_failure was set after failures were seen, so the worst score is not given to its %s. "+
-				"Each counts as absent", e.Terms.Plan.Arms[0].Name, text.Count(spared, "failed cell")))
+		why := "on_failure was set after failures were seen"
+		if !e.Board.LateOnFailure {
+			why = "a stored play was not made beside the candidate's"
+		}
+		found = append(found, fmt.Sprintf("%s: %s, so the worst score is not given to its %s. Each counts as absent",
+			e.Terms.Plan.Arms[0].Name, why, text.Count(spared, "failed cell")))
 	}
 	return found
 }

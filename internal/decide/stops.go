@@ -3,9 +3,11 @@ package decide
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/sequential"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -56,20 +58,29 @@ func describeStops(e *Evidence, record *results.Record) {
 	record.Reserve = &results.Reserve{Left: left, Taken: t.Grid[:reached].CountUnits()}
 }
 
-// waysToCarryOn replaces the next step of an unresolved run that can go on within its attempt.
+// waysToCarryOn gives the next step of candidates that are unresolved, and can go on within their attempts.
 func waysToCarryOn(e *Evidence, record *results.Record) {
-	t := e.Terms
-	if record.Verdict != verdict.Unresolved || record.KeptByRedraws != nil || !admit.CanCarryOn(t) {
+	t, arms := e.Terms, conclude.Unsettled(record)
+	isFutile := func(arm string) bool { return record.StopOf(arm).Futile }
+	var way string
+	switch {
+	case len(arms) == 0 || record.KeptByRedraws != nil || !admit.CanCarryOn(t):
+		return
+	case slices.ContainsFunc(arms, isFutile):
+		way = "play on, within the same attempt: " + admit.Command(t, "run", "--continue")
+	case !record.Running || !t.SpendsAttempts():
+		return
+	case len(t.Units.Reserve) > 0:
+		way = "carry on from the reserve, within the same attempt: " + admit.Command(t, "extend")
+	default:
+		way = admit.WayToMoreUnits(waysOn(e))
+	}
+	if admit.UnseenChanges(t) != "" {
+		way += "\nthat is only for arms whose programs have not been changed"
+	}
+	if record.Verdict == verdict.Unresolved {
+		record.Next = "keep the incumbent for now; or " + way
 		return
 	}
-	const keep = "keep the incumbent for now; or "
-	switch {
-	case slices.ContainsFunc(record.Stops, func(s results.Stop) bool { return s.Futile }):
-		record.Next = keep + "play on, within the same attempt: " + admit.Command(t, "run", "--continue")
-	case !record.Running || !t.SpendsAttempts():
-	case len(t.Units.Reserve) > 0:
-		record.Next = keep + "carry on from the reserve, within the same attempt: " + admit.Command(t, "extend")
-	default:
-		record.Next = keep + "add fresh cases, and carry on within the same attempt: " + admit.Command(t, "extend")
-	}
+	record.Next += "\nfor " + strings.Join(arms, " and ") + ", you may " + way
 }

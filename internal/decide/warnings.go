@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/scene"
@@ -18,6 +19,9 @@ import (
 func warnings(e *Evidence) []string {
 	p := e.Terms.Plan
 	found := slices.Clone(p.Warnings)
+	if unseen := admit.UnseenChanges(e.Terms); unseen != "" && e.Terms.CarriedFrom != nil {
+		found = append(found, unseen)
+	}
 	if p.Judge != nil && p.Judge.Human() && Labelled(e) != nil {
 		// The rest quote replies beside their arms' names, which a person who labels must not see.
 		return found

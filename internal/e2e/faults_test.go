@@ -32,7 +32,7 @@ type faultRule struct{ who, when, what, body string }
 // fault WHO WHEN WHAT [BODY] has the server fail the arm whose system text holds WHO. "fault none" ends all faults.
 //
 // WHEN is "wrong" for the replies that would be wrong, "always=N" for the first N sums, or "once=N" for the
-// first request about each of those. WHAT is "cut", "hang", "finish" with the reason as BODY, or a status.
+// first request about each of those. WHAT is "cut", "hang", "mute" (which fails the cell), "finish" with the reason as BODY, or a status.
 func cmdFault(ts *testscript.TestScript, _ bool, args []string) {
 	s := ts.Value("server").(*server)
 	s.mu.Lock()
@@ -87,6 +87,8 @@ func (s *server) meetsFault(w http.ResponseWriter, r *http.Request, body []byte)
 	case "finish":
 		w.Header().Set("Retry-After", "0.01")
 		reply(w, "m", answer, rule.body, 10)
+	case "mute":
+		reply(w, "m", nil, "length", 10)
 	case "cut":
 		panic(http.ErrAbortHandler)
 	case "hang":

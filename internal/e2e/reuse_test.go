@@ -63,10 +63,12 @@ type edit struct {
 }
 
 const (
-	theArm   = "arms.incumbent."
-	theScene = "scenes.s."
+	theArm      = "arms.incumbent."
+	theScene    = "scenes.s."
+	earlierCall = `{"role": "assistant", "tool_calls": [{"id": "c1", "type": "function", "function": {"name": "find", "arguments": "{\"q\": 7}"}}]}, ` +
+		`{"role": "tool", "tool_call_id": "c1", "content": "none"}, {"role": "assistant", "content": "No"}`
 	anyBase  = "miwcth"
-	firstRow = `{"id": "a", "n": 1, "h": [{"role": "user", "content": "Hi"}], "pic": "a.png", "opts": ["x", "y"], "answer": 1}`
+	firstRow = `{"id": "a", "n": 1, "h": [{"role": "user", "content": "Hi"}, ` + earlierCall + `], "pic": "a.png", "opts": ["x", "y"], "answer": 1}`
 )
 
 func rowWith(old, new string) string { return strings.Replace(firstRow, old, new, 1) }
@@ -110,6 +112,9 @@ var reaching = []edit{
 	{"Scene.choices", "m", "scenes.s", `{"ask": "Say {{n}}{{choices}}", "choices": "opts", "cases": "cases.jsonl", "axes": {}}`},
 	{"Scene.history", "i", theScene + "history", `"h"`},
 	{"Scene.history", "m", "/cases.jsonl", rowWith(`"Hi"`, `"Hi "`)},
+	{"Scene.history", "m", "/cases.jsonl", rowWith(`"find"`, `"drop"`)},
+	{"Scene.history", "m", "/cases.jsonl", rowWith(`7}`, `8}`)},
+	{"Scene.history", "m", "/cases.jsonl", strings.ReplaceAll(firstRow, "c1", "c2")},
 	{"Scene.images", "mc", theScene + "images", `"pic"`},
 	{"Scene.images", "i", "/a.png", picture(2)},
 	{"Scene.cases", anyBase, "/cases.jsonl", rowWith(`"n": 1`, `"n": 2`)},

@@ -9,6 +9,7 @@ import (
 
 // An Extension carries a run on after its verdict, within the same attempt.
 // extend writes one that adds units, and run --continue one that adds none.
+// extend --reserve writes one that has no journal, and only gives the lock more cases.
 type Extension struct {
 	Format  int       `json:"format"`
 	Date    time.Time `json:"date"`
@@ -69,6 +70,16 @@ func Batches(l *Ledger, lock string) (batches []Inputs) {
 		}
 	}
 	return batches
+}
+
+// SeenInBatches counts the cases that were not fresh when rows were added under a lock.
+func SeenInBatches(l *Ledger, lock string) (cases int) {
+	for _, x := range l.Extensions {
+		if x.Lock == lock && len(x.Added) > 0 {
+			cases += x.Seen
+		}
+	}
+	return cases
 }
 
 // Extended returns a start with the inputs that its run has taken since.

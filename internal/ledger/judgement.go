@@ -39,6 +39,13 @@ func judgements(l *Ledger, hash string, atCommit func(string) bool) (all []Judge
 		if e != l.LastVerdict(e.Journal) && j.Verdict != verdict.Rejected {
 			continue
 		}
+		// Nor must carrying the run on for another candidate.
+		rejected := func(earlier Judgement) bool {
+			return earlier.Journal == e.Journal && earlier.Verdict == verdict.Rejected
+		}
+		if j.Verdict != verdict.Rejected && slices.ContainsFunc(all, rejected) {
+			continue
+		}
 		j.Overruled = overruling(l.Decisions, e.Journal, hash)
 		all = slices.DeleteFunc(all, func(earlier Judgement) bool { return earlier.Journal == e.Journal })
 		all = append(all, j)

@@ -12,12 +12,16 @@ func RowPrint(s *scene.Scene, c *scene.Case) uint64 {
 	return seal.Sum(s.Name, c.RowHash.String()).Short()
 }
 
-// rowPrints has that of every case.
-func rowPrints(p *Plan) ledger.Inputs {
+func anyCase(*scene.Case) bool { return true }
+
+// RowPrints has that of each case that passes a test.
+func RowPrints(p *Plan, test func(*scene.Case) bool) ledger.Inputs {
 	var prints []uint64
 	for _, s := range p.Scenes {
 		for _, c := range s.Cases {
-			prints = append(prints, RowPrint(s, c))
+			if test(c) {
+				prints = append(prints, RowPrint(s, c))
+			}
 		}
 	}
 	return ledger.Inputs{}.Union(prints)
@@ -25,7 +29,7 @@ func rowPrints(p *Plan) ledger.Inputs {
 
 // Lacks counts those of some rows that are not among the plan's cases.
 func Lacks(p *Plan, rows ledger.Inputs) int {
-	own := rowPrints(p)
+	own := RowPrints(p, anyCase)
 	return len(own.Union(rows)) - len(own)
 }
 

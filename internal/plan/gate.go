@@ -55,7 +55,7 @@ func (p *Plan) ForGate(gate *specs.Gate, whole Grid) gates.Grid {
 		g.Sizes[axis.Name] = grid.Size(axis.Name)
 	}
 	if gate.Running && !gate.Standing {
-		g.Rows = ledger.Units(rowPrints(p)).String()
+		g.Rows = ledger.Units(RowPrints(p, anyCase)).String()
 	}
 	if gate.Standing {
 		g.Cases = map[string][]string{}

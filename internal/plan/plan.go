@@ -65,6 +65,9 @@ func (p *Plan) MakeRuns() error {
 	return disk.Write(filepath.Join(p.Runs, ".gitignore"), []byte("*\n"))
 }
 
+// IsRehearsal reports whether every arm of a plan is simulated, so that its ledger lies among its runs.
+func IsRehearsal(p *Plan) bool { return filepath.Dir(p.Ledger) == p.Runs }
+
 // Keys are the secrets of every model that the spec names.
 func (p *Plan) Keys() provider.Keys {
 	named := []*specs.Model{}

@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/judge"
+	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/reuse"
 )
 
@@ -34,7 +35,7 @@ func askJudge(ctx context.Context, r *recorder, l *Labelling, questions []questi
 		recorder:  r,
 		labelling: l,
 		blind:     Blind(r.Run.Journal.Header.Arms, slices.Concat(r.Board.Served...)),
-		models:    identities{plain: r.Terms.Plan.PlainLikeness()},
+		models:    identifyBy(r.Terms.Plan, r.Board.Served, provider.Unlisted),
 		total:     len(questions),
 	}
 	a.judge = sync.OnceValues(func() (*judge.Judge, error) { return r.Host.OpenJudge(ctx) })
@@ -88,7 +89,7 @@ func (a *asking) ask(ctx context.Context, q question) error {
 	}
 	if !found {
 		label, err = a.askAnew(ctx, item, play, earlierCalls)
-		a.Reuser.signLabel(a.Terms, key, &label)
+		a.Reuser.giveLabelReceipt(a.Terms, key, &label)
 	}
 	loss, lost := errors.AsType[*chat.Loss](err)
 	if err != nil && !lost {
@@ -127,11 +128,8 @@ func (a *asking) askAnew(ctx context.Context, item judge.Item, play cell.Play, e
 func (a *asking) save(i int, label cell.Label, loss *chat.Loss) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if replied := label.Calls > 0; replied {
+	if replied := label.Calls > 0 || label.Receipt.Reused(); replied {
 		a.labelling.Likeness = cmp.Or(a.labelling.Likeness, a.models.answering(label.Served))
-	}
-	if label.Receipt.Reused() && label.Self {
-		a.labelling.Likeness = cmp.Or(a.labelling.Likeness, label.Likeness)
 	}
 	label.Judge = a.Terms.Plan.Judge.Hash
 	label.Self = a.labelling.Likeness != ""

@@ -37,7 +37,7 @@ func (g Grid) Begin() error {
 	if t.Lock != nil {
 		header.Order = t.Lock.Order
 		header.Looks = t.Lock.Looks
-		header.Units = plannedUnits(t).String()
+		header.Units = unitsToStore(t).String()
 		header.FreshUnits = t.Units.Fresh
 		header.Lock = t.Lock.ID
 	}
@@ -113,15 +113,15 @@ func startOf(t *admit.Terms) ledger.Start {
 		start.Gate = disk.Rel(p.Workshop, t.Gate.Path)
 		start.Lock = t.Lock.ID
 		start.First = p.TryGrid().Inputs()
-		start.Units = plannedUnits(t)
+		start.Units = unitsToStore(t)
 		start.Pool = t.Units.Pool
 		start.Store = t.Store
 	}
 	return start
 }
 
-// plannedUnits are stored only under a gate with a reserve. Any other plans all that was frozen.
-func plannedUnits(t *admit.Terms) ledger.Units {
+// unitsToStore are stored only under a gate with a reserve. Any other plans all that was frozen.
+func unitsToStore(t *admit.Terms) ledger.Units {
 	if t.Lock.Units == 0 {
 		return nil
 	}

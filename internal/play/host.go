@@ -33,6 +33,8 @@ type Host struct {
 	say     func(string)
 	workers *workers // nil when the cells are played here
 	scratch scratch
+	// warned has the topics of the warnings about redraws that have been given.
+	warned map[string]bool
 }
 
 // NewHost contacts nothing. say hears of the slow steps. With a carrier, the
@@ -44,6 +46,7 @@ func NewHost(p *plan.Plan, runDir string, carrier cell.Carrier, say func(string)
 		runDir: runDir,
 		pool:   &provider.Pool{Keys: p.Keys(), Concurrency: p.Spec.Concurrency, Say: say},
 		say:    say,
+		warned: map[string]bool{},
 	}
 	if carrier != nil {
 		h.workers = &workers{carrier: carrier}

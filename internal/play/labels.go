@@ -82,7 +82,8 @@ func (r *recorder) survey(all bool) (questions []question, foreign int, err erro
 			if holds && stored.Judge != r.Terms.Plan.Judge.Hash {
 				foreign++
 			}
-			if judge.Labelled(play) && (all || !holds) {
+			// A label that was absent when its unit was taken stays so.
+			if judge.Labelled(play) && (all || !holds && !r.Board.IsSettled(i)) {
 				questions = append(questions, question{cell: i, rubric: rubric, ticket: judge.Ticket(blank)})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/provider"
 )
 
@@ -30,20 +31,25 @@ func (h *Host) JudgeLikeness(ctx context.Context) string {
 
 // identify asks each server what it serves. served are, by arm, the names in its replies so far.
 func (h *Host) identify(ctx context.Context, served [][]string) identities {
-	ids := identities{plain: h.plan.PlainLikeness()}
-	if ids.plain != "" || h.judgeModel() == nil {
+	return identifyBy(h.plan, served, func(m *provider.Model) provider.Listing { return h.pool.Identify(ctx, m) })
+}
+
+// identifyBy takes what is known of each model from list.
+func identifyBy(p *plan.Plan, served [][]string, list func(*provider.Model) provider.Listing) identities {
+	ids := identities{plain: p.PlainLikeness()}
+	if ids.plain != "" || p.Judge == nil || p.Judge.Model == nil {
 		return ids
 	}
-	ids.judge = h.pool.Identify(ctx, h.judgeModel())
+	ids.judge = list(p.Judge.Model)
 	asked := map[string]provider.Listing{}
-	for i, a := range h.plan.Arms {
+	for i, a := range p.Arms {
 		id := armIdentity{name: a.Name}
 		if served != nil {
 			id.served = served[i]
 		}
 		if m := a.Needs().Model; m != nil {
 			if _, known := asked[m.Hash]; !known {
-				asked[m.Hash] = h.pool.Identify(ctx, m)
+				asked[m.Hash] = list(m)
 			}
 			id.listing = asked[m.Hash]
 		}

@@ -116,7 +116,7 @@ func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
 	if err := p.opening.await(ctx, arm, loss, p.started); err != nil {
 		return nil, p.discard(play, err)
 	}
-	p.Reuser.sign(p.Terms, arm, task, &play)
+	p.Reuser.giveReceipt(p.Terms, arm, task, &play)
 	if err := p.saveAndScore(ctx, i, play); err != nil {
 		return nil, err
 	}

@@ -84,13 +84,12 @@ func redrawsOfDiscarded(play cell.Play, why error) []chat.Redraw {
 type redrawWatch struct {
 	Grid
 	// step is how many cells finish between two checks, each of which walks the board.
-	step   int
-	warned map[string]bool
+	step int
 }
 
 func newRedrawWatch(g Grid) *redrawWatch {
 	const checks = 100
-	return &redrawWatch{Grid: g, step: max(1, g.Board.Planned()/checks), warned: map[string]bool{}}
+	return &redrawWatch{Grid: g, step: max(1, g.Board.Planned()/checks)}
 }
 
 func (w *redrawWatch) check(finished int) {
@@ -99,8 +98,8 @@ func (w *redrawWatch) check(finished int) {
 	}
 	e := &decide.Evidence{Terms: w.Terms, Board: w.Board, Redraws: w.Run.Journal.Redraws.ByArm()}
 	for _, warning := range decide.RedrawWarnings(e) {
-		if !w.warned[warning.Topic] {
-			w.warned[warning.Topic] = true
+		if !w.Host.warned[warning.Topic] {
+			w.Host.warned[warning.Topic] = true
 			w.Host.say("warning: " + warning.Text)
 		}
 	}

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/admit"
@@ -15,13 +16,14 @@ import (
 // A Reuser gives a run the stored plays and labels that it may use, and gives receipts to those that it pays for.
 type Reuser struct {
 	store *reuse.Store
+	say   func(string)
 	// These are set once the first new cells, and the first new label, have shown which models now answer.
 	checkedArms, checkedJudge bool
 }
 
 // NewReuser looks up the cells of the terms' grid. With save, it keeps any index that it had to make.
-func NewReuser(t *admit.Terms, save bool) *Reuser {
-	r := &Reuser{store: reuse.Open(t.Plan.Runs, t.Reuse, save)}
+func NewReuser(t *admit.Terms, save bool, say func(string)) *Reuser {
+	r := &Reuser{store: reuse.Open(t.Plan.Runs, t.Reuse, save), say: say}
 	if r.store.Empty() {
 		return r
 	}
@@ -34,6 +36,12 @@ func NewReuser(t *admit.Terms, save bool) *Reuser {
 		}
 	}
 	r.store.Find(keys)
+	if !r.store.Gated() {
+		return r
+	}
+	if failed := r.store.DropIfManyFailed(); failed > 0 {
+		say("the incumbent is played anew, since it failed in " + text.Count(failed, "stored play"))
+	}
 	return r
 }
 
@@ -75,29 +83,38 @@ func (r *Reuser) play(t *admit.Terms, arm int, task plan.Task) (cell.Play, bool)
 	return play, ok && !workIsLost
 }
 
-// sign gives a new play its receipt, and takes in the names that its models answered under.
-func (r *Reuser) sign(t *admit.Terms, arm int, task plan.Task, play *cell.Play) {
+// giveReceipt gives a new play its receipt, and takes in the names that its models answered under.
+func (r *Reuser) giveReceipt(t *admit.Terms, arm int, task plan.Task, play *cell.Play) {
 	play.Receipt = nil
 	if play.Status != cell.Done && play.Status != cell.Failed || play.Broken {
 		return
 	}
 	if key, ok := reuse.PlayKey(t.Plan, arm, task); ok {
 		play.Receipt = reuse.PlayReceipt(key, t.Plan.Arms[arm])
-		r.store.Hear(reuse.ServedIn(play))
+		r.hear(play.Arm, reuse.ServedIn(play))
 	}
 }
 
-// inTurns divides work that is partly stored, so that nothing stored is used before a new reply has named its model.
-// First comes one new item of each group. Then comes one stored item, which under a gate is done anew if its
-// model has still not answered. The rest follow, and keep their order.
-func inTurns[T any](items []T, isStored func(T) bool, groupOf func(T) int) [][]T {
+func (r *Reuser) hear(payer string, served reuse.Served) {
+	if was, now := r.store.Hear(served); was != "" && !r.store.Empty() {
+		r.say(fmt.Sprintf("the model of %s answered as %s before, and now as %s, so nothing of its is reused from then",
+			payer, text.Excerpt(was), text.Excerpt(now)))
+	}
+}
+
+// inTurns divides work that is partly stored, so that a new reply can name its model before anything stored is used.
+// With no gate, all that is new comes first.
+//
+// A gate's units must keep their order. So there one new item of each group comes first, and then one stored item,
+// which is done anew if its model has still not answered. The rest follow.
+func inTurns[T any](items []T, gated bool, isStored func(T) bool, groupOf func(T) int) [][]T {
 	var firstNew, firstStored, rest []T
 	groups := map[int]bool{}
 	for _, item := range items {
 		switch stored := isStored(item); {
 		case stored && firstStored == nil:
 			firstStored = []T{item}
-		case !stored && !groups[groupOf(item)]:
+		case !stored && (!gated || !groups[groupOf(item)]):
 			groups[groupOf(item)] = true
 			firstNew = append(firstNew, item)
 		default:
@@ -116,10 +133,10 @@ func (r *Reuser) turnsOf(g Grid, cells []int) [][]int {
 		return [][]int{cells}
 	}
 	stored := r.storedCells(g.Terms, g.Board)
-	turns := inTurns(cells, func(i int) bool { return stored[i] }, g.Board.ArmOf)
+	turns := inTurns(cells, r.store.Gated(), func(i int) bool { return stored[i] }, g.Board.ArmOf)
 	r.checkedArms = len(turns) > 1
 	if r.checkedArms {
-		g.Host.say("a stored play, which takes no call, was found for " + text.Count(len(stored), "cell"))
+		r.say("stored plays were found for " + text.Count(len(stored), "cell"))
 	}
 	return turns
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/reuse"
@@ -29,11 +30,11 @@ func (r *Reuser) hasLabel(t *admit.Terms, key reuse.Key) bool {
 	return r.store.Has(key, t.Plan.Judge.Model.Launch != nil)
 }
 
-// signLabel gives a new label its receipt, and takes in the name that the judge answered under.
-func (r *Reuser) signLabel(t *admit.Terms, key reuse.Key, label *cell.Label) {
+// giveLabelReceipt gives a new label its receipt, and takes in the name that the judge answered under.
+func (r *Reuser) giveLabelReceipt(t *admit.Terms, key reuse.Key, label *cell.Label) {
 	if r != nil && reuse.JudgeReusable(t.Plan.Judge) && label.Calls > 0 {
 		label.Receipt = reuse.LabelReceipt(key, t.Plan.Judge)
-		r.store.Hear(reuse.ServedInLabel(label))
+		r.hear(budget.Judge.Name, reuse.ServedInLabel(label))
 	}
 }
 
@@ -66,7 +67,8 @@ func (r *Reuser) labelTurns(questions []question) [][]question {
 	if r == nil || r.checkedJudge {
 		return [][]question{questions}
 	}
-	turns := inTurns(questions, func(q question) bool { return q.stored }, func(question) int { return 0 })
+	isStored := func(q question) bool { return q.stored }
+	turns := inTurns(questions, r.store.Gated(), isStored, func(question) int { return 0 })
 	r.checkedJudge = len(turns) > 1
 	return turns
 }

@@ -43,7 +43,7 @@ type trial struct {
 // Try plays every arm on the terms' grid, and hands each cell to show. own are
 // the arms' own players. If a cell was lost or failed, the error is a [chat.Loss].
 func (h *Host) Try(ctx context.Context, t *admit.Terms, own []cell.Player, l *ledger.Ledger, show func(Tried)) error {
-	tr := &trial{host: h, terms: t, ledger: l, reuser: NewReuser(t, true), kept: tryJournal{terms: t}}
+	tr := &trial{host: h, terms: t, ledger: l, reuser: NewReuser(t, true, h.say), kept: tryJournal{terms: t}}
 	defer tr.kept.close()
 	for _, task := range t.Grid {
 		for n, a := range t.Plan.Arms {
@@ -65,7 +65,7 @@ func (tr *trial) playCell(ctx context.Context, arm int, own cell.Player, task pl
 		player, closeVisit := tr.host.forCell(a, own)
 		defer closeVisit()
 		play, err = player.Play(ctx, task.Scene.Job(a.Name, task.Case, task.Seed))
-		tr.reuser.sign(tr.terms, arm, task, &play)
+		tr.reuser.giveReceipt(tr.terms, arm, task, &play)
 	}
 	switch loss, lost := errors.AsType[*chat.Loss](err); {
 	case lost && !loss.Fatal:
@@ -74,6 +74,12 @@ func (tr *trial) playCell(ctx context.Context, arm int, own cell.Player, task pl
 		return Tried{}, err
 	case play.Status == cell.Failed:
 		tr.trouble = &chat.Loss{Cause: play.String() + " failed: " + play.Reason, Way: "mend the arm"}
+		if stored {
+			tr.trouble = &chat.Loss{
+				Cause: play.String() + " failed when it was first played: " + play.Reason,
+				Way:   "mend the arm, and give it a new version; or add --fresh",
+			}
+		}
 	default:
 		if err := tr.tellLedger(); err != nil {
 			return Tried{}, err
@@ -172,6 +178,6 @@ func (tr *trial) answer(ctx context.Context, s *scene.Scene, r *scene.Rubric, pl
 		return cell.Label{}, err
 	}
 	label, err := tr.judge.Ask(ctx, item, 0)
-	tr.reuser.signLabel(t, key, &label)
+	tr.reuser.giveLabelReceipt(t, key, &label)
 	return label, err
 }

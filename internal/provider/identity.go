@@ -131,6 +131,9 @@ func (l Listing) Answering(names ...string) Identity {
 // Possible is all that the model may be.
 func (l Listing) Possible() Identity { return slices.Concat(l.Known, l.Guess) }
 
+// Unlisted is the listing of a model whose server is not asked.
+func Unlisted(m *Model) Listing { return Listing{Known: m.Identity()} }
+
 // A listed is a model at /v1/models.
 type listed struct {
 	ID, Root string
@@ -147,7 +150,7 @@ func (l listed) ignoresNames() bool {
 // call, and launches nothing.
 func (p *Pool) Identify(ctx context.Context, m *Model) Listing {
 	if m.Simulated() || m.server != nil {
-		return Listing{Known: m.Identity()}
+		return Unlisted(m)
 	}
 	r := newRemote(m, m.Endpoint, p, nil)
 	var list struct{ Data []listed }

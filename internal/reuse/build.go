@@ -1,6 +1,7 @@
 package reuse
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
@@ -14,15 +15,21 @@ import (
 type builder struct {
 	index
 	journal *results.Journal
+	dir     string
+	// relabelled is set when some label has been replaced, so that the latest need not be the first.
+	relabelled bool
+	// answered has the arms with a done play.
+	answered map[string]bool
 	// sets has the place of each set of names in the head, and ofArm that of one which an arm answered under.
 	sets, ofArm map[string]uint32
-	// nameless are the plays that name no model, by arm.
+	// nameless are the plays that failed or name no model, by arm.
 	nameless map[string][]entry
 }
 
 // build lists what a journal's own run paid for. info is from before the journal was read.
-func build(j *results.Journal, info os.FileInfo) (index, error) {
-	b := builder{journal: j, sets: map[string]uint32{}, ofArm: map[string]uint32{}, nameless: map[string][]entry{}}
+func build(dir string, j *results.Journal, info os.FileInfo) (index, error) {
+	b := builder{journal: j, dir: dir, relabelled: j.Judging("").Replaced > 0, answered: map[string]bool{}}
+	b.sets, b.ofArm, b.nameless = map[string]uint32{}, map[string]uint32{}, map[string][]entry{}
 	b.head = head{
 		Format:  indexFormat,
 		Size:    info.Size(),
@@ -47,8 +54,12 @@ func build(j *results.Journal, info os.FileInfo) (index, error) {
 	})
 	// A play that failed was still that model's, and is used for as long as the arm's others are.
 	for arm, entries := range b.nameless {
+		if !b.answered[arm] {
+			// An arm that fails every cell more likely lacks something, such as a variable, that is soon mended.
+			continue
+		}
 		for _, e := range entries {
-			e.served = b.ofArm[arm]
+			e.served = cmp.Or(e.served, b.ofArm[arm])
 			b.entries = e.appendTo(b.entries)
 		}
 	}
@@ -57,15 +68,17 @@ func build(j *results.Journal, info os.FileInfo) (index, error) {
 }
 
 func (b *builder) addPlay(play *cell.Play) {
+	b.answered[play.Arm] = b.answered[play.Arm] || play.Status == cell.Done
 	e, own := b.entryOf(play.Receipt, play.Key, "")
 	if !own {
 		return
 	}
+	e.failed = play.Status == cell.Failed
 	if play.Redraws != nil {
 		b.head.Redraws[e.place.At] = play.Redraws
 	}
 	e.served = b.setOf(ServedIn(play), e.date)
-	if e.served == 0 {
+	if e.served == 0 || e.failed {
 		b.nameless[play.Arm] = append(b.nameless[play.Arm], e)
 		return
 	}
@@ -76,8 +89,18 @@ func (b *builder) addPlay(play *cell.Play) {
 func (b *builder) addLabels(key cell.Key, scores []cell.Score) {
 	for _, score := range scores {
 		label, _ := b.journal.Label(key, score.Axis)
-		if e, own := b.entryOf(label.Receipt, key, score.Axis); own && label.Label != "" {
-			e.served = b.setOf(ServedInLabel(&label), e.date)
+		if label.Label == "" || label.Receipt == nil {
+			continue
+		}
+		first := &label
+		if b.relabelled {
+			_, first = results.ReadPlace(b.dir, results.PlaceOf(b.journal, key, score.Axis))
+		}
+		if first == nil {
+			continue
+		}
+		if e, own := b.entryOf(first.Receipt, key, score.Axis); own {
+			e.served = b.setOf(ServedInLabel(first), e.date)
 			b.entries = e.appendTo(b.entries)
 		}
 	}

@@ -10,13 +10,13 @@ import (
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 )
 
 const (
 	indexFile   = ".reuse"
 	indexFormat = 1
-	journalFile = "journal.jsonl"
 )
 
 // An index lists the receipts of one journal. Its file is the head as one line of JSON, and then the entries.
@@ -54,11 +54,11 @@ type entry struct {
 	date  int64 // in milliseconds
 	place results.Place
 	// served is its place in the head's list.
-	served      uint32
-	ofIncumbent bool
+	served              uint32
+	ofIncumbent, failed bool
 }
 
-const entrySize = 16 + 8 + 8 + 4 + 4 + 1
+const entrySize = 16 + 8 + 8 + 4 + 4 + 1 + 1
 
 func (e entry) appendTo(raw []byte) []byte {
 	raw = append(raw, e.key[:]...)
@@ -66,10 +66,14 @@ func (e entry) appendTo(raw []byte) []byte {
 	raw = binary.BigEndian.AppendUint64(raw, uint64(e.place.At))
 	raw = binary.BigEndian.AppendUint32(raw, e.place.Size)
 	raw = binary.BigEndian.AppendUint32(raw, e.served)
-	if e.ofIncumbent {
-		return append(raw, 1)
+	return append(raw, byteOf(e.ofIncumbent), byteOf(e.failed))
+}
+
+func byteOf(flag bool) byte {
+	if flag {
+		return 1
 	}
-	return append(raw, 0)
+	return 0
 }
 
 func parseEntry(raw []byte) entry {
@@ -80,6 +84,7 @@ func parseEntry(raw []byte) entry {
 		place:       results.Place{At: int64(number.Uint64(raw[24:])), Size: number.Uint32(raw[32:])},
 		served:      number.Uint32(raw[36:]),
 		ofIncumbent: raw[40] == 1,
+		failed:      raw[41] == 1,
 	}
 }
 
@@ -118,14 +123,14 @@ func (x *index) write(dir string) {
 
 // Index brings the index of the run in dir up to its open journal, so that the next run need not.
 func Index(dir string, j *results.Journal) {
-	info, err := os.Stat(filepath.Join(dir, journalFile))
+	info, err := os.Stat(filepath.Join(dir, store.JournalFile))
 	if err != nil || j.Header == nil || !j.Header.Receipts {
 		return
 	}
 	if _, upToDate := readIndex(dir, info); upToDate {
 		return
 	}
-	if x, err := build(j, info); err == nil {
+	if x, err := build(dir, j, info); err == nil {
 		x.write(dir)
 	}
 }

@@ -79,12 +79,15 @@ func LabelKey(j *plan.Judge, item judge.Item, images []string) Key {
 
 // PlayReceipt is that of a play which an arm has just made.
 func PlayReceipt(key Key, a *arm.Arm) *cell.Receipt {
-	model := a.Hash[:16] + " "
-	if m := a.Needs().Model; m != nil {
+	var model string
+	switch m := a.Needs().Model; {
+	case m == nil:
+		model = a.Hash[:16]
+	case a.Traits().Proxied:
+		// Each call adds the name that it asked for.
 		model = serverOf(m)
-	}
-	if m := a.Needs().Model; m != nil && !a.Traits().Proxied {
-		model += m.Name
+	default:
+		model = serverOf(m) + m.Name
 	}
 	return newReceipt(key, model, a.Rates())
 }
@@ -100,11 +103,12 @@ func newReceipt(key Key, model string, rates chat.Rates) *cell.Receipt {
 }
 
 // serverOf leaves out a hosted model's params, so that one arm's reply speaks for another's that shares its model.
+// It has the headers, since a gateway may route by them.
 func serverOf(m *provider.Model) string {
 	if m.Launch != nil {
 		return m.Hash[:16] + " "
 	}
-	return seal.Hash(m.Endpoint)[:16] + " "
+	return seal.Hash(m.Endpoint, fmt.Sprintf("%q %q", m.Headers, m.HeadersEnv))[:16] + " "
 }
 
 func priceOf(rates chat.Rates) string {

@@ -32,7 +32,7 @@ func findSources(runs string, since time.Time, save bool) (sources []*source) {
 		folders, _ := os.ReadDir(parent) // there may be none
 		for _, folder := range folders {
 			dir := filepath.Join(parent, folder.Name())
-			info, err := os.Stat(filepath.Join(dir, journalFile))
+			info, err := os.Stat(filepath.Join(dir, store.JournalFile))
 			if err != nil || info.ModTime().Before(since) {
 				continue
 			}
@@ -56,10 +56,10 @@ func indexOf(dir string, info os.FileInfo, save bool) (x index, ok bool) {
 	}
 	defer journal.Close()
 	if journal.Header == nil {
-		// With no done cell, it is the surroundings that are suspected.
+		// It has no done cell, so none of its arms answered.
 		return x, false
 	}
-	x, err = build(journal, info)
+	x, err = build(dir, journal, info)
 	if err == nil && save {
 		x.write(dir)
 	}

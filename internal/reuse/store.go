@@ -84,14 +84,35 @@ func (s *Store) Find(keys map[Key]bool) {
 	}
 }
 
+// DropIfManyFailed gives the store up if more than a few of the plays that were found are failures, and counts those.
+// Under a gate they would count as absent, and so keep any candidate from passing.
+func (s *Store) DropIfManyFailed() (failed int) {
+	const few = 0.02
+	for _, all := range s.found {
+		if all[0].failed {
+			failed++
+		}
+	}
+	if float64(failed) <= few*float64(len(s.found)) {
+		return 0
+	}
+	s.sources, s.found = nil, map[Key][]stored{}
+	return failed
+}
+
 // Hear takes in the names in a new reply. What a model gave under another name is not used from then on.
-func (s *Store) Hear(served Served) {
+// If the first reply of a model shows such a change, was and now are its two names.
+func (s *Store) Hear(served Served) (was, now string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for model, name := range served {
+		if before := s.latest[model].Name; !s.heard[model] && before != "" && before != name {
+			was, now = before, name
+		}
 		s.latest[model] = naming{Name: name}
 		s.heard[model] = true
 	}
+	return was, now
 }
 
 // first returns a key's first result from the models that now answer. checked says that a new reply has named them.
@@ -122,5 +143,5 @@ func (s *Store) Has(key Key, versioned bool) bool {
 func (s *Store) take(key Key, versioned bool) (first stored, unchecked, ok bool) {
 	first, checked, ok := s.first(key)
 	onItsVersion := ok && versioned && len(first.names()) == 0
-	return first, !checked, ok && (!s.Gated() || checked || onItsVersion)
+	return first, !checked && !onItsVersion, ok && (!s.Gated() || checked || onItsVersion)
 }

@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	recordFile  = "record.json"
-	journalFile = "journal.jsonl"
+	recordFile = "record.json"
+	// JournalFile is the name of a run's journal, in its folder.
+	JournalFile = "journal.jsonl"
 )
 
 const otherJournal = "its journal is not the one that the ledger recorded"
@@ -55,7 +56,7 @@ func Folder(path string) string {
 }
 
 func holdsRun(dir string) bool {
-	return disk.Exists(filepath.Join(dir, recordFile)) || disk.Exists(filepath.Join(dir, journalFile))
+	return disk.Exists(filepath.Join(dir, recordFile)) || disk.Exists(filepath.Join(dir, JournalFile))
 }
 
 // View opens the run that a user named. It takes no lock and writes nothing.
@@ -129,7 +130,9 @@ func (r *Run) Verdict() (*ledger.End, error) {
 	if end == nil {
 		return nil, r.Unread
 	}
-	if r.Journal.Header != nil && !r.Journal.Matches(end.Mark) {
+	// While one candidate is carried on, the journal grows, and the verdicts of the others stand.
+	isCarriedOn := len(ledger.UnderWay(r.Ledger, end.Journal)) > 0 && r.Journal.Extends(end.Mark)
+	if r.Journal.Header != nil && !isCarriedOn && !r.Journal.Matches(end.Mark) {
 		return nil, fault.At(text.Path(r.Dir), otherJournal).Hint("restore the journal, or move the folder away")
 	}
 	return end, nil

@@ -79,7 +79,7 @@ func summarizeGone(dir string) (*Summary, error) {
 // ReadHeader reads only the first line, which no running masterwork rewrites. A
 // summary loses little without it, so a journal that cannot be read is no error.
 func ReadHeader(dir string) results.Header {
-	f, err := os.Open(filepath.Join(dir, journalFile))
+	f, err := os.Open(filepath.Join(dir, JournalFile))
 	if err != nil {
 		return results.Header{}
 	}

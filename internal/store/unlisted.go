@@ -43,7 +43,7 @@ func (u Unlisted) Write(dir string) error {
 
 // HasResults reports whether the folder of a run holds anything that its arms made, or a verdict.
 func HasResults(dir string) bool {
-	if disk.Exists(filepath.Join(dir, journalFile)) || disk.Exists(filepath.Join(dir, "produced")) {
+	if disk.Exists(filepath.Join(dir, JournalFile)) || disk.Exists(filepath.Join(dir, "produced")) {
 		return true
 	}
 	record, err := results.ReadRecord(dir)

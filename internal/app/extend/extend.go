@@ -2,14 +2,21 @@
 package extend
 
 import (
-	"path/filepath"
-
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 )
+
+// Options shape an extension.
+type Options struct {
+	Out   string // replaces the workshop's runs, if it is not empty
+	Units int    // to add, or 0 for as many as is usual
+	// Reserve only gives the lock the cases that were added, and extends no run.
+	Reserve bool
+	Note    func(string)
+}
 
 // Extended is what was recorded.
 type Extended struct {
@@ -20,9 +27,8 @@ type Extended struct {
 }
 
 // Extend records an extension of the run of the spec at path, and makes no call. A refusal is a [verdict.Hold].
-// units is how many to add, or 0 for as many as is usual. out replaces the workshop's runs, if it is not empty.
-func Extend(path, out string, units int, note func(string)) (*Extended, error) {
-	p, err := plan.Load(path, out)
+func Extend(path string, opt Options) (*Extended, error) {
+	p, err := plan.Load(path, opt.Out)
 	if err != nil {
 		return nil, err
 	}
@@ -31,14 +37,19 @@ func Extend(path, out string, units int, note func(string)) (*Extended, error) {
 	if err != nil {
 		return nil, err
 	}
-	request, dir := request.Locate(note)
+	request, dir := request.Locate(opt.Note)
 	run, err := store.Open(dir, p.Workshop, p.Ledger)
 	if err != nil {
 		return nil, err
 	}
 	defer run.Close()
-	check := admit.NewCheck(request, dir, run.Journal, run.Ledger, note)
-	x, err := admit.Extend(check, units)
+	check := admit.NewCheck(request, dir, run.Journal, run.Ledger, opt.Note)
+	var x *ledger.Extension
+	if opt.Reserve {
+		x, err = admit.AddToReserve(check)
+	} else {
+		x, err = admit.Extend(check, opt.Units)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +62,10 @@ func Extend(path, out string, units int, note func(string)) (*Extended, error) {
 		Next:      admit.Command(t, "run"),
 	}
 	entry, err := ledger.AddExtension(run.Ledger, x)
-	if rehearsal := filepath.Dir(p.Ledger) == p.Runs; !rehearsal {
+	if opt.Reserve && t.Lock.Units > 0 {
+		e.Left = ledger.Reserve(run.Ledger, x.Lock, e.Left)
+	}
+	if !plan.IsRehearsal(p) {
 		e.Next = "commit " + text.Path(entry) + ", then " + e.Next
 	}
 	return e, err

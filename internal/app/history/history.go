@@ -70,6 +70,10 @@ func entries(l *ledger.Ledger, rehearsal bool) (all []Entry) {
 		}
 		listed[s.Journal] = true
 		if end := l.LastEnd(s.Journal); end != nil {
+			if len(ledger.UnderWay(l, s.Journal)) > 0 {
+				// A hold on the way to its next verdict must not hide the last.
+				end = l.LastVerdict(s.Journal)
+			}
 			entry := ended(l, s.Kind, end.Record)
 			entry.Extensions = extensionsOf(l, s.Journal)
 			all = append(all, entry)
