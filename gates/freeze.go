@@ -105,7 +105,11 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 		l.Pilot = pilot.Hash
 	}
 	l.Rules, err = l.fit(gate, pilot, grid)
-	if h, held := errors.AsType[*verdict.Hold](err); held && pilot != nil {
+	h, held := errors.AsType[*verdict.Hold](err)
+	if held && gate.Units > 0 {
+		h.Next += "\nonly the " + text.Count(gate.Units, "unit") + " that the gate plans count, so for more, raise units"
+	}
+	if held && pilot != nil {
 		h.Next += "\nafter a change to the cases, make the pilot again: " + text.Command("band", text.Path(grid.Spec))
 	}
 	if err != nil {
@@ -224,17 +228,26 @@ func (l *Lock) On(gate *specs.Gate, grid Grid) ([]Rule, error) {
 		}
 		return l.fit(gate, pilot, grid)
 	}
-	for _, r := range l.Rules {
-		if r.Measure != nil {
-			tried := r.Size.Units - grid.Sizes[r.Measure.Axis.Name].Units
-			r.Size = grid.Sizes[r.Measure.Axis.Name]
-			if h := r.cannotFire(l.test(), tried); h != nil {
-				h.Reason = "without the cases that --try has shown, " + h.Reason
-				return nil, h
-			}
-		}
+	if h := l.CannotFire(grid); h != nil {
+		h.Reason = "without the cases that --try has shown, " + h.Reason
+		return nil, h
 	}
 	return l.Rules, nil
+}
+
+// CannotFire holds a grid that has too few units for one of the rules to pass. It is nil if all could.
+func (l *Lock) CannotFire(grid Grid) *verdict.Hold {
+	for _, r := range l.Rules {
+		if r.Measure == nil {
+			continue
+		}
+		leftOut := r.Size.Units - grid.Sizes[r.Measure.Axis.Name].Units
+		r.Size = grid.Sizes[r.Measure.Axis.Name]
+		if h := r.cannotFire(l.test(), leftOut); h != nil {
+			return h
+		}
+	}
+	return nil
 }
 
 func (l *Lock) fit(gate *specs.Gate, pilot *results.Pilot, grid Grid) (rules []Rule, err error) {

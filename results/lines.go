@@ -26,6 +26,8 @@ type Header struct {
 	// Receipts is set when later runs may reuse some of its plays or labels. Lock is the one that it plays under.
 	Receipts bool   `json:"receipts,omitempty"`
 	Lock     string `json:"lock,omitempty"`
+	// TimeoutNanos is the spec's timeout as a gated run began.
+	TimeoutNanos int64 `json:"timeout_nanos,omitempty"`
 	// Fresh is set when it was asked for with --fresh, or with reuse: false.
 	Fresh bool `json:"fresh,omitempty"`
 	// Sandboxed is set when an arm had a sandbox, so that the checks in a workdir must have one too.

@@ -64,6 +64,7 @@ var stages = []stage{
 	{beforeGrid, admitting | verifying, always, admits((*admit.Check).Standard)},
 	{beforeGrid, admitting, isCarriedOn, checkPricesOfVerdict},
 	{beforeGrid, admitting, always, admits(admit.PricesAsBegun)},
+	{beforeGrid, admitting, always, admits(admit.TimeoutAsBegun)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Judge)},
 	{beforeGrid, admitting | trying, always, admits(admit.Reuse)},
 	{beforeGrid, admitting, always, findStored},

@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"cmp"
 	"crypto/rand"
 	"slices"
 
@@ -26,7 +25,10 @@ func Extend(c *Check, units int) (*ledger.Extension, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(SameCommits(c), addCases(c, x)); err != nil {
+	if err := SameCommits(c); err != nil {
+		return nil, err
+	}
+	if err := addCases(c, x); err != nil {
 		return nil, err
 	}
 	drawn := toDraw(t, units)
@@ -71,14 +73,20 @@ func passes(c *Check, checks ...func(*Check) error) error {
 // Each must be new to every run, even one of the incumbent alone, since it could have been chosen for how that did.
 func addCases(c *Check, x *ledger.Extension) error {
 	t, added := &c.terms, unrecordedCases(c)
-	if err := cmp.Or(vetAdded(c, added), c.Tried()); err != nil {
+	if err := vetAdded(c, added); err != nil {
+		return err
+	}
+	if err := c.Tried(); err != nil {
 		return err
 	}
 	isAdded := func(task plan.Task) bool { return added[task.Case] }
 	seen, where := t.Grid.Where(isAdded).Seen(ledger.Everything(c.ledger))
 	x.Added = plan.RowPrints(t.Plan, func(c *scene.Case) bool { return added[c] })
 	x.Pool, x.Seen = t.Grid.CountUnits(), seen
-	return cmp.Or(areUnseen(t, seen, where, "take those cases out, and add fresh ones"), DrawUnits(c))
+	if err := areUnseen(t, seen, where, "take those cases out, and add fresh ones"); err != nil {
+		return err
+	}
+	return DrawUnits(c)
 }
 
 // areUnseen holds so many cases whose results someone could have known, unless the spec allows that.
@@ -122,11 +130,14 @@ func isStandard(c *Check) error {
 // unresolvedRun starts the extension, with the candidates that would play on.
 func unresolvedRun(c *Check) (*ledger.Extension, error) {
 	t := &c.terms
+	if err := extensionIsLost(c); err != nil {
+		return nil, err
+	}
 	end := c.ledger.Verdict(c.RunID(), c.journal.ID())
 	if end == nil {
 		return nil, hold.Because(verdict.HeldAtGate, "no run of these arms has reached a verdict under this lock").
-			Next("if an arm has changed since the run, restore it; otherwise, first " + Command(t, "run") +
-				orToReserve(c))
+			Next("if an arm was changed, added or removed since the run, undo that; otherwise, first " +
+				Command(t, "run") + orToReserve(c))
 	}
 	t.UnderWay = ledger.UnderWay(c.ledger, end.Journal)
 	whole := c.journal.Matches(end.Mark) || len(t.UnderWay) > 0 && c.journal.Extends(end.Mark)

@@ -29,7 +29,9 @@ type Units struct {
 	// AddedCases counts those in the grid that were added since the freeze.
 	AddedCases int
 	// tooFew is set when a fresh attempt found fewer units in the reserve than it plans.
-	tooFew bool
+	// cannotFire is set when it found enough, but too few of them are in the scenes of some rule.
+	tooFew     bool
+	cannotFire *verdict.Hold
 }
 
 // PlannedGrid is the grid without what extensions have added.
@@ -173,11 +175,12 @@ func plannedUnits(c *Check, pool plan.Grid, taken map[uint64]bool) (units ledger
 		err = units.UnmarshalText([]byte(c.journal.Header.Units))
 		return units, err
 	case len(taken) > 0:
-		units = pool.Where(func(task plan.Task) bool { return !taken[task.Unit] }).First(t.Lock.Units).Units()
-		t.Units.tooFew = len(units) < t.Lock.Units
-		if !t.Units.tooFew {
+		next := pool.Where(func(task plan.Task) bool { return !taken[task.Unit] }).First(t.Lock.Units)
+		t.Units.tooFew = next.CountUnits() < t.Lock.Units
+		t.Units.cannotFire = t.Lock.CannotFire(t.Plan.ForGate(t.Gate, next))
+		if !t.Units.tooFew && t.Units.cannotFire == nil {
 			t.Units.Fresh = !reserveWasRecorded(c)
-			return units, nil
+			return next.Units(), nil
 		}
 	}
 	return frozen.First(t.Lock.Units).Units(), nil
@@ -236,20 +239,25 @@ func countCases(grid plan.Grid, among map[*scene.Case]bool) int {
 // enoughAreFresh holds a later attempt that would have to play units which an earlier one has played.
 func enoughAreFresh(c *Check) error {
 	t := &c.terms
-	if !t.Units.tooFew {
+	if !t.Units.tooFew && t.Units.cannotFire == nil {
 		return nil
 	}
 	if t.Exceptions().AllowSeen != "" {
 		c.note("the reserve has too few units, so this attempt plays those of the first")
 		return nil
 	}
-	left := max(0, t.Units.Pool-len(ledger.Taken(c.ledger, t.Lock.ID, "")))
-	next := WaysNow(t).newGate()
-	if t.Lock.Running && slices.ContainsFunc(t.Plan.Scenes, (*scene.Scene).HasCases) {
+	next := WaysNow(t).newGate() + "\nor a person may accept the stamp revised, on the first attempt's units, " +
+		`with their reason in the spec as allow_seen: "..."`
+	if !t.Units.tooFew {
+		return hold.Because(verdict.HeldAtGate, "a fresh attempt would take the reserve's next %s, and there %s",
+			text.Count(t.Lock.Units, "unit"), t.Units.cannotFire.Reason).Next(next)
+	}
+	// A scene without cases would get no unit from added ones.
+	lacksCases := func(s *scene.Scene) bool { return !s.HasCases() }
+	if t.Lock.Running && !slices.ContainsFunc(t.Plan.Scenes, lacksCases) {
 		next = "add fresh cases to the scenes, then " + Command(t, "extend", "--reserve") + "\nor " + next
 	}
+	left := max(0, t.Units.Pool-len(ledger.Taken(c.ledger, t.Lock.ID, "")))
 	return hold.Because(verdict.HeldAtGate, "a fresh attempt needs %s, and the reserve has only %d left",
-		text.Count(t.Lock.Units, "unit"), left).
-		Next(next + "\nor a person may accept the stamp revised, on the first attempt's units, " +
-			`with their reason in the spec as allow_seen: "..."`)
+		text.Count(t.Lock.Units, "unit"), left).Next(next)
 }

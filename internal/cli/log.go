@@ -37,6 +37,10 @@ func logCommand(t *terminal) *cobra.Command {
 				return err
 			}
 			amendments, err := h.SelectAmendments(filter)
+			if err != nil {
+				return err
+			}
+			additions, err := h.SelectAdditions(filter)
 			switch {
 			case err != nil:
 				return err
@@ -45,9 +49,13 @@ func logCommand(t *terminal) *cobra.Command {
 				if len(amendments) > 0 {
 					log["amendments"] = amendments
 				}
+				if len(additions) > 0 {
+					log["additions"] = additions
+				}
 				return t.json(log)
-			case len(entries) > 0 || len(amendments) > 0:
+			case len(entries) > 0 || len(amendments) > 0 || len(additions) > 0:
 				t.log(entries, amendments)
+				printAdditions(t, additions)
 			case len(h.Entries) == 0:
 				t.noted(text.Path(h.Ledger) + " holds no run; a run enters it when its first cell is done")
 			default:
@@ -138,6 +146,15 @@ func printExtensions(t *terminal, entries []history.Entry) {
 			t.printf("%s%s  %s was %s\n", gap, x.Date.UTC().Format("2006-01-02 15:04"), e.Run, how)
 			gap = ""
 		}
+	}
+}
+
+func printAdditions(t *terminal, additions []history.Addition) {
+	gap := "\n"
+	for _, a := range additions {
+		t.printf("%s%s  the reserve of %s gained %s\n",
+			gap, a.Date.UTC().Format("2006-01-02 15:04"), a.Spec, text.Count(a.Added, "case"))
+		gap = ""
 	}
 }
 

@@ -43,7 +43,7 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 		"ignore the gate and decide nothing; the cases then count as seen")
 	flags.BoolVar(&f.relabel, "relabel", false,
 		"have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
-	flags.BoolVar(&f.continues, "continue", false, "have a candidate that stopped as futile play on, within its attempt")
+	flags.BoolVar(&f.continues, "continue", false, "play on with a candidate that stopped as futile, in its attempt")
 	flags.BoolVar(&f.fresh, "fresh", false, "play a new run that reuses no stored play; a gate refuses this")
 	flags.String("require", "", "exit 0 only if the run is `ACCEPTED`, and not simulated")
 	flags.BoolVar(&f.asJSON, "json", false, "print the record as JSON")

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -28,7 +29,23 @@ func Complete(e *Evidence) error {
 		reason += fmt.Sprintf(", and allow_missing is %d", allowed)
 	}
 	return hold.Because(verdict.HeldAtCompleteness, "%s%s", reason, byCause(e, missing)).
-		Next(waysToComplete(e, missing))
+		Next(cmp.Or(wayPastSettled(e, missing), waysToComplete(e, missing)))
+}
+
+// wayPastSettled is the one way on when more cells have entered the test as absent than the spec now allows.
+// Those are never played or labelled again. It is empty if there are not so many.
+func wayPastSettled(e *Evidence, missing []int) string {
+	settled := 0
+	for _, i := range missing {
+		if e.Board.IsSettled(i) {
+			settled++
+		}
+	}
+	if settled <= e.Terms.Exceptions().AllowMissing {
+		return ""
+	}
+	return fmt.Sprintf("the test has taken %s as absent, and that is final. Set allow_missing: %d in the spec, "+
+		"and run the same command again", text.Count(settled, "cell"), settled)
 }
 
 // byCause names the missing cells, on one line for each cause.
@@ -107,7 +124,10 @@ func Labelled(e *Evidence) error {
 		return nil
 	}
 	lacking := fmt.Sprintf("%d of %s lack a label", waiting, text.Count(e.Board.Count(board.IsDone), "cell"))
+	pastSettled := wayPastSettled(e, lackingScoreOrLabel(e))
 	switch {
+	case pastSettled != "":
+		return hold.Because(verdict.HeldForLabelling, "%s, and can no longer be given one", lacking).Next(pastSettled)
 	case judge.Human():
 		return hold.Because(verdict.HeldForLabelling, "%s, from a person", lacking).
 			Next(text.Command("label", e.Folder) + "\nor add --export FILE.csv, for a spreadsheet. " +

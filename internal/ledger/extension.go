@@ -123,12 +123,10 @@ func Taken(l *Ledger, lock, except string) map[uint64]bool {
 	return taken
 }
 
-// Reserve counts the units under a lock that no run has taken. frozen is the lock's own reserve.
-func Reserve(l *Ledger, lock string, frozen int) int {
+// Reserve counts the units under a lock that no run has taken.
+// planned is what an attempt plans, and frozen the reserve that the lock began with.
+func Reserve(l *Ledger, lock string, planned, frozen int) int {
 	starts := l.Under(lock)
-	if len(starts) == 0 {
-		return frozen
-	}
 	pool := 0
 	for _, s := range starts {
 		pool = max(pool, s.Pool)
@@ -137,6 +135,9 @@ func Reserve(l *Ledger, lock string, frozen int) int {
 		if x.Lock == lock {
 			pool = max(pool, x.Pool)
 		}
+	}
+	if len(starts) == 0 {
+		return max(frozen, pool-planned)
 	}
 	return max(0, pool-len(Taken(l, lock, "")))
 }

@@ -40,6 +40,7 @@ func (g Grid) Begin() error {
 		header.Units = unitsToStore(t).String()
 		header.FreshUnits = t.Units.Fresh
 		header.Lock = t.Lock.ID
+		header.TimeoutNanos = t.Plan.Spec.Timeout.Nanoseconds()
 	}
 	for _, s := range t.Plan.Scenes {
 		if needs := s.Needs(); needs.UsesTools {

@@ -97,7 +97,7 @@ func (r *Reuser) giveReceipt(t *admit.Terms, arm int, task plan.Task, play *cell
 
 func (r *Reuser) hear(payer string, served reuse.Served) {
 	if was, now := r.store.Hear(served); was != "" && !r.store.Empty() {
-		r.say(fmt.Sprintf("the model of %s answered as %s before, and now as %s, so nothing of its is reused from then",
+		r.say(fmt.Sprintf("the model of %s answered as %s before, and now as %s, so its earlier results are not reused",
 			payer, text.Excerpt(was), text.Excerpt(now)))
 	}
 }

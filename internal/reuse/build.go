@@ -22,14 +22,14 @@ type builder struct {
 	answered map[string]bool
 	// sets has the place of each set of names in the head, and ofArm that of one which an arm answered under.
 	sets, ofArm map[string]uint32
-	// nameless are the plays that failed or name no model, by arm.
-	nameless map[string][]entry
+	// pending are the plays that failed or name no model, by arm. They go by what the arm's other plays show.
+	pending map[string][]entry
 }
 
 // build lists what a journal's own run paid for. info is from before the journal was read.
 func build(dir string, j *results.Journal, info os.FileInfo) (index, error) {
 	b := builder{journal: j, dir: dir, relabelled: j.Judging("").Replaced > 0, answered: map[string]bool{}}
-	b.sets, b.ofArm, b.nameless = map[string]uint32{}, map[string]uint32{}, map[string][]entry{}
+	b.sets, b.ofArm, b.pending = map[string]uint32{}, map[string]uint32{}, map[string][]entry{}
 	b.head = head{
 		Format:  indexFormat,
 		Size:    info.Size(),
@@ -53,7 +53,7 @@ func build(dir string, j *results.Journal, info os.FileInfo) (index, error) {
 		return nil
 	})
 	// A play that failed was still that model's, and is used for as long as the arm's others are.
-	for arm, entries := range b.nameless {
+	for arm, entries := range b.pending {
 		if !b.answered[arm] {
 			// An arm that fails every cell more likely lacks something, such as a variable, that is soon mended.
 			continue
@@ -79,7 +79,7 @@ func (b *builder) addPlay(play *cell.Play) {
 	}
 	e.served = b.setOf(ServedIn(play), e.date)
 	if e.served == 0 || e.failed {
-		b.nameless[play.Arm] = append(b.nameless[play.Arm], e)
+		b.pending[play.Arm] = append(b.pending[play.Arm], e)
 		return
 	}
 	b.ofArm[play.Arm] = e.served

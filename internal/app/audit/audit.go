@@ -93,7 +93,7 @@ func (f *Finding) check(ledgers ledger.Cache, named []string) error {
 		return err
 	}
 	f.Spent, _ = l.Spent(f.Lock.ID, "")
-	f.Reserve = ledger.Reserve(l, f.Lock.ID, f.Lock.Reserve)
+	f.Reserve = ledger.Reserve(l, f.Lock.ID, f.Lock.Units, f.Lock.Reserve)
 	return recount(l, f.Lock)
 }
 

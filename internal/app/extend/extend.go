@@ -63,7 +63,7 @@ func Extend(path string, opt Options) (*Extended, error) {
 	}
 	entry, err := ledger.AddExtension(run.Ledger, x)
 	if opt.Reserve && t.Lock.Units > 0 {
-		e.Left = ledger.Reserve(run.Ledger, x.Lock, e.Left)
+		e.Left = ledger.Reserve(run.Ledger, x.Lock, t.Lock.Units, e.Left)
 	}
 	if !plan.IsRehearsal(p) {
 		e.Next = "commit " + text.Path(entry) + ", then " + e.Next

@@ -132,17 +132,8 @@ func (f *Frozen) foresee(p *plan.Plan, grid plan.Grid) error {
 		return err
 	}
 	tried, _ := l.Tried(f.Lock.ID)
-	if planned := f.Lock.Units; planned > 0 {
-		pool := grid.Without(tried)
-		f.Reserve = ledger.Reserve(l, f.Lock.ID, pool[len(pool.First(planned)):].CountUnits())
-		if !f.Lock.Running && !f.Lock.FreshAttempts && f.Reserve > 0 {
-			f.Notes = append(f.Notes, `no run under this gate can draw on its reserve; that takes method: "running" `+
-				"or fresh_attempts: true")
-		}
-		if whole := max(1, pool.CountUnits()/planned); f.Lock.FreshAttempts && whole < f.Lock.Attempts {
-			f.Notes = append(f.Notes, fmt.Sprintf("the cases are enough for %d of the %d attempts, "+
-				"if each plays all its units", whole, f.Lock.Attempts))
-		}
+	if f.Lock.Units > 0 {
+		foreseeReserve(f, p, l, grid.Without(tried))
 	}
 	if n := grid.Count(tried); n > 0 {
 		f.Notes = append(f.Notes, "a run will leave out the "+text.Count(n, "case")+" that --try has shown")

@@ -51,12 +51,14 @@ func (h *History) Select(f Filter) ([]Entry, error) {
 // SelectAmendments returns those that pass a filter. One that asks for certain runs lets none through.
 func (h *History) SelectAmendments(f Filter) ([]*ledger.Amendment, error) {
 	since, _, err := text.Span("--since", f.Since)
-	if err != nil || len(f.Verdicts) > 0 || f.Name != "" || f.Arm != "" {
+	if err != nil || f.asksForRuns() {
 		return nil, err
 	}
 	earlier := func(a *ledger.Amendment) bool { return a.Date.Before(since) }
 	return slices.DeleteFunc(slices.Clone(h.Amendments), earlier), nil
 }
+
+func (f Filter) asksForRuns() bool { return len(f.Verdicts) > 0 || f.Name != "" || f.Arm != "" }
 
 // passes reports whether an entry is of a kind and a name that were asked for.
 func (f Filter) passes(e Entry) bool {

@@ -20,6 +20,8 @@ type History struct {
 	Entries []Entry
 	// Amendments are the changes to standing gates' tests.
 	Amendments []*ledger.Amendment
+	// Additions are the cases that were put in gates' reserves.
+	Additions []Addition
 }
 
 // Read loads the ledger of the workshop that holds path, and that of its
@@ -54,6 +56,7 @@ func Read(path, out string) (*History, error) {
 		}
 		h.Entries = append(h.Entries, entries(l, dir != h.Ledger)...)
 		h.Amendments = append(h.Amendments, l.Amendments...)
+		h.Additions = append(h.Additions, additions(l)...)
 	}
 	slices.SortStableFunc(h.Entries, func(a, b Entry) int { return a.Date.Compare(b.Date) })
 	return h, nil
