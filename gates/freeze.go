@@ -107,7 +107,8 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 	l.Rules, err = l.fit(gate, pilot, grid)
 	h, held := errors.AsType[*verdict.Hold](err)
 	if held && gate.Units > 0 {
-		h.Next += "\nonly the " + text.Count(gate.Units, "unit") + " that the gate plans count, so for more, raise units"
+		planned := text.Count(gate.Units, "unit")
+		h.Next += "\nonly the " + planned + " that the gate plans count, so for more, raise units"
 	}
 	if held && pilot != nil {
 		h.Next += "\nafter a change to the cases, make the pilot again: " + text.Command("band", text.Path(grid.Spec))
