@@ -193,16 +193,7 @@ func (r Rule) cannotFire(t test, leftOut int) *verdict.Hold {
 	if r.Size.Cells > r.Size.Units {
 		next += " (seeds add none to a case, and cases with the same input or row are one)"
 	}
-	canLoosen := m.Test != verdict.Beats && m.Test != verdict.BeatsBy
-	if line := t.tightest(m, r.Size.Units); canLoosen && !math.IsInf(line, 0) {
-		if tightest := m.Plain(line); !math.IsInf(tightest, 0) {
-			if m.Test.Paired() {
-				tightest = math.Abs(tightest)
-			}
-			next += fmt.Sprintf("; or loosen %s past %s, the tightest that this grid supports",
-				m.Test, conclude.Amount(tightest, m.Axis.Unbounded()))
-		}
-	}
+	next += t.wayToLoosen(m, r.Size.Units)
 	return hold.Because(verdict.HeldAtGate, "the rule %s could not fire on %s: even the best possible result needs %d",
 		r.Name, text.Count(r.Size.Units, "unit"), needed).
 		Next(next)

@@ -1,11 +1,13 @@
 package gates
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/masterwork/masterwork/bands"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/sequential"
 	"github.com/masterwork/masterwork/specs"
@@ -51,6 +53,23 @@ func (t test) tightest(m verdict.Rule, units int) float64 {
 		return math.Inf(-1)
 	}
 	return bestRun.Lower(t.alpha)
+}
+
+// wayToLoosen offers the tightest threshold that so many units support. It is empty if no looser one would help.
+func (t test) wayToLoosen(m verdict.Rule, units int) string {
+	if m.Test == verdict.Beats || m.Test == verdict.BeatsBy {
+		return ""
+	}
+	line := t.tightest(m, units)
+	threshold := m.Plain(line)
+	if math.IsInf(line, 0) || math.IsInf(threshold, 0) {
+		return ""
+	}
+	if m.Test.Paired() {
+		threshold = math.Abs(threshold)
+	}
+	return fmt.Sprintf("; or loosen %s past %s, the tightest that this grid supports",
+		m.Test, conclude.Amount(threshold, m.Axis.Unbounded()))
 }
 
 // suits holds a rule that cannot be tested in the way that the lock plays.

@@ -119,33 +119,34 @@ var stages = []stage{
 
 // takeStages takes the run down the table, until a stage gives an error.
 func (r *run) takeStages(ctx context.Context) error {
-	if err := r.takePhase(ctx, beforeGrid); err != nil {
+	if _, err := r.takePhase(ctx, beforeGrid); err != nil {
 		return err
 	}
 	// No cell beyond a look starts before that look is in the journal.
-	for tookLook := true; tookLook; {
-		looks := len(r.files.Journal.Looks)
-		if err := r.takePhase(ctx, eachLook); err != nil {
+	for again := true; again; {
+		tookLook, err := r.takePhase(ctx, eachLook)
+		if err != nil {
 			return err
 		}
-		tookLook = len(r.files.Journal.Looks) > looks
+		again = tookLook
 	}
-	return r.takePhase(ctx, afterGrid)
+	_, err := r.takePhase(ctx, afterGrid)
+	return err
 }
 
-// takePhase ends with a look, if it takes one, since the board must follow that first.
-func (r *run) takePhase(ctx context.Context, p phase) error {
+// takePhase ends [eachLook] as soon as it takes a look, since the board must follow that first.
+func (r *run) takePhase(ctx context.Context, p phase) (tookLook bool, err error) {
 	looks := len(r.files.Journal.Looks)
 	for _, s := range stages {
-		if p == eachLook && len(r.files.Journal.Looks) > looks {
-			return nil
-		}
 		if s.phase != p || s.commands&r.command == 0 || !s.needed(r) {
 			continue
 		}
 		if err := s.take(ctx, r); err != nil {
-			return err
+			return false, err
+		}
+		if p == eachLook && len(r.files.Journal.Looks) > looks {
+			return true, nil
 		}
 	}
-	return nil
+	return false, nil
 }

@@ -37,7 +37,7 @@ func Extend(c *Check, units int) (*ledger.Extension, error) {
 	}
 	x.Units, x.Inputs = drawn.Units(), drawn.Inputs()
 	// The reserve was fixed before any result, so it is held to no more than the planned units were.
-	isAddedNow := func(task plan.Task) bool { return x.Added.HasAny([]uint64{plan.RowPrint(task.Scene, task.Case)}) }
+	isAddedNow := func(task plan.Task) bool { return x.Added.Has(plan.RowPrint(task.Scene, task.Case)) }
 	seen, where := c.seenOutsideGate(drawn.Where(func(task plan.Task) bool { return !isAddedNow(task) }))
 	x.Seen += seen
 	if unseen := UnseenChanges(t); unseen != "" {

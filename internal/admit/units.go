@@ -91,7 +91,7 @@ func unrecordedCases(c *Check) map[*scene.Case]bool {
 	cases := map[*scene.Case]bool{}
 	for _, s := range p.Scenes {
 		for _, added := range s.Cases {
-			if p.Added[added] && !recorded.HasAny([]uint64{plan.RowPrint(s, added)}) {
+			if p.Added[added] && !recorded.Has(plan.RowPrint(s, added)) {
 				cases[added] = true
 			}
 		}
@@ -132,7 +132,7 @@ func DrawUnits(c *Check) error {
 	t.Units.Planned = len(grid.First(len(planned)))
 	isOwn := ledger.Inputs{}.Union(own)
 	t.Units.Reserve = pool.Where(func(task plan.Task) bool {
-		return !taken[task.Unit] && !isOwn.HasAny([]uint64{task.Unit})
+		return !taken[task.Unit] && !isOwn.Has(task.Unit)
 	})
 	t.Units.AddedCases = countCases(grid, t.Plan.Added)
 	// A batch that allow_seen let in stamps every run that may have some of it.
@@ -152,8 +152,8 @@ func inSequence(c *Check) plan.Grid {
 		if !t.Plan.Added[task.Case] {
 			continue
 		}
-		row := []uint64{plan.RowPrint(task.Scene, task.Case)}
-		place[task.Case] = 1 + slices.IndexFunc(batches, func(batch ledger.Inputs) bool { return batch.HasAny(row) })
+		row := plan.RowPrint(task.Scene, task.Case)
+		place[task.Case] = 1 + slices.IndexFunc(batches, func(batch ledger.Inputs) bool { return batch.Has(row) })
 		if place[task.Case] == 0 {
 			place[task.Case] = 1 + len(batches)
 		}
@@ -220,7 +220,7 @@ func extensionsLast(c *Check) error {
 	t := &c.terms
 	later, _ := t.Grid.Pick(units)
 	isLater := ledger.Inputs{}.Union(units)
-	first := t.Grid.Where(func(task plan.Task) bool { return !isLater.HasAny([]uint64{task.Unit}) })
+	first := t.Grid.Where(func(task plan.Task) bool { return !isLater.Has(task.Unit) })
 	t.Grid = slices.Concat(first, later)
 	return nil
 }

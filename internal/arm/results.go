@@ -91,7 +91,7 @@ func (r *replay) AskedOtherwise(key cell.Key, q Question) bool {
 		return false
 	}
 	// The arm's own user text may have stood around the question. Only the ledger can tell that from a longer ask.
-	mayBeWrapped := r.source.Inputs.HasAny([]uint64{q.Print})
+	mayBeWrapped := r.source.Inputs.Has(q.Print)
 	fromUser := func(e cell.Event) bool { return e.Role == chat.User }
 	asks := func(e cell.Event) bool {
 		return fromUser(e) && (e.Content == q.Text || mayBeWrapped && strings.Contains(e.Content, q.Text))

@@ -90,7 +90,8 @@ func (t *terminal) frozen(f *freeze.Frozen) error {
 			table = append(table, []string{r.Name, "-", "a signature", "-", "-", ""})
 			continue
 		}
-		remark, isFixedMargin := "", m.Test == verdict.HoldsWithin && !f.Lock.Running
+		remark := ""
+		isFixedMargin := m.Test == verdict.HoldsWithin && !f.Lock.Running
 		if r.Question != "" {
 			remark = "the band is quoted, so a person must sign"
 		} else if variance, err := gates.Variance(*m, pilot); err == nil && isFixedMargin {

@@ -35,8 +35,8 @@ func Gated(rec *results.Record, dir string) {
 		}
 		v := verdict.Worst(outcomes)
 		verdicts = append(verdicts, v)
-		if stop := rec.StopOf(arm); stop != nil && stopped(rec, *stop, v) != "" {
-			reasons = append(reasons, arm+": "+stopped(rec, *stop, v))
+		if where := stopped(rec, arm, v); where != "" {
+			reasons = append(reasons, arm+": "+where)
 		}
 		for _, r := range rows[arm] {
 			if r.Outcome == v {

@@ -11,8 +11,10 @@ import (
 )
 
 // stopped says where a candidate ended. It is empty for a fixed test that played to its end or to a look.
-func stopped(rec *results.Record, s results.Stop, v verdict.Verdict) string {
+func stopped(rec *results.Record, arm string, v verdict.Verdict) string {
+	s := rec.StopOf(arm)
 	switch {
+	case s == nil:
 	case s.Futile:
 		return fmt.Sprintf("futile at %d of %d: under a %.0f%% chance of acceptance",
 			s.Units, s.Planned, 100*sequential.FutileBelow)

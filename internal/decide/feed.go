@@ -49,15 +49,20 @@ func NewFeed(e *Evidence) *Feed {
 	}
 	for _, arm := range e.Board.Playing() {
 		c := &fed{arm: arm}
-		for _, rule := range testedRules(t, arm) {
-			if t.Lock.Running {
-				stream := board.Comparison{Board: e.Board, Arm: arm, Rule: rule}.Stream(true)
-				c.tests = append(c.tests, runningRule{rule, sequential.NewTest(planOf(e, rule)), stream})
-			}
+		if t.Lock.Running {
+			c.tests = f.runningRules(arm)
 		}
 		f.candidates = append(f.candidates, c)
 	}
 	return f
+}
+
+func (f *Feed) runningRules(arm int) (tests []runningRule) {
+	for _, rule := range testedRules(f.e.Terms, arm) {
+		stream := board.Comparison{Board: f.e.Board, Arm: arm, Rule: rule}.Stream(true)
+		tests = append(tests, runningRule{rule, sequential.NewTest(planOf(f.e, rule)), stream})
+	}
+	return tests
 }
 
 // testedRules are those that a candidate's scores decide.
@@ -70,9 +75,13 @@ func testedRules(t *admit.Terms, arm int) (rules []verdict.Rule) {
 	return rules
 }
 
-// planOf puts a rule on the units that the run planned, at the levels of its last look.
+// planOf is [planAt] the levels of the run's last look.
 func planOf(e *Evidence, rule verdict.Rule) sequential.Plan {
-	at := levelsAt(e, e.Terms.Looks())
+	return planAt(e, rule, levelsAt(e, e.Terms.Looks()))
+}
+
+// planAt puts a rule on the units that the run planned.
+func planAt(e *Evidence, rule verdict.Rule, at levels) sequential.Plan {
 	return sequential.PlanOf(rule, admit.PlannedGrid(e.Terms).Size(rule.Axis.Name).Units, at.accept, at.reject)
 }
 

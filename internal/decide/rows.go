@@ -173,11 +173,16 @@ func measure(
 	return row, d, err
 }
 
+// untested is the decision of a rule that was put to no test, and so has no interval.
+func untested(estimate float64) verdict.Decision {
+	none := math.NaN()
+	return verdict.Decision{Outcome: verdict.Unresolved, Estimate: estimate, Low: none, High: none, PAccept: 1}
+}
+
 func test(e *Evidence, c board.Comparison, units []verdict.Unit, at levels) (verdict.Decision, error) {
 	if len(units) == 0 {
 		// An early look may not have reached the scenes that measure the axis.
-		none := math.NaN()
-		return verdict.Decision{Outcome: verdict.Unresolved, Estimate: none, Low: none, High: none, PAccept: 1}, nil
+		return untested(math.NaN()), nil
 	}
 	if isRunning(e.Terms) {
 		return testRunning(e, c, at), nil

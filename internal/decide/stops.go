@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -19,8 +18,7 @@ func isRunning(t *admit.Terms) bool { return t.Lock != nil && t.Lock.Running && 
 func testRunning(e *Evidence, c board.Comparison, at levels) verdict.Decision {
 	var units []verdict.Unit
 	c.Stream(!e.uncharged).Until(e.Board.Reach(c.Arm), func(u verdict.Unit) { units = append(units, u) })
-	planned := admit.PlannedGrid(e.Terms).Size(c.Rule.Axis.Name).Units
-	return sequential.Decide(c.Rule, sequential.PlanOf(c.Rule, planned, at.accept, at.reject), units)
+	return sequential.Decide(c.Rule, planAt(e, c.Rule, at), units)
 }
 
 // withoutTest is for a fixed test that stopped as futile. It has spent no error rate there, so it shows nothing.
@@ -28,8 +26,7 @@ func withoutTest(e *Evidence, arm int, d verdict.Decision) verdict.Decision {
 	if stop := e.Board.Stop(arm); stop == nil || !stop.Futile || e.Terms.Lock == nil || e.Terms.Lock.Running {
 		return d
 	}
-	none := math.NaN()
-	return verdict.Decision{Outcome: verdict.Unresolved, Estimate: d.Estimate, Low: none, High: none, PAccept: 1}
+	return untested(d.Estimate)
 }
 
 // describeStops adds where each candidate ended, and what is left of the reserve.

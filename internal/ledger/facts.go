@@ -86,7 +86,7 @@ func (l *Ledger) Tried(lock string) (free, late Inputs) {
 			continue
 		}
 		for _, p := range s.Inputs {
-			if first == nil || first.First.HasAny([]uint64{p}) {
+			if first == nil || first.First.Has(p) {
 				free = append(free, p)
 			} else {
 				late = append(late, p)

@@ -18,13 +18,14 @@ func (in Inputs) Union(more []uint64) Inputs {
 	return slices.Compact(all)
 }
 
-// HasAny reports whether one of the fingerprints is in the set.
-func (in Inputs) HasAny(prints []uint64) bool {
-	return slices.ContainsFunc(prints, func(p uint64) bool {
-		_, found := slices.BinarySearch(in, p)
-		return found
-	})
+// Has reports whether a fingerprint is in the set.
+func (in Inputs) Has(fingerprint uint64) bool {
+	_, found := slices.BinarySearch(in, fingerprint)
+	return found
 }
+
+// HasAny reports whether one of the fingerprints is in the set.
+func (in Inputs) HasAny(prints []uint64) bool { return slices.ContainsFunc(prints, in.Has) }
 
 // MarshalText spells the set as [Units] are spelt.
 func (in Inputs) MarshalText() ([]byte, error) { return Units(in).MarshalText() }

@@ -46,7 +46,7 @@ func SetAsideAdded(p *Plan, lock *gates.Lock) {
 		var kept []*scene.Case
 		for _, c := range s.Cases {
 			switch {
-			case frozen.HasAny([]uint64{RowPrint(s, c)}):
+			case frozen.Has(RowPrint(s, c)):
 				kept = append(kept, c)
 			case lock.Standard.Scenes[s.Name] != nil: // a new scene is another change
 				p.Added[c] = true

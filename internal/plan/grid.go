@@ -134,7 +134,7 @@ func (g Grid) Without(inputs ledger.Inputs) Grid {
 	if len(inputs) == 0 {
 		return g
 	}
-	return slices.DeleteFunc(slices.Clone(g), func(t Task) bool { return t.isAmong(inputs) })
+	return g.Where(func(t Task) bool { return !t.isAmong(inputs) })
 }
 
 // Seen counts the grid's cases that the starts played, and names those runs.

@@ -170,10 +170,11 @@ func (tr *trial) answer(ctx context.Context, s *scene.Scene, r *scene.Rubric, pl
 	var err error
 	if tr.judge == nil {
 		tr.judge, err = tr.host.OpenJudge(ctx)
+		if err != nil {
+			return cell.Label{}, err
+		}
 	}
-	if err == nil {
-		item.Images, err = r.ShowImages(play, s.Case(play.CaseID), tr.host.runDir)
-	}
+	item.Images, err = r.ShowImages(play, s.Case(play.CaseID), tr.host.runDir)
 	if err != nil {
 		return cell.Label{}, err
 	}

@@ -62,11 +62,14 @@ func Extend(path string, opt Options) (*Extended, error) {
 		Next:      admit.Command(t, "run"),
 	}
 	entry, err := ledger.AddExtension(run.Ledger, x)
+	if err != nil {
+		return nil, err
+	}
 	if opt.Reserve && t.Lock.Units > 0 {
 		e.Left = ledger.Reserve(run.Ledger, x.Lock, t.Lock.Units, e.Left)
 	}
 	if !plan.IsRehearsal(p) {
 		e.Next = "commit " + text.Path(entry) + ", then " + e.Next
 	}
-	return e, err
+	return e, nil
 }
