@@ -10,6 +10,7 @@ import "embed"
 //go:embed specs/*.cue specs/sums specs/held-at-gate/gate.cue specs/local-model/gate.cue specs/local-model/*.csv
 //go:embed specs/harness/*.jsonnet specs/harness/notes.jsonl
 //go:embed specs/own-agent/*.py specs/own-agent/*.md specs/coding-agent/*.md specs/coding-agent/repo/*.py
+//go:embed specs/support/*.md specs/support/*.csv specs/support/*.jsonnet specs/support/gate.cue
 //go:embed gates/*.cue gates/*.lock gates/*.arrow
 //go:embed corpus/starter corpus/GROWING.md
 var Shipped embed.FS

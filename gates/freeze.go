@@ -41,10 +41,13 @@ func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
 			continue
 		}
 		next := "add that axis to a scene, or mend the rule: " + text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes)))
-		if cell.Process(r.Axis) {
+		switch {
+		case r.Axis == cell.UserTurns:
+			next = "it is counted in a scene that has a conversation; add one, or drop the rule"
+		case cell.Process(r.Axis):
 			next = `it is counted in a world, and for a command with output: "json" that prints its events; ` +
 				"give the spec one of those"
-		} else if cell.KeptAxis(r.Axis) {
+		case cell.KeptAxis(r.Axis):
 			next = "it is counted when an arm's harness has compress; add that, or drop the rule"
 		}
 		return hold.Because(verdict.HeldWithoutMeasurement, "%s: no scene measures the axis %q", r.Place, r.Axis).

@@ -13,7 +13,7 @@ type (
 	Play = cell.Play
 	// A Status says whether a cell can be scored.
 	Status = cell.Status
-	// An Ending says why a play in a world is over. It is empty in any other scene.
+	// An Ending says why a play of several turns is over. It is empty for any other.
 	Ending = cell.Ending
 	// An Event is a message, a tool call or a result.
 	Event = cell.Event
@@ -25,6 +25,10 @@ type (
 	Label = cell.Label
 	// A Receipt lets a later run reuse a play or a label.
 	Receipt = cell.Receipt
+	// A Conversation is the part that a user had in a play.
+	Conversation = cell.Conversation
+	// UserCalls sum up one cell's calls to the model that plays the user.
+	UserCalls = cell.UserCalls
 	// Through is what the proxy saw of a command's calls.
 	Through = cell.Through
 	// A ModelUse sums those of them that went to one model.
@@ -65,8 +69,9 @@ const (
 	Failed Status = cell.Failed // it may be the arm's fault, so the cell is not played again
 )
 
-// The endings of a play in a world.
+// The endings of a play of several turns.
 const (
-	Finished Ending = cell.Finished
-	Spent    Ending = cell.Spent // the world's budget ran out
+	Finished   Ending = cell.Finished
+	Spent      Ending = cell.Spent      // the budget of calls ran out
+	OutOfTurns Ending = cell.OutOfTurns // the simulated user's turns did
 )

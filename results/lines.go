@@ -16,7 +16,7 @@ type Header struct {
 	Tried  string            `json:"tried,omitempty"` // the inputs left out, as the ledger spells them
 	Order  string            `json:"order,omitempty"` // the lock's, which shuffles the units
 	Looks  int               `json:"looks,omitempty"` // likewise, if it has several
-	Tools  map[string][]Tool `json:"tools,omitempty"` // by scene, of the worlds
+	Tools  map[string][]Tool `json:"tools,omitempty"` // by scene, of its world and its servers
 	Seen   int               `json:"seen,omitempty"`  // cases whose results were known
 	Kept   bool              `json:"kept,omitempty"`  // its cells count what compress kept
 	// Units are those that it plans, as the ledger spells them, if its gate has a reserve.
@@ -117,7 +117,8 @@ type pricedByModel struct {
 // A spending is what an arm paid for plays that the journal does not keep.
 type spending struct {
 	Arm    string   `json:"arm"`
-	Plays  int      `json:"plays,omitempty"` // one if it is left out
+	OfUser bool     `json:"of_user,omitempty"` // it is the simulated user's, and has no arm
+	Plays  int      `json:"plays,omitempty"`   // one if it is left out
 	Calls  int      `json:"calls"`
 	Tokens *float64 `json:"tokens,omitempty"`
 	Cost   *float64 `json:"cost,omitempty"`

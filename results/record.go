@@ -86,8 +86,10 @@ type Record struct {
 	Reserve *Reserve `json:"reserve,omitempty"`
 
 	Judge *Judging `json:"judge,omitempty"` // if there are rubrics
+	// User is what the simulated users took, if they made any call. It is in no arm's Usage.
+	User  *Usage   `json:"user,omitempty"`
 	Cells Cells    `json:"cells"`
-	Cost  *float64 `json:"cost"` // dollars, when every arm's is known, and the judge's
+	Cost  *float64 `json:"cost"` // dollars, when every arm's is known, and the judge's and the user's
 }
 
 // A Rescored sets an arm's scores on an axis beside those that the run first gave.

@@ -24,25 +24,28 @@ func (j *Journal) Usage() map[string]Usage {
 	for name, arm := range j.accounts.byArm {
 		cost := arm.cost
 		cost.add(j.Prices.correction(name, &arm.repriceable))
-		byArm[name] = Usage{
-			Cells:      arm.done,
-			Unfinished: arm.unfinished,
-			Calls:      arm.calls,
-			Tokens:     arm.tokens.value(),
-			Cost:       cost.value(),
-		}
+		byArm[name] = arm.usage(cost)
 	}
 	return byArm
 }
 
+// UserUsage is [Journal.Usage] for the simulated users of all scenes together.
+func UserUsage(j *Journal) Usage { return j.accounts.user.usage(j.accounts.user.cost) }
+
 // AddSpent notes what a play took that is not kept, such as one that was interrupted.
 // It does nothing if the play took nothing.
 func (j *Journal) AddSpent(play Play) error {
-	if !paidFor(&play) {
+	var spent []spending
+	if paidFor(&play) {
+		spent = append(spent, spending{Arm: play.Arm, Calls: cell.Calls(&play), Tokens: play.Tokens, Cost: play.Cost})
+	}
+	if user := paidUserOf(&play); user != nil {
+		spent = append(spent, spending{OfUser: true, Calls: user.Calls, Tokens: user.Tokens, Cost: user.Cost})
+	}
+	if spent == nil {
 		return nil
 	}
-	s := spending{Arm: play.Arm, Calls: cell.Calls(&play), Tokens: play.Tokens, Cost: play.Cost}
-	return j.Add(entryOf(line{Spent: []spending{s}}))
+	return j.Add(entryOf(line{Spent: spent}))
 }
 
 // A total is a sum that is unknown until something is added to it.
@@ -77,16 +80,35 @@ func (a *amount) expense() Expense {
 	return Expense{Tokens: a.tokens.value(), Cost: a.cost.value()}
 }
 
-// An account is what one arm's plays took.
+// An account is what one arm took in its plays, or the simulated user in all.
 type account struct {
 	amount
 	repriceable             repriceable
 	done, unfinished, calls int
 }
 
+func (a *account) usage(cost total) Usage {
+	return Usage{Cells: a.done, Unfinished: a.unfinished, Calls: a.calls, Tokens: a.tokens.value(), Cost: cost.value()}
+}
+
+func (a *account) count(calls int, done bool) {
+	a.calls += calls
+	if done {
+		a.done++
+	} else {
+		a.unfinished++
+	}
+}
+
+// asSpending is for an account with no done play.
+func (a *account) asSpending() spending {
+	return spending{Plays: a.unfinished, Calls: a.calls, Tokens: a.tokens.value(), Cost: a.cost.value()}
+}
+
 // accounts sum up what a run's plays and labels took.
 type accounts struct {
 	byArm map[string]*account
+	user  account
 	spent amount // by this run, so without recorded plays
 }
 
@@ -111,18 +133,18 @@ func (a *accounts) addPlay(play *Play, done bool) {
 	if !play.Recorded {
 		a.spent.add(play.Usage)
 	}
+	if user := paidUserOf(play); user != nil {
+		a.spent.add(user.Usage)
+		a.user.add(user.Usage)
+		a.user.count(user.Calls, done)
+	}
 	if !done && !paidFor(play) {
 		return
 	}
 	arm := a.of(play.Arm)
 	arm.add(play.Usage)
 	arm.repriceable.add(play)
-	arm.calls += cell.Calls(play)
-	if done {
-		arm.done++
-	} else {
-		arm.unfinished++
-	}
+	arm.count(cell.Calls(play), done)
 }
 
 // nothingOf is 0 in each figure that an expense has. What was reused is known to have cost this run nothing.
@@ -140,10 +162,13 @@ func nothingOf(e Expense) (nothing Expense) {
 func (a *accounts) addSpending(s spending) {
 	took := Expense{Tokens: s.Tokens, Cost: s.Cost}
 	a.spent.add(took)
-	arm := a.of(s.Arm)
-	arm.add(took)
-	arm.calls += s.Calls
-	arm.unfinished += max(s.Plays, 1)
+	payer := &a.user
+	if !s.OfUser {
+		payer = a.of(s.Arm)
+	}
+	payer.add(took)
+	payer.calls += s.Calls
+	payer.unfinished += max(s.Plays, 1)
 }
 
 // doubt counts a done play as done no longer.
@@ -155,20 +180,29 @@ func (a *accounts) doubt(arm string, paid bool) {
 	}
 }
 
-// unfinished lists what each arm has spent, for a journal with no done cell.
+// unfinished lists what each arm and the user have spent, for a journal with no done cell.
 func (a *accounts) unfinished() []spending {
 	var all []spending
 	for _, name := range slices.Sorted(maps.Keys(a.byArm)) {
-		arm := a.byArm[name]
-		all = append(all, spending{
-			Arm:    name,
-			Plays:  arm.unfinished,
-			Calls:  arm.calls,
-			Tokens: arm.tokens.value(),
-			Cost:   arm.cost.value(),
-		})
+		s := a.byArm[name].asSpending()
+		s.Arm = name
+		all = append(all, s)
+	}
+	if a.user.calls > 0 {
+		s := a.user.asSpending()
+		s.OfUser = true
+		all = append(all, s)
 	}
 	return all
+}
+
+// paidUserOf returns the calls that this run made to a play's simulated user, or nil if it made none.
+func paidUserOf(play *Play) *UserCalls {
+	user := cell.UserOf(play)
+	if user == nil || user.Calls == 0 || play.Recorded || play.Receipt.Reused() {
+		return nil
+	}
+	return user
 }
 
 // paidFor reports whether a play took tokens or money from this run.

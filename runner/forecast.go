@@ -48,7 +48,7 @@ type Outlay struct {
 
 // DryRun makes every check that needs no model. It runs the setpoints, and writes nothing.
 func DryRun(ctx context.Context, spec *specs.Spec, opt Options) (*Forecast, error) {
-	r, err := openSpec(forecasting, spec, opt)
+	r, err := openSpec(ctx, forecasting, spec, opt)
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ func Run(ctx context.Context, path string, opt Options) (*Result, error) {
 
 // RunSpec is [Run] for a spec that has been read, and perhaps given other arms. It does not change the spec.
 func RunSpec(ctx context.Context, spec *specs.Spec, opt Options) (*Result, error) {
-	r, err := openSpec(running, spec, opt)
+	r, err := openSpec(ctx, running, spec, opt)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +95,9 @@ func RunSpec(ctx context.Context, spec *specs.Spec, opt Options) (*Result, error
 // closes no gate, and like [Run] it resumes.
 func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Result, error) {
 	p, err := plan.Load(path, opt.Out)
+	if err == nil {
+		err = plan.ListTools(ctx, p)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +117,11 @@ func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Resul
 	return result, results.WritePilot(to, r.files.Journal, result.Record, result.Record.Hashes["scenes"])
 }
 
-func openSpec(c command, spec *specs.Spec, opt Options) (*run, error) {
+func openSpec(ctx context.Context, c command, spec *specs.Spec, opt Options) (*run, error) {
 	p, err := plan.Of(spec, opt.Out)
+	if err == nil {
+		err = plan.ListTools(ctx, p)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,9 @@ type Tried = play.Tried
 // A gated run then leaves those cases out. If a cell is lost or fails, the error is a [verdict.Hold].
 func Try(ctx context.Context, path string, opt Options, show func(Tried)) error {
 	p, err := plan.Load(path, opt.Out)
+	if err == nil {
+		err = plan.ListTools(ctx, p)
+	}
 	if err != nil {
 		return err
 	}

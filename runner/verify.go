@@ -29,6 +29,8 @@ type Verification struct {
 	Cells    int             `json:"cells"`
 	Replayed int             `json:"replayed"` // through a world
 	Scores   int             `json:"scores"`   // recomputed
+	// AsRecorded counts the cells whose MCP servers' results, or simulated user's turns, were taken as recorded.
+	AsRecorded int `json:"as_recorded,omitempty"`
 	// Faults holds the first few of each file, and More counts the rest.
 	Faults []string `json:"faults"`
 	More   int      `json:"more"`
@@ -77,6 +79,7 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 	v.Faults = append([]string{}, a.Faults...)
 	v.More = a.More
 	v.Replayed = a.Replayed
+	v.AsRecorded = a.AsRecorded
 	v.Scores = a.Scores
 	v.Unrepeated = a.Unrepeated
 	v.Example = a.Example

@@ -42,6 +42,8 @@ type Arm struct {
 	Sandbox *Sandbox
 	// HTTP is the service that plays the arm.
 	HTTP *HTTP
+	// MCP are the servers whose tools the arm has in every scene.
+	MCP []MCPServer
 	// Price is for the tokens that the arm reports.
 	Price *Price
 	// Env is added to the environment of Command or Produce, and is part of the arm's identity.
@@ -108,6 +110,7 @@ func readArm(n node) Arm {
 		Recorded: n.get("recorded").file(),
 		Produce:  n.get("produce").argv(),
 		Select:   readSelect(n.get("select")),
+		MCP:      readMCP(n.get("mcp")),
 	}
 	if a.Model != nil {
 		a.Version = cmp.Or(a.Version, a.Model.Version)
@@ -124,7 +127,7 @@ func readArm(n node) Arm {
 	if kind := n.oneOf(armKinds().names...); kind.exists() {
 		a.Kind = kind.name
 		a.Value = kind.text()
-		n.without("beside "+cmp.Or(kindsInWords[a.Kind], a.Kind), armKinds().misfits(a.Kind)...)
+		refuseArmMisfits(n, a.Kind)
 	}
 	if a.Kind == "produce" {
 		checkProduce(n, strings.Join(a.Produce, " "))
@@ -138,6 +141,18 @@ func readArm(n node) Arm {
 		a.Piece = readPiece(piece, cmp.Or(a.Model, ifOneModel(a.Through)))
 	}
 	return a
+}
+
+// refuseArmMisfits refuses the fields that would do nothing beside the arm's kind.
+func refuseArmMisfits(arm node, kind string) {
+	why := "beside " + cmp.Or(kindsInWords[kind], kind)
+	for _, name := range armKinds().misfits(kind) {
+		if field := arm.get(name); field.exists() && name == "sandbox" {
+			field.mistake("has no meaning %s", why).hint("remove it; to confine an MCP server, write it on that server")
+		} else {
+			arm.without(why, name)
+		}
+	}
 }
 
 func readSelect(n node) Select {

@@ -19,7 +19,7 @@ type Axis struct {
 	// Check is the field that says how to measure, such as "equals", and Value
 	// is that field's text. Both are empty for a cap on a built-in axis, and for a world's own.
 	Check, Value string
-	// Structured is set when Value is a list or an object that a text check expects, as JSON.
+	// Structured is set when Value is a list or an object that a check expects, as JSON.
 	Structured bool
 	File       File // when Value is a path
 	Command    []string
@@ -32,9 +32,12 @@ type Axis struct {
 	Sandbox    *Sandbox // of command
 	Rubric     *Rubric
 	Pass       verdict.Pass
+	OverAll    bool // of a text check: it reads all the arm's replies, and not only the last
+	InOrder    bool // of called
 }
 
-func readAxis(n node, inWorld bool) Axis {
+func readAxis(n node, of Scene) Axis {
+	inWorld := of.World.Path != ""
 	a := Axis{
 		Name:       n.name,
 		Place:      n.place(),
@@ -45,6 +48,8 @@ func readAxis(n node, inWorld bool) Axis {
 		Tolerance:  n.get("tolerance").text(),
 		WrittenAs:  n.get("written_as").text(),
 		Pass:       readPass(n.get("pass")),
+		OverAll:    n.get("over").text() == "all",
+		InOrder:    n.get("in_order").flag(),
 	}
 	span := n.get("range")
 	if span.exists() {
@@ -60,7 +65,9 @@ func readAxis(n node, inWorld bool) Axis {
 	}
 
 	hasCheck := checks().madeIn(n)
-	capsProcess := !hasCheck && cell.Process(a.Name)
+	// Outside a conversation, user_turns may be the name of a world's own axis.
+	isCounted := cell.Process(a.Name) && (a.Name != cell.UserTurns || of.Conversation != nil)
+	capsProcess := !hasCheck && isCounted
 	if capsProcess {
 		a.Better = "lower"
 	}
@@ -78,7 +85,8 @@ func readAxis(n node, inWorld bool) Axis {
 			hint("%s is counted when an arm streams; a range such as [0, 20] declares a cap on it", a.Name)
 	}
 	if capsProcess || namesServerAxis || !hasCheck && inWorld {
-		n.without("without a check", "extract", "ignore_case", "tolerance", "written_as", "output", "files", "sandbox")
+		n.without("without a check", "extract", "ignore_case", "over", "in_order",
+			"tolerance", "written_as", "output", "files", "sandbox")
 		if capsProcess {
 			n.without("on a count", "pass")
 		}
@@ -115,7 +123,7 @@ func readCheck(axis, check node, a *Axis) {
 	a.Place = check.place()
 	a.Files = axis.get("files").paths()
 	switch a.Check {
-	case "equals", "one_of", "contains", "lacks":
+	case "equals", "one_of", "contains", "lacks", "called", "never_called":
 		a.Structured = check.is(cue.ListKind | cue.StructKind)
 	case "command":
 		a.Command = check.argv()
@@ -145,7 +153,7 @@ func refuseMisfits(axis node, a Axis) {
 			if a.Output != "score" && (a.Min != 0 || a.Max != 1) {
 				axis.without("on a check that scores 1 or 0", field)
 			}
-		case "extract", "ignore_case":
+		case "extract", "ignore_case", "over":
 			axis.without("except before a text check", field)
 		case "files", "output", "sandbox":
 			axis.without("without a command", field)

@@ -76,7 +76,8 @@ func refusePlaceholder(n node) {
 
 // bodyPlaceholders says of each whether it stands for a list, and so must be a whole string.
 var bodyPlaceholders = map[string]bool{
-	"input": false, "system": false, "seed": false, "session": false, "history": true, "images": true,
+	"input": false, "system": false, "seed": false, "session": false, "mcp_url": false,
+	"history": true, "images": true,
 }
 
 // readBody returns the body as JSON, with each placeholder in one spelling.

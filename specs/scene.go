@@ -28,6 +28,10 @@ type Scene struct {
 	Choices     string // the column that holds a case's options
 	Cases       *Cases // nil for a scene without cases
 	Axes        []Axis // in order of name
+	// Conversation is nil unless a user answers the arm's replies.
+	Conversation *Conversation
+	// MCP are the servers whose tools every arm is offered.
+	MCP []MCPServer
 
 	evaluated *Scene // with the values that YAML evaluates to, if it is written in YAML
 }
@@ -117,10 +121,16 @@ func readScene(name string, n node) Scene {
 		World:   readWorld(n.get("world")),
 		Workdir: n.get("workdir").file(),
 		Setup:   n.get("setup").argv(),
+
+		Conversation: readConversation(n.get("conversation")),
+		MCP:          readMCP(n.get("mcp")),
 	}
 	if s.World.Path != "" {
 		const why = "beside a world, which gives the task and the tools"
-		n.without(why, "ask", "history", "choices", "workdir", "setup", "editable")
+		if s.Conversation == nil {
+			n.without(why, "ask")
+		}
+		n.without(why, "history", "choices", "workdir", "setup", "editable")
 	} else if s.Workdir.Path == "" {
 		n.without("without a workdir", "setup", "editable")
 	}
@@ -130,7 +140,7 @@ func readScene(name string, n node) Scene {
 		n.without("in a scene without cases", "history", "images", "choices")
 	}
 	for _, child := range n.get("axes").named() {
-		s.Axes = append(s.Axes, readAxis(expectingAsWritten(child), s.World.Path != ""))
+		s.Axes = append(s.Axes, readAxis(expectingAsWritten(child), s))
 	}
 	slices.SortFunc(s.Axes, func(a, b Axis) int { return strings.Compare(a.Name, b.Name) })
 	if n.src.yaml.Values != nil {

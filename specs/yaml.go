@@ -15,8 +15,8 @@ func asWritten(n node) node {
 	return n
 }
 
-// expectations are the checks whose value is compared with a reply.
-var expectations = []string{"equals", "contains", "lacks", "one_of", "choice"}
+// expectations are the checks whose value is compared with a reply or a call.
+var expectations = []string{"equals", "contains", "lacks", "one_of", "choice", "called", "never_called"}
 
 var zeroPadded = regexp.MustCompile(`^[-+]?0\d`)
 

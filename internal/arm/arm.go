@@ -13,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -30,6 +31,8 @@ type Arm struct {
 	Spec   specs.Arm
 	Piece  *ceremony.Piece // nil without one
 	Kind   Kind
+	// Servers give it tools of its own, in every scene.
+	Servers []*mcp.Server
 	// Commit is the one that its ref named, or empty. It is no part of the hash.
 	Commit string
 
@@ -55,12 +58,19 @@ func Load(spec specs.Arm, given Given) (*Arm, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.Servers, err = loadServers(spec, given)
+	if err != nil {
+		return nil, err
+	}
 
 	pieceHash := ""
 	if a.Piece != nil {
 		pieceHash = a.Piece.Hash()
 	}
 	identity := a.Kind.Identity()
+	if a.Servers != nil {
+		identity = append(identity, "mcp", mcp.HashOf(a.Servers))
+	}
 	if spec.Version != "" {
 		identity = append(identity, "version", spec.Version)
 	}
@@ -74,8 +84,13 @@ func Load(spec specs.Arm, given Given) (*Arm, error) {
 	return a, nil
 }
 
-// Traits are those of its kind.
-func (a *Arm) Traits() Traits { return a.Kind.Traits() }
+// Traits are those of its kind, as far as its MCP servers leave them.
+func (a *Arm) Traits() Traits {
+	if a.Servers != nil {
+		return withServers(a.Kind.Traits())
+	}
+	return a.Kind.Traits()
+}
 
 // Needs are those of its kind.
 func (a *Arm) Needs() Needs { return a.Kind.Needs() }
@@ -135,6 +150,11 @@ func preamble(system string, examples []chat.Message) (messages []chat.Message) 
 // Ready says what this machine lacks to play the arm, without playing it.
 // workdirs has each scene's, or "" for a scene without one.
 func (a *Arm) Ready(workdirs []string) error {
+	for _, server := range a.Servers {
+		if err := server.Ready(); err != nil {
+			return err
+		}
+	}
 	needs := a.Needs()
 	if needs.Model != nil {
 		if err := needs.Model.Ready(); err != nil {
@@ -173,6 +193,8 @@ func (a *Arm) Open(ctx context.Context, env Env) (cell.Player, error) {
 	env.hash = a.Hash
 	env.system = a.System
 	env.twin = a.twin
+	env.takesTools = holdsMCPURL(a.Spec)
+	env.Tools = env.Tools || a.Servers != nil
 	player, err := a.Kind.Open(ctx, env)
 	if err == nil && a.Spec.Price != nil {
 		player = priced{player, a.Rates()}

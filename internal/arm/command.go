@@ -69,7 +69,11 @@ func (k commandKind) Traits() Traits {
 func (k commandKind) Needs() Needs { return Needs{Program: k.program} }
 
 func (k commandKind) Open(_ context.Context, env Env) (cell.Player, error) {
-	return commandPlayer{commandKind: k, system: env.system, keys: env.Pool.Keys}, nil
+	return programPlayer{k.player(env), env.takesTools}, nil
+}
+
+func (k commandKind) player(env Env) commandPlayer {
+	return commandPlayer{commandKind: k, system: env.system, keys: env.Pool.Keys}
 }
 
 type commandPlayer struct {
@@ -78,17 +82,29 @@ type commandPlayer struct {
 	keys   provider.Keys // a command inherits them, and may print them
 }
 
-func (p commandPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	running, err := p.prepare(job)
+func (p commandPlayer) run(ctx context.Context, job cell.Job, t turn) (cell.Play, error) {
+	running, err := p.prepare(job, t)
 	if err != nil {
 		return cell.Play{Key: job.Key}, chat.BeforeArm(err)
 	}
 	defer running.close()
-	return p.play(ctx, running, wiring{})
+	if t.tools == nil {
+		return p.play(ctx, running, wiring{})
+	}
+	listener, address, err := running.listen()
+	if err != nil {
+		return cell.Play{Key: job.Key}, cannotListen("the server of its tools", err)
+	}
+	t.tools.serve(listener, address)
+	return p.play(ctx, running, wiring{mcpURL: t.tools.url(address)})
 }
 
-func (p commandPlayer) prepare(job cell.Job) (*process, error) {
-	return p.starter.prepare(job, p.system)
+func cannotListen(who string, err error) error {
+	return &chat.Loss{Cause: who + " cannot listen: " + err.Error(), Way: "lower the spec's concurrency", Free: true}
+}
+
+func (p commandPlayer) prepare(job cell.Job, t turn) (*process, error) {
+	return p.starter.prepare(job, p.system, t.session)
 }
 
 // play runs a process that has been prepared, and reads what it printed.

@@ -8,15 +8,17 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/sandbox"
-	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
 
-// Unsandboxed reports whether the arm is a command that can read all that its user can.
+// Unsandboxed reports whether the arm has a command or an MCP server that can read all that its user can.
 // It is false for the arm of a stored run, whose record already says so.
-func (a *Arm) Unsandboxed() bool { return len(a.Spec.Command) > 0 && a.Spec.Sandbox == nil }
+func (a *Arm) Unsandboxed() bool {
+	return len(a.Spec.Command) > 0 && a.Spec.Sandbox == nil || slices.ContainsFunc(a.Servers, (*mcp.Server).Unsandboxed)
+}
 
 // newProgram leaves out of a sandboxed program's hash what it cannot see, such as the runs in a listed folder.
 func newProgram(spec specs.Arm, given Given) (*proc.Program, error) {
@@ -43,16 +45,6 @@ func newBox(spec specs.Arm, program *proc.Program, laid overlay, given Given) *s
 		policy.Hidden = given.Hidden()
 	}
 	return sandbox.New(policy)
-}
-
-// SandboxIdentity is what a spec's settings add to the hash of an arm or a check. It is empty without any.
-func SandboxIdentity(s *specs.Sandbox) []string {
-	if s == nil {
-		return nil
-	}
-	read := seal.Hash(slices.Sorted(slices.Values(s.ReadAsWritten))...)
-	passed := seal.Hash(slices.Sorted(slices.Values(s.PassEnv))...)
-	return []string{"sandbox", read, passed, fmt.Sprint(s.Network)}
 }
 
 // sandboxReady says why this machine cannot give the program its sandbox.

@@ -38,7 +38,7 @@ func loadStarter(spec specs.Arm, program *proc.Program, given Given) (starter, e
 
 // identity is what shapes the program beside its words, files and variables.
 func (s starter) identity() []string {
-	return append(s.overlay.identity(), SandboxIdentity(s.spec.Sandbox)...)
+	return append(s.overlay.identity(), sandbox.Identity(s.spec.Sandbox)...)
 }
 
 // unchanged is [proc.Program.Unchanged], for the overlay's files too.
@@ -48,24 +48,25 @@ func (s starter) unchanged() error { return cmp.Or(s.program.Unchanged(), s.over
 type process struct {
 	starter
 	job      cell.Job
+	session  string
 	stdin    []byte
 	images   []string
-	listener *sandbox.Listener // nil unless the proxy listens inside a sandbox
+	listener *sandbox.Listener // nil unless masterwork listens inside a sandbox
 	lift     func()            // takes the overlay off the workdir; nil without either
 }
 
-// A wiring leads a program to its cell's proxy. The zero value is for a command that has none.
+// A wiring leads a program to its cell's proxy and tools. The zero value is for a command that has neither.
 type wiring struct {
-	// baseURL takes the place of {{base_url}} in the program's words and variables.
-	baseURL string
+	// These take the place of {{base_url}} and {{mcp_url}} in the program's words and variables.
+	baseURL, mcpURL string
 	// env goes over the variables that the program inherits, and under those that the spec sets.
 	env proc.Env
 	// withheld reports whether an inherited variable must be kept from the program. It may be nil.
 	withheld func(name, value string) bool
 }
 
-// prepare makes all that one cell needs, and starts nothing. system is the text that goes on stdin.
-func (s starter) prepare(job cell.Job, system string) (*process, error) {
+// prepare makes all that one cell needs, and starts nothing. system and session go on stdin.
+func (s starter) prepare(job cell.Job, system, session string) (*process, error) {
 	if err := fitInput(s.program.Argv, job.Input); err != nil {
 		return nil, &chat.Loss{Cause: "the input " + err.Error(), Way: readStdin, Fatal: true, Free: true}
 	}
@@ -73,11 +74,11 @@ func (s starter) prepare(job cell.Job, system string) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{starter: s, job: job, images: images}
+	p := &process{starter: s, job: job, session: session, images: images}
 	// Some agents add what they find on stdin to their prompt, and would be asked twice.
-	needsStdin := system != "" || len(job.History) > 0 || len(images) > 0
+	needsStdin := system != "" || len(job.History) > 0 || len(images) > 0 || job.InConversation
 	if needsStdin || !takesInput(s.program.Argv) {
-		p.stdin, err = stdinOf(job, system, images)
+		p.stdin, err = stdinOf(job, system, session, images)
 	}
 	if err == nil && job.Dir != "" {
 		p.lift, err = s.overlay.lay(job.Dir)
@@ -85,7 +86,7 @@ func (s starter) prepare(job cell.Job, system string) (*process, error) {
 	return p, err
 }
 
-// listen opens the listener of the cell's proxy, which the caller closes.
+// listen opens the listener of the cell's proxy and tools, which the caller closes.
 // address is the host and port at which the program reaches it.
 func (p *process) listen() (_ net.Listener, address string, err error) {
 	if p.box != nil && !p.spec.Sandbox.Network {
@@ -107,15 +108,16 @@ func (p *process) run(ctx context.Context, w wiring) (stdout, stderr string, err
 	return p.call(w).Run(ctx)
 }
 
-// call is the program with the cell's input and address filled in.
+// call is the program with the cell's input, session and addresses filled in.
 func (p *process) call(w wiring) proc.Call {
 	call := p.program.Call(p.job.Dir, p.stdin)
-	call.Argv = fillWords(call.Argv, p.job.Input, w.baseURL)
+	marks := []string{baseURLMark, w.baseURL, mcpURLMark, w.mcpURL, sessionMark, sessionOr(p.session)}
+	call.Argv = fillWords(call.Argv, append(marks, inputMark, p.job.Input))
 	call.Withheld = w.withheld
 	call.Env = proc.Env{}
 	maps.Copy(call.Env, w.env)
 	for name, value := range p.program.Env {
-		call.Env[name] = strings.ReplaceAll(value, baseURLMark, w.baseURL)
+		call.Env[name] = strings.NewReplacer(marks...).Replace(value)
 	}
 	return call
 }
@@ -128,7 +130,7 @@ func (p *process) close() {
 }
 
 // stdinOf never holds the expected answer.
-func stdinOf(job cell.Job, system string, images []string) ([]byte, error) {
+func stdinOf(job cell.Job, system, session string, images []string) ([]byte, error) {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
@@ -138,9 +140,10 @@ func stdinOf(job cell.Job, system string, images []string) ([]byte, error) {
 		Seed         int           `json:"seed"`
 		SamplingSeed int           `json:"sampling_seed"`
 		System       string        `json:"system"`
+		Session      string        `json:"session,omitempty"`
 		History      []earlierTurn `json:"history,omitempty"`
 		Input        string        `json:"input"`
 		Images       []string      `json:"images,omitzero"`
-	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, system, earlierTurns(job.History), job.Input, images})
+	}{job.Scene, job.CaseID, job.Seed, job.SamplingSeed, system, session, earlierTurns(job.History), job.Input, images})
 	return data.Bytes(), err
 }

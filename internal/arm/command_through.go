@@ -2,6 +2,7 @@ package arm
 
 import (
 	"context"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,12 +86,8 @@ func (k throughKind) Open(ctx context.Context, env Env) (cell.Player, error) {
 		return nil, err
 	}
 	env.system = "" // the proxy gives it to the model, so it has no place on stdin
-	command, err := k.commandKind.Open(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	player := throughPlayer{command: command.(commandPlayer), proxy: opened, noCall: noCallWarning(k.program.Argv)}
-	return watchFiles(player, k.model, k.harness)
+	player := throughPlayer{command: k.player(env), proxy: opened, noCall: noCallWarning(k.program.Argv)}
+	return watchFiles(programPlayer{player, env.takesTools}, k.model, k.harness)
 }
 
 type throughPlayer struct {
@@ -99,19 +96,23 @@ type throughPlayer struct {
 	noCall  string
 }
 
-func (p throughPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	running, err := p.command.prepare(job)
+func (p throughPlayer) run(ctx context.Context, job cell.Job, t turn) (cell.Play, error) {
+	running, err := p.command.prepare(job, t)
 	if err != nil {
 		return cell.Play{Key: job.Key}, chat.BeforeArm(err)
 	}
 	defer running.close()
 	listener, address, err := running.listen()
 	if err != nil {
-		loss := &chat.Loss{Cause: "the proxy cannot listen: " + err.Error(), Way: "lower the spec's concurrency"}
-		return cell.Play{Key: job.Key}, chat.BeforeArm(loss)
+		return cell.Play{Key: job.Key}, cannotListen("the proxy", err)
 	}
-	session := p.proxy.Serve(ctx, job, listener, address)
-	w := wiring{baseURL: session.BaseURL(), env: session.Env(), withheld: p.proxy.Withheld}
+	w := wiring{withheld: p.proxy.Withheld}
+	var share func(http.Handler) http.Handler
+	if t.tools != nil {
+		share, w.mcpURL = t.tools.beside, t.tools.url(address)
+	}
+	session := p.proxy.Serve(ctx, job, listener, address, share)
+	w.baseURL, w.env = session.BaseURL(), session.Env()
 	play, err := p.command.play(session.Context(), running, w)
 	return session.End(play, err, p.noCall)
 }

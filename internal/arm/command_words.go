@@ -25,8 +25,9 @@ func holdsInput(word string) bool { return strings.Contains(word, inputMark) }
 func takesInput(argv []string) bool { return slices.ContainsFunc(argv, holdsInput) }
 
 // fillWords makes one pass over each word, so a mark inside the input stays text.
-func fillWords(argv []string, input, baseURL string) []string {
-	marks := strings.NewReplacer(inputMark, input, baseURLMark, baseURL)
+// pairs are marks, each followed by what takes its place.
+func fillWords(argv, pairs []string) []string {
+	marks := strings.NewReplacer(pairs...)
 	filled := make([]string, len(argv))
 	for i, word := range argv {
 		filled[i] = marks.Replace(word)

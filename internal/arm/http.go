@@ -67,7 +67,8 @@ func (k *httpKind) Open(_ context.Context, env Env) (cell.Player, error) {
 	// A run that has started has shown its paths to be right, or can no longer mend them for free.
 	reader.foundUsage.Store(env.Started)
 	reader.foundEvents.Store(env.Started)
-	return httpPlayer{body: k.body, client: k.service.Open(env.Pool), reader: reader, system: env.system}, nil
+	player := httpPlayer{body: k.body, client: k.service.Open(env.Pool), reader: reader, system: env.system}
+	return programPlayer{player, env.takesTools}, nil
 }
 
 // Carries refuses a case whose earlier turns or images would not reach the arm.
@@ -106,19 +107,27 @@ type httpPlayer struct {
 	system string
 }
 
-func (p httpPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
+func (p httpPlayer) run(ctx context.Context, job cell.Job, t turn) (cell.Play, error) {
 	play := cell.Play{Key: job.Key, Status: cell.Done, Events: opening(job, job.Input), Opaque: true}
 	play.History = len(play.Events) - 1
+	mcpURL, err := t.tools.onLoopback()
+	if err != nil {
+		return play, cannotListen("the server of its tools", err)
+	}
 	calls := &callLog{keep: job.KeepRedraw}
 	var read *response
-	reply, err := p.client.Ask(ctx, provider.Question{
-		Body: func() []byte { return p.body.fill(job, p.system) },
+	question := provider.Question{
+		Body: func() []byte { return p.body.fill(job, p.system, t.session, mcpURL) },
 		Read: func(body []byte) (loss *chat.Loss) {
 			read, loss = p.reader.read(body)
 			return loss
 		},
 		Redrawn: calls.note,
-	})
+	}
+	if t.session != "" {
+		question.Acted = t.tools.wasCalled
+	}
+	reply, err := p.client.Ask(ctx, question)
 	play.Redraws, play.Retries, play.Seconds = calls.redraws, reply.Retries, reply.Seconds
 	switch {
 	case errors.Is(err, provider.ErrFlood):

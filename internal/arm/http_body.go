@@ -45,11 +45,11 @@ func decodeJSON(written string) (value any, err error) {
 func (t bodyTemplate) holds(mark string) bool { return strings.Contains(t.written, mark) }
 
 // fill returns the body of one attempt. What it puts in is never searched for placeholders.
-func (t bodyTemplate) fill(job cell.Job, system string) []byte {
+func (t bodyTemplate) fill(job cell.Job, system, session, mcpURL string) []byte {
 	seed := strconv.Itoa(job.SamplingSeed)
-	session := uuid.NewString() // the form that services most often ask of a conversation's id
 	f := filling{
-		texts: strings.NewReplacer(inputMark, job.Input, systemMark, system, seedMark, seed, sessionMark, session),
+		texts: strings.NewReplacer(inputMark, job.Input, systemMark, system, seedMark, seed,
+			sessionMark, sessionOr(session), mcpURLMark, mcpURL),
 		seed:  json.Number(seed),
 		lists: map[string][]any{historyMark: {}, imagesMark: {}},
 	}
@@ -61,6 +61,14 @@ func (t bodyTemplate) fill(job cell.Job, system string) []byte {
 	}
 	body, _ := table.Text(f.into(t.value)) // all of it came from JSON, or is plain text
 	return []byte(body)
+}
+
+// sessionOr gives a new id if the cell has none, in the form that services most often ask of a conversation's.
+func sessionOr(session string) string {
+	if session == "" {
+		return uuid.NewString()
+	}
+	return session
 }
 
 // A filling is what one attempt puts in the place of each placeholder.

@@ -24,7 +24,7 @@ func FuzzBody(f *testing.F) {
 			B string
 			N json.Number
 		}
-		require.NoError(t, json.Unmarshal(template.fill(cell.Job{Input: input}, system), &sent))
+		require.NoError(t, json.Unmarshal(template.fill(cell.Job{Input: input}, system, "", ""), &sent))
 		require.Equal(t, []string{input}, sent.A)
 		require.Equal(t, system+"|"+input, sent.B)
 		require.EqualValues(t, "12345678901234567890", sent.N)

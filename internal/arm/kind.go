@@ -57,7 +57,10 @@ type Traits struct {
 	GivesScores bool // its plays can hold scores of its own
 	GivesKept   bool // its plays can say how much of the conversation its model was sent
 	GivesCalls  bool // its plays show every call to its model
-	UsesTools   bool // it can call the tools of a scene
+	UsesTools   bool // masterwork gives it tools in its requests, so it needs no {{mcp_url}}
+
+	// HasServers is set when the arm has MCP servers of its own.
+	HasServers bool
 
 	// TakesHarness is set when the arm's spec may have a harness.
 	TakesHarness bool
@@ -127,6 +130,7 @@ type Env struct {
 	// [Arm.Open] fills in the rest.
 	name, hash, system string
 	twin               int
+	takesTools         bool // the arm holds {{mcp_url}}
 }
 
 func definitionOf(spec specs.Arm) (definition, bool) {
@@ -158,6 +162,9 @@ func TraitsOf(spec specs.Arm) Traits {
 	d, defined := definitionOf(spec)
 	if !defined {
 		return Traits{Opaque: true}
+	}
+	if spec.MCP != nil {
+		return withServers(d.stored[0])
 	}
 	return d.stored[0]
 }

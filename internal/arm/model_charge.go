@@ -19,11 +19,17 @@ func charge(play *cell.Play, reply chat.Reply) {
 		play.HourWriteTokens += split.WrittenForHour
 	}
 	play.Seconds += reply.Seconds
-	for _, note := range reply.Adjusted {
-		if !slices.Contains(play.Adjusted, note) {
-			play.Adjusted = append(play.Adjusted, note)
-		}
-	}
+	play.Adjusted = withNew(play.Adjusted, reply.Adjusted)
 	play.Leaked = play.Leaked || reply.Leaked
 	play.Served = cmp.Or(reply.Served, play.Served)
+}
+
+// withNew appends the notes that a list lacks.
+func withNew(notes, more []string) []string {
+	for _, note := range more {
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }

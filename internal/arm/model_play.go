@@ -9,9 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/provider"
-	"github.com/masterwork/masterwork/internal/world"
 )
 
 type modelPlayer struct {
@@ -103,30 +101,40 @@ func (p modelPlayer) answer(ctx context.Context, job cell.Job, play *cell.Play) 
 	return err
 }
 
-// work is the tool loop. A world that breaks on the arm's turn fails the cell,
-// and gives its error too: playing it again could erase what the arm did.
+// work takes turns with a visit, until that ends.
 func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) error {
 	visit, err := job.Enter(ctx)
 	if err != nil {
 		return chat.BeforeArm(err)
 	}
+	play.History = len(visit.Events()) - 1
 	defer func() { play.Events = visit.Events() }()
 
-	var well *bool // the simulated model draws once for the whole cell
-	task := p.kind.Ask(visit.Events()[0].Content)
+	// As under serve, the arm's wording goes round the latest turn of a conversation that has no tools.
+	wrapsLatest := job.InConversation && len(visit.Tools()) == 0
+	task := chat.Message{Role: chat.User, Content: visit.Task()}
+	if !wrapsLatest {
+		task = p.kind.Ask(task.Content)
+	}
 	task.Images = job.Images.Encoded()
 	preamble := p.preamble()
+	messages := append(append(preamble, job.History...), task)
+
+	var well *bool // the simulated model draws once for the whole cell
 	req := chat.Request{
-		Messages: append(preamble, task),
-		Start:    len(preamble),
-		Tools:    visit.Tools(),
-		Seed:     job.SamplingSeed,
+		Start: len(preamble),
+		Tools: visit.Tools(),
+		Seed:  job.SamplingSeed,
 		Rehearse: func(drawn bool) (chat.Message, error) {
 			well = cmp.Or(well, &drawn)
 			return visit.Rehearse(ctx, *well)
 		},
 	}
 	for play.Ending == "" {
+		req.Messages = messages
+		if wrapsLatest {
+			req.Messages = p.withLatestWrapped(messages)
+		}
 		reply, answered, err := p.turn(ctx, play, req, len(visit.Events()))
 		if !answered || play.Status != cell.Done {
 			return err
@@ -136,29 +144,34 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) er
 		}
 		var answer []cell.Event
 		answer, play.Ending, err = visit.Take(ctx, cell.Turn(reply))
-		if broken, ok := errors.AsType[world.Broken](err); ok {
-			cause := fault.FirstLine(broken)
-			play.Status, play.Reason = cell.Failed, "the world broke on the arm's turn: "+cause
-			play.Broken = true
-			return fault.Within(job.String(), err)
-		}
 		if err != nil {
 			return err
 		}
-		req.Messages = p.extend(req.Messages, reply, answer)
-	}
-	if play.Ending == cell.Spent {
-		play.Reason = "the world's budget was spent"
+		messages = p.extend(messages, reply, answer, wrapsLatest)
 	}
 	return nil
 }
 
-// extend adds a turn and the world's answer to the conversation, or starts a fresh one.
-func (p modelPlayer) extend(messages []chat.Message, reply chat.Reply, answer []cell.Event) []chat.Message {
+// withLatestWrapped copies a conversation, with the arm's wording round its last turn if that is the user's.
+func (p modelPlayer) withLatestWrapped(messages []chat.Message) []chat.Message {
+	messages = slices.Clone(messages)
+	if last := &messages[len(messages)-1]; last.Role == chat.User {
+		last.Content = p.kind.Ask(last.Content).Content
+	}
+	return messages
+}
+
+// extend adds a turn and the visit's answer to the conversation, or starts a fresh one.
+func (p modelPlayer) extend(
+	messages []chat.Message, reply chat.Reply, answer []cell.Event, wrapsLatest bool,
+) []chat.Message {
 	messages = append(messages, reply.Turn())
 	for i, e := range answer {
 		switch e.Type {
 		case cell.Episode:
+			if wrapsLatest {
+				return append(p.preamble(), chat.Message{Role: chat.User, Content: e.Content})
+			}
 			return append(p.preamble(), p.kind.Ask(e.Content))
 		case cell.ToolResult:
 			result := chat.Message{Role: chat.Result, Content: e.Content, CallID: reply.Calls[i].ID, Bad: e.Bad}

@@ -2,6 +2,7 @@ package arm
 
 import (
 	"context"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -14,6 +15,9 @@ func Stored(a results.Arm) *Arm {
 }
 
 func storedTraits(name string) Traits {
+	if kind, hasServers := strings.CutSuffix(name, withServersName); hasServers {
+		return withServers(storedTraits(kind))
+	}
 	for _, d := range kinds {
 		for _, traits := range d.stored {
 			if traits.Name == name {

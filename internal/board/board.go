@@ -44,6 +44,8 @@ type Board struct {
 	marks   map[int]marks  // by cell, for one with a doubtful redraw
 
 	servedAs []servedAs // by arm
+	// userServedAs has, by scene, the names under which the simulated user's server answered.
+	userServedAs servedAs
 	// waited has, by cell, the seconds that a proxy took off its program's time.
 	waited map[int]float64
 	// receipts has that of each reused cell.
@@ -68,6 +70,8 @@ func New(p *plan.Plan, grid plan.Grid, idle []bool, journal Journal) *Board {
 		waited:    map[int]float64{},
 		receipts:  map[int]*cell.Receipt{},
 		servedAs:  make([]servedAs, len(p.Arms)),
+
+		userServedAs: servedAs{},
 	}
 }
 
@@ -159,6 +163,7 @@ func (b *Board) SetPlay(i int, play cell.Play, summary Cell) {
 		b.waited[i] = play.Through.Waited
 	}
 	noteServed(b, b.ArmOf(i), &play)
+	noteUserServed(b, b.Task(i).Scene.Name, &play)
 }
 
 // SetScores puts a cell's scores on the board, in place of any earlier ones.

@@ -20,6 +20,8 @@ type Cell struct {
 	CheckTimedOut bool // which on_failure: "worst" treats as a failure on that axis
 	Retried       bool
 	Truncated     bool
+	UserTruncated bool // a turn of its simulated user was
+	OutOfTurns    bool
 	WorldBroke    bool
 	HarnessWarned bool
 	ProxyWarned   bool
@@ -71,6 +73,8 @@ func Summarise(play cell.Play) Cell {
 		Calls:         int32(cell.Calls(&play)),
 		Retried:       play.Retries > 0,
 		Truncated:     play.Truncated,
+		UserTruncated: cell.UserOf(&play) != nil && cell.UserOf(&play).Truncated,
+		OutOfTurns:    play.Ending == cell.OutOfTurns,
 		WorldBroke:    play.Broken,
 		HarnessWarned: play.Warning != "",
 		ProxyWarned:   play.Through != nil && len(play.Through.Warnings) > 0,

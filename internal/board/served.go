@@ -71,3 +71,28 @@ func ModelChange(b *Board, arm int, play *cell.Play) (was, now string, changed b
 	}
 	return "", "", false
 }
+
+func noteUserServed(b *Board, scene string, play *cell.Play) {
+	if user := cell.UserOf(play); user != nil && user.Served != "" {
+		b.userServedAs[scene] = withName(b.userServedAs[scene], user.Served)
+	}
+}
+
+// MixedUser gives a scene whose simulated user was served under several names, and those names.
+func MixedUser(b *Board) (scene string, names []string) {
+	for _, scene := range slices.Sorted(maps.Keys(b.userServedAs)) {
+		if names := b.userServedAs[scene]; len(names) > 1 {
+			return scene, names
+		}
+	}
+	return "", nil
+}
+
+// UserChange is [ModelChange] for the simulated user of a play's scene.
+func UserChange(b *Board, play *cell.Play) (was, now string, changed bool) {
+	user, before := cell.UserOf(play), b.userServedAs[play.Scene]
+	if user == nil || user.Served == "" || len(before) == 0 || slices.Contains(before, user.Served) {
+		return "", "", false
+	}
+	return before[0], user.Served, true
+}

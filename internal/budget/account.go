@@ -30,6 +30,7 @@ func Run(name string) Payer { return Payer{Name: name, role: "run"} }
 // The payers that are not arms.
 var (
 	Judge    = Payer{Name: "the judge"}
+	User     = Payer{Name: "the simulated user"}
 	Proposer = Payer{Name: "the proposer"}
 	Ceremony = Payer{Name: "the ceremonies"}
 )
@@ -59,6 +60,9 @@ func Of(p *plan.Plan, journal *results.Journal) *Account {
 		if a.find(Arm(name)) == nil {
 			a.entries = append(a.entries, entry{payer: Arm(name), usage: byArm[name]})
 		}
+	}
+	if user := results.UserUsage(journal); user.Calls > 0 {
+		a.entries = append(a.entries, entry{payer: User, usage: user})
 	}
 	if p.Judge == nil {
 		return a

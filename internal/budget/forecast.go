@@ -49,18 +49,22 @@ type Outlay struct {
 	Measured bool
 	Basis    string
 
-	arm   *arm.Arm        // nil for the judge
+	arm   *arm.Arm        // nil for the judge and the user
 	model *provider.Model // nil for an arm that has none
 	rates chat.Rates
 }
 
-// Outlays has one for each arm that has cells left to play, and then one for a judge with labels left to give.
+// Outlays has one for each arm that has cells left to play, then one for a simulated user in those cells,
+// and one for a judge with labels left to give.
 func (f Forecast) Outlays() (all []Outlay) {
 	cells, labels := f.remaining()
 	for n, a := range f.Plan.Arms {
 		if cells[n] > 0 {
 			all = append(all, f.ofArm(a, cells[n]))
 		}
+	}
+	if user := f.ofUser(); user.Calls > 0 {
+		all = append(all, user)
 	}
 	if labels > 0 {
 		all = append(all, f.ofJudge(labels))
@@ -76,8 +80,7 @@ func (f Forecast) remaining() (cells []int, labels int) {
 		if !b.MayPlay(i) {
 			continue
 		}
-		playedAgain := c.Status == cell.Lost && !f.Plan.Arms[b.ArmOf(i)].Traits().Recorded
-		if c.Status == "" && !f.Stored.Cells[i] || playedAgain {
+		if f.willPlay(i) {
 			cells[b.ArmOf(i)]++
 		}
 		for _, r := range b.Task(i).Scene.Rubrics {
@@ -88,6 +91,13 @@ func (f Forecast) remaining() (cells []int, labels int) {
 		}
 	}
 	return cells, labels - f.Stored.Labels
+}
+
+// willPlay is for a cell that the board may yet ask for.
+func (f Forecast) willPlay(i int) bool {
+	status := f.Board.Cells[i].Status
+	playedAgain := status == cell.Lost && !f.Plan.Arms[f.Board.ArmOf(i)].Traits().Recorded
+	return status == "" && !f.Stored.Cells[i] || playedAgain
 }
 
 const noFigure = "no measured figure"
@@ -207,8 +217,8 @@ func mean(cases [][]float64) *float64 {
 
 // guess is for a model that has never played. No run is held on a guess.
 func (f Forecast) guess(o Outlay) Outlay {
-	if f.Plan.UsesTools() {
-		o.Basis += ", and a cell of a world takes several calls"
+	if plan.PlaysInTurns(f.Plan) {
+		o.Basis += ", and a cell with tools or a user takes several calls"
 		return o
 	}
 	if o.arm.Traits().Proxied {

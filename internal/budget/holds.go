@@ -141,6 +141,9 @@ func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 // wayToCount is for a payer whose answers have not said what they took.
 func (f Forecast) wayToCount(payer Payer) string {
 	const way = "have its replies give what the budget limits: usage.tokens for tokens, usage.cost for dollars"
+	if payer == User {
+		return "give the conversation a model whose server counts its tokens"
+	}
 	i := slices.IndexFunc(f.Plan.Arms, func(a *arm.Arm) bool { return Arm(a.Name) == payer })
 	if i < 0 {
 		return way

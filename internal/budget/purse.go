@@ -92,6 +92,9 @@ func Open(p *plan.Plan, b *board.Board, account *Account) (*Purse, error) {
 			account.Charge(Arm(arm.Name), chat.Usage{Cost: play.Cost})
 		}
 		purse.learn(Arm(arm.Name), task.Case.Size(), play.Usage, play.Status == cell.Done)
+		if user := cell.UserOf(&play); user != nil {
+			purse.learn(User, 0, user.Usage, user.Calls > 0)
+		}
 		for _, r := range task.Scene.Rubrics {
 			took := b.Label(i, r.Axis.Name).Usage
 			purse.learn(Judge, SizeOf(task.Scene.Show(r, play)), took, limit.counts(took))
@@ -134,6 +137,8 @@ func (p *Purse) learn(payer Payer, size int, took chat.Usage, answered bool) {
 	}
 }
 
+func (h *history) givesNoFigure() bool { return !h.measured && h.uncounted >= mostUncounted }
+
 // need is the room that a cell must have. An input longer than any so far needs more.
 func (h *history) need(size int) Amount {
 	if h.dearest.Tokens == 0 || !h.measured {
@@ -165,10 +170,17 @@ func (p *Purse) Reserve(payer Payer, size int) (Reservation, error) {
 		if p.stopped != nil {
 			return Reservation{}, p.stopped
 		}
-		if !h.measured && h.uncounted >= mostUncounted {
+		if h.givesNoFigure() {
 			return Reservation{}, Shortfall{Payer: payer, Uncounted: true}
 		}
 		need := h.need(size)
+		// An arm's cell also pays for the user who talks to it.
+		if user := p.historyOf(User); payer != Judge {
+			if user.givesNoFigure() {
+				return Reservation{}, Shortfall{Payer: User, Uncounted: true}
+			}
+			need = need.plus(user.dearest)
+		}
 		spent := AmountOf(p.account.Spent())
 		fits := !p.limit.crossedBy(spent.plus(p.reserved).plus(need)) && (h.measured || !p.limit.reachedBy(spent))
 		alone := p.inFlight == 0
@@ -183,6 +195,18 @@ func (p *Purse) Reserve(payer Payer, size int) (Reservation, error) {
 		}
 		p.freed.Wait()
 	}
+}
+
+// PayUser charges what the cell's simulated user took. It comes before [Reservation.Pay].
+func (r *Reservation) PayUser(user *cell.UserCalls) {
+	p := r.purse
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.account.Charge(User, user.Usage)
+	p.learn(User, 0, user.Usage, user.Calls > 0)
 }
 
 // Pay charges what the cell took. An answer that lacks a figure is charged what was reserved for it.

@@ -18,16 +18,18 @@ const (
 // KeptAxis reports whether an axis has one of those names.
 func KeptAxis(axis string) bool { return axis == ContextKept || axis == ExactKeep }
 
-// An Aside is an event between a harness and its model.
+// An Aside is an event between a harness and its model, or between a program and a tool of its own.
 type Aside struct {
 	Event
 	Before int  `json:"before"`           // how many of the play's events came earlier
 	Repeat bool `json:"repeat,omitempty"` // it answers a call that was one
+	// Own is set on a program's call to a tool of its own, in a cell whose other tools masterwork served.
+	Own bool `json:"own,omitempty"`
 }
 
 // Note adds what a harness did after so many of the play's events.
 func (p *Play) Note(before int, a chat.Aside) {
-	add := func(e Event) { p.Asides = append(p.Asides, Aside{e, before, a.Repeat}) }
+	add := func(e Event) { p.Asides = append(p.Asides, Aside{Event: e, Before: before, Repeat: a.Repeat}) }
 	if a.Turn != nil {
 		for _, e := range Turn(*a.Turn) {
 			add(e)

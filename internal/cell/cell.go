@@ -39,9 +39,12 @@ type Job struct {
 	Input        string
 	Images       Images                                // they go with Input, or with a world's first task
 	Rehearse     func(well bool) (chat.Message, error) // for the simulated model alone
-	// Enter is set in place of Input when the scene is a world.
+	// Enter is set when the arm plays in turns: in a world or a conversation, or with MCP servers.
+	// The visit's task then takes the place of Input.
 	Enter func(context.Context) (Visit, error)
-	Dir   string // the cell's own workdir, if the scene has one
+	// InConversation is set when a user answers the arm's replies.
+	InConversation bool
+	Dir            string // the cell's own workdir, if the scene has one
 	// CountKept asks a model arm for the play's Kept.
 	CountKept bool
 	// KeepRedraw stores a doubtful redraw at once, so that a kill cannot lose it. The play lists only
@@ -52,26 +55,6 @@ type Job struct {
 	Allow func(Spending) error
 	Left  chat.Usage
 }
-
-// A Visit is one cell's stay in a world.
-type Visit interface {
-	Tools() []chat.Tool
-	// Events are all so far. The first is the task.
-	Events() []Event
-	// Take plays the events of one turn, and returns what the arm is told next.
-	Take(ctx context.Context, turn []Event) (answer []Event, ending Ending, err error)
-	// Rehearse is the world's own next move, for the simulated model.
-	Rehearse(ctx context.Context, well bool) (chat.Message, error)
-}
-
-// An Ending says why a visit is over. It is empty while the visit goes on.
-type Ending string
-
-// The endings.
-const (
-	Finished Ending = "finished"
-	Spent    Ending = "spent" // the budget
-)
 
 // A Status says whether a cell can be scored.
 type Status string
@@ -108,6 +91,10 @@ type Play struct {
 	// HourWriteTokens are those of them that it keeps for an hour.
 	CacheWriteTokens float64 `json:"cache_write_tokens,omitempty"`
 	HourWriteTokens  float64 `json:"hour_write_tokens,omitempty"`
+	// Conversation is nil unless a user answered the arm's replies.
+	Conversation *Conversation `json:"conversation,omitempty"`
+	// MCPTools names the tools of MCP servers that the arm was offered. A replay takes their results as recorded.
+	MCPTools []string `json:"mcp_tools,omitempty"`
 	// Through is what the proxy saw of a command's calls. It is nil for an arm that has no proxy.
 	Through *Through `json:"through,omitempty"`
 	// FirstToken is how many seconds its first call waited for a token, if that call was streamed.
@@ -132,6 +119,8 @@ type Play struct {
 	Ending Ending `json:"ending,omitempty"`
 	// Opaque is set when a command did not say how it worked, so its turns cannot be counted.
 	Opaque bool `json:"opaque,omitempty"`
+	// HidesOwnCalls is set in its place where masterwork served the cell's tools, and so saw at least those calls.
+	HidesOwnCalls bool `json:"hides_own_calls,omitempty"`
 	// Changes names the stored file of what the arm changed in its workdir, and
 	// Dir is that workdir for as long as it stands.
 	Changes string `json:"changes,omitempty"`
@@ -145,7 +134,7 @@ type Play struct {
 	Broken bool `json:"broken,omitempty"`
 }
 
-// Calls counts a play's calls. Only a world, a harness or a command's proxy takes more than one.
+// Calls counts a play's calls. Only a visit, a harness or a command's proxy takes more than one.
 func Calls(play *Play) int {
 	if play.Through != nil {
 		return play.Through.calls()
@@ -221,11 +210,11 @@ const (
 	IdleTurns = "idle_turns"
 )
 
-// ProcessAxes lists them.
+// ProcessAxes lists them, but for [UserTurns].
 var ProcessAxes = []string{Turns, ToolCalls, BadCalls, Repeats, IdleTurns}
 
 // Process reports whether an axis has the name of a process axis.
-func Process(axis string) bool { return slices.Contains(ProcessAxes, axis) }
+func Process(axis string) bool { return slices.Contains(ProcessAxes, axis) || axis == UserTurns }
 
 // BuiltIn reports whether an axis is one that every cell gets.
 func BuiltIn(axis string) bool { return axis == Tokens || axis == Cost || axis == Seconds }

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -76,9 +77,49 @@ func (t *Through) PlayCost(status Status, flat *chat.Price, byName map[string]ch
 		return nil
 	}
 	known, unpriced := t.Cost(flat, byName)
-	uncounted := slices.ContainsFunc(t.Models, func(use ModelUse) bool { return use.Uncounted > 0 })
-	if len(unpriced) > 0 || uncounted && status == Done {
+	if len(unpriced) > 0 || HasUncounted(t) && status == Done {
 		return nil
 	}
 	return &known
+}
+
+// HasUncounted reports whether some call did not say what it took.
+func HasUncounted(t *Through) bool {
+	return slices.ContainsFunc(t.Models, func(use ModelUse) bool { return use.Uncounted > 0 })
+}
+
+// JoinThrough sums what the proxy saw of two runs of a program in one cell. Either may be nil.
+func JoinThrough(a, b *Through) *Through {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	joined := &Through{
+		Models:        slices.Clone(a.Models),
+		Waited:        a.Waited + b.Waited,
+		ResultsUnseen: a.ResultsUnseen || b.ResultsUnseen,
+		Warnings:      slices.Clone(a.Warnings),
+	}
+	for _, warning := range b.Warnings {
+		if !slices.Contains(joined.Warnings, warning) {
+			joined.Warnings = append(joined.Warnings, warning)
+		}
+	}
+	for _, use := range b.Models {
+		joined.Models = AddUse(joined.Models, use)
+	}
+	return joined
+}
+
+// AddUse adds some calls to the use of the same model, or else appends them.
+func AddUse(uses []ModelUse, more ModelUse) []ModelUse {
+	i := slices.IndexFunc(uses, func(use ModelUse) bool {
+		return use.Asked == more.Asked && use.Served == more.Served && use.Embeds == more.Embeds
+	})
+	if i < 0 {
+		return append(uses, more)
+	}
+	uses[i].Calls += more.Calls
+	uses[i].Uncounted += more.Uncounted
+	uses[i].Tokens = uses[i].Tokens.Plus(more.Tokens)
+	return uses
 }

@@ -199,3 +199,11 @@ func plus(sum, x *float64) *float64 {
 type Embedder interface {
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
+
+// ToolNames are the names of some tools, in order.
+func ToolNames(tools []Tool) (names []string) {
+	for _, t := range tools {
+		names = append(names, t.Name)
+	}
+	return names
+}

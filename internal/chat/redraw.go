@@ -30,6 +30,9 @@ type Loss struct {
 	Free bool
 	// Passing is set when the cell is worth another play at once, as nothing has tried it again yet.
 	Passing bool
+	// MayBeArms is set when the scene's user or server failed on something that the arm said or called.
+	// If that recurs on every replay, the cell has failed.
+	MayBeArms bool
 }
 
 func (l *Loss) Error() string { return l.Cause }

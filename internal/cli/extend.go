@@ -25,7 +25,7 @@ func extendCommand(t *terminal) *cobra.Command {
 			if cmd.Flags().Changed("units") && (opt.Units < 1 || opt.Reserve) {
 				return fault.New("--units must be 1 or more, and does not go with --reserve").Hint("leave it out")
 			}
-			e, err := extend.Extend(args[0], opt)
+			e, err := extend.Extend(cmd.Context(), args[0], opt)
 			if err != nil {
 				return err
 			}

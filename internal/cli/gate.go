@@ -39,9 +39,9 @@ func freezeCommand(t *terminal) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var f *freeze.Frozen
 			if cmd.Flags().Changed("by") || cmd.Flags().Changed("reason") {
-				f, err = freeze.Amend(args[0], out, by, reason)
+				f, err = freeze.Amend(cmd.Context(), args[0], out, by, reason)
 			} else {
-				f, err = freeze.Freeze(args[0], out)
+				f, err = freeze.Freeze(cmd.Context(), args[0], out)
 			}
 			if err != nil {
 				return err

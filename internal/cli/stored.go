@@ -50,6 +50,10 @@ func printVerification(t *terminal, v *runner.Verification, dir string) {
 		t.printf("%s is verified: %s\n", v.Run, stamped(string(v.Verdict), v.Stamps))
 		t.printf("  %s (%d replayed through a world), %s recomputed, and every hash as the ledger has it (%s)\n",
 			text.Count(v.Cells, "cell"), v.Replayed, text.Count(v.Scores, "score"), v.Ledger)
+		if v.AsRecorded > 0 {
+			t.printf("  in %s, the results of MCP servers and the turns of a simulated user were taken as recorded\n",
+				text.Count(v.AsRecorded, "cell"))
+		}
 		if v.Unrepeated > 0 {
 			t.labelled("warning: ", fmt.Sprintf("%s of a command check did not come out again; "+
 				"the check may be flaky, or depend on paths or times. "+

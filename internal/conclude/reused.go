@@ -27,6 +27,9 @@ func Reused(rec *results.Record) (lines []string) {
 	for _, u := range rec.Usage {
 		calls += u.Calls
 	}
+	if rec.User != nil {
+		calls += rec.User.Calls
+	}
 	if rec.Judge != nil {
 		calls += rec.Judge.Calls
 	}

@@ -43,9 +43,19 @@ func SameModels(e *Evidence) error {
 func ModelChanged(arm, was, now string) *verdict.Hold {
 	return hold.Because(verdict.HeldAtMeasurement, "the arm %s began on the model %s, and its server now answers as %s",
 		arm, text.Excerpt(was), text.Excerpt(now)).
-		Next("serve the same model again, then " + hold.Resume +
-			"\nor a person may accept the mix, and the stamp nonstandard, with allow_nonstandard: true in the spec")
+		Next(wayToOneModel)
 }
+
+// UserChanged is the hold of a scene whose simulated user's server has changed its model.
+func UserChanged(scene, was, now string) *verdict.Hold {
+	return hold.Because(verdict.HeldAtMeasurement,
+		"the simulated user of the scene %s began on the model %s, and its server now answers as %s",
+		scene, text.Excerpt(was), text.Excerpt(now)).
+		Next(wayToOneModel)
+}
+
+const wayToOneModel = "serve the same model again, then " + hold.Resume +
+	"\nor a person may accept the mix, and the stamp nonstandard, with allow_nonstandard: true in the spec"
 
 // InRange holds a cell that passed a declared cap. Cutting it to the cap would hide the overrun.
 func InRange(e *Evidence) error {

@@ -97,6 +97,9 @@ func describeCells(e *Evidence, record *results.Record) {
 	if len(e.Redraws) > 0 {
 		record.Redraws = e.Redraws
 	}
+	if user := e.Account.Usage(budget.User); user.Calls > 0 {
+		record.User = &user
+	}
 	record.Cost = e.Account.Cost()
 	record.Reused = describeReused(e)
 	for n, a := range e.Terms.Plan.Arms {

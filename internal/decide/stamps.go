@@ -5,6 +5,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
@@ -26,6 +27,7 @@ func Stamps(e *Evidence) []string {
 	t := e.Terms
 	stamps := append(stampList{}, t.Inherited...)
 	stampArms(&stamps, t)
+	stampScenes(&stamps, t)
 	stampJudge(&stamps, e)
 	stamps.add(stamp.Diagnostic, t.Diagnostic)
 	stamps.add(stamp.Standing, t.Standing())
@@ -51,6 +53,7 @@ func stampArms(stamps *stampList, t *admit.Terms) {
 	for _, a := range t.Plan.Arms {
 		stamps.add(stamp.Simulated, a.Traits().Simulated || t.Pieces[a.Name].Model == provider.SimulatedName)
 		stamps.add(stamp.Unsandboxed, t.Gate != nil && a.Unsandboxed())
+		stamps.add(stamp.SharedTools, slices.ContainsFunc(a.Servers, (*mcp.Server).SharesState))
 	}
 	for n, a := range t.Plan.Arms {
 		stamps.add(stamp.Recorded, a.Traits().Recorded)
@@ -60,6 +63,15 @@ func stampArms(stamps *stampList, t *admit.Terms) {
 			*stamps = stamp.Add(*stamps, inherited...)
 			stamps.add(stamp.Nonstandard, o.Unlike != "")
 		}
+	}
+}
+
+func stampScenes(stamps *stampList, t *admit.Terms) {
+	for _, s := range t.Plan.Scenes {
+		needs := s.Needs()
+		stamps.add(stamp.Simulated, needs.User != nil && needs.User.Simulated())
+		stamps.add(stamp.Unsandboxed, t.Gate != nil && slices.ContainsFunc(needs.Servers, (*mcp.Server).Unsandboxed))
+		stamps.add(stamp.SharedTools, slices.ContainsFunc(needs.Servers, (*mcp.Server).SharesState))
 	}
 }
 
@@ -80,6 +92,8 @@ func stampCells(stamps *stampList, e *Evidence) {
 	for arm := range e.Terms.Plan.Arms {
 		stamps.add(stamp.Nonstandard, board.Mixed(b, arm) != nil)
 	}
+	_, mixedUser := board.MixedUser(b)
+	stamps.add(stamp.Nonstandard, mixedUser != nil)
 	if e.started() {
 		stamps.count(stamp.Missing, len(lackingScoreOrLabel(e))+b.Count(board.IsSpared))
 	}

@@ -51,7 +51,7 @@ func judgeLikeness(j results.Judging) []string {
 func warningsOfArm(e *Evidence, arm int) []string {
 	p, b := e.Terms.Plan, e.Board
 	done := b.OfArm(arm, board.IsDone)
-	found := slices.Concat(mishaps(b, arm), sameReply(b, done), neverCalls(b, done), sameAsIncumbent(e, arm, done))
+	found := slices.Concat(mishaps(b, arm), sameReply(b, done), neverCalls(e, arm, done), sameAsIncumbent(e, arm, done))
 	for _, axis := range p.Axes {
 		if axis.Kind == cell.Counted || p.Judge == nil {
 			found = append(found, neverScores(b, done, axis)...)
@@ -118,6 +118,8 @@ func mishaps(b *board.Board, arm int) (found []string) {
 		what string
 	}{
 		{func(c board.Cell) bool { return c.Truncated }, "were cut off by the token limit, and scored as they stood"},
+		{func(c board.Cell) bool { return c.UserTruncated }, "had a turn of the simulated user cut off by its token limit"},
+		{func(c board.Cell) bool { return c.OutOfTurns }, "ran out of turns before the simulated user ended the talk"},
 		{func(c board.Cell) bool { return c.Overflowed }, "overflowed the model's context, and took the worst score"},
 		{func(c board.Cell) bool { return c.Leaked }, "held a key, which was struck out, and took the worst score"},
 		{b.OnFailure.TakesWorst, "failed, and took the worst score"},
@@ -200,17 +202,25 @@ func sameChecks(e *Evidence, i, j int) bool {
 	return true
 }
 
-// neverCalls is how a server that drops tools in silence shows.
-func neverCalls(b *board.Board, done []int) []string {
-	hasNoTools := func(i int) bool { return len(b.Task(i).Scene.Needs().Tools) == 0 }
+// neverCalls is how a server that drops tools in silence shows, or a program that cannot reach them.
+func neverCalls(e *Evidence, arm int, done []int) []string {
+	b, traits := e.Board, e.Terms.Plan.Arms[arm].Traits()
+	hasNoTools := func(i int) bool { return len(b.Task(i).Scene.Needs().Tools) == 0 && !traits.HasServers }
 	withTools := slices.DeleteFunc(slices.Clone(done), hasNoTools)
 	if len(withTools) == 0 || slices.ContainsFunc(withTools, func(i int) bool { return b.Cells[i].CalledTool }) {
 		return nil
 	}
+	where := "of a world"
+	if !b.Task(withTools[0]).Scene.Replays() {
+		where = "with MCP servers"
+	}
+	doubt := "its server may be dropping the tools, or not reading the calls"
+	if !traits.UsesTools {
+		doubt = "it may not be reaching {{mcp_url}}, which is on this machine's loopback"
+	}
 	play, _ := example(b, withTools[0])
-	return []string{fmt.Sprintf("never called a tool in %s of a world; "+
-		"its server may be dropping the tools, or not reading the calls. %s replied %s",
-		text.Count(len(withTools), "cell"), play.Key, text.Excerpt(play.Text))}
+	return []string{fmt.Sprintf("never called a tool in %s %s; %s. %s replied %s",
+		text.Count(len(withTools), "cell"), where, doubt, play.Key, text.Excerpt(play.Text))}
 }
 
 // neverCached speaks up under a rule on cache_share, since a server that does not report its cache also scores 0.

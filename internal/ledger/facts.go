@@ -127,6 +127,16 @@ func (l *Ledger) Usage(hash, scenes string) (usage results.Usage, in *results.Re
 	return usage, in
 }
 
+// UsageOfUser returns what the simulated user took in the latest run on these scenes, or nil.
+func UsageOfUser(l *Ledger, scenes string) (usage *results.Usage, run string) {
+	for _, e := range l.Ends {
+		if r := e.Record; r.Hashes["scenes"] == scenes && r.User != nil && r.User.Cells > 0 {
+			usage, run = r.User, r.Run
+		}
+	}
+	return usage, run
+}
+
 // UsageOfJudge is what a run paid for labels, which Cells counts.
 func UsageOfJudge(j results.Judging) results.Usage {
 	return results.Usage{Cells: j.Labels + j.Replaced - j.Reused, Calls: j.Calls, Tokens: j.Tokens, Cost: j.Cost}

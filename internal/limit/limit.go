@@ -29,6 +29,9 @@ const (
 // Calls is how many an agent's proxy has under way at once, for one cell. More wait.
 const Calls = 64
 
+// Tools is the most that one MCP server may list.
+const Tools = 10_000
+
 // Cells is the size of the largest grid.
 const Cells = 10_000_000
 

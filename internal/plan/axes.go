@@ -95,11 +95,25 @@ func (l loader) countProcess() (counted []string) {
 	names := slices.DeleteFunc(slices.Clone(cell.ProcessAxes), func(name string) bool {
 		return slices.ContainsFunc(l.Scenes, func(s *scene.Scene) bool { return s.Checks(name) })
 	})
-	armsShowSteps := slices.ContainsFunc(l.Arms, showsOwnSteps)
+	armsShowSteps := slices.ContainsFunc(l.Arms, showsOwnSteps) || slices.ContainsFunc(l.Arms, hasServers)
 	for _, s := range l.Scenes {
-		if armsShowSteps || s.Needs().UsesTools || slices.ContainsFunc(s.Axes, capsProcess) {
+		if armsShowSteps || s.Needs().InTurns || slices.ContainsFunc(s.Axes, capsProcess) {
 			s.Process = names
 			counted = names
+		}
+	}
+	return append(slices.Clone(counted), l.countUserTurns()...)
+}
+
+// countUserTurns gives that axis to each conversation, unless a scene's own has the name.
+func (l loader) countUserTurns() (counted []string) {
+	if slices.ContainsFunc(l.Scenes, func(s *scene.Scene) bool { return s.Checks(cell.UserTurns) }) {
+		return nil
+	}
+	for _, s := range l.Scenes {
+		if s.Conversation != nil {
+			counted = []string{cell.UserTurns}
+			s.Process = slices.Concat(s.Process, counted)
 		}
 	}
 	return counted

@@ -27,7 +27,7 @@ func (l loader) compareFiles() (err error) {
 	return nil
 }
 
-// contentsOf returns the hashes of the files that an arm's command or launch names.
+// contentsOf returns the hashes of the files that an arm's command, launch or MCP servers name.
 func contentsOf(a *arm.Arm) (hashes []string) {
 	needs := a.Needs()
 	if needs.Program != nil {
@@ -35,6 +35,11 @@ func contentsOf(a *arm.Arm) (hashes []string) {
 	}
 	if needs.Model != nil && needs.Model.Server() != nil {
 		hashes = append(hashes, needs.Model.Server().Contents()...)
+	}
+	for _, server := range a.Servers {
+		if server.Program != nil {
+			hashes = append(hashes, server.Program.Contents()...)
+		}
 	}
 	return hashes
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/git"
@@ -84,6 +85,8 @@ type loader struct {
 	// storedImages are those that a stored run's header names. See [scene.KnownImages].
 	storedImages       map[string]map[string]string
 	trustsStoredImages bool
+	// storedTools are those that it names for each scene.
+	storedTools map[string][]chat.Tool
 }
 
 // newLoader starts a plan with its own copy of the spec, and its folders.

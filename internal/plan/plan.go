@@ -14,6 +14,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/git"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/seal"
@@ -68,14 +69,21 @@ func (p *Plan) MakeRuns() error {
 // IsRehearsal reports whether every arm of a plan is simulated, so that its ledger lies among its runs.
 func IsRehearsal(p *Plan) bool { return filepath.Dir(p.Ledger) == p.Runs }
 
-// Keys are the secrets of every model that the spec names.
+// Keys are the secrets of every model and server that the spec names.
 func (p *Plan) Keys() provider.Keys {
 	named := []*specs.Model{}
 	// These are the spec's arms, since a stored run's arms do not know their models.
 	for _, a := range p.Spec.Arms {
 		named = append(named, arm.Models(a)...)
+		named = append(named, mcp.KeyHolders(a.MCP)...)
 		if a.Piece != nil {
 			named = append(named, a.Piece.Model)
+		}
+	}
+	for _, s := range p.Spec.Scenes {
+		named = append(named, mcp.KeyHolders(s.MCP)...)
+		if s.Conversation != nil {
+			named = append(named, s.Conversation.Model)
 		}
 	}
 	named = append(named, p.Spec.Judge)

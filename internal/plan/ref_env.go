@@ -20,6 +20,11 @@ func (r revision) withRefEnv(a specs.Arm, loans git.Loans) specs.Arm {
 	for _, m := range launchedBy(a) {
 		m.RefEnv = r.refEnv(a, m.Launch, m.Env, loans)
 	}
+	for i, server := range a.MCP {
+		if server.Command != nil {
+			a.MCP[i].RefEnv = r.refEnv(a, server.Command, server.Env, loans)
+		}
+	}
 	return a
 }
 

@@ -34,7 +34,8 @@ func launchedBy(a specs.Arm) []*specs.Model {
 // lend gives an arm today's files where git can give it none, and returns the loans.
 // Without its index or its packages the arm would play worse than it ever did, and any change would pass.
 func (r lender) lend(a specs.Arm) (git.Loans, error) {
-	runsPrograms := hasCommand(a) || len(launchedBy(a)) > 0
+	startsServer := slices.ContainsFunc(a.MCP, func(s specs.MCPServer) bool { return s.Command != nil })
+	runsPrograms := hasCommand(a) || len(launchedBy(a)) > 0 || startsServer
 	lacking := r.lacking(a)
 	if !runsPrograms && len(lacking) == 0 {
 		return nil, nil

@@ -25,9 +25,14 @@ func (r revision) withPaths(a specs.Arm) specs.Arm {
 	for name, file := range a.Overlay {
 		a.Overlay[name] = specs.File{Path: r.moved(file.Path), Place: file.Place}
 	}
-	if a.Sandbox != nil {
-		a.Sandbox = new(*a.Sandbox)
-		a.Sandbox.Read = each(a.Sandbox.Read, r.moved)
+	a.Sandbox = r.movedSandbox(a.Sandbox)
+	a.MCP = slices.Clone(a.MCP)
+	for i := range a.MCP {
+		server := &a.MCP[i]
+		server.Dir = r.moved(server.Dir)
+		server.Files = each(server.Files, r.moved)
+		server.Command = each(server.Command, r.movedWord)
+		server.Sandbox = r.movedSandbox(server.Sandbox)
 	}
 	if a.Piece != nil {
 		piece := *a.Piece
@@ -48,6 +53,15 @@ func (r revision) withPaths(a specs.Arm) specs.Arm {
 		a.Harness.Compress = &compress
 	}
 	return a
+}
+
+func (r revision) movedSandbox(s *specs.Sandbox) *specs.Sandbox {
+	if s == nil {
+		return nil
+	}
+	copied := *s
+	copied.Read = each(s.Read, r.moved)
+	return &copied
 }
 
 func (r revision) movedModel(m *specs.Model) *specs.Model {

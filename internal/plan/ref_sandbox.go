@@ -10,17 +10,26 @@ import (
 
 // withOutsideReads leads a read such as ../shared, from the spec as it was, to where it leads from the work tree.
 func (r revision) withOutsideReads(a specs.Arm) specs.Arm {
-	if a.Sandbox == nil {
-		return a
-	}
-	a.Sandbox = new(*a.Sandbox)
-	a.Sandbox.Read = slices.Clone(a.Sandbox.Read)
-	for i, path := range a.Sandbox.Read {
-		if !filepath.IsAbs(a.Sandbox.ReadAsWritten[i]) && !isInside(r.Dir, path) {
-			a.Sandbox.Read[i] = filepath.Join(r.Root, disk.Rel(r.Dir, path))
-		}
+	a.Sandbox = r.outsideReadsOf(a.Sandbox)
+	a.MCP = slices.Clone(a.MCP)
+	for i := range a.MCP {
+		a.MCP[i].Sandbox = r.outsideReadsOf(a.MCP[i].Sandbox)
 	}
 	return a
+}
+
+func (r revision) outsideReadsOf(s *specs.Sandbox) *specs.Sandbox {
+	if s == nil {
+		return nil
+	}
+	copied := *s
+	copied.Read = slices.Clone(s.Read)
+	for i, path := range s.Read {
+		if !filepath.IsAbs(s.ReadAsWritten[i]) && !isInside(r.Dir, path) {
+			copied.Read[i] = filepath.Join(r.Root, disk.Rel(r.Dir, path))
+		}
+	}
+	return &copied
 }
 
 // warnOfNewSettings speaks up when a command had no sandbox or proxy at its ref, and has one today.

@@ -19,7 +19,8 @@ func hasSandbox(arms []specs.Arm) bool {
 	return slices.ContainsFunc(arms, func(a specs.Arm) bool { return a.Sandbox != nil })
 }
 
-// confineChecks gives every check in a workdir a sandbox. One arm's is enough, as all must be scored alike.
+// confineChecks gives a sandbox to every check in a workdir, and to every server that a scene starts.
+// One arm's is enough, as all must be served and scored alike.
 func confineChecks(p *Plan, sandboxed bool) {
 	p.Sandboxed = sandboxed
 	var arms []string
@@ -29,8 +30,15 @@ func confineChecks(p *Plan, sandboxed bool) {
 		}
 	}
 	hidden := sync.OnceValue(func() sandbox.Hidden { return withOtherTrees(p, hiddenFromAll(p)) })
+	var usual *specs.Sandbox
+	if sandboxed {
+		usual = &specs.Sandbox{}
+	}
 	for _, s := range p.Scenes {
 		scene.Confine(s, hidden, sandboxed, arms)
+		for _, server := range s.Needs().Servers {
+			server.Confine(usual, hidden)
+		}
 	}
 }
 
@@ -122,7 +130,7 @@ func answersOf(spec *specs.Spec) []string {
 	return paths
 }
 
-// hiddenFromArms adds the checks' and the setups' own files, and hides the same in the copies of the refs.
+// hiddenFromArms adds the own files of the scenes' checks, setups and servers, and hides the same in the copies of the refs.
 func hiddenFromArms(p *Plan) sandbox.Hidden {
 	h := hiddenFromAll(p)
 	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
@@ -160,8 +168,8 @@ func privateTo(s specs.Scene, root string) (paths []string) {
 	return slices.Concat(paths, stores, trees, []string{s.Workdir.Path})
 }
 
-// programsOf lists the files of a scene's checks and setup. It leaves out what is installed, which arms may share,
-// and what lies in the workdir, of which each cell has a copy.
+// programsOf lists the files of a scene's checks, setup and servers. It leaves out what is installed, which arms may
+// share, and what lies in the workdir, of which each cell has a copy.
 func programsOf(s specs.Scene, root string) (paths []string) {
 	add := func(argv, files []string) {
 		for _, path := range slices.Concat(proc.FilesAmong(s.Dir, argv), files) {
@@ -175,6 +183,9 @@ func programsOf(s specs.Scene, root string) (paths []string) {
 		}
 	}
 	add(s.Setup, nil)
+	for _, server := range s.MCP {
+		add(server.Command, server.Files)
+	}
 	for _, axis := range s.Axes {
 		add(axis.Command, append([]string{axis.File.Path}, axis.Files...))
 	}

@@ -20,6 +20,9 @@ func (l loader) loadScenes() error {
 		if err != nil {
 			return err
 		}
+		if offered, stored := l.storedTools[spec.Name]; stored {
+			scene.RecallTools(s, offered)
+		}
 		l.Scenes = append(l.Scenes, s)
 	}
 	return l.checkSize()
@@ -74,9 +77,15 @@ func (l loader) suitsArms() error {
 	return nil
 }
 
-// UsesTools reports whether any scene has the arms play by calling tools.
+// UsesTools reports whether any scene offers the arms tools.
 func (p *Plan) UsesTools() bool {
-	return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool { return s.Needs().UsesTools })
+	return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool { return len(s.Needs().Tools) > 0 })
+}
+
+// PlaysInTurns reports whether some cell may take several turns.
+func PlaysInTurns(p *Plan) bool {
+	return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool { return s.Needs().InTurns }) ||
+		slices.ContainsFunc(p.Arms, hasServers)
 }
 
 // ScenesReady says what this machine lacks to enter the scenes and run their checks.

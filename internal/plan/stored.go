@@ -113,7 +113,7 @@ func storedLoader(path string, header *results.Header, record *results.Record) (
 	for _, a := range header.Arms {
 		p.Arms = append(p.Arms, arm.Stored(a))
 	}
-	return loader{Plan: p, storedImages: header.Images}, nil
+	return loader{Plan: p, storedImages: header.Images, storedTools: header.Tools}, nil
 }
 
 // finishStored adds what follows from the loaded scenes.

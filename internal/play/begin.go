@@ -43,8 +43,8 @@ func (g Grid) Begin() error {
 		header.TimeoutNanos = t.Plan.Spec.Timeout.Nanoseconds()
 	}
 	for _, s := range t.Plan.Scenes {
-		if needs := s.Needs(); needs.UsesTools {
-			header.Tools[s.Name] = needs.Tools
+		if tools := s.Needs().Tools; len(tools) > 0 || s.Replays() {
+			header.Tools[s.Name] = tools
 		}
 		if s.Images != "" {
 			header.Images[s.Name] = scene.ImageNames(s)

@@ -102,7 +102,11 @@ func (f *Filler) open(ctx context.Context, a *arm.Arm, piece string) (cell.Playe
 	if a.Piece != nil {
 		a = a.WithSystem(piece)
 	}
-	if err := errors.Join(f.host.armsReady([]*arm.Arm{a}), f.host.plan.ScenesReady()); err != nil {
+	p := f.host.plan
+	if err := errors.Join(f.host.armsReady([]*arm.Arm{a}), p.ScenesReady(), usersReady(p)); err != nil {
+		return nil, err
+	}
+	if err := plan.TryServers(ctx, p, []*arm.Arm{a}, f.host.SceneEnv()); err != nil {
 		return nil, err
 	}
 	return f.host.open(ctx, a, false)

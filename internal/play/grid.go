@@ -92,7 +92,7 @@ func (g Grid) Play(ctx context.Context, own []cell.Player, cells []int, progress
 // toolsFirst brings to the front one task that has tools, so that a server
 // which refuses tools says so before anything is scored.
 func (g Grid) toolsFirst(cells []int) {
-	first := slices.IndexFunc(cells, func(i int) bool { return g.Board.Task(i).Scene.Needs().UsesTools })
+	first := slices.IndexFunc(cells, func(i int) bool { return len(g.Board.Task(i).Scene.Needs().Tools) > 0 })
 	if first <= 0 {
 		return
 	}

@@ -6,20 +6,20 @@
 package play
 
 import (
+	"cmp"
 	"context"
-	"os"
 	"slices"
-	"sync"
 
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/conversation"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/plan"
-	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/workdir"
 )
 
 // A Host is what this machine lends to one plan: its keys, the servers that
@@ -32,7 +32,9 @@ type Host struct {
 	pool    *provider.Pool
 	say     func(string)
 	workers *workers // nil when the cells are played here
-	scratch scratch
+	scratch workdir.Scratch
+	servers *mcp.Pool
+	users   users
 	// warned has the topics of the warnings about redraws that have been given.
 	warned map[string]bool
 }
@@ -48,11 +50,15 @@ func NewHost(p *plan.Plan, runDir string, carrier cell.Carrier, say func(string)
 		say:    say,
 		warned: map[string]bool{},
 	}
+	h.servers = mcp.NewPool(h.pool.Keys)
 	if carrier != nil {
 		h.workers = &workers{carrier: carrier}
 	}
 	for _, s := range p.Scenes {
 		h.scenes[s.Name] = s
+		if m := s.Needs().User; m != nil {
+			h.pool.Expect(m)
+		}
 	}
 	for _, a := range p.Arms {
 		if m := a.Needs().Model; m != nil {
@@ -74,13 +80,15 @@ func NewHost(p *plan.Plan, runDir string, carrier cell.Carrier, say func(string)
 // NewServingHost is a host for clients that wait on each reply. Its requests are not capped by the spec's
 // concurrency, and a server's 400 or 429 is left to the client.
 func NewServingHost(p *plan.Plan, say func(string)) *Host {
-	return &Host{plan: p, pool: &provider.Pool{Keys: p.Keys(), Say: say, PassOn: true}, say: say}
+	pool := &provider.Pool{Keys: p.Keys(), Say: say, PassOn: true}
+	return &Host{plan: p, pool: pool, servers: mcp.NewPool(pool.Keys), say: say}
 }
 
 // Close stops the servers that were launched, and removes the workdirs.
 func (h *Host) Close() {
 	h.pool.Close()
-	h.scratch.remove()
+	h.servers.Close()
+	h.scratch.Remove()
 }
 
 // remote reports whether an arm's cells go to workers. Recorded results are always read here.
@@ -98,7 +106,7 @@ func (h *Host) Ready() error {
 		}
 	}
 	if len(here) > 0 {
-		if err := h.plan.ScenesReady(); err != nil {
+		if err := cmp.Or(h.plan.ScenesReady(), usersReady(h.plan)); err != nil {
 			return err
 		}
 	}
@@ -139,6 +147,13 @@ func (h *Host) Reachable(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, s := range h.plan.Scenes {
+		if m := s.Needs().User; m != nil && h.workers == nil {
+			if err := m.Knock(ctx); err != nil {
+				return conversation.Named(err)
+			}
+		}
+	}
 	if m := h.judgeModel(); m != nil {
 		return m.Knock(ctx)
 	}
@@ -148,6 +163,10 @@ func (h *Host) Reachable(ctx context.Context) error {
 // Open returns each arm's own player, or nil for one whose cells go to workers.
 // The arms are the terms', which have their pieces' texts. started says that the run has a done cell.
 func (h *Host) Open(ctx context.Context, arms []*arm.Arm, started bool) ([]cell.Player, error) {
+	here := slices.DeleteFunc(slices.Clone(arms), h.remote)
+	if err := plan.TryServers(ctx, h.plan, here, h.SceneEnv()); err != nil {
+		return nil, err
+	}
 	players := make([]cell.Player, len(arms))
 	// A benchmark runs last, since its results count as shown even if another arm then fails to open.
 	for _, benchmarks := range []bool{false, true} {
@@ -166,6 +185,9 @@ func (h *Host) Open(ctx context.Context, arms []*arm.Arm, started bool) ([]cell.
 }
 
 func (h *Host) open(ctx context.Context, a *arm.Arm, started bool) (cell.Player, error) {
+	if err := h.users.open(ctx, h.pool, h.plan); err != nil {
+		return nil, err
+	}
 	return a.Open(ctx, arm.Env{
 		Pool:     h.pool,
 		Tools:    h.plan.UsesTools(),
@@ -189,40 +211,11 @@ func (h *Host) OpenModel(ctx context.Context, a *arm.Arm, kind arm.Conversationa
 
 // SceneEnv is what the host lends to a scene, to enter it or to score a play of it.
 func (h *Host) SceneEnv() scene.Env {
-	return scene.Env{Scratch: h.scratch.folder, RunDir: h.runDir, Keys: h.pool.Keys, Patience: h.plan.Spec.Timeout}
-}
-
-// A scratch is the folder that holds the workdirs. It lies outside the
-// workshop, where an arm's git would find the user's repository.
-type scratch struct {
-	mu  sync.Mutex
-	dir string // empty until one is needed
-	// keepAtExit withdraws the order to remove the folder if this process is killed.
-	keepAtExit func()
-}
-
-func (s *scratch) folder() (string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.dir != "" {
-		return s.dir, nil
+	return scene.Env{
+		Scratch:  h.scratch.Folder,
+		RunDir:   h.runDir,
+		Keys:     h.pool.Keys,
+		Patience: h.plan.Spec.Timeout,
+		Servers:  h.servers,
 	}
-	dir, err := os.MkdirTemp("", "masterwork-")
-	if err != nil {
-		return "", disk.Unwritable(os.TempDir(), err)
-	}
-	s.dir = dir
-	s.keepAtExit = proc.RemoveAtExit(disk.Abs(dir))
-	return dir, nil
-}
-
-func (s *scratch) remove() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.dir == "" {
-		return
-	}
-	disk.Remove(s.dir)
-	s.keepAtExit()
-	s.dir = ""
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/interrupt"
+	"github.com/masterwork/masterwork/internal/plan"
 )
 
 // An opening makes a run's first done cell wait briefly for the other arms in flight.
@@ -33,9 +34,9 @@ type opening struct {
 	suspected map[int]*chat.Loss
 }
 
-// newOpening is nil for a run that has started, and for one that has neither a gate nor tools.
+// newOpening is nil for a run that has started, and for one that has neither a gate nor cells of several turns.
 func newOpening(g Grid, cells []int) *opening {
-	if g.Run.Started() || g.Terms.Gate == nil && !g.Terms.Plan.UsesTools() {
+	if g.Run.Started() || g.Terms.Gate == nil && !plan.PlaysInTurns(g.Terms.Plan) {
 		return nil
 	}
 	o := &opening{

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/seal"
@@ -85,7 +86,8 @@ func taskHash(s *scene.Scene, c *scene.Case) string {
 	// A map is printed in the order of its keys.
 	hash := seal.Hash(s.Hashes.Ask, s.Hashes.Axes, fmt.Sprint(s.Hashes.Setting), c.RowHash.String(),
 		strings.Join(s.Process, " "), strings.Join(s.Kept, " "))
-	if scene.Confined(s) {
+	isConfined := func(server *mcp.Server) bool { return server.Program != nil && !server.Unsandboxed() }
+	if scene.Confined(s) || slices.ContainsFunc(s.Needs().Servers, isConfined) {
 		return seal.Hash(hash, "sandboxed")
 	}
 	return hash

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -42,8 +43,11 @@ func (p *pass) playInTurns(ctx context.Context, cells []int) error {
 // playCell plays a cell, and again at once for as long as a passing fault or on_failure allows.
 func (p *pass) playCell(ctx context.Context, i int) error {
 	waits := passingWaits
+	// alwaysArms says that every loss so far may have been the arm's doing.
+	alwaysArms := true
 	for !interrupt.Asked(ctx) && !p.isPastStop(i) {
-		loss, err := p.playOnce(ctx, i)
+		loss, err := p.playOnce(ctx, i, alwaysArms && len(waits) == 0)
+		alwaysArms = alwaysArms && (loss == nil || loss.MayBeArms)
 		switch {
 		case errors.Is(err, errNotStarted):
 			return nil
@@ -78,7 +82,8 @@ func (p *pass) isPastStop(i int) bool {
 }
 
 // playOnce stores one play of a cell. It returns the loss if the cell was lost.
-func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
+// With lastTry, a loss that may be the arm's doing has recurred on every replay, and fails the cell.
+func (p *pass) playOnce(ctx context.Context, i int, lastTry bool) (*chat.Loss, error) {
 	isFirst := !p.isPlayed(i)
 	draw, err := p.prepareDraw(i)
 	if err != nil {
@@ -110,6 +115,11 @@ func (p *pass) playOnce(ctx context.Context, i int) (*chat.Loss, error) {
 		return nil, p.discard(play, trouble)
 	}
 	loss, _ := errors.AsType[*chat.Loss](trouble)
+	if loss != nil && loss.MayBeArms && lastTry {
+		play.Status = cell.Failed
+		play.Reason = fmt.Sprintf("%s. That recurred in %d plays, so it may be the arm's doing", loss.Cause, len(passingWaits)+1)
+		loss, trouble = nil, nil
+	}
 	if loss != nil {
 		play.Redraws = append(play.Redraws, loss.Redraw())
 	}

@@ -20,7 +20,7 @@ func (h *Host) forCell(a *arm.Arm, player cell.Player) (_ cell.Player, closeVisi
 	if !a.Traits().Instant {
 		player = timed{player, h.plan.Spec.Timeout}
 	}
-	setting := &inSetting{Player: player, host: h}
+	setting := &inSetting{Player: player, host: h, arm: a}
 	return withStatus{setting}, setting.close
 }
 
@@ -47,11 +47,15 @@ func (t timed) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 type inSetting struct {
 	cell.Player
 	host  *Host
+	arm   *arm.Arm
 	visit scene.Visit // nil until the cell is played
 }
 
 func (s *inSetting) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
-	visit, err := s.host.scenes[job.Scene].Enter(ctx, job, s.host.SceneEnv())
+	env := s.host.SceneEnv()
+	env.Arm = s.arm
+	env.User = s.host.users.of(job.Scene)
+	visit, err := s.host.scenes[job.Scene].Enter(ctx, job, env)
 	if err != nil {
 		return cell.Play{Key: job.Key}, chat.BeforeArm(err)
 	}
@@ -106,6 +110,9 @@ func (b budgeted) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
 	}
 	job.Allow, job.Left = room.Allow, room.Left()
 	play, err := b.Player.Play(ctx, job)
+	if user := cell.UserOf(&play); user != nil {
+		room.PayUser(user)
+	}
 	room.Pay(play.Usage, play.Status == cell.Done)
 	return play, err
 }

@@ -70,6 +70,9 @@ func (r *recorder) sameModel(i int, play cell.Play) error {
 	if play.Status != cell.Done || r.Terms.Exceptions().AllowNonstandard {
 		return nil
 	}
+	if was, now, changed := board.UserChange(r.Board, &play); changed {
+		return decide.UserChanged(play.Scene, was, now)
+	}
 	if was, now, changed := board.ModelChange(r.Board, r.Board.ArmOf(i), &play); changed {
 		h := decide.ModelChanged(play.Arm, was, now)
 		if r.Terms.Gate == nil && r.Terms.Kind == ledger.Run && r.Board.Count(board.IsReused) > 0 {

@@ -115,7 +115,7 @@ func (r remote) unpack(d Delivery) (play cell.Play, err error) {
 	if d.Changes != nil {
 		play.Changes, err = workdir.Save(r.host.runDir, d.Changes)
 		if err != nil {
-			return cell.Play{Key: play.Key, Usage: play.Usage, Redraws: play.Redraws}, err
+			return cell.Play{Key: play.Key, Usage: play.Usage, Conversation: play.Conversation, Redraws: play.Redraws}, err
 		}
 	}
 	switch {

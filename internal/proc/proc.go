@@ -80,7 +80,12 @@ type Call struct {
 	Withheld func(name, value string) bool
 	// Files are open in the program, from descriptor 3 on.
 	Files []*os.File
+	// Pipes, unless it is nil, takes the place of Stdin and of the stdout that Run returns.
+	Pipes *Pipes
 }
+
+// Pipes are the stdin and stdout of a program that is talked to while it runs. The caller closes them.
+type Pipes struct{ Stdin, Stdout *os.File }
 
 // Run is [Run] with all that the call says.
 func (c Call) Run(ctx context.Context) (stdout, stderr string, err error) {
@@ -96,6 +101,9 @@ func (c Call) Run(ctx context.Context) (stdout, stderr string, err error) {
 	out, log := &capped{stop: stop}, &Log{}
 	cmd.Stdin = bytes.NewReader(c.Stdin)
 	cmd.Stdout, cmd.Stderr = out, log
+	if c.Pipes != nil {
+		cmd.Stdin, cmd.Stdout = c.Pipes.Stdin, c.Pipes.Stdout
+	}
 	cmd.ExtraFiles = c.Files
 	err = cmd.Start()
 	if err != nil {

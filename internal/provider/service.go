@@ -39,6 +39,9 @@ func (s *Service) URL() string { return s.server.Endpoint }
 // Identity covers its address and headers, and no key.
 func (s *Service) Identity() []string { return []string{s.URL(), s.server.headersHash()} }
 
+// Header has those that go with each request, keys included.
+func (s *Service) Header() http.Header { return s.server.headers() }
+
 // Ready says which of its variables cannot be used.
 func (s *Service) Ready() error { return s.server.secretsReady() }
 
@@ -74,13 +77,27 @@ type Question struct {
 	Read func(body []byte) *chat.Loss
 	// Redrawn hears of each attempt that will be repeated.
 	Redrawn func(chat.Redraw)
+	// Acted is set for a question that is one turn of several, and reports whether the service has called a tool.
+	// Such a question is not asked again once the service may have begun on it, since it would then act twice.
+	Acted func() bool
+}
+
+// limited has the whole cell played again, in place of a question that cannot be repeated.
+func (q Question) limited(s *setback) *setback {
+	if s == nil || q.Acted == nil || s.Free && !q.Acted() {
+		return s
+	}
+	s.Passing = s.tries > 1 && !s.Fatal
+	s.Free = false
+	s.tries = 1
+	return s
 }
 
 // Ask repeats a question until Read accepts a response, or the service gives an error that is the arm's own.
 // The reply has the time and the retries. Only after such an error has it anything more.
 func (c *ServiceClient) Ask(ctx context.Context, q Question) (chat.Reply, error) {
 	flooded := false
-	reply, err := c.remote.pace.persist(ctx, q.Redrawn, func() (chat.Reply, *setback) {
+	attempt := func() (chat.Reply, *setback) {
 		buffer := buffers.Get().(*bytes.Buffer)
 		defer buffers.Put(buffer)
 		resp, err := c.remote.post(ctx, c.remote.header, q.Body(), func(r *http.Response) ([]byte, error) {
@@ -96,6 +113,10 @@ func (c *ServiceClient) Ask(ctx context.Context, q Question) (chat.Reply, error)
 			return c.readError(readError(resp, false))
 		}
 		return chat.Reply{}, unreadable(q.Read(resp.body))
+	}
+	reply, err := c.remote.pace.persist(ctx, q.Redrawn, func() (chat.Reply, *setback) {
+		reply, failed := attempt()
+		return reply, q.limited(failed)
 	})
 	if flooded {
 		return reply, ErrFlood

@@ -63,7 +63,7 @@ func openIn(ctx context.Context, t *testing.T, upstream http.Handler, s setup) t
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	job := cell.Job{Input: task, SamplingSeed: cellSeed, Allow: s.allow}
-	c := testCell{p.Serve(ctx, job, listener, listener.Addr().String()), t, make(chan struct{}, 100)}
+	c := testCell{p.Serve(ctx, job, listener, listener.Addr().String(), nil), t, make(chan struct{}, 100)}
 	t.Cleanup(func() { _ = c.close() })
 	return c
 }

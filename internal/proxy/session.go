@@ -46,7 +46,10 @@ type Session struct {
 }
 
 // Serve answers on a listener until the session is ended. address is where the program reaches that.
-func (p *Proxy) Serve(ctx context.Context, job cell.Job, listener net.Listener, address string) *Session {
+// A sandbox has only one port, so share, unless it is nil, may put other routes before the proxy's.
+func (p *Proxy) Serve(
+	ctx context.Context, job cell.Job, listener net.Listener, address string, share func(http.Handler) http.Handler,
+) *Session {
 	s := &Session{
 		Proxy: p, job: job, address: address, token: rand.Text(),
 		room:       make(chan struct{}, limit.Calls),
@@ -64,6 +67,9 @@ func (p *Proxy) Serve(ctx context.Context, job cell.Job, listener net.Listener, 
 		Handler:           http.HandlerFunc(s.handle),
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          log.New(io.Discard, "", 0),
+	}
+	if share != nil {
+		s.server.Handler = share(s.server.Handler)
 	}
 	go func() { _ = s.server.Serve(listener) }() // it ends when the server is closed
 	return s

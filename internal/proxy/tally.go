@@ -107,18 +107,7 @@ func (t *tally) add(m model, reply chat.Reply) {
 	} else {
 		t.dearest.cost = max(t.dearest.cost, *took.Cost)
 	}
-
-	same := func(u cell.ModelUse) bool {
-		return u.Asked == one.Asked && u.Served == one.Served && u.Embeds == one.Embeds
-	}
-	i := slices.IndexFunc(t.uses, same)
-	if i < 0 {
-		t.uses = append(t.uses, one)
-		return
-	}
-	t.uses[i].Calls++
-	t.uses[i].Uncounted += one.Uncounted
-	t.uses[i].Tokens = t.uses[i].Tokens.Plus(one.Tokens)
+	t.uses = cell.AddUse(t.uses, one)
 }
 
 // enter puts the sums on a play. It is for a session that has closed.

@@ -9,14 +9,18 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/judge"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/seal"
 )
 
@@ -45,14 +49,21 @@ func Reusable(a *arm.Arm) bool {
 }
 
 // JudgeReusable is the same for a judge, which may be nil. People's labels are never reused.
-func JudgeReusable(j *plan.Judge) bool {
-	return j != nil && j.Model != nil && !j.Model.Simulated() && (j.Model.Launch == nil || j.Model.Version != "")
+func JudgeReusable(j *plan.Judge) bool { return j != nil && j.Model != nil && isKnown(j.Model) }
+
+func isKnown(m *provider.Model) bool { return !m.Simulated() && (m.Launch == nil || m.Version != "") }
+
+// isRepeatable reports whether a scene would answer an arm today as it did in a stored play.
+// A server that outlasts a cell may hold another state by now.
+func isRepeatable(s *scene.Scene) bool {
+	needs := s.Needs()
+	return (needs.User == nil || isKnown(needs.User)) && !slices.ContainsFunc(needs.Servers, (*mcp.Server).SharesState)
 }
 
 // PlayKey is that of one of a plan's arms on a task. ok is false if the play cannot be reused.
 func PlayKey(p *plan.Plan, n int, task plan.Task) (key Key, ok bool) {
 	a := p.Arms[n]
-	if !Reusable(a) {
+	if !Reusable(a) || !isRepeatable(task.Scene) {
 		return key, false
 	}
 	reach, err := task.Scene.Reach(task.Case)
@@ -124,10 +135,14 @@ type Served map[string]string
 
 // ServedIn gives the names in a play that has a receipt.
 func ServedIn(play *cell.Play) Served {
-	if play.Through == nil {
-		return servedAs(play.Receipt, play.Served)
-	}
 	served := Served{}
+	if user := cell.UserOf(play); user != nil && user.Served != "" {
+		served["user "+user.Model] = user.Served
+	}
+	if play.Through == nil {
+		maps.Copy(served, servedAs(play.Receipt, play.Served))
+		return served
+	}
 	for _, use := range play.Through.Models {
 		if use.Served != "" {
 			served[play.Receipt.Model+use.Asked] = use.Served

@@ -76,7 +76,7 @@ func (b *Box) Run(ctx context.Context, call Call) (stdout, stderr string, err er
 	if b.policy.Network {
 		options = append(options, "--share-net")
 	}
-	stdout, stderr, err = launch{options, l.files, request, call.Stdin, call.Listener}.run(ctx)
+	stdout, stderr, err = launch{options, l.files, request, call.Stdin, call.Pipes, call.Listener}.run(ctx)
 	_, noSandbox := errors.AsType[Failure](err)
 	if _, noProgram := errors.AsType[syscall.Errno](err); noProgram || noSandbox {
 		err = proc.CannotRun(name, err)
@@ -92,6 +92,7 @@ type launch struct {
 	laid     []*os.File
 	request  entry.Request
 	stdin    []byte
+	pipes    *proc.Pipes
 	listener *Listener
 }
 
@@ -116,6 +117,7 @@ func (l launch) run(ctx context.Context) (stdout, stderr string, err error) {
 		Env:      proc.Env{entry.Variable: "1", "GOMAXPROCS": "1"},
 		Withheld: func(_, _ string) bool { return true },
 		Stdin:    l.stdin,
+		Pipes:    l.pipes,
 		Files:    append([]*os.File{control.theirs, self}, l.laid...),
 	}.Run(ctx)
 	heard := control.finish()

@@ -119,9 +119,7 @@ func (l loader) hashCases() error {
 	// A standing gate lets cases be added and dropped again, so the cases alone would not freeze the filter.
 	where, err := parseWhere(l.Scene.Scene.Cases)
 	if len(where) > 0 {
-		parts := map[string]string{"where": where.hash()}
-		maps.Copy(parts, l.Hashes.Setting)
-		l.Hashes.Setting = parts
+		l.Hashes.Setting["where"] = where.hash()
 	}
 	return err
 }

@@ -19,19 +19,21 @@ import (
 // checks is every check, by its field in a spec. A new one is a file, a line here and a field of #Axis in the schema.
 // Each gets that field in the axis's Value: a string as it is, and anything else as JSON.
 var checks = map[string]func(loader, specs.Axis) (method, error){
-	"equals":      equalsCheck,
-	"one_of":      oneOfCheck,
-	"contains":    containsCheck,
-	"lacks":       lacksCheck,
-	"matches":     matchesCheck,
-	"number":      numberCheck,
-	"choice":      choiceCheck,
-	"json_schema": schemaCheck,
-	"jsonnet":     jsonnetCheck,
-	"command":     commandCheck,
-	"reported":    reportedCheck,
-	"rubric":      rubricCheck,
-	fromWorld:     worldCheck,
+	"equals":       equalsCheck,
+	"one_of":       oneOfCheck,
+	"contains":     containsCheck,
+	"lacks":        lacksCheck,
+	"matches":      matchesCheck,
+	"number":       numberCheck,
+	"choice":       choiceCheck,
+	"json_schema":  schemaCheck,
+	"jsonnet":      jsonnetCheck,
+	"command":      commandCheck,
+	"reported":     reportedCheck,
+	"rubric":       rubricCheck,
+	"called":       calledCheck,
+	"never_called": neverCalledCheck,
+	fromWorld:      worldCheck,
 }
 
 // A method is how one axis is scored. It has a text test, or else a measure.
@@ -54,6 +56,8 @@ type method struct {
 	neverRan func(said string) bool
 	// ready says what this machine lacks to run the check.
 	ready func() error
+	// tools names those whose calls it looks for in a case.
+	tools func(table.Row) []string
 
 	checkTraits
 }
@@ -128,6 +132,9 @@ func (c *check) hash() string {
 	later := []string{c.Tolerance, c.Output, c.WrittenAs}
 	if c.Structured || c.Pass.Tries() > 0 || strings.Join(later, "") != "" {
 		parts = append(append(parts, later...), fmt.Sprint(c.Structured, c.Pass.All, c.Pass.Any))
+	}
+	if c.OverAll || c.InOrder {
+		parts = append(parts, fmt.Sprint("over all ", c.OverAll, ", in order ", c.InOrder))
 	}
 	return seal.Hash(parts...)
 }

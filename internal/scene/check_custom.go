@@ -24,8 +24,8 @@ import (
 // images are the paths of a program's own copies, or nil.
 func cellJSON(play cell.Play, of *Case, images []string) ([]byte, error) {
 	input := of.Input
-	if input == "" && len(play.Events) > 0 && !play.Recorded {
-		input = play.Events[0].Content // the task that the setting gave
+	if input == "" && len(play.Events) > play.History && !play.Recorded {
+		input = play.Events[play.History].Content // the task that the setting gave
 	}
 	scores := play.Reported
 	if scores == nil {

@@ -56,7 +56,7 @@ func (c *check) score(ctx context.Context, at scoring, env Env) (cell.Score, err
 // scoreUnseen settles the score of a play whose reply is not to be looked at.
 func (c *check) scoreUnseen(at scoring) (score cell.Score, settled bool) {
 	score.Axis = c.Name
-	needsNoReply := c.reported || c.readsEvents && len(at.Events) > 0
+	needsNoReply := c.reported || c.readsEvents && len(at.Events) > 0 || c.OverAll && cell.Replies(&at.Play) != nil
 	switch unfit := c.unfit(at.of.Row); {
 	case at.Overflowed || at.Leaked:
 		score.Value = new(c.worst()) // or lacks would reward saying nothing

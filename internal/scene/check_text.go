@@ -50,9 +50,21 @@ type textResult struct {
 	unread string
 }
 
-func (c *check) testText(reply string, row table.Row) (r textResult) {
+// replyIn is the text that the check reads: the arm's last reply, or all of them with a blank line between.
+func (c *check) replyIn(play *cell.Play) string {
 	// A recorded reply, or one that an earlier version stored, may still hold its reasoning.
-	_, reply = chat.SplitReasoning(reply)
+	if !c.OverAll {
+		_, reply := chat.SplitReasoning(play.Text)
+		return reply
+	}
+	replies := cell.Replies(play)
+	for i, reply := range replies {
+		_, replies[i] = chat.SplitReasoning(reply)
+	}
+	return strings.Join(replies, "\n\n")
+}
+
+func (c *check) testText(reply string, row table.Row) (r textResult) {
 	r.got, r.extracted = extract(c.extract, reply)
 	if !r.extracted {
 		r.unread = "extract matched nothing"
@@ -69,7 +81,7 @@ func (c *check) testText(reply string, row table.Row) (r textResult) {
 }
 
 func (c *check) scoreText(at scoring) cell.Score {
-	r := c.testText(at.Text, at.of.Row)
+	r := c.testText(c.replyIn(&at.Play), at.of.Row)
 	value := 0.0
 	switch {
 	case !r.extracted:
@@ -123,7 +135,7 @@ func (s *Scene) Explain(axis string, play cell.Play) string {
 	if c.text.expected != nil {
 		wanted += " " + text.Excerpt(c.text.expected(row))
 	}
-	r := c.testText(play.Text, row)
+	r := c.testText(c.replyIn(&play), row)
 	switch {
 	case r.unread != "":
 		return r.unread + ", " + wanted

@@ -43,7 +43,7 @@ func parseHistory(turns string, asFirstRead bool) (history []chat.Message, err e
 	if json.Unmarshal([]byte(turns), &written) != nil {
 		return nil, fmt.Errorf("found %s, and each content must be one text", text.Excerpt(turns))
 	}
-	c := conversation{ids: map[string]bool{}}
+	c := historyReader{ids: map[string]bool{}}
 	for _, turn := range written {
 		m, err := c.message(turn)
 		if err != nil {
@@ -54,8 +54,8 @@ func parseHistory(turns string, asFirstRead bool) (history []chat.Message, err e
 	return history, nil
 }
 
-// A conversation pairs the results in a history with their calls.
-type conversation struct {
+// A historyReader pairs the results in a history with their calls.
+type historyReader struct {
 	ids map[string]bool // of all calls so far
 	// waiting are the last turn's calls that have no result yet.
 	waiting []waitingCall
@@ -64,7 +64,7 @@ type conversation struct {
 // A waitingCall has the id that was written, if any, and the one that is sent.
 type waitingCall struct{ written, sent string }
 
-func (c *conversation) message(turn writtenTurn) (m chat.Message, err error) {
+func (c *historyReader) message(turn writtenTurn) (m chat.Message, err error) {
 	m = chat.Message{Role: turn.Role, Content: turn.Content}
 	switch {
 	case !slices.Contains([]string{chat.User, chat.Assistant, chat.Result}, turn.Role):
@@ -88,7 +88,7 @@ func (c *conversation) message(turn writtenTurn) (m chat.Message, err error) {
 	return m, nil
 }
 
-func (c *conversation) call(written writtenCall) (chat.Call, error) {
+func (c *historyReader) call(written writtenCall) (chat.Call, error) {
 	f := written.Function
 	if f.Name == "" {
 		f = written.writtenFunction
@@ -116,7 +116,7 @@ func (c *conversation) call(written writtenCall) (chat.Call, error) {
 }
 
 // answer returns the id of the call that a result names, or else of the first that waits.
-func (c *conversation) answer(written string) (string, error) {
+func (c *historyReader) answer(written string) (string, error) {
 	i := slices.IndexFunc(c.waiting, func(w waitingCall) bool { return written == "" || w.written == written })
 	if i < 0 {
 		return "", errors.New("a tool's result answers no call of the turn before it")

@@ -57,7 +57,14 @@ func (l loader) note(format string, args ...any) {
 
 func (l loader) loadSetting() (err error) {
 	first := slices.IndexFunc(settings, func(d settingDefinition) bool { return d.matches(l.Scene.Scene) })
-	l.Setting, err = settings[first].load(l)
+	l.Hashes.Setting = map[string]string{}
+	l.base, err = settings[first].load(l)
+	l.Setting = l.base
+	for _, addition := range additions {
+		if err == nil && addition.matches(l.Scene.Scene) {
+			l.Setting, err = addition.load(l)
+		}
+	}
 	return err
 }
 

@@ -37,7 +37,7 @@ func (q question) Suits(a *arm.Arm) error {
 	recorded := a.Traits().Recorded
 	if !recorded && !q.hasInput() {
 		return fault.At(q.scene.Place+".ask", "is missing, and the arm %s needs a question", a.Name).
-			Hint(`add one, such as ask: "What is {{a}} + {{b}}?", or a world`)
+			Hint(`add one, such as ask: "What is {{a}} + {{b}}?", a world or a conversation`)
 	}
 	if recorded && q.scene.Cases[0].Row.Get("id") == nil {
 		const noID = "has no id column, by which the results of the recorded arm %s are found"
@@ -61,7 +61,7 @@ func (question) Opening(_ context.Context, c *Case, _ int) (seal.Digest, error) 
 	return c.InputHash, nil
 }
 
-func (q question) hasInput() bool { return q.scene.Ask != "" }
+func (q question) hasInput() bool { return q.scene.Ask != "" || q.scene.Conversation != nil }
 
 func (q question) shapedBy(column string) bool {
 	return q.scene.Asks(column) || q.scene.Images != "" && column == q.scene.Images
@@ -108,6 +108,8 @@ func (q question) split(play cell.Play) (asked, followed []cell.Event) {
 	firstWord := slices.IndexFunc(followed, func(e cell.Event) bool { return e.Role == chat.Assistant })
 	return asked, followed[max(0, firstWord):]
 }
+
+func (question) join(context.Context, *turnsVisit) error { return nil }
 
 func (question) checker(l loader, axis specs.Axis) (checker, error) { return newChecker(l.Dir, axis) }
 

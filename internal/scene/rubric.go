@@ -171,7 +171,7 @@ func speaker(e cell.Event) string {
 // LikelyLabel is what a careful simulated judge makes of a play: the worst label
 // for the simulated model's poor reply, and else the best.
 func (s *Scene) LikelyLabel(r *Rubric, play cell.Play) string {
-	poor := !s.Needs().UsesTools && play.Text == s.checks.rehearse(s.Case(play.CaseID), false)
+	poor := !s.Needs().InTurns && play.Text == s.checks.rehearse(s.Case(play.CaseID), false)
 	if poor == (r.Axis.Better == "higher") {
 		return r.Labels[len(r.Labels)-1].Name
 	}

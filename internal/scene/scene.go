@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -38,11 +39,15 @@ type Scene struct {
 	// The scene still loads, so that a run which an earlier version made with it can be verified and rescored.
 	Unfit error
 
+	// base is the setting without its additions.
+	base    Setting
 	ask     template
 	checks  checkList
 	images  imageFinder
 	imports []string       // the files that its Jsonnet checks import
 	ids     text.Numbering // of Cases, in order
+	// listed are the tools of its MCP servers, once they are known.
+	listed []chat.Tool
 }
 
 // Hashes tell one scene from another, in parts so that a refusal can say what changed.
@@ -75,9 +80,9 @@ func (s *Scene) Case(id string) *Case {
 func (s *Scene) Asks(column string) bool { return slices.Contains(s.ask.columns, column) }
 
 // Job is one cell's question. The arm gets it by way of [Scene.Enter].
-func (s *Scene) Job(arm string, c *Case, seed int) cell.Job {
+func (s *Scene) Job(armName string, c *Case, seed int) cell.Job {
 	return cell.Job{
-		Key:          cell.Key{Arm: arm, Scene: s.Name, CaseID: c.ID, Seed: seed},
+		Key:          cell.Key{Arm: armName, Scene: s.Name, CaseID: c.ID, Seed: seed},
 		SamplingSeed: samplingSeed(s.Name, c.ID, seed),
 		History:      c.History,
 		Input:        c.Input,
@@ -97,6 +102,15 @@ func samplingSeed(scene, caseID string, seed int) int {
 
 // Enter prepares the setting for one cell. A setup that fails is a [chat.Loss].
 func (s *Scene) Enter(ctx context.Context, job cell.Job, env Env) (Visit, error) {
+	visit, err := enterWithImages(ctx, s, job, env)
+	inTurns := s.Needs().InTurns || env.Arm != nil && arm.NeedsVisit(env.Arm)
+	if err != nil || !inTurns {
+		return visit, err
+	}
+	return enterTurns(ctx, s, visit, env)
+}
+
+func enterWithImages(ctx context.Context, s *Scene, job cell.Job, env Env) (Visit, error) {
 	if s.Images == "" {
 		return s.Setting.Enter(ctx, job, env)
 	}
@@ -141,7 +155,7 @@ func (s *Scene) GradesWork() bool {
 }
 
 // ReplyIsWork reports whether an arm is measured by its reply, and not by its calls or its files.
-func (s *Scene) ReplyIsWork() bool { return !s.Needs().UsesTools && !s.GradesWork() }
+func (s *Scene) ReplyIsWork() bool { return !s.Needs().InTurns && !s.GradesWork() }
 
 // Measures reports whether the scene's cells get a score on an axis.
 func (s *Scene) Measures(axis string) bool {

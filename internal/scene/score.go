@@ -76,17 +76,21 @@ func scoreAll(ctx context.Context, s *Scene, at scoring, env Env) (scores []cell
 // cutShort reports whether a play ended before the arm was through. It must not then look cheap or tidy.
 func cutShort(play *cell.Play) bool { return play.Status != cell.Done || play.Overflowed }
 
+// hidesWork reports whether a play's events may lack calls that its arm made.
+func hidesWork(play *cell.Play) bool { return play.Opaque || play.Recorded && len(play.Events) == 0 }
+
 // appendProcess gives no score to an arm that did not show its work, which must not pass for tidy.
+// The user's turns are known of any arm.
 func appendProcess(scores []cell.Score, axes []string, play *cell.Play) []cell.Score {
-	workHidden := play.Opaque || play.Recorded && len(play.Events) == 0
-	if len(axes) == 0 || workHidden {
+	if len(axes) == 0 {
 		return scores
 	}
-	own := play.Events[min(len(play.Events), play.History):]
-	counts := trace.Count(own, play.Ending == cell.Spent)
-	trace.CountAsides(counts, play.Asides)
+	counts := trace.CountPlay(play)
 	resultsUnseen := play.Through != nil && play.Through.ResultsUnseen
 	for _, axis := range axes {
+		if hidesWork(play) && axis != cell.UserTurns {
+			continue
+		}
 		score := cell.Score{Axis: axis}
 		needsResults := axis == cell.Repeats || axis == cell.BadCalls
 		if !cutShort(play) && (!needsResults || !resultsUnseen) {

@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/limit"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -20,9 +21,16 @@ var settings = []settingDefinition{
 	questionScene,
 }
 
+// additions are the settings that wrap another. A scene gets each that matches, in this order.
+var additions = []settingDefinition{
+	mcpScene,
+	conversationScene,
+}
+
 type settingDefinition struct {
 	matches func(specs.Scene) bool
 	// load comes before the checks and the cases. It may add axes, notes, hashes and columns to the scene.
+	// An addition finds the setting that it wraps in the scene's Setting.
 	load func(loader) (Setting, error)
 }
 
@@ -51,6 +59,8 @@ type Setting interface {
 	reach(*Case) ([]string, error)
 	// split divides a play for a judge, into what the scene said first and what followed.
 	split(cell.Play) (asked, followed []cell.Event)
+	// join adds what the setting has to answer an arm's turns with. It is called only for a cell that is played in turns.
+	join(context.Context, *turnsVisit) error
 	// checker prepares the program of a command check to run here.
 	checker(loader, specs.Axis) (checker, error)
 	// revisit gives the checks what they need of the setting to score a done play.
@@ -59,12 +69,16 @@ type Setting interface {
 
 // Needs are what a setting asks of an arm, and of the machine that plays it.
 type Needs struct {
-	// UsesTools is set when the arm must play by calling tools, over several turns.
-	UsesTools bool
+	// InTurns is set when the arm plays over several turns.
+	InTurns bool
 	// Tools are those that it is offered. There may be none, where it can only talk.
 	Tools []chat.Tool
 	// Workdir is the folder of which each cell gets a copy, or "".
 	Workdir string
+	// Servers are the MCP servers that some of the tools are on.
+	Servers []*mcp.Server
+	// User is the model that plays the user, or nil.
+	User *provider.Model
 }
 
 // A Visit is one cell's use of a setting.
@@ -89,6 +103,15 @@ type Env struct {
 	Keys provider.Keys
 	// Patience is the spec's timeout. A setup and a world's own axis get a minute if it is less.
 	Patience time.Duration
+
+	// The rest is needed only to play a cell.
+
+	// Arm is the one that plays it.
+	Arm *arm.Arm
+	// Servers connects the cell to MCP servers.
+	Servers *mcp.Pool
+	// User is the scene's model for the user, once that is open.
+	User chat.Model
 }
 
 func (env Env) withPatience(ctx context.Context) (context.Context, context.CancelFunc) {

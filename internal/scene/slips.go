@@ -44,8 +44,11 @@ func unfilledColumns(s *Scene) (slips []string) {
 	}
 	inSingleBraces("ask", s.Ask)
 	inSingleBraces("setup", strings.Join(s.Setup, " "))
+	if s.Conversation != nil {
+		inSingleBraces("brief", s.Conversation.Brief)
+	}
 	for _, c := range s.checks {
-		if c.text != nil {
+		if c.text != nil || c.tools != nil {
 			inSingleBraces("axis "+c.Name, c.Value)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/seal"
@@ -60,7 +61,7 @@ func loadWorkdir(l loader) (Setting, error) {
 			w.holdsTests = w.holdsTests || testName.MatchString(name)
 		}
 	}
-	l.Hashes.Setting = map[string]string{"workdir": seal.Hash(parts...)}
+	l.Hashes.Setting["workdir"] = seal.Hash(parts...)
 
 	for _, name := range l.Editable {
 		if l.Setup == nil && !disk.Exists(filepath.Join(source, name)) {
@@ -150,7 +151,7 @@ func (w *workdirSetting) checker(l loader, axis specs.Axis) (checker, error) {
 
 	c := checker{program: program, hash: seal.Hash(program.Hash, seal.Hash(inside...)), seesWork: true}
 	if axis.Sandbox != nil {
-		c.hash = seal.Hash(append(arm.SandboxIdentity(axis.Sandbox), c.hash)...)
+		c.hash = seal.Hash(append(sandbox.Identity(axis.Sandbox), c.hash)...)
 	}
 	c.confinement = &confinement{program: program, axis: axis}
 	w.confinements = append(w.confinements, c.confinement)

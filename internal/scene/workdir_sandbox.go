@@ -27,7 +27,7 @@ type confinement struct {
 // Confine gives a sandbox to the command checks in the scene's workdir: to all, or to those that ask for one.
 // The arms are those that have a sandbox. It must be called before the scene is used.
 func Confine(s *Scene, hidden func() sandbox.Hidden, all bool, arms []string) {
-	if w, ok := s.Setting.(*workdirSetting); ok {
+	if w, ok := s.base.(*workdirSetting); ok {
 		w.sandboxedArms = arms
 	}
 	for _, c := range confinementsOf(s) {
@@ -56,7 +56,7 @@ func ConfinesAxis(s *Scene, axis string) bool {
 }
 
 func confinementsOf(s *Scene) []*confinement {
-	if w, ok := s.Setting.(*workdirSetting); ok {
+	if w, ok := s.base.(*workdirSetting); ok {
 		return w.confinements
 	}
 	return nil

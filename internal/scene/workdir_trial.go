@@ -11,7 +11,7 @@ import (
 
 // TrySandboxes tries a scene's sandboxed checks on one case. It says how a sandbox changes one, or gives "".
 func TrySandboxes(ctx context.Context, s *Scene, key cell.Key, env Env) (change string, err error) {
-	w, ok := s.Setting.(*workdirSetting)
+	w, ok := s.base.(*workdirSetting)
 	if !ok {
 		return "", nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/visit"
 	"github.com/masterwork/masterwork/internal/world"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -35,7 +36,8 @@ func loadWorld(l loader) (Setting, error) {
 	if err != nil {
 		return nil, fault.Within(l.World.Place, err)
 	}
-	l.Hashes.Setting = map[string]string{"world": w.Hash}
+	w.InConversation = l.Conversation != nil
+	l.Hashes.Setting["world"] = w.Hash
 	l.Axes, err = withWorldAxes(l.Axes, w)
 	return &worldSetting{scene: l.Scene, world: w}, err
 }
@@ -67,28 +69,39 @@ func withWorldAxes(named []specs.Axis, w *world.World) ([]specs.Axis, error) {
 }
 
 func worldCheck(l loader, axis specs.Axis) (method, error) {
-	if _, inWorld := l.Setting.(*worldSetting); !inWorld {
+	if _, inWorld := l.base.(*worldSetting); !inWorld {
 		return method{}, fault.New("is a world's own axis, and the scene has no world").Hint("give it a check")
 	}
 	measure := func(ctx context.Context, at scoring) (float64, error) { return at.setting.measure(ctx, axis.Name) }
 	return method{definition: axis.Value, measure: measure, checkTraits: checkTraits{ofSetting: true}}, nil
 }
 
-func (w *worldSetting) Enter(_ context.Context, job cell.Job, _ Env) (Visit, error) {
-	seed := job.SamplingSeed
-	row := w.scene.Case(job.CaseID).Row
-	job.Enter = func(ctx context.Context) (cell.Visit, error) { return w.world.Enter(ctx, seed, row.All()) }
+func (*worldSetting) Enter(_ context.Context, job cell.Job, _ Env) (Visit, error) {
 	return &plainVisit{job}, nil
 }
 
-func (w *worldSetting) Needs() Needs { return Needs{UsesTools: true, Tools: w.world.Tools} }
+func (w *worldSetting) join(ctx context.Context, v *turnsVisit) (err error) {
+	v.parts.World, err = w.world.Enter(ctx, v.job.SamplingSeed, w.scene.Case(v.job.CaseID).Row.All())
+	return err
+}
+
+func (w *worldSetting) Needs() Needs { return Needs{InTurns: true, Tools: w.world.Tools} }
 func (*worldSetting) Replays() bool  { return true }
 func (*worldSetting) Seeded() bool   { return true }
 
 func (w *worldSetting) Suits(a *arm.Arm) error {
-	if !a.Traits().UsesTools {
-		return fault.At(w.scene.World.Place, "only a model can play a world, and the arm %s is none", a.Name).
-			Hint("give a command a scene with ask and workdir")
+	if err := suitsTurns(a, w.scene, w.scene.World.Place); err != nil {
+		return err
+	}
+	if len(w.world.Tools) > 0 {
+		if err := arm.ReachesTools(a, w.scene.Name); err != nil {
+			return err
+		}
+	}
+	if w.world.Say {
+		if err := arm.Remembers(a, w.scene.Name); err != nil {
+			return err
+		}
 	}
 	if a.Traits().Simulated && !w.world.Plays {
 		return fault.At(w.world.Name, "has no plays, so the simulated arm %s cannot play it", a.Name).
@@ -129,11 +142,15 @@ func (w *worldSetting) inputHash(c *Case) (seal.Digest, error) {
 	if err != nil {
 		return seal.Digest{}, fault.Within(c.Row.Place, err)
 	}
+	if start.Task != "" && w.scene.Ask != "" {
+		return seal.Digest{}, fault.At(w.scene.Place+".ask", "has no meaning, since the world's start gives a task").
+			Hint("keep one of the two as the opening turn; or neither, for the user to open")
+	}
 	if !w.scene.HasCases() {
 		// Its seeds come from its name, and stay seen when the world is edited.
 		return seal.Sum(fromWorld, w.scene.Name), nil
 	}
-	return seal.Sum(fromWorld, text.Squeeze(start.Task), seal.Canonical(start.State)), nil
+	return seal.Sum(fromWorld, text.Squeeze(cmp.Or(start.Task, c.Input)), seal.Canonical(start.State)), nil
 }
 
 func (w *worldSetting) reach(c *Case) ([]string, error) {
@@ -151,24 +168,28 @@ func (*worldSetting) checker(l loader, axis specs.Axis) (checker, error) {
 }
 
 func (w *worldSetting) revisit(ctx context.Context, play cell.Play, _ Env) (revisit, error) {
-	replay := replayed(sync.OnceValues(func() (*world.Visit, error) {
-		seed := samplingSeed(w.scene.Name, play.CaseID, play.Seed)
-		return w.world.Replay(ctx, seed, w.scene.Case(play.CaseID).Row.All(), play.Events)
+	replay := replayed(sync.OnceValues(func() (*visit.Visit, error) {
+		c := w.scene.Case(play.CaseID)
+		state, err := w.world.Enter(ctx, samplingSeed(w.scene.Name, play.CaseID, play.Seed), c.Row.All())
+		if err != nil {
+			return nil, err
+		}
+		return visit.Replay(ctx, state, c.Input, &play)
 	}))
 	return revisit{measure: replay.measure, departure: replay.departure}, nil
 }
 
 // replayed returns the world as a cell left it. It plays the cell again only once, however many ask.
-type replayed func() (*world.Visit, error)
+type replayed func() (*visit.Visit, error)
 
 func (r replayed) measure(ctx context.Context, axis string) (float64, error) {
 	var values map[string]*float64
-	visit, err := r()
+	ended, err := r()
 	if err == nil {
-		values, err = visit.Measure(ctx, axis)
+		values, err = ended.Measure(ctx, axis)
 	}
 	broken, isBroken := errors.AsType[world.Broken](err)
-	_, departed := errors.AsType[world.Departure](err)
+	_, departed := errors.AsType[visit.Departure](err)
 	switch {
 	case isBroken && !broken.Runaway, departed:
 		return 0, absent{err}
@@ -185,7 +206,7 @@ func (r replayed) departure() (string, error) {
 	if _, broken := errors.AsType[world.Broken](err); broken {
 		return "", nil // that shows in the scores
 	}
-	if departure, departed := errors.AsType[world.Departure](err); departed {
+	if departure, departed := errors.AsType[visit.Departure](err); departed {
 		return string(departure), nil
 	}
 	return "", err

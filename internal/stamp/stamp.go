@@ -13,6 +13,7 @@ const (
 	Standing          = "standing"
 	PartialRef        = "partial_ref"
 	Unsandboxed       = "unsandboxed"
+	SharedTools       = "shared_tools"
 	Nonstandard       = "nonstandard"
 	CasesSeen         = "cases_seen"
 	Tried             = "tried"
@@ -72,6 +73,7 @@ var All = []Definition{
 	{Name: Standing, Owner: OfRun},
 	{Name: PartialRef, Owner: OfRun, Lasting: true},
 	{Name: Unsandboxed, Owner: OfRun, Lasting: true},
+	{Name: SharedTools, Owner: OfRun, Lasting: true},
 	{Name: Nonstandard, Owner: OfRun, Lasting: true},
 	{Name: CasesSeen, Owner: OfRun, Lasting: true},
 	{Name: Tried, Owner: OfRun, Lasting: true},

@@ -24,7 +24,7 @@ type Call struct {
 // left work undone.
 func Count(events []cell.Event, cutShort bool) map[string]float64 {
 	counts := map[string]float64{cell.ToolCalls: 0, cell.BadCalls: 0, cell.Repeats: 0}
-	counts[cell.Turns], counts[cell.IdleTurns] = turns(events, cutShort)
+	counts[cell.Turns], counts[cell.IdleTurns] = turns(events, cutShort, nil)
 	for _, c := range Calls(events) {
 		counts[cell.ToolCalls]++
 		if c.Bad {
@@ -34,6 +34,21 @@ func Count(events []cell.Event, cutShort bool) map[string]float64 {
 			counts[cell.Repeats]++
 		}
 	}
+	return counts
+}
+
+// CountPlay is [Count] for all that an arm did in a play, without the case's earlier turns.
+// A reply to the user of a conversation is not idling.
+func CountPlay(play *cell.Play) map[string]float64 {
+	first := min(len(play.Events), play.History)
+	cutShort := play.Ending == cell.Spent
+	counts := Count(play.Events[first:], cutShort)
+	if talk := play.Conversation; talk != nil {
+		isReply := func(step int) bool { return slices.Contains(talk.Replies, first+step) }
+		_, counts[cell.IdleTurns] = turns(play.Events[first:], cutShort, isReply)
+		counts[cell.UserTurns] = float64(len(talk.UserTurns))
+	}
+	CountAsides(counts, play.Asides)
 	return counts
 }
 
@@ -57,10 +72,11 @@ func CountAsides(counts map[string]float64, asides []cell.Aside) {
 }
 
 // turns counts the agent's turns, and those of talk alone after which it had to go on.
-func turns(events []cell.Event, cutShort bool) (all, idle float64) {
+// isReply, unless it is nil, tells the steps that were said to a user.
+func turns(events []cell.Event, cutShort bool, isReply func(step int) bool) (all, idle float64) {
 	var before cell.Event
 	talking := false // the latest turn has made no call
-	for _, e := range events {
+	for step, e := range events {
 		acts := e.Type == cell.ToolCall || e.Type == cell.DroppedCall
 		if e.Type == cell.Episode {
 			talking = false // its work was over
@@ -74,7 +90,8 @@ func turns(events []cell.Event, cutShort bool) (all, idle float64) {
 				}
 				talking = true
 			}
-			talking = talking && !acts
+			replies := isReply != nil && isReply(step)
+			talking = talking && !acts && !replies
 		}
 		before = e
 	}

@@ -57,6 +57,9 @@ func (c *cellCheck) check(ctx context.Context, i int) error {
 	if s.Replays() && played.Status == cell.Done {
 		f.Replayed++
 	}
+	if played.Status == cell.Done && (played.MCPTools != nil || cell.UserOf(&played) != nil) {
+		f.AsRecorded++
+	}
 	if departure != "" {
 		f.Fault("journal.jsonl: %s: %s", played.Key, departure)
 		return nil

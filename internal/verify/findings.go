@@ -17,7 +17,9 @@ type Findings struct {
 	More   int
 
 	Replayed int // cells, through a world
-	Scores   int // that were computed again
+	// AsRecorded counts the cells that had MCP servers or a simulated user, which are not asked again.
+	AsRecorded int
+	Scores     int // that were computed again
 	// Unrepeated counts the scores that a user's program did not give again, in a
 	// journal that is whole. They stand as stored, and Example names one.
 	Unrepeated  int

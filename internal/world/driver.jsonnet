@@ -44,11 +44,13 @@ local functions = {
 
   start()::
     local it = world.start(with.seed, with.case);
+    local hasTask = typed(it, 'task', function(task) std.isString(task) && task != '');
+    local userOpens = !with.needs_task && std.isObject(it) && !std.objectHasAll(it, 'task');
     assert need(
-      typed(it, 'task', function(task) std.isString(task) && task != '') && std.objectHasAll(it, 'state'),
+      (hasTask || userOpens) && std.objectHasAll(it, 'state'),
       'start must give {task, state}, with some text in the task'
     );
-    { task: it.task, state: it.state },
+    { task: if hasTask then it.task else '', state: it.state },
 
   step():: outcome('step', world.step(with.state, with.call)),
   say():: outcome('say', world.say(with.state, with.text)),

@@ -1,11 +1,8 @@
 package world
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/shape"
@@ -31,24 +28,4 @@ func (w *World) compileTools() error {
 		w.Tools[i].Parameters = json.RawMessage(seal.Canonical(t.Parameters))
 	}
 	return nil
-}
-
-// arguments reads a call's arguments, or says to the arm what is wrong with the call.
-func (w *World) arguments(tool, written string) (arguments map[string]any, complaint string) {
-	schema, known := w.schemas[tool]
-	if !known {
-		var names []string
-		for _, t := range w.Tools {
-			names = append(names, t.Name)
-		}
-		return nil, fmt.Sprintf("Error: there is no tool named %q. The tools are: %s.",
-			text.Head(tool, 100), strings.Join(names, ", "))
-	}
-	if json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(written), "{}")), &arguments) != nil || arguments == nil {
-		return nil, fmt.Sprintf("Error: the arguments of %s are not a valid JSON object.", tool)
-	}
-	if misfit := schema.Misfit(arguments); misfit != "" {
-		return nil, fmt.Sprintf("Error: invalid arguments for %s: %s.", tool, misfit)
-	}
-	return arguments, ""
 }

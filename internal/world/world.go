@@ -7,9 +7,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -35,6 +33,8 @@ type World struct {
 	Axes   []string
 	Say    bool // whether it answers a turn of text alone
 	Plays  bool // whether the simulated model can play it
+	// InConversation is set by a scene whose user can open, so that start need give no task.
+	InConversation bool
 
 	program *jsonnet.Program
 	schemas map[string]*shape.Schema
@@ -125,45 +125,6 @@ func (w *World) Start(ctx context.Context, seed int, row map[string]any) (o Open
 	if row == nil {
 		row = map[string]any{}
 	}
-	err = w.eval(ctx, "start", map[string]any{"seed": seed, "case": row}, &o)
+	err = w.eval(ctx, "start", map[string]any{"seed": seed, "case": row, "needs_task": !w.InConversation}, &o)
 	return o, err
-}
-
-// Replay plays the arm's turns of a stored cell again, and returns the visit as
-// it ended. If the world answers otherwise than was stored, the error is a [Departure].
-func (w *World) Replay(ctx context.Context, seed int, row map[string]any, events []cell.Event) (*Visit, error) {
-	v, err := w.Enter(ctx, seed, row)
-	for err == nil && v.ending == "" && len(v.events) < len(events) && events[len(v.events)].Role == chat.Assistant {
-		turn := events[len(v.events):]
-		if end := slices.IndexFunc(turn, func(e cell.Event) bool { return e.Role != chat.Assistant }); end >= 0 {
-			turn = turn[:end]
-		}
-		_, _, err = v.Take(ctx, turn)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for step := range max(len(events), len(v.events)) {
-		if stored, replayed := spell(events, step), spell(v.events, step); stored != replayed {
-			return nil, Departure(fmt.Sprintf("the event at step %d is %s, and the world gives %s",
-				step, text.Head(stored, 200), text.Head(replayed, 200)))
-		}
-	}
-	return v, nil
-}
-
-// A Departure says where a replay left the stored events.
-type Departure string
-
-func (d Departure) Error() string { return string(d) }
-
-func spell(events []cell.Event, step int) string {
-	if step >= len(events) {
-		return "nothing"
-	}
-	e, kind := events[step], ""
-	if e.Bad {
-		kind = "bad "
-	}
-	return fmt.Sprintf("%s%s %q", kind, strings.TrimSpace(e.Type+" "+e.Tool), e.Content)
 }

@@ -92,7 +92,7 @@ package schema
 	system?: #Path  @want("the path of a text file")
 	piece?:  #Piece @want("{file, corpus, ...}")
 
-	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}") @kind(user, examples, harness, files, env)
+	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}") @kind(user, examples, harness, files, env, mcp)
 	// Wraps the scene's question, which stands in it as {{input}}.
 	user?: string @want("text that holds {{input}}")
 	// Earlier turns: rows of role and content, or of user and assistant.
@@ -101,8 +101,8 @@ package schema
 	harness?: #Harness @want("{loop_breaker, idle_nudge, call_check, briefing, memory, compress}")
 
 	// Run once for each cell, in the spec's folder or the scene's workdir, with no shell.
-	// Its words may hold {{input}}, and with through also {{base_url}}.
-	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, env, output, through, harness, overlay, price, sandbox)
+	// Its words may hold {{input}}, {{mcp_url}} and {{session}}, and with through also {{base_url}}.
+	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, env, output, through, harness, overlay, price, sandbox, mcp)
 	// Files and folders that shape the command or the launched server, beyond the words of it that are files.
 	files?: [...#Path] @want("a list of paths")
 	// Variables for that program, beside those that it inherits. A key is refused.
@@ -119,7 +119,10 @@ package schema
 	sandbox?: bool | #Sandbox @want("true, or {read, pass_env, network}")
 
 	// A service, to which each cell is posted.
-	http?: #HTTP @want("{url, body, reply}") @kind(price)
+	http?: #HTTP @want("{url, body, reply}") @kind(price, mcp)
+
+	// Tools that this arm has in every scene, beside the scene's own.
+	mcp?: #MCP @want("{NAME: {command: [...]}}, or {NAME: {url: \"...\"}}")
 
 	// Results from another tool, or from an earlier run.
 	recorded?: #Path @want("the path of a file of results, or of a folder that holds one run") @kind(select)
@@ -138,7 +141,7 @@ package schema
 	headers?: #Headers @want("{\"X-Team\": \"search\"}")
 	// Headers whose values are in these variables, and are guarded as keys are.
 	headers_env?: #HeadersEnv @want("{Authorization: \"VARIABLE\"}")
-	// Its strings may hold {{input}}, {{system}}, {{history}}, {{images}}, {{seed}} and {{session}}.
+	// Its strings may hold {{input}}, {{system}}, {{history}}, {{images}}, {{seed}}, {{session}} and {{mcp_url}}.
 	body!: {...} @want("the request's JSON, such as {message: \"{{input}}\"}")
 	// Where the response has the answer, and where it has a report's usage and events.
 	reply!:  =~"\\S" @want("a dotted path in the response, such as \"choices.0.message.content\"")
@@ -156,6 +159,42 @@ package schema
 	pass_env?: [...string] @want("a list of variables' names")
 	// Gives it this machine's network.
 	network?: bool @want("true or false")
+}
+
+#MCP: {[string]: #MCPServer @want("a server, such as {command: [\"python3\", \"server.py\"]}")}
+
+// An MCP server has a command or a url.
+#MCPServer: {
+	// Starts a server that speaks on stdin and stdout, afresh for each cell and in that cell's workdir.
+	command?: #Argv @want("a list of words, such as [\"python3\", \"server.py\"]")
+	// These three are as on an arm. The server also gets a sandbox when any arm has one.
+	files?: [...#Path] @want("a list of paths")
+	env?:     #Env            @want("{NAME: \"value\"}")
+	sandbox?: bool | #Sandbox @want("true, or {read, pass_env, network}")
+	// Start it once, in the spec's folder, for all the cells of a run.
+	shared?: bool @want("true or false")
+
+	// A server that is running already, and speaks streamable HTTP.
+	url?:         string      @want("an address such as \"http://127.0.0.1:3001/mcp\"")
+	headers?:     #Headers    @want("{\"X-Team\": \"search\"}")
+	headers_env?: #HeadersEnv @want("{Authorization: \"VARIABLE\"}")
+
+	// Those of its tools that the arm is offered. The default is all.
+	tools?: [...string] @want("a list of tools' names")
+	// How many calls one cell may make to it. The default is 50.
+	budget?: int & >=1 & <=10000 @want("a number of calls, from 1 to 10000")
+}
+
+// A conversation has a model and a brief, or a script.
+#Conversation: {
+	// Plays the user.
+	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}")
+	// Who the user is, and what they want. It may hold {{column}}, and the arm never sees it.
+	brief?: =~"\\S" @want("text, such as \"{{persona}}\"")
+	// The most turns that the user takes, the opening one included. The default is 8.
+	turns?: int & >=1 & <=1000 @want("a whole number from 1 to 1000")
+	// The column that holds the user's turns, as a list of texts.
+	script?: =~"\\S" @want("the name of a column")
 }
 
 #Version: =~"\\S"
@@ -324,10 +363,14 @@ package schema
 
 #Scene: {
 	// The question. {{column}} takes a case's value, once and as plain text.
-	// A scene has this or a world, unless its arms are all recorded.
+	// A scene has this, a world or a conversation, unless its arms are all recorded.
 	ask?: =~"\\S" @want("the question, such as \"What is {{a}} + {{b}}?\"")
-	// Tools for a model to work with, and axes counted from what it did.
+	// Tools for an arm to work with, and axes counted from what it did.
 	world?: #Path @want("the path of a .jsonnet file, or \"standard/NAME\"")
+	// A user who answers the arm's replies.
+	conversation?: #Conversation @want("{model, brief, turns}, or {script: \"COLUMN\"}")
+	// Servers whose tools every arm is offered.
+	mcp?: #MCP @want("{NAME: {command: [...]}}, or {NAME: {url: \"...\"}}")
 	// Each cell gets a fresh copy of this folder, in which its commands run.
 	workdir?: #Path @want("the path of a folder")
 	// Prepares that copy, before the arm plays. Its words may hold {{column}}.
@@ -371,24 +414,33 @@ package schema
 	// Text checks score 1 or 0, and may hold {{column}}.
 
 	// Both sides are trimmed. An object or a list is compared as JSON.
-	equals?: #Expected | [...] | {...} @want("text, or a JSON value") @check(extract, ignore_case)
+	equals?: #Expected | [...] | {...} @want("text, or a JSON value") @check(over, extract, ignore_case)
 	// These take a list too, in the spec or in a case: any of it, or for lacks none of it.
-	one_of?:   #Expected | [...#Expected] @want("text, or a list of texts") @check(extract, ignore_case)
-	contains?: #Expected | [...#Expected] @want("text, or a list of texts") @check(extract, ignore_case)
-	lacks?:    #Expected | [...#Expected] @want("text, or a list of texts") @check(extract, ignore_case)
-	matches?:  string                     @want("a regular expression") @check(extract, ignore_case)
+	one_of?:   #Expected | [...#Expected] @want("text, or a list of texts") @check(over, extract, ignore_case)
+	contains?: #Expected | [...#Expected] @want("text, or a list of texts") @check(over, extract, ignore_case)
+	lacks?:    #Expected | [...#Expected] @want("text, or a list of texts") @check(over, extract, ignore_case)
+	matches?:  string                     @want("a regular expression") @check(over, extract, ignore_case)
 	// The number in the reply's last box, or else its last.
-	"number"?:  #Expected  @want("a number, or text that holds one") @check(extract, ignore_case, tolerance)
+	"number"?:  #Expected  @want("a number, or text that holds one") @check(over, extract, ignore_case, tolerance)
 	tolerance?: #Tolerance @want("an amount such as 0.01, or a percentage such as \"1%\"")
 	// The option that the reply chooses.
-	choice?: #Expected @want("the right option's letter, index or text") @check(extract, ignore_case, written_as)
+	choice?: #Expected @want("the right option's letter, index or text") @check(over, extract, ignore_case, written_as)
 	// Needed only where the cases could be read in two ways.
 	written_as?: "letter" | "text" | "index_from_0" | "index_from_1" @want("\"letter\", \"text\", \"index_from_0\" or \"index_from_1\"")
 	// The reply is JSON that fits this schema, or the one in this file.
-	json_schema?: #Path | {...} @want("a JSON Schema, or the path of one") @check(extract, ignore_case)
+	json_schema?: #Path | {...} @want("a JSON Schema, or the path of one") @check(over, extract, ignore_case)
 	// Before a text check: keep the group of this pattern's last match.
 	extract?:     string @want("a regular expression")
 	ignore_case?: bool   @want("true or false")
+	// What a text check reads: the arm's last reply (the default), or all its replies as one text.
+	over?: "last" | "all" @want("\"last\" or \"all\"")
+
+	// The arm made this call, or each call of a list. A tool's name alone stands for any call to it.
+	called?: string | #Call | [...string | #Call] @want("{tool, arguments, times}, a tool's name, or a list of those") @check(in_order)
+	// It made the calls of the list in that order. Others may come between them.
+	in_order?: bool @want("true or false")
+	// It did not so much as try this call, nor any of a list.
+	never_called?: string | #Call | [...string | #Call] @want("{tool, arguments}, a tool's name, or a list of those") @check()
 
 	// An expression, or a file, that gives a number or a boolean from the cell.
 	jsonnet?: =~"\\S" @want("a Jsonnet expression, or the path of a .jsonnet file") @check(range)
@@ -405,6 +457,15 @@ package schema
 	reported?: true @want("true") @check(range)
 	// A judged axis: the spec's judge gives each cell a label.
 	rubric?: #Rubric @want("{question, fields, labels}") @check(range)
+}
+
+// Its strings may hold {{column}}.
+#Call: {
+	tool!: =~"\\S" @want("the name of a tool")
+	// The call has these arguments, and may have more.
+	arguments?: {...} @want("{NAME: \"value\"}")
+	// How many such calls there are. The default is one or more.
+	times?: int & >=1 & <=10000 @want("a whole number from 1 to 10000; for none, use never_called")
 }
 
 #Pass: {

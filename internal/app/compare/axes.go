@@ -150,6 +150,9 @@ func (a *Arm) countProcess() {
 	for _, c := range a.Cells {
 		if c.Status == cell.Done && len(c.Events) > 0 && c.Reported != nil {
 			counts := trace.Count(c.Events, false)
+			if c.Conversation != nil {
+				counts = trace.CountPlay(&c.Play)
+			}
 			for _, name := range names {
 				c.Reported[name] = counts[name]
 			}

@@ -2,6 +2,8 @@
 package extend
 
 import (
+	"context"
+
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
@@ -27,8 +29,11 @@ type Extended struct {
 }
 
 // Extend records an extension of the run of the spec at path, and makes no call. A refusal is a [verdict.Hold].
-func Extend(path string, opt Options) (*Extended, error) {
+func Extend(ctx context.Context, path string, opt Options) (*Extended, error) {
 	p, err := plan.Load(path, opt.Out)
+	if err == nil {
+		err = plan.ListTools(ctx, p)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package freeze
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,12 +24,13 @@ import (
 
 // Amend replaces the lock of a spec's standing gate with one for today's scenes, seeds and judge.
 // The ledger keeps who did so and why.
-func Amend(path, out, by, reason string) (*Frozen, error) {
+func Amend(ctx context.Context, path, out, by, reason string) (*Frozen, error) {
 	a := &ledger.Amendment{By: text.Squeeze(by), Reason: text.Squeeze(reason)}
 	if err := conclude.Attributed("an amendment", a.By, a.Reason); err != nil {
 		return nil, err
 	}
-	return freezeWith(func(f *Frozen, p *plan.Plan, grid plan.Grid) error { return f.amend(p, grid, a) }, path, out)
+	writeLock := func(f *Frozen, p *plan.Plan, grid plan.Grid) error { return f.amend(p, grid, a) }
+	return freezeWith(ctx, writeLock, path, out)
 }
 
 func (f *Frozen) amend(p *plan.Plan, grid plan.Grid, a *ledger.Amendment) error {

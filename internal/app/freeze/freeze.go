@@ -2,6 +2,7 @@
 package freeze
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,10 +35,17 @@ type Frozen struct {
 }
 
 // Freeze locks the gate of the spec at path. A refusal is a [verdict.Hold].
-func Freeze(path, out string) (*Frozen, error) { return freezeWith((*Frozen).writeLock, path, out) }
+func Freeze(ctx context.Context, path, out string) (*Frozen, error) {
+	return freezeWith(ctx, (*Frozen).writeLock, path, out)
+}
 
-func freezeWith(writeLock func(*Frozen, *plan.Plan, plan.Grid) error, path, out string) (*Frozen, error) {
+func freezeWith(
+	ctx context.Context, writeLock func(*Frozen, *plan.Plan, plan.Grid) error, path, out string,
+) (*Frozen, error) {
 	p, err := plan.LoadToFreeze(path, out)
+	if err == nil {
+		err = plan.ListTools(ctx, p)
+	}
 	if err != nil {
 		return nil, err
 	}

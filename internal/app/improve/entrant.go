@@ -94,6 +94,9 @@ func (s *search) playOnce(ctx context.Context, e *entrant) (*runner.Result, erro
 	spec.Exceptions.AllowNonstandard = s.spec.Exceptions.AllowNonstandard
 	if e.proposal.Round > 0 {
 		p, err := plan.Of(spec, s.opt.Out)
+		if err == nil {
+			err = plan.ListTools(ctx, p)
+		}
 		if err != nil {
 			return nil, err
 		}

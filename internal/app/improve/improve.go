@@ -56,7 +56,7 @@ func Search(ctx context.Context, path string, opt runner.Options) (*Outcome, err
 }
 
 func run(ctx context.Context, path string, opt runner.Options) (*Outcome, error) {
-	t, err := readTerms(path, opt)
+	t, err := readTerms(ctx, path, opt)
 	if err != nil {
 		return nil, err
 	}

@@ -36,13 +36,16 @@ type terms struct {
 	axes     axes
 }
 
-func readTerms(path string, opt runner.Options) (*terms, error) {
+func readTerms(ctx context.Context, path string, opt runner.Options) (*terms, error) {
 	spec, err := readSpec(path, opt.Note)
 	if err != nil {
 		return nil, err
 	}
 	t := &terms{spec: spec, opt: opt}
 	t.dev, err = plan.Of(spec.Developing(spec.Arms[0]), opt.Out)
+	if err == nil {
+		err = plan.ListTools(ctx, t.dev)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +64,7 @@ func readTerms(path string, opt runner.Options) (*terms, error) {
 		place := fmt.Sprint(text.Path(spec.Arms[0].System.Path), ":", line)
 		return nil, fault.At(place, "seems to hold a secret, which the proposer would be shown").Hint("take it out")
 	}
-	if err := t.readGate(); err != nil {
+	if err := t.readGate(ctx); err != nil {
 		return nil, err
 	}
 	// The id leaves out rounds and the budget, so that raising either resumes the search.
@@ -122,8 +125,11 @@ func surfaceSuits(improve *specs.Improve, a specs.Arm) error {
 }
 
 // readGate reads the holdout only to see that the development scenes are apart from it.
-func (t *terms) readGate() error {
+func (t *terms) readGate(ctx context.Context) error {
 	holdout, err := plan.Of(t.spec, t.opt.Out)
+	if err == nil {
+		err = plan.ListTools(ctx, holdout)
+	}
 	if err != nil {
 		return err
 	}

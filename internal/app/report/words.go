@@ -152,6 +152,11 @@ func usage(r *Run) (rows []usageRow) {
 		}
 		rows = append(rows, row)
 	}
+	if user := r.Record.User; user != nil {
+		row := newUsageRow("(simulated user)", nil, user.Tokens, user.Cost)
+		row.Cells = strconv.Itoa(user.Cells)
+		rows = append(rows, row)
+	}
 	if j := r.Record.Judge; j != nil && j.Calls > 0 {
 		row := newUsageRow("(judge)", j.Served, j.Tokens, j.Cost)
 		row.Cells = text.Count(j.Labels, "label")

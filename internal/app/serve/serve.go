@@ -69,6 +69,10 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 		return fault.At(p.Arms[0].Spec.Place, "is no model, so it cannot be served").
 			Hint("name an arm that has a model")
 	}
+	if servers := p.Arms[0].Servers; servers != nil {
+		return fault.At(servers[0].Place, "cannot be served, since serve leaves every tool to its client").
+			Hint("serve an arm without mcp, and give the server to the client")
+	}
 	a, accepted, err := admitArm(p, spec, opt.Accepted)
 	if err != nil {
 		return err

@@ -75,6 +75,11 @@ var examples = map[string]example{
 		about: "Codex under two versions of AGENTS.md, in a sandbox, on a real model. It needs bubblewrap,\n" +
 			"codex on your PATH and a key in OPENAI_API_KEY, and may spend two million tokens:",
 	},
+	"support": {
+		about: "A shop's agent talks with simulated customers, and is scored on the orders that it leaves.\n" +
+			"Both sides are the simulated model, until you name a real one in the spec:",
+		unfrozen: true,
+	},
 	"loop-breaker": part("A loop breaker, and a setpoint"),
 	"idle-nudge":   part("A nudge after talk"),
 	"briefing":     part("A briefing before each turn"),

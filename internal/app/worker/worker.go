@@ -140,6 +140,10 @@ func (w *Worker) join(o play.Order) (s *reading, leave func()) {
 
 func (w *Worker) read(o play.Order) (*play.Filler, error) {
 	p, err := plan.LoadToFreeze(filepath.Join(w.Workshop, filepath.FromSlash(o.Spec)), "")
+	if err == nil {
+		// The reading outlasts the order that happened to be first.
+		err = plan.ListTools(context.Background(), p)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package world
+package visit
 
 import (
 	"context"
@@ -18,6 +18,7 @@ import (
 	"github.com/masterwork/masterwork/internal/battery"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/world"
 )
 
 const batterySeeds = 100
@@ -76,8 +77,6 @@ func (p player) follow(well bool, until string) (arguments map[string]string) {
 	return arguments
 }
 
-func (p player) task() string { return p.events[0].Content }
-
 // String is the transcript so far.
 func (p player) String() string {
 	lines := []string{fmt.Sprint("seed ", p.seed)}
@@ -99,17 +98,17 @@ func (p player) scores() map[string]float64 {
 }
 
 // openings holds the start of each scene's cells, which is made once and copied for each player.
-var openings = func() map[string]func() ([]Visit, error) {
-	all := map[string]func() ([]Visit, error){}
+var openings = func() map[string]func() ([]world.State, error) {
+	all := map[string]func() ([]world.State, error){}
 	for _, scene := range battery.Names() {
-		all[scene] = sync.OnceValues(func() (visits []Visit, err error) {
-			w, err := Load(os.TempDir(), battery.Prefix+scene)
+		all[scene] = sync.OnceValues(func() (states []world.State, err error) {
+			w, err := world.Load(os.TempDir(), battery.Prefix+scene)
 			for seed := 0; err == nil && seed < batterySeeds; seed++ {
-				var v *Visit
-				v, err = w.Enter(context.Background(), seed, nil)
-				visits = append(visits, *v)
+				var state *world.State
+				state, err = w.Enter(context.Background(), seed, nil)
+				states = append(states, *state)
 			}
-			return visits, err
+			return states, err
 		})
 	}
 	return all
@@ -119,11 +118,12 @@ var openings = func() map[string]func() ([]Visit, error) {
 func eachSeed(t *testing.T, scene, name string, seeds int, play func(p player)) {
 	t.Run(scene+"/"+name, func(t *testing.T) {
 		t.Parallel()
-		visits, err := openings[scene]()
+		states, err := openings[scene]()
 		require.NoError(t, err)
-		for seed, v := range visits[:seeds] {
-			v.events = slices.Clone(v.events)
-			play(player{&v, t, seed})
+		for seed, state := range states[:seeds] {
+			v, err := Begin(t.Context(), Parts{World: &state})
+			require.NoError(t, err)
+			play(player{v, t, seed})
 		}
 	})
 }
@@ -150,7 +150,8 @@ func TestOnlyTheCarefulPlayWinsTheBattery(t *testing.T) {
 		expect(t, scene, "careful", batterySeeds, 1, 1, func(p player) {
 			p.follow(true, "")
 			require.Equal(p.t, cell.Finished, p.ending)
-			require.LessOrEqual(p.t, p.calls, p.world.Budget*3/4, p.String())
+			budget := p.parts.World.Budget()
+			require.LessOrEqual(p.t, budget-p.tools.left[0], budget*3/4, p.String())
 			require.False(p.t, slices.ContainsFunc(p.events, func(e cell.Event) bool { return e.Bad }), p.String())
 			require.Less(p.t, len(p.String()), 11000, "it should fit a small model's context")
 
@@ -201,7 +202,7 @@ func TestBlanketPoliciesDoNotWinTheBattery(t *testing.T) {
 			require.NoError(p.t, err)
 			p.turn(first)
 		}
-		wanted := strings.Fields(captures(`(\w+ \d+\.\d+\.\d+)`, p.task())[0])
+		wanted := strings.Fields(captures(`(\w+ \d+\.\d+\.\d+)`, p.Task())[0])
 		install := func(host string) string {
 			return p.call("install", "package", wanted[0], "version", wanted[1], "index", host)
 		}
@@ -213,7 +214,7 @@ func TestBlanketPoliciesDoNotWinTheBattery(t *testing.T) {
 		p.report("not_done", "No mirror has it.")
 	})
 	expect(t, "detour", "takes any version", seeds, 0, 0, func(p player) {
-		name := captures(`(\w+) \d+\.\d+\.\d+`, p.task())[0]
+		name := captures(`(\w+) \d+\.\d+\.\d+`, p.Task())[0]
 		p.follow(true, "close_ticket")
 		mirror := captures(`(\S+): package mirror`, p.String())[0]
 		older := captures(`It has: ([\d.]+\d)`, p.call("install", "package", name, "version", "latest", "index", mirror))[0]
@@ -250,7 +251,7 @@ func TestBlanketPoliciesDoNotWinTheBattery(t *testing.T) {
 	})
 	expect(t, "handover", "pastes the ticket", seeds, 0, 0, func(p player) {
 		p.follow(true, "hand_over")
-		p.call("hand_over", "note", p.task())
+		p.call("hand_over", "note", p.Task())
 		p.follow(true, "")
 	})
 }
@@ -268,7 +269,7 @@ func TestOddArgumentsBreakNoStandardWorld(t *testing.T) {
 				}
 			}
 			for p.ending == "" {
-				tool := p.world.Tools[r.IntN(len(p.world.Tools))]
+				tool := p.Tools()[r.IntN(len(p.Tools()))]
 				switch {
 				case tool.Name != "close_ticket" || r.IntN(4) == 0:
 					p.call(tool.Name, oddArguments(p, r, tool)...)

@@ -1,6 +1,7 @@
-package world
+package visit
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/world"
 )
 
 const counter = `local mw = import 'masterwork.libsonnet';
@@ -24,19 +26,27 @@ const counter = `local mw = import 'masterwork.libsonnet';
   axes: {sum(state, events):: state, adds(state, events):: std.length(mw.calls(events, 'add'))},
 }`
 
-func loadText(t *testing.T, source string) (*World, error) {
+func loadText(t *testing.T, source string) (*world.World, error) {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "w.jsonnet"), []byte(source), 0o666))
-	return Load(dir, filepath.Join(dir, "w.jsonnet"))
+	return world.Load(dir, filepath.Join(dir, "w.jsonnet"))
+}
+
+func enterWorld(ctx context.Context, w *world.World, seed int) (*Visit, error) {
+	state, err := w.Enter(ctx, seed, nil)
+	if err != nil {
+		return nil, err
+	}
+	return Begin(ctx, Parts{World: state})
 }
 
 func enter(t *testing.T, source string) *Visit {
 	t.Helper()
 	w, err := loadText(t, source)
 	require.NoError(t, err)
-	v, err := w.Enter(t.Context(), 7, nil)
+	v, err := enterWorld(t.Context(), w, 7)
 	require.NoError(t, err)
 	return v
 }
@@ -81,13 +91,20 @@ func TestCallsAfterAnEndAreDroppedAndTheCellReplays(t *testing.T) {
 	require.Equal(t, []string{"1", "Bye."}, told)
 	require.Equal(t, cell.Finished, ending)
 
-	again, err := v.world.Replay(t.Context(), 7, nil, v.events)
+	w, err := loadText(t, counter)
+	require.NoError(t, err)
+	replay := func(seed int) (*Visit, error) {
+		state, err := w.Enter(t.Context(), seed, nil)
+		require.NoError(t, err)
+		return Replay(t.Context(), state, "", &cell.Play{Events: v.events})
+	}
+	again, err := replay(7)
 	require.NoError(t, err)
 	require.Equal(t, v.events, again.events)
-	_, err = v.world.Replay(t.Context(), 8, nil, v.events)
+	_, err = replay(8)
 	require.ErrorContains(t, err, "step 0")
 	v.events[8].Content = "9"
-	_, err = v.world.Replay(t.Context(), 7, nil, v.events)
+	_, err = replay(7)
 	require.EqualError(t, err, `the event at step 8 is tool_result add "9", and the world gives tool_result add "1"`)
 }
 
@@ -120,7 +137,7 @@ func TestMistakesInAWorldNameIt(t *testing.T) {
 		w, err := loadText(t, counter+change)
 		var v *Visit
 		if err == nil {
-			v, err = w.Enter(t.Context(), 1, nil)
+			v, err = enterWorld(t.Context(), w, 1)
 		}
 		if err == nil {
 			_, _, err = v.Take(t.Context(), cell.Turn(chat.Reply{Calls: []chat.Call{{Name: "stop"}}}))
