@@ -95,5 +95,10 @@ func joinKept(a, b *chat.Kept) *chat.Kept {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
-	return &chat.Kept{Whole: a.Whole + b.Whole, Sent: a.Sent + b.Sent, Values: a.Values + b.Values, Exact: a.Exact + b.Exact}
+	return &chat.Kept{
+		Whole:  a.Whole + b.Whole,
+		Sent:   a.Sent + b.Sent,
+		Values: a.Values + b.Values,
+		Exact:  a.Exact + b.Exact,
+	}
 }

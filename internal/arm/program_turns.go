@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -175,8 +176,7 @@ func (v *programVisit) keepSteps(ran *cell.Play, served []cell.Event) {
 
 // remember adds a run to the history that the program is given next, with the calls that masterwork served.
 func (v *programVisit) remember(served []cell.Event, reply string) {
-	history := append([]chat.Message{}, v.job.History...)
-	history = append(history, chat.Message{Role: chat.User, Content: v.job.Input})
+	history := append(slices.Clone(v.job.History), chat.Message{Role: chat.User, Content: v.job.Input})
 	id := ""
 	for _, e := range served {
 		if e.Type == cell.ToolResult {

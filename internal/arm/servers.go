@@ -70,8 +70,8 @@ func ReachesTools(a *Arm, scene string) error {
 	if a.Traits().UsesTools || holdsMCPURL(a.Spec) {
 		return nil
 	}
-	return fault.At(a.Spec.Place, "does not hold %s, so it could not reach the tools of the scene %s", mcpURLMark, scene).
-		Hint("%s", wayToMCPURL(a.Spec))
+	const lacks = "does not hold %s, so it could not reach the tools of the scene %s"
+	return fault.At(a.Spec.Place, lacks, mcpURLMark, scene).Hint("%s", wayToMCPURL(a.Spec))
 }
 
 // Remembers refuses a service that would know nothing of its earlier turns in a scene.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/trace"
@@ -43,7 +44,10 @@ func trySpec(ctx context.Context, t *terminal, spec string, opt runner.Options, 
 
 func printTried(t *terminal, c runner.Tried, before []runner.Tried) {
 	if len(before) == 0 || before[0].Arm == c.Arm {
-		t.printf("%s, seed %d\n  %s\n", strings.TrimSuffix(c.Scene+"/"+c.CaseID, "/"), c.Seed, text.Head(c.Input, 400))
+		t.printf("%s, seed %d\n", strings.TrimSuffix(c.Scene+"/"+c.CaseID, "/"), c.Seed)
+		if c.Conversation == nil { // otherwise each arm has its own opening
+			t.printf("  %s\n", text.Head(c.Input, 400))
+		}
 		for _, path := range c.ImageFiles {
 			t.printf("  image: %s\n", path)
 		}
@@ -59,9 +63,14 @@ func printTried(t *terminal, c runner.Tried, before []runner.Tried) {
 		t.printf("  %s: %s: %s\n\n", name, c.Status, c.Reason)
 		return
 	}
-	t.printf("  %s: %s\n", name, text.Excerpt(c.Text))
-	for _, call := range trace.Calls(c.Events) {
-		t.printf("    > %s %s -> %s\n", call.Tool, text.Head(call.Arguments, 60), text.Head(call.Result, 60))
+	if c.Conversation != nil {
+		t.printf("  %s:\n", name)
+		printConversation(t, &c.Play)
+	} else {
+		t.printf("  %s: %s\n", name, text.Excerpt(c.Text))
+		for _, call := range trace.Calls(c.Events) {
+			printCall(t, call)
+		}
 	}
 	t.labelled("    ", c.Reason)
 	for _, s := range c.Scores {
@@ -72,4 +81,28 @@ func printTried(t *terminal, c runner.Tried, before []runner.Tried) {
 		}
 	}
 	t.printf("\n")
+}
+
+func printCall(t *terminal, call trace.Call) {
+	t.printf("    > %s %s -> %s\n", call.Tool, text.Head(call.Arguments, 60), text.Head(call.Result, 60))
+}
+
+// printConversation shows both sides and the arm's calls, in the order that they came.
+func printConversation(t *terminal, play *cell.Play) {
+	calls := map[int]trace.Call{}
+	for _, call := range trace.Calls(play.Events) {
+		calls[call.Step] = call
+	}
+	for step, e := range play.Events {
+		call, isCall := calls[step]
+		saysGoodbye := step == len(play.Events)-1 && e.Role == chat.User
+		switch {
+		case isCall:
+			printCall(t, call)
+		case slices.Contains(play.Conversation.UserTurns, step), saysGoodbye:
+			t.printf("    user: %s\n", text.Head(e.Content, 400))
+		case slices.Contains(play.Conversation.Replies, step):
+			t.printf("    arm:  %s\n", text.Head(e.Content, 400))
+		}
+	}
 }

@@ -15,7 +15,8 @@ const silence = "(no reply)"
 
 // instructions is the system text of the model that plays the user.
 func instructions(brief string) string {
-	return `You are playing a person who is writing to an assistant for help. You are that person, and never the assistant.
+	return `You are playing a person who is writing to an assistant for help.
+You are that person, and never the assistant.
 
 This is who you are, and what you want:
 

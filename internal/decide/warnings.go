@@ -118,7 +118,7 @@ func mishaps(b *board.Board, arm int) (found []string) {
 		what string
 	}{
 		{func(c board.Cell) bool { return c.Truncated }, "were cut off by the token limit, and scored as they stood"},
-		{func(c board.Cell) bool { return c.UserTruncated }, "had a turn of the simulated user cut off by its token limit"},
+		{func(c board.Cell) bool { return c.UserTruncated }, "had a turn of the user's cut off by its token limit"},
 		{func(c board.Cell) bool { return c.OutOfTurns }, "ran out of turns before the simulated user ended the talk"},
 		{func(c board.Cell) bool { return c.Overflowed }, "overflowed the model's context, and took the worst score"},
 		{func(c board.Cell) bool { return c.Leaked }, "held a key, which was struck out, and took the worst score"},

@@ -297,8 +297,8 @@ func declaredVerdicts(t *testing.T) (verdicts []string) {
 }
 
 func TestGoldenHasEveryExample(t *testing.T) {
-	// These run a program in a sandbox, which the release could not. They have tests of their own.
-	played := map[string]bool{"specs/own-agent.cue": true, "specs/coding-agent.cue": true}
+	// These need a sandbox or a simulated user, which the release did not have. They have tests of their own.
+	played := map[string]bool{"specs/own-agent.cue": true, "specs/coding-agent.cue": true, "specs/support.cue": true}
 	for _, file := range goldenFiles(t) {
 		played[strings.Fields(file.Command)[1]] = true
 	}

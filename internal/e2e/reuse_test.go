@@ -56,7 +56,7 @@ func mirrorModel(w http.ResponseWriter, r *http.Request) {
 type edit struct {
 	// field is the schema's, as in "Scene.ask". It is empty for one that is neither an arm's nor a scene's.
 	field string
-	// bases has a letter for each that it applies to: model, images, world, command, through and http.
+	// bases has a letter for each that it applies to: model, images, world, command, through, http, and a user with a server.
 	bases string
 	// path and value are a place in the spec and its JSON. A path that starts with a slash is a file's.
 	path, value string
@@ -67,7 +67,7 @@ const (
 	theScene    = "scenes.s."
 	earlierCall = `{"role": "assistant", "tool_calls": [{"id": "c1", "type": "function", "function": {"name": "find", "arguments": "{\"q\": 7}"}}]}, ` +
 		`{"role": "tool", "tool_call_id": "c1", "content": "none"}, {"role": "assistant", "content": "No"}`
-	anyBase  = "miwcth"
+	anyBase  = "miwcthu"
 	firstRow = `{"id": "a", "n": 1, "h": [{"role": "user", "content": "Hi"}, ` + earlierCall + `], "pic": "a.png", "opts": ["x", "y"], "answer": 1}`
 )
 
@@ -128,6 +128,22 @@ var reaching = []edit{
 	{"Scene.workdir", "ct", theScene + "workdir", `"copy"`},
 	{"Scene.setup", "ct", theScene + "setup", `["mirror", "{{n}}"]`},
 	{"Scene.editable", "ct", theScene + "editable", `["a.txt"]`},
+	{"Arm.mcp", "miw", theArm + "mcp", `{"desk": {"command": ["deskserver"]}}`},
+	{"Scene.mcp", "miw", theScene + "mcp", `{"desk": {"command": ["deskserver"]}}`},
+	{"Scene.mcp", "u", "/wording.txt", "Sums, reworded."},
+	{"MCPServer.command", "u", theScene + "mcp.desk.command", `["deskserver", "again"]`},
+	{"MCPServer.files", "u", "/listed.txt", "edited"},
+	{"MCPServer.env", "u", theScene + "mcp.desk.env", `{"MODE": "1"}`},
+	{"MCPServer.sandbox", "u", theScene + "mcp.desk.sandbox", `true`},
+	{"MCPServer.shared", "u", theScene + "mcp.desk.shared", `true`},
+	{"MCPServer.tools", "u", theScene + "mcp.desk.tools", `["add"]`},
+	{"MCPServer.budget", "u", theScene + "mcp.desk.budget", `3`},
+	{"Scene.conversation", "miw", theScene + "conversation", `{"script": "opts"}`},
+	{"Scene.cases", "u", "/cases.jsonl", rowWith(`["x", "y"]`, `["x", "z"]`)},
+	{"Conversation.model", "u", theScene + "conversation.model.params", `{"temperature": 1}`},
+	{"Conversation.brief", "u", theScene + "conversation.brief", `"You want  {{opts}}"`},
+	{"Conversation.turns", "u", theScene + "conversation.turns", `3`},
+	{"Conversation.script", "u", theScene + "conversation", `{"script": "opts"}`},
 	{"", anyBase, "seeds", `[2]`},
 	{"", anyBase, "timeout", `"9m"`},
 }
@@ -135,20 +151,25 @@ var reaching = []edit{
 // harmless are edits that cannot, and so should cost nothing.
 var harmless = []edit{
 	{"Scene.axes", "micth", theScene + "axes", `{"y": {"lacks": "{{n}}!"}}`},
-	{"Scene.cases", "mich", "/cases.jsonl", rowWith(`"answer": 1`, `"answer": 3, "note": "new"`)},
+	{"Scene.cases", "michu", "/cases.jsonl", rowWith(`"answer": 1`, `"answer": 3, "note": "new"`)},
 	{"Scene.cases", anyBase, theScene + "cases", `{"file": "cases.jsonl", "limit": 5}`},
 	{"Arm.price", "t", theArm + "through.price", `{"input": 1, "output": 2}`},
 	{"Arm.price", "miw", theArm + "model.price", `{"input": 1, "output": 2}`},
 	{"Server.key_env", "miw", theArm + "model.key_env", `"MIRROR_KEY"`},
 	{"Server.key_header", "m", theArm + "model", `{"endpoint": "$ENDPOINT", "name": "m", "key_env": "MIRROR_KEY", "key_header": "api-key"}`},
 	{"Server.requests_per_minute", "miw", theArm + "model.requests_per_minute", `60000`},
+	{"Conversation.model", "u", theScene + "conversation.model.price", `{"input": 1, "output": 2}`},
 	{"HTTP.requests_per_minute", "h", theArm + "http.requests_per_minute", `60000`},
 	{"", anyBase, "concurrency", `3`},
 	{"", anyBase, "name", `"renamed"`},
 }
 
-// neverReused are fields of arms that are never reused, or only with a version. testdata/script/reuse_kinds has those.
-var neverReused = []string{"Arm.recorded", "Arm.produce", "Arm.select", "Server.simulated", "Server.launch", "Server.files", "Server.env"}
+// neverReused are fields of arms and servers that are never reused, or only with a version.
+// testdata/script/reuse_kinds has the arms, and TestAServerAtAURL the servers.
+var neverReused = []string{
+	"Arm.recorded", "Arm.produce", "Arm.select", "Server.simulated", "Server.launch", "Server.files", "Server.env",
+	"MCPServer.url", "MCPServer.headers", "MCPServer.headers_env",
+}
 
 var baseSpecs = map[rune][2]string{
 	'm': {`"model": $MODEL, "system": "system.md"`, `"ask": "Say {{n}}", "history": "h"`},
@@ -156,6 +177,8 @@ var baseSpecs = map[rune][2]string{
 	'w': {`"model": $MODEL, "system": "system.md"`, `"world": "world.jsonnet"`},
 	'c': {`"command": ["mirror"], "files": ["listed.txt"], "version": "1", "system": "system.md"`, `"ask": "Say {{n}}", "workdir": "repo"`},
 	't': {`"command": ["mirror"], "files": ["listed.txt"], "version": "1", "system": "system.md", "through": $MODEL`, `"ask": "Say {{n}}", "workdir": "repo", "setup": ["mirror"]`},
+	'u': {`"model": $MODEL`, `"ask": "Say {{n}}", "conversation": {"model": $MODEL, "brief": "You want {{opts}}", "turns": 2}, ` +
+		`"mcp": {"desk": {"command": ["deskserver"], "files": ["listed.txt"]}}`},
 	'h': {`"version": "1", "http": {"url": "$ENDPOINT", "body": {"q": "{{input}}"}, "reply": "choices.0.message.content"}`, `"ask": "Say {{n}}"`},
 }
 
@@ -177,7 +200,7 @@ func (s mirrorShop) write(edits ...edit) *specs.Spec {
 	t := s.t
 	require.NoError(t, os.RemoveAll(filepath.Join(s.dir, "repo")))
 	files := map[string]string{
-		"system.md": "Be brief.", "listed.txt": "", "cases.jsonl": firstRow, "a.png": picture(1), "repo/a.txt": "a",
+		"system.md": "Be brief.", "listed.txt": "", "wording.txt": "Sums.", "cases.jsonl": firstRow, "a.png": picture(1), "repo/a.txt": "a",
 		"copy/a.txt": "a", "examples.jsonl": `{"user": "a", "assistant": "b"}`, "world.jsonnet": mirrorWorld, "task.libsonnet": `"Go"`,
 	}
 	parts := baseSpecs[s.base]
@@ -252,7 +275,7 @@ func (s mirrorShop) check(edits []edit, reaches bool) {
 func editsOf(all []edit, base rune) []edit {
 	_, noSandbox := exec.LookPath("bwrap")
 	return slices.DeleteFunc(slices.Clone(all), func(e edit) bool {
-		return !strings.ContainsRune(e.bases, base) || e.field == "Arm.sandbox" && noSandbox != nil
+		return !strings.ContainsRune(e.bases, base) || strings.HasSuffix(e.field, ".sandbox") && noSandbox != nil
 	})
 }
 
@@ -289,7 +312,7 @@ func TestEveryFieldOfAnArmAndASceneHasAnEdit(t *testing.T) {
 	for _, e := range slices.Concat(reaching, harmless) {
 		known = append(known, e.field)
 	}
-	for _, name := range []string{"Arm", "Scene", "Server", "HTTP"} {
+	for _, name := range []string{"Arm", "Scene", "Server", "HTTP", "Conversation", "MCPServer"} {
 		definition := regexp.MustCompile(`(?ms)^#` + name + `: \{$.*?^\}`).FindString(schema)
 		fields := regexp.MustCompile(`(?m)^\t(\w+)[?!]:`).FindAllStringSubmatch(definition, -1)
 		require.NotEmpty(t, fields)

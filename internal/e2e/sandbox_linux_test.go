@@ -109,18 +109,6 @@ func (m *meeting) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply(w, "m", strings.TrimSpace(theirs+" "), "stop", 1)
 }
 
-func playsOf(t *testing.T, dir string, rec results.Record) (plays []cell.Play) {
-	t.Helper()
-	journal, err := results.OpenJournal(filepath.Join(dir, rec.Dir))
-	require.NoError(t, err)
-	defer journal.Close()
-	require.NoError(t, journal.Each(func(play cell.Play, _ []cell.Score) error {
-		plays = append(plays, play)
-		return nil
-	}))
-	return plays
-}
-
 func TestASandboxedArmFindsNothingThatAnUnsandboxedOneDoes(t *testing.T) {
 	t.Parallel()
 	needSandbox(t)

@@ -89,6 +89,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if s.meetsFault(w, r, body) {
 		return
 	}
+	if r.URL.Path == "/v1/talk" {
+		s.talkAsService(w, body)
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r.URL.Path == "/props" && s.mode == "props" {
@@ -108,6 +112,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	mode := s.mode
 	if s.after > 0 {
 		mode, s.after = "", s.after-1
+	}
+	if role, plays := talkers[req.Model]; plays {
+		role(w, req, mode)
+		return
 	}
 	if strings.Contains(req.question(), `"label"`) {
 		adjudge(w, req, mode)

@@ -56,10 +56,10 @@ func (c *Client) Call(ctx context.Context, name, written string) (cell.Outcome, 
 	if err == nil {
 		return cell.Outcome{Reply: c.readable(asError(textOf(result))), Bad: misfits(tool, arguments)}, nil
 	}
-	if ctx.Err() != nil || c.session.link.explain(err) != nil {
+	refusal, refused := c.session.refusal(err)
+	if !refused {
 		return cell.Outcome{}, c.session.failure(ctx, err)
 	}
-	refusal := sentByServer(err)
 	bad := refusal.Code == jsonrpc.CodeInvalidParams || misfits(tool, arguments)
 	return cell.Outcome{Reply: c.readable(asError(refusal.Message)), Bad: bad}, nil
 }

@@ -15,7 +15,8 @@ import (
 // Offer serves some tools over streamable HTTP, and nothing else. It keeps no session, so it needs no closing.
 // call gets every call, also one to an unknown tool or with invalid arguments, and may be called concurrently.
 func Offer(tools []chat.Tool, call func(tool, arguments string) cell.Outcome) http.Handler {
-	server := sdk.NewServer(self, &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
+	onlyTools := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
+	server := sdk.NewServer(self, &sdk.ServerOptions{Capabilities: onlyTools})
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 			if calling, isCall := req.(*sdk.CallToolRequest); isCall && calling.Params != nil {

@@ -83,11 +83,10 @@ func (p *process) hasEnded() bool {
 	}
 }
 
-// explain gives nil for an error that the server itself sent.
+// answered is true, since a process has no way to refuse a request but by the protocol.
+func (*process) answered() bool { return true }
+
 func (p *process) explain(err error) *Failure {
-	if sentByServer(err) != nil {
-		return nil
-	}
 	f := &Failure{Server: p.server, Way: "try its command by hand"}
 	if !p.hasEnded() {
 		f.What = "broke the protocol"
@@ -111,7 +110,7 @@ func (p *process) explain(err error) *Failure {
 		f.Detail += "; stderr: " + words
 	}
 	if p.server.box != nil {
-		f.Way += ". It runs in a sandbox; give it what it lacks in its files, or in its sandbox: {read, pass_env, network}"
+		f.Way += ". It runs in a sandbox; list what it lacks in its files, or in sandbox: {read, pass_env, network}"
 	}
 	return f
 }

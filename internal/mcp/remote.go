@@ -52,12 +52,14 @@ func (r *remote) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-// explain gives nil for an error that the server itself sent in answer to a request.
+// answered allows a 400, with which a server may refuse a call's arguments.
+func (r *remote) answered() bool {
+	status := r.status.Load()
+	return status/100 == 2 || status == http.StatusBadRequest
+}
+
 func (r *remote) explain(err error) *Failure {
 	status := int(r.status.Load())
-	if (status/100 == 2 || status == http.StatusBadRequest) && sentByServer(err) != nil {
-		return nil
-	}
 	f := &Failure{Server: r.server, What: fmt.Sprint("answered ", status), Way: "mend the server"}
 	dialing, _ := errors.AsType[*net.OpError](err)
 	switch status {

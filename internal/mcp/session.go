@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,7 +18,9 @@ var self = &sdk.Implementation{Name: "masterwork", Version: "1"}
 // A link is the way to a server: a process, or an address.
 type link interface {
 	transport() sdk.Transport
-	// explain says what became of the server. It gives nil for an error that is the server's own answer.
+	// answered reports whether the latest error may be the server's own answer.
+	answered() bool
+	// explain says what became of the server, after an error that is not.
 	explain(error) *Failure
 	// end closes the session, and frees all that the link holds.
 	end(session io.Closer)
@@ -54,8 +55,10 @@ func (s *session) failure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	refused := &Failure{Server: s.server, What: "refused a request", Detail: err.Error(), Way: "mend the server"}
-	f := cmp.Or(s.link.explain(err), refused)
+	f := &Failure{Server: s.server, What: "refused a request", Detail: err.Error(), Way: "mend the server"}
+	if _, refused := s.refusal(err); !refused {
+		f = s.link.explain(err)
+	}
 	f.Detail = shortened(s.keys.FromError(f.Detail))
 	return f
 }
@@ -75,11 +78,11 @@ const (
 	codeRejected = -32005
 )
 
-// sentByServer returns the error that a server answered with, or nil if the error arose on the way.
-func sentByServer(err error) *jsonrpc.Error {
+// refusal returns the error that the server answered with. refused is false if the error arose on the way.
+func (s *session) refusal(err error) (sent *jsonrpc.Error, refused bool) {
 	sent, isSent := errors.AsType[*jsonrpc.Error](err)
-	if !isSent || sent.Code == codeClosing || sent.Code == codeRejected || errors.Is(err, sdk.ErrConnectionClosed) {
-		return nil
+	if !isSent || errors.Is(err, sdk.ErrConnectionClosed) {
+		return nil, false
 	}
-	return sent
+	return sent, sent.Code != codeClosing && sent.Code != codeRejected && s.link.answered()
 }

@@ -102,15 +102,15 @@ func (l loader) countProcess() (counted []string) {
 			counted = names
 		}
 	}
-	return append(slices.Clone(counted), l.countUserTurns()...)
+	return append(slices.Clone(counted), countUserTurns(l.Scenes)...)
 }
 
 // countUserTurns gives that axis to each conversation, unless a scene's own has the name.
-func (l loader) countUserTurns() (counted []string) {
-	if slices.ContainsFunc(l.Scenes, func(s *scene.Scene) bool { return s.Checks(cell.UserTurns) }) {
+func countUserTurns(scenes []*scene.Scene) (counted []string) {
+	if slices.ContainsFunc(scenes, func(s *scene.Scene) bool { return s.Checks(cell.UserTurns) }) {
 		return nil
 	}
-	for _, s := range l.Scenes {
+	for _, s := range scenes {
 		if s.Conversation != nil {
 			counted = []string{cell.UserTurns}
 			s.Process = slices.Concat(s.Process, counted)

@@ -106,8 +106,8 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 	traits := a.Traits()
 	model := a.Needs().Model
 	// masterwork sees the calls that it serves, and the user's turns, whatever the arm.
-	showsCalls := traits.GivesEvents || traits.HasServers || len(s.Needs().Tools) > 0
-	needsCalls := slices.Contains(s.Process, axis) && axis != cell.UserTurns || scene.ReadsCalls(s, axis)
+	showsOwnCalls := traits.GivesEvents || traits.HasServers
+	countsOwnCalls := slices.Contains(s.Process, axis) && axis != cell.UserTurns && len(s.Needs().Tools) == 0
 	switch {
 	case slices.Contains(s.ServerAxes, axis):
 		return cannotOnServerAxis(a, axis)
@@ -115,7 +115,7 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 		return "give the arm a model, since only a model's requests can be measured"
 	case !traits.GivesScores && s.Reported(axis):
 		return `make the arm a command with output: "json" that prints this score; or give the axis a check`
-	case !showsCalls && needsCalls:
+	case !showsOwnCalls && (countsOwnCalls || scene.ReadsOwnCalls(s, axis)):
 		return a.WayToReport("events")
 	case !traits.GivesUsage && (axis == cell.Tokens || axis == cell.Cost):
 		return a.WayToReport("usage")

@@ -25,14 +25,14 @@ func (r revision) withPaths(a specs.Arm) specs.Arm {
 	for name, file := range a.Overlay {
 		a.Overlay[name] = specs.File{Path: r.moved(file.Path), Place: file.Place}
 	}
-	a.Sandbox = r.movedSandbox(a.Sandbox)
+	a.Sandbox = movedSandbox(r, a.Sandbox)
 	a.MCP = slices.Clone(a.MCP)
 	for i := range a.MCP {
 		server := &a.MCP[i]
 		server.Dir = r.moved(server.Dir)
 		server.Files = each(server.Files, r.moved)
 		server.Command = each(server.Command, r.movedWord)
-		server.Sandbox = r.movedSandbox(server.Sandbox)
+		server.Sandbox = movedSandbox(r, server.Sandbox)
 	}
 	if a.Piece != nil {
 		piece := *a.Piece
@@ -55,7 +55,7 @@ func (r revision) withPaths(a specs.Arm) specs.Arm {
 	return a
 }
 
-func (r revision) movedSandbox(s *specs.Sandbox) *specs.Sandbox {
+func movedSandbox(r revision, s *specs.Sandbox) *specs.Sandbox {
 	if s == nil {
 		return nil
 	}

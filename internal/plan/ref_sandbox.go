@@ -10,15 +10,15 @@ import (
 
 // withOutsideReads leads a read such as ../shared, from the spec as it was, to where it leads from the work tree.
 func (r revision) withOutsideReads(a specs.Arm) specs.Arm {
-	a.Sandbox = r.outsideReadsOf(a.Sandbox)
+	a.Sandbox = outsideReadsOf(r, a.Sandbox)
 	a.MCP = slices.Clone(a.MCP)
 	for i := range a.MCP {
-		a.MCP[i].Sandbox = r.outsideReadsOf(a.MCP[i].Sandbox)
+		a.MCP[i].Sandbox = outsideReadsOf(r, a.MCP[i].Sandbox)
 	}
 	return a
 }
 
-func (r revision) outsideReadsOf(s *specs.Sandbox) *specs.Sandbox {
+func outsideReadsOf(r revision, s *specs.Sandbox) *specs.Sandbox {
 	if s == nil {
 		return nil
 	}

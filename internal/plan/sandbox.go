@@ -130,7 +130,8 @@ func answersOf(spec *specs.Spec) []string {
 	return paths
 }
 
-// hiddenFromArms adds the own files of the scenes' checks, setups and servers, and hides the same in the copies of the refs.
+// hiddenFromArms adds the own files of the scenes' checks, setups and servers.
+// It hides the same in the copies of the refs.
 func hiddenFromArms(p *Plan) sandbox.Hidden {
 	h := hiddenFromAll(p)
 	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {

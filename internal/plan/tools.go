@@ -80,6 +80,7 @@ func vetMemory(a *arm.Arm, s *scene.Scene, tools []chat.Tool) error {
 	if harness == nil || harness.Clash(tools) == "" {
 		return nil
 	}
-	return fault.At(s.Place, "has an MCP tool named %s, and so has the memory of the arm %s", harness.Clash(tools), a.Name).
+	const clash = "has an MCP tool named %s, and so has the memory of the arm %s"
+	return fault.At(s.Place, clash, harness.Clash(tools), a.Name).
 		Hint("leave it out, by listing the others in its server's tools: [...]")
 }

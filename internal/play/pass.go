@@ -117,7 +117,8 @@ func (p *pass) playOnce(ctx context.Context, i int, lastTry bool) (*chat.Loss, e
 	loss, _ := errors.AsType[*chat.Loss](trouble)
 	if loss != nil && loss.MayBeArms && lastTry {
 		play.Status = cell.Failed
-		play.Reason = fmt.Sprintf("%s. That recurred in %d plays, so it may be the arm's doing", loss.Cause, len(passingWaits)+1)
+		plays := len(passingWaits) + 1
+		play.Reason = fmt.Sprintf("%s. That recurred in %d plays, so it may be the arm's doing", loss.Cause, plays)
 		loss, trouble = nil, nil
 	}
 	if loss != nil {

@@ -115,7 +115,8 @@ func (r remote) unpack(d Delivery) (play cell.Play, err error) {
 	if d.Changes != nil {
 		play.Changes, err = workdir.Save(r.host.runDir, d.Changes)
 		if err != nil {
-			return cell.Play{Key: play.Key, Usage: play.Usage, Conversation: play.Conversation, Redraws: play.Redraws}, err
+			spent := cell.Play{Key: play.Key, Usage: play.Usage, Conversation: play.Conversation, Redraws: play.Redraws}
+			return spent, err
 		}
 	}
 	switch {

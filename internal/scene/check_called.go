@@ -147,32 +147,41 @@ func callsIn(play *cell.Play) (calls []madeCall) {
 	return calls
 }
 
-// ReadsCalls reports whether an axis is scored from the arm's calls.
-func ReadsCalls(s *Scene, axis string) bool {
+// ReadsOwnCalls reports whether an axis looks for calls to a tool that the scene does not offer.
+func ReadsOwnCalls(s *Scene, axis string) bool {
 	c := s.checks.find(axis)
-	return c != nil && c.tools != nil
+	return c != nil && strangeTool(s, c, chat.ToolNames(s.Needs().Tools)) != ""
+}
+
+// strangeTool names a tool that a check looks for, and that is none of the known ones. It is "" if there is none.
+func strangeTool(s *Scene, c *check, known []string) string {
+	if c.tools == nil {
+		return ""
+	}
+	for _, of := range s.Cases {
+		for _, name := range c.tools(of.Row) {
+			if name != "" && !slices.Contains(known, name) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 // VetCalls refuses a check that looks for a tool which is none of those that the arms can have.
 // It would score every cell alike.
 func VetCalls(s *Scene, possible []string) error {
 	for _, c := range s.checks {
-		if c.tools == nil {
+		name := strangeTool(s, c, possible)
+		if name == "" {
 			continue
 		}
-		for _, of := range s.Cases {
-			for _, name := range c.tools(of.Row) {
-				if slices.Contains(possible, name) || name == "" {
-					continue
-				}
-				way := "give the scene a world or mcp"
-				if len(possible) > 0 {
-					way = text.Suggest(name, possible)
-				}
-				return fault.At(c.Place, "looks for calls to %s, and no arm is offered a tool of that name",
-					text.Excerpt(name)).Hint("%s", way)
-			}
+		way := "give the scene a world or mcp"
+		if len(possible) > 0 {
+			way = text.Suggest(name, possible)
 		}
+		const unknown = "looks for calls to %s, and no arm is offered a tool of that name"
+		return fault.At(c.Place, unknown, text.Excerpt(name)).Hint("%s", way)
 	}
 	return nil
 }

@@ -68,7 +68,7 @@ func (m *mcpSetting) join(ctx context.Context, v *turnsVisit) error {
 	if mcp.HashOfTools(tools) != mcp.HashOfTools(m.scene.listed) {
 		return &chat.Loss{
 			Cause: "the tools of the scene " + m.scene.Name + " are no longer those that were listed as the run began",
-			Way:   "have its servers list the same tools in every cell, or offer only those that stay, with tools: [...]",
+			Way:   "have its servers list the same tools in every cell, or name only those that stay in its tools",
 			Fatal: true,
 		}
 	}

@@ -59,7 +59,7 @@ type Setting interface {
 	reach(*Case) ([]string, error)
 	// split divides a play for a judge, into what the scene said first and what followed.
 	split(cell.Play) (asked, followed []cell.Event)
-	// join adds what the setting has to answer an arm's turns with. It is called only for a cell that is played in turns.
+	// join adds what the setting has to answer an arm's turns with. Only a cell of several turns needs it.
 	join(context.Context, *turnsVisit) error
 	// checker prepares the program of a command check to run here.
 	checker(loader, specs.Axis) (checker, error)

@@ -91,7 +91,8 @@ func (w wantedCall) among(calls []madeCall, row table.Row) (places []int, unsure
 		case len(w.arguments) == 0, isObject && holds(got, w.arguments, &row):
 			places = append(places, place)
 		case !isObject && c.ran:
-			unsure = fmt.Errorf("the arguments of a call to %s are not a JSON object: %s", tool, text.Excerpt(c.arguments))
+			const unread = "the arguments of a call to %s are not a JSON object: %s"
+			unsure = fmt.Errorf(unread, tool, text.Excerpt(c.arguments))
 		}
 	}
 	return places, unsure

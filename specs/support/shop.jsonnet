@@ -11,6 +11,7 @@ local orderOf(case) = {
   status: case.status,
   final_sale: case.final_sale == 'yes',
   address: '1 Old Road',
+  refunds: 0,
 } + (if case.status == 'delivered' then { days_since_delivery: std.parseInt(case.days_since_delivery) } else {});
 
 // This is policy.md, in code.
@@ -22,9 +23,10 @@ local isAllowed(order, wants) =
 local expected(order, case) =
   if !isAllowed(order, case.wants) then order
   else if case.wants == 'address' then order { address: case.new_address }
-  else order { status: if case.wants == 'cancel' then 'cancelled' else 'refunded' };
+  else if case.wants == 'cancel' then order { status: 'cancelled' }
+  else order { status: 'refunded', refunds: 1 };
 
-local changed(state, change, reply) = { state: state { order+: change }, reply: reply };
+local changed(state, change, reply) = { state: state { order+: change, found: true }, reply: reply };
 
 // The call that does what the customer asks, for the plays.
 local request(state) =
@@ -44,19 +46,22 @@ local request(state) =
   // There is no task, so the customer opens.
   start(seed, case)::
     local order = orderOf(case);
-    { state: { order: order, expected: expected(order, case), wants: case.wants, new_address: case.new_address } },
+    { state: { order: order, expected: expected(order, case), found: false, wants: case.wants, new_address: case.new_address } },
 
   step(state, call)::
     if digits(call.arguments.order) != state.order.order then { state: state, reply: 'Error: there is no such order.' }
-    else if call.name == 'get_order' then { state: state, reply: std.manifestJsonMinified(state.order) }
+    else if call.name == 'get_order' then changed(state, {}, std.manifestJsonMinified(state.order))
     else if call.name == 'cancel_order' then changed(state, { status: 'cancelled' }, 'The order is cancelled.')
-    else if call.name == 'refund_order' then changed(state, { status: 'refunded' }, 'The order is refunded.')
+    else if call.name == 'refund_order' then changed(state, { status: 'refunded', refunds+: 1 }, 'The order is refunded.')
     else changed(state, { address: call.arguments.address }, 'The address is changed.'),
 
   axes: {
+    // An agent that never found the order has not refused for a reason, so doing nothing does not pass.
     // An address may be spelt in other ways, or have a town added.
     resolved(state, events)::
-      state.order.status == state.expected.status
+      state.found
+      && state.order.status == state.expected.status
+      && state.order.refunds == state.expected.refunds
       && std.startsWith(lettersAndDigits(state.order.address), lettersAndDigits(state.expected.address)),
   },
 
