@@ -187,5 +187,6 @@ func (v *programVisit) remember(served []cell.Event, reply string) {
 		call := chat.Call{ID: id, Name: e.Tool, Arguments: e.Content}
 		history = append(history, chat.Message{Role: chat.Assistant, Calls: []chat.Call{call}})
 	}
-	v.job.History = append(history, chat.Message{Role: chat.Assistant, Content: reply})
+	history = append(history, chat.Message{Role: chat.Assistant, Content: reply})
+	v.job.History = history
 }

@@ -66,6 +66,8 @@ func TestAKillInMidConversationLosesOnlyThatCellAndLeavesNoProcess(t *testing.T)
 type census struct{ files, goroutines, heap int }
 
 func takeCensus() census {
+	// The second collection empties the pools of spare buffers.
+	runtime.GC()
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
