@@ -69,7 +69,7 @@ func (k commandKind) Traits() Traits {
 func (k commandKind) Needs() Needs { return Needs{Program: k.program} }
 
 func (k commandKind) Open(_ context.Context, env Env) (cell.Player, error) {
-	return programPlayer{k.player(env), env.takesTools}, nil
+	return newProgramPlayer(k.player(env), k, env), nil
 }
 
 func (k commandKind) player(env Env) commandPlayer {

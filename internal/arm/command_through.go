@@ -87,7 +87,7 @@ func (k throughKind) Open(ctx context.Context, env Env) (cell.Player, error) {
 	}
 	env.system = "" // the proxy gives it to the model, so it has no place on stdin
 	player := throughPlayer{command: k.player(env), proxy: opened, noCall: noCallWarning(k.program.Argv)}
-	return watchFiles(programPlayer{player, env.takesTools}, k.model, k.harness)
+	return watchFiles(newProgramPlayer(player, k, env), k.model, k.harness)
 }
 
 type throughPlayer struct {

@@ -68,7 +68,7 @@ func (k *httpKind) Open(_ context.Context, env Env) (cell.Player, error) {
 	reader.foundUsage.Store(env.Started)
 	reader.foundEvents.Store(env.Started)
 	player := httpPlayer{body: k.body, client: k.service.Open(env.Pool), reader: reader, system: env.system}
-	return programPlayer{player, env.takesTools}, nil
+	return newProgramPlayer(player, k, env), nil
 }
 
 // Carries refuses a case whose earlier turns or images would not reach the arm.

@@ -49,7 +49,9 @@ type servedRun struct {
 	ending cell.Ending
 	err    error
 
-	calls, lateCalls int
+	calls int
+	// late are the calls that came after the episode had ended.
+	late []cell.Event
 	// stopped is set when the endpoint has ended the program.
 	stopped bool
 }
@@ -150,12 +152,13 @@ func (e *toolEndpoint) call(tool, arguments string) cell.Outcome {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	run := e.run
-	if run == nil || run.err != nil {
+	if run == nil || run.stopped {
 		return late
 	}
 	if run.over() {
-		run.lateCalls++
-		if run.lateCalls > mostLateCalls {
+		dropped := cell.Event{Role: chat.Assistant, Type: cell.DroppedCall, Tool: tool, Content: arguments}
+		run.late = append(run.late, dropped)
+		if len(run.late) > mostLateCalls {
 			run.halt()
 		}
 		return late

@@ -31,8 +31,12 @@ type turn struct {
 // A programPlayer plays a program in any scene.
 type programPlayer struct {
 	program
-	// takesTools is set when the program holds {{mcp_url}}.
-	takesTools bool
+	// takesTools is set when the program holds {{mcp_url}}, and givesEvents when it is meant to show its steps.
+	takesTools, givesEvents bool
+}
+
+func newProgramPlayer(p program, of Kind, env Env) programPlayer {
+	return programPlayer{program: p, takesTools: env.takesTools, givesEvents: of.Traits().GivesEvents}
 }
 
 func (p programPlayer) Play(ctx context.Context, job cell.Job) (cell.Play, error) {
@@ -128,7 +132,7 @@ func (v *programVisit) playTurn(ctx context.Context, t turn) (answer []cell.Even
 	}
 	v.sum.add(&ran, before)
 	servedEvents := v.visit.Events()[before:]
-	v.keepSteps(&ran, servedEvents)
+	v.keepSteps(&ran, servedEvents, served.late)
 	if served.err != nil {
 		// What the program made of the visit's fault is not its own doing.
 		play.Status, play.Reason = cell.Done, ""
@@ -160,7 +164,7 @@ func asStopped(ran cell.Play) cell.Play {
 }
 
 // keepSteps adds what the program did by itself in one run, as far as it shows that.
-func (v *programVisit) keepSteps(ran *cell.Play, served []cell.Event) {
+func (v *programVisit) keepSteps(ran *cell.Play, served, late []cell.Event) {
 	play, steps := v.sum.play, ownSteps(ran)
 	if len(v.visit.Tools()) == 0 {
 		v.visit.Note(steps)
@@ -168,8 +172,10 @@ func (v *programVisit) keepSteps(ran *cell.Play, served []cell.Event) {
 		return
 	}
 	play.HidesOwnCalls = play.HidesOwnCalls || ran.Opaque
+	// It would otherwise make fewer calls by leaving them out of one cell's report.
+	play.Opaque = play.Opaque || ran.Opaque && v.givesEvents
 	// A world must be able to replay the events, so these stand apart from them.
-	for _, call := range ownCalls(steps, served) {
+	for _, call := range append(ownCalls(steps, slices.Concat(served, late)), late...) {
 		play.Asides = append(play.Asides, cell.Aside{Event: call, Before: len(v.visit.Events()), Own: true})
 	}
 }

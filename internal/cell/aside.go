@@ -23,7 +23,7 @@ type Aside struct {
 	Event
 	Before int  `json:"before"`           // how many of the play's events came earlier
 	Repeat bool `json:"repeat,omitempty"` // it answers a call that was one
-	// Own is set on a program's call to a tool of its own, in a cell whose other tools masterwork served.
+	// Own is set on a program's call that was to a tool of its own, or that came after its episode had ended.
 	Own bool `json:"own,omitempty"`
 }
 

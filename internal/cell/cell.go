@@ -119,7 +119,7 @@ type Play struct {
 	Ending Ending `json:"ending,omitempty"`
 	// Opaque is set when a command did not say how it worked, so its turns cannot be counted.
 	Opaque bool `json:"opaque,omitempty"`
-	// HidesOwnCalls is set in its place where masterwork served the cell's tools, and so saw at least those calls.
+	// HidesOwnCalls is set when a program did not say so, and masterwork saw only the calls that it served.
 	HidesOwnCalls bool `json:"hides_own_calls,omitempty"`
 	// Changes names the stored file of what the arm changed in its workdir, and
 	// Dir is that workdir for as long as it stands.

@@ -190,6 +190,9 @@ func TestAServerAtAURL(t *testing.T) {
 		assert.NotContains(t, get(t, dir, rec.Dir, "journal.jsonl"), "desk-key")
 	}
 
+	status.Store(http.StatusForbidden)
+	assert.Contains(t, playsOf(t, dir, record(t, dir, ok, "spec.cue"))[0].Text, "does not allow this call")
+
 	status.Store(0)
 	for n := 1; n <= 2; n++ {
 		put(t, dir, "spec.cue", get(t, dir, "spec.cue")+fmt.Sprintf("\nscenes: s: axes: a%d: lacks: \"x\"", n))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -57,11 +58,16 @@ func (c *Client) Call(ctx context.Context, name, written string) (cell.Outcome, 
 		return cell.Outcome{Reply: c.readable(asError(textOf(result))), Bad: misfits(tool, arguments)}, nil
 	}
 	refusal, refused := c.session.refusal(err)
-	if !refused {
-		return cell.Outcome{}, c.session.failure(ctx, err)
+	if refused {
+		bad := refusal.Code == jsonrpc.CodeInvalidParams || misfits(tool, arguments)
+		return cell.Outcome{Reply: c.readable(asError(refusal.Message)), Bad: bad}, nil
 	}
-	bad := refusal.Code == jsonrpc.CodeInvalidParams || misfits(tool, arguments)
-	return cell.Outcome{Reply: c.readable(asError(refusal.Message)), Bad: bad}, nil
+	err = c.session.failure(ctx, err)
+	if failure, failed := errors.AsType[*Failure](err); failed && failure.forbidden {
+		// It took the key to list its tools, so it is this call that it does not allow.
+		return cell.Outcome{Reply: "Error: the server does not allow this call (403)."}, nil
+	}
+	return cell.Outcome{}, err
 }
 
 func (c *Client) readable(reply string) string {

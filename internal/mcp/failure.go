@@ -15,6 +15,8 @@ type Failure struct {
 	Lasting bool
 	// TurnedAway is set when the server was busy, and did not look at the request.
 	TurnedAway bool
+
+	forbidden bool // it answered 403
 }
 
 // Kind is the failure without its detail.

@@ -76,6 +76,7 @@ func (r *remote) explain(err error) *Failure {
 		f.Way = `export its key in a variable, as the header's whole value, and name that: ` +
 			`headers_env: Authorization: "VARIABLE"`
 		f.Lasting = true
+		f.forbidden = status == http.StatusForbidden
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		f.Way = "wait, or lower the spec's concurrency"
 		f.TurnedAway = true

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
@@ -26,6 +27,8 @@ type Server struct {
 
 	service *provider.Service // nil for a program
 	box     *sandbox.Box      // nil unless it is confined
+	// begun and ended count the calls that are watched.
+	begun, ended atomic.Int64
 }
 
 // Load reads the files of some servers, and contacts nothing.
@@ -88,11 +91,25 @@ func (s *Server) Confine(usual *specs.Sandbox, hidden func() sandbox.Hidden) {
 	})
 }
 
+// Sandboxed reports whether it is a program that is confined.
+func (s *Server) Sandboxed() bool { return s.box != nil }
+
 // Unsandboxed reports whether it is a program that can read all that its user can.
 func (s *Server) Unsandboxed() bool { return s.Program != nil && s.box == nil }
 
 // SharesState reports whether one cell may see what another did to it.
 func (s *Server) SharesState() bool { return s.Shared || s.URL != "" }
+
+// Watch is called before a call, and its result once after it.
+// That reports whether the server had another cell's call under way meanwhile.
+func (s *Server) Watch() (wasCrowded func() bool) {
+	endedBefore := s.ended.Load()
+	s.begun.Add(1)
+	return func() bool {
+		defer s.ended.Add(1)
+		return s.SharesState() && s.begun.Load()-endedBefore > 1
+	}
+}
 
 // Ready says what this machine lacks to reach the server, without contacting it.
 func (s *Server) Ready() error {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/masterwork/masterwork/gates"
@@ -89,7 +90,7 @@ func (p *Plan) Measurable(gate *specs.Gate) error {
 				continue
 			}
 			for _, s := range p.Scenes {
-				if way := Cannot(a, s, r.Axis); way != "" {
+				if way := cmp.Or(Cannot(a, s, r.Axis), countsLess(a, p.Arms[0], s, r)); way != "" {
 					freeze := text.Command("freeze", text.Path(p.Spec.Path))
 					return hold.Because(verdict.HeldWithoutMeasurement, "%s: the arm %s gives no measure of %s",
 						r.Place, a.Name, r.Axis).
@@ -99,6 +100,15 @@ func (p *Plan) Measurable(gate *specs.Gate) error {
 		}
 	}
 	return nil
+}
+
+// countsLess is [Cannot] for a candidate whose calls to tools of its own would go uncounted, unlike the incumbent's.
+func countsLess(a, incumbent *arm.Arm, s *scene.Scene, r specs.Rule) string {
+	counted := slices.Contains(s.Process, r.Axis) && r.Axis != cell.UserTurns && verdict.Test(r.Test).Paired()
+	if counted && incumbent.Traits().GivesEvents && !a.Traits().GivesEvents {
+		return a.WayToReport("events")
+	}
+	return ""
 }
 
 // Cannot says what an arm would need to be measured on an axis of a scene, or returns "".

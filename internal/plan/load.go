@@ -114,7 +114,7 @@ func (l loader) load() (*Plan, error) {
 	if err := errors.Join(armErr, sceneErr); err != nil {
 		return nil, err
 	}
-	confineChecks(l.Plan, hasSandbox(l.Spec.Arms))
+	confineScenes(l.Plan, hasSandbox(l.Spec))
 	for _, s := range l.Scenes {
 		l.Notes = append(l.Notes, s.Notes...)
 	}

@@ -36,7 +36,7 @@ type Plan struct {
 	// FilesDiffer says, by arm, whether its program's files are known to differ from the incumbent's.
 	// It is nil for a stored run.
 	FilesDiffer []bool
-	// Sandboxed is set when an arm has a sandbox, and so every check in a workdir has one.
+	// Sandboxed is set when an arm or an MCP server has a sandbox, and so every check in a workdir has one.
 	Sandboxed bool
 
 	Scenes []*scene.Scene

@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/git"
+	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/internal/scene"
@@ -15,30 +16,41 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
-func hasSandbox(arms []specs.Arm) bool {
-	return slices.ContainsFunc(arms, func(a specs.Arm) bool { return a.Sandbox != nil })
+// hasSandbox reports whether any arm or MCP server of a spec asks for one.
+func hasSandbox(spec *specs.Spec) bool {
+	inScene := func(s specs.Scene) bool { return serverHasSandbox(s.MCP) }
+	return slices.ContainsFunc(spec.Arms, armHasSandbox) || slices.ContainsFunc(spec.Scenes, inScene)
 }
 
-// confineChecks gives a sandbox to every check in a workdir, and to every server that a scene starts.
-// One arm's is enough, as all must be served and scored alike.
-func confineChecks(p *Plan, sandboxed bool) {
+func armHasSandbox(a specs.Arm) bool { return a.Sandbox != nil || serverHasSandbox(a.MCP) }
+
+func serverHasSandbox(servers []specs.MCPServer) bool {
+	return slices.ContainsFunc(servers, func(s specs.MCPServer) bool { return s.Sandbox != nil })
+}
+
+// confineScenes gives a sandbox to every check in a workdir, and to every server that a scene starts.
+// One arm's or one server's is enough, as all arms must be served and scored alike.
+func confineScenes(p *Plan, sandboxed bool) {
 	p.Sandboxed = sandboxed
-	var arms []string
-	for _, a := range p.Spec.Arms {
-		if a.Sandbox != nil {
-			arms = append(arms, a.Name)
-		}
-	}
-	hidden := sync.OnceValue(func() sandbox.Hidden { return withOtherTrees(p, hiddenFromAll(p)) })
+	fromChecks := sync.OnceValue(func() sandbox.Hidden { return withOtherTrees(p, hiddenFromAll(p)) })
+	// An arm can see all that a server can.
+	fromServers := sync.OnceValue(func() sandbox.Hidden { return hiddenWithPrograms(p, checksOf) })
 	var usual *specs.Sandbox
 	if sandboxed {
 		usual = &specs.Sandbox{}
 	}
 	for _, s := range p.Scenes {
-		scene.Confine(s, hidden, sandboxed, arms)
 		for _, server := range s.Needs().Servers {
-			server.Confine(usual, hidden)
+			server.Confine(usual, fromServers)
 		}
+		allAreConfined := slices.ContainsFunc(s.Needs().Servers, (*mcp.Server).Sandboxed)
+		var arms []string
+		for _, a := range p.Spec.Arms {
+			if allAreConfined || armHasSandbox(a) {
+				arms = append(arms, a.Name)
+			}
+		}
+		scene.Confine(s, fromChecks, sandboxed, arms)
 	}
 }
 
@@ -131,8 +143,18 @@ func answersOf(spec *specs.Spec) []string {
 }
 
 // hiddenFromArms adds the own files of the scenes' checks, setups and servers.
-// It hides the same in the copies of the refs.
 func hiddenFromArms(p *Plan) sandbox.Hidden {
+	return hiddenWithPrograms(p, func(s specs.Scene, root string) []string {
+		paths := checksOf(s, root)
+		for _, server := range s.MCP {
+			paths = append(paths, ownFiles(s, root, server.Command, server.Files)...)
+		}
+		return paths
+	})
+}
+
+// hiddenWithPrograms adds the files of some of each scene's programs, and hides the same in the copies of the refs.
+func hiddenWithPrograms(p *Plan, programsOf func(s specs.Scene, root string) []string) sandbox.Hidden {
 	h := hiddenFromAll(p)
 	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
 		for _, s := range spec.Scenes {
@@ -169,26 +191,26 @@ func privateTo(s specs.Scene, root string) (paths []string) {
 	return slices.Concat(paths, stores, trees, []string{s.Workdir.Path})
 }
 
-// programsOf lists the files of a scene's checks, setup and servers. It leaves out what is installed, which arms may
-// share, and what lies in the workdir, of which each cell has a copy.
-func programsOf(s specs.Scene, root string) (paths []string) {
-	add := func(argv, files []string) {
-		for _, path := range slices.Concat(proc.FilesAmong(s.Dir, argv), files) {
-			if isNoPath(path) || sandbox.Installed(path, root) || isInside(s.Workdir.Path, path) {
-				continue
-			}
-			paths = append(paths, path)
-			if compiled := filepath.Join(filepath.Dir(path), "__pycache__"); filepath.Ext(path) == ".py" {
-				paths = append(paths, compiled)
-			}
-		}
-	}
-	add(s.Setup, nil)
-	for _, server := range s.MCP {
-		add(server.Command, server.Files)
-	}
+// checksOf lists the files of a scene's checks and setup.
+func checksOf(s specs.Scene, root string) []string {
+	paths := ownFiles(s, root, s.Setup, nil)
 	for _, axis := range s.Axes {
-		add(axis.Command, append([]string{axis.File.Path}, axis.Files...))
+		paths = append(paths, ownFiles(s, root, axis.Command, append([]string{axis.File.Path}, axis.Files...))...)
+	}
+	return paths
+}
+
+// ownFiles lists those of one of a scene's programs. It leaves out what is installed, which arms may share,
+// and what lies in the workdir, of which each cell has a copy.
+func ownFiles(s specs.Scene, root string, argv, files []string) (paths []string) {
+	for _, path := range slices.Concat(proc.FilesAmong(s.Dir, argv), files) {
+		if isNoPath(path) || sandbox.Installed(path, root) || isInside(s.Workdir.Path, path) {
+			continue
+		}
+		paths = append(paths, path)
+		if compiled := filepath.Join(filepath.Dir(path), "__pycache__"); filepath.Ext(path) == ".py" {
+			paths = append(paths, compiled)
+		}
 	}
 	return paths
 }

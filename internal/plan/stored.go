@@ -77,7 +77,7 @@ func LoadToRescore(path string, header *results.Header, record *results.Record) 
 	// A stored play has all that a server axis needs, so one that the run did not count can be added.
 	widened := *header
 	widened.ServerAxes = slices.Concat(header.ServerAxes, serverAxesAsked(l.Plan, gatedAxes(l.Plan)))
-	widened.Sandboxed = header.Sandboxed || hasSandbox(l.Spec.Arms)
+	widened.Sandboxed = header.Sandboxed || hasSandbox(l.Spec)
 	return l.finishStored(&widened, record)
 }
 
@@ -118,7 +118,7 @@ func storedLoader(path string, header *results.Header, record *results.Record) (
 
 // finishStored adds what follows from the loaded scenes.
 func (l loader) finishStored(header *results.Header, record *results.Record) (*Plan, error) {
-	confineChecks(l.Plan, header.Sandboxed)
+	confineScenes(l.Plan, header.Sandboxed)
 	for _, s := range l.Scenes {
 		l.Notes = append(l.Notes, s.Notes...)
 	}

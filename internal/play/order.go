@@ -86,8 +86,7 @@ func taskHash(s *scene.Scene, c *scene.Case) string {
 	// A map is printed in the order of its keys.
 	hash := seal.Hash(s.Hashes.Ask, s.Hashes.Axes, fmt.Sprint(s.Hashes.Setting), c.RowHash.String(),
 		strings.Join(s.Process, " "), strings.Join(s.Kept, " "))
-	isConfined := func(server *mcp.Server) bool { return server.Program != nil && !server.Unsandboxed() }
-	if scene.Confined(s) || slices.ContainsFunc(s.Needs().Servers, isConfined) {
+	if scene.Confined(s) || slices.ContainsFunc(s.Needs().Servers, (*mcp.Server).Sandboxed) {
 		return seal.Hash(hash, "sandboxed")
 	}
 	return hash

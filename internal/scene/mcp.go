@@ -62,7 +62,7 @@ func (m *mcpSetting) join(ctx context.Context, v *turnsVisit) error {
 			return lossOfServer(err)
 		}
 		v.clients = append(v.clients, client)
-		v.parts.Servers = append(v.parts.Servers, sceneTools{client, v.env.Patience})
+		v.parts.Servers = append(v.parts.Servers, sceneTools{timedTools{client, &v.inCalls}, v.env.Patience})
 		tools = append(tools, client.Tools()...)
 	}
 	if mcp.HashOfTools(tools) != mcp.HashOfTools(m.scene.listed) {

@@ -11,11 +11,21 @@ import (
 	"github.com/masterwork/masterwork/internal/mcp"
 )
 
-// A scene's server and an arm's differ in whose time they take, and in whose fault it is when they fail.
-
-// sceneTools are those of a scene's server. Its time is not the arm's, and its failures lose the cell.
-type sceneTools struct {
+// timedTools are those of any server, whose calls add to the seconds of the cell.
+type timedTools struct {
 	*mcp.Client
+	took *time.Duration
+}
+
+func (t timedTools) Call(ctx context.Context, tool, arguments string) (cell.Outcome, error) {
+	began := time.Now()
+	defer func() { *t.took += time.Since(began) }()
+	return t.Client.Call(ctx, tool, arguments)
+}
+
+// sceneTools are those of a scene's server. They have a timeout of their own, and a failure loses the cell.
+type sceneTools struct {
+	timedTools
 	patience time.Duration
 }
 
@@ -23,7 +33,9 @@ func (t sceneTools) Call(ctx context.Context, tool, arguments string) (cell.Outc
 	defer limit.Pause(ctx)()
 	limited, cancel := context.WithTimeout(ctx, t.patience)
 	defer cancel()
-	outcome, err := t.Client.Call(limited, tool, arguments)
+	wasCrowded := t.Server().Watch()
+	outcome, err := t.timedTools.Call(limited, tool, arguments)
+	crowded := wasCrowded()
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		err = &mcp.Failure{Server: t.Server(), What: "did not answer within the timeout", Way: "mend the server"}
 	}
@@ -31,9 +43,16 @@ func (t sceneTools) Call(ctx context.Context, tool, arguments string) (cell.Outc
 	if !failed {
 		return outcome, err
 	}
-	// It had answered as the cell began, so it may have been this call that it failed on.
 	loss := lossOf(failure)
-	loss.MayBeArms = !failure.Lasting && !failure.TurnedAway
+	switch {
+	case failure.Lasting, failure.TurnedAway:
+	case crowded:
+		loss.Cause += " (other cells were calling it too)"
+		loss.Way = "lower the spec's concurrency; at 1, a call that always does this fails its cell"
+	default:
+		// It had answered as the cell began, so it may have been this call that it failed on.
+		loss.MayBeArms = true
+	}
 	return outcome, loss
 }
 
@@ -61,16 +80,11 @@ func connectInTime(ctx context.Context, server *mcp.Server, workdir string, env 
 	return client, err
 }
 
-// armTools are those of an arm's own server, whose time is the arm's.
-type armTools struct {
-	*mcp.Client
-	took *time.Duration
-}
+// armTools are those of an arm's own server, which has only the arm's timeout.
+type armTools struct{ timedTools }
 
 func (t armTools) Call(ctx context.Context, tool, arguments string) (cell.Outcome, error) {
-	began := time.Now()
-	outcome, err := t.Client.Call(ctx, tool, arguments)
-	*t.took += time.Since(began)
+	outcome, err := t.timedTools.Call(ctx, tool, arguments)
 	return outcome, asArmsOwn(err)
 }
 

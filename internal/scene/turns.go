@@ -27,8 +27,8 @@ type turnsVisit struct {
 	begun *visit.Visit
 	// clients are the cell's connections to servers, the scene's and the arm's.
 	clients []*mcp.Client
-	// armTools is how long the arm's own servers have taken over its calls.
-	armTools time.Duration
+	// inCalls is how long they have taken over its calls.
+	inCalls time.Duration
 
 	user *conversation.Simulated // nil without one
 	// redraws are those of the user that the journal does not have yet.
@@ -66,7 +66,7 @@ func (v *turnsVisit) begin(ctx context.Context) (cell.Visit, error) {
 			return nil, asArmsOwn(err)
 		}
 		v.clients = append(v.clients, client)
-		v.parts.Servers = append(v.parts.Servers, armTools{client, &v.armTools})
+		v.parts.Servers = append(v.parts.Servers, armTools{timedTools{client, &v.inCalls}})
 	}
 	var err error
 	v.begun, err = visit.Begin(ctx, v.parts)
@@ -93,7 +93,7 @@ func (v *turnsVisit) Leave(play cell.Play, err error) (cell.Play, error) {
 	v.closeClients()
 	if v.env.Arm.Traits().UsesTools {
 		// A model's seconds are those of its replies. A program's have its calls in them already.
-		play.Seconds += v.armTools.Seconds()
+		play.Seconds += v.inCalls.Seconds()
 	}
 	if v.parts.User != nil {
 		v.enterConversation(&play)

@@ -25,7 +25,7 @@ type confinement struct {
 }
 
 // Confine gives a sandbox to the command checks in the scene's workdir: to all, or to those that ask for one.
-// The arms are those that have a sandbox. It must be called before the scene is used.
+// The arms are those that work there through one. It must be called before the scene is used.
 func Confine(s *Scene, hidden func() sandbox.Hidden, all bool, arms []string) {
 	if w, ok := s.base.(*workdirSetting); ok {
 		w.sandboxedArms = arms

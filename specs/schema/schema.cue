@@ -167,7 +167,7 @@ package schema
 #MCPServer: {
 	// Starts a server that speaks on stdin and stdout, afresh for each cell and in that cell's workdir.
 	command?: #Argv @want("a list of words, such as [\"python3\", \"server.py\"]")
-	// These three are as on an arm. The server also gets a sandbox when any arm has one.
+	// These three are as on an arm. A scene's server also gets a sandbox when any arm or server has one.
 	files?: [...#Path] @want("a list of paths")
 	env?:     #Env            @want("{NAME: \"value\"}")
 	sandbox?: bool | #Sandbox @want("true, or {read, pass_env, network}")

@@ -1,0 +1,34 @@
+package arm
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
+)
+
+// callsNamed has a call for each word, which is TOOL or TOOL=ARGUMENTS.
+func callsNamed(words string) []cell.Event {
+	calls := []cell.Event{}
+	for word := range strings.FieldsSeq(words) {
+		tool, arguments, _ := strings.Cut(word, "=")
+		calls = append(calls, cell.Event{Role: chat.Assistant, Type: cell.ToolCall, Tool: tool, Content: arguments})
+	}
+	return calls
+}
+
+func TestAServedCallNeverStandsForAnotherOfTheProgramsOwn(t *testing.T) {
+	for _, c := range []struct{ shown, served, own string }{
+		{"web_search search", "search", "web_search"},
+		{"web_search mcp__scene__search", "search", "web_search"},
+		{"search search", "search", "search"},
+		{"web_search=1", "search=2", "web_search=1"},
+		{"shop_search=2 shell", "search=2", "shell"},
+		{"re_search", "search re_search", ""},
+	} {
+		assert.Equal(t, callsNamed(c.own), ownCalls(callsNamed(c.shown), callsNamed(c.served)), c.shown)
+	}
+}
