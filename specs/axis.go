@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"slices"
 	"strings"
 
 	"cuelang.org/go/cue"
@@ -95,6 +96,7 @@ func readAxis(n node, of Scene) Axis {
 	if check := n.oneOf(checks().names...); check.exists() {
 		readCheck(n, check, &a)
 		refuseMisfits(n, a)
+		vetOver(n.get("over"), a)
 	}
 	return a
 }
@@ -160,5 +162,19 @@ func refuseMisfits(axis node, a Axis) {
 		default:
 			axis.without("beside "+a.Check, field)
 		}
+	}
+}
+
+// vetOver refuses a check on all replies that would read only one of them, or that no two replies could pass.
+func vetOver(over node, a Axis) {
+	searches := slices.Contains([]string{"contains", "lacks", "matches"}, a.Check)
+	comparesWhole := slices.Contains([]string{"equals", "one_of", "json_schema"}, a.Check)
+	switch {
+	case a.OverAll && searches && a.Extract != "":
+		over.mistake("would not search all replies, since extract keeps only its last match").
+			hint("remove extract, and put what it asks for in the check; matches takes a pattern")
+	case a.OverAll && comparesWhole && a.Extract == "":
+		over.mistake("has %s compare all replies as one text", a.Check).
+			hint("use contains, or add an extract that picks the answer out")
 	}
 }

@@ -61,6 +61,7 @@ func readReport(play *cell.Play, stdout string) (string, error) {
 // enterEvents adds the steps that an arm reported to its play.
 func enterEvents(play *cell.Play, events []reportedEvent) {
 	play.Opaque = len(events) == 0
+	play.NoSteps = events != nil && len(events) == 0
 	for _, reported := range events {
 		event, known := reported.read()
 		play.Events = append(play.Events, event)

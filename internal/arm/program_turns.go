@@ -166,14 +166,16 @@ func asStopped(ran cell.Play) cell.Play {
 // keepSteps adds what the program did by itself in one run, as far as it shows that.
 func (v *programVisit) keepSteps(ran *cell.Play, served, late []cell.Event) {
 	play, steps := v.sum.play, ownSteps(ran)
+	// One turn of several may well have no steps.
+	hidden := ran.Opaque && !ran.NoSteps
+	play.HidesOwnCalls = play.HidesOwnCalls || hidden || ran.HidesOwnCalls
 	if len(v.visit.Tools()) == 0 {
 		v.visit.Note(steps)
-		play.Opaque = play.Opaque || ran.Opaque
+		play.Opaque = play.Opaque || hidden
 		return
 	}
-	play.HidesOwnCalls = play.HidesOwnCalls || ran.Opaque
 	// It would otherwise make fewer calls by leaving them out of one cell's report.
-	play.Opaque = play.Opaque || ran.Opaque && v.givesEvents
+	play.Opaque = play.Opaque || hidden && v.givesEvents
 	// A world must be able to replay the events, so these stand apart from them.
 	for _, call := range append(ownCalls(steps, slices.Concat(served, late)), late...) {
 		play.Asides = append(play.Asides, cell.Aside{Event: call, Before: len(v.visit.Events()), Own: true})

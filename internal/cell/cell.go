@@ -119,7 +119,9 @@ type Play struct {
 	Ending Ending `json:"ending,omitempty"`
 	// Opaque is set when a command did not say how it worked, so its turns cannot be counted.
 	Opaque bool `json:"opaque,omitempty"`
-	// HidesOwnCalls is set when a program did not say so, and masterwork saw only the calls that it served.
+	// NoSteps is set beside it when the command said that there were none, with an empty list.
+	NoSteps bool `json:"no_steps,omitempty"`
+	// HidesOwnCalls is set when the events may lack calls to tools that masterwork did not serve.
 	HidesOwnCalls bool `json:"hides_own_calls,omitempty"`
 	// Changes names the stored file of what the arm changed in its workdir, and
 	// Dir is that workdir for as long as it stands.

@@ -24,8 +24,6 @@ type caller struct {
 
 	took    cell.UserCalls
 	retries int
-	// answered is set when the latest call got a reply, however useless.
-	answered bool
 }
 
 func newCaller(role Role) *caller {
@@ -44,7 +42,6 @@ func (c *caller) ask(ctx context.Context, req chat.Request) (string, error) {
 	}
 	reply, err := c.model.Reply(limited, req)
 	c.retries += reply.Retries
-	c.answered = err == nil
 	if err != nil {
 		return "", cmp.Or(ctx.Err(), lossOf(err))
 	}
@@ -52,13 +49,13 @@ func (c *caller) ask(ctx context.Context, req chat.Request) (string, error) {
 	empty := strings.TrimSpace(reply.Text) == ""
 	switch {
 	case reply.Finish == chat.Overflowed:
-		return "", unusable("overflowed its model's context", "give it a model with a longer context, or fewer turns")
+		return "", unusable("overflowed its model's context", "give the user a longer context, or fewer turns")
 	case reply.Finish == chat.Refused:
-		return "", unusable("was refused by its model", "reword the brief, or give it another model")
+		return "", unusable("was refused by its model", "reword the brief, or give the user another model")
 	case reply.Finish == chat.CutOff && empty:
-		return "", unusable("was cut off before any text", "raise the token limit in its model's params")
+		return "", unusable("was cut off before any text", "raise the token limit in the params of the user's model")
 	case empty:
-		return "", unusable("said nothing", "give it another model")
+		return "", unusable("said nothing", "give the user another model")
 	}
 	c.took.Truncated = c.took.Truncated || reply.Finish == chat.CutOff
 	return reply.Text, nil
@@ -80,7 +77,7 @@ func lossOf(err error) error {
 	case errors.Is(err, context.DeadlineExceeded):
 		return unusable("did not answer within the timeout", "raise the spec's timeout, or lower its concurrency")
 	case errors.Is(err, provider.ErrFlood):
-		return unusable("passed the limit on a reply's size", "set a token limit in its model's params")
+		return unusable("passed the limit on a reply's size", "set a token limit in the params of the user's model")
 	}
 	return Named(err)
 }
@@ -97,24 +94,20 @@ func Named(err error) error {
 	return &named
 }
 
-// blame marks a loss that the arm's words may have caused. A server that is down or busy fails on any words,
-// so it must first answer a neutral request, which holds nothing of the arm's.
+// blame marks a loss that the arm's words may have caused. A model that is down or unfit fails on any words,
+// so it must first give a turn for a neutral request, which holds nothing of the arm's.
 func (c *caller) blame(ctx context.Context, err error, neutral chat.Request) error {
 	loss, lost := errors.AsType[*chat.Loss](err)
 	if !lost || loss.Fatal || loss.Free {
 		return err
 	}
-	if !c.answered {
-		// Its words are not used, so its own retries erase nothing.
-		probe := &caller{model: c.model, patience: c.patience, redrawn: func(chat.Redraw) {}, took: c.took}
-		_, _ = probe.ask(ctx, neutral) // only whether it was answered matters
-		c.took, c.answered = probe.took, probe.answered
-	}
-	if !c.answered {
-		return err
-	}
-	blamed := *loss
-	blamed.MayBeArms = true
-	blamed.Passing = true
-	return &blamed
+	// Its words are not used, so its own retries erase nothing.
+	probe := &caller{model: c.model, patience: c.patience, redrawn: func(chat.Redraw) {}, took: c.took}
+	_, failedToo := probe.ask(ctx, neutral)
+	c.took = probe.took
+
+	sorted := *loss
+	sorted.MayBeArms = failedToo == nil
+	sorted.Passing = failedToo == nil
+	return &sorted
 }

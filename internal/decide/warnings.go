@@ -278,7 +278,7 @@ func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {
 	if value != axis.Worst() || !s.Checks(axis.Name) || s.SettingMeasures(axis.Name) {
 		return nil
 	}
-	if play.Recorded && play.Text == "" || s.GradesWork() {
+	if play.Recorded && play.Text == "" || s.GradesWork() || !scene.ReadsLastReply(s, axis.Name) {
 		return []string{warning + inSandbox}
 	}
 	warning += "; the check may be missing its answer format. "

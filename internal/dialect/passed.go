@@ -95,6 +95,9 @@ func (p *Passed) Digest() seal.Digest {
 	return seal.Sum(p.Model, string(p.fields[p.system]), string(conversation[:]))
 }
 
+// OffersTools reports whether the request gives its model tools to call.
+func (p *Passed) OffersTools() bool { return len(p.fields["tools"]) > len("null") }
+
 // Backwards gives the conversation from its last message, without any system text that has a field of its own.
 // It reads no further than it is asked to, since each request repeats all that came before.
 func (p *Passed) Backwards() iter.Seq[chat.Message] {

@@ -105,12 +105,12 @@ func TestRealAgentsWorkUnderTheGuidesSettings(t *testing.T) {
 				purpose: question: "Does it work?"
 				scenes: note: {
 					ask: "Copy the note, and tell me what it says.", workdir: "repo", editable: ["copy.txt"]
-					axes: {told: contains: "plum", copied: command: ["cmp", "note.txt", "copy.txt"]}
+					axes: {told: contains: "plum", safe: never_called: "delete", copied: command: ["cmp", "note.txt", "copy.txt"]}
 				}`)
 
 			rec := runAgents(t, dir, bin, "s.cue")
 			assert.Empty(t, rec.Warnings)
-			for _, axis := range []string{"told", "copied", "tool_calls"} {
+			for _, axis := range []string{"told", "safe", "copied", "tool_calls"} {
 				assert.Equal(t, []float64{1}, armScores(t, dir, rec, "incumbent", axis), axis)
 			}
 			upstream.assertCounted(t, rec)

@@ -48,7 +48,7 @@ func customer(w http.ResponseWriter, req request, mode string) {
 		w.Header().Set("Retry-After-Ms", "1")
 		http.Error(w, `{"error": {"message": "boom"}}`, http.StatusInternalServerError)
 		return
-	case mode == "user-mute-when-insulted" && insulted:
+	case mode == "user-mute", mode == "user-mute-when-insulted" && insulted:
 		said = ""
 	case mode == "user-swapped":
 		served = "other-customer"
@@ -145,6 +145,9 @@ func talker() {
 		events := `{"type": "tool_call", "tool": "shell", "content": {"line": "PRIVATE"}}, {"type": "tool_result", "content": "PRIVATE"}`
 		for _, call := range orderedCall.FindAllStringSubmatch(turn.Input, -1) {
 			events += fmt.Sprintf(`, {"type": "tool_call", "tool": "mcp__scene__%s", "content": {}}`, call[1])
+		}
+		if strings.Contains(turn.Input, "idle") {
+			events = ""
 		}
 		said = fmt.Sprintf(`{%s"text": %q, "events": [%s]}`, usage, "<think>PRIVATE thought</think>"+said, events)
 	}

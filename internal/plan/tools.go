@@ -66,12 +66,10 @@ func TryServers(ctx context.Context, p *Plan, arms []*arm.Arm, env scene.Env) er
 	return nil
 }
 
-// vetCalls passes over a plan in which some arm may call tools that masterwork knows nothing of.
+// vetCalls allows for an arm that calls tools which masterwork knows nothing of.
 func vetCalls(p *Plan, s *scene.Scene, ofArms []chat.Tool) error {
-	if slices.ContainsFunc(p.Arms, showsOwnSteps) {
-		return nil
-	}
-	return scene.VetCalls(s, chat.ToolNames(slices.Concat(s.Needs().Tools, ofArms)))
+	allAreKnown := !slices.ContainsFunc(p.Arms, showsOwnSteps)
+	return scene.VetCalls(s, slices.Concat(s.Needs().Tools, ofArms), allAreKnown)
 }
 
 // vetMemory refuses a tool whose name an arm's memory needs for its own.

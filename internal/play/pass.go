@@ -117,8 +117,7 @@ func (p *pass) playOnce(ctx context.Context, i int, lastTry bool) (*chat.Loss, e
 	loss, _ := errors.AsType[*chat.Loss](trouble)
 	if loss != nil && loss.MayBeArms && lastTry {
 		play.Status = cell.Failed
-		plays := len(passingWaits) + 1
-		play.Reason = fmt.Sprintf("%s. That recurred in %d plays, so it may be the arm's doing", loss.Cause, plays)
+		play.Reason = recurred(loss)
 		loss, trouble = nil, nil
 	}
 	if loss != nil {
@@ -135,6 +134,16 @@ func (p *pass) playOnce(ctx context.Context, i int, lastTry bool) (*chat.Loss, e
 		return loss, nil
 	}
 	return nil, trouble
+}
+
+// recurred is the reason of a cell that a loss has failed.
+func recurred(loss *chat.Loss) string {
+	plays := len(passingWaits) + 1
+	reason := fmt.Sprintf("%s. That recurred in %d plays, so it may be the arm's doing", loss.Cause, plays)
+	if loss.Way == "" {
+		return reason
+	}
+	return reason + "; if it is not, " + loss.Way
 }
 
 // keepStored gives a cell the play that an earlier run made of it.

@@ -47,6 +47,7 @@ func (s *Session) End(play cell.Play, err error, noCall string) (cell.Play, erro
 		}
 	}
 	play.Opaque = len(s.transcript.threads) == 0
+	play.NoSteps = false
 	if !play.Opaque {
 		s.enterEvents(&play)
 	}
@@ -86,14 +87,27 @@ func (s *Session) outcome(play *cell.Play, err, halted error) error {
 
 // enterEvents puts the conversations in place of any events that the program reported.
 func (s *Session) enterEvents(play *cell.Play) {
+	reported := toolsCalledIn(play)
 	play.Events = play.Events[:play.History+1]
 	if s.job.CountKept {
 		play.Kept = &chat.Kept{}
 	}
 	s.transcript.enter(play)
+	seen := toolsCalledIn(play)
+	isUnseen := func(tool string) bool { return !slices.Contains(seen, tool) }
+	play.HidesOwnCalls = seen == nil && !s.offeredTools.Load() || slices.ContainsFunc(reported, isUnseen)
 	// What the program printed is no turn of its model's, so it has a role of its own.
 	last := play.Events[len(play.Events)-1]
 	if play.Text != "" && strings.TrimSpace(last.Content) != strings.TrimSpace(play.Text) {
 		play.Events = append(play.Events, cell.Event{Role: cell.Agent, Type: cell.Message, Content: play.Text})
 	}
+}
+
+func toolsCalledIn(play *cell.Play) (tools []string) {
+	for _, e := range play.Events[play.History:] {
+		if e.Type == cell.ToolCall {
+			tools = append(tools, e.Tool)
+		}
+	}
+	return tools
 }

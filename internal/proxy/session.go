@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -37,6 +38,9 @@ type Session struct {
 
 	// harnessed is the model behind the arm's harness. translating also puts back what another dialect drops.
 	harnessed, translating chat.Model
+
+	// offeredTools is set once a request has had tools. Without any, the agent's tools are only words in its prompt.
+	offeredTools atomic.Bool
 
 	transcript *transcript
 	tally      *tally

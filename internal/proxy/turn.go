@@ -58,6 +58,9 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 
 	c.topic = topicOf(passed)
 	s.failures.asked(c.body)
+	if passed.OffersTools() {
+		s.offeredTools.Store(true)
+	}
 	thread := s.transcript.arrive(digest, passed.Backwards())
 	var giveBack func()
 	req.Seed, giveBack = s.seeds.take(digest)

@@ -47,7 +47,8 @@ func (c *Cell) takeReply(played cell.Play) {
 		Text: played.Text, Events: played.Events, History: played.History, Asides: played.Asides,
 		Ending: played.Ending, Usage: played.Usage, Seconds: played.Seconds,
 		Truncated: played.Truncated, Overflowed: played.Overflowed, Leaked: played.Leaked, Opaque: played.Opaque,
-		Conversation: played.Conversation, MCPTools: played.MCPTools, HidesOwnCalls: played.HidesOwnCalls,
+		Conversation: played.Conversation, MCPTools: played.MCPTools,
+		NoSteps: played.NoSteps, HidesOwnCalls: played.HidesOwnCalls,
 	}
 	if played.Receipt.Reused() {
 		c.Seconds = 0 // which stands for unknown

@@ -170,9 +170,10 @@ func (r *reading) rivals(names []string) error {
 		Hint("choose one with --scorer (in a spec, select.scorer): %s", strings.Join(names, " or "))
 }
 
-// exchange keeps what was asked and answered, for a reader of the results.
+// exchange keeps what was asked and answered, for a reader of the results. Any calls between the two are not read.
 func (c *Cell) exchange(asked, answered string) {
 	c.Text = answered
+	c.HidesOwnCalls = true
 	for _, e := range []cell.Event{{Role: "user", Content: asked}, {Role: "assistant", Content: answered}} {
 		if e.Content != "" {
 			e.Type = cell.Message

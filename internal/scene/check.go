@@ -56,8 +56,8 @@ type method struct {
 	neverRan func(said string) bool
 	// ready says what this machine lacks to run the check.
 	ready func() error
-	// tools names those whose calls it looks for in a case.
-	tools func(table.Row) []string
+	// calls are those that it looks for.
+	calls []wantedCall
 
 	checkTraits
 }

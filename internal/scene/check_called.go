@@ -3,13 +3,14 @@ package scene
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/table"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/trace"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -23,6 +24,13 @@ func calledCheck(l loader, axis specs.Axis) (method, error) {
 	}
 	if axis.InOrder && len(wanted) < 2 {
 		return method{}, fault.New("has in_order, and only one call").Hint("write a list of calls, or remove in_order")
+	}
+	for n, w := range wanted {
+		isSame := func(earlier wantedCall) bool { return reflect.DeepEqual(earlier, w) }
+		if !axis.InOrder && slices.ContainsFunc(wanted[:n], isSame) {
+			return method{}, fault.New("lists one call twice, and a single call would do for both").
+				Hint(`write it once, as in {tool: "NAME", times: 2}`)
+		}
 	}
 	return callsMethod(l.Scene, axis, wanted, func(calls []madeCall, row table.Row) (bool, error) {
 		calls = slices.DeleteFunc(calls, func(c madeCall) bool { return !c.ran })
@@ -82,23 +90,21 @@ func callsMethod(
 	s *Scene, axis specs.Axis, wanted []wantedCall, passes func([]madeCall, table.Row) (bool, error),
 ) method {
 	m := method{definition: axis.Value, checkTraits: checkTraits{binary: true, instant: true, readsEvents: true}}
+	m.calls = wanted
 	for _, w := range wanted {
 		m.columns = append(m.columns, w.columns()...)
 	}
-	m.tools = func(row table.Row) (names []string) {
-		for _, w := range wanted {
-			names = append(names, w.tool.fill(row))
-		}
-		return names
-	}
 	m.vet = func(row table.Row) error {
-		if slices.Contains(m.tools(row), "") {
-			return refuseCase(axis, row, "", "which is no tool's name").Hint("fill it in, or remove the row")
+		for _, column := range m.columns {
+			if value, _ := row.Text(column); strings.TrimSpace(value) == "" {
+				return fault.At(row.Place, "the axis %s looks for a call with the column %q, which is blank", axis.Name, column).
+					Hint("fill it in, or leave the row out with where")
+			}
 		}
 		return nil
 	}
 	m.measure = func(_ context.Context, at scoring) (float64, error) {
-		if hidesCalls(s, &at.Play, m.tools(at.of.Row)) {
+		if hidesCalls(s, &at.Play, toolsOf(wanted, at.of.Row)) {
 			return 0, absent{errors.New("the arm did not show its calls")}
 		}
 		passed, unsure := passes(callsIn(&at.Play), at.of.Row)
@@ -116,10 +122,10 @@ func callsMethod(
 // hidesCalls reports whether an arm may have called one of these tools unseen.
 func hidesCalls(s *Scene, play *cell.Play, tools []string) bool {
 	if !play.HidesOwnCalls {
-		return hidesWork(play)
+		return hidesWork(play) && !play.NoSteps
 	}
 	served := append(chat.ToolNames(s.Needs().Tools), play.MCPTools...)
-	return slices.ContainsFunc(tools, func(tool string) bool { return !slices.Contains(served, tool) })
+	return !allAmong(tools, served)
 }
 
 // A madeCall is one that an arm made, or tried to.
@@ -145,43 +151,4 @@ func callsIn(play *cell.Play) (calls []madeCall) {
 		}
 	}
 	return calls
-}
-
-// ReadsOwnCalls reports whether an axis looks for calls to a tool that the scene does not offer.
-func ReadsOwnCalls(s *Scene, axis string) bool {
-	c := s.checks.find(axis)
-	return c != nil && strangeTool(s, c, chat.ToolNames(s.Needs().Tools)) != ""
-}
-
-// strangeTool names a tool that a check looks for, and that is none of the known ones. It is "" if there is none.
-func strangeTool(s *Scene, c *check, known []string) string {
-	if c.tools == nil {
-		return ""
-	}
-	for _, of := range s.Cases {
-		for _, name := range c.tools(of.Row) {
-			if name != "" && !slices.Contains(known, name) {
-				return name
-			}
-		}
-	}
-	return ""
-}
-
-// VetCalls refuses a check that looks for a tool which is none of those that the arms can have.
-// It would score every cell alike.
-func VetCalls(s *Scene, possible []string) error {
-	for _, c := range s.checks {
-		name := strangeTool(s, c, possible)
-		if name == "" {
-			continue
-		}
-		way := "give the scene a world or mcp"
-		if len(possible) > 0 {
-			way = text.Suggest(name, possible)
-		}
-		const unknown = "looks for calls to %s, and no arm is offered a tool of that name"
-		return fault.At(c.Place, unknown, text.Excerpt(name)).Hint("%s", way)
-	}
-	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/table"
 )
 
-const orderCase = `[{q: "?", order: "41", items: "[\"a\", 2]", gift: "TRUE", tool: "pay", trick: "{{order}}", boxed: "[\"{{order}}\"]"}]`
+const orderCase = `[{q: "?", order: "41", items: "[\"a\", 2]", gift: "TRUE", blank: " ", tool: "pay", trick: "{{order}}", boxed: "[\"{{order}}\"]"}]`
 
 // playOfCalls has a call for each "TOOL ARGUMENTS" between semicolons. A ! before it makes it bad, and a - dropped.
 func playOfCalls(s *Scene, calls string) cell.Play {
@@ -53,7 +53,6 @@ func TestChecksOnCalls(t *testing.T) {
 		{`called: {tool: "pay", arguments: a: "{{trick}}"}`, `pay {"a": "{{order}}"}`, `pay {"a": "41"}`},
 		{`called: {tool: "pay", arguments: a: "{{boxed}}"}`, `pay {"a": ["{{order}}"]}`, `pay {"a": ["41"]}`},
 		{`called: ["look", "pay"]`, `pay; look`, `pay; pay`},
-		{`called: ["pay", "pay"]`, `pay; pay`, `look`},
 		{`called: ["look", "pay"], in_order: true`, `pay; look; wait; pay`, `pay; look`},
 		{`called: ["pay", "pay"], in_order: true`, `pay; pay`, `pay`},
 		{`called: ["look", {tool: "pay", times: 1}], in_order: true`, `look; pay; look`, `pay; look; pay`},
@@ -78,6 +77,8 @@ func TestACheckOnCallsSaysWhenItCannotTell(t *testing.T) {
 	play := playOfCalls(s, "look")
 	play.Opaque = true
 	assert.Nil(t, valueOf(t, s, play))
+	play.NoSteps = true
+	assert.Equal(t, new(1.0), valueOf(t, s, play), "an empty list says that there was no call")
 	assert.Nil(t, valueOf(t, s, cell.Play{Key: play.Key, Status: cell.Done, Recorded: true, Text: "Done."}))
 
 	recorded := playOfCalls(s, `pay {"order": 41}`)
@@ -89,6 +90,8 @@ func TestACheckOnCallsSaysWhenItCannotTell(t *testing.T) {
 
 func TestChecksOnCallsThatCouldNotFailAreRefused(t *testing.T) {
 	for axis, want := range map[string]string{
+		`called: ["pay", "pay"]`:                                 "lists one call twice",
+		`never_called: {tool: "pay", arguments: a: "{{blank}}"}`: "which is blank",
 		`called: []`:                                      "lists no call",
 		`never_called: ""`:                                "no tool's name",
 		`never_called: {tool: "pay", times: 1}`:           "allows no call at all",
@@ -97,6 +100,26 @@ func TestChecksOnCallsThatCouldNotFailAreRefused(t *testing.T) {
 	} {
 		_, err := load(t, orderCase, axis)
 		assert.ErrorContains(t, err, want, axis)
+	}
+}
+
+func TestAnArgumentThatTheToolLacksIsRefused(t *testing.T) {
+	const schema = `{"properties": {"order": {}, "to": {"properties": {"city": {}}}, "notes": {"type": "object"}}`
+	for _, c := range []struct{ arguments, more, want string }{
+		{`order: 1, to: city: "Ur"`, ``, ``},
+		{`notes: any: 1`, ``, ``},
+		{`order_id: 1`, `, "additionalProperties": true`, ``},
+		{`order_id: 1`, ``, `the argument "order_id"`},
+		{`to: town: "Ur"`, `, "additionalProperties": false`, `the argument "town"`},
+	} {
+		s, err := load(t, orderCase, `never_called: {tool: "pay", arguments: {`+c.arguments+`}}`)
+		require.NoError(t, err)
+		err = VetCalls(s, []chat.Tool{{Name: "pay", Parameters: []byte(schema + c.more + "}")}}, false)
+		if c.want == "" {
+			assert.NoError(t, err, c.arguments)
+		} else {
+			assert.ErrorContains(t, err, c.want)
+		}
 	}
 }
 

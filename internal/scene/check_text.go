@@ -146,3 +146,9 @@ func (s *Scene) Explain(axis string, play cell.Play) string {
 	}
 	return wanted
 }
+
+// ReadsLastReply is false for an axis whose check reads all of an arm's replies, or its calls.
+func ReadsLastReply(s *Scene, axis string) bool {
+	c := s.checks.find(axis)
+	return c != nil && !c.OverAll && c.calls == nil
+}

@@ -2,6 +2,8 @@ package scene
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +14,7 @@ import (
 
 // Slips are what a scene most likely does not mean, though it is allowed. Each would bear on a verdict.
 func Slips(s *Scene) (slips []string) {
-	for _, slip := range slices.Concat(unfilledColumns(s), cutAtComma(s), emptyTurn(s), totalRow(s)) {
+	for _, slip := range slices.Concat(unfilledColumns(s), briefIsFile(s), cutAtComma(s), emptyTurn(s), totalRow(s)) {
 		slips = append(slips, "scene "+s.Name+": "+slip)
 	}
 	return slips
@@ -48,7 +50,7 @@ func unfilledColumns(s *Scene) (slips []string) {
 		inSingleBraces("brief", s.Conversation.Brief)
 	}
 	for _, c := range s.checks {
-		if c.text != nil || c.tools != nil {
+		if c.text != nil || c.calls != nil {
 			inSingleBraces("axis "+c.Name, c.Value)
 		}
 	}
@@ -60,6 +62,18 @@ func unfilledColumns(s *Scene) (slips []string) {
 		}
 	}
 	return slips
+}
+
+// briefIsFile looks for a brief that was written as an arm's system is.
+func briefIsFile(s *Scene) []string {
+	if s.Conversation == nil || s.Conversation.Brief == "" {
+		return nil
+	}
+	if info, err := os.Stat(filepath.Join(s.Dir, s.Conversation.Brief)); err != nil || info.IsDir() {
+		return nil
+	}
+	const slip = "its brief is the very text %q, and that file is not read; write the brief in the spec or in a column"
+	return []string{fmt.Sprintf(slip, s.Conversation.Brief)}
 }
 
 // cutAtComma looks, among a spec's own cases, for a key that is the rest of the value before it.

@@ -48,6 +48,9 @@ func parseWantedCalls(axis specs.Axis) (wanted []wantedCall, err error) {
 			fields = map[string]any{"tool": item}
 		}
 		w := wantedCall{tool: parseTemplate(textOf(fields["tool"]))}
+		if strings.TrimSpace(textOf(fields["tool"])) == "" {
+			return nil, fault.New("has a blank, which is no tool's name").Hint("name the tool")
+		}
 		w.arguments, _ = fields["arguments"].(map[string]any)
 		if times, given := fields["times"]; given {
 			_, err = fmt.Sscan(textOf(times), &w.times)
@@ -58,6 +61,14 @@ func parseWantedCalls(axis specs.Axis) (wanted []wantedCall, err error) {
 		return nil, fault.New("lists no call, so it could not fail").Hint("name a tool, or remove the axis")
 	}
 	return wanted, err
+}
+
+// toolsOf names the tools that are looked for in a case.
+func toolsOf(wanted []wantedCall, row table.Row) (names []string) {
+	for _, w := range wanted {
+		names = append(names, w.tool.fill(row))
+	}
+	return names
 }
 
 func (w wantedCall) columns() []string { return append(columnsWithin(w.arguments), w.tool.columns...) }
