@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -96,7 +97,11 @@ func (p *Passed) Digest() seal.Digest {
 }
 
 // OffersTools reports whether the request gives its model tools to call.
-func (p *Passed) OffersTools() bool { return len(p.fields["tools"]) > len("null") }
+// Codex lists them in an item of the conversation.
+func (p *Passed) OffersTools() bool {
+	listsTools := func(entry json.RawMessage) bool { return bytes.Contains(entry, []byte(`"additional_tools"`)) }
+	return len(p.fields["tools"]) > len("null") || slices.ContainsFunc(p.entries, listsTools)
+}
 
 // Backwards gives the conversation from its last message, without any system text that has a field of its own.
 // It reads no further than it is asked to, since each request repeats all that came before.

@@ -242,3 +242,27 @@ func TestRepeatsAreUnknownWhereResultsAreFoldedIntoFreshPrompts(t *testing.T) {
 		require.Equal(t, again, c.done().Through.ResultsUnseen)
 	}
 }
+
+func TestACellSaysWhenItsCallsMayHaveGoneUnseen(t *testing.T) {
+	const withTools = `{"model": "own", "tools": [{"type": "function"}], "messages": [{"role": "user", "content": "Look."}]}`
+	const asCodex = `{"model": "own", "input": [{"type": "additional_tools", "tools": []}, {"role": "user", "content": "Look."}]}`
+	for _, want := range []struct {
+		route, body, reply string
+		reportsCall, hides bool
+	}{
+		{chatRoute, hello, chatReply, false, true},
+		{chatRoute, withTools, chatReply, false, false},
+		{chatRoute, withTools, chatReply, true, true},
+		{"/responses", asCodex, responsesReply, false, false},
+	} {
+		c := open(t, &recorder{answers: []string{want.reply}}, anyAPI)
+		c.ask(want.route, want.body)
+		events := []cell.Event{{Role: chat.User, Type: cell.Message, Content: task}}
+		if want.reportsCall {
+			events = append(events, cell.Event{Role: chat.Assistant, Type: cell.ToolCall, Tool: "refund"})
+		}
+		play, err := c.End(cell.Play{Status: cell.Done, Events: events}, nil, "no call")
+		require.NoError(t, err)
+		require.Equal(t, want.hides, play.HidesOwnCalls, want)
+	}
+}

@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 		"masterwork-temporal": func() { os.Exit(cli.MainOn(&Engine{}, os.Args[1:], os.Stdout, os.Stderr)) },
 		"agent":               agent,
 		"caller":              caller,
+		"toolserver":          toolServer,
 	})
 }
 
