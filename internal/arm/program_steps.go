@@ -38,24 +38,45 @@ var sameCall = []func(step, served cell.Event) bool{
 	},
 }
 
-// ownCalls are the calls among a program's steps that never came to masterwork. Each that came stands for one step.
-func ownCalls(steps, served []cell.Event) []cell.Event {
+// ownCalls are the calls among a program's steps that never came to masterwork.
+// Each stands before the served call that the steps have next, or else after all the served events.
+func ownCalls(steps, served, late []cell.Event) (own []cell.Aside) {
 	calls := slices.DeleteFunc(slices.Clone(steps), func(e cell.Event) bool { return e.Type != cell.ToolCall })
-	unmatched := slices.DeleteFunc(slices.Clone(served), func(e cell.Event) bool { return e.Role != chat.Assistant })
+	places, allShown := placesAmong(calls, slices.Concat(served, late))
+	before := len(served)
+	for i, call := range slices.Backward(calls) {
+		if place, came := places[i]; came {
+			before = min(before, place)
+			continue
+		}
+		call.Tokens, call.Seconds = nil, nil
+		own = append(own, cell.Aside{Event: call, Before: before, Own: true, Unplaced: !allShown})
+	}
+	slices.Reverse(own)
+	return own
+}
+
+// placesAmong says, for each of a program's calls that came to masterwork, where it stands among the served events.
+// allShown is false if a served call is not among the program's.
+func placesAmong(calls, served []cell.Event) (places map[int]int, allShown bool) {
+	var unmatched []int
+	for place, e := range served {
+		if e.Type == cell.ToolCall || e.Type == cell.DroppedCall {
+			unmatched = append(unmatched, place)
+		}
+	}
+	places = map[int]int{}
 	for _, isSame := range sameCall {
-		var rest []cell.Event
-		for _, call := range unmatched {
-			i := slices.IndexFunc(calls, func(step cell.Event) bool { return isSame(step, call) })
-			if i < 0 {
-				rest = append(rest, call)
-			} else {
-				calls = slices.Delete(calls, i, i+1)
+		for i, call := range calls {
+			if _, matched := places[i]; matched {
+				continue
+			}
+			n := slices.IndexFunc(unmatched, func(place int) bool { return isSame(call, served[place]) })
+			if n >= 0 {
+				places[i] = unmatched[n]
+				unmatched = slices.Delete(unmatched, n, n+1)
 			}
 		}
-		unmatched = rest
 	}
-	for i := range calls {
-		calls[i].Tokens, calls[i].Seconds = nil, nil
-	}
-	return calls
+	return places, len(unmatched) == 0
 }

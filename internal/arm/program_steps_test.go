@@ -29,6 +29,27 @@ func TestAServedCallNeverStandsForAnotherOfTheProgramsOwn(t *testing.T) {
 		{"shop_search=2 shell", "search=2", "shell"},
 		{"re_search", "search re_search", ""},
 	} {
-		assert.Equal(t, callsNamed(c.own), ownCalls(callsNamed(c.shown), callsNamed(c.served)), c.shown)
+		own := []cell.Event{}
+		for _, aside := range ownCalls(callsNamed(c.shown), callsNamed(c.served), nil) {
+			own = append(own, aside.Event)
+		}
+		assert.Equal(t, callsNamed(c.own), own, c.shown)
+	}
+}
+
+func TestAProgramsOwnCallsKeepTheirPlacesAmongTheServed(t *testing.T) {
+	for _, c := range []struct {
+		shown, served, want string
+		unplaced            bool
+	}{
+		{"shell look", "look", "shell look", false},
+		{"look shell", "look", "look shell", false},
+		{"a mcp__s__look b c mcp__s__look d", "look look", "a look b c look d", false},
+		{"shell", "look", "look shell", true},
+	} {
+		play := cell.Play{Events: callsNamed(c.served)}
+		play.Asides = ownCalls(callsNamed(c.shown), play.Events, nil)
+		assert.Equal(t, callsNamed(c.want), play.Transcript(), c.shown)
+		assert.Equal(t, c.unplaced, play.Asides[0].Unplaced, c.shown)
 	}
 }

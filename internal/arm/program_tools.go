@@ -57,8 +57,11 @@ type servedRun struct {
 }
 
 // over reports whether a call has ended the cell or the episode.
-func (r servedRun) over() bool {
-	return r.ending != "" || len(r.answer) > 0 && r.answer[len(r.answer)-1].Type == cell.Episode
+func (r servedRun) over() bool { return r.ending != "" || r.gaveTask() }
+
+// gaveTask reports whether a call has begun a new episode.
+func (r servedRun) gaveTask() bool {
+	return len(r.answer) > 0 && r.answer[len(r.answer)-1].Type == cell.Episode
 }
 
 func newToolEndpoint(visit cell.Visit) *toolEndpoint {

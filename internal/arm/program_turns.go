@@ -129,10 +129,10 @@ func (v *programVisit) playTurn(ctx context.Context, t turn) (answer []cell.Even
 	stopped := served.stopped && ctx.Err() == nil && errors.Is(err, context.Canceled)
 	if stopped {
 		ran, err = asStopped(ran), nil
+		play.Stopped = true
 	}
 	v.sum.add(&ran, before)
-	servedEvents := v.visit.Events()[before:]
-	v.keepSteps(&ran, servedEvents, served.late)
+	v.keepSteps(&ran, before, served)
 	if served.err != nil {
 		// What the program made of the visit's fault is not its own doing.
 		play.Status, play.Reason = cell.Done, ""
@@ -148,7 +148,7 @@ func (v *programVisit) playTurn(ctx context.Context, t turn) (answer []cell.Even
 		play.Ending = served.ending
 		return served.answer, nil
 	}
-	v.remember(servedEvents, ran.Text)
+	v.remember(v.visit.Events()[before:], ran.Text)
 	reply := chat.Reply{Text: ran.Text, Usage: ran.Usage, Seconds: ran.Seconds}
 	answer, play.Ending, err = v.visit.Take(ctx, cell.Turn(reply))
 	return answer, err
@@ -163,8 +163,8 @@ func asStopped(ran cell.Play) cell.Play {
 	return ran
 }
 
-// keepSteps adds what the program did by itself in one run, as far as it shows that.
-func (v *programVisit) keepSteps(ran *cell.Play, served, late []cell.Event) {
+// keepSteps adds what the program did by itself in a run that began after so many events, as far as it shows that.
+func (v *programVisit) keepSteps(ran *cell.Play, before int, served servedRun) {
 	play, steps := v.sum.play, ownSteps(ran)
 	// One turn of several may well have no steps.
 	hidden := ran.Opaque && !ran.NoSteps
@@ -176,9 +176,22 @@ func (v *programVisit) keepSteps(ran *cell.Play, served, late []cell.Event) {
 	}
 	// It would otherwise make fewer calls by leaving them out of one cell's report.
 	play.Opaque = play.Opaque || hidden && v.givesEvents
-	// A world must be able to replay the events, so these stand apart from them.
-	for _, call := range append(ownCalls(steps, slices.Concat(served, late)), late...) {
-		play.Asides = append(play.Asides, cell.Aside{Event: call, Before: len(v.visit.Events()), Own: true})
+	inEpisode := v.visit.Events()[before:]
+	if served.gaveTask() {
+		inEpisode = inEpisode[:len(inEpisode)-1]
+	}
+	// A world must be able to replay the events, so all of these stand apart from them.
+	asides := ownCalls(steps, inEpisode, served.late)
+	afterEpisode := served.late
+	if served.gaveTask() && strings.TrimSpace(ran.Text) != "" {
+		afterEpisode = append(afterEpisode, cell.Event{Role: chat.Assistant, Type: cell.Message, Content: ran.Text})
+	}
+	for _, e := range afterEpisode {
+		asides = append(asides, cell.Aside{Event: e, Before: len(inEpisode), Own: true})
+	}
+	for _, aside := range asides {
+		aside.Before += before
+		play.Asides = append(play.Asides, aside)
 	}
 }
 

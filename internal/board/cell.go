@@ -22,6 +22,7 @@ type Cell struct {
 	Truncated     bool
 	UserTruncated bool // a turn of its simulated user was
 	OutOfTurns    bool
+	Stopped       bool
 	WorldBroke    bool
 	HarnessWarned bool
 	ProxyWarned   bool
@@ -75,6 +76,7 @@ func Summarise(play cell.Play) Cell {
 		Truncated:     play.Truncated,
 		UserTruncated: cell.UserOf(&play) != nil && cell.UserOf(&play).Truncated,
 		OutOfTurns:    play.Ending == cell.OutOfTurns,
+		Stopped:       play.Stopped,
 		WorldBroke:    play.Broken,
 		HarnessWarned: play.Warning != "",
 		ProxyWarned:   play.Through != nil && len(play.Through.Warnings) > 0,

@@ -24,7 +24,10 @@ type Aside struct {
 	Before int  `json:"before"`           // how many of the play's events came earlier
 	Repeat bool `json:"repeat,omitempty"` // it answers a call that was one
 	// Own is set on a program's call that was to a tool of its own, or that came after its episode had ended.
+	// It is also set on the reply that a program gave after a call had begun the next episode.
 	Own bool `json:"own,omitempty"`
+	// Unplaced is set on such a call when the program did not show where it stood among those that were served.
+	Unplaced bool `json:"unplaced,omitempty"`
 }
 
 // Note adds what a harness did after so many of the play's events.

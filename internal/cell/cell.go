@@ -77,7 +77,7 @@ type Play struct {
 	Reported map[string]float64 `json:"reported,omitempty"`
 	// Images are those that came with the question, each as its path in the run's folder.
 	Images []string `json:"images,omitempty"`
-	// Asides are kept apart from Events, which are all that a world, a check or a judge sees.
+	// Asides are kept apart from Events, which are all that a world or a judge sees.
 	Asides     []Aside    `json:"asides,omitempty"`
 	Kept       *chat.Kept `json:"kept,omitempty"`       // over all its requests
 	Warning    string     `json:"warning,omitempty"`    // its harness's first
@@ -123,6 +123,8 @@ type Play struct {
 	NoSteps bool `json:"no_steps,omitempty"`
 	// HidesOwnCalls is set when the events may lack calls to tools that masterwork did not serve.
 	HidesOwnCalls bool `json:"hides_own_calls,omitempty"`
+	// Stopped is set when masterwork ended a program that went on calling after its episode was over.
+	Stopped bool `json:"stopped,omitempty"`
 	// Changes names the stored file of what the arm changed in its workdir, and
 	// Dir is that workdir for as long as it stands.
 	Changes string `json:"changes,omitempty"`

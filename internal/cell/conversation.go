@@ -1,6 +1,10 @@
 package cell
 
-import "github.com/masterwork/masterwork/internal/chat"
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/chat"
+)
 
 // UserTurns is the process axis that only a conversation has.
 const UserTurns = "user_turns"
@@ -35,19 +39,17 @@ func UserOf(play *Play) *UserCalls {
 }
 
 // Replies are all that an arm said in a play, in order.
-// In a conversation they are only what the user was told.
+// In a conversation they leave out what was said beside a call, which the user is not told.
 func Replies(play *Play) (replies []string) {
-	if play.Conversation != nil {
-		for _, place := range play.Conversation.Replies {
-			if place >= 0 && place < len(play.Events) {
-				replies = append(replies, play.Events[place].Content)
+	asides := play.Asides
+	for place := min(play.History, len(play.Events)); place < len(play.Events); place++ {
+		for ; len(asides) > 0 && asides[0].Before <= place; asides = asides[1:] {
+			if asides[0].Own && asides[0].Type == Message {
+				replies = append(replies, asides[0].Content)
 			}
 		}
-	} else {
-		for _, e := range play.Events[min(play.History, len(play.Events)):] {
-			if e.Role == chat.Assistant && e.Type == Message {
-				replies = append(replies, e.Content)
-			}
+		if isReply(play, place) {
+			replies = append(replies, play.Events[place].Content)
 		}
 	}
 	endsWithText := len(replies) > 0 && replies[len(replies)-1] == play.Text
@@ -55,4 +57,11 @@ func Replies(play *Play) (replies []string) {
 		replies = append(replies, play.Text)
 	}
 	return replies
+}
+
+func isReply(play *Play, place int) bool {
+	if play.Conversation != nil {
+		return slices.Contains(play.Conversation.Replies, place)
+	}
+	return play.Events[place].Role == chat.Assistant && play.Events[place].Type == Message
 }

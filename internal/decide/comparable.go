@@ -158,7 +158,7 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	if rule.Test.Paired() && len(b.OfArm(0, board.IsDone)) == 0 {
 		return hold.Because(verdict.HeldAtMeasurement,
 			"the incumbent answered in no cell, so there is nothing to compare with: %s", b.Why(0)).
-			Next("mend the incumbent. " + waysOn(e).AfterArmChange())
+			Next(waysToAnAnswer(e))
 	}
 	isWorst := func(x float64) bool { return x == axis.Worst() }
 	if rule.Test == verdict.HoldsWithin && b.AllScores(b.Axis(axis.Name), isWorst) {
@@ -183,4 +183,14 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 			Next("the rule must do without clip. " + waysOn(e).AfterTestChange())
 	}
 	return nil
+}
+
+// waysToAnAnswer are for an incumbent that failed in every cell. A scene's user or server can bring that about too.
+func waysToAnAnswer(e *Evidence) string {
+	ways := "mend the incumbent. " + waysOn(e).AfterArmChange()
+	takesPart := func(s *scene.Scene) bool { return s.Needs().User != nil || len(s.Needs().Servers) > 0 }
+	if slices.ContainsFunc(e.Terms.Plan.Scenes, takesPart) {
+		ways += "\nor, if it is a scene's user or MCP server that fails, mend that. " + waysOn(e).AfterTestChange()
+	}
+	return ways
 }

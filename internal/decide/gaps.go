@@ -2,11 +2,13 @@ package decide
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/scene"
 )
 
 // A gap is a kind of missing cell. Each has its own way on.
@@ -32,12 +34,22 @@ func gapOf(e *Evidence, i int) gap {
 		return failed
 	case c.Status == cell.Done && c.CheckTimedOut && e.Terms.Exceptions().OnFailure != "worst":
 		return checkTimedOut
-	case c.Status == cell.Done && c.CheckBroke:
+	case c.Status == cell.Done && c.CheckBroke && !lacksCalls(e, i):
 		return checkBroke
 	case c.Status == cell.Done:
 		return notReported
 	}
 	return lostOrUnplayed
+}
+
+// lacksCalls reports whether a check on calls gave a cell no score. That check cannot break, so the arm hid them.
+func lacksCalls(e *Evidence, i int) bool {
+	for n, axis := range e.Terms.Plan.Axes {
+		if scene.ChecksCalls(e.Board.Task(i).Scene, axis.Name) && math.IsNaN(e.Board.Value(i, n)) {
+			return true
+		}
+	}
+	return false
 }
 
 // waysToComplete gives a way on for each kind of missing cell. Those that keep the attempt come first.

@@ -61,7 +61,7 @@ func warningsOfArm(e *Evidence, arm int) []string {
 		}
 	}
 	found = slices.Concat(found, neverCached(e, done), unpricedCells(e, done), pricedOtherwise(e, arm))
-	found = slices.Concat(found, adjustments(b, arm), proxyWarnings(b, arm))
+	found = slices.Concat(found, adjustments(b, arm), proxyWarnings(b, arm), stoppedPrograms(b, arm))
 	if warned := b.OfArm(arm, func(c board.Cell) bool { return c.HarnessWarned }); len(warned) > 0 {
 		play, _ := example(b, warned[0])
 		cells := text.Count(len(warned), "cell")
@@ -71,6 +71,17 @@ func warningsOfArm(e *Evidence, arm int) []string {
 		found = append(found, o.Notes...)
 	}
 	return found
+}
+
+// stoppedPrograms explains the scores that such cells may lack.
+func stoppedPrograms(b *board.Board, arm int) []string {
+	stopped := b.OfArm(arm, func(c board.Cell) bool { return c.Stopped })
+	if len(stopped) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("it went on calling tools after its task was over in %s, and was ended before "+
+		"it could reply or report; have it stop when a call says so, or raise the budget of calls",
+		text.Count(len(stopped), "cell"))}
 }
 
 // adjustments says how an arm's requests had to be spelt for its server, since that may have shaped its replies.

@@ -146,6 +146,9 @@ func talker() {
 		for _, call := range orderedCall.FindAllStringSubmatch(turn.Input, -1) {
 			events += fmt.Sprintf(`, {"type": "tool_call", "tool": "mcp__scene__%s", "content": {}}`, call[1])
 		}
+		if strings.Contains(turn.Input, "terse") {
+			events = `{"type": "tool_call", "tool": "shell", "content": {}}, {"type": "tool_call", "tool": "add", "content": {}}`
+		}
 		if strings.Contains(turn.Input, "idle") {
 			events = ""
 		}

@@ -173,7 +173,7 @@ func TestAServerAtAURL(t *testing.T) {
 	t.Setenv("DESK_KEY", "")
 	refusal := func() string {
 		said, err := command(dir, "run", "spec.cue").CombinedOutput()
-		assert.Equal(t, 2, exitCode(err))
+		assert.Equal(t, 2, exitCode(err), string(said))
 		return string(said)
 	}
 	assert.Contains(t, refusal(), "the variable DESK_KEY is not set")
@@ -191,7 +191,7 @@ func TestAServerAtAURL(t *testing.T) {
 	}
 
 	status.Store(http.StatusForbidden)
-	assert.Contains(t, playsOf(t, dir, record(t, dir, ok, "spec.cue"))[0].Text, "does not allow this call")
+	assert.Contains(t, masterwork(t, dir, []int{4}, "run", "spec.cue"), "may not call count")
 
 	status.Store(0)
 	for n := 1; n <= 2; n++ {

@@ -64,8 +64,9 @@ func (c *Client) Call(ctx context.Context, name, written string) (cell.Outcome, 
 	}
 	err = c.session.failure(ctx, err)
 	if failure, failed := errors.AsType[*Failure](err); failed && failure.forbidden {
-		// It took the key to list its tools, so it is this call that it does not allow.
-		return cell.Outcome{Reply: "Error: the server does not allow this call (403)."}, nil
+		// This is never a result, since a spent quota would then score as an arm that does badly.
+		failure.Way = fmt.Sprintf("the key may list the tools, and may not call %s: "+
+			"renew it or give it that right, or leave the tool out with tools", tool.Name)
 	}
 	return cell.Outcome{}, err
 }

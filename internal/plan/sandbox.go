@@ -33,15 +33,13 @@ func serverHasSandbox(servers []specs.MCPServer) bool {
 func confineScenes(p *Plan, sandboxed bool) {
 	p.Sandboxed = sandboxed
 	fromChecks := sync.OnceValue(func() sandbox.Hidden { return withOtherTrees(p, hiddenFromAll(p)) })
-	// An arm can see all that a server can.
-	fromServers := sync.OnceValue(func() sandbox.Hidden { return hiddenWithPrograms(p, checksOf) })
 	var usual *specs.Sandbox
 	if sandboxed {
 		usual = &specs.Sandbox{}
 	}
 	for _, s := range p.Scenes {
 		for _, server := range s.Needs().Servers {
-			server.Confine(usual, fromServers)
+			server.Confine(usual, func() sandbox.Hidden { return hiddenFromServer(p, server) })
 		}
 		allAreConfined := slices.ContainsFunc(s.Needs().Servers, (*mcp.Server).Sandboxed)
 		var arms []string
@@ -150,6 +148,15 @@ func hiddenFromArms(p *Plan) sandbox.Hidden {
 			paths = append(paths, ownFiles(s, root, server.Command, server.Files)...)
 		}
 		return paths
+	})
+}
+
+// hiddenFromServer adds the own files of the scenes' checks and setups, since an arm can see all that a server can.
+// It spares a file that the server names too, such as a module that both import.
+func hiddenFromServer(p *Plan, server *mcp.Server) sandbox.Hidden {
+	named := slices.Concat(proc.FilesAmong(server.Dir, server.Command), server.Files)
+	return hiddenWithPrograms(p, func(s specs.Scene, root string) []string {
+		return slices.DeleteFunc(checksOf(s, root), func(path string) bool { return slices.Contains(named, path) })
 	})
 }
 

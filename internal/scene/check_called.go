@@ -45,7 +45,13 @@ func calledCheck(l loader, axis specs.Axis) (method, error) {
 				return false, nil
 			}
 		}
-		return !axis.InOrder || inOrder(wanted, places), nil
+		if !axis.InOrder {
+			return true, nil
+		}
+		if orderIsUnknown(calls, slices.Concat(places...)) {
+			return false, errors.New("the arm's report leaves out calls that were served, so their order is unknown")
+		}
+		return inOrder(wanted, places), nil
 	}), nil
 }
 
@@ -62,6 +68,13 @@ func inOrder(wanted []wantedCall, places [][]int) bool {
 		latest = later[needed-1]
 	}
 	return true
+}
+
+// orderIsUnknown reports whether the calls at some places mix served ones with a program's own that could not be placed.
+func orderIsUnknown(calls []madeCall, places []int) bool {
+	isServed := func(place int) bool { return calls[place].served }
+	isUnplaced := func(place int) bool { return calls[place].unplaced }
+	return slices.ContainsFunc(places, isServed) && slices.ContainsFunc(places, isUnplaced)
 }
 
 func neverCalledCheck(l loader, axis specs.Axis) (method, error) {
@@ -97,17 +110,18 @@ func callsMethod(
 	m.vet = func(row table.Row) error {
 		for _, column := range m.columns {
 			if value, _ := row.Text(column); strings.TrimSpace(value) == "" {
-				return fault.At(row.Place, "the axis %s looks for a call with the column %q, which is blank", axis.Name, column).
+				return fault.At(row.Place, "the axis %s needs the column %q, which is blank", axis.Name, column).
 					Hint("fill it in, or leave the row out with where")
 			}
 		}
 		return nil
 	}
 	m.measure = func(_ context.Context, at scoring) (float64, error) {
-		if hidesCalls(s, &at.Play, toolsOf(wanted, at.of.Row)) {
+		served := slices.Concat(chat.ToolNames(s.Needs().Tools), at.MCPTools)
+		if hidesCalls(&at.Play, toolsOf(wanted, at.of.Row), served) {
 			return 0, absent{errors.New("the arm did not show its calls")}
 		}
-		passed, unsure := passes(callsIn(&at.Play), at.of.Row)
+		passed, unsure := passes(callsIn(&at.Play, served), at.of.Row)
 		switch {
 		case unsure != nil:
 			return 0, absent{unsure}
@@ -120,11 +134,10 @@ func callsMethod(
 }
 
 // hidesCalls reports whether an arm may have called one of these tools unseen.
-func hidesCalls(s *Scene, play *cell.Play, tools []string) bool {
+func hidesCalls(play *cell.Play, tools, served []string) bool {
 	if !play.HidesOwnCalls {
 		return hidesWork(play) && !play.NoSteps
 	}
-	served := append(chat.ToolNames(s.Needs().Tools), play.MCPTools...)
 	return !allAmong(tools, served)
 }
 
@@ -133,12 +146,22 @@ type madeCall struct {
 	tool, arguments string
 	// ran is false for one that was bad or dropped.
 	ran bool
+	// served is set on a call to one of masterwork's tools, and unplaced as on a [cell.Aside].
+	served, unplaced bool
 }
 
 // callsIn leaves out the calls of the case's earlier turns, and those that a harness kept to itself.
-func callsIn(play *cell.Play) (calls []madeCall) {
+func callsIn(play *cell.Play, served []string) (calls []madeCall) {
 	own := cell.Play{Events: play.Events}
 	own.Asides = slices.DeleteFunc(slices.Clone(play.Asides), func(a cell.Aside) bool { return !a.Own })
+	unplaced := false
+	for i, a := range own.Asides {
+		unplaced = unplaced || a.Unplaced
+		if a.Type == cell.ToolCall && slices.Contains(served, a.Tool) {
+			// It never came to masterwork, which alone could have run it.
+			own.Asides[i].Type = cell.DroppedCall
+		}
+	}
 	events := own.Transcript()
 	events = events[min(play.History, len(events)):]
 	ran := map[int]bool{}
@@ -147,7 +170,10 @@ func callsIn(play *cell.Play) (calls []madeCall) {
 	}
 	for step, e := range events {
 		if e.Type == cell.ToolCall || e.Type == cell.DroppedCall {
-			calls = append(calls, madeCall{e.Tool, e.Content, ran[step]})
+			call := madeCall{tool: e.Tool, arguments: e.Content, ran: ran[step]}
+			call.served = slices.Contains(served, e.Tool)
+			call.unplaced = unplaced && !call.served
+			calls = append(calls, call)
 		}
 	}
 	return calls

@@ -102,3 +102,9 @@ func vetArguments(tool string, wanted map[string]any, source json.RawMessage) er
 	}
 	return nil
 }
+
+// ChecksCalls reports whether an axis of a scene is a check on calls.
+func ChecksCalls(s *Scene, axis string) bool {
+	c := s.checks.find(axis)
+	return c != nil && c.calls != nil
+}
