@@ -129,12 +129,13 @@ func manyConversations(t testing.TB, cells int) string {
 		concurrency: 200`, cells))
 }
 
-func manyServers(t testing.TB, cells, concurrency int) string {
+// manyServers plays one cell at a time, so that a census does not vary with the cells under way.
+func manyServers(t testing.TB, cells int) string {
 	return talkShop(t, forgetful(), fmt.Sprintf(`
 		arms: incumbent: model: {endpoint: "$ENDPOINT", name: "clerk"}
 		scenes: s: {ask: "do count", mcp: desk: command: ["deskserver"], axes: fresh: contains: "count 1"}
 		seeds: %d
-		concurrency: %d`, cells, concurrency))
+		concurrency: 1`, cells))
 }
 
 func TestTwoHundredConversationsGoOnAtOnceAndLeaveNoListener(t *testing.T) {
@@ -147,7 +148,7 @@ func TestTwoHundredConversationsGoOnAtOnceAndLeaveNoListener(t *testing.T) {
 }
 
 func TestCellsThatEachStartAServerLeaveNothingOpen(t *testing.T) {
-	taken := censusOfRun(t, manyServers(t, 60, 1), 60, 10, 60)
+	taken := censusOfRun(t, manyServers(t, 60), 60, 10, 60)
 	// The last cell's connections may still be closing.
 	assert.InDelta(t, taken[0].files, taken[1].files, 5)
 	assert.InDelta(t, taken[0].goroutines, taken[1].goroutines, 10)
@@ -169,6 +170,6 @@ func BenchmarkConversations(b *testing.B) {
 
 func BenchmarkServers(b *testing.B) {
 	for b.Loop() {
-		reportCensus(b, censusOfRun(b, manyServers(b, 500, 8), 500, 50, 480))
+		reportCensus(b, censusOfRun(b, manyServers(b, 500), 500, 50, 480))
 	}
 }

@@ -70,7 +70,7 @@ func inOrder(wanted []wantedCall, places [][]int) bool {
 	return true
 }
 
-// orderIsUnknown reports whether the calls at some places mix served ones with a program's own that could not be placed.
+// orderIsUnknown reports whether the calls at some places mix served ones with unplaced ones.
 func orderIsUnknown(calls []madeCall, places []int) bool {
 	isServed := func(place int) bool { return calls[place].served }
 	isUnplaced := func(place int) bool { return calls[place].unplaced }
