@@ -94,10 +94,7 @@ func RunSpec(ctx context.Context, spec *specs.Spec, opt Options) (*Result, error
 // plays as many as the spec has, and at least two. It spends no attempt and
 // closes no gate, and like [Run] it resumes.
 func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Result, error) {
-	p, err := plan.Load(path, opt.Out)
-	if err == nil {
-		err = plan.ListTools(ctx, p)
-	}
+	p, err := plan.LoadToPlay(ctx, path, opt.Out)
 	if err != nil {
 		return nil, err
 	}
@@ -118,10 +115,7 @@ func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Resul
 }
 
 func openSpec(ctx context.Context, c command, spec *specs.Spec, opt Options) (*run, error) {
-	p, err := plan.Of(spec, opt.Out)
-	if err == nil {
-		err = plan.ListTools(ctx, p)
-	}
+	p, err := plan.ToPlay(ctx, spec, opt.Out)
 	if err != nil {
 		return nil, err
 	}

@@ -21,10 +21,7 @@ type Tried = play.Tried
 // answer and the checks read them. It hands each cell to show, and reaches no verdict.
 // A gated run then leaves those cases out. If a cell is lost or fails, the error is a [verdict.Hold].
 func Try(ctx context.Context, path string, opt Options, show func(Tried)) error {
-	p, err := plan.Load(path, opt.Out)
-	if err == nil {
-		err = plan.ListTools(ctx, p)
-	}
+	p, err := plan.LoadToPlay(ctx, path, opt.Out)
 	if err != nil {
 		return err
 	}

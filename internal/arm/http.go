@@ -114,7 +114,7 @@ func (p httpPlayer) run(ctx context.Context, job cell.Job, t turn) (cell.Play, e
 	if err != nil {
 		return play, cannotListen("the server of its tools", err)
 	}
-	calls := &callLog{keep: job.KeepRedraw}
+	redraws := &chat.RedrawLog{Keep: job.KeepRedraw}
 	var read *response
 	question := provider.Question{
 		Body: func() []byte { return p.body.fill(job, p.system, t.session, mcpURL) },
@@ -122,13 +122,13 @@ func (p httpPlayer) run(ctx context.Context, job cell.Job, t turn) (cell.Play, e
 			read, loss = p.reader.read(body)
 			return loss
 		},
-		Redrawn: calls.note,
+		Redrawn: redraws.Note,
 	}
 	if t.session != "" {
 		question.Acted = t.tools.wasCalled
 	}
 	reply, err := p.client.Ask(ctx, question)
-	play.Redraws, play.Retries, play.Seconds = calls.redraws, reply.Retries, reply.Seconds
+	play.Redraws, play.Retries, play.Seconds = redraws.Unkept, reply.Retries, reply.Seconds
 	switch {
 	case errors.Is(err, provider.ErrFlood):
 		play.Status, play.Reason = cell.Failed, err.Error()

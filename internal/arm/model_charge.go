@@ -2,10 +2,10 @@ package arm
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // charge adds to a play what one reply took.
@@ -19,17 +19,7 @@ func charge(play *cell.Play, reply chat.Reply) {
 		play.HourWriteTokens += split.WrittenForHour
 	}
 	play.Seconds += reply.Seconds
-	play.Adjusted = withNew(play.Adjusted, reply.Adjusted)
+	play.Adjusted = text.AppendNew(play.Adjusted, reply.Adjusted...)
 	play.Leaked = play.Leaked || reply.Leaked
 	play.Served = cmp.Or(reply.Served, play.Served)
-}
-
-// withNew appends the notes that a list lacks.
-func withNew(notes, more []string) []string {
-	for _, note := range more {
-		if !slices.Contains(notes, note) {
-			notes = append(notes, note)
-		}
-	}
-	return notes
 }

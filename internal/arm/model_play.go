@@ -19,7 +19,7 @@ type modelPlayer struct {
 }
 
 func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, err error) {
-	calls := &callLog{Model: p.model, keep: job.KeepRedraw}
+	calls := &callLog{Model: p.model, redraws: chat.RedrawLog{Keep: job.KeepRedraw}}
 	p.model = p.kind.harness.ForCell(calls) // p is this cell's own copy
 	play = cell.Play{Key: job.Key, Status: cell.Done}
 	if job.CountKept {
@@ -30,7 +30,7 @@ func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, er
 	} else {
 		err = p.answer(ctx, job, &play)
 	}
-	play.Redraws = calls.redraws
+	play.Redraws = calls.redraws.Unkept
 	play.FirstToken = calls.firstToken
 	if calls.answered {
 		err = chat.AfterAnswer(err)
@@ -49,29 +49,19 @@ func (p modelPlayer) Play(ctx context.Context, job cell.Job) (play cell.Play, er
 // A callLog lies between one cell's harness and its model, so that no part can hide a call from it.
 type callLog struct {
 	chat.Model
-	keep     func(chat.Redraw) error // or nil
-	redraws  []chat.Redraw           // those that keep has not stored
+	redraws  chat.RedrawLog
 	answered bool
 	// firstToken is the wait of the first call that was answered.
 	firstToken *float64
 }
 
 func (c *callLog) Reply(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	req.Redrawn = c.note
+	req.Redrawn = c.redraws.Note
 	reply, err := c.Model.Reply(ctx, req)
 	if err == nil && !c.answered {
 		c.answered, c.firstToken = true, reply.FirstToken
 	}
 	return reply, err
-}
-
-func (c *callLog) note(r chat.Redraw) {
-	if r.Doubtful && c.keep != nil {
-		if err := c.keep(r); err == nil {
-			return
-		}
-	}
-	c.redraws = append(c.redraws, r)
 }
 
 // lacksTokens reports whether an event ends a turn whose tokens are unknown.

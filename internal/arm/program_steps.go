@@ -61,7 +61,7 @@ func ownCalls(steps, served, late []cell.Event) (own []cell.Aside) {
 func placesAmong(calls, served []cell.Event) (places map[int]int, allShown bool) {
 	var unmatched []int
 	for place, e := range served {
-		if e.Type == cell.ToolCall || e.Type == cell.DroppedCall {
+		if cell.IsCall(e) {
 			unmatched = append(unmatched, place)
 		}
 	}

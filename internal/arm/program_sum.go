@@ -6,6 +6,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // A runSum makes one play of all the runs of a program in a cell. It leaves the events and the text to its caller.
@@ -37,7 +38,7 @@ func (s *runSum) add(ran *cell.Play, before int) {
 	p.Overflowed = p.Overflowed || ran.Overflowed
 	p.Leaked = p.Leaked || ran.Leaked
 	p.Unembedded = p.Unembedded || ran.Unembedded
-	p.Adjusted = withNew(p.Adjusted, ran.Adjusted)
+	p.Adjusted = text.AppendNew(p.Adjusted, ran.Adjusted...)
 	p.Through = cell.JoinThrough(p.Through, ran.Through)
 	p.Kept = joinKept(p.Kept, ran.Kept)
 	if ran.Reported != nil {

@@ -171,6 +171,9 @@ const (
 	DroppedCall = "dropped_call" // made after the budget, the episode or the cell had ended
 )
 
+// IsCall reports whether an event is a call of the arm's, be it run or dropped.
+func IsCall(e Event) bool { return e.Type == ToolCall || e.Type == DroppedCall }
+
 // An Event is a message, a tool call or a result.
 type Event struct {
 	Role    string   `json:"role"`

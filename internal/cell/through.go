@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // Agent is the role of what a command printed, where that is not its model's last message.
@@ -97,12 +98,7 @@ func JoinThrough(a, b *Through) *Through {
 		Models:        slices.Clone(a.Models),
 		Waited:        a.Waited + b.Waited,
 		ResultsUnseen: a.ResultsUnseen || b.ResultsUnseen,
-		Warnings:      slices.Clone(a.Warnings),
-	}
-	for _, warning := range b.Warnings {
-		if !slices.Contains(joined.Warnings, warning) {
-			joined.Warnings = append(joined.Warnings, warning)
-		}
+		Warnings:      text.AppendNew(slices.Clone(a.Warnings), b.Warnings...),
 	}
 	for _, use := range b.Models {
 		joined.Models = AddUse(joined.Models, use)

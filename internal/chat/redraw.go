@@ -16,6 +16,24 @@ type Redraw struct {
 	Charged bool `json:"charged,omitempty"`
 }
 
+// A RedrawLog gathers the redraws of one play.
+type RedrawLog struct {
+	// Keep stores a doubtful one at once, so that a kill cannot lose it. It may be nil.
+	Keep func(Redraw) error
+	// Unkept are all the others, which the play must list.
+	Unkept []Redraw
+}
+
+// Note takes in a redraw.
+func (l *RedrawLog) Note(r Redraw) {
+	if r.Doubtful && l.Keep != nil {
+		if err := l.Keep(r); err == nil {
+			return
+		}
+	}
+	l.Unkept = append(l.Unkept, r)
+}
+
 // A Loss is a failure of the surroundings and not of the arm.
 type Loss struct {
 	Cause string

@@ -39,17 +39,16 @@ func (r *remote) RoundTrip(req *http.Request) (*http.Response, error) {
 		req.Header[name] = values
 	}
 	resp, err := r.connections.RoundTrip(req)
+	status := 0
+	if err == nil {
+		status = resp.StatusCode
+		resp.Body = http.MaxBytesReader(nil, resp.Body, limit.Reply)
+	}
+	// A DELETE only ends the session, and must not hide the status that led to that.
 	if req.Method != http.MethodDelete {
-		r.status.Store(0)
+		r.status.Store(int64(status))
 	}
-	if err != nil {
-		return nil, err
-	}
-	if req.Method != http.MethodDelete {
-		r.status.Store(int64(resp.StatusCode))
-	}
-	resp.Body = http.MaxBytesReader(nil, resp.Body, limit.Reply)
-	return resp, nil
+	return resp, err
 }
 
 // answered allows a 400, with which a server may refuse a call's arguments.

@@ -11,7 +11,29 @@ import (
 	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workdir"
+	"github.com/masterwork/masterwork/specs"
 )
+
+// LoadToPlay is [Load] and then [ListTools].
+func LoadToPlay(ctx context.Context, path, out string) (*Plan, error) {
+	spec, err := specs.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return ToPlay(ctx, spec, out)
+}
+
+// ToPlay is [Of] and then [ListTools].
+func ToPlay(ctx context.Context, spec *specs.Spec, out string) (*Plan, error) {
+	p, err := Of(spec, out)
+	if err != nil {
+		return nil, err
+	}
+	if err := ListTools(ctx, p); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
 
 // ListTools completes a plan that is to be played or frozen, by asking its scenes' MCP servers for their tools.
 // Loading contacts nothing, and those lists are in the lock and in the run's id.

@@ -27,10 +27,8 @@ type rejection struct {
 // A failure that reaches the agent stays open until a later reply is delivered. If none is, the cell is lost,
 // whatever the agent made of the error: an arm must not be scored on its server's fault.
 type failures struct {
-	keep func(chat.Redraw) error // or nil
-
 	mu       sync.Mutex
-	redraws  []chat.Redraw // those that keep has not stored
+	redraws  chat.RedrawLog
 	warnings []string
 	// open is the latest failure since a reply was delivered, or nil.
 	open *chat.Loss
@@ -48,14 +46,7 @@ type failures struct {
 func (f *failures) redrawn(r chat.Redraw) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.store(r)
-}
-
-func (f *failures) store(r chat.Redraw) {
-	if r.Doubtful && f.keep != nil && f.keep(r) == nil {
-		return
-	}
-	f.redraws = append(f.redraws, r)
+	f.redraws.Note(r)
 }
 
 // undelivered takes in a reply that the surroundings kept from the agent. It reports whether that may ask again.
@@ -90,7 +81,7 @@ func (f *failures) asked(body []byte) {
 	}
 	digest := seal.Sum(string(body))
 	if i := slices.IndexFunc(f.unmended, func(r rejection) bool { return r.request == digest }); i >= 0 {
-		f.store(f.unmended[i].redraw)
+		f.redraws.Note(f.unmended[i].redraw)
 		f.unmended = slices.Delete(f.unmended, i, i+1)
 	}
 }
@@ -111,7 +102,7 @@ func (f *failures) delivered(topic seal.Digest, reply chat.Reply) {
 // settle closes the open failure, since the cell has gone on after it.
 func (f *failures) settle() {
 	if f.open != nil && f.broke {
-		f.store(f.open.Redraw())
+		f.redraws.Note(f.open.Redraw())
 	}
 	f.open = nil
 }
@@ -154,8 +145,8 @@ func (f *failures) loss(answered bool) error {
 func (f *failures) allRedraws(err error) []chat.Redraw {
 	if err == nil || errors.Is(err, context.DeadlineExceeded) {
 		for _, r := range f.unmended {
-			f.store(r.redraw)
+			f.redraws.Note(r.redraw)
 		}
 	}
-	return f.redraws
+	return f.redraws.Unkept
 }

@@ -60,7 +60,7 @@ func (p *Proxy) Serve(
 		harnessed:  p.harness.ForCell(behindHarness{}),
 		transcript: newTranscript(job.Input, p.keys),
 		tally:      &tally{rates: provider.RatesOf(&p.model.Model)},
-		failures:   &failures{keep: job.KeepRedraw},
+		failures:   &failures{redraws: chat.RedrawLog{Keep: job.KeepRedraw}},
 		seeds:      &seeds{ofCell: job.SamplingSeed},
 		clock:      &clock{cell: ctx},
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // A model is what a call is counted under.
@@ -78,11 +78,7 @@ func (t *tally) end(use *model, reply chat.Reply, err error, allow func(cell.Spe
 		t.answered, t.firstToken = true, reply.FirstToken
 	}
 	t.truncated = t.truncated || reply.Finish == chat.CutOff
-	for _, note := range reply.Adjusted {
-		if !slices.Contains(t.adjusted, note) {
-			t.adjusted = append(t.adjusted, note)
-		}
-	}
+	t.adjusted = text.AppendNew(t.adjusted, reply.Adjusted...)
 }
 
 func (t *tally) add(m model, reply chat.Reply) {

@@ -169,7 +169,7 @@ func callsIn(play *cell.Play, served []string) (calls []madeCall) {
 		ran[c.Step] = !c.Bad
 	}
 	for step, e := range events {
-		if e.Type == cell.ToolCall || e.Type == cell.DroppedCall {
+		if cell.IsCall(e) {
 			call := madeCall{tool: e.Tool, arguments: e.Content, ran: ran[step]}
 			call.served = slices.Contains(served, e.Tool)
 			call.unplaced = unplaced && !call.served

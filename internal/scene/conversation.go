@@ -86,7 +86,7 @@ func (c *conversationSetting) join(ctx context.Context, v *turnsVisit) error {
 		Turns:     c.spec.Turns,
 		Seed:      v.job.SamplingSeed,
 		Patience:  v.env.Patience,
-		Redrawn:   v.noteRedraw,
+		Redrawn:   v.redraws.Note,
 	})
 	v.parts.User = v.user
 	return c.Setting.join(ctx, v)

@@ -31,8 +31,8 @@ type turnsVisit struct {
 	inCalls time.Duration
 
 	user *conversation.Simulated // nil without one
-	// redraws are those of the user that the journal does not have yet.
-	redraws []chat.Redraw
+	// redraws are the user's.
+	redraws chat.RedrawLog
 }
 
 // suitsTurns refuses an arm that is played elsewhere, and so never met the scene's world, user or servers.
@@ -46,7 +46,7 @@ func suitsTurns(a *arm.Arm, s *Scene, place string) error {
 
 func enterTurns(ctx context.Context, s *Scene, inner Visit, env Env) (Visit, error) {
 	job := inner.Job()
-	v := &turnsVisit{Visit: inner, job: job, env: env}
+	v := &turnsVisit{Visit: inner, job: job, env: env, redraws: chat.RedrawLog{Keep: job.KeepRedraw}}
 	v.parts = visit.Parts{History: job.History, Question: job.Input, Rehearse: job.Rehearse}
 	if err := s.Setting.join(ctx, v); err != nil {
 		v.Close()
@@ -74,15 +74,6 @@ func (v *turnsVisit) begin(ctx context.Context) (cell.Visit, error) {
 		return nil, err
 	}
 	return v.begun, nil
-}
-
-func (v *turnsVisit) noteRedraw(r chat.Redraw) {
-	if r.Doubtful && v.job.KeepRedraw != nil {
-		if err := v.job.KeepRedraw(r); err == nil {
-			return
-		}
-	}
-	v.redraws = append(v.redraws, r)
 }
 
 // Leave stops the servers first, so that all their writes are in the workdir when its changes are taken.
@@ -115,7 +106,7 @@ func (v *turnsVisit) enterConversation(play *cell.Play) {
 		calls, retries := v.user.Calls()
 		play.Conversation.User = &calls
 		play.Retries += retries
-		play.Redraws = append(play.Redraws, v.redraws...)
+		play.Redraws = append(play.Redraws, v.redraws.Unkept...)
 	}
 }
 

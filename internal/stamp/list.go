@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // Count spells a stamp such as "failed=3".
@@ -26,14 +27,7 @@ func Has(stamps []string, name string) bool {
 }
 
 // Add appends each stamp that the list does not hold yet.
-func Add(stamps []string, more ...string) []string {
-	for _, stamp := range more {
-		if !slices.Contains(stamps, stamp) {
-			stamps = append(stamps, stamp)
-		}
-	}
-	return stamps
-}
+func Add(stamps []string, more ...string) []string { return text.AppendNew(stamps, more...) }
 
 // Without returns a copy of the stamps that lacks those of one name.
 func Without(stamps []string, name string) []string {

@@ -77,7 +77,7 @@ func turns(events []cell.Event, cutShort bool, isReply func(step int) bool) (all
 	var before cell.Event
 	talking := false // the latest turn has made no call
 	for step, e := range events {
-		acts := e.Type == cell.ToolCall || e.Type == cell.DroppedCall
+		acts := cell.IsCall(e)
 		if e.Type == cell.Episode {
 			talking = false // its work was over
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/conversation"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/world"
 )
@@ -92,30 +93,23 @@ func (r *recordedTools) Call(context.Context, string, string) (cell.Outcome, err
 }
 
 // A recordedUser says again what the user of a stored play said.
-type recordedUser struct{ turns []string }
+type recordedUser struct{ *conversation.Script }
 
 func newRecordedUser(play *cell.Play) *recordedUser {
-	u := &recordedUser{}
+	var turns []string
 	for _, e := range play.Events {
 		if e.Role == chat.User && e.Type == cell.Message {
-			u.turns = append(u.turns, e.Content)
+			turns = append(turns, e.Content)
 		}
 	}
-	return u
+	return &recordedUser{conversation.NewScript(turns)}
 }
 
+// Open always takes a turn, since the stored ones begin with the opening, whoever gave that.
 func (u *recordedUser) Open(ctx context.Context, given string) (string, error) {
 	words, _, err := u.Answer(ctx, "")
 	if given != "" {
 		return given, err
 	}
 	return words, err
-}
-
-func (u *recordedUser) Answer(context.Context, string) (words string, ending cell.Ending, err error) {
-	if len(u.turns) == 0 {
-		return "", cell.Finished, nil
-	}
-	words, u.turns = u.turns[0], u.turns[1:]
-	return words, "", nil
 }

@@ -97,7 +97,7 @@ func (v *Visit) Take(ctx context.Context, turn []cell.Event) (answer []cell.Even
 	v.events = append(v.events, turn...)
 	turn = v.events[first:]
 	var last cell.Outcome
-	if slices.ContainsFunc(turn, isCall) {
+	if slices.ContainsFunc(turn, cell.IsCall) {
 		answer, last, err = v.act(ctx, turn)
 	} else {
 		answer, last, err = v.hear(ctx, turn)
@@ -112,12 +112,10 @@ func (v *Visit) Take(ctx context.Context, turn []cell.Event) (answer []cell.Even
 	return answer, v.ending, err
 }
 
-func isCall(e cell.Event) bool { return e.Type == cell.ToolCall || e.Type == cell.DroppedCall }
-
 // act also marks each call of the turn as run, bad or dropped.
 func (v *Visit) act(ctx context.Context, turn []cell.Event) (results []cell.Event, last cell.Outcome, err error) {
 	for i, call := range turn {
-		if !isCall(call) {
+		if !cell.IsCall(call) {
 			continue
 		}
 		over := last.Done || last.Task != ""

@@ -30,10 +30,7 @@ type Extended struct {
 
 // Extend records an extension of the run of the spec at path, and makes no call. A refusal is a [verdict.Hold].
 func Extend(ctx context.Context, path string, opt Options) (*Extended, error) {
-	p, err := plan.Load(path, opt.Out)
-	if err == nil {
-		err = plan.ListTools(ctx, p)
-	}
+	p, err := plan.LoadToPlay(ctx, path, opt.Out)
 	if err != nil {
 		return nil, err
 	}

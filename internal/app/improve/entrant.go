@@ -93,10 +93,7 @@ func (s *search) playOnce(ctx context.Context, e *entrant) (*runner.Result, erro
 	spec.Exceptions.AllowMissing = s.spec.Exceptions.AllowMissing
 	spec.Exceptions.AllowNonstandard = s.spec.Exceptions.AllowNonstandard
 	if e.proposal.Round > 0 {
-		p, err := plan.Of(spec, s.opt.Out)
-		if err == nil {
-			err = plan.ListTools(ctx, p)
-		}
+		p, err := plan.ToPlay(ctx, spec, s.opt.Out)
 		if err != nil {
 			return nil, err
 		}

@@ -42,10 +42,7 @@ func readTerms(ctx context.Context, path string, opt runner.Options) (*terms, er
 		return nil, err
 	}
 	t := &terms{spec: spec, opt: opt}
-	t.dev, err = plan.Of(spec.Developing(spec.Arms[0]), opt.Out)
-	if err == nil {
-		err = plan.ListTools(ctx, t.dev)
-	}
+	t.dev, err = plan.ToPlay(ctx, spec.Developing(spec.Arms[0]), opt.Out)
 	if err != nil {
 		return nil, err
 	}
@@ -126,10 +123,7 @@ func surfaceSuits(improve *specs.Improve, a specs.Arm) error {
 
 // readGate reads the holdout only to see that the development scenes are apart from it.
 func (t *terms) readGate(ctx context.Context) error {
-	holdout, err := plan.Of(t.spec, t.opt.Out)
-	if err == nil {
-		err = plan.ListTools(ctx, holdout)
-	}
+	holdout, err := plan.ToPlay(ctx, t.spec, t.opt.Out)
 	if err != nil {
 		return err
 	}
