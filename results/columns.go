@@ -37,6 +37,8 @@ var verdictColumns = []arrowfile.Column[Row]{
 	arrowfile.Number("incumbent_total", func(r *Row) *float64 { return r.IncumbentTotal }),
 	arrowfile.MaybeWhole("look", func(r *Row) int { return r.Look }),
 	arrowfile.MaybeWhole("looks", func(r *Row) int { return r.Looks }),
+	arrowfile.MaybeWords("where", func(r *Row) string { return r.Where }),
+	arrowfile.MaybeWords("chosen", func(r *Row) string { return r.Chosen }),
 }
 
 // keyed puts a cell's key before these columns, and its stamps after them.

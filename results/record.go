@@ -44,6 +44,14 @@ type Record struct {
 	Warnings   []string    `json:"warnings,omitempty"`
 	Rescored   []Rescored  `json:"rescored,omitempty"`
 
+	// Chosen is the accepted candidate that the gate's choose names, if there is one. Choice is set under choose.
+	Chosen string  `json:"chosen,omitempty"`
+	Choice *Choice `json:"choice,omitempty"`
+	// Slices are those that the gate tested, and then those of the spec's by.
+	Slices      []Slice      `json:"slices,omitempty"`
+	Preferences []Preference `json:"preferences,omitempty"`
+	Audits      []Audit      `json:"audits,omitempty"`
+
 	Purpose    specs.Purpose    `json:"purpose"`
 	Exceptions specs.Exceptions `json:"exceptions"`
 	Workshop   string           `json:"workshop"` // from Dir, like Ledger
@@ -164,6 +172,9 @@ type Row struct {
 	NeededIfUnchanged int      `json:"needed_if_unchanged"`
 	CandidateTotal    *float64 `json:"candidate_total"`
 	IncumbentTotal    *float64 `json:"incumbent_total"`
+
+	Where  string `json:"where"`  // the slice that was tested, such as topic=tax
+	Chosen string `json:"chosen"` // the run's
 }
 
 // MarshalJSON writes the row as verdict.arrow has it, nulls included.

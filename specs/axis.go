@@ -35,6 +35,7 @@ type Axis struct {
 	Pass       verdict.Pass
 	OverAll    bool // of a text check: it reads all the arm's replies, and not only the last
 	InOrder    bool // of called
+	Audit      int  // of a judged axis: how many units people label too
 }
 
 func readAxis(n node, of Scene) Axis {
@@ -51,6 +52,7 @@ func readAxis(n node, of Scene) Axis {
 		Pass:       readPass(n.get("pass")),
 		OverAll:    n.get("over").text() == "all",
 		InOrder:    n.get("in_order").flag(),
+		Audit:      n.get("audit").intOr(0),
 	}
 	span := n.get("range")
 	if span.exists() {
@@ -87,7 +89,7 @@ func readAxis(n node, of Scene) Axis {
 	}
 	if capsProcess || namesServerAxis || !hasCheck && inWorld {
 		n.without("without a check", "extract", "ignore_case", "over", "in_order",
-			"tolerance", "written_as", "output", "files", "sandbox")
+			"tolerance", "written_as", "output", "files", "sandbox", "audit")
 		if capsProcess {
 			n.without("on a count", "pass")
 		}

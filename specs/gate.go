@@ -29,6 +29,10 @@ type Gate struct {
 	FreshAttempts bool
 	// Reuse is the age up to which the incumbent's plays are reused, or 0.
 	Reuse time.Duration
+
+	// Slices is the column on whose every value a candidate must not be shown worse.
+	Slices Column
+	Choose *Choose // or nil
 }
 
 // A Unit says what counts as one independent observation.
@@ -46,6 +50,8 @@ type Rule struct {
 	Clip        float64
 	Band        Amount // quoted, if its Value is not 0
 	Question    string
+	// Where keeps the rule to some cases. It is a JSON object, from a column to a value or a list of values.
+	Where string
 }
 
 // An Amount is a number, or a percentage as a fraction.
@@ -75,6 +81,9 @@ func LoadGate(path string) (*Gate, error) {
 		Units:         root.get("units").intOr(0),
 		FreshAttempts: root.get("fresh_attempts").flag(),
 		Reuse:         readAge(root.get("reuse"), 0),
+
+		Slices: readColumn(root.get("slices")),
+		Choose: readChoose(root.get("choose")),
 	}
 	if unit := root.get("unit"); unit.is(cue.StructKind) {
 		g.Unit = Unit{Kind: "column", Column: unit.get("column").text()}
@@ -94,6 +103,8 @@ func LoadGate(path string) (*Gate, error) {
 	}
 	vetStopping(root, g)
 	vetReserve(root, g)
+	vetSlices(root, g)
+	vetChoose(root, g)
 	if len(g.Rules) == 0 {
 		root.get("rules").mistake("is empty, so it would accept anything").
 			hint(`add a rule, such as better: {axis: "correct", beats: "noise"}`)
@@ -114,7 +125,7 @@ func vetStopping(root node, g *Gate) {
 	if g.Running && g.Looks > 1 {
 		root.get("looks").mistake("cannot go with the running test, which looks after every unit").hint("remove it")
 	}
-	if slices.ContainsFunc(g.Rules, func(r Rule) bool { return r.Axis != "" }) {
+	if hasAxis(g) {
 		return
 	}
 	if g.Running {
@@ -138,6 +149,10 @@ func vetReserve(root node, g *Gate) {
 	}
 }
 
+func hasAxis(g *Gate) bool {
+	return slices.ContainsFunc(g.Rules, func(r Rule) bool { return r.Axis != "" })
+}
+
 func claimsGain(r Rule) bool { return strings.HasPrefix(r.Test, "beats") }
 
 func readRule(n node) Rule {
@@ -145,7 +160,7 @@ func readRule(n node) Rule {
 	tests := []string{"beats", "beats_by", "holds_within", "at_least", "at_most"}
 	switch n.oneOf("axis", "question").name {
 	case "question":
-		n.without("without an axis", append(tests, "clip", "band")...)
+		n.without("without an axis", append(tests, "clip", "band", "where")...)
 	case "axis":
 		test := n.oneOf(tests...)
 		r.Test = test.name
@@ -154,6 +169,7 @@ func readRule(n node) Rule {
 		}
 		r.Clip = n.get("clip").float()
 		r.Band = readAmount(n.get("band"))
+		r.Where = readWhere(n.get("where"))
 	}
 	return r
 }

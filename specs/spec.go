@@ -44,6 +44,8 @@ type Spec struct {
 	Reuse time.Duration
 	// Fresh is set by reuse: false, which also has each command play a new run.
 	Fresh bool
+	// By are the columns by whose values the results are also given.
+	By []Column
 	// Sources are the files that it was read from, and those of its gate and its cases. No sandbox shows them.
 	Sources []string
 }
@@ -107,6 +109,7 @@ func Load(path string) (*Spec, error) {
 		Timeout:     readTimeout(root.get("timeout")),
 		Reuse:       readAge(root.get("reuse"), 7*day),
 		Fresh:       root.get("reuse").is(cue.BoolKind),
+		By:          readBy(root.get("by")),
 		Exceptions: Exceptions{
 			OnFailure:        root.get("on_failure").text(),
 			AllowMissing:     root.get("allow_missing").intOr(0),

@@ -21,6 +21,9 @@ type Axis struct {
 	Epsilon float64 `json:"epsilon,omitempty"`
 	// FromServer is set on cache_share and first_token_seconds, unless a scene's own check has the name.
 	FromServer bool `json:"from_server,omitempty"`
+	// Pairwise is set on an axis with prefer. Only a candidate's cell has a score there: its share of the votes,
+	// from 0 to 1. The incumbent has the rest, so their difference is the mean vote, from -1 to 1.
+	Pairwise bool `json:"pairwise,omitempty"`
 }
 
 // Unbounded reports whether the axis has no largest value.
@@ -64,6 +67,8 @@ const (
 	HoldsWithin Test = "holds_within"
 	AtLeast     Test = "at_least"
 	AtMost      Test = "at_most"
+	// Slices is that of the rows which a gate's slices add to a verdict. No [Rule] has it.
+	Slices Test = "slices"
 )
 
 // Paired reports whether the test compares a candidate with the incumbent.

@@ -58,6 +58,9 @@ func Record(e *Evidence) (*results.Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := describeFindings(e, record); err != nil {
+		return nil, err
+	}
 	if t.Gate == nil || t.Reopened {
 		record.Verdict = t.UngatedVerdict()
 		record.Rules = ungated
@@ -75,6 +78,7 @@ func Record(e *Evidence) (*results.Record, error) {
 		return nil, err
 	}
 	describeStops(e, record)
+	record.Choice = choice(e, record.Rules)
 	// A person's answer to a verdict that was carried on stands, and so does a refusal.
 	if t.CarriedFrom != nil {
 		conclude.Sign(record, t.CarriedFrom.Record.Signatures)
@@ -86,6 +90,16 @@ func Record(e *Evidence) (*results.Record, error) {
 		record.Next += "\nfor a changed candidate, " + t.AttemptsLeft(e.Attempts)
 	}
 	return record, nil
+}
+
+// describeFindings adds what the cells show beside the rows.
+func describeFindings(e *Evidence, record *results.Record) (err error) {
+	record.Slices, err = allSlices(e, record.Stamps)
+	if err != nil {
+		return err
+	}
+	record.Preferences, err = preferences(e, record.Stamps)
+	return err
 }
 
 func withoutRules(e *Evidence) *Evidence {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
@@ -82,9 +81,7 @@ func needsScore(e *Evidence, arm int, s *scene.Scene, axis string) bool {
 	if t.Gate == nil {
 		return s.Checks(axis) && plan.Cannot(t.Plan.Arms[arm], s, axis) == ""
 	}
-	return slices.ContainsFunc(t.Rules, func(r gates.Rule) bool {
-		return r.Measure != nil && r.Measure.Axis.Name == axis && (arm > 0 || r.Measure.Test.Paired())
-	})
+	return gateReads(t, arm, axis)
 }
 
 // whyNoLabel says why a done cell lacks a judged score, or returns "".

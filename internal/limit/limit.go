@@ -32,6 +32,9 @@ const Calls = 64
 // Tools is the most that one MCP server may list.
 const Tools = 10_000
 
+// Slices is the most values that a column may have, if results are given or tested for each.
+const Slices = 200
+
 // Cells is the size of the largest grid.
 const Cells = 10_000_000
 

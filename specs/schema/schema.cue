@@ -21,6 +21,8 @@ package schema
 	seeds?: #SeedCount | [...#Seed] | #SeedRange @want("a count up to 10000000 such as 2, a list such as [7, 9], or {from: 3, count: 2}")
 	// Without a gate a run measures, and ends COMPLETE.
 	gate?: #Path @want("the path of a gate file")
+	// Columns of the cases. The results are also given for each of their values, which decides nothing.
+	by?: =~"\\S" | [...=~"\\S"] @want("the name of a column, or a list such as [\"topic\", \"language\"]")
 	// Who labels the rubrics. The default is the first candidate's own model, which stamps the scores self_judged.
 	judge?: "human" | #Model @want("a model, such as {endpoint, name}, or \"human\"")
 	// The most that the run may spend, over all its resumes.
@@ -395,10 +397,12 @@ package schema
 	// The sheet of an xlsx file that has several.
 	sheet?: =~"\\S" @want("the sheet's name, in quotes")
 	// Keeps the rows that have these values, or one of a list. It comes before skip and limit.
-	where?: {[string]: #Expected | [...#Expected] @want("a value, or a list of values")} @want("{COLUMN: \"value\"}")
+	where?: #Where @want("{COLUMN: \"value\"}")
 	skip?:  int & >=0 & <=1000000000 @want("a number of rows")
 	limit?: int & >=1 & <=1000000000 @want("a number of rows, 1 or more")
 }
+
+#Where: {[string]: #Expected | [...#Expected] @want("a value, or a list of values")}
 
 // An axis has exactly one check. A world's own axes have none, and may be given
 // a range, better and pass. Nor have tokens, cost, seconds and the process axes, on
@@ -456,7 +460,9 @@ package schema
 	// The arm's own score of this name.
 	reported?: true @want("true") @check(range)
 	// A judged axis: the spec's judge gives each cell a label.
-	rubric?: #Rubric @want("{question, fields, labels}") @check(range)
+	rubric?: #Rubric @want("{question, fields, labels}") @check(range, audit)
+	// People label this many units too, to check the judge on this run.
+	audit?: int & >=1 & <=1000000 @want("a number of units, such as 40")
 }
 
 // Its strings may hold {{column}}.
@@ -510,6 +516,18 @@ package schema
 	reuse?: #Age @want("an age such as \"7d\" or \"12h\", or false")
 	// What counts as one independent observation. The default is "case".
 	unit?: "case" | "cell" | {column!: =~"\\S" @want("the name of a column")} @want("\"case\", \"cell\" or {column: \"NAME\"}")
+	// Rejects a candidate that is shown to be worse on the cases of any one value of this column, by any rule's axis.
+	slices?: =~"\\S" @want("the name of a column, such as \"topic\"")
+	// Names one of the accepted candidates as chosen.
+	choose?: #Choose @want("{lowest: \"cost\"}, {highest: \"AXIS\"} or {first_of: [\"ARM\", ...]}")
+}
+
+// It has exactly one of these.
+#Choose: {
+	lowest?:  =~"\\S" @want("the name of an axis, such as \"cost\"")
+	highest?: =~"\\S" @want("the name of an axis")
+	// The candidates play in this order, until one is accepted. The rest spend no attempt.
+	first_of?: [...string] @want("a list of candidates' names")
 }
 
 // A rule has an axis and one test, or else a question for a person to sign.
@@ -524,6 +542,8 @@ package schema
 	// Shown to be on the right side of this level.
 	at_least?: number @want("a number")
 	at_most?:  number @want("a number")
+	// Tests only the cases that have these values, or one of a list.
+	where?: #Where @want("{COLUMN: \"value\"}")
 	// Limits each unit's pull, so that the rule tests the typical unit.
 	clip?: number & >0 @want("a number above 0")
 	// A quoted band. Nobody can recompute it, so a person must sign the rule.
