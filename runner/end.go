@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/verdict"
@@ -70,10 +71,11 @@ func (r *run) storeHold(h *verdict.Hold) (*Result, error) {
 }
 
 func (r *run) storeRecord() (*Result, error) {
+	cases := plan.CaseRows(r.terms.Plan, r.record)
 	if err := r.readyToWrite(); err != nil {
 		return nil, err
 	}
-	if err := store.End(r.files, r.record); err != nil {
+	if err := store.End(r.files, r.record, cases); err != nil {
 		return nil, err
 	}
 	return &Result{Record: r.record, Dir: r.files.Dir}, nil
@@ -81,10 +83,11 @@ func (r *run) storeRecord() (*Result, error) {
 
 // repeatRecord gives a final verdict again, from the ledger, and mends its files.
 func (r *run) repeatRecord() (*Result, error) {
+	cases := plan.CaseRows(r.terms.Plan, r.record)
 	if err := r.readyToWrite(); err != nil {
 		return nil, err
 	}
-	if err := r.files.Repeat(r.record); err != nil {
+	if err := r.files.Repeat(r.record, cases); err != nil {
 		return nil, err
 	}
 	return &Result{Record: r.record, Dir: r.files.Dir, Repeated: true}, nil

@@ -174,6 +174,9 @@ func (a *audit) recompute(ctx context.Context, stored *store.Run, spec string, o
 	if !found {
 		return nil
 	}
+	if err := a.CheckCases(ctx, stored, p); err != nil {
+		return err
+	}
 	if stored.End.Record.Counting < decide.Counting {
 		a.readings = append(verify.RecordedToday(stored, p), p.Misread)
 	}

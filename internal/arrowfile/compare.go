@@ -49,8 +49,8 @@ func (c *Comparer[T]) findColumns() {
 	c.extra = found < len(byName)
 }
 
-// holds reports whether the present row is exactly the one expected. It is quick, as it spells no value.
-func (c *Comparer[T]) holds(expected *T) (same bool) {
+// Holds reports whether the present row is exactly the one expected. It is quick, as it spells no value.
+func (c *Comparer[T]) Holds(expected *T) (same bool) {
 	c.guard(func() error {
 		for i := range c.columns {
 			if !c.columns[i].holds(c.stored[i], c.reader.row.i, expected) {
@@ -65,7 +65,7 @@ func (c *Comparer[T]) holds(expected *T) (same bool) {
 
 // Differences lists where the present row parts from the one expected, as [differ.Values] sees it.
 func (c *Comparer[T]) Differences(expected *T) (found []differ.Difference) {
-	if c.holds(expected) {
+	if c.Holds(expected) {
 		return nil
 	}
 	c.guard(func() error {

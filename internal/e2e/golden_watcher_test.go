@@ -54,6 +54,7 @@ func (w *watcher) changes() (object, error) {
 			return fs.SkipDir
 		case entry.Name() == "record.json", inLedger(name):
 			w.files[name], err = w.readJSON(name)
+		case entry.Name() == "cases.arrow": // The release wrote none, and a new file is allowed as a new field is.
 		case path.Ext(name) == ".arrow" && path.Base(path.Dir(name)) != "gates":
 			w.files[name], err = w.readTable(name)
 		}

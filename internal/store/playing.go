@@ -88,19 +88,34 @@ func (p *Playing) Start(entry func() ledger.Start) error {
 
 // End stores the record of a run's cells, and writes the run's files.
 // The ledger is told first, so that no file shows a verdict which the ledger lacks.
-func End(p *Playing, record *results.Record) error {
+// If cases is nil, cases.arrow is left as it is.
+func End(p *Playing, record *results.Record, cases CaseRows) error {
 	p.locate(record, p.Dir)
 	if p.Ledger != nil && p.Started() {
 		if err := p.Ledger.End(p.Journal, record); err != nil {
 			return err
 		}
 	}
-	return results.Write(p.Dir, p.Journal, record)
+	return p.write(record, cases)
 }
 
 // Repeat writes the files of an ending that the ledger already has, if they are gone or altered.
-func (p *Playing) Repeat(record *results.Record) error {
+func (p *Playing) Repeat(record *results.Record, cases CaseRows) error {
 	p.locate(record, p.Dir)
+	// The record is written last, so the cases beside it are those of its ending.
+	onDisk, err := results.ReadRecord(p.Dir)
+	if err == nil && onDisk.Date.Equal(record.Date) && HasCases(p.Dir) {
+		cases = nil
+	}
+	return p.write(record, cases)
+}
+
+func (p *Playing) write(record *results.Record, cases CaseRows) error {
+	if cases != nil {
+		if err := WriteCases(p.Dir, record.Run, p.Journal, cases); err != nil {
+			return err
+		}
+	}
 	return results.Write(p.Dir, p.Journal, record)
 }
 
@@ -113,6 +128,9 @@ func (p *Playing) HoldEarly(record *results.Record) (dir string, err error) {
 		dir = filepath.Join(dir, heldFolder)
 	}
 	p.locate(record, dir)
+	if err := WriteCases(dir, record.Run, nil, nil); err != nil {
+		return dir, err
+	}
 	return dir, results.Write(dir, nil, record)
 }
 

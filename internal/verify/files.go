@@ -32,6 +32,12 @@ func (f *Findings) CheckFiles(ctx context.Context, run *store.Run) error {
 	return results.CheckContext(ctx, run.Dir, run.Journal, run.End.Record, func(fault string) { f.Fault("%s", fault) })
 }
 
+// CheckCases holds a run's cases.arrow, if it has one, against a plan that [Findings.FindTest] found to be the run's.
+// The error is the context's.
+func (f *Findings) CheckCases(ctx context.Context, run *store.Run, p *plan.Plan) error {
+	return store.CheckCases(ctx, run, plan.CaseRows(p, run.End.Record), func(fault string) { f.Fault("%s", fault) })
+}
+
 func (f *Findings) checkJournal(run *store.Run) {
 	f.journalWhole = run.Journal.Matches(run.End.Mark)
 	switch {
