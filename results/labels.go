@@ -1,10 +1,14 @@
 package results
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/cell"
+)
 
 // Judging sums up a run's labels.
 type Judging struct {
-	Labels   int      `json:"labels"`   // cells and axes that have one
+	Labels   int      `json:"labels"`   // cells and axes that have one; a pair has two
 	Replaced int      `json:"replaced"` // the journal keeps these too
 	Self     bool     `json:"self_judged"`
 	Served   []string `json:"served,omitempty"`
@@ -21,7 +25,7 @@ type Judging struct {
 func (j *Journal) AddLabel(l Label) error { return j.Add(entryOf(line{Label: &l})) }
 
 // Label returns the latest label of a cell on an axis, which may be empty or
-// stale, and the calls that a judge has had about it.
+// stale, and the calls that a judge has had about it. The votes on a pair are not found by the axis alone.
 func (j *Journal) Label(key Key, axis string) (latest Label, calls int) {
 	found := j.labels.byCell[labelKey{key, axis}]
 	return found.latest, found.calls
@@ -54,7 +58,7 @@ func (x *labelIndex) add(l Label, place Place) {
 	if x.byCell == nil {
 		x.byCell = map[labelKey]labelled{}
 	}
-	key := labelKey{l.Key, l.Axis}
+	key := labelKey{l.Key, cell.SlotOf(l)}
 	found := x.byCell[key]
 	given := l.Label != ""
 	hadOne := found.latest.Label != ""

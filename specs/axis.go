@@ -31,7 +31,7 @@ type Axis struct {
 	WrittenAs  string   // of choice
 	Output     string   // of command: "score", or empty for its exit code
 	Sandbox    *Sandbox // of command
-	Rubric     *Rubric
+	Rubric     *Rubric  // of rubric, or of prefer, which has no labels of its own
 	Pass       verdict.Pass
 	OverAll    bool // of a text check: it reads all the arm's replies, and not only the last
 	InOrder    bool // of called
@@ -137,6 +137,8 @@ func readCheck(axis, check node, a *Axis) {
 		}
 	case "rubric":
 		readRubric(check, a, axis.get("range").exists())
+	case "prefer":
+		readPrefer(check, axis, a)
 	case "json_schema":
 		if check.is(cue.StringKind) {
 			a.File = check.file()

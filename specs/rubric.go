@@ -20,8 +20,8 @@ type Label struct {
 	Score float64
 }
 
-// readRubric gives the axis the range of its labels, unless it was given one.
-func readRubric(n node, a *Axis, ranged bool) {
+// readQuestion reads what rubric and prefer have in common.
+func readQuestion(n node) *Rubric {
 	r := &Rubric{
 		Question: strings.TrimSpace(n.get("question").text()),
 		Fields:   n.get("fields").words(),
@@ -30,6 +30,22 @@ func readRubric(n node, a *Axis, ranged bool) {
 	if len(r.Fields) == 0 {
 		n.get("fields").mistake("is empty, so the judge would see nothing").hint(`write fields: ["input", "text"]`)
 	}
+	return r
+}
+
+func readPrefer(n, axis node, a *Axis) {
+	a.Rubric = readQuestion(n)
+	fields := a.Rubric.Fields
+	if len(fields) > 0 && !slices.Contains(fields, "text") && !slices.Contains(fields, "events") {
+		n.get("fields").mistake("shows nothing of the replies, so every pair would tie").hint(`add "text" or "events"`)
+	}
+	axis.without("beside prefer, where the preferred reply scores 1 and the other 0", "range", "better", "pass")
+	a.Min, a.Max = 0, 1 // so that a range is not refused twice
+}
+
+// readRubric gives the axis the range of its labels, unless it was given one.
+func readRubric(n node, a *Axis, ranged bool) {
+	r := readQuestion(n)
 	for _, l := range n.get("labels").named() {
 		label := Label{strings.TrimSpace(l.name), l.float()}
 		switch {

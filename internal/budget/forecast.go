@@ -16,6 +16,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -84,13 +85,30 @@ func (f Forecast) remaining() (cells []int, labels int) {
 			cells[b.ArmOf(i)]++
 		}
 		for _, r := range b.Task(i).Scene.Rubrics {
-			_, labelled := b.Span(i, b.Axis(r.Axis.Name))
-			if f.Plan.Judge.Model != nil && c.Status != cell.Failed && (!labelled || f.Relabel) {
-				labels++
+			if f.Plan.Judge.Model != nil && c.Status != cell.Failed {
+				labels += f.labelsLeft(i, r)
 			}
 		}
 	}
 	return cells, labels - f.Stored.Labels
+}
+
+// labelsLeft counts those that a cell could yet be asked for on one axis.
+func (f Forecast) labelsLeft(i int, r *scene.Rubric) int {
+	b := f.Board
+	left := r.MostLabels(b.Key(i).Arm)
+	if f.Relabel {
+		return left
+	}
+	if _, labelled := b.Span(i, b.Axis(r.Axis.Name)); labelled {
+		return 0
+	}
+	for _, slot := range cell.Slots(r.Axis.Name) {
+		if r.Pairwise && b.Label(i, slot).Label != "" {
+			left-- // the pair has its vote in one order
+		}
+	}
+	return left
 }
 
 // willPlay is for a cell that the board may yet ask for.

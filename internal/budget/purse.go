@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
 )
@@ -95,9 +96,15 @@ func Open(p *plan.Plan, b *board.Board, account *Account) (*Purse, error) {
 		if user := cell.UserOf(&play); user != nil {
 			purse.learn(User, 0, user.Usage, user.Calls > 0)
 		}
-		for _, r := range task.Scene.Rubrics {
-			took := b.Label(i, r.Axis.Name).Usage
-			purse.learn(Judge, SizeOf(task.Scene.Show(r, play)), took, limit.counts(took))
+		subjects, err := board.Subjects(b, i, play)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range subjects {
+			for _, blank := range s.Blanks() {
+				took := board.Labels(b)(blank).Usage
+				purse.learn(Judge, SizeOf(judge.Blind{}.Item(s, blank).Fields), took, limit.counts(took))
+			}
 		}
 	}
 	for _, h := range purse.payers {

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
@@ -14,6 +15,8 @@ const Human = "human"
 type Label struct {
 	Key
 	Axis string `json:"axis"`
+	// Order is set on a vote between a candidate's reply and the incumbent's. It is the candidate's place: 1 or 2.
+	Order int `json:"order,omitempty"`
 	// It holds for as long as these three hashes do.
 	Cell   string `json:"cell"`
 	Rubric string `json:"rubric"`
@@ -30,4 +33,24 @@ type Label struct {
 	// Receipt is set on a label that later runs may reuse, and on one that is reused.
 	Receipt *Receipt `json:"receipt,omitempty"`
 	chat.Usage
+}
+
+// The orders in which a pair of replies is shown.
+const (
+	CandidateFirst  = 1
+	CandidateSecond = 2
+)
+
+// SlotOf is what a label is found by among its cell's: the axis, and the order if it has one.
+func SlotOf(l Label) string {
+	if l.Order == 0 {
+		return l.Axis
+	}
+	return l.Axis + "\n" + strconv.Itoa(l.Order)
+}
+
+// Slots are all in which a cell may have a label on an axis.
+func Slots(axis string) []string {
+	first, second := Label{Axis: axis, Order: CandidateFirst}, Label{Axis: axis, Order: CandidateSecond}
+	return []string{axis, SlotOf(first), SlotOf(second)}
 }

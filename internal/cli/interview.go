@@ -138,6 +138,9 @@ func numbered(r *scene.Rubric) bool {
 }
 
 func choices(r *scene.Rubric) string {
+	if r.Pairwise {
+		return "[1] reply 1   [2] reply 2   [t]ie"
+	}
 	names := r.Names()
 	if !numbered(r) {
 		return strings.Join(names, "   ")
@@ -150,6 +153,9 @@ func choices(r *scene.Rubric) string {
 
 // choose takes a label, its number, or a beginning that only it has.
 func choose(r *scene.Rubric, word string) string {
+	if r.Pairwise && word != "" && strings.HasPrefix(scene.Tie, strings.ToLower(word)) {
+		return scene.Tie
+	}
 	if label, ok := r.Find(word); ok || !numbered(r) {
 		return label.Name
 	}

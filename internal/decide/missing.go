@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
@@ -91,14 +92,29 @@ func whyNoLabel(e *Evidence, i int) string {
 		return ""
 	}
 	for _, r := range b.Task(i).Scene.Rubrics {
-		if _, known := b.Span(i, b.Axis(r.Axis.Name)); known {
+		if _, known := b.Span(i, b.Axis(r.Axis.Name)); known || r.Pairwise && !hasPair(b, i) {
 			continue
 		}
-		stored := b.Label(i, r.Axis.Name)
-		if stored.Label != "" {
+		var why string
+		given := 0
+		for _, slot := range cell.Slots(r.Axis.Name) {
+			if stored := b.Label(i, slot); stored.Label != "" {
+				given++
+			} else {
+				why = cmp.Or(why, stored.Reason)
+			}
+		}
+		if given >= r.MostLabels(b.Key(i).Arm) {
 			return "its label is stale: the cell or the rubric has changed"
 		}
-		return cmp.Or(stored.Reason, "no label yet")
+		return cmp.Or(why, "no label yet")
 	}
 	return ""
+}
+
+// hasPair reports whether a cell is a candidate's, and the incumbent has a reply to set beside it.
+// If the incumbent has none, it is that arm's cell which is missing.
+func hasPair(b *board.Board, i int) bool {
+	incumbent := b.Cells[i-b.ArmOf(i)]
+	return b.ArmOf(i) > 0 && board.IsDone(incumbent) && !incumbent.NoReply
 }

@@ -24,8 +24,10 @@ func eachReused(e *Evidence, visit func(i int, payer string, r *cell.Receipt)) {
 			continue
 		}
 		for _, rubric := range b.Task(i).Scene.Rubrics {
-			if r := b.Label(i, rubric.Axis.Name).Receipt; r.Reused() {
-				visit(i, budget.Judge.Name, r)
+			for _, slot := range cell.Slots(rubric.Axis.Name) {
+				if r := b.Label(i, slot).Receipt; r.Reused() {
+					visit(i, budget.Judge.Name, r)
+				}
 			}
 		}
 	}

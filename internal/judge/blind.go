@@ -86,39 +86,22 @@ func midWord(s string, at int) bool {
 	return cased(before) && cased(after) && !strings.HasSuffix(s[:at], `\n`)
 }
 
-// Labelled reports whether a play takes a label. The others have no score, or the worst.
-func Labelled(play cell.Play) bool {
-	emptyRecord := play.Recorded && play.Text == "" && len(play.Events) == 0
-	return play.Status == cell.Done && !play.Overflowed && !play.Leaked && !emptyRecord
-}
-
-// Blank is a label of the play as it stands, yet to be filled in.
-func Blank(s *scene.Scene, r *scene.Rubric, play cell.Play) cell.Label {
-	parts := []string{play.String(), play.Text, fmt.Sprintf("%q", s.Show(r, play))}
-	for _, e := range play.Events {
-		parts = append(parts, e.Role, e.Type, e.Tool, e.Content)
-	}
-	return cell.Label{Key: play.Key, Axis: r.Axis.Name, Cell: seal.Hash(parts...), Rubric: r.Hash}
-}
-
-// Holds reports whether a stored label answers the blank one: it is neither empty nor stale.
-func Holds(stored, blank cell.Label) bool {
-	return stored.Label != "" && stored.Cell == blank.Cell && stored.Rubric == blank.Rubric
-}
-
-// Ticket stands for a blank label before a labeller. It says nothing of the
-// cell, and its order is a shuffle. It begins with a letter, so no spreadsheet takes it for a number.
-func Ticket(blank cell.Label) string {
-	return "L" + seal.Hash(blank.Axis, blank.Cell, blank.Rubric)[:15]
-}
-
-// Item is all that a labeller gets of a play.
-func (b Blind) Item(s *scene.Scene, r *scene.Rubric, play cell.Play) Item {
+// Item is all that a labeller gets of a subject, for one of its blank labels.
+func (b Blind) Item(s Subject, blank cell.Label) Item {
 	item := Item{
-		Rubric: r,
-		Fields: s.Show(r, play),
-		Draw:   seal.Hash(play.Scene, play.CaseID, fmt.Sprint(play.Seed), r.Hash),
-		Likely: s.LikelyLabel(r, play),
+		Rubric: s.Rubric,
+		Draw:   seal.Hash(s.Play.Scene, s.Play.CaseID, fmt.Sprint(s.Play.Seed), s.Rubric.Hash),
+	}
+	if s.Rubric.Pairwise {
+		first, second := s.Play, s.Incumbent
+		if blank.Order == cell.CandidateSecond {
+			first, second = second, first
+		}
+		item.Fields = scene.SideBySide(s.Scene.Show(s.Rubric, first), s.Scene.Show(s.Rubric, second))
+		item.Likely = scene.LikelyVote(s.Scene, first, second)
+	} else {
+		item.Fields = s.Scene.Show(s.Rubric, s.Play)
+		item.Likely = s.Scene.LikelyLabel(s.Rubric, s.Play)
 	}
 	for i, f := range item.Fields {
 		if f.ArmsOwn() {

@@ -28,7 +28,7 @@ func (l loader) poolAxes(compresses bool) error {
 			}
 			axis := verdict.Axis{
 				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max,
-				Binary: s.Binary(a.Name), Pass: a.Pass,
+				Binary: s.Binary(a.Name), Pass: a.Pass, Pairwise: scene.Prefers(s, a.Name),
 			}
 			if a.Rubric != nil {
 				axis.Kind = cell.Judged
@@ -78,6 +78,9 @@ func poolable(s *scene.Scene, a, first specs.Axis) error {
 			Hint("those are never averaged together; rename the check")
 	case (first.Rubric == nil) != (a.Rubric == nil):
 		return fault.At(a.Place, "is judged in one scene and counted in another, at %s", first.Place).
+			Hint("those are never averaged together; rename one")
+	case first.Rubric != nil && first.Check != a.Check:
+		return fault.At(a.Place, "has a rubric in one scene and prefer in another, at %s", first.Place).
 			Hint("those are never averaged together; rename one")
 	case first.Min != a.Min || first.Max != a.Max || first.Better != a.Better || first.Pass != a.Pass:
 		return fault.At(a.Place, "has another range, better or pass than %s", first.Place).

@@ -73,14 +73,13 @@ func (a *asking) meetJudge(ctx context.Context) error {
 
 func (a *asking) ask(ctx context.Context, q question) error {
 	a.mu.Lock()
-	play, _, err := a.Board.Stored(q.cell)
-	_, earlierCalls := a.Run.Journal.Label(play.Key, q.rubric.Axis.Name)
+	subject, err := q.subject(a.Board)
+	_, earlierCalls := a.Run.Journal.Label(q.blank.Key, cell.SlotOf(q.blank))
 	a.mu.Unlock()
 	if err != nil {
 		return err
 	}
-	s := a.Board.Task(q.cell).Scene
-	item := a.blind.Item(s, q.rubric, play)
+	item, play := a.blind.Item(subject, q.blank), subject.WithImages()
 	key := reuse.LabelKey(a.Terms.Plan.Judge, item, play.Images)
 	var label cell.Label
 	found := false
@@ -98,10 +97,14 @@ func (a *asking) ask(ctx context.Context, q question) error {
 	if lost {
 		label.Reason = loss.Cause
 	}
-	blank := judge.Blank(s, q.rubric, play)
-	label.Key, label.Axis = blank.Key, blank.Axis
-	label.Cell, label.Rubric = blank.Cell, blank.Rubric
-	return a.save(q.cell, label, loss)
+	return a.save(q.cell, answering(q.blank, label), loss)
+}
+
+// answering makes a judge's answer, new or stored, the label that fills in a blank one.
+func answering(blank, answer cell.Label) cell.Label {
+	answer.Key, answer.Axis, answer.Order = blank.Key, blank.Axis, blank.Order
+	answer.Cell, answer.Rubric = blank.Cell, blank.Rubric
+	return answer
 }
 
 // askAnew pays for a label. Beside a [chat.Loss], the label still says what was spent.

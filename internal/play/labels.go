@@ -12,7 +12,6 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/judge"
-	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -28,20 +27,15 @@ type Labelling struct {
 
 // ApplyLabels fills in a play's judged scores from the labels that still hold for it.
 // The labels are the truth, and those scores only derive from them.
-func ApplyLabels(b *board.Board, i int, play cell.Play, scores []cell.Score) {
-	s := b.Task(i).Scene
-	for _, r := range s.Rubrics {
-		axis := r.Axis.Name
-		n := slices.IndexFunc(scores, func(score cell.Score) bool { return score.Axis == axis })
-		if n < 0 || !judge.Labelled(play) {
-			continue
-		}
-		scores[n] = cell.Score{Axis: axis}
-		stored := b.Label(i, axis)
-		if label, known := r.Find(stored.Label); known && judge.Holds(stored, judge.Blank(s, r, play)) {
-			scores[n] = cell.Score{Axis: axis, Value: &label.Score, Label: label.Name, Why: stored.Reason}
+func ApplyLabels(b *board.Board, i int, play cell.Play, scores []cell.Score) error {
+	subjects, err := board.Subjects(b, i, play)
+	for _, s := range subjects {
+		n := slices.IndexFunc(scores, func(score cell.Score) bool { return score.Axis == s.Rubric.Axis.Name })
+		if n >= 0 && judge.Labelled(play) {
+			scores[n] = s.Score(board.Labels(b))
 		}
 	}
+	return err
 }
 
 // followLabels brings a cell's stored scores up to its labels, and returns its play.
@@ -51,16 +45,32 @@ func (r *recorder) followLabels(i int) (cell.Play, error) {
 		return play, err
 	}
 	scores := slices.Clone(before)
-	ApplyLabels(r.Board, i, play, scores)
+	if err := ApplyLabels(r.Board, i, play, scores); err != nil {
+		return play, err
+	}
 	return play, r.saveScores(i, before, scores)
 }
 
 // A question asks for one label.
 type question struct {
 	cell   int
-	rubric *scene.Rubric
+	rubric int // its place among the scene's
+	blank  cell.Label
 	ticket string
 	stored bool // an earlier run has paid for it
+}
+
+// subject reads what a question is about. A list of questions keeps no replies.
+func (q question) subject(b *board.Board) (judge.Subject, error) {
+	play, _, err := b.Stored(q.cell)
+	if err != nil {
+		return judge.Subject{}, err
+	}
+	subjects, err := board.Subjects(b, q.cell, play)
+	if err != nil {
+		return judge.Subject{}, err
+	}
+	return subjects[q.rubric], nil
 }
 
 // survey brings every stored score up to its labels. It returns the labels to
@@ -68,23 +78,28 @@ type question struct {
 // foreign counts the labels that another judge gave.
 func (r *recorder) survey(all bool) (questions []question, foreign int, err error) {
 	for _, i := range r.Board.Where(board.IsDone) {
-		s := r.Board.Task(i).Scene
-		if len(s.Rubrics) == 0 {
+		if len(r.Board.Task(i).Scene.Rubrics) == 0 {
 			continue
 		}
 		play, err := r.followLabels(i)
 		if err != nil {
 			return nil, 0, err
 		}
-		for _, rubric := range s.Rubrics {
-			blank, stored := judge.Blank(s, rubric, play), r.Board.Label(i, rubric.Axis.Name)
-			holds := judge.Holds(stored, blank)
-			if holds && stored.Judge != r.Terms.Plan.Judge.Hash {
-				foreign++
-			}
-			// A label that was absent when its unit was taken stays so.
-			if judge.Labelled(play) && (all || !holds && !r.Board.IsSettled(i)) {
-				questions = append(questions, question{cell: i, rubric: rubric, ticket: judge.Ticket(blank)})
+		subjects, err := board.Subjects(r.Board, i, play)
+		if err != nil {
+			return nil, 0, err
+		}
+		for n, subject := range subjects {
+			for _, blank := range subject.Blanks() {
+				stored := board.Labels(r.Board)(blank)
+				holds := judge.Holds(stored, blank)
+				if holds && stored.Judge != r.Terms.Plan.Judge.Hash {
+					foreign++
+				}
+				// A label that was absent when its unit was taken stays so.
+				if all || !holds && !r.Board.IsSettled(i) {
+					questions = append(questions, question{cell: i, rubric: n, blank: blank, ticket: judge.Ticket(blank)})
+				}
 			}
 		}
 	}

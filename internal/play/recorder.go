@@ -126,7 +126,9 @@ func (r *recorder) score(ctx context.Context, i int, play cell.Play, before []ce
 			return err
 		}
 	}
-	ApplyLabels(r.Board, i, play, scores)
+	if err := ApplyLabels(r.Board, i, play, scores); err != nil {
+		return err
+	}
 	return r.saveScores(i, before, scores)
 }
 

@@ -10,20 +10,20 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/reuse"
-	"github.com/masterwork/masterwork/internal/scene"
 )
 
-// labelKey is that of a rubric's question about a play.
-func labelKey(t *admit.Terms, blind judge.Blind, s *scene.Scene, r *scene.Rubric, play cell.Play) reuse.Key {
-	return reuse.LabelKey(t.Plan.Judge, blind.Item(s, r, play), play.Images)
+// labelKey is that of one of a subject's blank labels.
+func labelKey(t *admit.Terms, blind judge.Blind, s judge.Subject, blank cell.Label) reuse.Key {
+	return reuse.LabelKey(t.Plan.Judge, blind.Item(s, blank), s.WithImages().Images)
 }
 
-// mayReuseLabel is true under a gate only of a stored play, so that no candidate's label is an earlier one's.
-func (r *Reuser) mayReuseLabel(t *admit.Terms, play *cell.Play) bool {
+// mayReuseLabel is true under a gate only of stored plays, so that no candidate's label is an earlier one's.
+func (r *Reuser) mayReuseLabel(t *admit.Terms, s judge.Subject) bool {
 	if r == nil || r.store.Empty() || !reuse.JudgeReusable(t.Plan.Judge) {
 		return false
 	}
-	return !r.store.Gated() || play.Receipt.Reused()
+	allStored := s.Play.Receipt.Reused() && (!s.Rubric.Pairwise || s.Incumbent.Receipt.Reused())
+	return !r.store.Gated() || allStored
 }
 
 func (r *Reuser) hasLabel(t *admit.Terms, key reuse.Key) bool {
@@ -46,12 +46,12 @@ func findLabels(g Grid, blind judge.Blind, questions []question) error {
 	keys := map[int]reuse.Key{}
 	wanted := map[reuse.Key]bool{}
 	for n, q := range questions {
-		play, _, err := g.Board.Stored(q.cell)
+		subject, err := q.subject(g.Board)
 		if err != nil {
 			return err
 		}
-		if g.Reuser.mayReuseLabel(g.Terms, &play) {
-			keys[n] = labelKey(g.Terms, blind, g.Board.Task(q.cell).Scene, q.rubric, play)
+		if g.Reuser.mayReuseLabel(g.Terms, subject) {
+			keys[n] = labelKey(g.Terms, blind, subject, q.blank)
 			wanted[keys[n]] = true
 		}
 	}
@@ -73,9 +73,16 @@ func (r *Reuser) labelTurns(questions []question) [][]question {
 	return turns
 }
 
+// playsByKey stands in for the journal of a try or a forecast.
+type playsByKey map[cell.Key]cell.Play
+
+func (p playsByKey) Has(key cell.Key) bool { return p[key].Status != "" }
+
+func (p playsByKey) Cell(key cell.Key) (cell.Play, []cell.Score, error) { return p[key], nil, nil }
+
 // foreseeLabels counts the stored labels of the cells that will be reused.
 func (r *Reuser) foreseeLabels(t *admit.Terms, b *board.Board, cells map[int]bool) (labels int) {
-	plays := map[int]cell.Play{}
+	plays := playsByKey{}
 	var served []string
 	for i := range cells {
 		key, _ := r.keyToFind(t, b.ArmOf(i), b.Task(i))
@@ -83,7 +90,8 @@ func (r *Reuser) foreseeLabels(t *admit.Terms, b *board.Board, cells map[int]boo
 			continue
 		}
 		if play, ok := reuse.Foresee(r.store, key, t.Plan.Arms[b.ArmOf(i)]); ok {
-			plays[i] = play
+			play.Key = b.Key(i)
+			plays[play.Key] = play
 			served = append(served, slices.Collect(maps.Values(reuse.ServedIn(&play)))...)
 		}
 	}
@@ -91,15 +99,21 @@ func (r *Reuser) foreseeLabels(t *admit.Terms, b *board.Board, cells map[int]boo
 	blind := Blind(storedArms(t), slices.Compact(served))
 	var keys []reuse.Key
 	wanted := map[reuse.Key]bool{}
-	for i, play := range plays {
-		for _, rubric := range b.Task(i).Scene.Rubrics {
-			if !judge.Labelled(play) {
-				labels++ // it takes none
-				continue
+	for i := range cells {
+		play, found := plays[b.Key(i)]
+		if !found {
+			continue
+		}
+		subjects, _ := judge.Subjects(b.Task(i).Scene, play, plays) // a map has no errors
+		for _, s := range subjects {
+			if takesNone := !judge.Labelled(play) || s.Identical(); takesNone {
+				labels += s.Rubric.MostLabels(play.Arm)
 			}
-			key := labelKey(t, blind, b.Task(i).Scene, rubric, play)
-			keys = append(keys, key)
-			wanted[key] = true
+			for _, blank := range s.Blanks() {
+				key := labelKey(t, blind, s, blank)
+				keys = append(keys, key)
+				wanted[key] = true
+			}
 		}
 	}
 	r.store.Find(wanted)

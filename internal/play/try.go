@@ -14,6 +14,7 @@ import (
 	"github.com/masterwork/masterwork/internal/reuse"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/specs"
 )
 
 // A Tried is a cell that --try played.
@@ -36,6 +37,8 @@ type trial struct {
 	reuser *Reuser
 	kept   tryJournal
 	judge  *judge.Judge // nil until a label is needed
+	// plays are those so far, among which a candidate's finds the incumbent's.
+	plays playsByKey
 	// trouble is the last cell that was lost or failed.
 	trouble error
 }
@@ -44,6 +47,7 @@ type trial struct {
 // the arms' own players. If a cell was lost or failed, the error is a [chat.Loss].
 func (h *Host) Try(ctx context.Context, t *admit.Terms, own []cell.Player, l *ledger.Ledger, show func(Tried)) error {
 	tr := &trial{host: h, terms: t, ledger: l, reuser: NewReuser(t, true, h.say), kept: tryJournal{terms: t}}
+	tr.plays = playsByKey{}
 	defer tr.kept.close()
 	for _, task := range t.Grid {
 		for n, a := range t.Plan.Arms {
@@ -110,15 +114,18 @@ func (tr *trial) score(ctx context.Context, s *scene.Scene, play cell.Play) (tri
 	if err != nil {
 		return tried, err
 	}
+	tr.plays[play.Key] = play
+	subjects, err := judge.Subjects(s, play, tr.plays)
+	if err != nil {
+		return tried, err
+	}
 	var labels []cell.Label
-	for _, r := range s.Rubrics {
-		label, err := tr.label(ctx, s, r, &tried)
+	for _, subject := range subjects {
+		given, err := tr.label(ctx, subject, &tried)
 		if err != nil {
 			return tried, err
 		}
-		if label.Receipt != nil {
-			labels = append(labels, label)
-		}
+		labels = append(labels, slices.DeleteFunc(given, func(l cell.Label) bool { return l.Receipt == nil })...)
 	}
 	for _, score := range tried.Scores {
 		if explained := s.Explain(score.Axis, play); explained != "" && play.Status == cell.Done {
@@ -129,39 +136,54 @@ func (tr *trial) score(ctx context.Context, s *scene.Scene, play cell.Play) (tri
 }
 
 // label shows what a model that judges makes of a cell.
-func (tr *trial) label(ctx context.Context, s *scene.Scene, r *scene.Rubric, tried *Tried) (cell.Label, error) {
-	if !judge.Labelled(tried.Play) {
-		return cell.Label{}, nil
-	}
-	p := tr.terms.Plan
-	n := slices.IndexFunc(tried.Scores, func(score cell.Score) bool { return score.Axis == r.Axis.Name })
+func (tr *trial) label(ctx context.Context, s judge.Subject, tried *Tried) (given []cell.Label, err error) {
+	p, axis := tr.terms.Plan, s.Rubric.Axis.Name
+	n := slices.IndexFunc(tried.Scores, func(score cell.Score) bool { return score.Axis == axis })
 	score := &tried.Scores[n]
-	if p.Judge.Human() {
+	switch {
+	case !s.Scored():
+		if s.Rubric.Pairwise && judge.Labelled(s.Play) {
+			score.Why = whyNoPair(s)
+		}
+		return nil, nil
+	case p.Judge.Human() && !s.Identical():
 		score.Why = "for a person to label"
-		return cell.Label{}, nil
+		return nil, nil
 	}
-	answer, err := tr.answer(ctx, s, r, tried.Play)
-	if err != nil {
-		return answer, err
+	byOrder := map[int]cell.Label{}
+	for _, blank := range s.Blanks() {
+		answer, err := tr.answer(ctx, s, blank)
+		if err != nil {
+			return nil, err
+		}
+		byOrder[blank.Order] = answering(blank, answer)
+		given = append(given, byOrder[blank.Order])
 	}
-	answer.Key, answer.Axis = tried.Key, r.Axis.Name
-	score.Label = answer.Label
-	score.Why = answer.Reason
-	if label, known := r.Find(answer.Label); known {
-		score.Value = &label.Score
+	*score = s.Score(func(blank cell.Label) cell.Label { return byOrder[blank.Order] })
+	for _, label := range given {
+		if label.Label == "" {
+			score.Why = label.Reason
+		}
 	}
 	if p.PlainLikeness() != "" {
-		tried.Explained[r.Axis.Name] = "(self_judged) "
+		tried.Explained[axis] = "(self_judged) "
 	}
-	return answer, nil
+	return given, nil
+}
+
+func whyNoPair(s judge.Subject) string {
+	if s.Play.Arm == specs.Incumbent {
+		return "each candidate's reply is judged against this one"
+	}
+	return "the incumbent has no reply to set beside this one"
 }
 
 // answer takes a stored label, or else asks the judge.
-func (tr *trial) answer(ctx context.Context, s *scene.Scene, r *scene.Rubric, play cell.Play) (cell.Label, error) {
-	t := tr.terms
-	item := Blind(storedArms(t), []string{play.Served}).Item(s, r, play)
+func (tr *trial) answer(ctx context.Context, s judge.Subject, blank cell.Label) (cell.Label, error) {
+	t, play := tr.terms, s.WithImages()
+	item := Blind(storedArms(t), []string{s.Play.Served, s.Incumbent.Served}).Item(s, blank)
 	key := reuse.LabelKey(t.Plan.Judge, item, play.Images)
-	if tr.reuser.mayReuseLabel(t, &play) {
+	if tr.reuser.mayReuseLabel(t, s) {
 		tr.reuser.store.Find(map[reuse.Key]bool{key: true})
 		if label, found := reuse.Label(tr.reuser.store, key, t.Plan.Judge); found {
 			return label, nil
@@ -174,7 +196,7 @@ func (tr *trial) answer(ctx context.Context, s *scene.Scene, r *scene.Rubric, pl
 			return cell.Label{}, err
 		}
 	}
-	item.Images, err = r.ShowImages(play, s.Case(play.CaseID), tr.host.runDir)
+	item.Images, err = s.Rubric.ShowImages(play, s.Scene.Case(play.CaseID), tr.host.runDir)
 	if err != nil {
 		return cell.Label{}, err
 	}

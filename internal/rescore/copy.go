@@ -130,8 +130,12 @@ func copyLabels(p *plan.Plan, from, to *results.Journal, key cell.Key, scores []
 	if p.Judge == nil {
 		return nil
 	}
+	var slots []string
 	for _, score := range scores {
-		label, _ := from.Label(key, score.Axis)
+		slots = append(slots, cell.Slots(score.Axis)...)
+	}
+	for _, slot := range slots {
+		label, _ := from.Label(key, slot)
 		if label.Label == "" || label.Judge != p.Judge.Hash {
 			continue
 		}

@@ -88,30 +88,36 @@ func (b *builder) addPlay(play *cell.Play) {
 
 func (b *builder) addLabels(key cell.Key, scores []cell.Score) {
 	for _, score := range scores {
-		label, _ := b.journal.Label(key, score.Axis)
-		if label.Label == "" || label.Receipt == nil {
-			continue
-		}
-		first := &label
-		if b.relabelled {
-			_, first = results.ReadPlace(b.dir, results.PlaceOf(b.journal, key, score.Axis))
-		}
-		if first == nil {
-			continue
-		}
-		if e, own := b.entryOf(first.Receipt, key, score.Axis); own {
-			e.served = b.setOf(ServedInLabel(first), e.date)
-			b.entries = e.appendTo(b.entries)
+		for _, slot := range cell.Slots(score.Axis) {
+			b.addLabel(key, slot)
 		}
 	}
 }
 
-// entryOf is for a cell's play, or with an axis for its label. own is false unless this run paid for that.
-func (b *builder) entryOf(r *cell.Receipt, key cell.Key, axis string) (e entry, own bool) {
+func (b *builder) addLabel(key cell.Key, slot string) {
+	label, _ := b.journal.Label(key, slot)
+	if label.Label == "" || label.Receipt == nil {
+		return
+	}
+	first := &label
+	if b.relabelled {
+		_, first = results.ReadPlace(b.dir, results.PlaceOf(b.journal, key, slot))
+	}
+	if first == nil {
+		return
+	}
+	if e, own := b.entryOf(first.Receipt, key, slot); own {
+		e.served = b.setOf(ServedInLabel(first), e.date)
+		b.entries = e.appendTo(b.entries)
+	}
+}
+
+// entryOf is for a cell's play, or with a slot for its label. own is false unless this run paid for that.
+func (b *builder) entryOf(r *cell.Receipt, key cell.Key, slot string) (e entry, own bool) {
 	if r == nil || r.Reused() {
 		return e, false
 	}
-	e = entry{date: r.Date.UnixMilli(), place: results.PlaceOf(b.journal, key, axis)}
+	e = entry{date: r.Date.UnixMilli(), place: results.PlaceOf(b.journal, key, slot)}
 	e.ofIncumbent = key.Arm == specs.Incumbent
 	e.key, own = parseKey(r.Key)
 	return e, own

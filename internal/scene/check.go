@@ -31,6 +31,7 @@ var checks = map[string]func(loader, specs.Axis) (method, error){
 	"command":      commandCheck,
 	"reported":     reportedCheck,
 	"rubric":       rubricCheck,
+	"prefer":       preferCheck,
 	"called":       calledCheck,
 	"never_called": neverCalledCheck,
 	fromWorld:      worldCheck,
@@ -71,6 +72,7 @@ type checkTraits struct {
 	runsProgram bool // a user's program gives the score
 	ofSetting   bool // the setting gives the score
 	readsEvents bool // it can score a recorded play that has events and no reply
+	pairwise    bool // only a candidate's cell has a score, which says how it fared against the incumbent's
 
 	comparesValues bool // it compares a reply with a case's JSON, key for key
 }
@@ -135,6 +137,9 @@ func (c *check) hash() string {
 	}
 	if c.OverAll || c.InOrder {
 		parts = append(parts, fmt.Sprint("over all ", c.OverAll, ", in order ", c.InOrder))
+	}
+	if c.Audit > 0 {
+		parts = append(parts, fmt.Sprint("audit ", c.Audit))
 	}
 	return seal.Hash(parts...)
 }

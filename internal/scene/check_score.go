@@ -58,6 +58,8 @@ func (c *check) scoreUnseen(at scoring) (score cell.Score, settled bool) {
 	score.Axis = c.Name
 	needsNoReply := c.reported || c.readsEvents && len(at.Events) > 0 || c.OverAll && cell.Replies(&at.Play) != nil
 	switch unfit := c.unfit(at.of.Row); {
+	case c.pairwise && (at.Overflowed || at.Leaked):
+		// It loses the pair, unless the other reply is as bad. The board works that out.
 	case at.Overflowed || at.Leaked:
 		score.Value = new(c.worst()) // or lacks would reward saying nothing
 	case at.Recorded && at.Text == "" && !needsNoReply:

@@ -21,6 +21,8 @@ type Rubric struct {
 	specs.Rubric
 	Axis specs.Axis
 	Hash string // of what a judge is asked, so not of the exam
+	// Pairwise is set for prefer, whose labels are votes between two replies.
+	Pairwise bool
 
 	dir string // of the file that holds it
 }
@@ -29,7 +31,10 @@ type Rubric struct {
 type Field struct{ Name, Text string }
 
 // ArmsOwn reports whether the arm had a hand in the field.
-func (f Field) ArmsOwn() bool { return f.Name == "text" || f.Name == "events" }
+func (f Field) ArmsOwn() bool {
+	name := withoutPlace(f.Name)
+	return name == "text" || name == "events"
+}
 
 // Images are the names of those that the field shows.
 func (f Field) Images() []string {
@@ -43,10 +48,14 @@ func (f Field) Images() []string {
 var errUnlabelled = errors.New("no label yet")
 
 func rubricCheck(l loader, axis specs.Axis) (method, error) {
-	rubric := axis.Rubric
-	if rubric == nil {
+	if axis.Rubric == nil {
 		return method{}, fault.New("has no rubric").Hint("give the axis one")
 	}
+	return judgedCheck(l, axis, false)
+}
+
+func judgedCheck(l loader, axis specs.Axis, pairwise bool) (method, error) {
+	rubric := axis.Rubric
 	if !l.Setting.hasInput() && slices.Contains(rubric.Fields, "input") {
 		const noInput = "has the field input, but the scene has no ask; a recorded arm's own prompt would give it away"
 		return method{}, fault.New(noInput).Hint("add ask, or use case.COLUMN")
@@ -57,7 +66,7 @@ func rubricCheck(l loader, axis specs.Axis) (method, error) {
 	}
 	m := method{
 		measure:     func(context.Context, scoring) (float64, error) { return 0, errUnlabelled },
-		checkTraits: checkTraits{binary: true, readsEvents: true},
+		checkTraits: checkTraits{binary: true, readsEvents: true, pairwise: pairwise},
 	}
 	for _, field := range rubric.Fields {
 		if column, ok := strings.CutPrefix(field, "case."); ok {
@@ -72,8 +81,12 @@ func rubricCheck(l loader, axis specs.Axis) (method, error) {
 	if axis.Pass.Tries() > 0 && !m.binary {
 		return method{}, fault.New("has pass, and a label that scores neither 1 nor 0").Hint("remove one of them")
 	}
+	if pairwise {
+		parts = append(parts, "pairwise")
+	}
 	m.definition = seal.Hash(parts...)
-	l.Rubrics = append(l.Rubrics, &Rubric{Rubric: *rubric, Axis: axis, Hash: m.definition, dir: l.Dir})
+	judged := &Rubric{Rubric: *rubric, Axis: axis, Hash: m.definition, Pairwise: pairwise, dir: l.Dir}
+	l.Rubrics = append(l.Rubrics, judged)
 	return m, nil
 }
 
@@ -171,9 +184,13 @@ func speaker(e cell.Event) string {
 // LikelyLabel is what a careful simulated judge makes of a play: the worst label
 // for the simulated model's poor reply, and else the best.
 func (s *Scene) LikelyLabel(r *Rubric, play cell.Play) string {
-	poor := !s.Needs().InTurns && play.Text == s.checks.rehearse(s.Case(play.CaseID), false)
-	if poor == (r.Axis.Better == "higher") {
+	if isPoor(s, play) == (r.Axis.Better == "higher") {
 		return r.Labels[len(r.Labels)-1].Name
 	}
 	return r.Labels[0].Name
+}
+
+// isPoor reports whether a play is the simulated model's poor reply.
+func isPoor(s *Scene, play cell.Play) bool {
+	return !s.Needs().InTurns && play.Text == s.checks.rehearse(s.Case(play.CaseID), false)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/imagefile"
+	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/play"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workdir"
@@ -52,7 +53,10 @@ func (c *cellCheck) check(ctx context.Context, i int) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	f := c.findings
-	play.ApplyLabels(c.board, i, played, scores)
+	if err := play.ApplyLabels(c.board, i, played, scores); err != nil {
+		return err
+	}
+	keepUnpaired(s, stored, scores)
 	f.Scores += len(scores)
 	if s.Replays() && played.Status == cell.Done {
 		f.Replayed++
@@ -83,6 +87,16 @@ func (c *cellCheck) check(ctx context.Context, i int) error {
 	}
 	c.board.SetScores(i, scores)
 	return nil
+}
+
+// keepUnpaired leaves absent a tie between identical replies that the run has yet to find.
+// A candidate's cell may be scored before the incumbent's is played, and the run may end before it labels.
+func keepUnpaired(s *scene.Scene, stored, scores []cell.Score) {
+	for n := range min(len(scores), len(stored)) {
+		if scene.Prefers(s, scores[n].Axis) && stored[n].Value == nil && scores[n].Why == judge.IdenticalReplies {
+			scores[n].Value = nil
+		}
+	}
 }
 
 // checkImages reads each stored image once, however many cells had it.

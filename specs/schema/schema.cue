@@ -461,6 +461,8 @@ package schema
 	reported?: true @want("true") @check(range)
 	// A judged axis: the spec's judge gives each cell a label.
 	rubric?: #Rubric @want("{question, fields, labels}") @check(range, audit)
+	// A judged axis: the judge sees a candidate's reply beside the incumbent's, in both orders, and says which is better.
+	prefer?: #Prefer @want("{question, fields}") @check(audit)
 	// People label this many units too, to check the judge on this run.
 	audit?: int & >=1 & <=1000000 @want("a number of units, such as 40")
 }
@@ -486,6 +488,14 @@ package schema
 	// The answers that it may give, and the score of each.
 	labels!: {[string]: number @want("the label's score, a number")} @want("{yes: 1, no: 0}")
 	// For masterwork qualify: rows with those fields, and the right answer in label.
+	exam?: #Path | [...{...}] | #CasesFile @want("the path of a cases file with a label column, a list of rows, or {file, path, sheet, where, skip, limit}")
+}
+
+#Prefer: {
+	question!: =~"\\S" @want("what the judge is asked about each pair of replies")
+	// All that the judge sees of the two cells. "text" or "events" must be among them.
+	fields!: [...=~"^(input|images|text|events|case\\..+)$"] @want("a list from \"input\", \"images\", \"text\", \"events\" and \"case.COLUMN\"")
+	// For masterwork qualify: rows with two replies, as in text_1 and text_2, and 1, 2 or "tie" in label.
 	exam?: #Path | [...{...}] | #CasesFile @want("the path of a cases file with a label column, a list of rows, or {file, path, sheet, where, skip, limit}")
 }
 

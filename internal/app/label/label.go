@@ -39,7 +39,7 @@ type Desk struct {
 	relabel bool
 }
 
-// A Slip is one cell under one rubric.
+// A Slip asks for one label: of a cell under a rubric, or of a pair in one order.
 type Slip struct {
 	Ticket string
 	Rubric *scene.Rubric
@@ -47,6 +47,9 @@ type Slip struct {
 
 	scene *scene.Scene
 	blank cell.Label
+	// turn is its place in the shuffle, and fields are the names of those that it shows.
+	turn   string
+	fields []string
 }
 
 // Open refuses a run that people do not judge. Only with relabel may labels be replaced.
@@ -102,7 +105,7 @@ func (d *Desk) judgedByPeople(rec *results.Record) error {
 		return nil
 	case "":
 		return fault.At(text.Path(d.Dir), "has no judged axis").
-			Hint(`give a scene an axis with a rubric, and the spec judge: "human"`)
+			Hint(`give a scene an axis with a rubric or prefer, and the spec judge: "human"`)
 	}
 	return fault.At(text.Path(d.Dir), "is judged by a model, whose labels a person may not mix with their own").
 		Hint(`masterwork run asks it for those that are missing. ` +
@@ -137,22 +140,27 @@ func (d *Desk) listSlips(scenes []*scene.Scene) error {
 		if i < 0 || !judge.Labelled(play) {
 			return nil
 		}
-		for _, rubric := range scenes[i].Rubrics {
-			d.Slips = append(d.Slips, d.newSlip(scenes[i], rubric, play))
+		subjects, err := judge.Subjects(scenes[i], play, d.run.Journal)
+		for _, subject := range subjects {
+			for _, blank := range subject.Blanks() {
+				d.Slips = append(d.Slips, d.newSlip(subject, blank))
+			}
 		}
-		return nil
+		return err
 	})
 	// One question at a time is less tiring.
 	slices.SortFunc(d.Slips, func(a, b *Slip) int {
-		return cmp.Or(cmp.Compare(a.blank.Axis, b.blank.Axis), cmp.Compare(a.Ticket, b.Ticket))
+		return cmp.Or(cmp.Compare(a.blank.Axis, b.blank.Axis), cmp.Compare(a.turn, b.turn))
 	})
 	return err
 }
 
-func (d *Desk) newSlip(s *scene.Scene, rubric *scene.Rubric, play cell.Play) *Slip {
-	blank := judge.Blank(s, rubric, play)
-	slip := &Slip{Ticket: judge.Ticket(blank), Rubric: rubric, scene: s, blank: blank}
-	stored, _ := d.run.Journal.Label(play.Key, blank.Axis)
+func (d *Desk) newSlip(s judge.Subject, blank cell.Label) *Slip {
+	slip := &Slip{Ticket: judge.Ticket(blank), Rubric: s.Rubric, scene: s.Scene, blank: blank, turn: judge.Turn(blank)}
+	for _, f := range (judge.Blind{}).Item(s, blank).Fields {
+		slip.fields = append(slip.fields, f.Name)
+	}
+	stored, _ := d.run.Journal.Label(blank.Key, cell.SlotOf(blank))
 	if judge.Holds(stored, blank) && stored.Judge == cell.Human {
 		slip.Label = stored.Label
 	}
@@ -183,7 +191,12 @@ func (d *Desk) show(s *Slip, pathsOf imageSpeller) ([]scene.Field, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields := d.blind.Item(s.scene, s.Rubric, play).Fields
+	subjects, err := judge.Subjects(s.scene, play, d.run.Journal)
+	if err != nil {
+		return nil, err
+	}
+	subject := subjects[slices.Index(s.scene.Rubrics, s.Rubric)]
+	fields := d.blind.Item(subject, s.blank).Fields
 	for n, f := range fields {
 		if f.Name != scene.ImagesField {
 			continue

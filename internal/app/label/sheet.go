@@ -24,7 +24,7 @@ func (d *Desk) Export(path string) (int, error) {
 	slips := d.ToAsk()
 	header := []string{"id", "question"}
 	for _, s := range slips {
-		for _, field := range s.Rubric.Fields {
+		for _, field := range s.fields {
 			if !slices.Contains(header, field) {
 				header = append(header, field)
 			}
