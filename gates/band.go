@@ -144,7 +144,7 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, t test, spec string
 		enough := 1 + sort.Search(1e9, func(n int) bool {
 			return Band(m, variance, Size{Cells: int(float64(n+1) * perUnit), Units: n + 1}) < m.Threshold
 		})
-		ways = append(ways, fmt.Sprintf("grow the grid to %d units or more", max(enough, t.unitsToFire(m))))
+		ways = append(ways, fmt.Sprintf("grow %s to %d units or more", r.testedOn(), max(enough, t.unitsToFire(m))))
 		if pilot == nil {
 			ways = append(ways, "measure a narrower band with a pilot: "+text.Command("band", text.Path(spec)))
 		}
@@ -156,6 +156,14 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, t test, spec string
 		"%s: %s %s lies inside its own noise: on %s the band is %s, so sampling alone moves the result that far",
 		written.Place, m.Test, amount(m.Threshold), text.Count(r.Size.Units, "unit"), band).
 		Next(strings.Join(ways, "; or "))
+}
+
+// testedOn names what a rule's units are counted in.
+func (r Rule) testedOn() string {
+	if r.Where != "" {
+		return "the rule's slice"
+	}
+	return "the grid"
 }
 
 func seedsOf(pilot *results.Pilot) (seeds int) {
@@ -189,7 +197,7 @@ func (r Rule) cannotFire(t test, leftOut int) *verdict.Hold {
 	if r.Size.Units >= needed {
 		return nil
 	}
-	next := fmt.Sprintf("grow the grid to %d units or more", needed+leftOut)
+	next := fmt.Sprintf("grow %s to %d units or more", r.testedOn(), needed+leftOut)
 	if r.Size.Cells > r.Size.Units {
 		next += " (seeds add none to a case, and cases with the same input or row are one)"
 	}

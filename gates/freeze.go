@@ -32,6 +32,15 @@ type Grid struct {
 	// Units counts those that a run plans, to which Steps and Sizes belong. Reserve counts the rest.
 	Units, Reserve int
 	Rows           string // see [Lock.Rows]
+	// SliceSizes take the place of Sizes for the rules that have a where. They are by the rule's name.
+	SliceSizes map[string]Size
+}
+
+func (g Grid) sizeOf(r Rule) Size {
+	if r.Where != "" {
+		return g.SliceSizes[r.Name]
+	}
+	return g.Sizes[r.Measure.Axis.Name]
 }
 
 // Measurable holds a gate that names an axis which no scene measures.
@@ -188,11 +197,16 @@ func Check(gate *specs.Gate, l *Lock) error {
 	if err != nil {
 		return err
 	}
-	grid := Grid{Spec: "SPEC", Axes: map[string]verdict.Axis{}, Sizes: map[string]Size{}}
+	grid := Grid{Spec: "SPEC", Axes: map[string]verdict.Axis{}, Sizes: map[string]Size{}, SliceSizes: map[string]Size{}}
 	for _, r := range l.Rules {
-		if r.Measure != nil {
-			axis := r.Measure.Axis
-			grid.Axes[axis.Name] = axis
+		if r.Measure == nil {
+			continue
+		}
+		axis := r.Measure.Axis
+		grid.Axes[axis.Name] = axis
+		if r.Where != "" {
+			grid.SliceSizes[r.Name] = r.Size
+		} else {
 			grid.Sizes[axis.Name] = r.Size
 		}
 	}
@@ -201,7 +215,8 @@ func Check(gate *specs.Gate, l *Lock) error {
 		return err
 	}
 	same := func(a, b Rule) bool {
-		return a.Name == b.Name && a.Question == b.Question && math.Abs(a.Band-b.Band) <= 1e-6*b.Band &&
+		return a.Name == b.Name && a.Question == b.Question && a.Where == b.Where &&
+			math.Abs(a.Band-b.Band) <= 1e-6*b.Band &&
 			(a.Measure == nil) == (b.Measure == nil) && (a.Measure == nil || *a.Measure == *b.Measure)
 	}
 	for _, r := range again {
@@ -245,8 +260,8 @@ func (l *Lock) CannotFire(grid Grid) *verdict.Hold {
 		if r.Measure == nil {
 			continue
 		}
-		leftOut := r.Size.Units - grid.Sizes[r.Measure.Axis.Name].Units
-		r.Size = grid.Sizes[r.Measure.Axis.Name]
+		leftOut := r.Size.Units - grid.sizeOf(r).Units
+		r.Size = grid.sizeOf(r)
 		if h := r.cannotFire(l.test(), leftOut); h != nil {
 			return h
 		}
@@ -256,14 +271,14 @@ func (l *Lock) CannotFire(grid Grid) *verdict.Hold {
 
 func (l *Lock) fit(gate *specs.Gate, pilot *results.Pilot, grid Grid) (rules []Rule, err error) {
 	for _, written := range gate.Rules {
-		r := Rule{Name: written.Name, Question: written.Question}
+		r := Rule{Name: written.Name, Question: written.Question, Where: written.Where}
 		if written.Axis != "" {
 			r.Measure, err = measure(written, grid.Axes[written.Axis])
 			if err != nil {
 				return nil, err
 			}
-			r.Size = grid.Sizes[written.Axis]
-			if err := l.suits(written, r); err != nil {
+			r.Size = grid.sizeOf(r)
+			if err := l.suits(gate, written, r); err != nil {
 				return nil, err
 			}
 			if err := r.fit(written, pilot, l.test(), grid.Spec); err != nil {

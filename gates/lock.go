@@ -75,6 +75,8 @@ type Rule struct {
 	Measure  *verdict.Rule `json:"measure,omitempty"`
 	Band     float64       `json:"band,omitempty"` // in the terms of the threshold
 	Size     Size          `json:"size,omitzero"`
+	// Where is the gate's, as JSON. Size is then that of the slice.
+	Where string `json:"where,omitempty"`
 }
 
 // A Size is how much of a grid measures an axis, for one arm.

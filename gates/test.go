@@ -73,7 +73,7 @@ func (t test) wayToLoosen(m verdict.Rule, units int) string {
 }
 
 // suits holds a rule that cannot be tested in the way that the lock plays.
-func (l *Lock) suits(written specs.Rule, r Rule) error {
+func (l *Lock) suits(gate *specs.Gate, written specs.Rule, r Rule) error {
 	m := *r.Measure
 	if field := l.cutsGrid(); field != "" && r.Size.Mixed {
 		return hold.Because(verdict.HeldAtGate, "%s: %s is measured in scenes with cases and in scenes without, "+
@@ -89,7 +89,8 @@ func (l *Lock) suits(written specs.Rule, r Rule) error {
 	}
 	// A cost depends on what the server had cached, and one that it reports on that day's price.
 	ofTheMoment := cell.OfTheMoment(m.Axis.Name, m.Axis.FromServer) || m.Axis.Name == cell.Cost
-	if l.Reuse > 0 && m.Test.Paired() && ofTheMoment {
+	compares := m.Test.Paired() || gate.Slices.Name != ""
+	if l.Reuse > 0 && compares && ofTheMoment {
 		return hold.Because(verdict.HeldAtGate,
 			"%s: the rule %s compares %s, which is never compared between a stored play and a new one",
 			written.Place, r.Name, written.Axis).

@@ -13,6 +13,8 @@ type Look struct {
 	Stops []Stop `json:"stops,omitempty"`
 	// PastStop are all the cells that were played beyond their arm's stop, since they were in flight.
 	PastStop []Key `json:"past_stop,omitempty"`
+	// Turn names the candidate that plays next, under first_of, if this look stopped one that did not pass.
+	Turn string `json:"turn,omitempty"`
 	// Extension is set on a look that only lets stopped candidates play on.
 	Extension *Extension `json:"extension,omitempty"`
 }

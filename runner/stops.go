@@ -8,7 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/play"
 )
 
-// The stages of a gate with the running test, or with futility: "predict".
+// The stages of a gate with the running test, with futility: "predict" or with first_of.
 
 func carryOn(_ context.Context, r *run) error { return play.CarryOn(r.terms, r.files) }
 
@@ -23,9 +23,9 @@ func takeStops(_ context.Context, r *run) error {
 	if err := feed.TakeScored(); err != nil {
 		return err
 	}
-	look := feed.Look(r.files.Journal.Looks)
-	if len(look.Stops) == 0 {
-		return nil
+	look, err := feed.Look(r.files.Journal.Looks)
+	if err != nil || len(look.Stops) == 0 {
+		return err
 	}
 	return r.files.Journal.AddLook(look)
 }
@@ -36,5 +36,9 @@ func settleStretch(_ context.Context, r *run) error {
 	if err := feed.TakeAll(); err != nil {
 		return err
 	}
-	return r.files.Journal.AddLook(feed.Look(r.files.Journal.Looks))
+	look, err := feed.Look(r.files.Journal.Looks)
+	if err != nil {
+		return err
+	}
+	return r.files.Journal.AddLook(look)
 }

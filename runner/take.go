@@ -102,7 +102,12 @@ func findCellsDue(_ context.Context, r *run) error {
 }
 
 // enterInLedger is for a run whose start the ledger has lost to a change of branch.
-func enterInLedger(_ context.Context, r *run) error { return play.Start(r.terms, r.files) }
+func enterInLedger(_ context.Context, r *run) error {
+	if err := play.Start(r.terms, r.files); err != nil {
+		return err
+	}
+	return r.grid().SpendTurns()
+}
 
 // checkEndpoints keeps a gated run from spending attempts while one of its servers is down.
 func checkEndpoints(ctx context.Context, r *run) error {
@@ -132,7 +137,7 @@ func holdCeremonies(ctx context.Context, r *run) (err error) {
 }
 
 func openArms(ctx context.Context, r *run) (err error) {
-	r.playing.players, err = r.host.Open(ctx, r.terms.Plan.Arms, r.files.Started())
+	r.playing.players, err = r.host.Open(ctx, r.terms.Plan.Arms, r.board, r.files.Started())
 	r.terms = r.terms.WithProduced(r.playing.players, r.files.Journal.Header)
 	if _, shown := errors.AsType[arm.Shown](err); shown {
 		// A benchmark that failed and left results has had its try.
@@ -149,6 +154,12 @@ func scoreStoredCells(ctx context.Context, r *run) error {
 
 // playCells checks the setpoints however the cells end, since those that were played are kept.
 func playCells(ctx context.Context, r *run) error {
+	if admit.InTurn(r.terms) && r.playing.players != nil {
+		// The candidate whose turn has come may not be open yet.
+		if err := openArms(ctx, r); err != nil {
+			return err
+		}
+	}
 	grid := r.grid()
 	if mayStopAtAnyUnit(r) {
 		grid.Watch = play.NewWatch(r.evidence())

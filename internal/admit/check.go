@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -117,10 +118,10 @@ func (c *Check) Purpose() error {
 func (c *Check) Measurement() error {
 	p, gate := c.terms.Plan, c.terms.Gate
 	if gate == nil {
-		return nil
+		return vetColumns(c)
 	}
 	if len(p.Candidates()) > 0 {
-		return p.Measurable(gate)
+		return cmp.Or(p.Measurable(gate), vetColumns(c))
 	}
 	way := "add an arm beside the incumbent, or remove the gate"
 	if p.Spec.Improve != nil {

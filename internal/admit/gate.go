@@ -78,6 +78,10 @@ func (c *Check) Standard() (err error) {
 			h.Next = "undo the change to the grid; or " + h.Next
 		}
 	}
+	if err != nil {
+		return err
+	}
+	t.SliceTests, err = sliceTests(t)
 	return err
 }
 

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -13,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -70,6 +70,9 @@ func playedAt(a *arm.Arm, then, now chat.Rates, took results.Usage) bool {
 }
 
 func restsOnCost(record *results.Record) bool {
+	if record.Choice != nil && record.Choice.Axis == cell.Cost {
+		return true
+	}
 	return slices.ContainsFunc(record.Rules, func(r results.Row) bool { return r.Rule != "" && r.Axis == cell.Cost })
 }
 
@@ -103,8 +106,9 @@ func SamePrices(record *results.Record, p *plan.Plan, dir string, note func(stri
 // Its tokens have been seen by then, so the new price could have been chosen to fit them.
 func PricesAsBegun(c *Check) error {
 	t := &c.terms
-	aboutCost := func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Name == cell.Cost }
-	if !c.started() || t.Final != nil || t.Reopened || !slices.ContainsFunc(t.Rules, aboutCost) {
+	aboutCost := func(r specs.Rule) bool { return r.Axis == cell.Cost }
+	isUnderWay := c.started() && t.Final == nil && !t.Reopened
+	if !isUnderWay || t.Gate == nil || !slices.ContainsFunc(plan.Reads(t.Gate), aboutCost) {
 		return nil
 	}
 	flat, byModel, usage := c.journal.Prices.First(), c.journal.Prices.FirstByModel(), c.journal.Usage()

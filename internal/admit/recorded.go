@@ -106,7 +106,7 @@ func (t *Terms) Trusted() error {
 }
 
 func (t *Terms) scoresEveryRule(arm int, o *results.Origin) error {
-	for _, r := range t.Gate.Rules {
+	for _, r := range plan.Reads(t.Gate) {
 		_, scored := o.Kinds[r.Axis]
 		if scored || !needsArm(r, arm) {
 			continue

@@ -141,7 +141,7 @@ func holds(play cell.Play, s *scene.Scene, axis verdict.Axis) bool {
 
 // gates reports whether some rule needs an arm's scores on an axis.
 func (t fit) gates(arm int, axis string) bool {
-	return t.Gate != nil && slices.ContainsFunc(t.Gate.Rules, func(r specs.Rule) bool {
+	return t.Gate != nil && slices.ContainsFunc(plan.Reads(t.Gate), func(r specs.Rule) bool {
 		return r.Axis == axis && needsArm(r, arm)
 	})
 }

@@ -32,7 +32,12 @@ type Request struct {
 }
 
 func newRequest(p *plan.Plan, kind string) Request {
-	return Request{terms: Terms{Plan: p, Kind: kind, Unit: plan.ByCase}}
+	t := Terms{Plan: p, Kind: kind, Unit: plan.ByCase}
+	// A search's development scenes need not have the spec's columns.
+	if kind == ledger.Run && p.Spec.Purpose.Kind != specs.Development {
+		t.By = p.Spec.By
+	}
+	return Request{terms: t}
 }
 
 // Flags are how a run is asked for, beyond its spec.
@@ -131,6 +136,7 @@ func ToVerify(p *plan.Plan, end *ledger.End, gate *specs.Gate, lock *gates.Lock)
 	r.terms.Diagnostic = slices.Contains(end.Record.Stamps, stamp.Diagnostic)
 	r.terms.Gate = gate
 	r.terms.Lock = lock
+	r.terms.By = describedBy(end.Record)
 	return r
 }
 
@@ -148,6 +154,7 @@ func ToReconsider(p *plan.Plan, record *results.Record) Request {
 	r := ofStored(p, record)
 	r.terms.Diagnostic = true
 	r.terms.Reopened = true
+	r.terms.By = describedBy(record)
 	return r
 }
 

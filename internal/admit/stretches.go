@@ -15,8 +15,10 @@ const (
 	fewestForJudge = 8
 )
 
-// StopsAtUnits reports whether a candidate can stop elsewhere than at the gate's looks, and may then play on.
-func StopsAtUnits(t *Terms) bool { return t.Lock != nil && (t.Lock.Running || t.Lock.Predict) }
+// StopsAtUnits reports whether each candidate has a stop of its own, which need not be at one of the gate's looks.
+func StopsAtUnits(t *Terms) bool {
+	return t.Lock != nil && (t.Lock.Running || t.Lock.Predict || InTurn(t))
+}
 
 // FutilityChecks returns how many tasks each check of futility takes in.
 func FutilityChecks(t *Terms) []int {
@@ -31,6 +33,9 @@ func FutilityChecks(t *Terms) []int {
 // Stretches returns how many tasks each stretch of the grid takes in. No cell of one starts before the last is
 // settled, which bounds what is paid for beyond a stop. They have no say in where a candidate stops.
 func Stretches(t *Terms) []int {
+	if !t.Lock.Running && !t.Lock.Predict {
+		return t.Grid.Looks(t.Looks())
+	}
 	planned, all := PlannedGrid(t).CountUnits(), t.Grid.CountUnits()
 	units := append(sequential.Checks(planned), planned)
 	for n := planned; n < all; n += max(fewestForJudge, n/10) {
@@ -78,6 +83,7 @@ func Follow(t *Terms, b *board.Board, journal *results.Journal) (next int) {
 	if !t.Reopened {
 		ends = Stretches(t)
 	}
+	b.Turns = Turns(t)
 	b.FollowStops(LooksOf(t, journal), ends)
 	board.DropPastStops(b)
 	if len(b.Playing()) == 0 {

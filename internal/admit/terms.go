@@ -35,6 +35,9 @@ type Terms struct {
 	Lock *gates.Lock
 	// Rules are the lock's, fitted to the grid.
 	Rules []gates.Rule
+	// SliceTests come from the gate's slices. By are the columns by which the run is only described.
+	SliceTests []SliceTest
+	By         []specs.Column
 	// Diagnostic is set when the run passes its gate by. IgnoredGate is that gate, if there is one.
 	Diagnostic  bool
 	IgnoredGate *specs.Gate
@@ -117,16 +120,16 @@ func (t *Terms) UngatedVerdict() verdict.Verdict {
 	return verdict.Complete
 }
 
-// unchanged reports whether a candidate under a standing gate is the incumbent in all but name.
+// Unchanged reports whether a candidate under a standing gate is the incumbent in all but name.
 // An opaque arm may depend on things that nobody listed, so it never is.
-func (t *Terms) unchanged(arm int) bool {
+func Unchanged(t *Terms, arm int) bool {
 	a := t.Plan.Arms[arm]
 	return t.Standing() && arm > 0 && !a.Traits().Opaque && a.Hash == t.Plan.Arms[0].Hash
 }
 
 // PassesUnplayed reports whether a rule is true of a candidate because it is the incumbent.
 func (t *Terms) PassesUnplayed(arm int, r gates.Rule) bool {
-	return t.unchanged(arm) && r.Measure != nil && r.Measure.Test == verdict.HoldsWithin
+	return Unchanged(t, arm) && r.Measure != nil && r.Measure.Test == verdict.HoldsWithin
 }
 
 // idle says, by arm, which need not play.
@@ -136,8 +139,8 @@ func (t *Terms) idle() []bool {
 	for arm := 1; arm < len(idle); arm++ {
 		// A signature needs a run in the ledger to sign, so under such a rule the candidate plays.
 		needsPlay := func(r gates.Rule) bool { return r.Question != "" || !t.PassesUnplayed(arm, r) }
-		idle[arm] = t.unchanged(arm) && !slices.ContainsFunc(t.Rules, needsPlay)
-		allUnchanged = allUnchanged && t.unchanged(arm)
+		idle[arm] = Unchanged(t, arm) && !slices.ContainsFunc(t.Rules, needsPlay)
+		allUnchanged = allUnchanged && Unchanged(t, arm)
 	}
 	idle[0] = t.Standing() && allUnchanged
 	return idle

@@ -50,6 +50,9 @@ func (w Ways) toNewRun() string {
 	switch {
 	case !t.SpendsAttempts() || w.Spent == 0:
 		return "Then " + runAgain
+	case InTurn(t) && w.Spent < t.Lock.Attempts:
+		return "Take the candidates that have had their turn out of the spec, then " + runAgain +
+			". That is a new run, and " + t.AttemptsLeft(w.Spent)
 	case w.OutOfAttempts():
 		return "That is a new run, and " + t.AttemptsLeft(w.Spent) + ". So " + w.newGate()
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -14,6 +15,35 @@ type Comparison struct {
 	Board *Board
 	Arm   int
 	Rule  verdict.Rule
+	// Within keeps the comparison to some cases. A unit then has only its cells among those.
+	Within plan.Slice
+}
+
+// covers reports whether a task has a part in the comparison.
+func (c Comparison) covers(t plan.Task) bool { return c.Within.Measures(t, c.Rule.Axis.Name) }
+
+// readsIncumbent reports whether the incumbent's cells bear on the rule.
+func (c Comparison) readsIncumbent() bool { return c.Rule.Test.Paired() || c.Rule.Axis.Pairwise }
+
+func (c Comparison) weighing(tasks int) Weighing {
+	return Weighing{Board: c.Board, Tasks: tasks, Axis: c.Rule.Axis.Name, Within: c.Within}
+}
+
+// Total is the plain sum of one arm's scores in the comparison. It is nil if there are none.
+func (c Comparison) Total(arm int) *float64 {
+	b, axis := c.Board, c.Board.Axis(c.Rule.Axis.Name)
+	var sum *float64
+	for i := arm; i < b.Reach(c.Arm)*b.arms; i += b.arms {
+		x := b.Value(i, axis)
+		if math.IsNaN(x) || !c.Within.Has(b.Task(i)) {
+			continue
+		}
+		if sum == nil {
+			sum = new(0.0)
+		}
+		*sum += x
+	}
+	return sum
 }
 
 // Charge is how many cells of both arms count as absent because they were redrawn.
@@ -23,8 +53,8 @@ func (c Comparison) Charge() int {
 }
 
 func (c Comparison) excesses() (own, incumbent Excess) {
-	w := Weighing{Board: c.Board, Tasks: c.Board.Reach(c.Arm), Axis: c.Rule.Axis.Name}
-	if !c.Rule.Test.Paired() {
+	w := c.weighing(c.Board.Reach(c.Arm))
+	if !c.readsIncumbent() {
 		return w.Excess(c.Arm, NoArm), Excess{}
 	}
 	return w.Excess(c.Arm, 0), w.Excess(0, c.Arm)
@@ -56,10 +86,13 @@ func (c Comparison) Pair(charged bool) (p Paired) {
 	return p
 }
 
-func (c Comparison) sides() (own, incumbent side) {
+func (c Comparison) sides() (own, incumbent *side) {
 	axis := c.Board.Axis(c.Rule.Axis.Name)
-	own = side{Comparison: c, arm: c.Arm, axis: axis, widened: map[int]verdict.Span{}}
-	incumbent = side{Comparison: c, arm: 0, axis: axis, widened: map[int]verdict.Span{}}
+	own = &side{Comparison: c, arm: c.Arm, axis: axis, widened: map[int]verdict.Span{}}
+	incumbent = &side{Comparison: c, arm: 0, axis: axis, widened: map[int]verdict.Span{}}
+	own.opposite, incumbent.opposite = incumbent, own
+	// A candidate that played after the incumbent was not there to meet the faults that it met.
+	incumbent.doubtsFailures = PlaysLater(c.Board, c.Arm)
 	// A late on_failure must not help a candidate. It would under a rule that asks for the
 	// worse end of an axis, such as a ceiling on one where higher is better.
 	lowerIsBetter := c.Rule.Axis.Better == "lower"

@@ -82,7 +82,7 @@ func (s *side) seedsOf(i int) (seeds unitSum, cases float64) {
 		if tasks[task].Case == own.Case {
 			seeds.add(s.spanOf(task*s.Board.arms+s.arm), true)
 		}
-		if endsCase(tasks, task) && tasks[task].Scene.Measures(s.Rule.Axis.Name) {
+		if endsCase(tasks, task) && s.covers(tasks[task]) {
 			cases++
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/plan"
 )
 
 // marks sum up the doubtful redraws of one cell.
@@ -54,9 +55,10 @@ const NoArm = -1
 
 // A Weighing is the part of a board in which redraws are weighed: its first tasks, as far as they measure an axis.
 type Weighing struct {
-	Board *Board
-	Tasks int
-	Axis  string // empty for all scenes
+	Board  *Board
+	Tasks  int
+	Axis   string // empty for all scenes
+	Within plan.Slice
 }
 
 // Excess weighs an arm's redraws against another's.
@@ -76,7 +78,8 @@ func (w Weighing) Excess(arm, other int) Excess {
 }
 
 // offsets counts the redraws of one cell that can stand against another arm's.
-// Only cells that were played side by side met the same faults, which a stored play was not.
+// Only cells that were played side by side met the same faults.
+// A stored play was not, nor was a candidate whose turn came later.
 func (w Weighing) offsets(i, against int) int {
 	b := w.Board
 	m, marked := b.marks[i]
@@ -84,6 +87,9 @@ func (w Weighing) offsets(i, against int) int {
 		return 0
 	}
 	if beside := b.taskOf(i)*b.arms + against; b.Cells[i].Reused || b.Cells[beside].Reused {
+		return 0
+	}
+	if PlaysLater(b, b.ArmOf(i)) || PlaysLater(b, against) {
 		return 0
 	}
 	return m.doubtful
@@ -128,7 +134,7 @@ func (w Weighing) redrawsOf(arm int) (x Excess) {
 func (w Weighing) counts(i int) bool {
 	b := w.Board
 	settled := IsDone(b.Cells[i]) || IsFailed(b.Cells[i])
-	return settled && b.taskOf(i) < w.Tasks && (w.Axis == "" || b.Task(i).Scene.Measures(w.Axis))
+	return settled && b.taskOf(i) < w.Tasks && (w.Axis == "" || w.Within.Measures(b.Task(i), w.Axis))
 }
 
 // A callTally sums what two arms took on the tasks that both have settled.

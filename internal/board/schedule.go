@@ -18,6 +18,9 @@ type Schedule struct {
 	stoppedAt []int
 	courses   []course
 	stretch   int
+
+	// Turns has the candidates in their order, if they play one after another. See turns.go.
+	Turns []int
 }
 
 func newSchedule(p *plan.Plan, grid plan.Grid, idle []bool) Schedule {
@@ -56,7 +59,7 @@ func (s *Schedule) StoppedAt(arm int) int {
 }
 
 func (s *Schedule) stillPlays(arm int) bool {
-	return !s.idle[arm] && s.stoppedAt[arm] == 0 && s.Stop(arm) == nil
+	return !s.idle[arm] && s.stoppedAt[arm] == 0 && s.Stop(arm) == nil && s.courses[arm].turn == begun
 }
 
 // IsSettled reports whether a look has taken a cell in as it stood.
@@ -75,7 +78,10 @@ func (s *Schedule) askFor(tasks int) {
 func (s *Schedule) Asked(i int) bool { return s.taskOf(i) < s.reach[s.ArmOf(i)] }
 
 // MayPlay reports whether a cell is asked for now, or could be by a later look.
-func (s *Schedule) MayPlay(i int) bool { return s.Asked(i) || s.stillPlays(s.ArmOf(i)) }
+func (s *Schedule) MayPlay(i int) bool {
+	arm := s.ArmOf(i)
+	return s.Asked(i) || s.stillPlays(arm) || s.courses[arm].turn == waiting
+}
 
 // Due counts the cells that are asked for now.
 func (s *Schedule) Due() (cells int) {

@@ -18,6 +18,7 @@ type course struct {
 	stop    *results.Stop // nil while it plays
 	// extended is set once it has been carried on after a verdict.
 	extended bool
+	turn     turn
 }
 
 // Stop is where a candidate ended, or nil.
@@ -36,8 +37,10 @@ func (s *Schedule) Stretch() int { return s.stretch }
 // ends says how many tasks each stretch takes in. With none, it asks for no more than is settled.
 func (s *Schedule) FollowStops(taken []results.Look, ends []int) {
 	s.courses = make([]course, s.arms)
+	awaitTurns(s)
 	for _, look := range taken {
 		s.apply(look)
+		passTurn(s, look)
 	}
 	playing := s.Playing()
 	from := s.tasks

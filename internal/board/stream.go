@@ -17,7 +17,7 @@ type Stream struct {
 
 // A streamSide is one arm of a stream.
 type streamSide struct {
-	side
+	*side
 	other int // or [NoArm]
 	// redraws are its doubtful ones so far, and offsetting those that the other arm can set against them.
 	redraws, offsetting int
@@ -32,7 +32,7 @@ func (c Comparison) Stream(charged bool) *Stream {
 	s := &Stream{charged: charged}
 	s.own = streamSide{side: own, other: NoArm}
 	s.incumbent = streamSide{side: incumbent, other: c.Arm}
-	if c.Rule.Test.Paired() {
+	if c.readsIncumbent() {
 		s.own.other = 0
 	}
 	return s
@@ -62,7 +62,7 @@ func (s *Stream) Charge() int { return len(s.own.widened) + len(s.incumbent.wide
 // charge takes in the redraws of one unit's tasks, and makes absent those of its cells that must pay for them.
 func (s *streamSide) charge(from, to int) {
 	b := s.Board
-	w := Weighing{Board: b, Tasks: to, Axis: s.Rule.Axis.Name}
+	w := s.weighing(to)
 	var redrawn []int
 	for task := from; task < to; task++ {
 		i := task*b.arms + s.arm

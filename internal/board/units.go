@@ -14,16 +14,24 @@ import (
 // So does one that failed or whose check timed out, if the spec says so.
 // Any other absent score could be anything in its axis's range, and known is false.
 func (b *Board) Span(i, axis int) (span verdict.Span, known bool) {
+	a := &b.plan.Axes[axis]
+	if a.Pairwise {
+		return pairSpan(b, i, axis)
+	}
 	if x := b.Value(i, axis); !math.IsNaN(x) {
 		return verdict.Span{Low: x, High: x}, true
 	}
-	a := b.plan.Axes[axis]
-	c := b.Cells[i]
-	failed := b.OnFailure.TakesWorst(c) || b.OnFailure.CheckTakesWorst(c) && b.Notes(i, axis).TimedOut
-	if c.Overflowed || c.Leaked || failed {
+	checkFailed := b.OnFailure.CheckTakesWorst(b.Cells[i]) && b.Notes(i, axis).TimedOut
+	if takesWorst(b, i) || checkFailed {
 		return verdict.Span{Low: a.Worst(), High: a.Worst()}, true
 	}
 	return a.Range(), false
+}
+
+// takesWorst reports whether a cell takes the worst score on every axis.
+func takesWorst(b *Board, i int) bool {
+	c := b.Cells[i]
+	return c.Overflowed || c.Leaked || b.OnFailure.TakesWorst(c)
 }
 
 // A unitSum adds up one arm's cells in one unit.
@@ -58,6 +66,8 @@ type side struct {
 	units []verdict.Span
 	// widened has the cells of which less is known than their scores say.
 	widened map[int]verdict.Span
+	// opposite is the other arm's side.
+	opposite *side
 }
 
 func (s *side) tasks() plan.Grid { return s.Board.grid[:s.Board.Reach(s.Arm)] }
@@ -76,12 +86,24 @@ func endOfUnit(tasks plan.Grid, task int) int {
 
 // span is [Board.Span], with all that the comparison doubts beyond it.
 func (s *side) span(i int) (span verdict.Span, known bool) {
+	if s.Rule.Axis.Pairwise {
+		return s.sharedSpan(i)
+	}
+	return s.ownSpan(i)
+}
+
+// ownSpan leaves out the doubts about the other arm's cell.
+func (s *side) ownSpan(i int) (span verdict.Span, known bool) {
 	b, whole := s.Board, s.Rule.Axis.Range()
 	if wider, found := s.widened[i]; found {
 		return wider, false
 	}
 	if s.doubtsFailures && HasFailure(b.Cells[i]) {
 		return whole, false
+	}
+	if s.Rule.Axis.Pairwise && s.arm == 0 {
+		span, known = b.Span(i+s.Arm, s.axis)
+		return rest(span), known
 	}
 	span, known = b.Span(i, s.axis)
 	if s.Rule.Axis.Name == cell.Seconds {
@@ -97,7 +119,7 @@ func (s *side) unit(from, to int) (unit unitSum) {
 	var seeds unitSum
 	for task := from; task < to; task++ {
 		switch i := task*s.Board.arms + s.arm; {
-		case !tasks[task].Scene.Measures(s.Rule.Axis.Name):
+		case !s.covers(tasks[task]):
 		case pass.Tries() == 0:
 			unit.add(s.span(i))
 		default:
@@ -143,7 +165,7 @@ func (s *side) placesOf(cells []int) []placeInUnit {
 	places := make([]placeInUnit, 0, len(cells))
 	var current placeInUnit
 	for task, t := range tasks {
-		if t.Scene.Measures(s.Rule.Axis.Name) {
+		if s.covers(t) {
 			current.cells++
 		}
 		if !endsUnit(tasks, task) || current.cells == 0 {
@@ -157,26 +179,15 @@ func (s *side) placesOf(cells []int) []placeInUnit {
 	return places
 }
 
-// Total is the plain sum of an arm's scores on an axis, over the first tasks. It is nil if there are none.
-func (b *Board) Total(arm, axis, tasks int) *float64 {
-	var sum float64
-	var found bool
-	for i := arm; i < tasks*b.arms; i += b.arms {
-		if x := b.Value(i, axis); !math.IsNaN(x) {
-			sum += x
-			found = true
-		}
-	}
-	if !found {
-		return nil
-	}
-	return &sum
-}
-
 // AllScores reports whether every score that is there on an axis passes a test.
 func (b *Board) AllScores(axis int, test func(float64) bool) bool {
+	return AllScoresWithin(b, nil, axis, test)
+}
+
+// AllScoresWithin is [Board.AllScores] for the cases of a slice.
+func AllScoresWithin(b *Board, within plan.Slice, axis int, test func(float64) bool) bool {
 	for i := range b.Cells {
-		if x := b.Value(i, axis); !math.IsNaN(x) && !test(x) {
+		if x := b.Value(i, axis); !math.IsNaN(x) && !test(x) && within.Has(b.Task(i)) {
 			return false
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/sign"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -100,6 +101,9 @@ func (t *terminal) frozen(f *freeze.Frozen) error {
 		}
 		percent := m.Axis.Unbounded() && m.Test.Paired()
 		asks := conclude.Asks(m.Test, m.Threshold, percent)
+		if r.Where != "" {
+			asks += " where " + scene.SpellWhere(r.Where)
+		}
 		band := conclude.Amount(r.Band, percent)
 		table = append(table, []string{r.Name, m.Axis.Name, asks, band, strconv.Itoa(r.Size.Units), remark})
 	}

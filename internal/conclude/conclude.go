@@ -39,7 +39,7 @@ func Gated(rec *results.Record, dir string) {
 			reasons = append(reasons, arm+": "+where)
 		}
 		for _, r := range rows[arm] {
-			if r.Outcome == v {
+			if r.Outcome == v || r.Test == verdict.Slices && r.Outcome == verdict.Accepted {
 				reasons = append(reasons, sentence(rec, r))
 			}
 		}
@@ -51,7 +51,11 @@ func Gated(rec *results.Record, dir string) {
 	for i, r := range rec.Rules {
 		rec.Rules[i].ArmVerdict = verdicts[slices.Index(arms, r.Arm)]
 	}
-	rec.Reason = strings.Join(reasons, "\n")
+	rec.Chosen = ""
+	if one := chosen(rec); one != nil {
+		rec.Chosen = one.Arm
+	}
+	rec.Reason = strings.Join(append(reasons, Choosing(rec)...), "\n")
 	rec.Verdict = verdict.Best(verdicts)
 	if slices.Contains(rec.Stamps, stamp.Standing) {
 		rec.Verdict = verdict.Worst(verdicts) // it guards every change, and chooses among none
@@ -60,7 +64,7 @@ func Gated(rec *results.Record, dir string) {
 	Stamp(rec)
 }
 
-// Stamp puts the run and its verdict on every row, and every row's stamps on
+// Stamp puts the run, its verdict and its choice on every row, and every row's stamps on
 // the run. A record with no rows gets the one that a held run has.
 func Stamp(rec *results.Record) {
 	if len(rec.Rules) == 0 {
@@ -69,6 +73,7 @@ func Stamp(rec *results.Record) {
 	for _, rows := range [][]results.Row{rec.Rules, rec.Ungated} {
 		for i := range rows {
 			rows[i].Run, rows[i].Verdict = rec.Run, rec.Verdict
+			rows[i].Chosen = rec.Chosen
 		}
 	}
 	for _, r := range rec.Rules {
@@ -90,6 +95,8 @@ func sentence(rec *results.Record, r results.Row) string {
 		return fmt.Sprintf("%s%s refused to sign: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
 	case i >= 0 && r.Axis == "":
 		return fmt.Sprintf("%ssigned by %s: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
+	case r.Test == verdict.Slices && r.Axis == "":
+		return who + unharmed(rec, r)
 	case r.Outcome == verdict.NeedsSignature:
 		return who + "a person must answer: " + r.Question
 	case slices.Contains(r.Stamps, stamp.Unchanged) && slices.Contains(r.Stamps, stamp.PartialRef):
@@ -138,6 +145,8 @@ func rejection(r results.Row) string {
 		return "it fails " + RowAsks(r)
 	case r.Test == verdict.HoldsWithin:
 		return "worse than the incumbent, by more than " + RowAsks(r) + " allows"
+	case r.Worse && r.Where != "":
+		return "worse than the incumbent where " + r.Where
 	case r.Worse:
 		return "worse than the incumbent"
 	}
@@ -147,11 +156,15 @@ func rejection(r results.Row) string {
 // Settling says how many units would settle an unresolved row.
 func Settling(rec *results.Record, r results.Row) string {
 	s := "No grid of a practical size would settle it"
+	needed := fmt.Sprintf("%d units", r.Needed)
+	if r.Where != "" {
+		needed += " of that slice"
+	}
 	if r.Needed > 0 && rec.Running {
-		return fmt.Sprintf("About %d units in all may settle it, one way or the other.", r.Needed)
+		return fmt.Sprintf("About %s in all may settle it, one way or the other.", needed)
 	}
 	if r.Needed > 0 {
-		s = fmt.Sprintf("A fresh run of about %d units would probably settle it, one way or the other", r.Needed)
+		s = fmt.Sprintf("A fresh run of about %s would probably settle it, one way or the other", needed)
 	}
 	if r.NeededIfUnchanged > 0 {
 		s += fmt.Sprintf(" (%d, should the arms be alike)", r.NeededIfUnchanged)
@@ -198,6 +211,8 @@ func next(rec *results.Record, dir string, several bool) string {
 			"Never add to this run or pool it. No size reliably settles a truth that sits at the threshold"
 	case slices.Contains(rec.Stamps, stamp.Simulated):
 		return "this was a rehearsal, and says nothing about a real model; put one in the spec and run again"
+	case rec.Chosen != "":
+		return "for " + rec.Chosen + ", as the purpose says: " + rec.Purpose.IfAccepted
 	case rec.Verdict == verdict.Accepted && several:
 		arms := strings.Join(slices.Compact(accepted), " or ")
 		return "for " + arms + " alone, as the purpose says: " + rec.Purpose.IfAccepted

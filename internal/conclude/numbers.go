@@ -78,6 +78,8 @@ func Asks(test verdict.Test, threshold float64, percent bool) string {
 	switch test {
 	case "":
 		return "a signature"
+	case verdict.Slices:
+		return "not shown worse"
 	case verdict.Beats:
 		return "beats noise"
 	default:
@@ -90,10 +92,14 @@ func Asks(test verdict.Test, threshold float64, percent bool) string {
 	}
 }
 
-// RowAsks is [Asks] for a row.
+// RowAsks is [Asks] for a row, with the slice that it is about.
 func RowAsks(r results.Row) string {
-	if r.Threshold == nil {
-		return Asks(r.Test, 0, false)
+	asks := Asks(r.Test, 0, false)
+	if r.Threshold != nil {
+		asks = Asks(r.Test, *r.Threshold, r.Scale == Relative)
 	}
-	return Asks(r.Test, *r.Threshold, r.Scale == Relative)
+	if r.Where != "" {
+		asks += " where " + r.Where
+	}
+	return asks
 }

@@ -2,9 +2,13 @@ package conclude
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // Slice gives the numbers of a row that was measured on the cases with one value in a column.
@@ -31,3 +35,38 @@ func SliceName(column, value string) string { return column + "=" + SliceValue(v
 
 // SliceValue spells a slice's value on one line.
 func SliceValue(value string) string { return cmp.Or(text.Squeeze(value), "(blank)") }
+
+// unharmed words the row of a candidate that has no slice shown worse.
+func unharmed(rec *results.Record, r results.Row) string {
+	switch {
+	case slices.Contains(r.Stamps, stamp.Unchanged):
+		return "it is the incumbent in all but name, so no slice is worse"
+	case r.Outcome == verdict.Unresolved:
+		return "it stopped before its planned units, so a harmed slice had no time to show"
+	}
+	if small := TooSmall(rec, r.Arm); len(small) > 0 {
+		return "no slice shown worse; too small to tell: " + strings.Join(small, ", ")
+	}
+	return "no slice shown worse"
+}
+
+// TooSmall names the slices on which a candidate could not have been shown worse.
+// A slice that is too small on only some of the axes is named with each of those.
+func TooSmall(rec *results.Record, arm string) (names []string) {
+	tested := slices.DeleteFunc(slices.Clone(rec.Slices), func(s results.Slice) bool {
+		return s.Arm != arm || s.Finding == results.DecidesNothing
+	})
+	for _, s := range tested {
+		name := SliceName(s.Column, s.Value)
+		isToldOnAnotherAxis := slices.ContainsFunc(tested, func(other results.Slice) bool {
+			return other.Value == s.Value && other.Finding != results.TooSmall
+		})
+		if isToldOnAnotherAxis {
+			name += " (on " + s.Axis + ")"
+		}
+		if s.Finding == results.TooSmall {
+			names = text.AppendNew(names, name)
+		}
+	}
+	return names
+}

@@ -154,7 +154,9 @@ func accepts(t *testing.T, terms *admit.Terms, b *board.Board) bool {
 		feed := NewFeed(e)
 		require.NoError(t, feed.TakeAll())
 		c := feed.candidates[0]
-		looks = append(looks, feed.Look(looks))
+		look, err := feed.Look(looks)
+		require.NoError(t, err)
+		looks = append(looks, look)
 		if c.stop.Futile {
 			looks = append(looks, results.Look{Extension: &results.Extension{Arms: []string{"new"}}})
 			continue

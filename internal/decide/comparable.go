@@ -98,12 +98,12 @@ func Meaningful(e *Evidence) error {
 }
 
 func seedsMattered(e *Evidence, r gates.Rule) error {
-	axis := r.Measure.Axis.Name
+	axis, within := r.Measure.Axis.Name, plan.Where(e.Terms.Plan, r.Where)
 	for arm := 1; arm < len(e.Terms.Plan.Arms); arm++ {
-		if e.Terms.PassesUnplayed(arm, r) || !repeatedItself(e, arm, axis) {
+		if e.Terms.PassesUnplayed(arm, r) || !repeatedItself(e, arm, axis, within) {
 			continue
 		}
-		if r.Measure.Test.Paired() && !repeatedItself(e, 0, axis) {
+		if r.Measure.Test.Paired() && !repeatedItself(e, 0, axis, within) {
 			continue
 		}
 		return hold.Because(verdict.HeldAtMeasurement, "cells are the units of the rule %s, "+
@@ -127,7 +127,7 @@ func waysToVary(e *Evidence) string {
 }
 
 // repeatedItself reports whether an arm did the same on every seed, wherever its cells count as separate units.
-func repeatedItself(e *Evidence, arm int, axis string) bool {
+func repeatedItself(e *Evidence, arm int, axis string, within plan.Slice) bool {
 	type firstPlay struct{ unit, events uint64 }
 	b := e.Board
 	byInput := map[seal.Digest]firstPlay{}
@@ -135,7 +135,7 @@ func repeatedItself(e *Evidence, arm int, axis string) bool {
 	for i := arm; i < len(b.Cells); i += len(e.Terms.Plan.Arms) {
 		task, c := b.Task(i), b.Cells[i]
 		finished := c.Status == cell.Done || c.Status == cell.Failed
-		if !finished || !task.Scene.Measures(axis) || !plan.CellIsUnit(e.Terms.Unit, task.Scene) {
+		if !finished || !within.Measures(task, axis) || !plan.CellIsUnit(e.Terms.Unit, task.Scene) {
 			continue
 		}
 		first, seen := byInput[task.Case.InputHash]
@@ -155,13 +155,15 @@ func repeatedItself(e *Evidence, arm int, axis string) bool {
 // couldHaveFailed holds a rule that these scores could not have tested.
 func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	b, rule, axis := e.Board, r.Measure, r.Measure.Axis
-	if rule.Test.Paired() && len(b.OfArm(0, board.IsDone)) == 0 {
+	if (rule.Test.Paired() || axis.Pairwise) && len(b.OfArm(0, board.IsDone)) == 0 {
 		return hold.Because(verdict.HeldAtMeasurement,
 			"the incumbent answered in no cell, so there is nothing to compare with: %s", b.Why(0)).
 			Next(waysToAnAnswer(e))
 	}
 	isWorst := func(x float64) bool { return x == axis.Worst() }
-	if rule.Test == verdict.HoldsWithin && b.AllScores(b.Axis(axis.Name), isWorst) {
+	within := plan.Where(e.Terms.Plan, r.Where)
+	// On a pairwise axis, what one arm loses the other wins.
+	if rule.Test == verdict.HoldsWithin && !axis.Pairwise && board.AllScoresWithin(b, within, b.Axis(axis.Name), isWorst) {
 		mend := "mend the check, and try it on the stored replies: " + text.Command("rescore", e.Folder)
 		confines := func(s *scene.Scene) bool { return scene.ConfinesAxis(s, axis.Name) }
 		if slices.ContainsFunc(e.Terms.Plan.Scenes, confines) {
@@ -177,7 +179,7 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	}
 	clipped := rule.Clip > 0 && rule.Clip < axis.Max-axis.Min
 	atAnEnd := func(x float64) bool { return x == axis.Min || x == axis.Max }
-	if clipped && b.AllScores(b.Axis(axis.Name), atAnEnd) {
+	if clipped && board.AllScoresWithin(b, within, b.Axis(axis.Name), atAnEnd) {
 		return hold.Because(verdict.HeldAtMeasurement, "the rule %s is clipped, but every score of %s lies "+
 			"at an end of its range, and a clip would distort such an axis", r.Name, axis.Name).
 			Next("the rule must do without clip. " + waysOn(e).AfterTestChange())

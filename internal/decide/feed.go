@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/admit"
@@ -13,7 +14,8 @@ import (
 // A Feed takes a grid's units in their frozen order, and finds where each candidate stops.
 // It never looks beyond the unit that it has reached, so the order in which cells finish changes nothing.
 //
-// It is for a gate with the running test or with futility: "predict". Each stretch of the grid gets a new one.
+// It is for a gate with the running test, with futility: "predict" or with first_of.
+// Each stretch of the grid gets a new one.
 type Feed struct {
 	e          *Evidence
 	candidates []*fed
@@ -26,9 +28,10 @@ type Feed struct {
 
 // A fed is one candidate that still played when the feed began.
 type fed struct {
-	arm   int
-	tests []runningRule // none under the fixed test
-	stop  *results.Stop
+	arm int
+	// tests are those of the rules, and sliceTests those of the gate's slices. The fixed test has neither.
+	tests, sliceTests []runningRule
+	stop              *results.Stop
 	// meaningless is set once its numbers could not be trusted to stop it. It is then tried only at the stretch's end.
 	meaningless bool
 }
@@ -50,39 +53,40 @@ func NewFeed(e *Evidence) *Feed {
 	for _, arm := range e.Board.Playing() {
 		c := &fed{arm: arm}
 		if t.Lock.Running {
-			c.tests = f.runningRules(arm)
+			c.tests, c.sliceTests = runningRules(e, arm)
 		}
 		f.candidates = append(f.candidates, c)
 	}
 	return f
 }
 
-func (f *Feed) runningRules(arm int) (tests []runningRule) {
-	for _, rule := range testedRules(f.e.Terms, arm) {
-		stream := board.Comparison{Board: f.e.Board, Arm: arm, Rule: rule}.Stream(true)
-		tests = append(tests, runningRule{rule, sequential.NewTest(planOf(f.e, rule)), stream})
+func runningRules(e *Evidence, arm int) (tests, sliceTests []runningRule) {
+	start := func(c board.Comparison, at levels) runningRule {
+		return runningRule{c.Rule, sequential.NewTest(planAt(e, c, at)), c.Stream(true)}
 	}
-	return tests
+	for _, c := range testedRules(e, arm) {
+		tests = append(tests, start(c, levelsAt(e, 1)))
+	}
+	for _, s := range sliceTestsOf(e, arm) {
+		sliceTests = append(sliceTests, start(sliceComparison(e, arm, s), sliceLevels(e, 1)))
+	}
+	return tests, sliceTests
 }
 
 // testedRules are those that a candidate's scores decide.
-func testedRules(t *admit.Terms, arm int) (rules []verdict.Rule) {
-	for _, r := range t.Rules {
-		if r.Measure != nil && !t.PassesUnplayed(arm, r) {
-			rules = append(rules, *r.Measure)
+func testedRules(e *Evidence, arm int) (rules []board.Comparison) {
+	for _, r := range e.Terms.Rules {
+		if r.Measure != nil && !e.Terms.PassesUnplayed(arm, r) {
+			rules = append(rules, comparisonOf(e, arm, r))
 		}
 	}
 	return rules
 }
 
-// planOf is [planAt] the levels of the run's last look.
-func planOf(e *Evidence, rule verdict.Rule) sequential.Plan {
-	return planAt(e, rule, levelsAt(e, e.Terms.Looks()))
-}
-
-// planAt puts a rule on the units that the run planned.
-func planAt(e *Evidence, rule verdict.Rule, at levels) sequential.Plan {
-	return sequential.PlanOf(rule, admit.PlannedGrid(e.Terms).Size(rule.Axis.Name).Units, at.accept, at.reject)
+// planAt puts a comparison's rule on the units that the run planned.
+func planAt(e *Evidence, c board.Comparison, at levels) sequential.Plan {
+	size := admit.PlannedGrid(e.Terms).SizeWithin(c.Within, c.Rule.Axis.Name)
+	return sequential.PlanOf(c.Rule, size.Units, at.accept, at.reject)
 }
 
 // TakeScored takes each further unit whose cells all have their scores.
@@ -98,7 +102,7 @@ func (f *Feed) Stopped(arm int) bool {
 }
 
 // Look is what has been taken so far, for the journal that has these looks already.
-func (f *Feed) Look(earlier []results.Look) results.Look {
+func (f *Feed) Look(earlier []results.Look) (results.Look, error) {
 	look := results.Look{Number: len(earlier) + 1, Stopped: []string{}, Tasks: f.tasks}
 	for _, c := range f.candidates {
 		if c.stop != nil {
@@ -106,8 +110,25 @@ func (f *Feed) Look(earlier []results.Look) results.Look {
 			look.Stops = append(look.Stops, *c.stop)
 		}
 	}
+	var err error
+	look.Turn, err = f.nextTurn()
 	look.PastStop = board.PastStops(f.e.Board, append(slices.Clip(earlier), look))
-	return look
+	return look, err
+}
+
+// nextTurn names the candidate that plays next under first_of. It is empty unless one has just stopped without passing.
+func (f *Feed) nextTurn() (string, error) {
+	t, next := f.e.Terms, board.NextTurn(f.e.Board)
+	if next == board.NoArm || !f.Stopped(0) {
+		return "", nil
+	}
+	// While any candidate waits, only one plays.
+	c := f.candidates[0]
+	rows, err := applyRules(f.soFar(), c.arm, cmp.Or(c.stop.Look, t.Looks()), nil)
+	if err != nil || !c.stop.Futile && passes(rows, c.stop.Arm) {
+		return "", err
+	}
+	return t.Plan.Arms[next].Name, nil
 }
 
 // take goes by whole steps, since the scenes of a battery on one seed are no sample of each other.
@@ -146,7 +167,7 @@ func (f *Feed) feed(c *fed) error {
 	if c.stop != nil {
 		return nil
 	}
-	for _, r := range c.tests {
+	for _, r := range slices.Concat(c.tests, c.sliceTests) {
 		r.stream.Until(f.tasks, func(u verdict.Unit) { r.test.Add(r.rule.Values(u)) })
 	}
 	t, b := f.e.Terms, f.e.Board
@@ -177,11 +198,7 @@ func (f *Feed) feed(c *fed) error {
 // isDecided reports whether any rule rejects the candidate, or all accept it. It gives the stop its look, if so.
 func (f *Feed) isDecided(c *fed, stop *results.Stop) (bool, error) {
 	if f.e.Terms.Lock.Running {
-		outcomes := []verdict.Verdict{verdict.Accepted} // as a rule that is not tested has
-		for _, r := range c.tests {
-			outcomes = append(outcomes, r.test.Outcome())
-		}
-		return verdict.Worst(outcomes) != verdict.Unresolved, nil
+		return f.runningOutcome(c) != verdict.Unresolved, nil
 	}
 	look := slices.Index(f.looks, f.tasks) + 1
 	if look == 0 {
@@ -194,18 +211,36 @@ func (f *Feed) isDecided(c *fed, stop *results.Stop) (bool, error) {
 	return decided, err
 }
 
+func (f *Feed) runningOutcome(c *fed) verdict.Verdict {
+	outcomes := []verdict.Verdict{verdict.Accepted} // as a rule that is not tested has
+	for _, r := range c.tests {
+		outcomes = append(outcomes, r.test.Outcome())
+	}
+	for _, s := range c.sliceTests {
+		if s.test.Outcome() == verdict.Rejected {
+			return verdict.Rejected
+		}
+	}
+	if len(c.sliceTests) > 0 && f.units < f.planned {
+		// A harmed slice must have time to show.
+		outcomes = append(outcomes, verdict.Unresolved)
+	}
+	return verdict.Worst(outcomes)
+}
+
 // isFutile leaves out the charge for redraws, since later ones of the other arm may yet offset them.
 func (f *Feed) isFutile(c *fed) bool {
 	if !slices.Contains(f.checks, f.tasks) || f.e.Board.Extended(c.arm) {
 		return false
 	}
-	for _, rule := range testedRules(f.e.Terms, c.arm) {
+	at := levelsAt(f.e, f.e.Terms.Looks())
+	for _, tested := range testedRules(f.e, c.arm) {
 		var values []float64
-		board.Comparison{Board: f.e.Board, Arm: c.arm, Rule: rule}.Stream(false).Until(f.tasks, func(u verdict.Unit) {
-			against, _ := rule.Values(u)
+		tested.Stream(false).Until(f.tasks, func(u verdict.Unit) {
+			against, _ := tested.Rule.Values(u)
 			values = append(values, against)
 		})
-		if planOf(f.e, rule).Chance(values) < sequential.FutileBelow {
+		if planAt(f.e, tested, at).Chance(values) < sequential.FutileBelow {
 			return true
 		}
 	}

@@ -25,19 +25,16 @@ func chargeOf(e *Evidence, arm int) (cells int) {
 	if e.uncharged || !e.Board.AnyDoubtful() {
 		return 0
 	}
-	var rules []verdict.Rule
 	for _, r := range e.Terms.Rules {
 		if r.Measure != nil {
-			rules = append(rules, *r.Measure)
+			cells = max(cells, chargeUnder(e, comparisonOf(e, arm, r)))
 		}
 	}
 	for _, axis := range e.Terms.Plan.Axes {
-		if !hasRule(e.Terms.Rules, axis.Name) {
-			rules = append(rules, describingRule(arm, axis))
+		if !testsWhole(e.Terms.Rules, axis.Name) {
+			whole := board.Comparison{Board: e.Board, Arm: arm, Rule: describingRule(arm, axis)}
+			cells = max(cells, chargeUnder(e, whole))
 		}
-	}
-	for _, rule := range rules {
-		cells = max(cells, chargeUnder(e, board.Comparison{Board: e.Board, Arm: arm, Rule: rule}))
 	}
 	return cells
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/sequential"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -21,21 +24,23 @@ import (
 // levels are the error rates at which a rule accepts and rejects.
 type levels struct{ accept, reject float64 }
 
+// describingLevels are those of an interval that decides nothing.
+var describingLevels = levels{bands.Alpha, bands.Alpha}
+
 // gatedRows tests every candidate against every rule, at the look where that candidate ended.
 func gatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 	t := e.Terms
-	for arm := 1; arm < len(t.Plan.Arms); arm++ {
+	for n, arm := range testedArms(e) {
 		stamps := withArmStamps(e, arm, ofRun)
 		if t.SpendsAttempts() {
-			stamps = append(stamps, stamp.OutOf(stamp.Attempt, e.EarlierAttempts+arm, t.Lock.Attempts))
+			stamps = append(stamps, stamp.OutOf(stamp.Attempt, e.EarlierAttempts+n+1, t.Lock.Attempts))
 		}
 		// Units are known by their questions, so on other scenes than the lock's those that look fresh may not be.
 		onFreshUnits := t.Units.Fresh && !t.Nonstandard
 		if slices.Contains(e.Revised, t.Plan.Arms[arm].Hash) && !onFreshUnits {
 			stamps = append(stamps, stamp.Revised)
 		}
-		look := cmp.Or(e.Board.StoppedAt(arm), t.Looks())
-		ruled, err := applyRules(e, arm, look, stamps)
+		ruled, err := applyRules(e, arm, lastLookOf(e, arm), stamps)
 		if err != nil {
 			return nil, err
 		}
@@ -44,7 +49,22 @@ func gatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 	return rows, nil
 }
 
-// levelsAt splits the error rate over the looks, and over every candidate that may start under the gate.
+// testedArms are the candidates, in the order in which they spent their attempts.
+func testedArms(e *Evidence) (arms []int) {
+	if admit.InTurn(e.Terms) {
+		return slices.DeleteFunc(admit.Turns(e.Terms), func(arm int) bool { return !board.HasBegun(e.Board, arm) })
+	}
+	for arm := 1; arm < len(e.Terms.Plan.Arms); arm++ {
+		arms = append(arms, arm)
+	}
+	return arms
+}
+
+// lastLookOf is the look at which a candidate ended.
+func lastLookOf(e *Evidence, arm int) int { return cmp.Or(e.Board.StoppedAt(arm), e.Terms.Looks()) }
+
+// levelsAt splits the error rates over the looks. That of accepting is also split over every candidate
+// that may start under the gate, and that of rejecting over the rules and the slices.
 func levelsAt(e *Evidence, look int) (l levels) {
 	t := e.Terms
 	// Two branches can each spend the same attempt, so more may be spent than the gate allows.
@@ -52,11 +72,11 @@ func levelsAt(e *Evidence, look int) (l levels) {
 	if t.Standing() {
 		candidates = len(t.Plan.Candidates())
 	}
-	l.accept, l.reject = bands.Levels(look, t.Looks(), candidates, t.Lock.Measured())
+	l.accept, l.reject = bands.Levels(look, t.Looks(), candidates, t.Lock.Measured()+len(t.SliceTests))
 	return l
 }
 
-// applyRules gives a candidate one row for each rule, in order.
+// applyRules gives a candidate one row for each rule, in order, and then those of the gate's slices.
 func applyRules(e *Evidence, arm, look int, stamps []string) (rows []results.Row, err error) {
 	t := e.Terms
 	for _, r := range t.Rules {
@@ -69,12 +89,19 @@ func applyRules(e *Evidence, arm, look int, stamps []string) (rows []results.Row
 		if r.Question != "" && row.Outcome == verdict.Accepted {
 			row.Outcome = verdict.NeedsSignature
 		}
-		if t.Looks() > 1 {
-			row.Look, row.Looks = look, t.Looks()
+		if r.Where != "" {
+			row.Where = scene.SpellWhere(r.Where)
 		}
 		rows = append(rows, row)
 	}
-	return rows, nil
+	ofSlices, err := sliceRows(e, arm, look, stamps)
+	rows = append(rows, ofSlices...)
+	if t.Looks() > 1 {
+		for n := range rows {
+			rows[n].Look, rows[n].Looks = look, t.Looks()
+		}
+	}
+	return rows, err
 }
 
 func applyRule(e *Evidence, arm int, r gates.Rule, at levels, stamps []string) (results.Row, error) {
@@ -90,7 +117,7 @@ func applyRule(e *Evidence, arm int, r gates.Rule, at levels, stamps []string) (
 		row.Stamps = append(row.Stamps, stamp.Unchanged)
 		return withTest(row, r), nil
 	}
-	row, d, err := measure(e, arm, *r.Measure, at, stamps)
+	row, d, err := measure(e, comparisonOf(e, arm, r), at, stamps)
 	row.Outcome = d.Outcome
 	row.PAccept = &d.PAccept
 	row.Needed = d.Needed
@@ -101,6 +128,11 @@ func applyRule(e *Evidence, arm int, r gates.Rule, at levels, stamps []string) (
 	return withTest(row, r), err
 }
 
+// comparisonOf is for a rule that has an axis.
+func comparisonOf(e *Evidence, arm int, r gates.Rule) board.Comparison {
+	return board.Comparison{Board: e.Board, Arm: arm, Rule: *r.Measure, Within: plan.Where(e.Terms.Plan, r.Where)}
+}
+
 func withTest(row results.Row, r gates.Rule) results.Row {
 	row.Test = r.Measure.Test
 	row.Band = &r.Band
@@ -108,20 +140,18 @@ func withTest(row results.Row, r gates.Rule) results.Row {
 	return row
 }
 
-// ungatedRows gives a difference and an interval for each axis that no rule names.
+// ungatedRows gives a difference and an interval for each axis that no rule tests as a whole.
 // An incumbent that played alone gets its own level.
 func ungatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 	p, b := e.Terms.Plan, e.Board
 	for arm := min(1, len(p.Candidates())); arm < len(p.Arms); arm++ {
 		stamps := withArmStamps(e, arm, ofRun)
-		for n, axis := range p.Axes {
-			if hasRule(e.Terms.Rules, axis.Name) || wasNotSideBySide(e, arm, axis) {
+		for _, axis := range p.Axes {
+			if testsWhole(e.Terms.Rules, axis.Name) || !canDescribe(e, arm, axis) {
 				continue
 			}
-			if b.Total(arm, n, b.Reach(arm)) == nil || b.Total(0, n, b.Reach(arm)) == nil {
-				continue
-			}
-			row, _, err := measure(e, arm, describingRule(arm, axis), levels{bands.Alpha, bands.Alpha}, stamps)
+			c := board.Comparison{Board: b, Arm: arm, Rule: describingRule(arm, axis)}
+			row, _, err := measure(e, c, describingLevels, stamps)
 			if err != nil {
 				return nil, err
 			}
@@ -129,6 +159,17 @@ func ungatedRows(e *Evidence, ofRun []string) (rows []results.Row, err error) {
 		}
 	}
 	return rows, nil
+}
+
+// canDescribe reports whether an arm and the incumbent both have scores on an axis that can be compared.
+func canDescribe(e *Evidence, arm int, axis verdict.Axis) bool {
+	c := board.Comparison{Board: e.Board, Arm: arm, Rule: describingRule(arm, axis)}
+	return !wasNotSideBySide(e, arm, axis) && c.Total(arm) != nil && (axis.Pairwise || c.Total(0) != nil)
+}
+
+// testsWhole is [hasRule] for the rules that have no where.
+func testsWhole(rules []gates.Rule, axis string) bool {
+	return hasRule(slices.DeleteFunc(slices.Clone(rules), func(r gates.Rule) bool { return r.Where != "" }), axis)
 }
 
 func hasRule(rules []gates.Rule, axis string) bool {
@@ -150,19 +191,19 @@ func describingRule(arm int, axis verdict.Axis) verdict.Rule {
 }
 
 // measure pairs an arm's units with the incumbent's, and tests a rule on them. The row has no outcome yet.
-func measure(
-	e *Evidence, arm int, rule verdict.Rule, at levels, stamps []string,
-) (results.Row, verdict.Decision, error) {
-	p, b := e.Terms.Plan, e.Board
-	axis, tasks := b.Axis(rule.Axis.Name), b.Reach(arm)
-	comparison := board.Comparison{Board: b, Arm: arm, Rule: rule}
-	paired := comparison.Pair(!e.uncharged)
-	d, err := test(e, comparison, paired.Units, at)
+func measure(e *Evidence, c board.Comparison, at levels, stamps []string) (results.Row, verdict.Decision, error) {
+	p, arm := e.Terms.Plan, c.Arm
+	paired := c.Pair(!e.uncharged)
+	units := paired.Units
+	if isRunning(e.Terms) {
+		units = testedUnits(e, c)
+	}
+	d, err := test(e, c, units, at)
 	d = withoutTest(e, arm, d)
 
-	kind := p.Axes[axis].Kind
-	totals := conclude.Totals{Candidate: b.Total(arm, axis, tasks), Incumbent: b.Total(0, axis, tasks)}
-	row := conclude.Row(p.Arms[arm].Name, rule, d, stamp.OnAxis(kind, stamps), totals)
+	kind := p.Axes[e.Board.Axis(c.Rule.Axis.Name)].Kind
+	totals := conclude.Totals{Candidate: c.Total(arm), Incumbent: c.Total(0)}
+	row := conclude.Row(p.Arms[arm].Name, c.Rule, d, stamp.OnAxis(kind, stamps), totals)
 	row.Kind = kind
 	row.Units = len(paired.Units)
 	row.Incumbent = conclude.Finite(paired.IncumbentMean)
@@ -171,6 +212,15 @@ func measure(
 		row.Candidate, row.CandidateTotal = nil, nil
 	}
 	return row, d, err
+}
+
+// testedUnits are a comparison's, with redraws charged as the run's test charges them.
+func testedUnits(e *Evidence, c board.Comparison) (units []verdict.Unit) {
+	if !isRunning(e.Terms) {
+		return c.Pair(!e.uncharged).Units
+	}
+	c.Stream(!e.uncharged).Until(e.Board.Reach(c.Arm), func(u verdict.Unit) { units = append(units, u) })
+	return units
 }
 
 // untested is the decision of a rule that was put to no test, and so has no interval.
@@ -185,7 +235,7 @@ func test(e *Evidence, c board.Comparison, units []verdict.Unit, at levels) (ver
 		return untested(math.NaN()), nil
 	}
 	if isRunning(e.Terms) {
-		return testRunning(e, c, at), nil
+		return sequential.Decide(c.Rule, planAt(e, c, at), units), nil
 	}
 	return c.Rule.Decide(units, at.accept, at.reject)
 }

@@ -5,21 +5,12 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/admit"
-	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/conclude"
-	"github.com/masterwork/masterwork/internal/sequential"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
 func isRunning(t *admit.Terms) bool { return t.Lock != nil && t.Lock.Running && !t.Reopened }
-
-// testRunning is [test] by the running test, on the units that an arm has played.
-func testRunning(e *Evidence, c board.Comparison, at levels) verdict.Decision {
-	var units []verdict.Unit
-	c.Stream(!e.uncharged).Until(e.Board.Reach(c.Arm), func(u verdict.Unit) { units = append(units, u) })
-	return sequential.Decide(c.Rule, planAt(e, c.Rule, at), units)
-}
 
 // withoutTest is for a fixed test that stopped as futile. It has spent no error rate there, so it shows nothing.
 func withoutTest(e *Evidence, arm int, d verdict.Decision) verdict.Decision {

@@ -25,12 +25,13 @@ func (l *Ledger) FirstVerdict(journal string) verdict.Verdict {
 // Spent counts the candidates that started under a lock: all of them, and
 // those before the given journal.
 func (l *Ledger) Spent(lock, journal string) (all, before int) {
-	all = l.index.spent[lock]
+	turns, turnsBefore := turnsSpent(l, lock, journal)
+	all = l.index.spent[lock] + turns
 	before, started := l.index.spentBefore[attempt{lock, journal}]
 	if !started {
 		return all, all
 	}
-	return all, before
+	return all, before + turnsBefore
 }
 
 // Verdict returns the ending that decided a run, whatever its spec is now

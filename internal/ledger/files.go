@@ -32,6 +32,7 @@ const (
 	decisionEnding  = ".decision.json"
 	amendmentEnding = ".amendment.json"
 	extensionEnding = ".extension.json"
+	turnEnding      = ".turn.json"
 )
 
 const restoreIt = "restore it from git; entries are only ever added"
@@ -67,6 +68,7 @@ func (l *Ledger) Refresh() error {
 	l.Decisions = merge(l.Decisions, entries, func(d *Decision) time.Time { return d.Date })
 	l.Amendments = merge(l.Amendments, entries, func(a *Amendment) time.Time { return a.Date })
 	l.Extensions = merge(l.Extensions, entries, func(x *Extension) time.Time { return x.Date })
+	l.Turns = merge(l.Turns, entries, func(t *Turn) time.Time { return t.Date })
 	l.index = newIndex(l.Starts, l.Ends)
 	return nil
 }
@@ -141,6 +143,8 @@ func blankEntry(path string) any {
 		return new(Amendment)
 	case strings.HasSuffix(path, extensionEnding):
 		return new(Extension)
+	case strings.HasSuffix(path, turnEnding):
+		return new(Turn)
 	}
 	return nil
 }

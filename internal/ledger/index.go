@@ -45,7 +45,7 @@ func (x *index) addStart(s *Start) {
 	if _, started := x.spentBefore[key]; !started {
 		x.spentBefore[key] = x.spent[s.Lock]
 	}
-	x.spent[s.Lock] += len(s.Candidates)
+	x.spent[s.Lock] += attemptsOf(s)
 }
 
 func (x *index) addEnd(e *End) {

@@ -43,6 +43,8 @@ type Start struct {
 	Pool  int   `json:"pool,omitempty"`
 	// Store is set under a gate with reuse. It is alike for the runs that may share the incumbent's plays.
 	Store string `json:"store,omitempty"`
+	// InTurn is set under first_of. The start then spends one attempt, and each later candidate's [Turn] another.
+	InTurn bool `json:"in_turn,omitempty"`
 }
 
 // An End is written for each ending of a run that started.
@@ -70,6 +72,7 @@ type Ledger struct {
 
 	Amendments []*Amendment
 	Extensions []*Extension
+	Turns      []*Turn
 
 	files []string // the names of the entries in the lists
 	index index

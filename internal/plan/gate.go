@@ -51,6 +51,12 @@ func (p *Plan) ForGate(gate *specs.Gate, whole Grid) gates.Grid {
 		Steps:      grid.Steps(),
 		Axes:       p.axesByName(),
 		Sizes:      map[string]gates.Size{},
+		SliceSizes: map[string]gates.Size{},
+	}
+	for _, r := range gate.Rules {
+		if r.Where != "" {
+			g.SliceSizes[r.Name] = grid.SizeWithin(Where(p, r.Where), r.Axis)
+		}
 	}
 	for _, axis := range p.Axes {
 		g.Sizes[axis.Name] = grid.Size(axis.Name)
@@ -81,10 +87,11 @@ func (p *Plan) axesByName() map[string]verdict.Axis {
 // Measurable holds a gate with an axis that no scene measures, or that one of
 // the arms could never be measured on.
 func (p *Plan) Measurable(gate *specs.Gate) error {
-	if err := gates.Measurable(gate, p.axesByName()); err != nil {
+	reads := Reads(gate)
+	if err := gates.Measurable(&specs.Gate{Rules: reads}, p.axesByName()); err != nil {
 		return err
 	}
-	for _, r := range gate.Rules {
+	for _, r := range reads {
 		for _, a := range p.Arms {
 			if !a.Candidate() && !verdict.Test(r.Test).Paired() {
 				continue
@@ -99,7 +106,7 @@ func (p *Plan) Measurable(gate *specs.Gate) error {
 			}
 		}
 	}
-	return nil
+	return canTakeTurns(p, gate)
 }
 
 // countsLess is [Cannot] for a candidate whose calls to tools of its own would go uncounted, unlike the incumbent's.

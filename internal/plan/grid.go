@@ -165,11 +165,14 @@ func (g Grid) textPrints() (prints []uint64) {
 }
 
 // Size is how much of the grid measures an axis.
-func (g Grid) Size(axis string) (size gates.Size) {
+func (g Grid) Size(axis string) gates.Size { return g.SizeWithin(nil, axis) }
+
+// SizeWithin is [Grid.Size] for the cases of a slice.
+func (g Grid) SizeWithin(slice Slice, axis string) (size gates.Size) {
 	var lastUnit uint64
 	var withCases, withoutCases bool
 	for _, t := range g {
-		if !t.Scene.Measures(axis) {
+		if !slice.Measures(t, axis) {
 			continue
 		}
 		if t.Scene.HasCases() {

@@ -103,7 +103,7 @@ func gatedAxes(p *Plan) (names []string) {
 	if err != nil || gate == nil {
 		return nil
 	}
-	for _, r := range gate.Rules {
+	for _, r := range Reads(gate) {
 		names = append(names, r.Axis)
 	}
 	return names

@@ -117,6 +117,7 @@ func startOf(t *admit.Terms) ledger.Start {
 		start.Units = unitsToStore(t)
 		start.Pool = t.Units.Pool
 		start.Store = t.Store
+		start.InTurn = admit.InTurn(t)
 	}
 	return start
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/conversation"
@@ -37,6 +38,8 @@ type Host struct {
 	users   users
 	// warned has the topics of the warnings about redraws that have been given.
 	warned map[string]bool
+	// players are the arms' own, once [Host.Open] has been called.
+	players []cell.Player
 }
 
 // NewHost contacts nothing. say hears of the slow steps. With a carrier, the
@@ -161,27 +164,31 @@ func (h *Host) Reachable(ctx context.Context) error {
 }
 
 // Open returns each arm's own player, or nil for one whose cells go to workers.
+// A candidate that waits for its turn on the board is left for a later call, so that its server is not launched yet.
 // The arms are the terms', which have their pieces' texts. started says that the run has a done cell.
-func (h *Host) Open(ctx context.Context, arms []*arm.Arm, started bool) ([]cell.Player, error) {
-	here := slices.DeleteFunc(slices.Clone(arms), h.remote)
-	if err := plan.TryServers(ctx, h.plan, here, h.SceneEnv()); err != nil {
-		return nil, err
+func (h *Host) Open(ctx context.Context, arms []*arm.Arm, b *board.Board, started bool) ([]cell.Player, error) {
+	if h.players == nil {
+		here := slices.DeleteFunc(slices.Clone(arms), h.remote)
+		if err := plan.TryServers(ctx, h.plan, here, h.SceneEnv()); err != nil {
+			return nil, err
+		}
+		h.players = make([]cell.Player, len(arms))
 	}
-	players := make([]cell.Player, len(arms))
 	// A benchmark runs last, since its results count as shown even if another arm then fails to open.
 	for _, benchmarks := range []bool{false, true} {
 		for n, a := range arms {
-			if h.remote(a) || a.Traits().MakesOwnCalls != benchmarks {
+			waits := b != nil && !board.HasBegun(b, n)
+			if h.players[n] != nil || waits || h.remote(a) || a.Traits().MakesOwnCalls != benchmarks {
 				continue
 			}
 			player, err := h.open(ctx, a, started)
 			if err != nil {
-				return players, err
+				return h.players, err
 			}
-			players[n] = player
+			h.players[n] = player
 		}
 	}
-	return players, nil
+	return h.players, nil
 }
 
 func (h *Host) open(ctx context.Context, a *arm.Arm, started bool) (cell.Player, error) {

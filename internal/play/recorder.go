@@ -54,6 +54,11 @@ func (r *recorder) savePlay(i int, play cell.Play, scores []cell.Score) error {
 			return err
 		}
 	}
+	if showsResult(summary) {
+		if err := r.spendTurn(r.Board.ArmOf(i)); err != nil {
+			return err
+		}
+	}
 	if err := r.Run.Journal.Add(entry); err != nil {
 		return err
 	}

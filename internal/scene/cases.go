@@ -117,7 +117,7 @@ func (l loader) hashCases() error {
 		return nil
 	}
 	// A standing gate lets cases be added and dropped again, so the cases alone would not freeze the filter.
-	where, err := parseWhere(l.Scene.Scene.Cases)
+	where, err := parseWhere(l.Scene.Scene.Cases.Place+".where", l.Scene.Scene.Cases.Where)
 	if len(where) > 0 {
 		l.Hashes.Setting["where"] = where.hash()
 	}

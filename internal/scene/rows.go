@@ -24,7 +24,7 @@ type noter = func(format string, args ...any)
 // readRows returns the rows that where, skip and limit keep.
 // compared are those of the columns that a reply must equal.
 func readRows(from *specs.Cases, columns, compared []string, note noter) (rows []table.Row, err error) {
-	where, err := parseWhere(from)
+	where, err := parseWhere(from.Place+".where", from.Where)
 	if err != nil {
 		return nil, err
 	}
@@ -72,15 +72,15 @@ func refuseUnread(row table.Row, name string) error {
 // A filter has, by column, the values of which a row must have one.
 type filter map[string][]any
 
-func parseWhere(from *specs.Cases) (filter, error) {
-	if from.Where == "" {
+func parseWhere(place, where string) (filter, error) {
+	if where == "" {
 		return nil, nil
 	}
 	var written map[string]any
-	dec := json.NewDecoder(strings.NewReader(from.Where))
+	dec := json.NewDecoder(strings.NewReader(where))
 	dec.UseNumber()
 	if err := dec.Decode(&written); err != nil {
-		return nil, fault.At(from.Place+".where", "is not a JSON object").Hint(`write {"COLUMN": "value"}`)
+		return nil, fault.At(place, "is not a JSON object").Hint(`write {"COLUMN": "value"}`)
 	}
 	f := filter{}
 	for column, value := range written {
@@ -116,16 +116,21 @@ func (f filter) keep(place string, rows []table.Row, note noter) ([]table.Row, e
 		}
 	}
 	all := text.Count(len(rows), "row")
-	for column, values := range f {
-		rows = slices.DeleteFunc(rows, func(row table.Row) bool {
-			return !slices.ContainsFunc(values, isValueOf(row.Get(column)))
-		})
-	}
+	rows = slices.DeleteFunc(rows, func(row table.Row) bool { return !f.keeps(row) })
 	if len(rows) == 0 {
 		return nil, fault.At(place, "keeps none of the %s", all).
 			Hint("a row must have a value that is named for each column; name other values, or fewer columns")
 	}
 	return rows, nil
+}
+
+func (f filter) keeps(row table.Row) bool {
+	for column, values := range f {
+		if !slices.ContainsFunc(values, isValueOf(row.Get(column))) {
+			return false
+		}
+	}
+	return true
 }
 
 // vet refuses a column or a value that no row has, since a slip of spelling would drop cases in silence.

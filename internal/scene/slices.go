@@ -1,9 +1,12 @@
 package scene
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/table"
@@ -40,3 +43,46 @@ func SliceValues(rows []table.Row, column specs.Column) ([]string, error) {
 
 // SliceOf is the value that puts a row in one slice of a column.
 func SliceOf(row table.Row, column string) string { return trimmedText(row.Get(column)) }
+
+// AlikeValues gives the pairs of values that may be one word typed in two ways.
+func AlikeValues(values []string) (pairs [][2]string) {
+	first := map[string]string{}
+	for _, value := range values {
+		if earlier, found := first[loosely(value)]; found {
+			pairs = append(pairs, [2]string{earlier, value})
+		}
+		first[loosely(value)] = value
+	}
+	return pairs
+}
+
+// VetWhere refuses a rule's where that names a column or a value which no row has, or that keeps none.
+// It reuses the memory of rows.
+func VetWhere(place, where string, rows []table.Row, note func(string)) error {
+	f, err := parseWhere(place, where)
+	if err != nil {
+		return err
+	}
+	_, err = f.keep(place, rows, func(format string, args ...any) { note(place + ": " + fmt.Sprintf(format, args...)) })
+	return err
+}
+
+// Keeps returns the test of a rule's where, which is the same as that of a file of cases.
+func Keeps(where string) func(table.Row) bool {
+	f, err := parseWhere("", where)
+	return func(row table.Row) bool { return err == nil && f.keeps(row) }
+}
+
+// SpellWhere spells a rule's where, such as "language=de|fr topic=tax".
+func SpellWhere(where string) string {
+	f, _ := parseWhere("", where) // a gate that has loaded has an object there
+	var parts []string
+	for _, column := range f.columns() {
+		var values []string
+		for _, value := range f[column] {
+			values = append(values, conclude.SliceValue(trimmedText(value)))
+		}
+		parts = append(parts, conclude.SliceName(column, strings.Join(values, "|")))
+	}
+	return strings.Join(parts, " ")
+}

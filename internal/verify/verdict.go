@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/conclude"
@@ -72,11 +73,16 @@ func (f *Findings) compareWithToday(e *decide.Evidence, stored *results.Record) 
 
 // decided is a record's verdict and its rows, each under a name such as "new/better/correct".
 func decided(record *results.Record) map[string]any {
-	named := map[string]any{"verdict": record.Verdict}
+	named := map[string]any{"verdict": record.Verdict, "chosen": record.Chosen, "choice": record.Choice}
+	for _, s := range record.Slices {
+		named[strings.Join([]string{s.Arm, s.Axis, conclude.SliceName(s.Column, strconv.Quote(s.Value))}, "/")] = s
+	}
+	named["preferences"], named["audits"] = record.Preferences, record.Audits
 	for _, row := range slices.Concat(record.Rules, record.Ungated) {
 		// A verdict that differs is then named once, and not for every row.
-		row.Verdict = ""
-		parts := slices.DeleteFunc([]string{row.Arm, row.Rule, row.Axis}, func(part string) bool { return part == "" })
+		row.Verdict, row.Chosen = "", ""
+		parts := []string{row.Arm, row.Rule, row.Axis, row.Where}
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 		named[strings.Join(parts, "/")] = row
 	}
 	return named

@@ -118,7 +118,8 @@ func SameRules(old, next *gates.Lock) bool {
 			Running: l.Running, Predict: l.Predict, Reuse: l.Reuse,
 		}
 		for _, r := range l.Rules {
-			kept.Rules = append(kept.Rules, gates.Rule{Name: r.Name, Question: r.Question, Measure: r.Measure})
+			rule := gates.Rule{Name: r.Name, Question: r.Question, Measure: r.Measure, Where: r.Where}
+			kept.Rules = append(kept.Rules, rule)
 		}
 		return kept
 	}

@@ -68,6 +68,9 @@ func freezeWith(
 	if err := errors.Join(p.Measurable(f.Gate), err); err != nil {
 		return nil, err
 	}
+	if err := plan.VetSlices(p, f.Gate, func(note string) { f.Notes = append(f.Notes, note) }); err != nil {
+		return nil, err
+	}
 	if err := writeLock(f, p, grid); err != nil {
 		return nil, err
 	}

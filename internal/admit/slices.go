@@ -1,0 +1,66 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// A SliceTest is one of a gate's slices, on one of its rules' axes.
+type SliceTest struct {
+	plan.ColumnSlice
+	Axis verdict.Axis
+}
+
+// sliceTests come from all the lock's cases, played or not, so that their number is fixed before the run.
+func sliceTests(t *Terms) (tests []SliceTest, err error) {
+	if t.Gate.Slices.Name == "" {
+		return nil, nil
+	}
+	divided, err := plan.SlicesOf(t.Plan, t.Gate.Slices)
+	if err != nil {
+		return nil, err
+	}
+	var axes []verdict.Axis
+	for _, r := range t.Rules {
+		if r.Measure != nil && !slices.Contains(axes, r.Measure.Axis) {
+			axes = append(axes, r.Measure.Axis)
+		}
+	}
+	for _, axis := range axes {
+		for _, s := range divided {
+			if plan.SliceMeasures(t.Plan, s.Slice, axis.Name) {
+				tests = append(tests, SliceTest{s, axis})
+			}
+		}
+	}
+	return tests, nil
+}
+
+// vetColumns refuses a column or a value that the spec or its gate names, and that the cases lack.
+func vetColumns(c *Check) error {
+	t := &c.terms
+	for _, column := range t.By {
+		if err := plan.VetColumn(t.Plan, column, c.note); err != nil {
+			return err
+		}
+	}
+	if t.Gate == nil {
+		return nil
+	}
+	return plan.VetSlices(t.Plan, t.Gate, c.note)
+}
+
+// describedBy gives the columns that a run's by had, since the spec's may change at any time.
+func describedBy(record *results.Record) (columns []specs.Column) {
+	for _, s := range record.Slices {
+		column := specs.Column{Name: s.Column}
+		if s.Finding == results.DecidesNothing && !slices.Contains(columns, column) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
