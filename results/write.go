@@ -3,17 +3,19 @@ package results
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
 
 	"github.com/masterwork/masterwork/internal/arrowfile"
+	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// Write puts a run's four Arrow files and its record in dir, unless they are
-// there already. The journal is nil for a run that was held before its grid.
+// Write puts a run's record in dir, with the four Arrow files that derive from it and the journal,
+// unless they are there already. The journal is nil for a run that was held before its grid.
 func Write(dir string, j *Journal, record *Record) error {
 	if record == nil {
 		return noRecord(dir)
@@ -79,5 +81,10 @@ func written(dir string, record []byte) bool {
 		}
 	}
 	stored, err := os.ReadFile(filepath.Join(dir, recordFile))
-	return err == nil && bytes.Equal(stored, record) && disk.Exists(filepath.Join(dir, verdictFile))
+	return err == nil && sameRecord(stored, record) && disk.Exists(filepath.Join(dir, verdictFile))
+}
+
+// sameRecord also holds for an earlier version's record, which lacks the fields that are null today.
+func sameRecord(stored, record json.RawMessage) bool {
+	return bytes.Equal(stored, record) || json.Valid(stored) && len(differ.Values(stored, record)) == 0
 }

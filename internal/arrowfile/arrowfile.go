@@ -16,7 +16,11 @@ const FormatKey = "masterwork_format"
 type Row struct {
 	columns map[string]arrow.Array
 	i       int
+	meta    map[string]string
 }
+
+// Meta is an entry of the metadata of the row's file.
+func (r Row) Meta(key string) string { return r.meta[key] }
 
 // Words is empty for null.
 func (r Row) Words(name string) string {

@@ -98,7 +98,7 @@ func (r *reader) next() (more bool, err error) {
 		}
 		r.batches++
 		r.rows = int(batch.NumRows())
-		r.row = Row{columns: map[string]arrow.Array{}}
+		r.row = Row{columns: map[string]arrow.Array{}, meta: r.meta}
 		for i, column := range batch.Columns() {
 			r.row.columns[batch.ColumnName(i)] = column
 		}

@@ -29,6 +29,7 @@ func compareCommand(t *terminal) *cobra.Command {
 		Example: "  masterwork compare old.eval new.eval\n" +
 			"  masterwork compare old.csv new.csv --column case_id=task --scorer passed\n" +
 			"  masterwork compare old.csv new.csv --lower errors\n" +
+			"  masterwork compare old.eval new.eval --slice topic\n" +
 			"  masterwork compare output.json --arm '#1' --arm '#2'",
 		Args: takes(1, math.MaxInt),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
@@ -50,6 +51,8 @@ func compareCommand(t *terminal) *cobra.Command {
 	flags.StringArrayVar(&columns, "column", nil,
 		"`OURS=THEIRS`: a table's own name for case_id, seed, arm, question, error or an axis")
 	flags.StringArrayVar(&opt.Lower, "lower", nil, "less is better on this `AXIS`; give it once for each such axis")
+	flags.StringArrayVar(&opt.Slices, "slice", nil,
+		"also compare the cases of each value in this `COLUMN`; give it once for each such column")
 	flags.BoolVar(&asJSON, "json", false, "print the record as JSON")
 	outFlag(cmd, &opt.Out)
 	return cmd

@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/masterwork/masterwork/internal/differ"
 )
 
 // releasedStamps is spelt out and never grows, because a stamp of any other name is allowed.
@@ -239,7 +241,8 @@ func (w *watcher) onlyOnce(value any) any {
 	fields, _ := value.(object)
 	for name, content := range w.files {
 		record, _ := content.(object)
-		if path.Base(name) == "record.json" && record["run"] == fields["run"] && oneLine(record) == oneLine(value) {
+		// A record that the release wrote lacks the fields that are null today.
+		if path.Base(name) == "record.json" && record["run"] == fields["run"] && differ.Values(record, value) == nil {
 			return "the same as " + name
 		}
 	}

@@ -27,6 +27,7 @@ type layout struct {
 	roles, axes map[string]string
 	axisNames   []string           // in order
 	meanings    map[string]meaning // by the table's own names
+	ofResult    map[string]bool    // the columns that do not describe a case
 	last        string             // the place of the last row
 }
 
@@ -63,6 +64,7 @@ func (r *reading) layout(rows []table.Row) (*layout, error) {
 		return nil, err
 	}
 	l.axisNames = slices.Sorted(maps.Keys(l.axes))
+	l.ofResult = l.resultColumns()
 	for _, axis := range l.axisNames {
 		_, described := r.axes[axis]
 		if !described && l.isExpense(axis) && !slices.Contains(r.sel.Lower, axis) {
@@ -130,13 +132,14 @@ func (r *reading) chooseAxes(l *layout, rows []table.Row, rest []string) error {
 
 // findAxes takes the columns of scores, where the user named none. It looks into objects only if it finds none outside.
 func (r *reading) findAxes(l *layout, rows []table.Row, rest []string) error {
-	isScore := func(column string) bool { return l.meanings[column] == aScore }
+	isScore := func(column string) bool { return l.meanings[column] == aScore && !r.sel.isSliced(column) }
 	isObject := func(column string) bool { return l.meanings[column] == anObject }
 	columns := rest
 	if !slices.ContainsFunc(rest, isScore) && slices.ContainsFunc(rest, isObject) {
 		columns = slices.DeleteFunc(slices.Concat(rest, unnest(rows, rest)), isObject)
 		l.meanings = meanings(rows, r.sel.Reported)
 	}
+	columns = slices.DeleteFunc(slices.Clone(columns), r.sel.isSliced)
 	scored := slices.ContainsFunc(columns, isScore)
 	var unread []string
 	for _, column := range columns {

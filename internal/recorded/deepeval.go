@@ -33,6 +33,7 @@ type deepEvalCase struct {
 	Scenario, ExpectedOutcome, UserDescription   any
 	Turns                                        []struct{ Role, Content string }
 	Success                                      any
+	Metadata, AdditionalMetadata, Tags           any
 	MetricsData                                  []deepEvalGrade
 	// The case's runDuration and evaluationCost are the judge's, and these are the agent's.
 	TokenCost, InputTokenCount, OutputTokenCount, CompletionTime any
@@ -71,6 +72,7 @@ func readDeepEval(r *reading) error {
 		if err := c.fill(&t, metrics); err != nil {
 			return err
 		}
+		t.Columns = r.caseColumns(oneColumn("tags", c.Tags), c.AdditionalMetadata, c.Metadata)
 		trials = append(trials, t)
 		r.Sparse = r.Sparse && !slices.ContainsFunc(c.MetricsData, deepEvalGrade.lacksScore)
 		switch own := c.metrics(); {

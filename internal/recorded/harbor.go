@@ -71,6 +71,7 @@ func readHarbor(r *reading) error {
 		if err := t.follow(h.trajectories()); err != nil {
 			unread = append(unread, err)
 		}
+		t.Columns = r.caseColumns(oneColumn("dataset", h.Source))
 		trials = append(trials, t)
 		r.Started = earliest(r.Started, isoTime(h.Started))
 		r.Replayed = r.Replayed || h.Config["source_trial"] != nil

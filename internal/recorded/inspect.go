@@ -43,6 +43,7 @@ type inspectLog struct {
 
 type inspectSample struct {
 	ID, Input, Target any
+	Metadata          any
 	Choices           []any
 	Epoch             int
 	Output            struct {
@@ -111,6 +112,7 @@ func readInspect(r *reading) error {
 		place := fmt.Sprintf("%s: sample %s, epoch %d", r.name, spell(s.ID), s.Epoch)
 		c, err := s.cell(place, axes, log.Eval.Config.ScoreOnError)
 		c.Tokens = s.Usage[r.Model].Tokens
+		c.Columns = r.caseColumns(oneColumn("target", s.Target), s.Metadata)
 		if err := cmp.Or(err, r.add(place, c)); err != nil {
 			return err
 		}

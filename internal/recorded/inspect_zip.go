@@ -66,7 +66,7 @@ func (z *evalZip) decode(name string, into any) error {
 }
 
 // log reads the header and every sample. A sample is samples/NAME.json, or in
-// the chunked layout samples/NAME/sample.json, with its events beside it.
+// the chunked layout samples/NAME/sample.json, with its metadata and events beside it.
 func (z *evalZip) log() (log inspectLog, err error) {
 	if z.header() == "" {
 		return log, fault.At(z.name, "is an archive, and not an Inspect log").
@@ -89,6 +89,11 @@ func (z *evalZip) log() (log inspectLog, err error) {
 		var sample inspectSample
 		if err := z.decode(name, &sample); err != nil {
 			return log, err
+		}
+		if beside := path.Dir(name) + "/metadata.json"; z.members[beside] != nil {
+			if err := z.decode(beside, &sample.Metadata); err != nil {
+				return log, err
+			}
 		}
 		parts := chunks[path.Dir(name)]
 		slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(chunkNumber(a), chunkNumber(b)) })

@@ -72,6 +72,9 @@ func readLMEval(r *reading) error {
 // readLMTask adds one task's documents, and returns the metrics that have no score for each of them.
 func readLMTask(r *reading, rows []lmRow, totals lmResults) (unread []string, err error) {
 	documents, metrics := lmDocuments(rows, r.sel.Scorer)
+	for i, row := range rows {
+		documents[i].Columns = r.caseColumns(oneColumn("task", row.task), row.Values["doc"])
+	}
 	for _, name := range slices.Sorted(maps.Keys(metrics)) {
 		m := metrics[name]
 		totals.describe(m, rows)

@@ -61,7 +61,10 @@ func readOwn(r *reading) error {
 	}
 	ownStamps(r, scores.arms[arm].stamps)
 	r.ownPlays = &ownPlays{dir: filepath.Dir(path), run: scores.run, arm: arm}
-	return ownCells(r, scores, arm, mayHaveRedraws(rec, scores, arm))
+	if err := ownCells(r, scores, arm, mayHaveRedraws(rec, scores, arm)); err != nil {
+		return err
+	}
+	return ownColumns(r, filepath.Dir(path), scores.run)
 }
 
 // ownFiles returns the path of the scores, and the record that lies beside them, or nil.

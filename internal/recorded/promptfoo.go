@@ -26,6 +26,7 @@ type promptfooResults struct {
 
 type promptfooTest struct {
 	Description string
+	Metadata    any
 	Options     struct{ Provider any }
 }
 
@@ -116,6 +117,7 @@ func readPromptfoo(r *reading) error {
 		repeats[id]++
 		place := fmt.Sprintf("%s: result %d of this arm", r.name, i+1)
 		c, err := row.cell(place, id, repeats[id], axes)
+		c.Columns = r.caseColumns(oneColumn("description", row.TestCase.Description), row.TestCase.Metadata, row.Vars)
 		if err := cmp.Or(err, r.add(place, c)); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -26,6 +27,10 @@ type Select struct {
 	Lower []string
 	// Reported names the axes that a spec expects. A table's column of such a name is a score, whatever it looks like.
 	Reported []string
+	// CaseColumns asks for each cell's Columns.
+	CaseColumns bool
+	// Slices names the columns that sort the cases. A table's column of such a name is no score, unless it is chosen.
+	Slices []string
 }
 
 // A Source is one arm's results.
@@ -80,6 +85,8 @@ type Cell struct {
 	// They are kept out of the play, since their files stay in the earlier run's folder.
 	AskedOf     []string `json:"-"`
 	KnowsImages bool     `json:"-"`
+	// Columns describe the cell's case, as far as the source does. They are nil unless they were asked for.
+	Columns *table.Row `json:"-"`
 
 	agentError string
 }

@@ -100,6 +100,9 @@ func (r *reading) rows(rows []table.Row) error {
 		if seeds != nil {
 			c.Seed = seeds[i]
 		}
+		if r.sel.CaseColumns {
+			c.Columns = r.caseColumns(l.otherColumns(row))
+		}
 		if err := r.add(row.Place, c); err != nil {
 			return err
 		}

@@ -32,6 +32,7 @@ func readTau(r *reading) error {
 		if instruction := dig(row.Values, "info", "task", "instruction"); instruction != nil {
 			c.Question = fingerprint(instruction)
 		}
+		c.Columns = r.caseColumns(dig(row.Values, "info", "task"))
 		// The benchmark gives 0 for a crash of its own.
 		if crash := dig(row.Values, "info", "error"); crash != nil {
 			c.Reason = fmt.Sprint("error: ", text.Head(spell(crash), 200))

@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -93,6 +94,10 @@ func readTau2(r *reading) error {
 	r.Model = results.Info.Agent.LLM
 	r.Test = results.test()
 	questions := results.questions()
+	columns := map[string]*table.Row{}
+	for _, task := range results.Tasks {
+		columns[spell(task["id"])] = r.caseColumns(task)
+	}
 	var trials []trial
 	for _, s := range simulations {
 		t, err := s.trial()
@@ -100,6 +105,7 @@ func readTau2(r *reading) error {
 			return err
 		}
 		t.Question = questions[spell(s.Task)]
+		t.Columns = columns[spell(s.Task)]
 		trials = append(trials, t)
 	}
 	if slices.ContainsFunc(simulations, tau2Simulation.isJudged) {

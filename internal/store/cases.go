@@ -167,3 +167,36 @@ func tellDifferences(stored *arrowfile.Comparer[caseRow], expected *caseRow, alt
 		altered(place + ": it is not quite as the spec's cases have it")
 	}
 }
+
+// ReadCases visits the rows that the cases.arrow in dir has of a run. The values are under the cases' own names.
+func ReadCases(dir, run string, visit func(scene, id string, values map[string]any)) error {
+	var renamed map[string]string
+	_, err := arrowfile.Each(filepath.Join(dir, casesFile), results.Format, restoreHint, func(row arrowfile.Row) {
+		if renamed == nil {
+			_ = json.Unmarshal([]byte(row.Meta(renamedKey)), &renamed) // without it, the stored names serve
+		}
+		if row.Words("run") != run {
+			return
+		}
+		values := map[string]any{}
+		for name, value := range row.Values() {
+			if !slices.Contains(takenNames, name) {
+				values[cmp.Or(renamed[name], name)] = asTableValue(value)
+			}
+		}
+		visit(row.Words("scene"), row.Words("case_id"), values)
+	})
+	return err
+}
+
+// asTableValue gives a value the type that a [table.Row] has for it.
+func asTableValue(value any) any {
+	switch v := value.(type) {
+	case string:
+		return strings.Clone(v) // or it would keep its whole batch alive
+	case int64, float64:
+		written, _ := table.Text(v)
+		return json.Number(written)
+	}
+	return value
+}

@@ -66,6 +66,7 @@ func readArms(paths []string, opt Options) (arms []*Arm, err error) {
 	for i, path := range paths {
 		sel := recorded.Select{
 			Arm: picked[i], Scorer: scorers[i], Columns: opt.Columns, Shared: true, Lower: withPlain(opt.Lower),
+			CaseColumns: true, Slices: opt.Slices,
 		}
 		source, err := recorded.Read(path, sel)
 		if err != nil {

@@ -18,7 +18,9 @@ type Options struct {
 	Columns       map[string]string
 	// Lower names the axes on which less is better.
 	Lower []string
-	Out   string
+	// Slices names the columns for each of whose values the arms are also compared.
+	Slices []string
+	Out    string
 }
 
 // A Record is a run's record, with the counts that only a comparison has.
@@ -58,6 +60,10 @@ func Files(paths []string, opt Options) (*Result, error) {
 		return nil, err
 	}
 	rec, err := c.record()
+	if err != nil {
+		return nil, err
+	}
+	rec.Slices, err = c.measureSlices(opt.Slices, rec.Stamps)
 	if err != nil {
 		return nil, err
 	}

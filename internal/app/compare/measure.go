@@ -59,13 +59,15 @@ func (d Discordant) String() string {
 	return s
 }
 
-// measure compares a candidate with the incumbent on the cases that both scored.
-func (c *comparison) measure(a *Arm, axis verdict.Axis, stamps []string) (results.Row, Discordant, error) {
+// measure compares a candidate with the incumbent on those of some cases that both scored.
+func (c *comparison) measure(
+	a *Arm, axis verdict.Axis, cases []int, stamps []string,
+) (results.Row, Discordant, error) {
 	counts := Discordant{Arm: a.Name, Axis: axis.Name, Stamps: stamps}
-	units := make([]verdict.Unit, 0, len(c.cases))
+	units := make([]verdict.Unit, 0, len(cases))
 	var incumbentTotal, candidateTotal float64
 	var ours, theirs values
-	for i := range c.cases {
+	for _, i := range cases {
 		ours.read(c.arms[0].byCase[i], axis.Name)
 		theirs.read(a.byCase[i], axis.Name)
 		shared := len(ours.seeds) > 0 && len(theirs.seeds) > 0

@@ -11,14 +11,14 @@ import (
 // A proposal is the real test that a comparison suggests, and prints as a spec and a gate.
 type proposal struct {
 	arms   []*Arm
-	scenes []scene
+	scenes []testScene
 	// gated is the axis that the gate tests. sure is false if it is only the first of several.
 	gated verdict.Axis
 	sure  bool
 }
 
-// A scene is what a real test would expect of each arm.
-type scene struct {
+// A testScene is what a real test would expect of each arm.
+type testScene struct {
 	name, file string
 	ids        []string
 	cases      []int // among the comparison's
@@ -50,11 +50,11 @@ func incumbentCases(c *comparison) (places []int) {
 	return slices.Compact(places)
 }
 
-func byScene(c *comparison, cases []int) (scenes []scene) {
+func byScene(c *comparison, cases []int) (scenes []testScene) {
 	for _, i := range cases {
 		key := c.cases[i]
 		if len(scenes) == 0 || scenes[len(scenes)-1].name != key.scene {
-			scenes = append(scenes, scene{name: key.scene, file: fmt.Sprintf("ids-%d.jsonl", len(scenes)+1)})
+			scenes = append(scenes, testScene{name: key.scene, file: fmt.Sprintf("ids-%d.jsonl", len(scenes)+1)})
 		}
 		s := &scenes[len(scenes)-1]
 		s.cases = append(s.cases, i)

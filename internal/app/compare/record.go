@@ -29,11 +29,15 @@ func (c *comparison) record() (Record, error) {
 		Next:    "to decide, freeze a gate and only then make new results, best on fresh cases",
 	}}
 	c.describe(rec.Record)
+	all := make([]int, len(c.cases))
+	for i := range all {
+		all[i] = i
+	}
 	var sentences []string
 	for _, a := range c.arms[1:] {
 		measured := len(rec.Rules)
 		for _, axis := range c.axes {
-			row, counts, err := c.measure(a, axis, rec.Stamps)
+			row, counts, err := c.measure(a, axis, all, rec.Stamps)
 			if err != nil {
 				return rec, err
 			}

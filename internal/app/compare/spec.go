@@ -35,7 +35,7 @@ func (p proposal) writeIDs(dir string) error {
 }
 
 // writeIDs writes JSONL, since in CSV a spreadsheet would take an id that starts with = for a formula.
-func (s scene) writeIDs(w io.Writer) error {
+func (s testScene) writeIDs(w io.Writer) error {
 	type row struct {
 		ID string `json:"id"`
 	}
@@ -68,7 +68,7 @@ func (p proposal) spec(dir string) string {
 	return out.String()
 }
 
-func (s scene) spell(out *strings.Builder, dir string) {
+func (s testScene) spell(out *strings.Builder, dir string) {
 	fmt.Fprintf(out, "scenes: %s: {\n", label(s.name))
 	if len(s.ids) > 0 {
 		file := quote(filepath.ToSlash(text.Path(filepath.Join(dir, s.file))))

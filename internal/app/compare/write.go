@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/recorded"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
 )
@@ -42,6 +43,9 @@ func (c *comparison) write(rec Record, test proposal, out string) (dir string, e
 		}
 	}
 	if err := test.writeIDs(dir); err != nil {
+		return "", err
+	}
+	if err := store.WriteCases(dir, rec.Run, journal, c.caseRows()); err != nil {
 		return "", err
 	}
 	if err := results.Write(dir, journal, rec.Record); err != nil {

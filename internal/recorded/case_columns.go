@@ -1,0 +1,91 @@
+package recorded
+
+import (
+	"maps"
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/table"
+)
+
+// caseColumns makes a [Cell]'s Columns of the keys of some JSON objects, of which a later one wins.
+// It passes over any other value, since a tool's users may put anything there.
+func (r *reading) caseColumns(objects ...any) *table.Row {
+	if !r.sel.CaseColumns {
+		return nil
+	}
+	values := map[string]any{}
+	for _, object := range objects {
+		fields, _ := object.(map[string]any)
+		maps.Copy(values, fields)
+	}
+	if len(values) == 0 {
+		return nil
+	}
+	r.lastColumns = table.Row{Values: values}.Pack(r.lastColumns)
+	return new(r.lastColumns)
+}
+
+// oneColumn is an object with one key, or with none if the value is blank.
+func oneColumn(name string, value any) map[string]any {
+	if value == nil || value == "" {
+		return nil
+	}
+	return map[string]any{name: value}
+}
+
+// otherColumns are those of a table's row that may describe its case. It is nil if there are none.
+func (l *layout) otherColumns(row table.Row) (others map[string]any) {
+	for column, value := range row.Values {
+		if l.ofResult[column] {
+			continue
+		}
+		if others == nil {
+			others = map[string]any{}
+		}
+		others[column] = value
+	}
+	return others
+}
+
+// resultColumns are those that name a row's cell, or say how it came out.
+func (l *layout) resultColumns() map[string]bool {
+	columns := map[string]bool{}
+	for role, column := range l.roles {
+		columns[column] = role != questionColumn
+	}
+	for _, column := range l.axes {
+		columns[column] = true
+	}
+	return columns
+}
+
+// ownColumns gives the cells of a run of masterwork's their columns, from the cases.arrow in its folder.
+func ownColumns(r *reading, dir, run string) error {
+	if !r.sel.CaseColumns || !store.HasCases(dir) {
+		return nil
+	}
+	rows := map[cell.Key]*table.Row{}
+	err := store.ReadCases(dir, run, func(scene, id string, values map[string]any) {
+		rows[cell.Key{Scene: scene, CaseID: norm.NFC.String(id)}] = r.caseColumns(values)
+	})
+	if err != nil && len(r.sel.Slices) > 0 {
+		return err
+	}
+	if err != nil {
+		r.note("the cases' columns are left out: %s", fault.FirstLine(err))
+		return nil
+	}
+	for i := range r.Cells {
+		c := &r.Cells[i]
+		c.Columns = rows[cell.Key{Scene: c.Scene, CaseID: c.CaseID}]
+	}
+	return nil
+}
+
+// isSliced reports whether the user named a table's column as one that sorts the cases.
+func (s Select) isSliced(column string) bool { return slices.Contains(s.Slices, column) }
