@@ -77,6 +77,11 @@ func printAdvice(t *terminal, a *band.Advice) {
 	}
 	t.printf("\n")
 	t.table(bands)
+	for _, axis := range a.Axes {
+		if axis.Pairwise {
+			t.printf("\nThe incumbent alone makes no pair, so %s has the band that needs no pilot.\n", axis.Name)
+		}
+	}
 	t.printf("\nThe grid that shows a gain four times in five, with %s. Two arms disagree on more\n"+
 		"cases than one arm does with itself, so expect to need a size between the two:\n\n",
 		text.Count(a.Attempts, "attempt"))

@@ -20,9 +20,9 @@ func qualifyCommand(t *terminal) *cobra.Command {
 		Short: "Examine the judge on cases whose right labels are known",
 		Long: "Qualify has the judge label each rubric's exam twice, " +
 			"and shows how far it agrees with the right labels and\n" +
-			"with itself. Until it passes, judged scores are stamped unqualified_judge. " +
-			"The result goes in the ledger,\n" +
-			"and stands. It exits 0 if the judge passed every exam, and otherwise 1.",
+			"with itself. An exam of pairs is asked in both orders. Until it passes, judged scores are stamped\n" +
+			"unqualified_judge. The result goes in the ledger, and stands.\n" +
+			"It exits 0 if the judge passed every exam, and otherwise 1.",
 		Example: "  masterwork qualify trial.cue",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -50,7 +50,12 @@ func printExam(t *terminal, e qualify.Result) {
 	t.printf("%s, judged by %s\n\n", e.Axis, cmp.Or(e.Served, "the spec's judge"))
 	t.printf("agreement  %d of %d, %.3f [%.3f, %.3f]\nkappa      %.4f\n",
 		e.Agreed, e.Items, e.Agreement, e.Low, e.High, e.Kappa)
-	t.printf("a repeat changed its mind on %d of %d\n\n", e.Changed, e.Items)
+	if right := e.RightByOrder; len(right) == 2 {
+		t.printf("right on %d of %d as written, and on %d of %[2]d with the replies swapped\n", right[0], e.Items, right[1])
+		t.printf("the order changed its vote on %d of %d\n\n", e.Changed, e.Items)
+	} else {
+		t.printf("a repeat changed its mind on %d of %d\n\n", e.Changed, e.Items)
+	}
 	table := [][]string{slices.Concat([]string{"right \\ given"}, e.Labels, []string{"(none)"})}
 	for i, counts := range e.Confusion {
 		row := []string{e.Labels[i]}

@@ -77,7 +77,8 @@ func printTried(t *terminal, c runner.Tried, before []runner.Tried) {
 		if !cell.BuiltIn(s.Axis) {
 			value := strings.TrimSuffix(conclude.Value(s.Value), ".000")
 			remark := c.Explained[s.Axis] + strings.TrimPrefix(s.Label+": "+s.Why, ": ")
-			t.printf("    %s\n", strings.TrimSpace(s.Axis+" = "+value+"  "+remark))
+			line := strings.TrimSpace(s.Axis + " = " + value + "  " + remark)
+			t.printf("    %s\n", strings.ReplaceAll(line, "\n", "\n      "))
 		}
 	}
 	t.printf("\n")

@@ -26,7 +26,7 @@ func warnings(e *Evidence) []string {
 		// The rest quote replies beside their arms' names, which a person who labels must not see.
 		return found
 	}
-	found = slices.Concat(found, judgeLikeness(e.Judging), sameLabels(e))
+	found = slices.Concat(found, judgeLikeness(e.Judging), sameLabels(e), unpaired(e))
 	for arm, a := range p.Arms {
 		for _, w := range warningsOfArm(e, arm) {
 			found = append(found, a.Name+": "+w)
@@ -60,7 +60,7 @@ func warningsOfArm(e *Evidence, arm int) []string {
 			found = slices.Concat(found, unreadReplies(e, arm, axis.Name), tracebacks(b, arm, axis.Name))
 		}
 	}
-	found = slices.Concat(found, neverCached(e, done), unpricedCells(e, done), pricedOtherwise(e, arm))
+	found = slices.Concat(found, neverCached(e, done), unpricedCells(e, done), pricedOtherwise(e, arm), doubtfulVotes(e, arm))
 	found = slices.Concat(found, adjustments(b, arm), proxyWarnings(b, arm), stoppedPrograms(b, arm))
 	if warned := b.OfArm(arm, func(c board.Cell) bool { return c.HarnessWarned }); len(warned) > 0 {
 		play, _ := example(b, warned[0])

@@ -25,7 +25,10 @@ type Exam struct {
 	// Confusion has a row for each right label, and a column for each given one, then one for none.
 	Labels    []string `json:"labels"`
 	Confusion [][]int  `json:"confusion"`
-	Changed   int      `json:"changed"` // items on which a repeat gave another answer
+	Changed   int      `json:"changed"` // items on which a repeat, or a pair's other order, gave another answer
+	// RightByOrder is set for an exam of pairs. It counts the right votes as the rows are written, and swapped.
+	// The other figures are then of what the two votes come to.
+	RightByOrder []int `json:"right_by_order,omitempty"`
 	// Noise is how far two scores of the same work may lie apart.
 	Noise float64 `json:"noise"`
 }

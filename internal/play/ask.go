@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -73,7 +74,7 @@ func (a *asking) meetJudge(ctx context.Context) error {
 
 func (a *asking) ask(ctx context.Context, q question) error {
 	a.mu.Lock()
-	subject, err := q.subject(a.Board)
+	subject, err := board.Subject(a.Board, q.cell, q.blank.Axis)
 	_, earlierCalls := a.Run.Journal.Label(q.blank.Key, cell.SlotOf(q.blank))
 	a.mu.Unlock()
 	if err != nil {

@@ -54,23 +54,9 @@ func (r *recorder) followLabels(i int) (cell.Play, error) {
 // A question asks for one label.
 type question struct {
 	cell   int
-	rubric int // its place among the scene's
 	blank  cell.Label
 	ticket string
 	stored bool // an earlier run has paid for it
-}
-
-// subject reads what a question is about. A list of questions keeps no replies.
-func (q question) subject(b *board.Board) (judge.Subject, error) {
-	play, _, err := b.Stored(q.cell)
-	if err != nil {
-		return judge.Subject{}, err
-	}
-	subjects, err := board.Subjects(b, q.cell, play)
-	if err != nil {
-		return judge.Subject{}, err
-	}
-	return subjects[q.rubric], nil
 }
 
 // survey brings every stored score up to its labels. It returns the labels to
@@ -89,7 +75,7 @@ func (r *recorder) survey(all bool) (questions []question, foreign int, err erro
 		if err != nil {
 			return nil, 0, err
 		}
-		for n, subject := range subjects {
+		for _, subject := range subjects {
 			for _, blank := range subject.Blanks() {
 				stored := board.Labels(r.Board)(blank)
 				holds := judge.Holds(stored, blank)
@@ -98,7 +84,7 @@ func (r *recorder) survey(all bool) (questions []question, foreign int, err erro
 				}
 				// A label that was absent when its unit was taken stays so.
 				if all || !holds && !r.Board.IsSettled(i) {
-					questions = append(questions, question{cell: i, rubric: n, blank: blank, ticket: judge.Ticket(blank)})
+					questions = append(questions, question{cell: i, blank: blank, ticket: judge.Ticket(blank)})
 				}
 			}
 		}

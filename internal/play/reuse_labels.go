@@ -46,7 +46,7 @@ func findLabels(g Grid, blind judge.Blind, questions []question) error {
 	keys := map[int]reuse.Key{}
 	wanted := map[reuse.Key]bool{}
 	for n, q := range questions {
-		subject, err := q.subject(g.Board)
+		subject, err := board.Subject(g.Board, q.cell, q.blank.Axis)
 		if err != nil {
 			return err
 		}

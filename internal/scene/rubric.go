@@ -127,10 +127,7 @@ func (s *Scene) Show(r *Rubric, play cell.Play) (fields []Field) {
 		f := Field{Name: name}
 		switch name {
 		case "input":
-			f.Text = Transcript(asked)
-			if len(asked) == 1 && asked[0].Role == chat.User {
-				f.Text = asked[0].Content
-			}
+			f.Text = spellInput(asked)
 		case ImagesField:
 			f.Text = strings.Join(play.Images, "\n")
 		case "text":
@@ -143,6 +140,13 @@ func (s *Scene) Show(r *Rubric, play cell.Play) (fields []Field) {
 		fields = append(fields, f)
 	}
 	return fields
+}
+
+func spellInput(asked []cell.Event) string {
+	if len(asked) == 1 && asked[0].Role == chat.User {
+		return asked[0].Content
+	}
+	return Transcript(asked)
 }
 
 // ShowImages returns the images of a play, if the rubric's fields ask for them. run is the run's folder.

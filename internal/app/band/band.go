@@ -71,7 +71,7 @@ func Advise(ctx context.Context, path string, seeds int, opt runner.Options) (*A
 		return nil, err
 	}
 	for _, axis := range p.Axes {
-		if len(pilot.Repeats[axis.Name]) == 0 {
+		if len(pilot.Repeats[axis.Name]) == 0 && !axis.Pairwise {
 			continue
 		}
 		advice, err := a.axis(axis, grid.Size(axis.Name), pilot)
@@ -114,6 +114,9 @@ func (a *Advice) place(p *plan.Plan) error {
 func (a *Advice) axis(axis verdict.Axis, size gates.Size, pilot *results.Pilot) (Axis, error) {
 	beats := verdict.Rule{Axis: axis, Test: verdict.BeatsBy}
 	holds := verdict.Rule{Axis: axis, Test: verdict.HoldsWithin}
+	if axis.Pairwise {
+		pilot = nil // the incumbent alone makes no pair
+	}
 	measured, err := gates.Variance(beats, pilot)
 	if err != nil {
 		return Axis{}, err

@@ -14,6 +14,7 @@ import (
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/seal"
@@ -46,7 +47,8 @@ func readTerms(ctx context.Context, path string, opt runner.Options) (*terms, er
 	if err != nil {
 		return nil, err
 	}
-	if t.dev.Judge != nil && t.dev.Judge.Human() {
+	takesLabels := slices.ContainsFunc(t.dev.Rubrics(), func(r *scene.Rubric) bool { return !r.Pairwise })
+	if takesLabels && t.dev.Judge.Human() {
 		develop := spec.Improve.Place + ".develop"
 		return nil, fault.At(develop, "has a rubric, and a search cannot wait for people's labels").
 			Hint("name a model as the judge, or develop on counted axes")
@@ -138,7 +140,7 @@ func (t *terms) readGate(ctx context.Context) error {
 	if err := t.apart(holdout, gate.Unit); err != nil {
 		return err
 	}
-	if err := t.chooseAxes(gate); err != nil {
+	if err := t.chooseAxes(gate, holdout); err != nil {
 		return err
 	}
 	if !disk.Exists(gates.LockPath(gate.Path)) {
@@ -167,14 +169,19 @@ func (t *terms) wayToAttempts(gate *specs.Gate) string {
 
 // chooseAxes takes the gate's, then the scenes' own. With time and tokens among
 // them unasked, chance alone would keep every revision on the front.
-func (t *terms) chooseAxes(gate *specs.Gate) error {
+// Each revision is developed alone, so a pairwise axis has a say only when the finalists meet the gate.
+func (t *terms) chooseAxes(gate *specs.Gate, holdout *plan.Plan) error {
 	add := func(a verdict.Axis) {
-		if !t.axes.has(a.Name) {
+		if !t.axes.has(a.Name) && !a.Pairwise {
 			t.axes = append(t.axes, a)
 		}
 	}
 	for _, r := range gate.Rules {
 		if r.Axis == "" {
+			continue
+		}
+		if slices.ContainsFunc(holdout.Scenes, func(s *scene.Scene) bool { return scene.Prefers(s, r.Axis) }) {
+			t.opt.Note("the rounds play each revision alone, so only the finalists are judged on " + r.Axis)
 			continue
 		}
 		i := slices.IndexFunc(t.dev.Axes, func(a verdict.Axis) bool { return a.Name == r.Axis })
@@ -197,7 +204,7 @@ func (t *terms) chooseAxes(gate *specs.Gate) error {
 	if len(t.axes) == 0 {
 		return hold.Because(verdict.HeldWithoutMeasurement, "%s.develop: nothing there tells one revision from another",
 			t.spec.Improve.Place).
-			Next("give a development scene an axis")
+			Next("give a development scene an axis that scores a reply alone: a check, or a rubric")
 	}
 	return nil
 }

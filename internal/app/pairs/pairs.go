@@ -91,7 +91,7 @@ func (p *writer) writeTasks() error {
 			}
 			task = nil
 		}
-		if slices.ContainsFunc(play.Events, func(e cell.Event) bool { return e.Type == cell.Episode }) {
+		if hasEpisodes(play) {
 			p.Episodic++
 			return nil
 		}
@@ -105,6 +105,10 @@ func (p *writer) writeTasks() error {
 		return err
 	}
 	return p.writeTask(task)
+}
+
+func hasEpisodes(play cell.Play) bool {
+	return slices.ContainsFunc(play.Events, func(e cell.Event) bool { return e.Type == cell.Episode })
 }
 
 // admit finds the axis, and refuses one whose scores are unfit to train on.
@@ -197,6 +201,9 @@ func (p *writer) writeTask(task []scored) error {
 		return nil
 	}
 	p.Tasks++
+	if p.axis.Pairwise {
+		return p.writePreferred(task)
+	}
 	p.Noise, p.Basis = p.noise(task[0].key)
 	slices.SortStableFunc(task, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
 	if p.axis.Better == "lower" {
@@ -250,7 +257,7 @@ func (p *writer) writePair(best, worst scored) error {
 	}
 	l.Prompt, l.Chosen = p.conversation(winner)
 	_, l.Rejected = p.conversation(loser)
-	whole := l.Prompt != nil && l.Chosen != nil && l.Rejected != nil
+	whole := l.Prompt != nil && l.Chosen != nil && l.Rejected != nil && !hasEpisodes(winner) && !hasEpisodes(loser)
 	// A reply that was cut off is no example, and neither is one that lost to its own twin.
 	if !whole || winner.Truncated || reflect.DeepEqual(l.Chosen, l.Rejected) {
 		return nil

@@ -13,7 +13,8 @@ import (
 // passingKappa is where agreement is commonly called substantial.
 const passingKappa = 0.6
 
-// mark counts an answer that gave no label as wrong.
+// mark takes the first answer to each question, or what a pair's two votes come to.
+// An answer that gave no label counts as wrong.
 func mark(r *scene.Rubric, questions []scene.Question, given [][2]string) (*ledger.Exam, error) {
 	e := &ledger.Exam{
 		Axis:   r.Axis.Name,
@@ -29,8 +30,16 @@ func mark(r *scene.Rubric, questions []scene.Question, given [][2]string) (*ledg
 	right, said := make([]float64, len(columns)), make([]float64, len(columns))
 	agreements := make([]float64, len(questions))
 	var squares float64
+	if r.Pairwise {
+		given = unswapped(given)
+		e.RightByOrder = rightByOrder(questions, given)
+	}
 	for i, q := range questions {
-		row, column := slices.Index(columns, q.Label), slices.Index(columns, given[i][0])
+		answer := given[i][0]
+		if r.Pairwise {
+			answer = outcome(r, given[i])
+		}
+		row, column := slices.Index(columns, q.Label), slices.Index(columns, answer)
 		e.Confusion[row][column]++
 		right[row]++
 		said[column]++
@@ -50,6 +59,10 @@ func mark(r *scene.Rubric, questions []scene.Question, given [][2]string) (*ledg
 	sample, err := bands.NewSample(agreements, bands.Scale{Hi: 1, Clip: math.Inf(1)})
 	if err != nil {
 		return e, err
+	}
+	if r.Pairwise {
+		levelPlaces(columns, right)
+		levelPlaces(columns, said)
 	}
 	chance := 0.0
 	for i := range columns {

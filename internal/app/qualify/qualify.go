@@ -96,7 +96,7 @@ func readPapers(p *plan.Plan, note func(string)) (papers []paper, err error) {
 	switch {
 	case p.Judge == nil:
 		return nil, fault.At(text.Path(p.Spec.Path), "has no rubric, so there is no judge to examine").
-			Hint("add an axis with rubric: {question, fields, labels, exam}")
+			Hint("add an axis with rubric: {question, fields, labels, exam}, or prefer: {question, fields, exam}")
 	case p.Judge.Human():
 		return nil, fault.At(text.Path(p.Spec.Path), "is judged by people, who sit no exam").
 			Hint("name a model as judge")
@@ -119,14 +119,14 @@ func readPapers(p *plan.Plan, note func(string)) (papers []paper, err error) {
 	for _, r := range lacking {
 		if papers == nil {
 			return nil, fault.At(r.Axis.Place, "has no exam").
-				Hint(`add exam: "FILE.csv", with the columns %s and label`, text.List(r.Fields, 10))
+				Hint(`add exam: "FILE.csv", with the columns %s and label`, text.List(r.ExamColumns(), 10))
 		}
 		note(fmt.Sprintf("%s has no exam, so judged scores keep the stamp unqualified_judge", r.Axis.Place))
 	}
 	return papers, nil
 }
 
-// sit asks every question twice, on other seeds. The first answer is marked.
+// sit asks every question twice, on other seeds. A pair is swapped the second time.
 func (p paper) sit(ctx context.Context, j *judge.Judge, atOnce int, progress func(int, int)) (*ledger.Exam, error) {
 	var mu sync.Mutex
 	var served, unread string
@@ -137,6 +137,9 @@ func (p paper) sit(ctx context.Context, j *judge.Judge, atOnce int, progress fun
 	progress(0, 2*len(given))
 	for round := range 2 {
 		for i, q := range p.questions {
+			if p.rubric.Pairwise && round == 1 {
+				q = q.Swapped()
+			}
 			group.Go(func() error {
 				images, err := q.Images()
 				if err != nil {
