@@ -22,6 +22,9 @@ outputs:
   dir:
     description: The run's folder, also when the action fails. Empty if the run left none.
     value: ${{ steps.run.outputs.dir }}
+  chosen:
+    description: The accepted candidate that the gate's `choose` names. Empty if there is none.
+    value: ${{ steps.run.outputs.chosen }}
 
 # Inputs reach the scripts through env alone, so that none is ever read as shell.
 runs:
@@ -74,5 +77,16 @@ runs:
         if [ -n "$dir" ]; then
           verdict=$(sed -n '/"verdict":/{s/.*: "\([A-Z_]*\)".*/\1/p;q;}' "$dir/record.json")
           printf 'verdict=%s\ndir=%s\n' "$verdict" "$dir" >>"$GITHUB_OUTPUT"
+          # The record's own field is the least indented. A name has no control character, so it stays on one line.
+          # JSON's escapes become printf's, so that a backslash in a name is never read as one.
+          escaped=$(LC_ALL=C sed -n '/^  "chosen": "/{
+            s/^  "chosen": "\(.*\)",*$/\1/
+            s/\\\\/\\0134/g
+            s/\\"/"/g
+            s/\\u2028/\\0342\\0200\\0250/g
+            s/\\u2029/\\0342\\0200\\0251/g
+            p
+          }' "$dir/record.json")
+          if [ -n "$escaped" ]; then printf 'chosen=%b\n' "$escaped" >>"$GITHUB_OUTPUT"; fi
         fi
         exit "$status"

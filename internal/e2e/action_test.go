@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -81,6 +82,24 @@ func TestActionGivesItsOutputsWhateverTheVerdict(t *testing.T) {
 	outputs, printed := actionStep(t, dir, "run", 2, "MASTERWORK_SPEC=absent.cue")
 	require.Empty(t, outputs)
 	require.Contains(t, printed, "absent.cue")
+}
+
+func TestActionGivesTheChosenArmAsItIsNamed(t *testing.T) {
+	t.Parallel()
+	dir, _ := servedWorkshop(t)
+	const name = ` a\nverdict=X\c\\"$(touch b)" %s <<E \u2028 é` + "\u2028\u2029" + `7", \`
+	quoted, err := json.Marshal(name)
+	require.NoError(t, err)
+	put(t, dir, "trial.cue", strings.Replace(get(t, dir, "trial.cue"), "arms: new:", "arms: "+string(quoted)+":", 1))
+	put(t, dir, "gate.cue", get(t, dir, "gate.cue")+"attempts: 2\nchoose: lowest: \"tokens\"\n")
+	masterwork(t, dir, ok, "freeze", "trial.cue")
+	outputs, _ := actionStep(t, dir, "run", 0, "MASTERWORK_SPEC=trial.cue")
+	require.Equal(t, filepath.ToSlash("verdict=ACCEPTED\ndir="+record(t, dir, ok, "trial.cue").Dir+"\nchosen="+name+"\n"), outputs)
+
+	put(t, dir, "new.md", "right=10")
+	outputs, _ = actionStep(t, dir, "run", 1, "MASTERWORK_SPEC=trial.cue")
+	require.Contains(t, outputs, "verdict=REJECTED")
+	require.NotContains(t, outputs, "chosen")
 }
 
 func TestActionRechecksEachGate(t *testing.T) {
