@@ -26,6 +26,14 @@ for name, columns in COLUMNS.items():
     assert frame.to_dicts() == table.to_pylist(), name
     print(len(frame), end=" ")
 
+KEYS = ["run", "scene", "case_id"]
+table = pa.ipc.open_file(run / "cases.arrow").read_all()
+table.validate(full=True)
+cases, scores = pl.read_ipc(run / "cases.arrow"), pl.read_ipc(run / "scores.arrow")
+assert cases.to_dicts() == table.to_pylist()
+assert len(scores.join(cases, on=KEYS, validate="m:1")) == len(scores)
+assert cases.join(scores, on=KEYS, how="anti").is_empty()
+
 record = json.loads((run / "record.json").read_text())
 assert record["rules"] == pl.read_ipc(run / "verdict.arrow").to_dicts()
 print(record["verdict"])

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -42,6 +43,13 @@ func TestNotebook(t *testing.T) {
 	_, failure := execute("")
 	require.Regexp(t, `there is no run under \S+runs: make one`, failure)
 
+	// The incumbent knows the 50 easiest sums, and the candidate the 90 easiest.
+	cases := "a,b,answer,topic,label\n"
+	for a := range 100 {
+		rank := a * 37 % 100
+		cases += fmt.Sprintf("%d,7,%d,%s,%t\n", a, a+7, []string{"easy", "hard"}[rank/50], rank < 90)
+	}
+	put(t, dir, "cases.csv", cases)
 	unfrozen := record(t, dir, []int{4}, "trial.cue")
 	masterwork(t, dir, ok, "freeze", "trial.cue")
 	s.set("cut", 0) // for a second stamp
@@ -58,12 +66,17 @@ func TestNotebook(t *testing.T) {
 	require.Regexp(t, `new\W+correct\W+40\W+0\W+60\W+0\W+`+stamps, shown["changes"])
 	require.Contains(t, shown["changed"], "shape: (40, ")
 	require.Regexp(t, `0\.0\W+1\.0\W+It is \d+\W+It is \d+\W+`+stamps, shown["changed"])
+	require.Contains(t, shown["slices"], "shape: (4, ")
+	require.Regexp(t, `new\W+correct\W+topic\W+easy\W+50\W+1\.0\W+1\.0\W+0\.0\W+`+stamps, shown["slices"])
+	require.Regexp(t, `new\W+correct\W+topic\W+hard\W+50\W+0\.0\W+0\.8\W+0\.8\W+`+stamps, shown["slices"])
+	require.Regexp(t, `case_label\W+false\W+10\W+0\.0\W+0\.0\W+0\.0\W+`+stamps, shown["slices"])
 	require.Regexp(t, `(?s)`+unfrozen.Run+`\W+HELD_AT_GATE\W+null.*`+accepted.Run+`\W+ACCEPTED .* `+stamps, shown["stack"])
 
 	shown, failure = execute(filepath.Join(dir, unfrozen.Dir))
 	require.Empty(t, failure)
 	require.Contains(t, shown["plot"], "Nothing to plot. "+unfrozen.Run+": HELD_AT_GATE")
 	require.Contains(t, shown["changed"], "shape: (0, ")
+	require.Contains(t, shown["slices"], "No column to slice by.")
 }
 
 // Outputs would be numbers that nobody can trace to a run.

@@ -59,11 +59,7 @@ func Files(paths []string, opt Options) (*Result, error) {
 	if err := direct(c.axes, c.arms, opt.Lower); err != nil {
 		return nil, err
 	}
-	rec, err := c.record()
-	if err != nil {
-		return nil, err
-	}
-	rec.Slices, err = c.measureSlices(opt.Slices, rec.Stamps)
+	rec, err := c.record(opt.Slices)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-func (c *comparison) record() (Record, error) {
+func (c *comparison) record(sliced []string) (Record, error) {
 	rec := Record{Record: &results.Record{
 		Format:  results.Format,
 		Verdict: verdict.Diagnostic,
@@ -53,6 +53,11 @@ func (c *comparison) record() (Record, error) {
 		if len(rec.Rules) == measured {
 			return rec, c.unshared(a)
 		}
+	}
+	var err error
+	rec.Slices, err = c.measureSlices(sliced, rec.Stamps)
+	if err != nil {
+		return rec, err
 	}
 	sentences = append(sentences, "No rule was frozen before these results, so this measures and decides nothing")
 	rec.Reason = strings.Join(sentences, "\n")

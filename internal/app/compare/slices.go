@@ -30,7 +30,7 @@ func (c *comparison) measureSlices(columns, stamps []string) (measured []results
 			return nil, err
 		}
 		for _, a := range c.arms[1:] {
-			for _, axis := range c.axes {
+			for _, axis := range c.slicedAxes() {
 				more, err := c.measureParts(a, axis, parts, stamps)
 				if err != nil {
 					return nil, err
@@ -40,6 +40,14 @@ func (c *comparison) measureSlices(columns, stamps []string) (measured []results
 		}
 	}
 	return measured, nil
+}
+
+// slicedAxes are those that say how a case came out, or failing any, those that say what it took.
+func (c *comparison) slicedAxes() []verdict.Axis {
+	if outcomes := slices.DeleteFunc(slices.Clone(c.axes), incidental); len(outcomes) > 0 {
+		return outcomes
+	}
+	return c.axes
 }
 
 // measureParts leaves out a slice in which the two arms share no scored case.
@@ -82,6 +90,10 @@ func (c *comparison) divide(column string) ([]slice, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, pair := range scene.AlikeValues(values) {
+		c.warn("%s: %s and %s are two slices; if they are one, spell them alike",
+			named.Place, text.Excerpt(pair[0]), text.Excerpt(pair[1]))
+	}
 	cases := map[string][]int{}
 	for i, row := range rows {
 		value := scene.SliceOf(row, column)
@@ -102,8 +114,8 @@ func (c *comparison) noSuchColumn(named specs.Column) error {
 		names = append(names, c.namesIn(column)...)
 	}
 	if len(names) == 0 {
-		return refusal.Hint("these sources have no columns of their cases: give a table that has case_id and that column\n" +
-			"a masterwork run gets its cases.arrow from the command that made it, which plays nothing again")
+		return refusal.Hint("they have no columns of their cases: export a table that has case_id and that column\n" +
+			"for a masterwork run that has no cases.arrow, give the command that made it again")
 	}
 	return refusal.Hint("the columns are %s", text.List(names, 50))
 }
