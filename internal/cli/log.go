@@ -160,11 +160,17 @@ func printAdditions(t *terminal, additions []history.Addition) {
 
 // loggedVerdict is a candidate's verdict, with the latest decision on it.
 func loggedVerdict(e history.Entry, c history.Candidate) string {
+	if c.Unplayed {
+		return conclude.NotPlayed
+	}
 	words := dash(string(c.Verdict))
 	for _, d := range e.Decisions {
 		if d.Arm == c.Arm {
 			words = string(c.Verdict) + " (decided: " + d.Decide + ")"
 		}
+	}
+	if c.Chosen {
+		words += " (chosen)"
 	}
 	if c.Stop != nil && c.Stop.Futile {
 		words += " (futile)"
@@ -181,12 +187,16 @@ func loggedNumbers(c history.Candidate, r results.Row) []string {
 	if r.Rule != "" && r.Outcome != c.Verdict {
 		rule += " (" + string(r.Outcome) + ")"
 	}
-	return []string{rule, dash(r.Axis), conclude.Estimate(r), conclude.Interval(r), strings.Join(r.Stamps, ", ")}
+	axis := dash(conclude.Measured(r))
+	return []string{rule, axis, conclude.Estimate(r), conclude.Interval(r), strings.Join(r.Stamps, ", ")}
 }
 
 // loggedRows leaves out the tokens, cost and seconds that every run has, unless
 // a rule names them or nothing else was measured.
 func loggedRows(e history.Entry, c history.Candidate) []results.Row {
+	if c.Unplayed {
+		return []results.Row{{}}
+	}
 	if len(c.Rules) == 0 {
 		return []results.Row{{Stamps: e.Stamps}}
 	}

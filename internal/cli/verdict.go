@@ -32,19 +32,22 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 		}
 		return t.json(rec)
 	}
-	if !rec.Verdict.Held() {
-		t.printf("%s\n\n", rec.Purpose.Question)
-		printSideBySide(t, rec.Rescored)
-		printRows(t, rec)
+	overview := conclude.NewOverview(rec)
+	printNumbers(t, rec, overview)
+	say, headline, reason := t.labelled, stamped(string(rec.Verdict), rec.Stamps), rec.Reason
+	if overview != nil {
+		say = func(label, body string) { printWrapped(t, label, body) }
+		headline = wrap(headline, screenWidth, strings.Repeat(" ", len(rec.Verdict)+len("  (")))
+		reason = wrap(strings.Join(overview.Reason(), "\n"), screenWidth-len("  "), "  ")
 	}
 	for _, w := range rec.Warnings {
-		t.labelled("warning: ", w)
+		say("warning: ", w)
 	}
 	if len(rec.Warnings) > 0 {
 		t.printf("\n")
 	}
-	t.printf("%s\n", stamped(string(rec.Verdict), rec.Stamps))
-	t.labelled("  ", rec.Reason)
+	t.printf("%s\n", headline)
+	t.labelled("  ", reason)
 	if r.Repeated {
 		final := ", and is final"
 		if len(conclude.Unsettled(rec)) > 0 {
@@ -55,15 +58,36 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 	if rec.Cost != nil && (rec.Cells.Done > 0 || *rec.Cost > 0) {
 		t.printf("cost: $%s\n", text.Number(*rec.Cost))
 	}
-	t.labelled("reused: ", strings.Join(conclude.Reused(rec), "\n"))
+	say("reused: ", strings.Join(conclude.Reused(rec), "\n"))
 	if rec.Reserve != nil {
 		t.printf("%s\n", conclude.Reserve(rec.Reserve.Left))
 	}
-	t.labelled("next: ", rec.Next)
+	say("next: ", rec.Next)
 	if disk.Exists(r.Dir) {
 		t.labelled("files: ", text.Path(r.Dir))
 	}
 	return nil
+}
+
+// printNumbers prints the tables that stand above a verdict. The overview is nil for fewer than three arms.
+func printNumbers(t *terminal, rec *results.Record, overview *conclude.Overview) {
+	switch {
+	case rec.Verdict.Held():
+	case overview == nil:
+		t.printf("%s\n\n", rec.Purpose.Question)
+		printSideBySide(t, rec.Rescored)
+		printRows(t, rec)
+		printTables(t, conclude.SliceTables(rec.Slices)...)
+	default:
+		t.printf("%s\n\n", wrap(rec.Purpose.Question, screenWidth, ""))
+		printTables(t, overview.Table())
+		printSideBySide(t, rec.Rescored)
+		printTables(t, slices.Concat(overview.OtherTables(), overview.SliceGrids())...)
+		if findings := overview.SliceFindings(); findings != nil {
+			t.printf("%s\n\n", wrap(strings.Join(findings, "\n"), screenWidth, "  "))
+		}
+	}
+	printTables(t, conclude.JudgeTables(rec)...)
 }
 
 func printRows(t *terminal, rec *results.Record) {
@@ -92,15 +116,14 @@ func printRowTable(t *terminal, rows []results.Row, axisHeading string, gated bo
 		headings[len(headings)-1] = "outcome"
 	}
 	table := [][]string{headings}
-	severalArms := slices.ContainsFunc(rows, func(r results.Row) bool { return r.Arm != rows[0].Arm })
 	for _, r := range rows {
 		units := "-"
 		if r.Units > 0 {
 			units = strconv.Itoa(r.Units)
 		}
 		table = append(table, []string{
-			r.Arm, dash(r.Rule), dash(r.Axis), conclude.Value(r.Incumbent), conclude.Value(r.Candidate),
-			conclude.Estimate(r), conclude.Interval(r), units, stampedOutcome(r, severalArms),
+			r.Arm, dash(r.Rule), dash(conclude.Measured(r)), conclude.Value(r.Incumbent), conclude.Value(r.Candidate),
+			conclude.Estimate(r), conclude.Interval(r), units, stampedOutcome(r),
 		})
 	}
 	if !gated {
@@ -118,10 +141,10 @@ var rowStamps = []string{
 	stamp.Typical, stamp.WorseWithinMargin, stamp.Unchanged, stamp.SelfJudged, stamp.UnqualifiedJudge,
 }
 
-func stampedOutcome(r results.Row, severalArms bool) string {
+func stampedOutcome(r results.Row) string {
 	var own []string
 	for _, s := range r.Stamps {
-		if slices.Contains(rowStamps, s) || severalArms && stamp.Name(s) == stamp.StoppedEarly {
+		if slices.Contains(rowStamps, s) {
 			own = append(own, s)
 		}
 	}

@@ -34,10 +34,15 @@ func TestReportFiltersARunsTranscripts(t *testing.T) {
 
 	require.Contains(t, page.text("#count"), "1–20 of 100")
 	require.Equal(t, 20*3, page.count(".task .play"))
-	require.Zero(t, page.count(".scores:not(:has(.stamp)), tbody tr:not(:has(.stamp)), .row:not(:has(.stamp))"))
+	// The incumbent spends no attempt, so only the candidates' numbers have a stamp here.
+	require.Zero(t, page.count(".play + .play .scores:not(:has(.stamp)), .row:not(:has(.stamp))"))
+	require.Zero(t, page.count("#scenes tbody tr:not(:has(.stamp))"))
+	require.Equal(t, 2, page.count("#arms tbody .stamp"))
+	require.Equal(t, 2, page.count("#cost tbody .stamp"))
 	require.Contains(t, page.text(".candidate.pass"), "new, by all its rules: ACCEPTED")
-	require.Contains(t, masterwork(t, dir, ok, "report", run, "--format", "markdown"), "- new: ACCEPTED (attempt=1/2)\n- poor: ")
-	page.click("summary")
+	markdown := masterwork(t, dir, ok, "report", run, "--format", "markdown")
+	require.Regexp(t, `\| new \| ACCEPTED .* attempt=1/2 \|\n\| poor \| `, markdown)
+	page.click("#preambles summary")
 	require.Contains(t, page.text("#preambles"), "right=45")
 
 	page.click("#changed")

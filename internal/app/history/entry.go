@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -67,6 +68,9 @@ type Candidate struct {
 	NotUpheld string          `json:"not_upheld,omitempty"` // why the recount no longer supports it
 	Rules     []results.Row   `json:"rules"`
 	Stop      *results.Stop   `json:"stop,omitempty"`
+	Chosen    bool            `json:"chosen,omitempty"`
+	// Unplayed is set if its turn under first_of never came. It then has no verdict.
+	Unplayed bool `json:"unplayed,omitempty"`
 }
 
 func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
@@ -85,6 +89,11 @@ func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
 	}
 	for _, arm := range armsOf(rec) {
 		c := Candidate{Arm: arm, Verdict: rec.Verdict, Rules: []results.Row{}, Stop: rec.StopOf(arm)}
+		c.Chosen = arm == rec.Chosen
+		if slices.Contains(conclude.Unplayed(rec), arm) {
+			e.Candidates = append(e.Candidates, Candidate{Arm: arm, Rules: c.Rules, Unplayed: true})
+			continue
+		}
 		for _, r := range rec.Rules {
 			if r.Arm == arm {
 				c.Verdict = cmp.Or(r.ArmVerdict, c.Verdict)

@@ -13,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // A task is one scene, case and seed, with what each arm made of it. The page's
@@ -161,12 +162,26 @@ func (g *grid) addEvent(row arrowfile.Row) {
 	p.Events = append(p.Events, [2]int{g.texts.add(label), g.texts.add(row.Words("content"))})
 }
 
-// score is an arm's score on an axis, if it has one.
-func (t *task) score(arm, axis int) (x float64, known bool) {
+// A score may be absent.
+type score struct {
+	value float64
+	known bool
+}
+
+func (t *task) score(arm, axis int) (s score) {
 	if p := t.Plays[arm]; p != nil {
-		x, known = p.Scores[axis]
+		s.value, s.known = p.Scores[axis]
 	}
-	return x, known
+	return s
+}
+
+// pair is the incumbent's score and an arm's, on the axis that has this place in the record.
+func (t *task) pair(arm, place int, axis verdict.Axis) (before, after score) {
+	before, after = t.score(0, place), t.score(arm, place)
+	if axis.Pairwise && after.known {
+		before = score{1 - after.value, true} // the rest of the votes
+	}
+	return before, after
 }
 
 func eachRow(path string, visit func(arrowfile.Row)) error {

@@ -42,7 +42,14 @@ type page struct {
 	Script template.JS
 	Data   template.JS // empty without cells
 
+	// Overview and Chart are set for three or more arms.
+	Overview    *conclude.Overview
+	Chart       *chart
+	SliceTables []conclude.Table
+	JudgeTables []conclude.Table
+
 	Notes, Plain    []string
+	Stamped         bool // some arm's sums and means have a stamp
 	Savings         []string
 	Candidates      []candidate
 	Unruled, Judged []results.Row
@@ -66,13 +73,15 @@ type transcripts struct {
 type pageArm struct {
 	Name     string   `json:"name"`
 	Preamble [][2]int `json:"preamble"` // like events
+	Stamps   []string `json:"stamps"`
 }
 
 type pageAxis struct {
-	Name    string  `json:"name"`
-	Sign    float64 `json:"sign"`
-	BuiltIn bool    `json:"builtIn"`
-	Judged  bool    `json:"judged"`
+	Name     string  `json:"name"`
+	Sign     float64 `json:"sign"`
+	BuiltIn  bool    `json:"builtIn"`
+	Judged   bool    `json:"judged"`
+	Pairwise bool    `json:"pairwise,omitempty"`
 }
 
 // HTML is a run and its cells as one file that needs no other.
@@ -84,17 +93,25 @@ func HTML(r *Run) ([]byte, error) {
 	// A browser hashes these after it has normalised their line ends.
 	css, js := strings.ReplaceAll(pageCSS, "\r", ""), strings.ReplaceAll(pageJS, "\r", "")
 	p := page{
-		Record:     r.Record,
-		Policy:     fmt.Sprintf(policy, source(css), source(js)),
-		Style:      template.CSS(css),
-		Script:     template.JS(js),
-		Savings:    savings(r.Record),
-		Notes:      slices.Concat(r.Notes, g.notes),
-		Plain:      plainStamps(r.Record),
-		Candidates: candidates(r.Record),
-		Scenes:     byScene(r.Record, g),
-		Arms:       usage(r),
-		When:       date(r.Record),
+		Record:      r.Record,
+		Policy:      fmt.Sprintf(policy, source(css), source(js)),
+		Style:       template.CSS(css),
+		Script:      template.JS(js),
+		Savings:     savings(r.Record),
+		Notes:       slices.Concat(r.Notes, g.notes),
+		Plain:       plainStamps(r.Record),
+		Stamped:     len(plainStamps(r.Record)) > 0,
+		Candidates:  candidates(r.Record),
+		Scenes:      byScene(r.Record, g),
+		Arms:        usage(r),
+		When:        date(r.Record),
+		Overview:    conclude.NewOverview(r.Record),
+		SliceTables: conclude.SliceTables(r.Record.Slices),
+		JudgeTables: conclude.JudgeTables(r.Record),
+	}
+	if p.Overview != nil {
+		p.Chart = newChart(r.Record, p.Overview)
+		p.Plain = conclude.RunStamps(p.Plain)
 	}
 	ruled := func(row results.Row) bool { return row.Rule != "" }
 	p.Unruled, p.Judged = byKind(slices.DeleteFunc(measured(r.Record), ruled))
@@ -109,7 +126,7 @@ func HTML(r *Run) ([]byte, error) {
 func (p *page) addTranscripts(r *Run, g *grid) error {
 	data := transcripts{Stamps: p.Plain, Tasks: g.tasks, Axes: []pageAxis{}}
 	for _, name := range g.arms {
-		arm := pageArm{Name: name, Preamble: [][2]int{}}
+		arm := pageArm{Name: name, Preamble: [][2]int{}, Stamps: armStamps(r.Record, p.Overview, name)}
 		if i := slices.IndexFunc(r.header.Arms, func(a results.Arm) bool { return a.Name == name }); i >= 0 {
 			for _, m := range r.header.Arms[i].Preamble {
 				arm.Preamble = append(arm.Preamble, [2]int{g.texts.add(m.Role), g.texts.add(m.Content)})
@@ -118,7 +135,10 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 		data.Arms = append(data.Arms, arm)
 	}
 	for _, a := range r.Record.Axes {
-		data.Axes = append(data.Axes, pageAxis{a.Name, direction(a.Better), incidental(a), a.Kind == cell.Judged})
+		data.Axes = append(data.Axes, pageAxis{
+			Name: a.Name, Sign: direction(a.Better),
+			BuiltIn: conclude.Incidental(a), Judged: a.Kind == cell.Judged, Pairwise: a.Pairwise,
+		})
 	}
 	limit, cut := g.texts.fit(allTexts)
 	if cut > 0 {
@@ -150,6 +170,10 @@ func (p *page) render() ([]byte, error) {
 		"tally":     tally,
 		"stamped":   stamped,
 		"tone":      tone,
+		"measured":  conclude.Measured,
+		"hasStamps": hasStamps,
+		"armStamps": func(arm string) []string { return armStamps(rec, p.Overview, arm) },
+		"join":      strings.Join,
 		"hasPrefix": strings.HasPrefix,
 		"lines":     func(s string) []string { return strings.Split(s, "\n") },
 		"plot":      func(r results.Row) *plot { return newPlot(rec, r) },
@@ -161,6 +185,10 @@ func (p *page) render() ([]byte, error) {
 	var out bytes.Buffer
 	err = t.Execute(&out, p)
 	return out.Bytes(), err
+}
+
+func hasStamps(t conclude.Table) bool {
+	return slices.ContainsFunc(t.Lines, func(l conclude.Line) bool { return len(l.Stamps) > 0 })
 }
 
 // source names one inline style or script in a content security policy.

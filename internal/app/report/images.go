@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/text"
@@ -74,9 +75,9 @@ func (g *gallery) notes() (notes []string) {
 // changed reports whether some candidate scored otherwise than the incumbent, on an axis that is not incidental.
 func (t *task) changed(axes []verdict.Axis) bool {
 	for axis := range axes {
-		before, _ := t.score(0, axis)
 		for arm := range t.Plays {
-			if after, _ := t.score(arm, axis); after != before && !incidental(axes[axis]) {
+			before, after := t.pair(arm, axis, axes[axis])
+			if before.value != after.value && !conclude.Incidental(axes[axis]) {
 				return true
 			}
 		}

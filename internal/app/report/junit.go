@@ -70,6 +70,9 @@ func JUnit(r *Run) ([]byte, error) {
 			{"stamps", strings.Join(rec.Stamps, ", ")},
 		},
 	}
+	if rec.Chosen != "" {
+		suite.Properties = append(suite.Properties, junitProperty{"chosen", text.Inert(rec.Chosen)})
+	}
 	detail := []string{rec.Reason, "next: " + rec.Next}
 	for _, warning := range slices.Concat(rec.Warnings, r.Notes) {
 		detail = append(detail, "warning: "+warning)
@@ -82,6 +85,7 @@ func JUnit(r *Run) ([]byte, error) {
 			detail = append(detail, row.Arm+": "+numbers(row))
 		}
 	}
+	detail = append(detail, inLines(slices.Concat(conclude.SliceTables(rec.Slices), conclude.JudgeTables(rec)))...)
 	suite.add(name, "verdict", rec.Verdict, rec.Stamps, detail)
 	for _, row := range rules {
 		outcome := row.Outcome
@@ -92,11 +96,38 @@ func JUnit(r *Run) ([]byte, error) {
 		if row.Estimate != nil {
 			detail = append(detail, numbers(row))
 		}
-		suite.add(name+"."+row.Arm, row.Rule, outcome, row.Stamps, append(detail, remarks(rec, row)...))
+		suite.add(name+"."+row.Arm, testName(row), outcome, row.Stamps, append(detail, remarks(rec, row)...))
+	}
+	for _, arm := range conclude.Unplayed(rec) {
+		suite.add(name+"."+arm, "verdict", conclude.NotPlayed, nil, []string{"its turn under first_of never came"})
 	}
 	// The encoder replaces what XML cannot hold, such as a NUL.
 	data, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
 	return slices.Concat([]byte(xml.Header), data, []byte("\n")), err
+}
+
+// testName tells apart the rows of a gate's slices, of which an arm may have several.
+func testName(r results.Row) string {
+	if r.Test == verdict.Slices && r.Axis != "" {
+		return r.Rule + ": " + conclude.Measured(r)
+	}
+	return r.Rule
+}
+
+// inLines spells tables for a reader that keeps no columns.
+func inLines(tables []conclude.Table) (lines []string) {
+	for _, t := range tables {
+		lines = append(lines, t.Title)
+		for _, line := range t.Lines {
+			var parts []string
+			for i, e := range line.Entries {
+				parts = append(parts, t.Headings[i]+": "+e.Text)
+			}
+			lines = append(lines, "  "+stamped(strings.Join(append(parts, line.Remarks...), "; "), line.Stamps))
+		}
+		lines = append(lines, t.Notes...)
+	}
+	return lines
 }
 
 // add lets only a real acceptance pass. What run would exit on is a failure or
@@ -108,7 +139,7 @@ func (s *junitSuite) add(class, name string, v verdict.Verdict, stamps, detail [
 	s.Tests++
 	switch {
 	case v == verdict.Accepted && !simulated(stamps):
-	case v == verdict.Accepted, v == verdict.Complete, v == verdict.Diagnostic:
+	case v == verdict.Accepted, v == verdict.Complete, v == verdict.Diagnostic, v == conclude.NotPlayed:
 		c.Skipped = problem
 		s.Skipped++
 	case v == verdict.Rejected:
@@ -123,6 +154,6 @@ func (s *junitSuite) add(class, name string, v verdict.Verdict, stamps, detail [
 
 func numbers(r results.Row) string {
 	units := text.Count(r.Units, "unit")
-	words := fmt.Sprintf("%s %s in %s on %s", r.Axis, conclude.Estimate(r), conclude.Interval(r), units)
+	words := fmt.Sprintf("%s %s in %s on %s", conclude.Measured(r), conclude.Estimate(r), conclude.Interval(r), units)
 	return stamped(words, r.Stamps)
 }

@@ -20,17 +20,44 @@ func Markdown(r *Run) []byte {
 	if question := inert(rec.Purpose.Question); question != "" {
 		fmt.Fprintf(out, "**Question:** %s\n\n", question)
 	}
-	bullets(out, "", strings.Split(rec.Reason, "\n"))
+	overview := conclude.NewOverview(rec)
+	if overview == nil {
+		bullets(out, "", strings.Split(rec.Reason, "\n"))
+	} else {
+		titledTables(out, overview.Table())
+		bullets(out, "", overview.Reason())
+	}
 	bullets(out, "**Next:**", strings.Split(rec.Next, "\n"))
 	bullets(out, "**Warnings:**", slices.Concat(rec.Warnings, r.Notes))
 
-	if several := candidates(rec); len(several) > 1 {
-		var verdicts []string
-		for _, c := range several {
-			verdicts = append(verdicts, stamped(c.Arm+": "+string(c.Verdict), c.Stamps))
-		}
-		bullets(out, "**Candidates:**", verdicts)
+	slicesInFull := conclude.SliceTables(rec.Slices)
+	if overview == nil {
+		everyRow(out, rec)
+		titledTables(out, slicesInFull...)
+	} else {
+		titledTables(out, overview.SliceGrids()...)
+		bullets(out, "", overview.SliceFindings())
+		out.WriteString("<details><summary>Every rule, axis and slice</summary>\n\n")
+		everyRow(out, rec)
+		titledTables(out, slicesInFull...)
+		out.WriteString("</details>\n\n")
 	}
+	titledTables(out, conclude.JudgeTables(rec)...)
+
+	plain := plainStamps(rec)
+	costs := [][]string{{"arm", "cells done", "tokens", "cost", "stamps"}}
+	for _, u := range usage(r) {
+		cost := strings.Replace(u.Cost, "$", `\$`, 1)
+		stamps := strings.Join(armStamps(rec, overview, u.Arm), ", ")
+		costs = append(costs, []string{inert(u.Arm), u.Cells, u.Tokens, cost, inert(stamps)})
+	}
+	table(out, costs)
+	bullets(out, "**Reuse and reserve:**", savings(rec))
+	fmt.Fprintf(out, "Run %s, %s: %s.\n", inert(rec.Run), date(rec), inert(stamped(tally(rec.Cells), plain)))
+	return out.Bytes()
+}
+
+func everyRow(out *bytes.Buffer, rec *results.Record) {
 	rows := measured(rec)
 	counted, judged := byKind(rows)
 	rowTable(out, counted)
@@ -46,17 +73,6 @@ func Markdown(r *Run) []byte {
 		}
 	}
 	bullets(out, "", notes)
-
-	plain := plainStamps(rec)
-	costs := [][]string{{"arm", "cells done", "tokens", "cost", "stamps"}}
-	for _, u := range usage(r) {
-		cost := strings.Replace(u.Cost, "$", `\$`, 1)
-		costs = append(costs, []string{inert(u.Arm), u.Cells, u.Tokens, cost, inert(strings.Join(plain, ", "))})
-	}
-	table(out, costs)
-	bullets(out, "**Reuse and reserve:**", savings(rec))
-	fmt.Fprintf(out, "Run %s, %s: %s.\n", inert(rec.Run), date(rec), inert(stamped(tally(rec.Cells), plain)))
-	return out.Bytes()
 }
 
 func rowTable(out *bytes.Buffer, rows []results.Row) {
@@ -74,12 +90,48 @@ func rowTable(out *bytes.Buffer, rows []results.Row) {
 			units = strconv.Itoa(r.Units)
 		}
 		cells = append(cells, []string{
-			inert(r.Arm), inert(r.Axis), rule, inert(string(r.Outcome)),
+			inert(r.Arm), inert(conclude.Measured(r)), rule, inert(string(r.Outcome)),
 			conclude.Value(r.Incumbent), conclude.Value(r.Candidate), conclude.Estimate(r), conclude.Interval(r),
 			band(r), units, inert(strings.Join(r.Stamps, ", ")),
 		})
 	}
 	table(out, cells)
+}
+
+func titledTables(out *bytes.Buffer, tables ...conclude.Table) {
+	for _, t := range tables {
+		if t.Title != "" {
+			fmt.Fprintf(out, "**%s**\n\n", inert(t.Title))
+		}
+		var headings []string
+		for _, heading := range slices.Concat(t.Headings, []string{"remarks", "stamps"}) {
+			headings = append(headings, inert(heading))
+		}
+		cells := [][]string{headings}
+		for _, line := range t.Lines {
+			cells = append(cells, lineCells(line))
+		}
+		table(out, cells)
+		if t.Notes != nil {
+			fmt.Fprintf(out, "%s\n\n", inert(strings.Join(t.Notes, " ")))
+		}
+	}
+}
+
+func lineCells(line conclude.Line) (cells []string) {
+	marked := line.Chosen || line.Alarming
+	for i, e := range line.Entries {
+		cells = append(cells, boldIf(e.Alarming || marked && i == 0, inert(e.Text)))
+	}
+	remarks := boldIf(marked, inert(strings.Join(line.Remarks, "; ")))
+	return append(cells, remarks, inert(strings.Join(line.Stamps, ", ")))
+}
+
+func boldIf(bold bool, s string) string {
+	if !bold || s == "" {
+		return s
+	}
+	return "**" + s + "**"
 }
 
 // table takes cells that are inert already, and leaves out a column that says nothing.

@@ -20,12 +20,14 @@ function el(tag, className, ...children) {
   return node;
 }
 
-const stamped = () => stamps.flatMap((stamp) => [" ", el("span", "stamp", stamp)]);
+const stamped = (list) => list.flatMap((stamp) => [" ", el("span", "stamp", stamp)]);
 const spell = (x) => (Number.isInteger(x) || Math.abs(x) >= 1000 ? String(Math.round(x)) : String(Number(x.toPrecision(4))));
 
 // gain is above 0 where the arm did better than the incumbent, and NaN where only one has a score.
 function gain(task, arm, axis) {
   const before = task.plays[0]?.v?.[axis], after = task.plays[arm]?.v?.[axis];
+  // Only the candidate has a score from votes: its share of them. The incumbent has the rest.
+  if (axes[axis].pairwise) return after === undefined ? 0 : after - (1 - after);
   return before === after || Math.abs(after - before) < 1e-12 ? 0 : axes[axis].sign * (after - before);
 }
 
@@ -71,7 +73,8 @@ function score(task, arm, axis) {
   if (value === undefined) return [];
   const change = arm !== 0 && view.axes.includes(axis) ? gain(task, arm, axis) : 0;
   const [tone, word] = change > 0 ? ["pass", " (better)"] : change < 0 ? ["fail", " (worse)"] : ["", ""];
-  return [el("span", `score ${tone}`, `${axes[axis].name}${axes[axis].judged ? " (judged)" : ""} `, el("b", "", spell(value) + word))];
+  const kind = axes[axis].pairwise ? " (judged, share of the votes)" : axes[axis].judged ? " (judged)" : "";
+  return [el("span", `score ${tone}`, `${axes[axis].name}${kind} `, el("b", "", spell(value) + word))];
 }
 
 function column(task, arm) {
@@ -86,7 +89,7 @@ function column(task, arm) {
   }
   if (!parts.length) parts.push(el("p", "quiet", "No transcript was recorded."));
   const scores = [...axes.keys()].flatMap((axis) => score(task, arm, axis));
-  const head = el("div", "", title, el("p", "scores", ...(scores.length ? scores : ["no scores"]), ...stamped()));
+  const head = el("div", "", title, el("p", "scores", ...(scores.length ? scores : ["no scores"]), ...stamped(arms[arm].stamps)));
   return el("div", "play", head, el("div", "", ...parts));
 }
 
@@ -110,7 +113,7 @@ function card(task) {
 function draw() {
   const from = page * PAGE, to = Math.min(from + PAGE, shown.length);
   byId("tasks").replaceChildren(...shown.slice(from, to).map(card));
-  byId("count").replaceChildren(shown.length ? `${from + 1}–${to} of ${shown.length}, one for each case and seed` : "Nothing matches.", ...stamped());
+  byId("count").replaceChildren(shown.length ? `${from + 1}–${to} of ${shown.length}, one for each case and seed` : "Nothing matches.", ...stamped(stamps));
   byId("foot").hidden = shown.length <= PAGE;
   for (const button of document.querySelectorAll("[data-step]")) {
     button.disabled = button.dataset.step < 0 ? page === 0 : to === shown.length;

@@ -59,10 +59,7 @@ func newPlot(rec *results.Record, r results.Row) *plot {
 		values = append(values, 0)
 	}
 	lo, hi := slices.Min(values), slices.Max(values)
-	margin := (hi - lo) / 8
-	if hi-lo <= 1e-9*max(1e-3, math.Abs(hi)) {
-		margin = max(0.1, math.Abs(hi)/10)
-	}
+	margin := marginFor(lo, hi)
 	lo, hi = lo-margin, hi+margin
 	place := func(x float64) float64 { return math.Round(1e4*(x-lo)/(hi-lo)) / 100 }
 
@@ -90,6 +87,14 @@ func newPlot(rec *results.Record, r results.Row) *plot {
 	return p
 }
 
+// marginFor is the room to leave on each side of some numbers, even if they are all the same.
+func marginFor(lo, hi float64) float64 {
+	if hi-lo <= 1e-9*max(1e-3, math.Abs(hi)) {
+		return max(0.1, math.Abs(hi)/10)
+	}
+	return (hi - lo) / 8
+}
+
 var scales = map[string]string{
 	conclude.Difference: "candidate minus incumbent",
 	conclude.Relative:   "change from the incumbent",
@@ -108,7 +113,7 @@ func better(rec *results.Record, r results.Row) string {
 // without a sign, whichever way its axis runs.
 func threshold(r results.Row, sign float64) *float64 {
 	switch {
-	case r.Test == verdict.Beats:
+	case r.Test == verdict.Beats, r.Test == verdict.Slices:
 		return new(0.0)
 	case r.Test == "" || r.Threshold == nil:
 		return nil
@@ -144,6 +149,9 @@ func toPass(test verdict.Test, better, line string) string {
 	side := "above"
 	if better == "lower" {
 		side = "below"
+	}
+	if test == verdict.Slices {
+		return "A slice is shown worse when its whole interval lies on the worse side of 0."
 	}
 	if test == verdict.BeatsBy {
 		return "To pass, the whole interval must lie " + side + " 0, and the estimate at or " + side + " " + line + "."

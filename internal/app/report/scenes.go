@@ -32,11 +32,6 @@ func (m *mean) value() *float64 {
 	return new(m.sum / m.n)
 }
 
-// incidental axes say what a cell took, and not how it came out.
-func incidental(a verdict.Axis) bool {
-	return cell.BuiltIn(a.Name) || a.FromServer || cell.Process(a.Name) && a.Unbounded()
-}
-
 // byScene relies on the grid's tasks being in order of scene.
 func byScene(rec *results.Record, g *grid) (rows []sceneRow) {
 	for rest := g.tasks; len(rest) > 0; {
@@ -55,7 +50,7 @@ func sceneRows(rec *results.Record, arms []string, tasks []*task) (rows []sceneR
 	firstArm := min(1, len(arms)-1) // the incumbent has a row only where it played alone
 	for i, axis := range rec.Axes {
 		ruled := slices.ContainsFunc(rec.Rules, func(r results.Row) bool { return r.Rule != "" && r.Axis == axis.Name })
-		if incidental(axis) && !ruled {
+		if conclude.Incidental(axis) && !ruled {
 			continue
 		}
 		title := axis.Name
@@ -65,8 +60,11 @@ func sceneRows(rec *results.Record, arms []string, tasks []*task) (rows []sceneR
 		if axis.Pass.Tries() > 0 {
 			title += " (mean of single tries)"
 		}
+		if axis.Pairwise {
+			title += " (share of the votes)"
+		}
 		for arm := firstArm; arm < len(arms); arm++ {
-			row, measured := compare(tasks, arm, i, direction(axis.Better))
+			row, measured := compare(tasks, arm, i, axis)
 			if !measured {
 				continue
 			}
@@ -79,23 +77,23 @@ func sceneRows(rec *results.Record, arms []string, tasks []*task) (rows []sceneR
 	return rows
 }
 
-func compare(tasks []*task, arm, axis int, sign float64) (row sceneRow, measured bool) {
+// compare describes one arm on the axis that has this place in the record.
+func compare(tasks []*task, arm, place int, axis verdict.Axis) (row sceneRow, measured bool) {
 	var incumbent, candidate, difference mean
 	for _, t := range tasks {
-		before, hasBefore := t.score(0, axis)
-		after, hasAfter := t.score(arm, axis)
-		if hasBefore {
-			incumbent.add(before)
+		before, after := t.pair(arm, place, axis)
+		if before.known {
+			incumbent.add(before.value)
 		}
-		if !hasAfter || arm == 0 {
+		if !after.known || arm == 0 {
 			continue
 		}
-		candidate.add(after)
-		if !hasBefore {
+		candidate.add(after.value)
+		if !before.known {
 			continue
 		}
-		difference.add(after - before)
-		switch gain := sign * (after - before); {
+		difference.add(after.value - before.value)
+		switch gain := direction(axis.Better) * (after.value - before.value); {
 		case math.Abs(gain) < 1e-12:
 		case gain > 0:
 			row.Better++

@@ -72,6 +72,20 @@ func plainStamps(rec *results.Record) []string {
 	})
 }
 
+// armStamps are the plain stamps of one arm's sums and means. Among many arms, each has only its own.
+func armStamps(rec *results.Record, o *conclude.Overview, arm string) []string {
+	if o == nil {
+		return plainStamps(rec)
+	}
+	own := conclude.RunStamps(rec.Stamps)
+	for _, row := range rec.Rules {
+		if row.Arm == arm {
+			own = stamp.Add(own, row.Stamps...)
+		}
+	}
+	return slices.DeleteFunc(plainStamps(rec), func(s string) bool { return !slices.Contains(own, s) })
+}
+
 // direction is +1 where more is better, else -1.
 func direction(better string) float64 {
 	if better == "lower" {
@@ -107,10 +121,16 @@ func remarks(rec *results.Record, r results.Row) (list []string) {
 	}
 	if r.Outcome == verdict.Unresolved && r.Needed > 0 {
 		remark := "A fresh run of about " + text.Count(r.Needed, "unit") + " would probably settle it."
-		if rec.Running {
+		if rec.Running || r.Where != "" {
 			remark = conclude.Settling(rec, r)
 		}
 		list = append(list, remark)
+	}
+	if r.Test == verdict.Slices && r.Outcome == verdict.Accepted {
+		list = append(list, "No slice shown worse.")
+		if small := conclude.TooSmall(rec, r.Arm); small != nil {
+			list = append(list, "Too small to tell: "+strings.Join(small, ", ")+".")
+		}
 	}
 	if r.Question != "" {
 		list = append(list, "For a person to answer: "+r.Question)

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+const (
+	screenWidth = 80
+	columnGap   = "  "
+)
+
+// What must stay on one line. A command goes on to the punctuation that ends it.
+const (
+	aCommand   = `masterwork (?:'[^']*'|"[^"]*"|.)+?(?:[,;.:] |$)`
+	anInterval = `\[\S+, \S+\]\S*`
+	aQuotation = `"[^"]{0,40}"\S*`
+	aWord      = `\S+`
+)
+
+var unbroken = regexp.MustCompile(" *(?:" + strings.Join([]string{aCommand, anInterval, aQuotation, aWord}, "|") + ")")
+
+func width(s string) int { return utf8.RuneCountInString(s) }
+
+// wrap breaks a text into lines that fit a room, where it can. What it breaks off starts with hang.
+func wrap(s string, room int, hang string) string {
+	var lines []string
+	for paragraph := range strings.SplitSeq(s, "\n") {
+		line := ""
+		for _, word := range unbroken.FindAllString(paragraph, -1) {
+			if line != "" && width(strings.TrimRight(line+word, " ")) > room {
+				lines = append(lines, strings.TrimRight(line, " "))
+				line, word = hang, strings.TrimLeft(word, " ")
+			}
+			line += word
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// printWrapped is [terminal.labelled] within the screen's width.
+func printWrapped(t *terminal, label, body string) {
+	t.labelled(label, wrap(body, screenWidth-len(label), ""))
+}
+
+// printTables fits each table to the screen. The stamps that all its lines have stand once, with its title or notes.
+func printTables(t *terminal, tables ...conclude.Table) {
+	for _, table := range tables {
+		shared, notes := sharedStamps(table), slices.Clone(table.Notes)
+		if table.Title == "" {
+			notes[0] = stamped(notes[0], shared)
+		} else {
+			printWrapped(t, "", stamped(table.Title, shared))
+		}
+		rows := [][]string{slices.Clone(table.Headings)}
+		for _, line := range table.Lines {
+			rows = append(rows, line.Texts())
+		}
+		addMarks(rows, table.Lines)
+		for i, block := range layOut(rows) {
+			if i > 0 {
+				t.printf("\n")
+			}
+			printBlock(t, block, rows, table.Lines, shared)
+		}
+		printWrapped(t, "", strings.Join(notes, "\n"))
+		t.printf("\n")
+	}
+}
+
+// lineStamps leaves the attempts to the verdict, where they all stand.
+func lineStamps(line conclude.Line) []string { return stamp.Without(line.Stamps, stamp.Attempt) }
+
+func sharedStamps(table conclude.Table) (shared []string) {
+	for _, line := range table.Lines {
+		shared = stamp.Add(shared, lineStamps(line)...)
+	}
+	return slices.DeleteFunc(shared, func(s string) bool {
+		lacks := func(l conclude.Line) bool { return l.Stamps != nil && !slices.Contains(l.Stamps, s) }
+		return slices.ContainsFunc(table.Lines, lacks)
+	})
+}
+
+// addMarks puts a margin before the rows, if a line has a mark for it. The line's remarks say what the mark means.
+func addMarks(rows [][]string, lines []conclude.Line) {
+	if !slices.ContainsFunc(lines, func(l conclude.Line) bool { return l.Chosen || l.Alarming }) {
+		return
+	}
+	for i, row := range rows {
+		mark := "  "
+		if i > 0 && lines[i-1].Chosen {
+			mark = "* "
+		} else if i > 0 && lines[i-1].Alarming {
+			mark = "! "
+		}
+		row[0] = mark + row[0]
+	}
+}
+
+// A block is the columns that fit beside the names, which are the first column.
+type block struct {
+	nameWidth int // a longer name gets a line to itself
+	from      int
+	widths    []int
+}
+
+// layOut gives one block if that leaves any room for the names, and otherwise as many as it takes.
+func layOut(rows [][]string) (blocks []block) {
+	const narrowestName, widestName = 6, 24
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, entry := range row {
+			widths[i] = max(widths[i], width(entry))
+		}
+	}
+	room := screenWidth
+	for _, w := range widths[1:] {
+		room -= len(columnGap) + w
+	}
+	if room >= narrowestName {
+		return []block{{nameWidth: min(widths[0], room), from: 1, widths: widths[1:]}}
+	}
+	room = 0
+	for i := 1; i < len(widths); i++ {
+		if room < len(columnGap)+widths[i] {
+			blocks = append(blocks, block{nameWidth: min(widths[0], widestName), from: i})
+			room = screenWidth - min(widths[0], widestName)
+		}
+		last := &blocks[len(blocks)-1]
+		last.widths = append(last.widths, widths[i])
+		room -= len(columnGap) + widths[i]
+	}
+	return blocks
+}
+
+func printBlock(t *terminal, b block, rows [][]string, lines []conclude.Line, shared []string) {
+	for i, row := range rows {
+		name := row[0]
+		if width(name) > b.nameWidth {
+			printWrapped(t, "", name)
+			name = ""
+		}
+		printed := padded(name, b.nameWidth)
+		for n, w := range b.widths {
+			printed += columnGap + padded(row[b.from+n], w)
+		}
+		aside := ""
+		if i > 0 {
+			aside = asideOf(lines[i-1], shared)
+		}
+		if aside != "" && width(printed+columnGap+aside) <= screenWidth {
+			printed, aside = printed+columnGap+aside, ""
+		}
+		t.printf("%s\n", strings.TrimRight(printed, " "))
+		printWrapped(t, strings.Repeat(" ", b.nameWidth)+columnGap, aside)
+	}
+}
+
+// asideOf is a line's remarks, and the stamps that the other lines do not all have.
+func asideOf(line conclude.Line, shared []string) string {
+	own := slices.DeleteFunc(lineStamps(line), func(s string) bool { return slices.Contains(shared, s) })
+	return text.Squeeze(stamped(strings.Join(line.Remarks, "; "), own))
+}
+
+func padded(s string, to int) string { return s + strings.Repeat(" ", to-width(s)) }
