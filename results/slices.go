@@ -29,6 +29,6 @@ const (
 	DecidesNothing Finding = "decides_nothing"
 	ShownWorse     Finding = "shown_worse"
 	NotShownWorse  Finding = "not_shown_worse"
-	// TooSmall is for a slice that would not have been shown worse had every unit taken the worst score.
+	// TooSmall is for a slice that would not have been shown worse had the candidate lost outright in every unit.
 	TooSmall Finding = "too_small"
 )

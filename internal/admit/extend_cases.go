@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
@@ -50,41 +52,86 @@ func unitsAreNew(t *Terms, added map[*scene.Case]bool) error {
 		Next("take them out. Each shares its question, its row or its group with an earlier case")
 }
 
-// keepsMix keeps the test from drifting towards the scene in which a candidate looks best.
+// keepsMix keeps the test from drifting towards the scene or the slice in which a candidate looks best.
 // It goes by all that was ever added, so that small batches cannot each round the same way.
 func keepsMix(t *Terms) error {
-	type counts struct {
-		scene         string
-		frozen, added float64
-	}
-	var scenes []counts
-	var all counts
-	for _, s := range t.Plan.Scenes {
-		if !s.HasCases() {
-			continue
+	kind, parts := "scene", sceneParts(t)
+	off := offTheirShares(t, parts)
+	if len(off) == 0 {
+		var err error
+		parts, err = sliceParts(t)
+		if err != nil {
+			return err
 		}
-		own := counts{scene: s.Name}
-		for _, c := range s.Cases {
-			if t.Plan.Added[c] {
-				own.added++
-			} else {
-				own.frozen++
-			}
-		}
-		scenes = append(scenes, own)
-		all.frozen += own.frozen
-		all.added += own.added
-	}
-	var off []string
-	for _, own := range scenes {
-		if due := all.added * own.frozen / all.frozen; math.Abs(own.added-due) >= 1 {
-			off = append(off, fmt.Sprintf("%s has %.0f, and its share is %.0f", own.scene, own.added, due))
-		}
+		kind, off = "slice", offTheirShares(t, parts)
 	}
 	if len(off) == 0 {
 		return nil
 	}
-	return hold.Because(verdict.HeldAtGate, "the added cases do not keep the grid's mix of scenes: %s",
-		strings.Join(off, "; ")).
-		Next("add cases to each scene in proportion to those that were frozen, then " + runAgain)
+	return hold.Because(verdict.HeldAtGate, "the added cases do not keep the grid's mix of %ss: %s",
+		kind, strings.Join(off, "; ")).
+		Next("add cases to each " + kind + " in proportion to those that were frozen, then " + runAgain)
+}
+
+// A part is some of the cases, under the name that a person knows them by.
+type part struct {
+	name  string
+	cases plan.Slice
+}
+
+func sceneParts(t *Terms) (parts []part) {
+	for _, s := range t.Plan.Scenes {
+		cases := plan.Slice{}
+		for _, c := range s.Cases {
+			cases[c] = true
+		}
+		parts = append(parts, part{s.Name, cases})
+	}
+	return parts
+}
+
+// sliceParts are the slices that the gate names, in its rules and in its slices.
+func sliceParts(t *Terms) (parts []part, err error) {
+	for _, r := range t.Gate.Rules {
+		name := scene.SpellWhere(r.Where)
+		if r.Where != "" && !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
+			parts = append(parts, part{name, plan.Where(t.Plan, r.Where)})
+		}
+	}
+	if t.Gate.Slices.Name == "" {
+		return parts, nil
+	}
+	divided, err := plan.SlicesOf(t.Plan, t.Gate.Slices)
+	for _, s := range divided {
+		parts = append(parts, part{conclude.SliceName(s.Column, s.Value), s.Slice})
+	}
+	return parts, err
+}
+
+// offTheirShares words each part that has a whole case more or less than its share of those that were added.
+func offTheirShares(t *Terms, parts []part) (off []string) {
+	allFrozen, allAdded := countFrozenAndAdded(t.Plan, nil)
+	for _, p := range parts {
+		frozen, added := countFrozenAndAdded(t.Plan, p.cases)
+		if due := allAdded * frozen / allFrozen; math.Abs(added-due) >= 1 {
+			off = append(off, fmt.Sprintf("%s has %.0f, and its share is %.0f", p.name, added, due))
+		}
+	}
+	return off
+}
+
+// countFrozenAndAdded leaves out the scenes without cases, to which none can be added.
+func countFrozenAndAdded(p *plan.Plan, within plan.Slice) (frozen, added float64) {
+	for _, s := range p.Scenes {
+		for _, c := range s.Cases {
+			switch {
+			case !s.HasCases() || !within.Has(plan.Task{Case: c}):
+			case p.Added[c]:
+				added++
+			default:
+				frozen++
+			}
+		}
+	}
+	return frozen, added
 }

@@ -81,7 +81,7 @@ func (c *Check) Standard() (err error) {
 	if err != nil {
 		return err
 	}
-	t.SliceTests, err = sliceTests(t)
+	t.SliceTests, err = SliceTestsOf(t)
 	return err
 }
 

@@ -15,8 +15,9 @@ type SliceTest struct {
 	Axis verdict.Axis
 }
 
-// sliceTests come from all the lock's cases, played or not, so that their number is fixed before the run.
-func sliceTests(t *Terms) (tests []SliceTest, err error) {
+// SliceTestsOf lists the tests of a gate's slices.
+// They come from all the lock's cases, played or not, so that their number is fixed before the run.
+func SliceTestsOf(t *Terms) (tests []SliceTest, err error) {
 	if t.Gate.Slices.Name == "" {
 		return nil, nil
 	}

@@ -94,15 +94,22 @@ var nullWorlds = []nullWorld{
 
 // termsOf freezes a running test with futility on so many of the cases.
 func termsOf(t *testing.T, rule string, planned, cases int) *admit.Terms {
-	dir := t.TempDir()
 	spec := fmt.Sprintf(`import "list"
 		arms: {incumbent: model: simulated: care: 0.5, new: model: simulated: care: 0.6}
-		scenes: s: {ask: "{{n}}", cases: [for i in list.Range(0, %d, 1) {n: i}], axes: x: jsonnet: "0.5"}
-		gate: "gate.cue"`, cases)
+		scenes: s: {ask: "{{n}}", cases: [for i in list.Range(0, %d, 1) {n: i}], axes: x: jsonnet: "0.5"}`, cases)
 	gate := fmt.Sprintf(`method: "running", futility: "predict", units: %d, rules: r: {axis: "x", %s}`, planned, rule)
+	terms := termsIn(t, spec, gate)
+	terms.Units.Planned = planned
+	return terms
+}
+
+// termsIn freezes a gate on a spec.
+func termsIn(t *testing.T, spec, gate string) *admit.Terms {
+	dir := t.TempDir()
+	spec += "\n" + `gate: "gate.cue"`
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "spec.cue"), []byte(spec), 0o666))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "gate.cue"), []byte(gate), 0o666))
-	terms := &admit.Terms{Unit: plan.ByCase, Units: admit.Units{Planned: planned}}
+	terms := &admit.Terms{Unit: plan.ByCase}
 	var err error
 	terms.Plan, err = plan.Load(filepath.Join(dir, "spec.cue"), "")
 	require.NoError(t, err)
@@ -113,6 +120,7 @@ func termsOf(t *testing.T, rule string, planned, cases int) *admit.Terms {
 	terms.Lock, err = gates.Freeze(terms.Gate, terms.Plan.ForGate(terms.Gate, terms.Grid))
 	require.NoError(t, err)
 	terms.Rules = terms.Lock.Rules
+	terms.Origins = make([]*results.Origin, len(terms.Plan.Arms))
 	return terms
 }
 

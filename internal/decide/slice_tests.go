@@ -57,16 +57,18 @@ func testSlices(e *Evidence, arm, look int, stamps []string) (tested []results.S
 }
 
 // findingIfNotWorse tells a slice that passed from one that could not have failed.
-// It tests the slice again, as if the candidate had taken the worst score in each unit that is known.
+// It tests the slice again, as if the candidate had lost outright in each unit whose scores are known.
 func findingIfNotWorse(e *Evidence, c board.Comparison, at levels) (results.Finding, error) {
-	units, axis := testedUnits(e, c), c.Rule.Axis
+	whole := c.Rule.Axis.Range()
+	least, most := verdict.Span{Low: whole.Low, High: whole.Low}, verdict.Span{Low: whole.High, High: whole.High}
+	lost := verdict.Unit{Candidate: least, Incumbent: most}
+	if c.Rule.Axis.Better == "lower" {
+		lost = verdict.Unit{Candidate: most, Incumbent: least}
+	}
+	units := testedUnits(e, c)
 	for n, u := range units {
-		if u.Candidate.Low != u.Candidate.High {
-			continue
-		}
-		units[n].Candidate = verdict.Span{Low: axis.Worst(), High: axis.Worst()}
-		if axis.Pairwise {
-			units[n].Incumbent = verdict.Span{Low: axis.Max, High: axis.Max}
+		if u.Candidate.Low == u.Candidate.High && u.Incumbent.Low == u.Incumbent.High {
+			units[n] = lost
 		}
 	}
 	d, err := test(e, c, units, at)

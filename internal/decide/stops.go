@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -24,12 +26,18 @@ func withoutTest(e *Evidence, arm int, d verdict.Decision) verdict.Decision {
 func describeStops(e *Evidence, record *results.Record) {
 	t, b := e.Terms, e.Board
 	reached := 0
+	var unplayed []budget.Payer
 	for arm := 1; arm < len(t.Plan.Arms); arm++ {
+		if !board.HasBegun(b, arm) {
+			unplayed = append(unplayed, budget.Arm(t.Plan.Arms[arm].Name))
+		}
 		if stop := b.Stop(arm); stop != nil {
 			record.Stops = append(record.Stops, *stop)
 		}
 		reached = max(reached, b.Reach(arm))
 	}
+	// A candidate whose turn never came has no cost, which must not make the run's unknown.
+	record.Cost = budget.Without(e.Account, unplayed).Cost()
 	if t.Lock.Units == 0 && len(t.Units.Reserve) == 0 {
 		return
 	}

@@ -58,8 +58,12 @@ func (r *Review) Decide(choice, by, reason string) (d *ledger.Decision, edits st
 }
 
 // meantFor returns the only accepted candidate, or the only one if none was accepted.
-// To overrule, it looks for a rejected one.
+// A promotion is of the chosen one, under a gate that chooses. To overrule, it looks for a rejected one.
 func (r *Review) meantFor(choice string) (*Candidate, error) {
+	chosen := slices.IndexFunc(r.Candidates, func(c *Candidate) bool { return c.Name == r.Record.Chosen })
+	if choice == promotion && chosen >= 0 {
+		return r.Candidates[chosen], nil
+	}
 	wanted := verdict.Accepted
 	if choice == store.Overrule {
 		wanted = verdict.Rejected

@@ -102,7 +102,8 @@ func (r *Review) read(arm string) error {
 func candidateNames(record *results.Record) (names []string) {
 	for _, key := range slices.Sorted(maps.Keys(record.Hashes)) {
 		name, isArm := strings.CutPrefix(key, "arms.")
-		if isArm && name != specs.Incumbent {
+		neverPlayed := record.Choice != nil && slices.Contains(record.Choice.Unplayed, name)
+		if isArm && name != specs.Incumbent && !neverPlayed {
 			names = append(names, name)
 		}
 	}
