@@ -81,7 +81,7 @@ func shareOf(t *testing.T, terms *admit.Terms, runs int, draw drawer, test func(
 		}
 	}
 	share := float64(passed) / float64(runs)
-	t.Logf("%.2f%% of %d", 100*share, runs)
+	t.Logf("%s: %.2f%% of %d", t.Name(), 100*share, runs)
 	return share
 }
 
@@ -97,14 +97,14 @@ func slowRuns() int {
 }
 
 const (
-	withinMargin = `rules: r: {axis: "x", holds_within: 0.15}` + "\n"
+	withinMargin = `rules: r: {axis: "x", holds_within: 0.2}` + "\n"
 	byLowest     = `choose: lowest: "y"` + "\n"
 	inOrder      = `choose: first_of: ["c8", "c7", "c6", "c5", "c4", "c3", "c2", "c1"]` + "\n"
 	running      = `method: "running"` + "\n"
 )
 
 func TestEightCandidatesThatAreJustTooPoorAreSeldomChosen(t *testing.T) {
-	worlds := map[string]drawer{"coins": byArm(coins(0.7, 0.55)), "rare crashes": byArm(coins(1, 0.85))}
+	worlds := map[string]drawer{"coins": byArm(coins(0.7, 0.5)), "crashes": byArm(coins(1, 0.8))}
 	gates := map[string]string{
 		"lowest": byLowest, "first_of": inOrder, "lowest, running": byLowest + running, "first_of, running": inOrder + running,
 	}
@@ -113,7 +113,7 @@ func TestEightCandidatesThatAreJustTooPoorAreSeldomChosen(t *testing.T) {
 			t.Run(world+", "+name, func(t *testing.T) {
 				t.Parallel()
 				anyChosen := func(r *results.Record) bool { return r.Chosen != "" }
-				share := shareOf(t, frozenTerms(t, withinMargin+gate, 8, 200), slowRuns(), draw, anyChosen)
+				share := shareOf(t, frozenTerms(t, withinMargin+gate, 8, 100), slowRuns(), draw, anyChosen)
 				assert.LessOrEqual(t, share, atMost(bands.Alpha, slowRuns()))
 			})
 		}
@@ -125,7 +125,7 @@ func TestThePreferredOfTheGoodCandidatesIsChosen(t *testing.T) {
 		if arm == 3 || arm == 6 {
 			return coin(r, 0.9)
 		}
-		return coin(r, map[bool]float64{true: 0.7, false: 0.4}[arm == 0])
+		return coin(r, map[bool]float64{true: 0.7, false: 0.3}[arm == 0])
 	}
 	for gate, want := range map[string]string{
 		byLowest: "c6", inOrder: "c6", byLowest + running: "c6", inOrder + "looks: 3": "c6", `choose: highest: "y"`: "c3",

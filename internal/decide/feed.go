@@ -167,9 +167,8 @@ func (f *Feed) feed(c *fed) error {
 	if c.stop != nil {
 		return nil
 	}
-	for _, r := range slices.Concat(c.tests, c.sliceTests) {
-		r.stream.Until(f.tasks, func(u verdict.Unit) { r.test.Add(r.rule.Values(u)) })
-	}
+	feedUntil(c.tests, f.tasks)
+	feedUntil(c.sliceTests, f.tasks)
 	t, b := f.e.Terms, f.e.Board
 	stop := results.Stop{Arm: t.Plan.Arms[c.arm].Name, Units: f.units, Planned: f.planned, Tasks: f.tasks}
 	if f.tasks == len(t.Grid) {
@@ -193,6 +192,12 @@ func (f *Feed) feed(c *fed) error {
 		c.stop = new(stop)
 	}
 	return nil
+}
+
+func feedUntil(rules []runningRule, tasks int) {
+	for _, r := range rules {
+		r.stream.Until(tasks, func(u verdict.Unit) { r.test.Add(r.rule.Values(u)) })
+	}
 }
 
 // isDecided reports whether any rule rejects the candidate, or all accept it. It gives the stop its look, if so.

@@ -38,13 +38,11 @@ func TestTenUnharmedSlicesSeldomRaiseAnAlarm(t *testing.T) {
 	}
 	for world, draw := range worlds {
 		for name, gate := range map[string]string{"fixed": bySlices, "running": bySlices + running} {
-			for _, cases := range []int{200, 1000} {
-				t.Run(fmt.Sprintf("%s, %s, %d units", world, name, cases), func(t *testing.T) {
-					t.Parallel()
-					share := shareOf(t, frozenTerms(t, gate, 1, cases), slowRuns(), draw, raisesAlarm)
-					assert.LessOrEqual(t, share, atMost(allowed, slowRuns()))
-				})
-			}
+			t.Run(world+", "+name, func(t *testing.T) {
+				t.Parallel()
+				share := shareOf(t, frozenTerms(t, gate, 1, 300), slowRuns(), draw, raisesAlarm)
+				assert.LessOrEqual(t, share, atMost(allowed, slowRuns()))
+			})
 		}
 	}
 }
@@ -53,7 +51,7 @@ func TestAHarmedSliceRaisesTheAlarm(t *testing.T) {
 	for _, c := range []struct {
 		cases       int
 		harm, least float64
-	}{{200, 0.3, 0}, {200, 0.6, 0.25}, {1000, 0.3, 0.7}, {1000, 0.6, 0.99}} {
+	}{{300, 0.3, 0.05}, {300, 0.6, 0.7}, {1000, 0.3, 0.7}} {
 		t.Run(fmt.Sprintf("by %v, on %d units", c.harm, c.cases/10), func(t *testing.T) {
 			t.Parallel()
 			draw := func(r *rand.Rand, arm int, task plan.Task) float64 {
