@@ -1,9 +1,17 @@
 package results
 
+import (
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/verdict"
+)
+
 // An Audit sets the judge's labels beside people's, for one candidate and the incumbent on one axis.
 type Audit struct {
 	Arm  string `json:"arm"`
 	Axis string `json:"axis"`
+	// Test is at_least or at_most under such a rule, and is otherwise empty. Those rules read the candidate's
+	// own level, so the audit is then of that level, and not of the difference between the arms.
+	Test verdict.Test `json:"test,omitempty"`
 	// Units were labelled by people. The judge gave the same label as they did on Agreed of those Labels.
 	Units  int `json:"units"`
 	Labels int `json:"labels"`
@@ -16,4 +24,37 @@ type Audit struct {
 	High float64 `json:"high"`
 	// FavoursCandidate is set when the interval lies above 0.
 	FavoursCandidate bool `json:"favours_candidate"`
+}
+
+// AuditEntry is a journal's entry for a label that a person gave for an audit. An empty label asks for one.
+func AuditEntry(l Label) Entry { return entryOf(line{Audit: &l}) }
+
+// An AuditIndex holds the labels of a run's audits. They are never the judge's, and give no score.
+type AuditIndex struct {
+	// The run has Asked people for so many labels, and they have Given so many.
+	// Replaced counts the labels that took the place of another.
+	Asked, Given, Replaced int
+
+	latest map[labelKey]Label
+}
+
+// Latest returns the latest label that is stored for a blank one. It may be empty or stale.
+func (x *AuditIndex) Latest(blank Label) Label { return x.latest[labelKey{blank.Key, cell.SlotOf(blank)}] }
+
+// AsksFor reports whether the run has asked people for a label, whether or not they have given it.
+func (x *AuditIndex) AsksFor(blank Label) bool { return x.Latest(blank).Cell == blank.Cell }
+
+func (x *AuditIndex) add(l Label) {
+	if x.latest == nil {
+		x.latest = map[labelKey]Label{}
+	}
+	switch {
+	case l.Label == "":
+		x.Asked++
+	case x.Latest(l).Label == "":
+		x.Given++
+	default:
+		x.Replaced++
+	}
+	x.latest[labelKey{l.Key, cell.SlotOf(l)}] = l
 }

@@ -28,6 +28,7 @@ type Journal struct {
 	Policy  Policy
 	Redraws RedrawIndex
 	Prices  PriceList
+	Audit   AuditIndex
 
 	file     lineFile
 	cells    cellIndex
@@ -89,6 +90,8 @@ func (j *Journal) index(l *line, at int64, size int) {
 	case l.Label != nil:
 		j.labels.add(*l.Label, Place{at, uint32(size)})
 		j.accounts.spent.add(l.Label.Usage)
+	case l.Audit != nil:
+		j.Audit.add(*l.Audit)
 	case l.Scored != nil:
 		j.cells.addScores(l.Scored.Key, at, size)
 		if slices.ContainsFunc(l.Scored.Scores, timedOut) {

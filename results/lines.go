@@ -77,6 +77,7 @@ type line struct {
 	Play   *Play           `json:"play,omitempty"`
 	Scored *scored         `json:"scored,omitempty"`
 	Label  *Label          `json:"label,omitempty"`
+	Audit  *Label          `json:"audit,omitempty"`
 	Look   *Look           `json:"look,omitempty"`
 	Passed []string        `json:"green,omitempty"` // setpoints
 	Doubt  []Key           `json:"doubt,omitempty"`

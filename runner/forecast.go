@@ -32,6 +32,10 @@ type Forecast struct {
 	Reused int `json:"reused"`
 	// MayStop is set when the running test or futility may stop it at any unit.
 	MayStop bool `json:"may_stop"`
+	// InTurn is set when the candidates play one after another, until one is accepted.
+	InTurn bool `json:"in_turn,omitempty"`
+	// AuditLabels is the most that people will still be asked for, to check the judge.
+	AuditLabels int `json:"audit_labels,omitempty"`
 }
 
 // An Outlay is what one arm's remaining cells, or the judge's labels, would take
@@ -71,6 +75,7 @@ func forecastCalls(_ context.Context, r *run) error {
 	f.Calls = f.CeremonyCalls
 	outlook := r.outlook()
 	f.Reused, f.MayStop = len(outlook.Stored.Cells), admit.StopsAtUnits(r.terms)
+	f.InTurn = admit.InTurn(r.terms)
 	for _, o := range outlook.Outlays() {
 		f.Calls += o.Calls
 		if o.Payer == budget.Judge {
@@ -85,6 +90,7 @@ func forecastCalls(_ context.Context, r *run) error {
 			Basis:    o.Basis,
 		})
 	}
+	f.AuditLabels = decide.AuditLabelsToCome(r.evidence())
 	// With the board, the cells to come would be stamped as missing.
 	withoutBoard := r.evidence()
 	withoutBoard.Board = nil

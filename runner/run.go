@@ -27,6 +27,7 @@ type run struct {
 	// The stages make these in turn. Each is nil until its stage.
 	terms  *admit.Terms
 	board  *board.Board
+	audits []results.Audit
 	record *results.Record
 
 	playing playing
@@ -34,7 +35,7 @@ type run struct {
 	// Each of these belongs to one command.
 	forecast *Forecast
 	show     func(Tried)
-	audit    *audit
+	verifier *verifier
 }
 
 // playing is what lasts from one look to the next.
@@ -112,6 +113,8 @@ func (r *run) evidence() *decide.Evidence {
 		Failures:     journal.Failures,
 		Redraws:      journal.Redraws.ByArm(),
 		JudgeIsAnArm: r.playing.labelling.Likeness != "",
+		AuditLabels:  journal.Audit,
+		Audits:       r.audits,
 		Folder:       text.Path(r.terms.Dir),
 		Now:          time.Now().UTC().Truncate(time.Millisecond),
 	}

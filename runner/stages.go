@@ -111,6 +111,12 @@ var stages = []stage{
 	{eachLook, running, hasStretchToSettle, settleStretch},
 
 	{afterGrid, running | verifying, needsWholeGrid, decides(decide.Meaningful)},
+	{afterGrid, running | verifying, isAudited, compareLabels},
+	{afterGrid, verifying, wasHeldByAudit, verifyAudits},
+	{afterGrid, running | verifying, auditMayHold, decides(decide.Unbiased)},
+	{afterGrid, running, mayHaveBeenAudited, checkEarlierAudits},
+	{afterGrid, running, auditMayHold, askPeople},
+	{afterGrid, running | verifying, auditMayHold, decides(decide.Audited)},
 	{afterGrid, running, mayReplay, closeUnlisted},
 	{afterGrid, running, labelsAreUnchanged, keepVerdict},
 	{afterGrid, running | rescoring | reconsidering, always, reachVerdict},

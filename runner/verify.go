@@ -44,8 +44,8 @@ type Verification struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// An audit is one call of [Verify].
-type audit struct {
+// A verifier is one call of [Verify].
+type verifier struct {
 	verify.Findings
 	// readings say where the run's cases, or its recorded arms' results, are read otherwise today.
 	readings []string
@@ -60,10 +60,10 @@ type audit struct {
 // If ctx ends, Verify stops the user's programs and returns. A read of the run that
 // is under way then finishes in the background.
 func Verify(ctx context.Context, path, spec string, opt Options) (*Verification, error) {
-	v := &Verification{Run: filepath.Base(store.Folder(path)), Stamps: []string{}}
-	a := &audit{}
+	found := &Verification{Run: filepath.Base(store.Folder(path)), Stamps: []string{}}
+	v := &verifier{}
 	done := make(chan error, 1)
-	go func() { done <- a.check(ctx, v, path, spec, silentAfter(ctx, opt)) }()
+	go func() { done <- v.check(ctx, found, path, spec, silentAfter(ctx, opt)) }()
 	select {
 	case err := <-done:
 		if err != nil {
@@ -71,25 +71,25 @@ func Verify(ctx context.Context, path, spec string, opt Options) (*Verification,
 		}
 	case <-ctx.Done():
 		// Reading a large run takes a while and changes nothing, so only the user's programs are waited for.
-		a.programs.Lock()
-		defer a.programs.Unlock()
+		v.programs.Lock()
+		defer v.programs.Unlock()
 		return nil, ctx.Err()
 	}
-	v.Verified = len(a.Faults) == 0
-	v.Faults = append([]string{}, a.Faults...)
-	v.More = a.More
-	v.Replayed = a.Replayed
-	v.AsRecorded = a.AsRecorded
-	v.Scores = a.Scores
-	v.Unrepeated = a.Unrepeated
-	v.Example = a.Example
-	v.Today = a.Today
-	for _, warning := range append(a.readings, a.Corrections.Warning(store.Folder(path))) {
+	found.Verified = len(v.Faults) == 0
+	found.Faults = append([]string{}, v.Faults...)
+	found.More = v.More
+	found.Replayed = v.Replayed
+	found.AsRecorded = v.AsRecorded
+	found.Scores = v.Scores
+	found.Unrepeated = v.Unrepeated
+	found.Example = v.Example
+	found.Today = v.Today
+	for _, warning := range append(v.readings, v.Corrections.Warning(store.Folder(path))) {
 		if warning != "" {
-			v.Warnings = append(v.Warnings, warning)
+			found.Warnings = append(found.Warnings, warning)
 		}
 	}
-	return v, nil
+	return found, nil
 }
 
 // silentAfter keeps notes from reaching a caller that has stopped waiting.
@@ -104,37 +104,37 @@ func silentAfter(ctx context.Context, opt Options) Options {
 }
 
 // check fills in what the ledger says of a run, and notes each fault. The error is for a run that cannot be checked.
-func (a *audit) check(ctx context.Context, v *Verification, path, spec string, opt Options) error {
+func (v *verifier) check(ctx context.Context, found *Verification, path, spec string, opt Options) error {
 	stored, err := store.View(path, spec)
 	if err == nil {
 		defer stored.Close()
 		err = hasEnded(stored)
 	}
 	if altered, ok := errors.AsType[*fault.Error](err); ok && altered.Altered {
-		a.Fault("%s: %s", altered.Place, altered.What)
+		v.Fault("%s: %s", altered.Place, altered.What)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	record := stored.End.Record
-	v.Verdict = record.Verdict
-	v.Stamps = record.Stamps
-	v.Ledger = text.Path(stored.Ledger.Dir)
-	v.Cells = record.Cells.Done + record.Cells.Failed + record.Cells.Lost
-	if err := a.CheckFiles(ctx, stored); err != nil {
+	found.Verdict = record.Verdict
+	found.Stamps = record.Stamps
+	found.Ledger = text.Path(stored.Ledger.Dir)
+	found.Cells = record.Cells.Done + record.Cells.Failed + record.Cells.Lost
+	if err := v.CheckFiles(ctx, stored); err != nil {
 		return err
 	}
 
-	filesAreWhole := len(a.Faults) == 0
-	err = a.recompute(ctx, stored, spec, opt)
+	filesAreWhole := len(v.Faults) == 0
+	err = v.recompute(ctx, stored, spec, opt)
 	if h, held := errors.AsType[*verdict.Hold](err); held {
-		a.Fault("the run is now %s: %s", h.Verdict, h.Reason)
+		v.Fault("the run is now %s: %s", h.Verdict, h.Reason)
 		return nil
 	}
 	if err != nil && !filesAreWhole && ctx.Err() == nil {
 		// What was found is worth more than an error which may only follow from it.
-		a.Fault("nothing could be recomputed: %v", err)
+		v.Fault("nothing could be recomputed: %v", err)
 		return nil
 	}
 	return err
@@ -165,41 +165,41 @@ func hasEnded(stored *store.Run) error {
 }
 
 // recompute takes a stored run through the stages again.
-func (a *audit) recompute(ctx context.Context, stored *store.Run, spec string, opt Options) error {
+func (v *verifier) recompute(ctx context.Context, stored *store.Run, spec string, opt Options) error {
 	p, err := storedPlan(stored, stored.End.Record, spec)
 	if err != nil {
 		return err
 	}
-	gate, lock, found := a.FindTest(stored, p)
+	gate, lock, found := v.FindTest(stored, p)
 	if !found {
 		return nil
 	}
-	if err := a.CheckCases(ctx, stored, p); err != nil {
+	if err := v.CheckCases(ctx, stored, p); err != nil {
 		return err
 	}
 	if stored.End.Record.Counting < decide.Counting {
-		a.readings = append(verify.RecordedToday(stored, p), p.Misread)
+		v.readings = append(verify.RecordedToday(stored, p), p.Misread)
 	}
 	r := newRun(verifying, admit.ToVerify(p, stored.End, gate, lock), stored.Playing(p.Workshop), homeOf(stored), opt)
 	defer r.release()
-	r.audit = a
+	r.verifier = v
 	return r.takeStages(ctx)
 }
 
 func verifyCells(ctx context.Context, r *run) error {
-	r.audit.programs.Lock()
-	defer r.audit.programs.Unlock()
+	r.verifier.programs.Lock()
+	defer r.verifier.programs.Unlock()
 	defer r.host.Close()
-	err := r.audit.CheckCells(ctx, r.board, r.host.SceneEnv(), r.terms.Plan.Spec.Concurrency, hasOlderScores(r))
+	err := r.verifier.CheckCells(ctx, r.board, r.host.SceneEnv(), r.terms.Plan.Spec.Concurrency, hasOlderScores(r))
 	// The cells are checked in no fixed order.
-	slices.Sort(r.audit.Faults)
+	slices.Sort(r.verifier.Faults)
 	return err
 }
 
 func verifyVerdict(_ context.Context, r *run) error {
 	record := r.terms.Final.Record
 	policy := admit.StoredPolicy(r.files.Journal, r.ledger, record)
-	if err := r.audit.CheckVerdict(r.evidence(), record, policy.Late); err != nil {
+	if err := r.verifier.CheckVerdict(r.evidence(), record, policy.Late); err != nil {
 		return err
 	}
 	return store.Upheld(r.ledger, record, "")

@@ -141,6 +141,8 @@ func (c *Check) journalKeepsOutcomes() error {
 	case record.Counting == 0 && (record.Cells.Lost > 0 || stamp.Has(record.Stamps, stamp.Retried)):
 		// The first release did not count its redraws.
 		outcome = "cells that were lost or retried, which a verdict must count"
+	case len(record.Audits) > 0:
+		outcome = "an audit of the judge, whose labels are final"
 	case record.Judge != nil && record.Judge.Labels > 0:
 		outcome = text.Count(record.Judge.Labels, "label") + ", and a label is replaced only with --relabel"
 	}

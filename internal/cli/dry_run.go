@@ -45,9 +45,15 @@ func printForecast(t *terminal, f *runner.Forecast) {
 	if f.Reused > 0 {
 		t.printf("%d of its cells have stored plays, which are reused unless a model has changed.\n", f.Reused)
 	}
-	if f.MayStop {
+	if f.AuditLabels > 0 {
+		t.printf("It will wait for people to give up to %s, to audit the judge.\n", text.Count(f.AuditLabels, "label"))
+	}
+	switch {
+	case f.InTurn:
+		t.printf("The candidates play in turn until one is accepted, so these calls are the most that it could take.\n")
+	case f.MayStop:
 		t.printf("It may stop sooner, at any unit.\n")
-	} else if f.Looks > 1 {
+	case f.Looks > 1:
 		t.printf("Any of its %d looks may stop it sooner.\n", f.Looks)
 	}
 	t.printf("\n")

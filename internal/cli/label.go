@@ -17,9 +17,9 @@ func labelCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "label RUN",
 		Short: "Label a run's cells by hand, without seeing their arms",
-		Long: "Label asks for the labels that a run with judge: \"human\" lacks, one cell a screen. " +
-			"Stop when you like:\n" +
-			"the same command goes on. Or export them for a spreadsheet, fill in the label column, and import that.",
+		Long: "Label asks for the labels that a run with judge: \"human\" or an audit lacks, one cell a screen.\n" +
+			"Stop when you like: the same command goes on.\n" +
+			"Or export them for a spreadsheet, fill in the label column, and import that.",
 		Example: "  masterwork label runs/tone-1f0c9a52b7de\n" +
 			"  masterwork label runs/tone-1f0c9a52b7de --export labels.csv",
 		Args: takes(1, 1),

@@ -34,6 +34,9 @@ type Evidence struct {
 	ModelPrices map[string]map[string]results.Price
 	// JudgeIsAnArm is set once a server has shown that the judge is an arm's model.
 	JudgeIsAnArm bool
+	// AuditLabels are the journal's. Audits are what [Audits] made of them, once the run has come so far.
+	AuditLabels results.AuditIndex
+	Audits      []results.Audit
 
 	// Attempts counts those spent under the lock, and EarlierAttempts those spent before this run's own.
 	Attempts, EarlierAttempts int
@@ -65,6 +68,7 @@ func Record(e *Evidence) (*results.Record, error) {
 		record.Verdict = t.UngatedVerdict()
 		record.Rules = ungated
 		record.Reason, record.Next = whyNothingIsDecided(e)
+		stampAudits(record)
 		conclude.Stamp(record)
 		return record, nil
 	}
@@ -78,6 +82,7 @@ func Record(e *Evidence) (*results.Record, error) {
 		return nil, err
 	}
 	describeStops(e, record)
+	stampAudits(record)
 	record.Choice = choice(e, record.Rules)
 	// A person's answer to a verdict that was carried on stands, and so does a refusal.
 	if t.CarriedFrom != nil {
@@ -130,6 +135,11 @@ func Held(e *Evidence, h *verdict.Hold) *results.Record {
 	record.Verdict = h.Verdict
 	record.Reason = h.Reason
 	record.Next = h.Next
+	if e.Board != nil && IsAudited(e.Terms) {
+		// People may have yet to label, and the other warnings give results, or quote replies beside their arms' names.
+		record.Warnings = e.Terms.Plan.Warnings
+	}
+	stampAudits(record)
 	conclude.Stamp(record)
 	return record
 }

@@ -85,7 +85,8 @@ func hashes(t *admit.Terms) map[string]string {
 
 func describeCells(e *Evidence, record *results.Record) {
 	record.Cells = e.Board.Tally()
-	record.Warnings = slices.Concat(warnings(e), countingWarnings(e))
+	record.Warnings = slices.Concat(warnings(e), countingWarnings(e), shortAudits(e))
+	record.Audits = e.Audits
 	record.Failures = e.Failures
 	record.LateOnFailure = e.Board.LateOnFailure
 	if len(e.Prices) > 0 {

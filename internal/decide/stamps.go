@@ -58,8 +58,11 @@ func stampArms(stamps *stampList, t *admit.Terms) {
 	for n, a := range t.Plan.Arms {
 		stamps.add(stamp.Recorded, a.Traits().Recorded)
 		if o := t.Origins[n]; o != nil {
-			// This run counts its missing cells and its redraws itself.
-			inherited := stamp.Without(stamp.Without(o.Stamps, stamp.Missing), stamp.Redrawn)
+			// This run counts its missing cells and its redraws itself, and another's audit was of other arms.
+			inherited := o.Stamps
+			for _, own := range []string{stamp.Missing, stamp.Redrawn, stamp.Audited} {
+				inherited = stamp.Without(inherited, own)
+			}
 			*stamps = stamp.Add(*stamps, inherited...)
 			stamps.add(stamp.Nonstandard, o.Unlike != "")
 		}
@@ -83,7 +86,7 @@ func stampJudge(stamps *stampList, e *Evidence) {
 	stamps.add(stamp.Simulated, judge.Model != nil && judge.Model.Simulated())
 	stamps.add(stamp.SelfJudged, e.JudgeIsAnArm || e.Judging.Self || t.Plan.PlainLikeness() != "")
 	stamps.add(stamp.UnqualifiedJudge, !t.JudgeQualified)
-	stamps.add(stamp.Relabelled, t.Reopened || e.Judging.Replaced > 0)
+	stamps.add(stamp.Relabelled, t.Reopened || e.Judging.Replaced > 0 || e.AuditLabels.Replaced > 0)
 	stamps.add(stamp.Nonstandard, len(e.Judging.Served) > 1)
 }
 

@@ -22,6 +22,7 @@ const (
 	SelfJudged        = "self_judged"
 	UnqualifiedJudge  = "unqualified_judge"
 	Relabelled        = "relabelled"
+	Audited           = "audited"
 	AllowMissing      = "allow_missing"
 	AllowNonstandard  = "allow_nonstandard"
 	AllowSelfJudged   = "allow_self_judged"
@@ -95,6 +96,7 @@ var All = []Definition{
 	{Name: Typical, Owner: OfArm},
 	{Name: WorseWithinMargin, Owner: OfArm},
 	{Name: Signed, Owner: OfArm},
+	{Name: Audited, Owner: OfArm, JudgedOnly: true},
 
 	{Name: Missing, Owner: OfCells},
 	{Name: Reused, Owner: OfCells},

@@ -16,6 +16,7 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 const (
@@ -191,6 +192,9 @@ func (r *Run) Labelling() bool {
 	}
 	then, now := r.End.Record.Judge, r.Journal.Judging("")
 	added := now.Labels+now.Replaced > then.Labels+then.Replaced
+	// A record does not count an audit's labels. While the run waits for those, nothing else is added to it.
+	waits := r.End.Record.Verdict == verdict.HeldForLabelling && r.Journal.Audit.Given > 0
+	added = added || waits && !r.Journal.Matches(r.End.Mark)
 	return added && r.Journal.Extends(r.End.Mark)
 }
 

@@ -37,6 +37,8 @@ type Desk struct {
 	run     *store.Run
 	blind   judge.Blind
 	relabel bool
+	// audits is set when the labels are to check a model's. Once compared is, none of them can be replaced.
+	audits, compared bool
 }
 
 // A Slip asks for one label: of a cell under a rubric, or of a pair in one order.
@@ -52,7 +54,7 @@ type Slip struct {
 	fields []string
 }
 
-// Open refuses a run that people do not judge. Only with relabel may labels be replaced.
+// Open refuses a run that people neither judge nor audit. Only with relabel may labels be replaced.
 func Open(path, spec string, relabel bool) (*Desk, error) {
 	run, err := store.Edit(path, spec)
 	if err != nil {
@@ -76,8 +78,13 @@ func (d *Desk) load(spec string) error {
 	if err != nil {
 		return err
 	}
-	if err := d.judgedByPeople(rec); err != nil {
+	if err := d.takesLabels(rec); err != nil {
 		return err
+	}
+	d.audits = rec.Hashes["judge"] != cell.Human
+	d.compared = d.audits && (d.Decided || wasCompared(d.run))
+	if d.compared && d.relabel {
+		return auditIsFinal()
 	}
 	d.Spec, err = d.run.Spec(rec, spec)
 	if err != nil {
@@ -99,13 +106,16 @@ func (d *Desk) load(spec string) error {
 	return d.listSlips(p.Scenes)
 }
 
-func (d *Desk) judgedByPeople(rec *results.Record) error {
+func (d *Desk) takesLabels(rec *results.Record) error {
 	switch rec.Hashes["judge"] {
 	case cell.Human:
 		return nil
 	case "":
 		return fault.At(text.Path(d.Dir), "has no judged axis").
 			Hint(`give a scene an axis with a rubric or prefer, and the spec judge: "human"`)
+	}
+	if d.run.Journal.Audit.Asked > 0 {
+		return nil
 	}
 	return fault.At(text.Path(d.Dir), "is judged by a model, whose labels a person may not mix with their own").
 		Hint(`masterwork run asks it for those that are missing. ` +
@@ -143,7 +153,9 @@ func (d *Desk) listSlips(scenes []*scene.Scene) error {
 		subjects, err := judge.Subjects(scenes[i], play, d.run.Journal)
 		for _, subject := range subjects {
 			for _, blank := range subject.Blanks() {
-				d.Slips = append(d.Slips, d.newSlip(subject, blank))
+				if !d.audits || d.run.Journal.Audit.AsksFor(blank) {
+					d.Slips = append(d.Slips, d.newSlip(subject, blank))
+				}
 			}
 		}
 		return err
@@ -161,6 +173,9 @@ func (d *Desk) newSlip(s judge.Subject, blank cell.Label) *Slip {
 		slip.fields = append(slip.fields, f.Name)
 	}
 	stored, _ := d.run.Journal.Label(blank.Key, cell.SlotOf(blank))
+	if d.audits {
+		stored = d.run.Journal.Audit.Latest(blank)
+	}
 	if judge.Holds(stored, blank) && stored.Judge == cell.Human {
 		slip.Label = stored.Label
 	}
@@ -214,6 +229,8 @@ func (d *Desk) Allow(s *Slip, label string) *fault.Error {
 	switch {
 	case d.relabel || label == s.Label:
 		return nil
+	case d.compared && (d.Decided || s.Label != ""):
+		return auditIsFinal()
 	case d.Decided:
 		return fault.New("the run has its verdict, so its labels are final").
 			Hint("with --relabel they can change, and the run becomes DIAGNOSTIC")
@@ -237,10 +254,17 @@ func (d *Desk) Save(s *Slip, label, reason string) error {
 	l.Label = label
 	l.Reason = text.Head(reason, 2000)
 	l.Date = time.Now().UTC().Truncate(time.Millisecond)
-	if err := d.run.Journal.AddLabel(l); err != nil {
+	if err := d.store(l); err != nil {
 		return err
 	}
 	s.Label = label
 	d.Saved++
 	return nil
+}
+
+func (d *Desk) store(l cell.Label) error {
+	if d.audits {
+		return d.run.Journal.Add(results.AuditEntry(l))
+	}
+	return d.run.Journal.AddLabel(l)
 }

@@ -1,0 +1,24 @@
+package label
+
+import (
+	"slices"
+
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/store"
+)
+
+// In a run that a model judges, people give only the labels that its audit asks for. Those are stored apart.
+
+// wasCompared reports whether some ending of the run has set people's labels beside the judge's.
+func wasCompared(run *store.Run) bool {
+	return slices.ContainsFunc(run.Ledger.Ends, func(end *ledger.End) bool {
+		return end.Journal == run.Journal.ID() && len(end.Record.Audits) > 0
+	})
+}
+
+// auditIsFinal refuses to change a label once its effect is known, since it could then be chosen to fit.
+func auditIsFinal() *fault.Error {
+	return fault.New("the audit's labels have been set beside the judge's, so they are final").
+		Hint("the run's last ending says what to do next, and the same masterwork run prints it again")
+}

@@ -1,0 +1,117 @@
+package decide
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/hold"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// Audited holds a run until people have given every label of its audits. allow_missing does not cover those,
+// or the ones that tell against the judge could be left out. It names no cell, since that would unblind a labeller.
+func Audited(e *Evidence) error {
+	due, all, err := AuditLabelsDue(e)
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	return hold.Because(verdict.HeldForLabelling, "the audit of the judge lacks %d of its %s, from a person",
+		len(due), text.Count(all, "label")).
+		Next(wayToLabel(e))
+}
+
+func wayToLabel(e *Evidence) string {
+	return text.Command("label", e.Folder) + "\nor add --export FILE.csv, for a spreadsheet. " +
+		"Then run the same command again. Until then, a labeller should not look in that folder"
+}
+
+// Unbiased holds a run whose judge is shown to favour a candidate.
+func Unbiased(e *Evidence) error {
+	var findings []string
+	for _, a := range e.Audits {
+		if a.FavoursCandidate {
+			findings = append(findings, describeBias(a))
+		}
+	}
+	if len(findings) == 0 {
+		return nil
+	}
+	return hold.Because(verdict.HeldAtMeasurement, "the judge favours a candidate more than people do\n%s",
+		strings.Join(findings, "\n")).
+		Next(waysPastBias(e))
+}
+
+// NeverShownBiased holds a run whose judge an earlier audit has shown to favour one of its candidates.
+// Otherwise the judge could label again, or the run start again with a smaller audit, until it passed.
+func NeverShownBiased(e *Evidence, earlier []*ledger.End) error {
+	for _, end := range earlier {
+		for _, a := range end.Record.Audits {
+			if a.FavoursCandidate && bearsOn(e, end, a) {
+				return hold.Because(verdict.HeldAtMeasurement,
+					"an earlier audit of this judge still stands, from %s on %s\n%s",
+					end.Record.Run, end.Record.Date.Format(time.DateOnly), describeBias(a)).
+					Next(waysPastBias(e))
+			}
+		}
+	}
+	return nil
+}
+
+// bearsOn reports whether an ending's audit is of the judge that the run has now, on the same two arms.
+func bearsOn(e *Evidence, end *ledger.End, a results.Audit) bool {
+	p, then := e.Terms.Plan, end.Record.Hashes
+	if then["judge"] != p.Judge.Hash {
+		return false
+	}
+	if end.Journal == e.Header.ID {
+		return true
+	}
+	isSame := func(arm int, name string) bool {
+		// An opaque arm may have changed unseen.
+		return p.Arms[arm].Hash == then["arms."+name] && !p.Arms[arm].Traits().Opaque
+	}
+	if e.Terms.Lock == nil || then["lock"] != e.Terms.Lock.ID || !isSame(0, p.Arms[0].Name) {
+		return false
+	}
+	for arm := 1; arm < len(p.Arms); arm++ {
+		if isSame(arm, a.Arm) {
+			return true
+		}
+	}
+	return false
+}
+
+func describeBias(a results.Audit) string {
+	axis := a.Axis
+	if a.Test != "" {
+		axis += " under " + string(a.Test)
+	}
+	return fmt.Sprintf("%s, on %s: by %s [%s, %s] in %s; they agree on %d of %s",
+		a.Arm, axis, text.Number(a.Bias), text.Number(a.Low), text.Number(a.High),
+		text.Count(a.Units, "unit"), a.Agreed, text.Count(a.Labels, "label"))
+}
+
+// waysPastBias keep the run's cells, and so its attempt.
+func waysPastBias(e *Evidence) string {
+	t := e.Terms
+	if t.CarriedFrom != nil {
+		// To replace a label after a verdict would make the run DIAGNOSTIC.
+		return "keep to the run's earlier verdict, whose labels are final; " +
+			`or name another judge, or judge: "human". ` + waysOn(e).AfterTestChange()
+	}
+	ways := `have people label every unit: set judge: "human" in the spec, and run the same command again` +
+		"\nor name another judge, for whose audit people's labels are kept: " + admit.RelabelStep(t)
+	if t.Lock == nil {
+		return ways
+	}
+	ways += "\nneither spends an attempt"
+	if !t.Exceptions().AllowNonstandard {
+		ways += ", but the lock holds the judge, so a person must set allow_nonstandard: true in the spec"
+	}
+	return ways
+}
