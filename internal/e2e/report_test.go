@@ -66,6 +66,76 @@ func TestReportFiltersARunsTranscripts(t *testing.T) {
 	page.quiet(t)
 }
 
+// eightArms plays eight arms on twelve topics. The arm distill is wrong on every tax case, and on no other that
+// the incumbent gets right. The arm small is the cheapest of the rest.
+func eightArms(t *testing.T) (dir, printed string) {
+	dir, listener := t.TempDir(), httptest.NewServer(&server{})
+	defer listener.Close()
+	require.NoError(t, furnish(dir, listener.URL+"/v1"))
+	cases := "topic,a,b,answer\n"
+	for a := 1; a <= 100; a++ {
+		topic := fmt.Sprint("topic", a%11)
+		if hardness := a * 37 % 100; hardness >= 65 && hardness < 90 {
+			topic = "tax"
+		}
+		cases += fmt.Sprintf("%s,%d,7,%d\n", topic, a, a+7)
+	}
+	put(t, dir, "cases.csv", cases)
+	spec := strings.ReplaceAll(get(t, dir, "trial.cue"), "arms: ", "// ")
+	for i, arm := range []string{"incumbent", "large", "legacy", "medium", "tuned", "terse", "small", "distill"} {
+		put(t, dir, arm+".md", fmt.Sprint("right=", []int{90, 93, 90, 91, 92, 90, 90, 65}[i], " ", arm))
+		const line = "arms: %s: {system: \"%[1]s.md\", model: {_model, price: {input: %d, output: 1}}}\n"
+		spec += fmt.Sprintf(line, arm, 256>>i)
+	}
+	put(t, dir, "trial.cue", spec)
+	put(t, dir, "gate.cue", `rules: good: {axis: "correct", holds_within: 0.2}, slices: "topic", choose: lowest: "cost"`)
+	masterwork(t, dir, ok, "freeze", "trial.cue")
+	return dir, masterwork(t, dir, ok, "run", "trial.cue")
+}
+
+func TestEightArmsAtAGlance(t *testing.T) {
+	dir, printed := eightArms(t)
+	lines := strings.Split(printed, "\n")
+	for _, line := range lines {
+		require.LessOrEqual(t, len(line), 80, line)
+	}
+	first := strings.Join(lines[:13], "\n")
+	require.Regexp(t, `\n  incumbent .*\n\* small +ACCEPTED +0.900 +\+0.000 \[.*\] +\$0.000\d+ .*\n +chosen: the lowest cost`, first)
+	require.Regexp(t, `\n! distill +REJECTED .*\n +shown worse on topic=tax: correct -1.000 \[`, first)
+	require.Regexp(t, `\ntax \(25\) .* -1.000!\n`, printed)
+	require.Contains(t, printed, "no slice shown worse: small, large, legacy, medium, tuned, terse\n")
+	require.Contains(t, printed, "too small to tell: topic=topic")
+	require.Contains(t, printed, "  chosen: small, ")
+	require.NotContains(t, printed, "shown to lie in")
+	require.Regexp(t, `small +ACCEPTED \(chosen\)`, masterwork(t, dir, ok, "log"))
+
+	run := record(t, dir, ok, "trial.cue").Dir
+	markdown := masterwork(t, dir, ok, "report", run, "--format", "markdown")
+	require.Regexp(t, `\| \*\*small\*\* \| ACCEPTED .* \*\*chosen: `, markdown)
+	junit := masterwork(t, dir, ok, "report", run, "--format", "junit")
+	require.Regexp(t, `classname="trial.distill" name="slices: correct where topic=tax">\s*<failure`, junit)
+
+	t.Run("page", func(t *testing.T) {
+		browser := chromium(t, need(t, "MASTERWORK_CHROMIUM", "the path of a Chromium binary"))
+		page := openTab(browser, filepath.Join(dir, strings.TrimSpace(masterwork(t, dir, ok, "report", run))))
+		require.Equal(t, "chosen: small", page.text("#chosen"))
+		require.Contains(t, page.text("#arms tbody.alarming"), "shown worse on topic=tax")
+		require.Equal(t, 1, page.count("#slices td.alarming"))
+		require.Contains(t, page.MustElement(".chart .chosen .label").MustProperty("textContent").Str(), "small")
+		// distill, small, tuned and large each measured better than every cheaper arm.
+		require.Equal(t, 4, page.count(".chart .on-front"))
+		require.Equal(t, 8, page.count(".chart .label"))
+		require.Zero(t, page.MustEval(`() => {
+			const boxes = [...document.querySelectorAll(".chart .label, .chart .dot")].map((e) => e.getBBox());
+			const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+			return boxes.filter((a) => boxes.some((b) => a !== b && meet(a, b))).length;
+		}`).Int(), "labels overlap")
+		page.MustSetViewport(360, 800, 1, false)
+		require.True(t, page.MustEval(`() => document.documentElement.scrollWidth <= innerWidth`).Bool(), "the page scrolls sideways")
+		page.quiet(t)
+	})
+}
+
 // reportOf stores cells that no spec could give, and reports them while the
 // journal is still locked. The candidate is better on every other case.
 func reportOf(tb testing.TB, rec *results.Record, cases int, play func(arm string, n int) cell.Play) string {
@@ -87,6 +157,16 @@ func reportOf(tb testing.TB, rec *results.Record, cases int, play func(arm strin
 	require.NoError(tb, results.Write(dir, journal, rec))
 	require.Zero(tb, cli.Main([]string{"report", dir}, io.Discard, os.Stderr))
 	return filepath.Join(dir, "report.html")
+}
+
+func TestAReportWithholdsLabelsWhilePeopleAreAskedForTheirs(t *testing.T) {
+	for v, isShown := range map[verdict.Verdict]bool{verdict.HeldForLabelling: false, verdict.HeldAtMeasurement: true} {
+		rec := &results.Record{Verdict: v, Axes: []verdict.Axis{{Name: "polite", Kind: cell.Judged}}, Rules: []results.Row{{Arm: "new"}}}
+		page := get(t, "", reportOf(t, rec, 2, func(string, int) cell.Play { return cell.Play{Text: "thank you"} }))
+		require.Contains(t, page, "thank you")
+		require.Equal(t, isShown, strings.Contains(page, `"v":{"0":1}`), v)
+		require.Equal(t, isShown, strings.Contains(page, `id="scenes"`), v)
+	}
 }
 
 func TestMarkupInAReportStaysText(t *testing.T) {

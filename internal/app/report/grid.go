@@ -44,8 +44,9 @@ type grid struct {
 	texts *textPool
 	notes []string
 
-	axes  map[string]int
-	index map[cell.Key]*task // with no arm in the key
+	axes     map[string]int
+	withheld []int              // the axes whose labels are not shown
+	index    map[cell.Key]*task // with no arm in the key
 }
 
 // readGrid reads the Arrow files and not the journal, which may be locked or gone.
@@ -53,6 +54,13 @@ func readGrid(r *Run) (*grid, error) {
 	g := &grid{arms: armsOf(r), texts: newTextPool(), axes: map[string]int{}, index: map[cell.Key]*task{}}
 	for i, axis := range r.Record.Axes {
 		g.axes[axis.Name] = i
+		// People may have yet to audit the judge, and must not see what it said.
+		if axis.Kind == cell.Judged && r.Record.Verdict == verdict.HeldForLabelling {
+			g.withheld = append(g.withheld, i)
+		}
+	}
+	if g.withheld != nil {
+		g.notes = append(g.notes, "The labels that were given are not shown while the run waits for more.")
 	}
 	files := []struct {
 		name  string
@@ -140,7 +148,7 @@ func (g *grid) addCell(row arrowfile.Row) {
 
 func (g *grid) addScore(row arrowfile.Row) {
 	axis, known := g.axes[row.Words("axis")]
-	if !known {
+	if !known || slices.Contains(g.withheld, axis) && row.Number("value") != nil {
 		return
 	}
 	p := g.at(row)
