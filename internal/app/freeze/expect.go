@@ -38,7 +38,7 @@ func expect(f *Frozen, p *plan.Plan, grid plan.Grid) (*Expectation, error) {
 	if l.Units > 0 {
 		grid = grid.First(l.Units)
 	}
-	s := simulation{lock: *l, units: grid.CountUnits()}
+	s := simulation{lock: *l, units: grid.CountUnits(), hasSlices: f.Gate.Slices.Name != ""}
 	couldRun := true
 	for _, r := range l.Rules {
 		if r.Measure == nil {
@@ -48,7 +48,11 @@ func expect(f *Frozen, p *plan.Plan, grid plan.Grid) (*Expectation, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.rules = append(s.rules, simulatedRule{*r.Measure, variance * float64(r.Size.Units) / float64(r.Size.Cells)})
+		rule := simulatedRule{*r.Measure, variance * float64(r.Size.Units) / float64(r.Size.Cells), s.units}
+		if r.Where != "" {
+			rule.units = r.Size.Units
+		}
+		s.rules = append(s.rules, rule)
 		couldRun = couldRun && sequential.PlanOf(*r.Measure, 0, 0, 0).Covered() && !grid.Size(r.Measure.Axis.Name).Mixed
 	}
 	e := &Expectation{}
@@ -71,11 +75,14 @@ type simulation struct {
 	lock  gates.Lock
 	units int
 	rules []simulatedRule
+	// hasSlices is set under a gate that accepts only once all the units are in.
+	hasSlices bool
 }
 
 type simulatedRule struct {
 	verdict.Rule
 	variance float64 // of a unit
+	units    int     // that it is tested on
 }
 
 func (s simulation) calls(most int) Calls {
@@ -101,14 +108,17 @@ func (s simulation) unitsPlayed(draws *rand.Rand, bandsAbove float64) int {
 	accept, reject := bands.Levels(l.Looks, l.Looks, l.Attempts, len(s.rules))
 	var rules []*drawnRule
 	for _, r := range s.rules {
-		rules = append(rules, r.draw(sequential.PlanOf(r.Rule, s.units, accept, reject), bandsAbove))
+		rules = append(rules, r.draw(sequential.PlanOf(r.Rule, r.units, accept, reject), bandsAbove))
 	}
 	checks := sequential.Checks(s.units)
 	for n := 1; n < s.units; n++ {
 		outcomes := make([]verdict.Verdict, len(rules))
 		futile := false
 		for i, r := range rules {
-			r.add(draws, l.Running)
+			// The units of a rule's slice lie evenly among the rest.
+			if len(r.values)*s.units < n*r.plan.Units {
+				r.add(draws, l.Running)
+			}
 			outcomes[i] = verdict.Unresolved
 			switch look := n * l.Looks / s.units; {
 			case l.Running:
@@ -121,7 +131,8 @@ func (s simulation) unitsPlayed(draws *rand.Rand, bandsAbove float64) int {
 				futile = futile || r.plan.Chance(r.values) < sequential.FutileBelow
 			}
 		}
-		if futile || verdict.Worst(outcomes) != verdict.Unresolved {
+		outcome := verdict.Worst(outcomes)
+		if futile || outcome == verdict.Rejected || outcome == verdict.Accepted && !s.hasSlices {
 			return n
 		}
 	}
