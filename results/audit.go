@@ -39,7 +39,9 @@ type AuditIndex struct {
 }
 
 // Latest returns the latest label that is stored for a blank one. It may be empty or stale.
-func (x *AuditIndex) Latest(blank Label) Label { return x.latest[labelKey{blank.Key, cell.SlotOf(blank)}] }
+func (x *AuditIndex) Latest(blank Label) Label {
+	return x.latest[labelKey{blank.Key, cell.SlotOf(blank)}]
+}
 
 // AsksFor reports whether the run has asked people for a label, whether or not they have given it.
 func (x *AuditIndex) AsksFor(blank Label) bool { return x.Latest(blank).Cell == blank.Cell }

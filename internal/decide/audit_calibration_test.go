@@ -32,18 +32,18 @@ func errs(r *rand.Rand, people, passes, fails float64) float64 {
 }
 
 // alike is a world of equal arms, whose judge errs in the same way for both.
-func alike(right, passes, fails float64) func(*rand.Rand, bool, float64) (float64, float64) {
+func alike(passes, fails float64) func(*rand.Rand, bool, float64) (float64, float64) {
 	return func(r *rand.Rand, _ bool, _ float64) (people, judge float64) {
-		people = coin(r, right)
+		people = coin(r, 0.5)
 		return people, errs(r, people, passes, fails)
 	}
 }
 
 var fairWorlds = []judgedWorld{
-	{"wrong on 10% of labels", beats, alike(0.5, 0.1, 0.1)},
-	{"wrong on 30% of labels", beats, alike(0.5, 0.3, 0.3)},
-	{"labels by a coin", beats, alike(0.5, 0.5, 0.5)},
-	{"lenient to both arms", beats, alike(0.5, 0.6, 0)},
+	{"wrong on 10% of labels", beats, alike(0.1, 0.1)},
+	{"wrong on 30% of labels", beats, alike(0.3, 0.3)},
+	{"labels by a coin", beats, alike(0.5, 0.5)},
+	{"lenient to both arms", beats, alike(0.6, 0)},
 	{"easy and hard cases", beats, func(r *rand.Rand, _ bool, ease float64) (people, judge float64) {
 		return coin(r, ease), coin(r, ease)
 	}},
@@ -58,7 +58,7 @@ var fairWorlds = []judgedWorld{
 			}
 			return 0.9, 0.9
 		}},
-	{"a floor, wrong on 20% of labels", "at_least: 0.5", alike(0.5, 0.2, 0.2)},
+	{"a floor, wrong on 20% of labels", "at_least: 0.5", alike(0.2, 0.2)},
 }
 
 // biasedWorld has a judge that is wrong on a share of labels, and also passes enough of the candidate's

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -104,14 +106,25 @@ func waysPastBias(e *Evidence) string {
 		return "keep to the run's earlier verdict, whose labels are final; " +
 			`or name another judge, or judge: "human". ` + waysOn(e).AfterTestChange()
 	}
-	ways := `have people label every unit: set judge: "human" in the spec, and run the same command again` +
-		"\nor name another judge, for whose audit people's labels are kept: " + admit.RelabelStep(t)
+	ways := "name another judge, for whose audit people's labels are kept: " + admit.RelabelStep(t)
+	if peopleMayJudge(t) {
+		ways = `have people label every unit: set judge: "human" in the spec, and run the same command again` +
+			"\nor " + ways
+	}
 	if t.Lock == nil {
 		return ways
 	}
-	ways += "\nneither spends an attempt"
+	ways += "\nthat spends no attempt"
 	if !t.Exceptions().AllowNonstandard {
 		ways += ", but the lock holds the judge, so a person must set allow_nonstandard: true in the spec"
 	}
 	return ways
+}
+
+// peopleMayJudge is false where judge: "human" is refused: under first_of, and in a search that develops on a rubric.
+func peopleMayJudge(t *admit.Terms) bool {
+	isRubric := func(a specs.Axis) bool { return a.Check == "rubric" }
+	hasRubric := func(s specs.Scene) bool { return slices.ContainsFunc(s.Axes, isRubric) }
+	search := t.Plan.Spec.Improve
+	return !admit.InTurn(t) && (search == nil || !slices.ContainsFunc(search.Develop, hasRubric))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -22,6 +23,7 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/specs"
 )
 
 // A Desk is a run, open for labelling. Close it.
@@ -102,7 +104,7 @@ func (d *Desk) load(spec string) error {
 	}
 	served := slices.Concat(slices.Collect(maps.Values(rec.Served))...)
 	d.blind = play.Blind(header.Arms, served)
-	d.Again = d.heldCommand(rec, p.Workshop)
+	d.Again = d.heldCommand(rec, p)
 	return d.listSlips(p.Scenes)
 }
 
@@ -123,25 +125,36 @@ func (d *Desk) takesLabels(rec *results.Record) error {
 }
 
 // heldCommand is the command that goes on with the run once it has its labels.
-func (d *Desk) heldCommand(rec *results.Record, shop string) []string {
+func (d *Desk) heldCommand(rec *results.Record, p *plan.Plan) []string {
 	start := d.run.Ledger.StartOf(d.run.Journal.ID())
 	if start == nil {
 		return []string{"rescore"}
 	}
 	command := []string{"run", text.Path(d.Spec)}
-	if start.Kind == ledger.Pilot {
+	switch {
+	case start.Kind == ledger.Pilot:
 		command[0] = "band"
-	} else if stamp.Has(rec.Stamps, stamp.Diagnostic) {
+	case stamp.Has(rec.Stamps, stamp.Diagnostic):
 		command = append(command, "--diagnostic")
+	case playsFinalists(p):
+		command[0] = "improve"
 	}
 	if d.run.Journal.Header.Fresh {
 		command = append(command, "--fresh")
 	}
 	// In another folder of runs it would start anew, and spend another attempt.
-	if runs := filepath.Dir(disk.Abs(d.Dir)); runs != filepath.Join(shop, workshop.Runs) {
+	if runs := filepath.Dir(disk.Abs(d.Dir)); runs != filepath.Join(p.Workshop, workshop.Runs) {
 		command = append(command, "--out", text.Path(runs))
 	}
 	return command
+}
+
+// playsFinalists reports whether a stored run's candidates came from a search, and so are not the spec's.
+func playsFinalists(p *plan.Plan) bool {
+	isInSpec := func(played *arm.Arm) bool {
+		return slices.ContainsFunc(p.Spec.Arms, func(a specs.Arm) bool { return a.Name == played.Name })
+	}
+	return p.Spec.Improve != nil && !slices.ContainsFunc(p.Candidates(), isInSpec)
 }
 
 func (d *Desk) listSlips(scenes []*scene.Scene) error {
