@@ -51,7 +51,8 @@ func printExam(t *terminal, e qualify.Result) {
 	t.printf("agreement  %d of %d, %.3f [%.3f, %.3f]\nkappa      %.4f\n",
 		e.Agreed, e.Items, e.Agreement, e.Low, e.High, e.Kappa)
 	if right := e.RightByOrder; len(right) == 2 {
-		t.printf("right on %d of %d as written, and on %d of %[2]d with the replies swapped\n", right[0], e.Items, right[1])
+		t.printf("right on %d of %d as written, and on %d of %[2]d with the replies swapped\n",
+			right[0], e.Items, right[1])
 		t.printf("the order changed its vote on %d of %d\n\n", e.Changed, e.Items)
 	} else {
 		t.printf("a repeat changed its mind on %d of %d\n\n", e.Changed, e.Items)

@@ -107,7 +107,8 @@ func columnsInPair(row table.Row, field string) ([2]string, error) {
 		}
 	}
 	return [2]string{}, fault.At(row.Place, "has no two columns with the %s of the replies", field).
-		Hint("name them %s and %s; it has %s", inPlace(field, First), inPlace(field, Second), text.List(row.Columns(), 12))
+		Hint("name them %s and %s; it has %s", inPlace(field, First), inPlace(field, Second),
+			text.List(row.Columns(), 12))
 }
 
 func hasIn(row table.Row) func(column string) bool {
