@@ -51,13 +51,16 @@ func auditTable(rec *results.Record, all []results.Audit) Table {
 			Stamps:   RunStamps(rec.Stamps),
 			Alarming: a.FavoursCandidate,
 		}
+		if a.Test != "" {
+			line.Remarks = append(line.Remarks, "in its own level, which "+string(a.Test)+" reads")
+		}
 		if a.FavoursCandidate {
-			line.Remarks = []string{"the judge is shown to favour this arm"}
+			line.Remarks = append(line.Remarks, "the judge is shown to favour this arm")
 		}
 		t.Lines = append(t.Lines, line)
 	}
 	if slices.ContainsFunc(all, func(a results.Audit) bool { return !a.FavoursCandidate }) {
-		t.Notes[0] += " Passing an audit proves little about a small bias: any in the interval may be there."
+		t.Notes = append(t.Notes, "Passing an audit proves little about a small bias.")
 	}
 	return t
 }

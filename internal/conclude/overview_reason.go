@@ -17,7 +17,16 @@ type remark struct{ arm, rest string }
 func (o *Overview) Reason() (lines []string) {
 	all := strings.Split(o.rec.Reason, "\n")
 	lines = slices.DeleteFunc(Choosing(o.rec), func(line string) bool { return !slices.Contains(all, line) })
-	var remarks []remark
+	var accepted, remarks []remark
+	for _, s := range o.Arms {
+		if s.Verdict == verdict.Accepted {
+			accepted = append(accepted, remark{arm: s.Arm})
+		}
+	}
+	// Without this, the only words under ACCEPTED might be about an arm that failed.
+	if accepted != nil && o.rec.Chosen == "" {
+		lines = append(lines, "passed every rule: "+armsIn(accepted))
+	}
 	for _, line := range all {
 		if r := o.shorten(line); r.rest != "" && !slices.Contains(lines, line) {
 			remarks = append(remarks, r)

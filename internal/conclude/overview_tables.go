@@ -205,7 +205,7 @@ func (o *Overview) OtherTables() (tables []Table) {
 	for _, group := range groupBy(rows, func(r results.Row) [2]string { return [2]string{r.Rule, r.Axis} }) {
 		t := Table{
 			Title:    title(group),
-			Headings: []string{"arm", "outcome", "incumbent", "candidate", intervalHeadings[group[0].Scale]},
+			Headings: []string{"arm", "by this rule", "incumbent", "candidate", intervalHeadings[group[0].Scale]},
 		}
 		slices.SortStableFunc(group, func(a, b results.Row) int { return o.placeOf(a.Arm) - o.placeOf(b.Arm) })
 		for _, r := range group {

@@ -71,10 +71,12 @@ func TestAShortReasonKeepsWhatItDoesNotKnow(t *testing.T) {
 	rec := &results.Record{Rules: []results.Row{
 		measuredRow("a", "better", "correct", 0.5, verdict.Unresolved),
 		measuredRow("b", "better", "correct", 0.55, verdict.Unresolved),
+		measuredRow("c", "better", "correct", 0.9, verdict.Accepted),
 	}}
 	Gated(rec, "runs/trial")
 	rec.Reason += "\nb, rule better: in other words\nand a last line"
 	require.Equal(t, []string{
+		"passed every rule: c",
 		"a, b, rule better: 100 units could not settle beats noise. No grid of a practical size would settle it.",
 		"b, rule better: in other words",
 		"and a last line",

@@ -59,9 +59,9 @@ func sliceTable(all []results.Slice) Table {
 		Headings: []string{first.Column, "incumbent", "candidate", intervalHeadings[first.Scale], "units"},
 	}
 	for _, s := range all {
-		numbers := withInterval(SliceRow(s))
+		numbers, units := withInterval(SliceRow(s)), strconv.Itoa(s.Units)
 		line := Line{
-			Entries:  entries(SliceValue(s.Value), Value(s.Incumbent), Value(s.Candidate), numbers, strconv.Itoa(s.Units)),
+			Entries:  entries(SliceValue(s.Value), Value(s.Incumbent), Value(s.Candidate), numbers, units),
 			Stamps:   append([]string{}, s.Stamps...),
 			Alarming: s.Finding == results.ShownWorse,
 		}

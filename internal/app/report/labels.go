@@ -75,7 +75,9 @@ func placesFor(p point) (places []label) {
 			offsets = append(offsets, spot{dx, dy}, spot{dx, -dy}, spot{-dx, dy}, spot{-dx, -dy})
 		}
 	}
-	slices.SortStableFunc(offsets, func(a, b spot) int { return cmp.Compare(math.Hypot(a.X, a.Y), math.Hypot(b.X, b.Y)) })
+	slices.SortStableFunc(offsets, func(a, b spot) int {
+		return cmp.Compare(math.Hypot(a.X, a.Y), math.Hypot(b.X, b.Y))
+	})
 	for _, offset := range offsets {
 		edge := spot{p.X + offset.X, p.Y + offset.Y}
 		left := edge.X
