@@ -1,6 +1,7 @@
 package recorded
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -12,11 +13,21 @@ import (
 	"github.com/masterwork/masterwork/internal/table"
 )
 
+// CaseColumns are a case's columns as a JSON object, which takes a fraction of a row's memory.
+// They are empty if it has none.
+type CaseColumns string
+
+// Row decodes them.
+func (c CaseColumns) Row() (row table.Row) {
+	_ = decode("", string(c), &row.Values) // what was encoded decodes
+	return row
+}
+
 // caseColumns makes a [Cell]'s Columns of the keys of some JSON objects, of which a later one wins.
 // It passes over any other value, since a tool's users may put anything there.
-func (r *reading) caseColumns(objects ...any) *table.Row {
+func (r *reading) caseColumns(objects ...any) CaseColumns {
 	if !r.sel.CaseColumns {
-		return nil
+		return ""
 	}
 	values := map[string]any{}
 	for _, object := range objects {
@@ -24,10 +35,10 @@ func (r *reading) caseColumns(objects ...any) *table.Row {
 		maps.Copy(values, fields)
 	}
 	if len(values) == 0 {
-		return nil
+		return ""
 	}
-	r.lastColumns = table.Row{Values: values}.Pack(r.lastColumns)
-	return new(r.lastColumns)
+	data, _ := json.Marshal(values) // what was decoded encodes
+	return CaseColumns(data)
 }
 
 // oneColumn is an object with one key, or with none if the value is blank.
@@ -69,7 +80,7 @@ func ownColumns(r *reading, dir, run string) error {
 	if !r.sel.CaseColumns || !store.HasCases(dir) {
 		return nil
 	}
-	rows := map[cell.Key]*table.Row{}
+	rows := map[cell.Key]CaseColumns{}
 	err := store.ReadCases(dir, run, func(scene, id string, values map[string]any) {
 		rows[cell.Key{Scene: scene, CaseID: norm.NFC.String(id)}] = r.caseColumns(values)
 	})

@@ -37,12 +37,12 @@ func TestEachFormatGivesItsCasesColumnsAndKeepsItsHash(t *testing.T) {
 	} {
 		with, err := readAs(t, c.content, Select{CaseColumns: true})
 		require.NoError(t, err, name)
-		columns, _ := json.Marshal(with.Cells[0].Columns.All())
+		columns, _ := json.Marshal(with.Cells[0].Columns.Row().All())
 		require.JSONEq(t, c.want, string(columns), name)
 
 		without, err := readAs(t, c.content, Select{})
 		require.NoError(t, err, name)
-		require.Nil(t, without.Cells[0].Columns, name)
+		require.Empty(t, without.Cells[0].Columns, name)
 		hashed, _ := json.Marshal(without.Cells)
 		alike, _ := json.Marshal(with.Cells)
 		require.Equal(t, string(hashed), string(alike), name)

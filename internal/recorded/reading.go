@@ -12,7 +12,6 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/stamp"
-	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -31,8 +30,6 @@ type reading struct {
 	tabular    bool // it was read as rows
 	armUsed    bool
 	scorerUsed bool
-	// lastColumns lend their names to the next cell's.
-	lastColumns table.Row
 }
 
 func newReading(f *file, format string) *reading {

@@ -10,7 +10,6 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -85,8 +84,8 @@ type Cell struct {
 	// They are kept out of the play, since their files stay in the earlier run's folder.
 	AskedOf     []string `json:"-"`
 	KnowsImages bool     `json:"-"`
-	// Columns describe the cell's case, as far as the source does. They are nil unless they were asked for.
-	Columns *table.Row `json:"-"`
+	// Columns describe the cell's case, as far as the source does. They are empty unless they were asked for.
+	Columns CaseColumns `json:"-"`
 
 	agentError string
 }

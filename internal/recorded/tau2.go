@@ -12,7 +12,6 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -94,7 +93,7 @@ func readTau2(r *reading) error {
 	r.Model = results.Info.Agent.LLM
 	r.Test = results.test()
 	questions := results.questions()
-	columns := map[string]*table.Row{}
+	columns := map[string]CaseColumns{}
 	for _, task := range results.Tasks {
 		columns[spell(task["id"])] = r.caseColumns(task)
 	}

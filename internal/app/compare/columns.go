@@ -2,48 +2,60 @@ package compare
 
 import (
 	"encoding/json"
-	"iter"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/recorded"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// described gives the columns that each cell of the i-th case has, with the cell's arm.
-func (c *comparison) described(i int) iter.Seq2[*Arm, *table.Row] {
-	return func(yield func(*Arm, *table.Row) bool) {
-		for _, a := range c.arms {
-			for j := range a.byCase[i] {
-				if row := a.byCase[i][j].Columns; row != nil && !yield(a, row) {
-					return
-				}
+// A description is the columns that one arm's source gives a case.
+type description struct {
+	arm *Arm
+	row table.Row
+}
+
+// descriptions are those of the i-th case. One that repeats the last is left out.
+func (c *comparison) descriptions(i int) (all []description) {
+	var last recorded.CaseColumns
+	for _, a := range c.arms {
+		for j := range a.byCase[i] {
+			if columns := a.byCase[i][j].Columns; columns != "" && columns != last {
+				all = append(all, description{a, columns.Row()})
+				last = columns
 			}
 		}
 	}
+	return all
 }
 
 // valueOf is what the sources say that the i-th case has in a column. It refuses to choose if they disagree.
 // A source that lacks the column says nothing, and one that leaves it blank says that it is blank.
 func (c *comparison) valueOf(i int, column string) (value any, found bool, err error) {
 	var first *Arm
-	for a, row := range c.described(i) {
-		stated, has := row.Lookup(column)
+	for _, d := range c.descriptions(i) {
+		stated, has := d.row.Lookup(column)
 		switch {
 		case !has:
 		case first == nil:
-			first, value = a, stated
+			first, value = d.arm, stated
 		case !sameValue(value, stated):
-			return nil, true, fault.At("--slice "+column, "%s has %s for %s in %s, and %s for %s in %s", c.cases[i],
-				text.Excerpt(spell(value)), first.Name, first.place(), text.Excerpt(spell(stated)), a.Name, a.place()).
-				Hint("a case has one slice: name a column that describes the case and not its result, or mend the files")
+			return nil, true, fault.At("--slice "+column, "%s has %s, and %s",
+				c.cases[i], first.states(value), d.arm.states(stated)).
+				Hint("name a column that describes the case and not its result, or mend the files")
 		}
 	}
 	return value, first != nil, nil
+}
+
+func (a *Arm) states(value any) string {
+	return fmt.Sprintf("%s for %s in %s", text.Excerpt(spell(value)), a.Name, a.place())
 }
 
 func spell(value any) string {
@@ -66,48 +78,52 @@ func readsAs(typed, other any) bool {
 	return false
 }
 
-// caseColumns lists the columns on which the sources agree for every case. The others are about results.
-func (c *comparison) caseColumns() []string {
-	agreed := map[string]bool{}
-	for i := range c.cases {
-		for _, column := range c.columnsOf(i) {
-			if stillAgreed, seen := agreed[column]; stillAgreed || !seen {
-				_, _, err := c.valueOf(i, column)
-				agreed[column] = err == nil
+// merge gives each column of a case its first value, and lists those to which a later source gives another.
+func merge(all []description) (values map[string]any, disputed []string) {
+	if len(all) == 0 {
+		return nil, nil
+	}
+	values = all[0].row.Values
+	for _, d := range all[1:] {
+		for column, stated := range d.row.Values {
+			if first, has := values[column]; !has {
+				values[column] = stated
+			} else if !sameValue(first, stated) {
+				disputed = append(disputed, column)
 			}
 		}
 	}
-	maps.DeleteFunc(agreed, func(_ string, agrees bool) bool { return !agrees })
-	return slices.Sorted(maps.Keys(agreed))
+	return values, disputed
 }
 
-// columnsOf lists the columns that any source gives the i-th case.
-func (c *comparison) columnsOf(i int) (columns []string) {
-	for _, row := range c.described(i) {
-		columns = append(columns, row.Columns()...)
+// agreedColumns tells of each column whether the sources agree on it for every case. The others are about results.
+func (c *comparison) agreedColumns() map[string]bool {
+	agreed := map[string]bool{}
+	for i := range c.cases {
+		values, disputed := merge(c.descriptions(i))
+		for column := range values {
+			if _, seen := agreed[column]; !seen {
+				agreed[column] = true
+			}
+		}
+		for _, column := range disputed {
+			agreed[column] = false
+		}
 	}
-	slices.Sort(columns)
-	return slices.Compact(columns)
+	return agreed
 }
 
 // caseRows are the rows of the comparison's own cases.arrow.
 func (c *comparison) caseRows() store.CaseRows {
-	agreed := c.caseColumns()
+	agreed := c.agreedColumns()
 	var last table.Row
 	return func(scene, id string) table.Row {
-		if len(agreed) == 0 {
-			return table.Row{}
-		}
 		i, found := slices.BinarySearchFunc(c.cases, caseKey{scene: scene, id: id}, caseKey.compare)
 		if !found {
 			return table.Row{}
 		}
-		values := map[string]any{}
-		for _, column := range c.columnsOf(i) {
-			if _, isAgreed := slices.BinarySearch(agreed, column); isAgreed {
-				values[column], _, _ = c.valueOf(i, column)
-			}
-		}
+		values, _ := merge(c.descriptions(i))
+		maps.DeleteFunc(values, func(column string, _ any) bool { return !agreed[column] })
 		last = table.Row{Values: values}.Pack(last)
 		return last
 	}

@@ -110,9 +110,12 @@ func (c *comparison) divide(column string) ([]slice, error) {
 func (c *comparison) noSuchColumn(named specs.Column) error {
 	refusal := fault.At(named.Place, "no source has that column")
 	var names []string
-	for _, column := range c.caseColumns() {
-		names = append(names, c.namesIn(column)...)
+	for column, isAgreed := range c.agreedColumns() {
+		if isAgreed {
+			names = append(names, c.namesIn(column)...)
+		}
 	}
+	slices.Sort(names)
 	if len(names) == 0 {
 		return refusal.Hint("they have no columns of their cases: export a table that has case_id and that column\n" +
 			"for a masterwork run that has no cases.arrow, give the command that made it again")

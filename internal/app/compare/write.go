@@ -45,6 +45,12 @@ func (c *comparison) write(rec Record, test proposal, out string) (dir string, e
 	if err := test.writeIDs(dir); err != nil {
 		return "", err
 	}
+	// The journal has the scores now, and their memory makes room for the cases' rows.
+	for _, a := range c.arms {
+		for played := range a.paired() {
+			played.Reported = nil
+		}
+	}
 	if err := store.WriteCases(dir, rec.Run, journal, c.caseRows()); err != nil {
 		return "", err
 	}
