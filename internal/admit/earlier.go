@@ -55,6 +55,10 @@ func repeat(c *Check, end *ledger.End) {
 		c.note("a change to a file that is not listed is not seen in " + text.List(names, 3) +
 			"; to measure one, list it in files, or give the arm a new version")
 	}
+	if columns := undescribed(&c.terms, end.Record); len(columns) > 0 {
+		c.note("this verdict was reached without " + text.List(columns, 3) + " in by; to see those slices: " +
+			text.Command("rescore", text.Path(c.terms.Dir)))
+	}
 	hadFaults := c.journal.Failures > 0 || len(c.journal.Redraws.ByArm()) > 0
 	if end.Record.Counting == 0 && hadFaults && c.terms.Gate != nil {
 		c.note("this verdict is older than the rules on redraws; to see if they would change it: " +
@@ -91,7 +95,10 @@ func (c *Check) findUngatedEnding() {
 	t := &c.terms
 	end := c.ledger.LastEnd(c.journal.ID())
 	if end != nil && !t.Reopened && end.Record.Verdict == t.UngatedVerdict() && c.journal.Matches(end.Mark) {
-		repeat(c, end)
+		// With another by, it gets a new record of the same cells.
+		if slices.EqualFunc(t.By, describedBy(end.Record), sameColumn) {
+			repeat(c, end)
+		}
 		return
 	}
 	closesGate := t.IgnoredGate != nil && !t.IgnoredGate.Standing && len(t.Plan.Candidates()) > 0

@@ -65,3 +65,15 @@ func describedBy(record *results.Record) (columns []specs.Column) {
 	}
 	return columns
 }
+
+func sameColumn(a, b specs.Column) bool { return a.Name == b.Name }
+
+// undescribed names the columns of by that have no slices in a record.
+func undescribed(t *Terms, record *results.Record) (names []string) {
+	for _, column := range t.By {
+		if !slices.ContainsFunc(record.Slices, func(s results.Slice) bool { return s.Column == column.Name }) {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}

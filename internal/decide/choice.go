@@ -83,7 +83,8 @@ func rankByAxis(e *Evidence, rows []results.Row, c *results.Choice) {
 		c.Contenders = append(c.Contenders, contender)
 	}
 	if units > 0 {
-		slices.SortStableFunc(c.Contenders, func(a, b results.Contender) int { return preferred(c, *a.Value, *b.Value) })
+		byValue := func(a, b results.Contender) int { return preferred(c, *a.Value, *b.Value) }
+		slices.SortStableFunc(c.Contenders, byValue)
 	}
 }
 

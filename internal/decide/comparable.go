@@ -163,7 +163,8 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	isWorst := func(x float64) bool { return x == axis.Worst() }
 	within := plan.Where(e.Terms.Plan, r.Where)
 	// On a pairwise axis, what one arm loses the other wins.
-	if rule.Test == verdict.HoldsWithin && !axis.Pairwise && board.AllScoresWithin(b, within, b.Axis(axis.Name), isWorst) {
+	canAllBeWorst := rule.Test == verdict.HoldsWithin && !axis.Pairwise
+	if canAllBeWorst && board.AllScoresWithin(b, within, b.Axis(axis.Name), isWorst) {
 		mend := "mend the check, and try it on the stored replies: " + text.Command("rescore", e.Folder)
 		confines := func(s *scene.Scene) bool { return scene.ConfinesAxis(s, axis.Name) }
 		if slices.ContainsFunc(e.Terms.Plan.Scenes, confines) {
