@@ -26,6 +26,13 @@ func Variance(m verdict.Rule, pilot *results.Pilot) (float64, error) {
 	if span := m.Axis.Max - m.Axis.Min; !m.Axis.Unbounded() {
 		v = span * span / 2
 	}
+	if m.Axis.Pairwise {
+		// A pilot has one arm, and so no pair.
+		pilot = nil
+		if m.Test.Paired() {
+			v *= 2 // what one reply wins the other loses, so the two arms' scores are not independent
+		}
+	}
 	// With k tries of n seeds, a case's value varies by at most k/n of what one outcome of k tries does.
 	// That in turn is at most k times the variance of one try.
 	tries := float64(max(1, m.Axis.Pass.Tries()))
@@ -145,7 +152,7 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, t test, spec string
 			return Band(m, variance, Size{Cells: int(float64(n+1) * perUnit), Units: n + 1}) < m.Threshold
 		})
 		ways = append(ways, fmt.Sprintf("grow %s to %d units or more", r.testedOn(), max(enough, t.unitsToFire(m))))
-		if pilot == nil {
+		if pilot == nil && !m.Axis.Pairwise {
 			ways = append(ways, "measure a narrower band with a pilot: "+text.Command("band", text.Path(spec)))
 		}
 	}

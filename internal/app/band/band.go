@@ -114,9 +114,6 @@ func (a *Advice) place(p *plan.Plan) error {
 func (a *Advice) axis(axis verdict.Axis, size gates.Size, pilot *results.Pilot) (Axis, error) {
 	beats := verdict.Rule{Axis: axis, Test: verdict.BeatsBy}
 	holds := verdict.Rule{Axis: axis, Test: verdict.HoldsWithin}
-	if axis.Pairwise {
-		pilot = nil // the incumbent alone makes no pair
-	}
 	measured, err := gates.Variance(beats, pilot)
 	if err != nil {
 		return Axis{}, err
