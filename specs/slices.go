@@ -37,7 +37,8 @@ func readBy(n node) (columns []Column) {
 // readWhere gives a rule's where as JSON. It is empty for a rule that has none.
 func readWhere(n node) string {
 	if n.exists() && len(n.fields()) == 0 {
-		n.mistake("is empty").hint(`name a column and its value, as in {topic: "tax"}; or remove it, to test every case`)
+		n.mistake("is empty").
+			hint(`name a column and its value, as in {topic: "tax"}; or remove it, to test every case`)
 	}
 	return asWritten(n).text()
 }

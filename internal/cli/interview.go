@@ -153,7 +153,7 @@ func choices(r *scene.Rubric) string {
 
 // choose takes a label, its number, or a beginning that only it has.
 func choose(r *scene.Rubric, word string) string {
-	if r.Pairwise && word != "" && strings.HasPrefix(scene.Tie, strings.ToLower(word)) {
+	if r.Pairwise && slices.Contains([]string{"t", "ti"}, strings.ToLower(word)) {
 		return scene.Tie
 	}
 	if label, ok := r.Find(word); ok || !numbered(r) {

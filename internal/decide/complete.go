@@ -129,9 +129,7 @@ func Labelled(e *Evidence) error {
 	case pastSettled != "":
 		return hold.Because(verdict.HeldForLabelling, "%s, and can no longer be given one", lacking).Next(pastSettled)
 	case judge.Human():
-		return hold.Because(verdict.HeldForLabelling, "%s, from a person", lacking).
-			Next(text.Command("label", e.Folder) + "\nor add --export FILE.csv, for a spreadsheet. " +
-				"Then run the same command again. Until then, a labeller should not look in that folder")
+		return hold.Because(verdict.HeldForLabelling, "%s, from a person", lacking).Next(wayToLabel(e))
 	case judge.Model == nil:
 		return hold.Because(verdict.HeldForLabelling, "%s, and rescore calls no arm's model to give one", lacking).
 			Next("name a judge in the spec, and rescore again")

@@ -81,7 +81,9 @@ func ownFiles(r *reading) (scores string, rec *results.Record, err error) {
 }
 
 // ruleStamps qualify a run's decision, and not its scores.
-var ruleStamps = []string{stamp.Typical, stamp.WorseWithinMargin, stamp.Attempt, stamp.Revised, stamp.Signed}
+var ruleStamps = []string{
+	stamp.Typical, stamp.WorseWithinMargin, stamp.Attempt, stamp.Revised, stamp.Signed, stamp.Audited,
+}
 
 // ownStamps keeps those of a run's stamps that bear on its scores.
 func ownStamps(r *reading, stamps []string) {

@@ -108,6 +108,10 @@ func (r *Review) tallyCases(arm string) (map[caseAxis]*tally, error) {
 		for _, a := range axes {
 			was := score(a, twinPlay, twinScores)
 			now := score(a, play, scores)
+			if a.Pairwise && now != nil {
+				// The incumbent has the rest of the pair's point.
+				was = new(1 - *now)
+			}
 			if was == nil || now == nil {
 				continue
 			}
