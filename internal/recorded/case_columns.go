@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/table"
@@ -75,27 +74,21 @@ func (l *layout) resultColumns() map[string]bool {
 	return columns
 }
 
-// ownColumns gives the cells of a run of masterwork's their columns, from the cases.arrow in its folder.
-func ownColumns(r *reading, dir, run string) error {
+// ownColumns reads the cases.arrow of a run of masterwork's, by scene and id. Only slices cannot do without it.
+func ownColumns(r *reading, dir, run string) (map[[2]string]CaseColumns, error) {
+	columns := map[[2]string]CaseColumns{}
 	if !r.sel.CaseColumns || !store.HasCases(dir) {
-		return nil
+		return columns, nil
 	}
-	rows := map[cell.Key]CaseColumns{}
 	err := store.ReadCases(dir, run, func(scene, id string, values map[string]any) {
-		rows[cell.Key{Scene: scene, CaseID: norm.NFC.String(id)}] = r.caseColumns(values)
+		columns[[2]string{scene, norm.NFC.String(id)}] = r.caseColumns(values)
 	})
-	if err != nil && len(r.sel.Slices) > 0 {
-		return err
-	}
-	if err != nil {
+	if err != nil && len(r.sel.Slices) == 0 {
 		r.note("the cases' columns are left out: %s", fault.FirstLine(err))
-		return nil
+		clear(columns)
+		return columns, nil
 	}
-	for i := range r.Cells {
-		c := &r.Cells[i]
-		c.Columns = rows[cell.Key{Scene: c.Scene, CaseID: c.CaseID}]
-	}
-	return nil
+	return columns, err
 }
 
 // isSliced reports whether the user named a table's column as one that sorts the cases.

@@ -61,10 +61,19 @@ func readOwn(r *reading) error {
 	}
 	ownStamps(r, scores.arms[arm].stamps)
 	r.ownPlays = &ownPlays{dir: filepath.Dir(path), run: scores.run, arm: arm}
+	// The columns come first: reading them makes garbage, which would add to the peak of a large run's cells.
+	columns, err := ownColumns(r, filepath.Dir(path), scores.run)
+	if err != nil {
+		return err
+	}
 	if err := ownCells(r, scores, arm, mayHaveRedraws(rec, scores, arm)); err != nil {
 		return err
 	}
-	return ownColumns(r, filepath.Dir(path), scores.run)
+	for i := range r.Cells {
+		c := &r.Cells[i]
+		c.Columns = columns[[2]string{c.Scene, c.CaseID}]
+	}
+	return nil
 }
 
 // ownFiles returns the path of the scores, and the record that lies beside them, or nil.
