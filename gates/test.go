@@ -87,10 +87,8 @@ func (l *Lock) suits(gate *specs.Gate, written specs.Rule, r Rule) error {
 			written.Place, r.Name).
 			Next("choose a threshold inside the range; or remove method, for the fixed test")
 	}
-	// A cost depends on what the server had cached, and one that it reports on that day's price.
-	ofTheMoment := cell.OfTheMoment(m.Axis.Name, m.Axis.FromServer) || m.Axis.Name == cell.Cost
 	compares := m.Test.Paired() || gate.Slices.Name != ""
-	if l.Reuse > 0 && compares && ofTheMoment {
+	if l.Reuse > 0 && compares && cell.NeedsSideBySide(m.Axis.Name, m.Axis.FromServer) {
 		return hold.Because(verdict.HeldAtGate,
 			"%s: the rule %s compares %s, which is never compared between a stored play and a new one",
 			written.Place, r.Name, written.Axis).

@@ -16,7 +16,7 @@ type Choice struct {
 // A Contender is a candidate that may be chosen.
 type Contender struct {
 	Arm string `json:"arm"`
-	// Value is its mean on the choice's axis, over the choice's units.
+	// Value is its mean on the choice's axis, over the choice's units. It is nil if it has no score there.
 	Value *float64 `json:"value,omitempty"`
 	// Unresolved are the candidates that were left UNRESOLVED, and would be preferred to it.
 	Unresolved []string `json:"unresolved,omitempty"`

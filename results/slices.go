@@ -29,6 +29,8 @@ const (
 	DecidesNothing Finding = "decides_nothing"
 	ShownWorse     Finding = "shown_worse"
 	NotShownWorse  Finding = "not_shown_worse"
+	// InDoubt is for a slice that would be shown worse if its absent and redrawn cells went against the candidate.
+	InDoubt Finding = "in_doubt"
 	// TooSmall is for a slice that would not have been shown worse had the candidate lost outright in every unit.
 	TooSmall Finding = "too_small"
 )

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/sequential"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -25,13 +26,10 @@ func SliceTestsOf(t *Terms) (tests []SliceTest, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var axes []verdict.Axis
-	for _, r := range t.Rules {
-		if r.Measure != nil && !slices.Contains(axes, r.Measure.Axis) {
-			axes = append(axes, r.Measure.Axis)
+	for _, axis := range t.Plan.Axes {
+		if !slices.ContainsFunc(t.Gate.Rules, func(r specs.Rule) bool { return r.Axis == axis.Name }) {
+			continue
 		}
-	}
-	for _, axis := range axes {
 		for _, s := range divided {
 			if plan.SliceMeasures(t.Plan, s.Slice, axis.Name) {
 				tests = append(tests, SliceTest{s, axis})
@@ -39,6 +37,16 @@ func SliceTestsOf(t *Terms) (tests []SliceTest, err error) {
 		}
 	}
 	return tests, nil
+}
+
+// UnitsToShowHarm is the fewest on which a slice is shown worse at a level, if the candidate loses outright in each.
+func UnitsToShowHarm(axis verdict.Axis, running bool, level float64) int {
+	// The test is the same in both directions, so that is the number on which a perfect candidate is shown better.
+	beats := verdict.Rule{Axis: axis, Test: verdict.Beats}
+	if running {
+		return sequential.PlanOf(beats, 0, level, level).UnitsToFire(beats.Scale().Hi)
+	}
+	return beats.Scale().UnitsToFire(beats.Scale().Hi, 0, level)
 }
 
 // vetColumns refuses a column or a value that the spec or its gate names, and that the cases lack.

@@ -51,7 +51,7 @@ func (w Ways) toNewRun() string {
 	case !t.SpendsAttempts() || w.Spent == 0:
 		return "Then " + runAgain
 	case InTurn(t) && w.Spent < t.Lock.Attempts:
-		return "Take the candidates that have had their turn out of the spec, then " + runAgain +
+		return "Take the candidates before it in the list out of the spec, then " + runAgain +
 			". That is a new run, and " + t.AttemptsLeft(w.Spent)
 	case w.OutOfAttempts():
 		return "That is a new run, and " + t.AttemptsLeft(w.Spent) + ". So " + w.newGate()

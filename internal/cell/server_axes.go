@@ -12,3 +12,9 @@ func ServerAxis(axis string) bool { return axis == CacheShare || axis == FirstTo
 // OfTheMoment reports whether an axis measures the state of a server or a machine as well as the arm.
 // Only plays that were made side by side can be compared on it. fromServer says that it is a server axis.
 func OfTheMoment(axis string, fromServer bool) bool { return axis == Seconds || fromServer }
+
+// NeedsSideBySide reports whether two arms can be compared on an axis only if they played at the same time.
+// A cost depends on what the server had cached, and one that it reports on that day's price.
+func NeedsSideBySide(axis string, fromServer bool) bool {
+	return OfTheMoment(axis, fromServer) || axis == Cost
+}

@@ -43,7 +43,7 @@ func Choosing(rec *results.Record) (lines []string) {
 	case one != nil:
 		lines = append(whyChosen(rec, *one), passedOver(rec, *one)...)
 	case len(contendersThatAre(rec, verdict.Accepted)) > 0:
-		lines = []string{"none is chosen: there is no unit in which all the accepted candidates have a score on " + c.Axis}
+		lines = []string{"none is chosen: no unit has a score on " + c.Axis + " for all the accepted candidates"}
 	default:
 		lines = []string{"none is chosen, as no candidate is accepted"}
 	}
@@ -55,18 +55,34 @@ func Choosing(rec *results.Record) (lines []string) {
 
 // whyChosen never calls it better than another candidate, since no two were tested against each other.
 func whyChosen(rec *results.Record, one results.Contender) []string {
-	c, accepted := rec.Choice, len(contendersThatAre(rec, verdict.Accepted))
+	c, accepted := rec.Choice, contendersThatAre(rec, verdict.Accepted)
 	switch {
 	case c.By == specs.FirstOf:
 		return []string{"chosen: " + one.Arm + ", the first in the list that is accepted"}
-	case accepted == 1:
+	case len(accepted) == 1:
 		return []string{"chosen: " + one.Arm + ", the only accepted candidate"}
 	}
-	return []string{
+	lines := []string{
 		fmt.Sprintf("chosen: %s, which measured the %s %s of the %d accepted candidates (%s, on %s that all played)",
-			one.Arm, c.By, c.Axis, accepted, Value(one.Value), text.Count(c.Units, "unit")),
+			one.Arm, c.By, c.Axis, len(accepted), Value(one.Value), text.Count(c.Units, "unit")),
 		"the candidates were tested against the incumbent, and not against each other",
 	}
+	for _, other := range accepted {
+		if other.Value == nil {
+			lines = append(lines, other.Arm+" has no score on "+c.Axis+", and so comes last")
+		}
+	}
+	return lines
+}
+
+// wayToRest follows a run under first_of whose turns ended on a candidate that is not accepted after all.
+func wayToRest(rec *results.Record) string {
+	isOver := rec.Verdict == verdict.Rejected || rec.Verdict == verdict.Unresolved
+	if rec.Choice == nil || len(rec.Choice.Unplayed) == 0 || !isOver {
+		return ""
+	}
+	return "\nto try " + strings.Join(rec.Choice.Unplayed, ", ") +
+		" while the gate has attempts left, take the other candidates out of the spec, and run it again"
 }
 
 // passedOver names the candidates that would have been chosen first, had they been accepted.

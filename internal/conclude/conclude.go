@@ -60,7 +60,7 @@ func Gated(rec *results.Record, dir string) {
 	if slices.Contains(rec.Stamps, stamp.Standing) {
 		rec.Verdict = verdict.Worst(verdicts) // it guards every change, and chooses among none
 	}
-	rec.Next = next(rec, dir, len(arms) > 1)
+	rec.Next = next(rec, dir, len(arms) > 1) + wayToRest(rec)
 	Stamp(rec)
 }
 
@@ -97,6 +97,9 @@ func sentence(rec *results.Record, r results.Row) string {
 		return fmt.Sprintf("%ssigned by %s: %s", who, rec.Signatures[i].By, rec.Signatures[i].Reason)
 	case r.Test == verdict.Slices && r.Axis == "":
 		return who + unharmed(rec, r)
+	case isInDoubt(r):
+		return who + "it would be shown worse on " + r.Axis + " where " + r.Where +
+			", if the cells there that are absent or were redrawn went against it"
 	case r.Outcome == verdict.NeedsSignature:
 		return who + "a person must answer: " + r.Question
 	case slices.Contains(r.Stamps, stamp.Unchanged) && slices.Contains(r.Stamps, stamp.PartialRef):
@@ -200,6 +203,9 @@ func next(rec *results.Record, dir string, several bool) string {
 		return "a person answers, with their own name and reason:\n" + strings.Join(signing, "\n")
 	case rec.Verdict == verdict.Unresolved && rec.KeptByRedraws != nil:
 		return "keep the incumbent for now, and mend what caused the redraws" + causes(rec) + "\n" + testAgain(rec, dir)
+	case rec.Verdict == verdict.Unresolved && slices.ContainsFunc(rec.Rules, keptByDoubt):
+		return "keep the incumbent for now, and mend what left that slice's cells absent or redrawn" + causes(rec) +
+			"\n" + testAgain(rec, dir)
 	case rec.Verdict == verdict.Unresolved && slices.Contains(rec.Stamps, stamp.Standing):
 		return "the change was not shown to be harmless. " +
 			"Add cases to the scenes, which a standing gate allows, or make the change smaller; " +

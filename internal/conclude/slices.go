@@ -3,6 +3,7 @@ package conclude
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/stamp"
@@ -33,8 +34,22 @@ func SliceRow(s results.Slice) results.Row {
 // SliceName spells a slice, such as topic=tax.
 func SliceName(column, value string) string { return column + "=" + SliceValue(value) }
 
-// SliceValue spells a slice's value on one line.
-func SliceValue(value string) string { return cmp.Or(text.Squeeze(value), "(blank)") }
+const blank = "(blank)"
+
+// SliceValue spells a slice's value on one line. It quotes one that would otherwise look like another.
+func SliceValue(value string) string {
+	if value == blank || value != text.Squeeze(value) {
+		return strconv.Quote(value)
+	}
+	return cmp.Or(value, blank)
+}
+
+// isInDoubt reports whether a row is that of a slice whose harm a fault may hide.
+func isInDoubt(r results.Row) bool {
+	return r.Test == verdict.Slices && r.Axis != "" && r.Outcome == verdict.Unresolved
+}
+
+func keptByDoubt(r results.Row) bool { return isInDoubt(r) && r.ArmVerdict == verdict.Unresolved }
 
 // unharmed words the row of a candidate that has no slice shown worse.
 func unharmed(rec *results.Record, r results.Row) string {

@@ -27,7 +27,9 @@ func stopped(rec *results.Record, arm string, v verdict.Verdict) string {
 // Unsettled names the candidates that ended UNRESOLVED under a gate that may let them be carried on.
 func Unsettled(rec *results.Record) (arms []string) {
 	for _, row := range rec.Rules {
-		if row.ArmVerdict == verdict.Unresolved && rec.StopOf(row.Arm) != nil {
+		// More units would not make the absent scores of a slice known.
+		hasDoubt := slices.ContainsFunc(rec.Rules, func(r results.Row) bool { return r.Arm == row.Arm && isInDoubt(r) })
+		if row.ArmVerdict == verdict.Unresolved && rec.StopOf(row.Arm) != nil && !hasDoubt {
 			arms = append(arms, row.Arm)
 		}
 	}

@@ -59,15 +59,22 @@ type entrant struct {
 	values []float64
 }
 
-// rankByAxis leaves equal candidates in the spec's order.
+// rankByAxis leaves equal candidates in the spec's order. One that has no score comes last.
 func rankByAxis(e *Evidence, rows []results.Row, c *results.Choice) {
+	// The worst score may lie at the end that the choice prefers, and a failure must not win it.
+	b := board.WithoutWorst(e.Board)
 	var contenders, unresolved []entrant
+	var unscored []results.Contender
 	for arm := 1; arm < len(e.Terms.Plan.Arms); arm++ {
-		switch name := e.Terms.Plan.Arms[arm].Name; {
-		case passes(rows, name):
-			contenders = append(contenders, entrant{name, valuesToChoose(e, arm, c)})
-		case isUnresolved(rows, name):
-			unresolved = append(unresolved, entrant{name, valuesToChoose(e, arm, c)})
+		x := entrant{e.Terms.Plan.Arms[arm].Name, valuesToChoose(e, b, arm, c)}
+		hasScore := slices.ContainsFunc(x.values, func(value float64) bool { return !math.IsInf(value, 0) })
+		switch {
+		case passes(rows, x.name) && hasScore:
+			contenders = append(contenders, x)
+		case passes(rows, x.name):
+			unscored = append(unscored, results.Contender{Arm: x.name})
+		case isUnresolved(rows, x.name):
+			unresolved = append(unresolved, x)
 		}
 	}
 	means, units := meansOnSharedUnits(contenders)
@@ -86,6 +93,7 @@ func rankByAxis(e *Evidence, rows []results.Row, c *results.Choice) {
 		byValue := func(a, b results.Contender) int { return preferred(c, *a.Value, *b.Value) }
 		slices.SortStableFunc(c.Contenders, byValue)
 	}
+	c.Contenders = append(c.Contenders, unscored...)
 }
 
 // preferred orders two values, the one that the choice prefers first.
@@ -97,9 +105,9 @@ func preferred(c *results.Choice, a, b float64) int {
 }
 
 // valuesToChoose settles each doubt against the candidate. On an unbounded axis that may give an infinite value.
-func valuesToChoose(e *Evidence, arm int, c *results.Choice) (values []float64) {
+func valuesToChoose(e *Evidence, b *board.Board, arm int, c *results.Choice) (values []float64) {
 	axis := e.Terms.Plan.Axes[e.Board.Axis(c.Axis)]
-	comparison := board.Comparison{Board: e.Board, Arm: arm, Rule: describingRule(arm, axis)}
+	comparison := board.Comparison{Board: b, Arm: arm, Rule: describingRule(arm, axis)}
 	for _, u := range testedUnits(e, comparison) {
 		if c.By == specs.Highest {
 			values = append(values, u.Candidate.Low)

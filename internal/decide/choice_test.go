@@ -143,3 +143,28 @@ func TestCandidatesAreComparedOnTheUnitsThatAllPlayed(t *testing.T) {
 	assert.Equal(t, []float64{2, 1}, means)
 	assert.Equal(t, 2, units)
 }
+
+func TestAFailureDoesNotWinTheChoice(t *testing.T) {
+	// Higher is better on y, so its worst score is the lowest.
+	terms := frozenTerms(t, withinMargin+byLowest, 2, 200)
+	b := drawnBoard(terms, nil, func(_ *rand.Rand, arm int, _ plan.Task) float64 { return float64(min(arm, 1)) })
+	b.OnFailure = "worst"
+	for i := 1; i < len(b.Cells)/2; i += 3 {
+		b.SetPlay(i, cell.Play{Status: cell.Failed}, board.Cell{Status: cell.Failed})
+		b.SetScores(i, []cell.Score{{Axis: "x"}, {Axis: "y"}})
+	}
+	record := concluded(t, terms, b)
+	require.Len(t, record.Choice.Contenders, 2)
+	assert.Equal(t, "c2", record.Chosen)
+}
+
+func TestACandidateWithNoScoreComesLast(t *testing.T) {
+	terms := frozenTerms(t, withinMargin+`choose: lowest: "tokens"`, 2, 200)
+	b := drawnBoard(terms, nil, func(*rand.Rand, int, plan.Task) float64 { return 1 })
+	for i := 2; i < len(b.Cells); i += 3 {
+		b.SetScores(i, []cell.Score{{Axis: "tokens", Value: new(50.0)}})
+	}
+	record := concluded(t, terms, b)
+	assert.Equal(t, "c2", record.Chosen)
+	assert.Contains(t, record.Reason, "c1 has no score on tokens, and so comes last")
+}

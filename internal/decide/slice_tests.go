@@ -12,7 +12,7 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// A gate's slices can only reject. Each is compared with the incumbent at the level at which a rule rejects.
+// A gate's slices look for harm. Each is compared with the incumbent at the level at which a rule rejects.
 
 // sliceTestsOf is empty for a candidate that is not put to them.
 func sliceTestsOf(e *Evidence, arm int) []admit.SliceTest {
@@ -37,7 +37,14 @@ func sliceLevels(e *Evidence, look int) levels {
 	return levels{accept: reject, reject: reject}
 }
 
-func testSlices(e *Evidence, arm, look int, stamps []string) (tested []results.Slice, err error) {
+// A testedSlice is what one slice showed of one candidate.
+type testedSlice struct {
+	admit.SliceTest
+	row     results.Row
+	finding results.Finding
+}
+
+func testSlices(e *Evidence, arm, look int, stamps []string) (tested []testedSlice, err error) {
 	for _, s := range sliceTestsOf(e, arm) {
 		c, at := sliceComparison(e, arm, s), sliceLevels(e, look)
 		row, d, err := measure(e, c, at, stamps)
@@ -51,50 +58,61 @@ func testSlices(e *Evidence, arm, look int, stamps []string) (tested []results.S
 		if err != nil {
 			return nil, err
 		}
-		tested = append(tested, conclude.Slice(row, s.Column, s.Value, finding))
+		tested = append(tested, testedSlice{s, row, finding})
 	}
 	return tested, nil
 }
 
-// findingIfNotWorse tells a slice that passed from one that could not have failed.
-// It tests the slice again, as if the candidate had lost outright in each unit whose scores are known.
+// findingIfNotWorse tells a slice that passed from one that could not have failed, and from one that a fault may hide.
+// A rejection gives the candidate the benefit of each doubt, which must not be what gets it accepted.
 func findingIfNotWorse(e *Evidence, c board.Comparison, at levels) (results.Finding, error) {
-	whole := c.Rule.Axis.Range()
-	least, most := verdict.Span{Low: whole.Low, High: whole.Low}, verdict.Span{Low: whole.High, High: whole.High}
-	lost := verdict.Unit{Candidate: least, Incumbent: most}
-	if c.Rule.Axis.Better == "lower" {
-		lost = verdict.Unit{Candidate: most, Incumbent: least}
-	}
 	units := testedUnits(e, c)
-	for n, u := range units {
-		if u.Candidate.Low == u.Candidate.High && u.Incumbent.Low == u.Incumbent.High {
-			units[n] = lost
-		}
+	if len(units) < admit.UnitsToShowHarm(c.Rule.Axis, isRunning(e.Terms), at.reject) {
+		return results.TooSmall, nil
 	}
-	d, err := test(e, c, units, at)
-	if d.Outcome != verdict.Rejected {
-		return results.TooSmall, err
+	settled := settledAgainst(c.Rule.Axis, units)
+	if slices.Equal(settled, units) {
+		return results.NotShownWorse, nil
+	}
+	d, err := test(e, c, settled, at)
+	if d.Outcome == verdict.Rejected {
+		return results.InDoubt, err
 	}
 	return results.NotShownWorse, err
 }
 
-// sliceRows gives a row for each slice that is shown worse, or else one for them all. It is empty without slices.
+// settledAgainst gives the candidate the worst that each unit could have been, and the incumbent the best.
+func settledAgainst(axis verdict.Axis, units []verdict.Unit) (settled []verdict.Unit) {
+	exactly := func(x float64) verdict.Span { return verdict.Span{Low: x, High: x} }
+	for _, u := range units {
+		candidate, incumbent := u.Candidate.Low, u.Incumbent.High
+		if axis.Better == "lower" {
+			candidate, incumbent = u.Candidate.High, u.Incumbent.Low
+		}
+		settled = append(settled, verdict.Unit{Candidate: exactly(candidate), Incumbent: exactly(incumbent)})
+	}
+	return settled
+}
+
+// sliceRows gives a row for each slice that is shown worse or in doubt, or else one for them all.
+// It is empty under a gate without slices.
 func sliceRows(e *Evidence, arm, look int, stamps []string) (rows []results.Row, err error) {
-	t := e.Terms
-	if len(t.SliceTests) == 0 {
+	if len(e.Terms.SliceTests) == 0 {
 		return nil, nil
 	}
-	for _, s := range sliceTestsOf(e, arm) {
-		row, d, err := measure(e, sliceComparison(e, arm, s), sliceLevels(e, look), stamps)
-		if err != nil {
-			return nil, err
+	tested, err := testSlices(e, arm, look, stamps)
+	for _, s := range tested {
+		switch s.finding {
+		case results.ShownWorse:
+			s.row.Outcome = verdict.Rejected
+			s.row.Worse = true
+		case results.InDoubt:
+			s.row.Outcome = verdict.Unresolved
+		default:
+			continue
 		}
-		if d.Outcome == verdict.Rejected {
-			row.Outcome = verdict.Rejected
-			row.Worse = true
-			row.Where = conclude.SliceName(s.Column, s.Value)
-			rows = append(rows, row)
-		}
+		s.row.Where = conclude.SliceName(s.Column, s.Value)
+		rows = append(rows, s.row)
 	}
 	if len(rows) == 0 {
 		rows = append(rows, unharmedRow(e, arm, stamps))
@@ -103,7 +121,7 @@ func sliceRows(e *Evidence, arm, look int, stamps []string) (rows []results.Row,
 		rows[n].Rule = specs.SlicesRule
 		rows[n].Test = verdict.Slices
 	}
-	return rows, nil
+	return rows, err
 }
 
 // unharmedRow accepts only once the planned units are in, or a harmed slice would have no time to show.

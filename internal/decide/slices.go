@@ -21,7 +21,9 @@ func allSlices(e *Evidence, ofRun []string) (all []results.Slice, err error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, tested...)
+		for _, s := range tested {
+			all = append(all, conclude.Slice(s.row, s.Column, s.Value, s.finding))
+		}
 	}
 	for _, column := range t.By {
 		described, err := describeColumn(e, column, ofRun)

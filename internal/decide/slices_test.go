@@ -9,6 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/masterwork/masterwork/bands"
+	"github.com/masterwork/masterwork/internal/board"
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/results"
@@ -71,4 +74,39 @@ func TestEachSliceTakesAShareOfTheLevelForRejecting(t *testing.T) {
 	// There are three rules, and ten slices on each of two axes.
 	assert.InDelta(t, bands.Alpha/23, at.reject, 1e-12)
 	assert.InDelta(t, bands.Alpha/2, at.accept, 1e-12)
+}
+
+func TestAFaultCannotHideAHarmedSlice(t *testing.T) {
+	gate := `slices: "topic", rules: r: {axis: "x", beats: "noise"}` + "\n"
+	isHarmed := func(task plan.Task) bool { return scene.SliceOf(task.Case.Row, "topic") == "3" }
+	draw := func(_ *rand.Rand, arm int, task plan.Task) float64 {
+		if (arm == 0) == isHarmed(task) {
+			return 1
+		}
+		return 0
+	}
+	redrawn := cell.Play{Status: cell.Done, Redraws: []chat.Redraw{{Doubtful: true}}}
+	for name, c := range map[string]struct {
+		arm   int
+		fault func(b *board.Board, i int)
+		want  verdict.Verdict
+	}{
+		"none":                       {1, func(*board.Board, int) {}, verdict.Rejected},
+		"the candidate's are absent": {1, func(b *board.Board, i int) { b.SetScores(i, []cell.Score{{Axis: "x"}}) }, verdict.Unresolved},
+		"the candidate's redrawn":    {1, func(b *board.Board, i int) { b.SetPlay(i, redrawn, b.Cells[i]) }, verdict.Unresolved},
+		"the incumbent's redrawn":    {0, func(b *board.Board, i int) { b.SetPlay(i, redrawn, b.Cells[i]) }, verdict.Unresolved},
+	} {
+		for _, method := range []string{"", running} {
+			terms := frozenTerms(t, gate+method, 1, 200)
+			b := drawnBoard(terms, nil, draw)
+			for i := c.arm; i < len(b.Cells); i += 2 {
+				if isHarmed(b.Task(i)) {
+					c.fault(b, i)
+				}
+			}
+			record := concluded(t, terms, b)
+			assert.Equal(t, c.want, record.Verdict, "%s %s", name, method)
+			assert.Contains(t, record.Reason, "where topic=3", name)
+		}
+	}
 }

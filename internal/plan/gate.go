@@ -99,9 +99,13 @@ func (p *Plan) Measurable(gate *specs.Gate) error {
 			for _, s := range p.Scenes {
 				if way := cmp.Or(Cannot(a, s, r.Axis), countsLess(a, p.Arms[0], s, r)); way != "" {
 					freeze := text.Command("freeze", text.Path(p.Spec.Path))
+					dropped := "the rule"
+					if !slices.Contains(gate.Rules, r) {
+						dropped = readBy(gate, r)
+					}
 					return hold.Because(verdict.HeldWithoutMeasurement, "%s: the arm %s gives no measure of %s",
 						r.Place, a.Name, r.Axis).
-						Next(way + "; or drop the rule\nafter a change to a scene or a rule: " + freeze)
+						Next(way + "; or drop " + dropped + "\nafter a change to a scene or a rule: " + freeze)
 				}
 			}
 		}

@@ -23,3 +23,11 @@ func Reads(gate *specs.Gate) []specs.Rule {
 	}
 	return reads
 }
+
+// readBy names the part of a gate from which one of its [Reads] comes.
+func readBy(gate *specs.Gate, read specs.Rule) string {
+	if slices.Contains(gate.Rules, read) {
+		return "the rule " + read.Name
+	}
+	return "the gate's " + read.Name
+}

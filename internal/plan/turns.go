@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
@@ -20,16 +21,22 @@ func canTakeTurns(p *Plan, gate *specs.Gate) error {
 		return nil
 	}
 	place, listed := gate.Choose.Place, gate.Choose.Arms
-	for _, a := range p.Candidates() {
-		if !slices.Contains(listed, a.Name) {
-			return hold.Because(verdict.HeldAtGate, "%s: the candidate %s is not in the list, so it has no turn",
-				place, a.Name).
-				Next("give it a name from the list, which has " + text.List(listed, 10) + "; or take it out of the spec")
-		}
+	sideBySide := `have them play side by side, as with choose: {lowest: "cost"}, then ` +
+		hold.Freeze(p.Spec.Path, false)
+	isUnlisted := func(a *arm.Arm) bool { return !slices.Contains(listed, a.Name) }
+	unlisted := slices.IndexFunc(p.Candidates(), isUnlisted)
+	if p.Spec.Improve != nil && (len(p.Candidates()) == 0 || unlisted >= 0) {
+		return hold.Because(verdict.HeldAtGate, "%s: the finalists of a search cannot be listed beforehand", place).
+			Next(sideBySide)
+	}
+	if unlisted >= 0 {
+		return hold.Because(verdict.HeldAtGate, "%s: the candidate %s is not in the list, so it has no turn",
+			place, p.Candidates()[unlisted].Name).
+			Next("give it a name from the list, which has " + text.List(listed, 10) + "; or take it out of the spec")
 	}
 	if why := whyNotInTurn(p, gate); why != "" {
-		return hold.Because(verdict.HeldAtGate, "%s: a later candidate plays after the incumbent has, and %s", place, why).
-			Next(`have them play side by side, as with choose: {lowest: "cost"}, then ` + hold.Freeze(p.Spec.Path, false))
+		return hold.Because(verdict.HeldAtGate, "%s: a later candidate plays after the incumbent has, and %s",
+			place, why).Next(sideBySide)
 	}
 	return nil
 }
@@ -42,8 +49,8 @@ func whyNotInTurn(p *Plan, gate *specs.Gate) string {
 		axis := p.axesByName()[r.Axis]
 		switch {
 		case !verdict.Test(r.Test).Paired():
-		case cell.OfTheMoment(axis.Name, axis.FromServer), axis.Name == cell.Cost:
-			return "the rule " + r.Name + " compares " + r.Axis + ", which depends on the server's load or cache"
+		case cell.NeedsSideBySide(axis.Name, axis.FromServer):
+			return readBy(gate, r) + " compares " + r.Axis + ", which depends on the server's load or cache"
 		case axis.Kind == cell.Judged && !axis.Pairwise && p.Judge.Human():
 			return "the people who label " + r.Axis + " would know each new reply for that candidate's"
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/conclude"
@@ -44,30 +45,35 @@ func SliceValues(rows []table.Row, column specs.Column) ([]string, error) {
 // SliceOf is the value that puts a row in one slice of a column.
 func SliceOf(row table.Row, column string) string { return trimmedText(row.Get(column)) }
 
-// AlikeValues gives the pairs of values that may be one word typed in two ways.
+// AlikeValues gives the pairs of values that may be one word, or one number, typed in two ways.
 func AlikeValues(values []string) (pairs [][2]string) {
 	first := map[string]string{}
 	for _, value := range values {
-		if earlier, found := first[loosely(value)]; found {
+		key := loosely(value)
+		if number, err := strconv.ParseFloat(value, 64); err == nil {
+			key = strconv.FormatFloat(number, 'g', -1, 64)
+		}
+		if earlier, found := first[key]; found {
 			pairs = append(pairs, [2]string{earlier, value})
 		}
-		first[loosely(value)] = value
+		first[key] = value
 	}
 	return pairs
 }
 
 // VetWhere refuses a rule's where that names a column or a value which no row has, or that keeps none.
-// It reuses the memory of rows.
 func VetWhere(place, where string, rows []table.Row, note func(string)) error {
 	f, err := parseWhere(place, where)
 	if err != nil {
 		return err
 	}
-	_, err = f.keep(place, rows, func(format string, args ...any) { note(place + ": " + fmt.Sprintf(format, args...)) })
+	noteAtPlace := func(format string, args ...any) { note(place + ": " + fmt.Sprintf(format, args...)) }
+	_, err = f.keep(place, slices.Clone(rows), noteAtPlace)
 	return err
 }
 
 // Keeps returns the test of a rule's where, which is the same as that of a file of cases.
+// A where that [VetWhere] would refuse as unreadable keeps no row.
 func Keeps(where string) func(table.Row) bool {
 	f, err := parseWhere("", where)
 	return func(row table.Row) bool { return err == nil && f.keeps(row) }

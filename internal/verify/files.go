@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -92,6 +93,23 @@ func (f *Findings) checkStart(run *store.Run) {
 	sameArms := len(arms) > 0 && start.Incumbent == arms[0] && slices.Equal(sorted(start.Candidates), sorted(arms[1:]))
 	if !sameArms || start.Lock != run.End.Record.Hashes["lock"] {
 		f.Fault("ledger: the run started with other arms or under another lock than it ended")
+	}
+	if start.InTurn {
+		f.checkTurns(run)
+	}
+}
+
+// checkTurns looks for the entry of each candidate that played after the first, under first_of.
+func (f *Findings) checkTurns(run *store.Run) {
+	lacking := 0
+	for _, a := range run.Journal.Header.Arms[1:] {
+		if run.End.Record.Usage[a.Name].Cells > 0 && !ledger.HasTurn(run.Ledger, run.Journal.ID(), a.Name) {
+			lacking++
+		}
+	}
+	// The first candidate's attempt is in the start.
+	if lacking > 1 {
+		f.Fault("ledger: the entry of a candidate's turn is gone, so its attempt is not counted")
 	}
 }
 

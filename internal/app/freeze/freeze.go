@@ -71,6 +71,10 @@ func freezeWith(
 	if err := plan.VetSlices(p, f.Gate, func(note string) { f.Notes = append(f.Notes, note) }); err != nil {
 		return nil, err
 	}
+	if err := foreseeSlices(f, p, grid); err != nil {
+		return nil, err
+	}
+	foreseeTurns(f, p)
 	if err := writeLock(f, p, grid); err != nil {
 		return nil, err
 	}
