@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/history"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -161,7 +162,7 @@ func printAdditions(t *terminal, additions []history.Addition) {
 // loggedVerdict is a candidate's verdict, with the latest decision on it.
 func loggedVerdict(e history.Entry, c history.Candidate) string {
 	if c.Unplayed {
-		return conclude.NotPlayed
+		return display.NotPlayed
 	}
 	words := dash(string(c.Verdict))
 	for _, d := range e.Decisions {
@@ -187,7 +188,7 @@ func loggedNumbers(c history.Candidate, r results.Row) []string {
 	if r.Rule != "" && r.Outcome != c.Verdict {
 		rule += " (" + string(r.Outcome) + ")"
 	}
-	axis := dash(conclude.Measured(r))
+	axis := dash(display.Measured(r))
 	return []string{rule, axis, conclude.Estimate(r), conclude.Interval(r), strings.Join(r.Stamps, ", ")}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -32,9 +33,10 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 		}
 		return t.json(rec)
 	}
-	overview := conclude.NewOverview(rec)
+	overview := display.NewOverview(rec)
 	printNumbers(t, rec, overview)
-	say, headline, reason := t.labelled, stamped(string(rec.Verdict), rec.Stamps), rec.Reason
+	say, reason := t.labelled, rec.Reason
+	headline := stamped(string(rec.Verdict), display.JoinAttempts(rec.Stamps))
 	if overview != nil {
 		say = func(label, body string) { printWrapped(t, label, body) }
 		headline = wrap(headline, screenWidth, strings.Repeat(" ", len(rec.Verdict)+len("  (")))
@@ -70,14 +72,14 @@ func (t *terminal) result(r *runner.Result, asJSON bool) error {
 }
 
 // printNumbers prints the tables that stand above a verdict. The overview is nil for fewer than three arms.
-func printNumbers(t *terminal, rec *results.Record, overview *conclude.Overview) {
+func printNumbers(t *terminal, rec *results.Record, overview *display.Overview) {
 	switch {
 	case rec.Verdict.Held():
 	case overview == nil:
 		t.printf("%s\n\n", rec.Purpose.Question)
 		printSideBySide(t, rec.Rescored)
 		printRows(t, rec)
-		printTables(t, conclude.SliceTables(rec.Slices)...)
+		printTables(t, display.SliceTables(rec.Slices)...)
 	default:
 		t.printf("%s\n\n", wrap(rec.Purpose.Question, screenWidth, ""))
 		printTables(t, overview.Table())
@@ -87,7 +89,7 @@ func printNumbers(t *terminal, rec *results.Record, overview *conclude.Overview)
 			t.printf("%s\n\n", wrap(strings.Join(findings, "\n"), screenWidth, "  "))
 		}
 	}
-	printTables(t, conclude.JudgeTables(rec)...)
+	printTables(t, display.JudgeTables(rec)...)
 }
 
 func printRows(t *terminal, rec *results.Record) {
@@ -122,7 +124,7 @@ func printRowTable(t *terminal, rows []results.Row, axisHeading string, gated bo
 			units = strconv.Itoa(r.Units)
 		}
 		table = append(table, []string{
-			r.Arm, dash(r.Rule), dash(conclude.Measured(r)), conclude.Value(r.Incumbent), conclude.Value(r.Candidate),
+			r.Arm, dash(r.Rule), dash(display.Measured(r)), conclude.Value(r.Incumbent), conclude.Value(r.Candidate),
 			conclude.Estimate(r), conclude.Interval(r), units, stampedOutcome(r),
 		})
 	}

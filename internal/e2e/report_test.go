@@ -121,15 +121,15 @@ func TestEightArmsAtAGlance(t *testing.T) {
 		require.Equal(t, "chosen: small", page.text("#chosen"))
 		require.Contains(t, page.text("#arms tbody.alarming"), "shown worse on topic=tax")
 		require.Equal(t, 1, page.count("#slices td.alarming"))
-		require.Contains(t, page.MustElement(".chart .chosen .label").MustProperty("textContent").Str(), "small")
+		require.Contains(t, page.MustElement(".chart .chosen .caption").MustProperty("textContent").Str(), "small")
 		// distill, small, tuned and large each measured better than every cheaper arm.
 		require.Equal(t, 4, page.count(".chart .on-front"))
-		require.Equal(t, 8, page.count(".chart .label"))
+		require.Equal(t, 8, page.count(".chart .caption"))
 		require.Zero(t, page.MustEval(`() => {
-			const boxes = [...document.querySelectorAll(".chart .label, .chart .dot")].map((e) => e.getBBox());
+			const boxes = [...document.querySelectorAll(".chart .caption, .chart .dot")].map((e) => e.getBBox());
 			const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 			return boxes.filter((a) => boxes.some((b) => a !== b && meet(a, b))).length;
-		}`).Int(), "labels overlap")
+		}`).Int(), "captions overlap")
 		page.MustSetViewport(360, 800, 1, false)
 		require.True(t, page.MustEval(`() => document.documentElement.scrollWidth <= innerWidth`).Bool(), "the page scrolls sideways")
 		page.quiet(t)

@@ -3,8 +3,8 @@ package compare
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -68,10 +68,6 @@ func byScene(c *comparison, cases []int) (scenes []testScene) {
 	return scenes
 }
 
-// outcomeNames are what tools call the score that says whether a case went well, the likeliest first.
-var outcomeNames = strings.Fields(`score success passed pass correct is_correct
-	resolved is_resolved reward accuracy acc`)
-
 // gateable are the scores that apply to each of these cases.
 func gateable(c *comparison, cases []int) []verdict.Axis {
 	return slices.DeleteFunc(slices.Clone(c.axes), func(axis verdict.Axis) bool {
@@ -81,7 +77,7 @@ func gateable(c *comparison, cases []int) []verdict.Axis {
 
 func gatedAxis(c *comparison, cases []int) (axis verdict.Axis, sure bool) {
 	scores := gateable(c, cases)
-	for _, name := range outcomeNames {
+	for _, name := range display.OutcomeNames {
 		if outcome := findAxis(scores, name); outcome != nil {
 			return *outcome, true
 		}

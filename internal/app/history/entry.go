@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -90,7 +90,7 @@ func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
 	for _, arm := range armsOf(rec) {
 		c := Candidate{Arm: arm, Verdict: rec.Verdict, Rules: []results.Row{}, Stop: rec.StopOf(arm)}
 		c.Chosen = arm == rec.Chosen
-		if slices.Contains(conclude.Unplayed(rec), arm) {
+		if slices.Contains(display.Unplayed(rec), arm) {
 			e.Candidates = append(e.Candidates, Candidate{Arm: arm, Rules: c.Rules, Unplayed: true})
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -37,9 +38,9 @@ type point struct {
 	OnFront     bool
 	Chosen      bool
 	Tone, Title string
-	Label       *label // nil if there is no room for one
+	Caption     *caption // nil if there is no room for one
 
-	arm conclude.Summary
+	arm display.Summary
 }
 
 // A bar is an interval. An end that it lacks runs to the frame.
@@ -49,9 +50,9 @@ type bar struct {
 }
 
 // newChart returns nil unless two arms have both a quality and a cost.
-func newChart(rec *results.Record, o *conclude.Overview) *chart {
-	axis := conclude.AxisOf(rec, o.Main.Axis)
-	var plotted []conclude.Summary
+func newChart(rec *results.Record, o *display.Overview) *chart {
+	axis := display.AxisOf(rec, o.Main.Axis)
+	var plotted []display.Summary
 	var unplotted []string
 	for _, s := range o.Arms {
 		if s.Main.Estimate != nil && s.Cost != nil {
@@ -60,14 +61,14 @@ func newChart(rec *results.Record, o *conclude.Overview) *chart {
 			unplotted = append(unplotted, s.Arm)
 		}
 	}
-	if len(plotted) < 2 || conclude.Incidental(axis) {
+	if len(plotted) < 2 || display.Incidental(axis) {
 		return nil
 	}
 	side := better(rec, o.Main)
 	c := &chart{
 		Frame:     frame,
 		Unplotted: strings.Join(unplotted, ", "),
-		YTitle:    fmt.Sprintf("%s: %s; %s is better", conclude.Measured(o.Main), scales[o.Main.Scale], side),
+		YTitle:    fmt.Sprintf("%s: %s; %s is better", display.Measured(o.Main), scales[o.Main.Scale], side),
 	}
 	x := c.addCostAxis(o.CostAxis, plotted)
 	y := c.addQualityAxis(o.Main, direction(side), plotted)
@@ -80,13 +81,13 @@ func newChart(rec *results.Record, o *conclude.Overview) *chart {
 		c.Stamps = stamp.Add(c.Stamps, stamp.Without(s.Main.Stamps, stamp.Attempt)...)
 	}
 	c.Front = frontLine(c.Points)
-	placeLabels(c)
+	placeCaptions(c)
 	return c
 }
 
 // onFront reports whether no other arm measured as good and as cheap as this one, and better in one of the two.
-func onFront(s conclude.Summary, all []conclude.Summary, sign float64) bool {
-	return !slices.ContainsFunc(all, func(other conclude.Summary) bool {
+func onFront(s display.Summary, all []display.Summary, sign float64) bool {
+	return !slices.ContainsFunc(all, func(other display.Summary) bool {
 		gain, saving := sign*(*other.Main.Estimate-*s.Main.Estimate), *s.Cost-*other.Cost
 		if math.Abs(gain) < 1e-12 {
 			gain = 0
@@ -119,7 +120,7 @@ func newBar(r results.Row, y func(float64) float64) *bar {
 	return b
 }
 
-func describePoint(o *conclude.Overview, s conclude.Summary) string {
+func describePoint(o *display.Overview, s display.Summary) string {
 	quality := numbers(s.Main)
 	if s.Arm == specs.Incumbent {
 		quality = stamped(o.Main.Axis+" "+conclude.Value(s.Mean), s.Main.Stamps)
@@ -128,7 +129,7 @@ func describePoint(o *conclude.Overview, s conclude.Summary) string {
 }
 
 // addCostAxis returns where a cost lies. Costs that differ more than tenfold get a logarithmic scale.
-func (c *chart) addCostAxis(axis string, arms []conclude.Summary) (x func(float64) float64) {
+func (c *chart) addCostAxis(axis string, arms []display.Summary) (x func(float64) float64) {
 	var costs []float64
 	for _, s := range arms {
 		costs = append(costs, *s.Cost)
@@ -157,7 +158,7 @@ func (c *chart) addCostAxis(axis string, arms []conclude.Summary) (x func(float6
 }
 
 // addQualityAxis returns where an estimate lies. It is on the scale of the main row, since its interval is.
-func (c *chart) addQualityAxis(main results.Row, sign float64, arms []conclude.Summary) (y func(float64) float64) {
+func (c *chart) addQualityAxis(main results.Row, sign float64, arms []display.Summary) (y func(float64) float64) {
 	line := threshold(main, sign)
 	ends := []*float64{line}
 	for _, s := range arms {

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -28,7 +29,7 @@ func TestTheFrontIsTheArmsThatNoOtherBeatsOnBoth(t *testing.T) {
 	for better, want := range map[string][]string{"higher": {"arm0", "arm1", "arm2", "arm4"}, "lower": {"arm0"}} {
 		rec := armsAt(better, [2]float64{-0.2, 0.1}, [2]float64{0, 0.5}, [2]float64{0, 0.5}, [2]float64{-0.1, 0.5}, [2]float64{0.1, 3})
 		var front []string
-		for _, p := range newChart(rec, conclude.NewOverview(rec)).Points {
+		for _, p := range newChart(rec, display.NewOverview(rec)).Points {
 			if p.OnFront {
 				front = append(front, p.arm.Arm)
 			}
@@ -44,13 +45,13 @@ func TestEveryArmIsInTheFrameWithALabelOfItsOwn(t *testing.T) {
 			pairs[i] = [2]float64{rapid.Float64Range(-1, 1).Draw(t, "gain"), rapid.SampledFrom([]float64{0, 1e-7, 0.3, 1, 1, 900}).Draw(t, "cost")}
 		}
 		rec := armsAt("higher", pairs...)
-		c := newChart(rec, conclude.NewOverview(rec))
+		c := newChart(rec, display.NewOverview(rec))
 		require.NotEmpty(t, c.XTicks)
 		for i, p := range c.Points {
 			require.True(t, frame.holds(box{p.X, p.Y, p.X, p.Y}), p)
-			require.NotNil(t, p.Label)
+			require.NotNil(t, p.Caption)
 			for _, other := range c.Points[:i] {
-				require.False(t, p.Label.Box.overlaps(other.Label.Box))
+				require.False(t, p.Caption.Box.overlaps(other.Caption.Box))
 			}
 		}
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -43,10 +44,10 @@ type page struct {
 	Data   template.JS // empty without cells
 
 	// Overview and Chart are set for three or more arms.
-	Overview    *conclude.Overview
+	Overview    *display.Overview
 	Chart       *chart
-	SliceTables []conclude.Table
-	JudgeTables []conclude.Table
+	SliceTables []display.Table
+	JudgeTables []display.Table
 
 	Notes, Plain    []string
 	Stamped         bool // some arm's sums and means have a stamp
@@ -105,13 +106,13 @@ func HTML(r *Run) ([]byte, error) {
 		Scenes:      byScene(r.Record, g),
 		Arms:        usage(r),
 		When:        date(r.Record),
-		Overview:    conclude.NewOverview(r.Record),
-		SliceTables: conclude.SliceTables(r.Record.Slices),
-		JudgeTables: conclude.JudgeTables(r.Record),
+		Overview:    display.NewOverview(r.Record),
+		SliceTables: display.SliceTables(r.Record.Slices),
+		JudgeTables: display.JudgeTables(r.Record),
 	}
 	if p.Overview != nil {
 		p.Chart = newChart(r.Record, p.Overview)
-		p.Plain = conclude.RunStamps(p.Plain)
+		p.Plain = display.RunStamps(p.Plain)
 	}
 	ruled := func(row results.Row) bool { return row.Rule != "" }
 	p.Unruled, p.Judged = byKind(slices.DeleteFunc(measured(r.Record), ruled))
@@ -137,7 +138,7 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 	for _, a := range r.Record.Axes {
 		data.Axes = append(data.Axes, pageAxis{
 			Name: a.Name, Sign: direction(a.Better),
-			BuiltIn: conclude.Incidental(a), Judged: a.Kind == cell.Judged, Pairwise: a.Pairwise,
+			BuiltIn: display.Incidental(a), Judged: a.Kind == cell.Judged, Pairwise: a.Pairwise,
 		})
 	}
 	limit, cut := g.texts.fit(allTexts)
@@ -161,23 +162,24 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 func (p *page) render() ([]byte, error) {
 	rec := p.Record
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"value":     conclude.Value,
-		"estimate":  conclude.Estimate,
-		"interval":  conclude.Interval,
-		"asks":      asks,
-		"band":      band,
-		"dollars":   dollars,
-		"tally":     tally,
-		"stamped":   stamped,
-		"tone":      tone,
-		"measured":  conclude.Measured,
-		"hasStamps": hasStamps,
-		"armStamps": func(arm string) []string { return armStamps(rec, p.Overview, arm) },
-		"join":      strings.Join,
-		"hasPrefix": strings.HasPrefix,
-		"lines":     func(s string) []string { return strings.Split(s, "\n") },
-		"plot":      func(r results.Row) *plot { return newPlot(rec, r) },
-		"remarks":   func(r results.Row) []string { return remarks(rec, r) },
+		"value":        conclude.Value,
+		"estimate":     conclude.Estimate,
+		"interval":     conclude.Interval,
+		"asks":         asks,
+		"band":         band,
+		"dollars":      dollars,
+		"tally":        tally,
+		"stamped":      stamped,
+		"tone":         tone,
+		"measured":     display.Measured,
+		"joinAttempts": display.JoinAttempts,
+		"hasStamps":    hasStamps,
+		"armStamps":    func(arm string) []string { return armStamps(rec, p.Overview, arm) },
+		"join":         strings.Join,
+		"hasPrefix":    strings.HasPrefix,
+		"lines":        func(s string) []string { return strings.Split(s, "\n") },
+		"plot":         func(r results.Row) *plot { return newPlot(rec, r) },
+		"remarks":      func(r results.Row) []string { return remarks(rec, r) },
 	}).Parse(pageHTML)
 	if err != nil {
 		return nil, err
@@ -187,8 +189,8 @@ func (p *page) render() ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func hasStamps(t conclude.Table) bool {
-	return slices.ContainsFunc(t.Lines, func(l conclude.Line) bool { return len(l.Stamps) > 0 })
+func hasStamps(t display.Table) bool {
+	return slices.ContainsFunc(t.Lines, func(l display.Line) bool { return len(l.Stamps) > 0 })
 }
 
 // source names one inline style or script in a content security policy.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/imagefile"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/text"
@@ -77,7 +77,7 @@ func (t *task) changed(axes []verdict.Axis) bool {
 	for axis := range axes {
 		for arm := range t.Plays {
 			before, after := t.pair(arm, axis, axes[axis])
-			if before.value != after.value && !conclude.Incidental(axes[axis]) {
+			if before.value != after.value && !display.Incidental(axes[axis]) {
 				return true
 			}
 		}

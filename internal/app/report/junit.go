@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -85,7 +86,7 @@ func JUnit(r *Run) ([]byte, error) {
 			detail = append(detail, row.Arm+": "+numbers(row))
 		}
 	}
-	detail = append(detail, inLines(slices.Concat(conclude.SliceTables(rec.Slices), conclude.JudgeTables(rec)))...)
+	detail = append(detail, inLines(slices.Concat(display.SliceTables(rec.Slices), display.JudgeTables(rec)))...)
 	suite.add(name, "verdict", rec.Verdict, rec.Stamps, detail)
 	for _, row := range rules {
 		outcome := row.Outcome
@@ -98,8 +99,8 @@ func JUnit(r *Run) ([]byte, error) {
 		}
 		suite.add(name+"."+row.Arm, testName(row), outcome, row.Stamps, append(detail, remarks(rec, row)...))
 	}
-	for _, arm := range conclude.Unplayed(rec) {
-		suite.add(name+"."+arm, "verdict", conclude.NotPlayed, nil, []string{"its turn under first_of never came"})
+	for _, arm := range display.Unplayed(rec) {
+		suite.add(name+"."+arm, "verdict", display.NotPlayed, nil, []string{"its turn under first_of never came"})
 	}
 	// The encoder replaces what XML cannot hold, such as a NUL.
 	data, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
@@ -109,13 +110,13 @@ func JUnit(r *Run) ([]byte, error) {
 // testName tells apart the rows of a gate's slices, of which an arm may have several.
 func testName(r results.Row) string {
 	if r.Test == verdict.Slices && r.Axis != "" {
-		return r.Rule + ": " + conclude.Measured(r)
+		return r.Rule + ": " + display.Measured(r)
 	}
 	return r.Rule
 }
 
 // inLines spells tables for a reader that keeps no columns.
-func inLines(tables []conclude.Table) (lines []string) {
+func inLines(tables []display.Table) (lines []string) {
 	for _, t := range tables {
 		lines = append(lines, t.Title)
 		for _, line := range t.Lines {
@@ -139,7 +140,7 @@ func (s *junitSuite) add(class, name string, v verdict.Verdict, stamps, detail [
 	s.Tests++
 	switch {
 	case v == verdict.Accepted && !simulated(stamps):
-	case v == verdict.Accepted, v == verdict.Complete, v == verdict.Diagnostic, v == conclude.NotPlayed:
+	case v == verdict.Accepted, v == verdict.Complete, v == verdict.Diagnostic, v == display.NotPlayed:
 		c.Skipped = problem
 		s.Skipped++
 	case v == verdict.Rejected:
@@ -154,6 +155,6 @@ func (s *junitSuite) add(class, name string, v verdict.Verdict, stamps, detail [
 
 func numbers(r results.Row) string {
 	units := text.Count(r.Units, "unit")
-	words := fmt.Sprintf("%s %s in %s on %s", conclude.Measured(r), conclude.Estimate(r), conclude.Interval(r), units)
+	words := fmt.Sprintf("%s %s in %s on %s", display.Measured(r), conclude.Estimate(r), conclude.Interval(r), units)
 	return stamped(words, r.Stamps)
 }

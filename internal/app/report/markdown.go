@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/results"
 )
 
@@ -16,11 +17,11 @@ import (
 func Markdown(r *Run) []byte {
 	rec := r.Record
 	out := &bytes.Buffer{}
-	fmt.Fprintf(out, "## %s\n\n", inert(stamped(string(rec.Verdict), rec.Stamps)))
+	fmt.Fprintf(out, "## %s\n\n", inert(stamped(string(rec.Verdict), display.JoinAttempts(rec.Stamps))))
 	if question := inert(rec.Purpose.Question); question != "" {
 		fmt.Fprintf(out, "**Question:** %s\n\n", question)
 	}
-	overview := conclude.NewOverview(rec)
+	overview := display.NewOverview(rec)
 	if overview == nil {
 		bullets(out, "", strings.Split(rec.Reason, "\n"))
 	} else {
@@ -30,7 +31,7 @@ func Markdown(r *Run) []byte {
 	bullets(out, "**Next:**", strings.Split(rec.Next, "\n"))
 	bullets(out, "**Warnings:**", slices.Concat(rec.Warnings, r.Notes))
 
-	slicesInFull := conclude.SliceTables(rec.Slices)
+	slicesInFull := display.SliceTables(rec.Slices)
 	if overview == nil {
 		everyRow(out, rec)
 		titledTables(out, slicesInFull...)
@@ -42,9 +43,9 @@ func Markdown(r *Run) []byte {
 		titledTables(out, slicesInFull...)
 		out.WriteString("</details>\n\n")
 	}
-	titledTables(out, conclude.JudgeTables(rec)...)
+	titledTables(out, display.JudgeTables(rec)...)
 
-	plain := plainStamps(rec)
+	plain := display.JoinAttempts(plainStamps(rec))
 	costs := [][]string{{"arm", "cells done", "tokens", "cost", "stamps"}}
 	for _, u := range usage(r) {
 		cost := strings.Replace(u.Cost, "$", `\$`, 1)
@@ -90,7 +91,7 @@ func rowTable(out *bytes.Buffer, rows []results.Row) {
 			units = strconv.Itoa(r.Units)
 		}
 		cells = append(cells, []string{
-			inert(r.Arm), inert(conclude.Measured(r)), rule, inert(string(r.Outcome)),
+			inert(r.Arm), inert(display.Measured(r)), rule, inert(string(r.Outcome)),
 			conclude.Value(r.Incumbent), conclude.Value(r.Candidate), conclude.Estimate(r), conclude.Interval(r),
 			band(r), units, inert(strings.Join(r.Stamps, ", ")),
 		})
@@ -98,7 +99,7 @@ func rowTable(out *bytes.Buffer, rows []results.Row) {
 	table(out, cells)
 }
 
-func titledTables(out *bytes.Buffer, tables ...conclude.Table) {
+func titledTables(out *bytes.Buffer, tables ...display.Table) {
 	for _, t := range tables {
 		if t.Title != "" {
 			fmt.Fprintf(out, "**%s**\n\n", inert(t.Title))
@@ -118,7 +119,7 @@ func titledTables(out *bytes.Buffer, tables ...conclude.Table) {
 	}
 }
 
-func lineCells(line conclude.Line) (cells []string) {
+func lineCells(line display.Line) (cells []string) {
 	marked := line.Chosen || line.Alarming
 	for i, e := range line.Entries {
 		cells = append(cells, boldIf(e.Alarming || marked && i == 0, inert(e.Text)))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -50,7 +51,7 @@ func sceneRows(rec *results.Record, arms []string, tasks []*task) (rows []sceneR
 	firstArm := min(1, len(arms)-1) // the incumbent has a row only where it played alone
 	for i, axis := range rec.Axes {
 		ruled := slices.ContainsFunc(rec.Rules, func(r results.Row) bool { return r.Rule != "" && r.Axis == axis.Name })
-		if conclude.Incidental(axis) && !ruled {
+		if display.Incidental(axis) && !ruled {
 			continue
 		}
 		title := axis.Name

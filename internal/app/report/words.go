@@ -8,6 +8,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -73,11 +74,11 @@ func plainStamps(rec *results.Record) []string {
 }
 
 // armStamps are the plain stamps of one arm's sums and means. Among many arms, each has only its own.
-func armStamps(rec *results.Record, o *conclude.Overview, arm string) []string {
+func armStamps(rec *results.Record, o *display.Overview, arm string) []string {
 	if o == nil {
 		return plainStamps(rec)
 	}
-	own := conclude.RunStamps(rec.Stamps)
+	own := display.RunStamps(rec.Stamps)
 	for _, row := range rec.Rules {
 		if row.Arm == arm {
 			own = stamp.Add(own, row.Stamps...)

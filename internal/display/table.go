@@ -1,10 +1,11 @@
-package conclude
+// Package display lays a record out as tables, once for the terminal and for every report.
+//
+// Start with [NewOverview]. It decides nothing, and prints nothing.
+package display
 
 import (
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -68,40 +69,4 @@ func (t *Table) dropEmptyColumns() {
 			t.Lines[i].Entries = slices.Delete(t.Lines[i].Entries, column, column+1)
 		}
 	}
-}
-
-// groupBy gathers the items that have the same key, in the order in which the keys first come.
-func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
-	places := map[K]int{}
-	for _, item := range items {
-		place, known := places[key(item)]
-		if !known {
-			place = len(groups)
-			places[key(item)] = place
-			groups = append(groups, nil)
-		}
-		groups[place] = append(groups[place], item)
-	}
-	return groups
-}
-
-// Incidental axes say what a cell took, and not how it came out.
-func Incidental(a verdict.Axis) bool {
-	return cell.BuiltIn(a.Name) || a.FromServer || cell.Process(a.Name) && a.Unbounded()
-}
-
-// AxisOf finds a record's axis. One that the record does not describe has only its name.
-func AxisOf(rec *results.Record, name string) verdict.Axis {
-	if i := slices.IndexFunc(rec.Axes, func(a verdict.Axis) bool { return a.Name == name }); i >= 0 {
-		return rec.Axes[i]
-	}
-	return verdict.Axis{Name: name}
-}
-
-// Measured names a row's axis, with its slice if it does not cover every case.
-func Measured(r results.Row) string {
-	if r.Where == "" {
-		return r.Axis
-	}
-	return r.Axis + " where " + r.Where
 }

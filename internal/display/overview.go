@@ -1,11 +1,11 @@
-package conclude
+package display
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/stamp"
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -66,29 +66,6 @@ func Unplayed(rec *results.Record) []string {
 	return rec.Choice.Unplayed
 }
 
-// mainRow prefers a scene's own axis, then one that a rule tests, and then a row that covers every case.
-func mainRow(rec *results.Record, rows []results.Row) results.Row {
-	rank := func(r results.Row) int {
-		tests := func(other results.Row) bool { return other.Rule != "" && other.Axis == r.Axis }
-		drawbacks := []bool{ // the gravest first
-			r.Axis == "" || r.Test == verdict.Slices,
-			Incidental(AxisOf(rec, r.Axis)),
-			!slices.ContainsFunc(rec.Rules, tests),
-			r.Where != "",
-			r.Rule == "",
-		}
-		n := 0
-		for _, has := range drawbacks {
-			n *= 2
-			if has {
-				n++
-			}
-		}
-		return n
-	}
-	return slices.MinFunc(rows, func(a, b results.Row) int { return cmp.Compare(rank(a), rank(b)) })
-}
-
 func isWhole(r results.Row, axis string) bool { return r.Axis == axis && r.Where == "" }
 
 func (o *Overview) isMain(r results.Row) bool {
@@ -133,20 +110,13 @@ func (o *Overview) incumbent(rows []results.Row) Summary {
 		Seconds: mean(func(r results.Row) bool { return isWhole(r, cell.Seconds) }),
 	}
 	s.Main = results.Row{Scale: o.Main.Scale, Estimate: new(0.0), Stamps: RunStamps(o.Main.Stamps)}
-	if o.Main.Scale == Level {
+	if o.Main.Scale == conclude.Level {
 		s.Main.Estimate = s.Mean
 	}
 	if AxisOf(o.rec, o.Main.Axis).Pairwise {
 		s.Mean = nil // its share of the votes is another against each candidate
 	}
 	return s
-}
-
-// RunStamps leaves out the stamps that are true of one candidate alone.
-func RunStamps(stamps []string) []string {
-	return slices.DeleteFunc(append([]string{}, stamps...), func(s string) bool {
-		return stamp.Define(s).Owner == stamp.OfArm
-	})
 }
 
 // place orders by verdict and never by score, since no candidate was tested against another.

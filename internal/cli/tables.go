@@ -1,57 +1,18 @@
 package cli
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-const (
-	screenWidth = 80
-	columnGap   = "  "
-)
-
-// What must stay on one line. A command goes on to the punctuation that ends it.
-const (
-	aCommand   = `masterwork (?:'[^']*'|"[^"]*"|.)+?(?:[,;.:] |$)`
-	anInterval = `\[\S+, \S+\]\S*`
-	aQuotation = `"[^"]{0,40}"\S*`
-	aWord      = `\S+`
-)
-
-var unbroken = regexp.MustCompile(" *(?:" + strings.Join([]string{aCommand, anInterval, aQuotation, aWord}, "|") + ")")
-
-func width(s string) int { return utf8.RuneCountInString(s) }
-
-// wrap breaks a text into lines that fit a room, where it can. What it breaks off starts with hang.
-func wrap(s string, room int, hang string) string {
-	var lines []string
-	for paragraph := range strings.SplitSeq(s, "\n") {
-		line := ""
-		for _, word := range unbroken.FindAllString(paragraph, -1) {
-			if line != "" && width(strings.TrimRight(line+word, " ")) > room {
-				lines = append(lines, strings.TrimRight(line, " "))
-				line, word = hang, strings.TrimLeft(word, " ")
-			}
-			line += word
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, "\n")
-}
-
-// printWrapped is [terminal.labelled] within the screen's width.
-func printWrapped(t *terminal, label, body string) {
-	t.labelled(label, wrap(body, screenWidth-len(label), ""))
-}
+const columnGap = "  "
 
 // printTables fits each table to the screen. The stamps that all its lines have stand once, with its title or notes.
-func printTables(t *terminal, tables ...conclude.Table) {
+func printTables(t *terminal, tables ...display.Table) {
 	for _, table := range tables {
 		shared, notes := sharedStamps(table), slices.Clone(table.Notes)
 		if table.Title == "" {
@@ -76,21 +37,21 @@ func printTables(t *terminal, tables ...conclude.Table) {
 }
 
 // lineStamps leaves the attempts to the verdict, where they all stand.
-func lineStamps(line conclude.Line) []string { return stamp.Without(line.Stamps, stamp.Attempt) }
+func lineStamps(line display.Line) []string { return stamp.Without(line.Stamps, stamp.Attempt) }
 
-func sharedStamps(table conclude.Table) (shared []string) {
+func sharedStamps(table display.Table) (shared []string) {
 	for _, line := range table.Lines {
 		shared = stamp.Add(shared, lineStamps(line)...)
 	}
 	return slices.DeleteFunc(shared, func(s string) bool {
-		lacks := func(l conclude.Line) bool { return l.Stamps != nil && !slices.Contains(l.Stamps, s) }
+		lacks := func(l display.Line) bool { return l.Stamps != nil && !slices.Contains(l.Stamps, s) }
 		return slices.ContainsFunc(table.Lines, lacks)
 	})
 }
 
 // addMarks puts a margin before the rows, if a line has a mark for it. The line's remarks say what the mark means.
-func addMarks(rows [][]string, lines []conclude.Line) {
-	if !slices.ContainsFunc(lines, func(l conclude.Line) bool { return l.Chosen || l.Alarming }) {
+func addMarks(rows [][]string, lines []display.Line) {
+	if !slices.ContainsFunc(lines, func(l display.Line) bool { return l.Chosen || l.Alarming }) {
 		return
 	}
 	for i, row := range rows {
@@ -140,7 +101,7 @@ func layOut(rows [][]string) (blocks []block) {
 	return blocks
 }
 
-func printBlock(t *terminal, b block, rows [][]string, lines []conclude.Line, shared []string) {
+func printBlock(t *terminal, b block, rows [][]string, lines []display.Line, shared []string) {
 	for i, row := range rows {
 		name := row[0]
 		if width(name) > b.nameWidth {
@@ -164,7 +125,7 @@ func printBlock(t *terminal, b block, rows [][]string, lines []conclude.Line, sh
 }
 
 // asideOf is a line's remarks, and the stamps that the other lines do not all have.
-func asideOf(line conclude.Line, shared []string) string {
+func asideOf(line display.Line, shared []string) string {
 	own := slices.DeleteFunc(lineStamps(line), func(s string) bool { return slices.Contains(shared, s) })
 	return text.Squeeze(stamped(strings.Join(line.Remarks, "; "), own))
 }

@@ -1,4 +1,4 @@
-package conclude
+package display
 
 import (
 	"cmp"
@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -19,9 +19,9 @@ import (
 const NotPlayed = "not played"
 
 var intervalHeadings = map[string]string{
-	Difference: "difference, interval",
-	Relative:   "change, interval",
-	Level:      "interval",
+	conclude.Difference: "difference, interval",
+	conclude.Relative:   "change, interval",
+	conclude.Level:      "interval",
 }
 
 // Table has one line for each arm.
@@ -69,18 +69,18 @@ func (o *Overview) line(s Summary) Line {
 // withInterval spells a row's estimate and interval. It does not repeat a level that is the mean beside it.
 func withInterval(r results.Row) string {
 	switch {
-	case r.Scale == Level && Estimate(r) == Value(r.Candidate):
-		return Interval(r)
-	case !HasInterval(r):
-		return Estimate(r)
+	case r.Scale == conclude.Level && conclude.Estimate(r) == conclude.Value(r.Candidate):
+		return conclude.Interval(r)
+	case !conclude.HasInterval(r):
+		return conclude.Estimate(r)
 	}
-	return Estimate(r) + " " + Interval(r)
+	return conclude.Estimate(r) + " " + conclude.Interval(r)
 }
 
 // Mean spells a mean on an axis. Costs all get the same decimals, and enough of them to tell the cheapest apart.
 func (o *Overview) Mean(axis string, x *float64) string {
 	if x == nil || axis != cell.Cost {
-		return Value(x)
+		return conclude.Value(x)
 	}
 	const fewest, most = 3, 8
 	decimals := fewest
@@ -103,13 +103,7 @@ func (o *Overview) notes(headings []string) (notes []string) {
 	if rows != nil {
 		notes = append(notes, title(rows)+".")
 	}
-	means := "Scores"
-	for _, axis := range []string{o.CostAxis, cell.Seconds} {
-		if slices.Contains(headings, axis) {
-			means = strings.Replace(means, " and", ",", 1) + " and " + axis
-		}
-	}
-	notes = append(notes, means+" are means for a cell.")
+	notes = append(notes, o.meansIn(headings)+" are means for a cell.")
 	if AxisOf(o.rec, o.Main.Axis).Pairwise {
 		notes = append(notes, "A score is the arm's share of the votes against the incumbent.")
 	}
@@ -122,6 +116,20 @@ func (o *Overview) notes(headings []string) (notes []string) {
 	return notes
 }
 
+// meansIn names the columns that hold means.
+func (o *Overview) meansIn(headings []string) string {
+	hasCost, hasSeconds := slices.Contains(headings, o.CostAxis), slices.Contains(headings, cell.Seconds)
+	switch {
+	case hasCost && hasSeconds:
+		return "Scores, " + o.CostAxis + " and seconds"
+	case hasCost:
+		return "Scores and " + o.CostAxis
+	case hasSeconds:
+		return "Scores and seconds"
+	}
+	return "Scores"
+}
+
 func (o *Overview) hasFewerUnits(s Summary) bool {
 	hasMore := func(other Summary) bool { return other.Main.Units > s.Main.Units }
 	return s.Main.Units > 0 && slices.ContainsFunc(o.Arms, hasMore)
@@ -132,7 +140,7 @@ func title(rows []results.Row) string {
 	r := rows[0]
 	words := "Axis " + r.Axis + ", without a rule"
 	if r.Rule != "" {
-		words = fmt.Sprintf("Rule %s: %s %s", r.Rule, r.Axis, RowAsks(r))
+		words = fmt.Sprintf("Rule %s: %s %s", r.Rule, r.Axis, conclude.RowAsks(r))
 	}
 	if r.Kind == cell.Judged {
 		words += ", judged"
@@ -156,7 +164,7 @@ func (o *Overview) remarks(s Summary) (remarks []string) {
 		remarks = append(remarks, "on "+text.Count(s.Main.Units, "unit"))
 	}
 	if s.Harms != nil {
-		return append(remarks, "shown worse on "+nameHarms(s.Harms))
+		return append(remarks, "shown worse on "+describeSlices(s.Harms))
 	}
 	if s.Main.Outcome == s.Verdict {
 		return remarks
@@ -184,13 +192,18 @@ func groundOf(c *results.Choice) string {
 	return fmt.Sprintf(": the %s %s of those accepted", c.By, c.Axis)
 }
 
-func nameHarms(harms []results.Row) string {
-	if len(harms) == 1 {
-		return fmt.Sprintf("%s: %s %s", harms[0].Where, harms[0].Axis, withInterval(harms[0]))
+// describeSlices gives the numbers too, if there is only one slice.
+func describeSlices(rows []results.Row) string {
+	if len(rows) > 1 {
+		return nameSlices(rows)
 	}
+	return fmt.Sprintf("%s: %s %s", rows[0].Where, rows[0].Axis, withInterval(rows[0]))
+}
+
+func nameSlices(rows []results.Row) string {
 	const most = 4 // the table of slices marks them all
 	var names []string
-	for _, r := range harms {
+	for _, r := range rows {
 		names = text.AppendNew(names, r.Where)
 	}
 	return text.List(names, most)

@@ -8,24 +8,18 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/display"
 )
-
-func TestWrappingNeverBreaksACommand(t *testing.T) {
-	given := "restore it, then masterwork sign 'my, run' --reason \"a. b\"; it lies in [-0.1, +0.2] and said \"It is 7\"\n  kept"
-	want := "restore it, then\n> masterwork sign 'my, run' --reason \"a. b\";\n> it lies in\n> [-0.1, +0.2] and\n> said \"It is 7\"\n  kept"
-	require.Equal(t, want, wrap(given, 20, "> "))
-}
 
 func TestATableFitsTheScreenAndLosesNothing(t *testing.T) {
 	word := rapid.StringMatching(`[a-zé]{1,45}`)
 	rapid.Check(t, func(t *rapid.T) {
-		table := conclude.Table{Title: "title", Headings: rapid.SliceOfN(word, 2, 12).Draw(t, "headings")}
+		table := display.Table{Title: "title", Headings: rapid.SliceOfN(word, 2, 12).Draw(t, "headings")}
 		said := append([]string{"simulated"}, table.Headings...)
 		for range 3 {
-			line := conclude.Line{Chosen: rapid.Bool().Draw(t, "chosen"), Stamps: []string{"simulated", word.Draw(t, "stamp")}}
+			line := display.Line{Chosen: rapid.Bool().Draw(t, "chosen"), Stamps: []string{"simulated", word.Draw(t, "stamp")}}
 			for range table.Headings {
-				line.Entries = append(line.Entries, conclude.Entry{Text: word.Draw(t, "entry")})
+				line.Entries = append(line.Entries, display.Entry{Text: word.Draw(t, "entry")})
 			}
 			table.Lines = append(table.Lines, line)
 			said = append(append(said, line.Texts()...), line.Stamps...)

@@ -1,4 +1,4 @@
-package conclude
+package display
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
@@ -59,9 +60,9 @@ func sliceTable(all []results.Slice) Table {
 		Headings: []string{first.Column, "incumbent", "candidate", intervalHeadings[first.Scale], "units"},
 	}
 	for _, s := range all {
-		numbers, units := withInterval(SliceRow(s)), strconv.Itoa(s.Units)
+		numbers, units := withInterval(conclude.SliceRow(s)), strconv.Itoa(s.Units)
 		line := Line{
-			Entries:  entries(SliceValue(s.Value), Value(s.Incumbent), Value(s.Candidate), numbers, units),
+			Entries:  entries(conclude.SliceValue(s.Value), conclude.Value(s.Incumbent), conclude.Value(s.Candidate), numbers, units),
 			Stamps:   append([]string{}, s.Stamps...),
 			Alarming: s.Finding == results.ShownWorse,
 		}
@@ -98,13 +99,13 @@ func (o *Overview) sliceGrid(all []results.Slice) Table {
 		units := 0
 		for _, s := range ofValue {
 			line.Entries[1+slices.Index(arms, s.Arm)] = Entry{
-				Text:     Estimate(SliceRow(s)) + findingMarks[s.Finding],
+				Text:     conclude.Estimate(conclude.SliceRow(s)) + findingMarks[s.Finding],
 				Alarming: s.Finding == results.ShownWorse,
 			}
 			line.Stamps = stamp.Add(line.Stamps, stamp.Without(s.Stamps, stamp.Attempt)...)
 			units = max(units, s.Units)
 		}
-		line.Entries[0].Text = fmt.Sprintf("%s (%d)", SliceValue(ofValue[0].Value), units)
+		line.Entries[0].Text = fmt.Sprintf("%s (%d)", conclude.SliceValue(ofValue[0].Value), units)
 		t.Lines = append(t.Lines, line)
 	}
 	return t
@@ -112,7 +113,7 @@ func (o *Overview) sliceGrid(all []results.Slice) Table {
 
 func gridNotes(all []results.Slice) []string {
 	notes := []string{"Each is the difference from the incumbent."}
-	if all[0].Scale == Relative {
+	if all[0].Scale == conclude.Relative {
 		notes[0] = "Each is the change from the incumbent."
 	}
 	var legend []string
@@ -139,19 +140,19 @@ func (o *Overview) SliceFindings() (lines []string) {
 		if slices.ContainsFunc(o.rec.Rules, passed) {
 			passing = append(passing, s.Arm)
 		}
-		if names := TooSmall(o.rec, s.Arm); names != nil {
-			small = append(small, remark{s.Arm, text.List(names, most)})
+		if names := conclude.TooSmall(o.rec, s.Arm); names != nil {
+			small = append(small, remark{arm: s.Arm, said: text.List(names, most)})
 		}
 	}
 	if passing != nil {
 		lines = append(lines, "no slice shown worse: "+strings.Join(passing, ", "))
 	}
-	for _, same := range groupBy(small, func(r remark) string { return r.rest }) {
+	for _, same := range groupBy(small, func(r remark) string { return r.said }) {
 		whose := ", for " + armsIn(same)
 		if len(same) == len(o.Arms)-1-len(Unplayed(o.rec)) {
 			whose = ""
 		}
-		lines = append(lines, "too small to tell"+whose+": "+same[0].rest)
+		lines = append(lines, "too small to tell"+whose+": "+same[0].said)
 	}
 	return lines
 }

@@ -10,10 +10,10 @@ import (
 
 // The sizes of a chart's text, as page.css sets it in a font of fixed width.
 const (
-	letterWidth  = 7.3
-	lineHeight   = 14
-	longestLabel = 28 // characters
-	pointRadius  = 11 // with the ring of the chosen arm
+	letterWidth    = 7.3
+	lineHeight     = 14
+	longestCaption = 28 // characters
+	pointRadius    = 11 // with the ring of the chosen arm
 )
 
 type box struct{ Left, Top, Right, Bottom float64 }
@@ -26,18 +26,18 @@ func (b box) holds(inner box) bool {
 	return b.Left <= inner.Left && inner.Right <= b.Right && b.Top <= inner.Top && inner.Bottom <= b.Bottom
 }
 
-// A label names a point, and says in words what its colour says.
-type label struct {
+// A caption names a point, and says in words what its colour says.
+type caption struct {
 	Box   box
 	Lines []string
-	// Lead is where a line from the point meets a label that could not stand beside it.
+	// Lead is where a line from the point meets a caption that could not stand beside it.
 	Lead *spot
 }
 
 type spot struct{ X, Y float64 }
 
-// placeLabels gives each point the nearest place that covers no other label, point or bar, nor the threshold.
-func placeLabels(c *chart) {
+// placeCaptions gives each point the nearest place that covers no other caption, point or bar, nor the threshold.
+func placeCaptions(c *chart) {
 	var taken []box
 	if c.Threshold != nil {
 		y := c.Threshold.At
@@ -53,7 +53,7 @@ func placeLabels(c *chart) {
 	for i, p := range c.Points {
 		for _, l := range placesFor(p) {
 			if frame.holds(l.Box) && !slices.ContainsFunc(taken, l.Box.overlaps) {
-				c.Points[i].Label = &l
+				c.Points[i].Caption = &l
 				taken = append(taken, l.Box)
 				break
 			}
@@ -61,9 +61,9 @@ func placeLabels(c *chart) {
 	}
 }
 
-// placesFor lists where a point's label might stand, the nearest first.
-func placesFor(p point) (places []label) {
-	lines := labelLines(p)
+// placesFor lists where a point's caption might stand, the nearest first.
+func placesFor(p point) (places []caption) {
+	lines := captionLines(p)
 	width, height := 0.0, float64(len(lines)*lineHeight+2)
 	for _, line := range lines {
 		width = max(width, textWidth(line))
@@ -84,7 +84,7 @@ func placesFor(p point) (places []label) {
 		if offset.X < 0 {
 			left -= width
 		}
-		l := label{Box: box{left, edge.Y - height/2, left + width, edge.Y + height/2}, Lines: lines}
+		l := caption{Box: box{left, edge.Y - height/2, left + width, edge.Y + height/2}, Lines: lines}
 		if math.Abs(offset.X) > beside || math.Abs(offset.Y) > step {
 			l.Lead = &edge
 		}
@@ -93,8 +93,8 @@ func placesFor(p point) (places []label) {
 	return places
 }
 
-func labelLines(p point) []string {
-	lines := []string{text.Head(p.arm.Arm, longestLabel)}
+func captionLines(p point) []string {
+	lines := []string{text.Head(p.arm.Arm, longestCaption)}
 	switch {
 	case p.Chosen:
 		lines = append(lines, string(p.arm.Verdict)+", chosen")
@@ -106,7 +106,7 @@ func labelLines(p point) []string {
 		if harms[len(harms)-1].Where != where {
 			where = "several slices"
 		}
-		lines = append(lines, text.Head("worse on "+where, longestLabel))
+		lines = append(lines, text.Head("worse on "+where, longestCaption))
 	}
 	return lines
 }

@@ -1,4 +1,4 @@
-package conclude
+package display
 
 import (
 	"strings"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -15,7 +16,7 @@ import (
 func measuredRow(arm, rule, axis string, mean float64, outcome verdict.Verdict) results.Row {
 	gain := mean - 0.5
 	return results.Row{
-		Arm: arm, Rule: rule, Axis: axis, Test: verdict.Beats, Outcome: outcome, Units: 100, Scale: Difference,
+		Arm: arm, Rule: rule, Axis: axis, Test: verdict.Beats, Outcome: outcome, Units: 100, Scale: conclude.Difference,
 		Incumbent: new(0.5), Candidate: &mean, Estimate: &gain, Low: new(gain - 0.1), High: new(gain + 0.1),
 	}
 }
@@ -34,6 +35,8 @@ func TestTheMainAxisIsTheQualityThatWasAskedAbout(t *testing.T) {
 		"correct":                 {row("tax", "correct", "topic=tax"), row("", "polite", ""), row("", "correct", "")},
 		"correct where topic=tax": {row("tax", "correct", "topic=tax"), row("", "polite", "")},
 		"brief":                   {row("cheap", "cost", ""), row("", "tokens", ""), row("", "brief", "")},
+		"score":                   {row("", "level", ""), row("", "passed", ""), row("", "score", "")},
+		"tone":                    {row("kind", "tone", ""), row("right", "correct", "")},
 		"cost":                    {row("", "tokens", ""), row("cheap", "cost", "")},
 	} {
 		require.Equal(t, want, Measured(mainRow(&results.Record{Rules: rows}, rows)))
@@ -50,7 +53,7 @@ func TestAnOverviewHasALineForEachArm(t *testing.T) {
 		Ungated: []results.Row{measuredRow("dear", "", "cost", 2, ""), measuredRow("good", "", "cost", 0.0012, "")},
 		Choice:  &results.Choice{By: specs.FirstOf, Contenders: []results.Contender{{Arm: "good"}}, Unplayed: []string{"last"}},
 	}
-	Gated(rec, "runs/trial")
+	conclude.Gated(rec, "runs/trial")
 	o := NewOverview(rec)
 	require.Equal(t, []string{
 		"incumbent | - | 0.500 | - | $0.5000",
@@ -60,7 +63,7 @@ func TestAnOverviewHasALineForEachArm(t *testing.T) {
 	}, spelled(o.Table()))
 	require.Len(t, o.OtherTables(), 1)
 	require.Contains(t, o.OtherTables()[0].Title, "where topic=tax")
-	require.Equal(t, append(Choosing(rec), "dear, rule cheap: not better by enough for beats noise where topic=tax"), o.Reason())
+	require.Equal(t, append(conclude.Choosing(rec), "dear, rule cheap: not better by enough for beats noise where topic=tax"), o.Reason())
 
 	rec.Verdict = verdict.HeldAtGate
 	require.Nil(t, NewOverview(rec))
@@ -73,22 +76,22 @@ func TestAShortReasonKeepsWhatItDoesNotKnow(t *testing.T) {
 		measuredRow("b", "better", "correct", 0.55, verdict.Unresolved),
 		measuredRow("c", "better", "correct", 0.9, verdict.Accepted),
 	}}
-	Gated(rec, "runs/trial")
+	conclude.Gated(rec, "runs/trial")
 	rec.Reason += "\nb, rule better: in other words\nand a last line"
 	require.Equal(t, []string{
 		"passed every rule: c",
-		"a, b, rule better: 100 units could not settle beats noise. No grid of a practical size would settle it.",
 		"b, rule better: in other words",
 		"and a last line",
+		"a, b, rule better: 100 units could not settle beats noise. No grid of a practical size would settle it.",
 	}, NewOverview(rec).Reason())
 }
 
 func TestSlicesSayWhetherTheyDecide(t *testing.T) {
 	row := measuredRow("new", "", "correct", 0.2, "")
 	tables := SliceTables([]results.Slice{
-		Slice(row, "topic", "tax", results.ShownWorse),
-		Slice(row, "topic", "", results.TooSmall),
-		Slice(row, "language", "de", results.DecidesNothing),
+		conclude.Slice(row, "topic", "tax", results.ShownWorse),
+		conclude.Slice(row, "topic", "", results.TooSmall),
+		conclude.Slice(row, "language", "de", results.DecidesNothing),
 	})
 	require.Len(t, tables, 2)
 	require.Equal(t, []string{
@@ -107,4 +110,31 @@ func TestJudgeTablesGiveTheVotesAndTheAudit(t *testing.T) {
 	require.Equal(t, []string{"new | 9 | 4 | 2 | 3 of 14 | 7 of 10 | 1 tie between identical replies, with no vote"}, spelled(tables[0]))
 	require.Equal(t, []string{"new | 40 | 71 of 80 | +0.050 [-0.100, +0.200]"}, spelled(tables[1]))
 	require.Contains(t, strings.Join(tables[1].Notes, " "), "proves little about a small bias")
+}
+
+func sliceRow(arm, where string, outcome verdict.Verdict) results.Row {
+	r := measuredRow(arm, "slices", "correct", 0.1, outcome)
+	r.Test, r.Where, r.Worse = verdict.Slices, where, outcome == verdict.Rejected
+	return r
+}
+
+func TestAReasonLeadsWithTheArmsThatGaveTheVerdict(t *testing.T) {
+	rec := &results.Record{Stamps: []string{"standing"}, Rules: []results.Row{
+		measuredRow("open", "better", "correct", 0.5, verdict.Unresolved),
+		measuredRow("good", "better", "correct", 0.9, verdict.Accepted),
+		measuredRow("harms", "better", "correct", 0.9, verdict.Accepted),
+		sliceRow("harms", "topic=tax", verdict.Rejected),
+		sliceRow("harms", "topic=law", verdict.Rejected),
+	}}
+	conclude.Gated(rec, "runs/trial")
+	require.Equal(t, []string{
+		"harms, rule slices: shown worse on topic=tax, topic=law",
+		"passed every rule: good",
+		"open, rule better: 100 units could not settle beats noise. No grid of a practical size would settle it.",
+	}, NewOverview(rec).Reason())
+}
+
+func TestOnlyAttemptsThatFollowOneAnotherAreJoined(t *testing.T) {
+	given := strings.Fields("simulated attempt=1/7 signed attempt=2/7 attempt=3/7 attempt=5/7 attempt=6/9")
+	require.Equal(t, strings.Fields("simulated attempt=1-3/7 signed attempt=5/7 attempt=6/9"), JoinAttempts(given))
 }

@@ -1,10 +1,11 @@
-package conclude
+package display
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 )
@@ -45,7 +46,7 @@ func auditTable(rec *results.Record, all []results.Audit) Table {
 		Notes:    []string{"The bias is how much more the judge favours the candidate than people do."},
 	}
 	for _, a := range all {
-		bias := withInterval(results.Row{Scale: Difference, Estimate: &a.Bias, Low: &a.Low, High: &a.High})
+		bias := withInterval(results.Row{Scale: conclude.Difference, Estimate: &a.Bias, Low: &a.Low, High: &a.High})
 		line := Line{
 			Entries:  entries(a.Arm, strconv.Itoa(a.Units), outOf(a.Agreed, a.Labels), bias),
 			Stamps:   RunStamps(rec.Stamps),

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+const screenWidth = 80
+
+// What must stay on one line. A command goes on to the punctuation that ends it.
+const (
+	aCommand   = `masterwork (?:'[^']*'|"[^"]*"|.)+?(?:[,;.:] |$)`
+	anInterval = `\[\S+, \S+\]\S*`
+	aQuotation = `"[^"]{0,40}"\S*`
+	aWord      = `\S+`
+)
+
+var unbroken = regexp.MustCompile(" *(?:" + strings.Join([]string{aCommand, anInterval, aQuotation, aWord}, "|") + ")")
+
+func width(s string) int { return utf8.RuneCountInString(s) }
+
+// wrap breaks a text into lines that fit a room, where it can. What it breaks off starts with hang.
+func wrap(s string, room int, hang string) string {
+	var lines []string
+	for paragraph := range strings.SplitSeq(s, "\n") {
+		line := ""
+		for _, word := range unbroken.FindAllString(paragraph, -1) {
+			if line != "" && width(strings.TrimRight(line+word, " ")) > room {
+				lines = append(lines, strings.TrimRight(line, " "))
+				line, word = hang, strings.TrimLeft(word, " ")
+			}
+			line += word
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// printWrapped is [terminal.labelled] within the screen's width.
+func printWrapped(t *terminal, label, body string) {
+	t.labelled(label, wrap(body, screenWidth-len(label), ""))
+}
