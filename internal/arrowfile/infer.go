@@ -1,28 +1,27 @@
 package arrowfile
 
 import (
-	"encoding/json"
+	"math"
 	"strconv"
 	"strings"
-
-	"github.com/masterwork/masterwork/internal/table"
 )
 
 // Inferred is a column of booleans, integers or numbers if every row's text is one, and otherwise of strings.
-// A blank text is null. Only the texts decide, since a CSV file has no types.
+// It never changes a value or makes two of them one, so the column divides the rows as their texts do.
+// A text loses the space at its ends, and a blank one is null. Only the texts decide, since a CSV file has no types.
 func Inferred[T any](name string, rows []T, get func(*T) string) Column[T] {
 	trimmed := func(row *T) string { return strings.TrimSpace(get(row)) }
 	switch {
-	case allParse(rows, trimmed, parseBool):
+	case allParse(rows, trimmed, parseBool) && !mergesSpellings(rows, trimmed, parseBool):
 		return parsed(name, asBool, trimmed, parseBool)
 	case allParse(rows, trimmed, parseInt):
 		return parsed(name, asInt, trimmed, parseInt)
-	case allParse(rows, trimmed, parseFloat) && !mergesSpellings(rows, trimmed):
+	case allParse(rows, trimmed, parseFloat) && !mergesSpellings(rows, trimmed, parseFloat):
 		return parsed(name, asFloat, trimmed, parseFloat)
 	}
 	return WordsIf(name, func(row *T) (string, bool) {
-		written := get(row)
-		return written, strings.TrimSpace(written) != ""
+		written := trimmed(row)
+		return written, written != ""
 	})
 }
 
@@ -45,12 +44,12 @@ func allParse[T, V any](rows []T, get func(*T) string, parse func(string) (V, bo
 	return some
 }
 
-// mergesSpellings reports whether two texts are one number, as the versions 3.1 and 3.10 would be.
-func mergesSpellings[T any](rows []T, get func(*T) string) bool {
-	spellings := map[float64]string{}
+// mergesSpellings reports whether two texts are one value, as 1 and 1.0 or TRUE and true would be.
+func mergesSpellings[T any, V comparable](rows []T, get func(*T) string, parse func(string) (V, bool)) bool {
+	spellings := map[V]string{}
 	for i := range rows {
 		written := get(&rows[i])
-		x, present := parseFloat(written)
+		x, present := parse(written)
 		if !present {
 			continue
 		}
@@ -73,13 +72,17 @@ func parseInt(written string) (int64, bool) {
 	return n, err == nil && strconv.FormatInt(n, 10) == written
 }
 
-// parseFloat refuses an integer that is too long for a float to keep its digits.
+// parseFloat takes a number only as a program would print it, such as 2.5, 1.0 or 1e-07.
+// So it refuses the version 3.10, the code 12e3 and more digits than a float keeps.
 func parseFloat(written string) (float64, bool) {
-	const exactDigits = 15
-	number, isNumber := table.NumberOrText(written).(json.Number)
-	if !isNumber || len(written) > exactDigits && !strings.ContainsAny(written, ".eE") {
+	const exactBelow = 1 << 53
+	x, err := strconv.ParseFloat(written, 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
 		return 0, false
 	}
-	x, err := number.Float64()
-	return x, err == nil
+	if written == strconv.FormatFloat(x, 'e', -1, 64) {
+		return x, true
+	}
+	plain := strconv.FormatFloat(x, 'f', -1, 64)
+	return x, math.Abs(x) < exactBelow && (written == plain || written == plain+".0")
 }
