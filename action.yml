@@ -23,7 +23,7 @@ outputs:
     description: The run's folder, also when the action fails. Empty if the run left none.
     value: ${{ steps.run.outputs.dir }}
   chosen:
-    description: The accepted candidate that the gate's `choose` names. Empty if there is none.
+    description: The accepted candidate that the gate's `choose` names. Empty if there is none, or the action fails.
     value: ${{ steps.run.outputs.chosen }}
 
 # Inputs reach the scripts through env alone, so that none is ever read as shell.
@@ -77,6 +77,9 @@ runs:
         if [ -n "$dir" ]; then
           verdict=$(sed -n '/"verdict":/{s/.*: "\([A-Z_]*\)".*/\1/p;q;}' "$dir/record.json")
           printf 'verdict=%s\ndir=%s\n' "$verdict" "$dir" >>"$GITHUB_OUTPUT"
+        fi
+        # Only a run that may be acted on has a choice. The run has restored its record, if that was reformatted.
+        if [ "$status" -eq 0 ]; then
           # The record's own field is the least indented. A name has no control character, so it stays on one line.
           # JSON's escapes become printf's, so that a backslash in a name is never read as one.
           escaped=$(LC_ALL=C sed -n '/^  "chosen": "/{

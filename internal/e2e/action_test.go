@@ -96,9 +96,26 @@ func TestActionGivesTheChosenArmAsItIsNamed(t *testing.T) {
 	outputs, _ := actionStep(t, dir, "run", 0, "MASTERWORK_SPEC=trial.cue")
 	require.Equal(t, filepath.ToSlash("verdict=ACCEPTED\ndir="+record(t, dir, ok, "trial.cue").Dir+"\nchosen="+name+"\n"), outputs)
 
+	stored := filepath.Join(record(t, dir, ok, "trial.cue").Dir, "record.json")
+	put(t, dir, stored, strings.ReplaceAll(get(t, dir, stored), "\n", "\n  "))
+	again, _ := actionStep(t, dir, "run", 0, "MASTERWORK_SPEC=trial.cue")
+	require.Equal(t, outputs, again, "the record was reformatted")
+
 	put(t, dir, "new.md", "right=10")
 	outputs, _ = actionStep(t, dir, "run", 1, "MASTERWORK_SPEC=trial.cue")
 	require.Contains(t, outputs, "verdict=REJECTED")
+	require.NotContains(t, outputs, "chosen")
+
+	rehearsal := strings.NewReplacer(
+		`model: _model, system: "current.md"`, "model: simulated: care: 0.2",
+		`model: _model, system: "new.md"`, "model: simulated: care: 1",
+	)
+	put(t, dir, "trial.cue", rehearsal.Replace(get(t, dir, "trial.cue")))
+	require.NoError(t, os.Remove(filepath.Join(dir, "gate.lock")))
+	require.NoError(t, os.RemoveAll(filepath.Join(dir, "ledger")))
+	masterwork(t, dir, ok, "freeze", "trial.cue")
+	outputs, printed := actionStep(t, dir, "run", 4, "MASTERWORK_SPEC=trial.cue")
+	require.Contains(t, printed, "chosen: ")
 	require.NotContains(t, outputs, "chosen")
 }
 
