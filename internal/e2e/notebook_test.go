@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -71,6 +72,14 @@ func TestNotebook(t *testing.T) {
 	require.Regexp(t, `new\W+correct\W+topic\W+hard\W+50\W+0\.0\W+0\.8\W+0\.8\W+`+stamps, shown["slices"])
 	require.Regexp(t, `case_label\W+false\W+10\W+0\.0\W+0\.0\W+0\.0\W+`+stamps, shown["slices"])
 	require.Regexp(t, `(?s)`+unfrozen.Run+`\W+HELD_AT_GATE\W+null.*`+accepted.Run+`\W+ACCEPTED .* `+stamps, shown["stack"])
+
+	// Under prefer, the incumbent has the share that the candidate lacks.
+	stored := filepath.Join(accepted.Dir, "record.json")
+	put(t, dir, stored, strings.Replace(get(t, dir, stored), `"name": "correct",`, `"name": "correct", "pairwise": true,`, 1))
+	shown, failure = execute("")
+	require.Empty(t, failure)
+	require.Regexp(t, `new\W+correct\W+90\W+10\W+0\W+0\W+`+stamps, shown["changes"])
+	require.Regexp(t, `topic\W+hard\W+50\W+0\.2\W+0\.8\W+0\.6\W+`+stamps, shown["slices"])
 
 	shown, failure = execute(filepath.Join(dir, unfrozen.Dir))
 	require.Empty(t, failure)

@@ -85,6 +85,14 @@ func (c *comparison) align(a *Arm) error {
 	if slices.ContainsFunc(theirs, func(name string) bool { return slices.Contains(ours, name) }) {
 		return nil
 	}
+	for _, side := range []*Arm{a, first} {
+		if i := slices.IndexFunc(side.Axes, func(axis verdict.Axis) bool { return axis.Pairwise }); i >= 0 {
+			return fault.At(side.place(), "%s sets a candidate against its own run's incumbent, "+
+				"so the other side has no score on it", side.Axes[i].Name).
+				Hint("masterwork report on that run shows its wins, ties and losses\n" +
+					"to compare another axis, name it, as in --scorer tokens")
+		}
+	}
 	chosen := first.Select.Scorer != "" && a.Select.Scorer != ""
 	oneEach := len(ours) == 1 && len(theirs) == 1
 	if !oneEach || a.Format == first.Format && !chosen {
