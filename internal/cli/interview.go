@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mitchellh/go-wordwrap"
 	"golang.org/x/term"
@@ -195,7 +194,7 @@ func (v *interview) screen(slip *label.Slip, at, of int) error {
 	if v.pending != nil {
 		status += "── last: " + text.Head(v.label, 20) + " "
 	}
-	v.printf("%s%s\n", status, strings.Repeat("─", max(0, width-1-utf8.RuneCountInString(status))))
+	v.printf("%s%s\n", status, strings.Repeat("─", max(0, width-1-text.Width(status))))
 	help := `Answer, then Enter. Add ": why" if you like.`
 	for _, command := range []string{"skip", "back", "quit"} {
 		key := short(slip.Rubric, command)

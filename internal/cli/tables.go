@@ -25,6 +25,7 @@ func printTables(t *terminal, tables ...display.Table) {
 			rows = append(rows, line.Texts())
 		}
 		addMarks(rows, table.Lines)
+		rows = slices.Insert(rows, 1, stampRows(table)...)
 		for i, block := range layOut(rows) {
 			if i > 0 {
 				t.printf("\n")
@@ -34,6 +35,19 @@ func printTables(t *terminal, tables ...display.Table) {
 		printWrapped(t, "", strings.Join(notes, "\n"))
 		t.printf("\n")
 	}
+}
+
+// stampRows stand under the headings, with a column's own stamps one above another.
+func stampRows(table display.Table) (rows [][]string) {
+	for column, stamps := range table.ColumnStamps {
+		for i, s := range stamps {
+			if i == len(rows) {
+				rows = append(rows, make([]string, len(table.Headings)))
+			}
+			rows[i][column] = s
+		}
+	}
+	return rows
 }
 
 // lineStamps leaves the attempts to the verdict, where they all stand.
@@ -70,28 +84,38 @@ type block struct {
 	nameWidth int // a longer name gets a line to itself
 	from      int
 	widths    []int
+	gap       string
 }
 
-// layOut gives one block if that leaves any room for the names, and otherwise as many as it takes.
-func layOut(rows [][]string) (blocks []block) {
-	const narrowestName, widestName = 6, 24
-	widths := make([]int, len(rows[0]))
+func columnWidths(rows [][]string) (widths []int) {
 	for _, row := range rows {
 		for i, entry := range row {
-			widths[i] = max(widths[i], width(entry))
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], text.Width(entry))
 		}
 	}
-	room := screenWidth
-	for _, w := range widths[1:] {
-		room -= len(columnGap) + w
+	return widths
+}
+
+// layOut gives one block if that leaves room for short names, and otherwise as many as it takes.
+func layOut(rows [][]string) (blocks []block) {
+	const shortName, widestName = len("* incumbent"), 24
+	widths := columnWidths(rows)
+	for _, gap := range []string{columnGap, " "} {
+		room := screenWidth
+		for _, w := range widths[1:] {
+			room -= len(gap) + w
+		}
+		if room >= min(widths[0], shortName) {
+			return []block{{nameWidth: min(widths[0], room), from: 1, widths: widths[1:], gap: gap}}
+		}
 	}
-	if room >= narrowestName {
-		return []block{{nameWidth: min(widths[0], room), from: 1, widths: widths[1:]}}
-	}
-	room = 0
+	room := 0
 	for i := 1; i < len(widths); i++ {
 		if room < len(columnGap)+widths[i] {
-			blocks = append(blocks, block{nameWidth: min(widths[0], widestName), from: i})
+			blocks = append(blocks, block{nameWidth: min(widths[0], widestName), from: i, gap: columnGap})
 			room = screenWidth - min(widths[0], widestName)
 		}
 		last := &blocks[len(blocks)-1]
@@ -102,25 +126,28 @@ func layOut(rows [][]string) (blocks []block) {
 }
 
 func printBlock(t *terminal, b block, rows [][]string, lines []display.Line, shared []string) {
+	headings := len(rows) - len(lines)
 	for i, row := range rows {
 		name := row[0]
-		if width(name) > b.nameWidth {
+		if text.Width(name) > b.nameWidth {
 			printWrapped(t, "", name)
 			name = ""
 		}
 		printed := padded(name, b.nameWidth)
 		for n, w := range b.widths {
-			printed += columnGap + padded(row[b.from+n], w)
+			printed += b.gap + padded(row[b.from+n], w)
 		}
 		aside := ""
-		if i > 0 {
-			aside = asideOf(lines[i-1], shared)
+		if i >= headings {
+			aside = asideOf(lines[i-headings], shared)
+		} else if i > 0 && strings.TrimSpace(printed) == "" {
+			continue // the stamps are in another block
 		}
-		if aside != "" && width(printed+columnGap+aside) <= screenWidth {
+		if aside != "" && text.Width(printed+columnGap+aside) <= screenWidth {
 			printed, aside = printed+columnGap+aside, ""
 		}
 		t.printf("%s\n", strings.TrimRight(printed, " "))
-		printWrapped(t, strings.Repeat(" ", b.nameWidth)+columnGap, aside)
+		printWrapped(t, strings.Repeat(" ", b.nameWidth)+b.gap, aside)
 	}
 }
 
@@ -130,4 +157,4 @@ func asideOf(line display.Line, shared []string) string {
 	return text.Squeeze(stamped(strings.Join(line.Remarks, "; "), own))
 }
 
-func padded(s string, to int) string { return s + strings.Repeat(" ", to-width(s)) }
+func padded(s string, to int) string { return s + strings.Repeat(" ", to-text.Width(s)) }

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"text/tabwriter"
-	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -53,28 +50,19 @@ func (t *terminal) labelled(label, body string) {
 }
 
 func (t *terminal) table(rows [][]string) {
-	var out bytes.Buffer
-	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	widths := columnWidths(rows)
 	for _, row := range rows {
-		fmt.Fprintln(w, strings.Join(row, "\t"))
-	}
-	_ = w.Flush() // into memory
-	for line := range strings.Lines(out.String()) {
-		t.printf("%s\n", strings.TrimRight(line, " \n"))
+		line := ""
+		for i, entry := range row {
+			line += padded(entry, widths[i]) + columnGap
+		}
+		t.printf("%s\n", strings.TrimRight(line, " "))
 	}
 }
 
 func (t *terminal) json(v any) error {
 	data, err := disk.JSON(v)
-	safe := make([]byte, 0, len(data))
-	for _, r := range string(data) {
-		if text.Obeyed(r) { // JSON leaves some of these as they are
-			safe = fmt.Appendf(safe, `\u%04x`, r)
-		} else {
-			safe = utf8.AppendRune(safe, r)
-		}
-	}
-	t.raw(safe)
+	t.raw(text.InertJSON(data))
 	return err
 }
 

@@ -82,9 +82,13 @@ func printNumbers(t *terminal, rec *results.Record, overview *display.Overview) 
 		printTables(t, display.SliceTables(rec.Slices)...)
 	default:
 		t.printf("%s\n\n", wrap(rec.Purpose.Question, screenWidth, ""))
-		printTables(t, overview.Table())
+		printTables(t, overview.Tables()...)
 		printSideBySide(t, rec.Rescored)
-		printTables(t, slices.Concat(overview.OtherTables(), overview.SliceGrids())...)
+		// The long tables that decide nothing do not come between the gate's slices and the verdict.
+		described, tested := display.SplitSlices(rec.Slices)
+		printTables(t, overview.OtherTables()...)
+		printTables(t, display.SliceTables(described)...)
+		printTables(t, overview.SliceGrids(tested)...)
 		if findings := overview.SliceFindings(); findings != nil {
 			t.printf("%s\n\n", wrap(strings.Join(findings, "\n"), screenWidth, "  "))
 		}

@@ -3,7 +3,8 @@ package cli
 import (
 	"regexp"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 const screenWidth = 80
@@ -18,15 +19,13 @@ const (
 
 var unbroken = regexp.MustCompile(" *(?:" + strings.Join([]string{aCommand, anInterval, aQuotation, aWord}, "|") + ")")
 
-func width(s string) int { return utf8.RuneCountInString(s) }
-
 // wrap breaks a text into lines that fit a room, where it can. What it breaks off starts with hang.
 func wrap(s string, room int, hang string) string {
 	var lines []string
 	for paragraph := range strings.SplitSeq(s, "\n") {
 		line := ""
 		for _, word := range unbroken.FindAllString(paragraph, -1) {
-			if line != "" && width(strings.TrimRight(line+word, " ")) > room {
+			if line != "" && text.Width(strings.TrimRight(line+word, " ")) > room {
 				lines = append(lines, strings.TrimRight(line, " "))
 				line, word = hang, strings.TrimLeft(word, " ")
 			}

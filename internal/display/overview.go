@@ -34,6 +34,8 @@ type Summary struct {
 	Mean, Cost, Seconds *float64
 	// Harms are the rows of the slices on which it was shown worse.
 	Harms []results.Row
+	// Doubts are those of the slices on which absent or redrawn cells may hide that.
+	Doubts []results.Row
 }
 
 // NewOverview returns nil for a run that is held, or that has fewer than three arms.
@@ -87,6 +89,9 @@ func (o *Overview) candidate(rows []results.Row) Summary {
 		}
 		if r.Test == verdict.Slices && r.Outcome == verdict.Rejected {
 			s.Harms = append(s.Harms, r)
+		}
+		if r.Test == verdict.Slices && r.Outcome == verdict.Unresolved && r.Where != "" {
+			s.Doubts = append(s.Doubts, r)
 		}
 	}
 	return s

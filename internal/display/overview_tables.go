@@ -41,7 +41,7 @@ func (o *Overview) Table() Table {
 	}
 	t.dropEmptyColumns()
 	t.Notes = o.notes(t.Headings)
-	return t
+	return t.oneLine()
 }
 
 func (o *Overview) line(s Summary) Line {
@@ -84,12 +84,24 @@ func (o *Overview) Mean(axis string, x *float64) string {
 	}
 	const fewest, most = 3, 8
 	decimals := fewest
-	for _, s := range o.Arms {
-		if s.Cost != nil && *s.Cost > 0 {
-			decimals = max(decimals, 1-int(math.Floor(math.Log10(*s.Cost))))
+	for _, cost := range o.costs() {
+		if cost != nil && *cost > 0 {
+			decimals = max(decimals, 1-int(math.Floor(math.Log10(*cost))))
 		}
 	}
 	return "$" + strconv.FormatFloat(*x, 'f', min(decimals, most), 64)
+}
+
+func (o *Overview) costs() (costs []*float64) {
+	for _, s := range o.Arms {
+		costs = append(costs, s.Cost)
+	}
+	if c := o.rec.Choice; c != nil && c.Axis == cell.Cost {
+		for _, contender := range c.Contenders {
+			costs = append(costs, contender.Value)
+		}
+	}
+	return costs
 }
 
 // notes say what the table with these headings holds.
@@ -164,9 +176,13 @@ func (o *Overview) remarks(s Summary) (remarks []string) {
 		remarks = append(remarks, "on "+text.Count(s.Main.Units, "unit"))
 	}
 	if s.Harms != nil {
-		return append(remarks, "shown worse on "+describeSlices(s.Harms))
+		remarks = append(remarks, "shown worse on "+describeSlices(s.Harms))
 	}
-	if s.Main.Outcome == s.Verdict {
+	if s.Doubts != nil {
+		remarks = append(remarks, "in doubt on "+nameSlices(s.Doubts))
+	}
+	slicesDecided := s.Harms != nil || s.Doubts != nil && s.Verdict == verdict.Unresolved
+	if slicesDecided || s.Main.Outcome == s.Verdict {
 		return remarks
 	}
 	// The numbers in this line are not those that decided.
@@ -230,7 +246,7 @@ func (o *Overview) OtherTables() (tables []Table) {
 			})
 		}
 		t.dropEmptyColumns()
-		tables = append(tables, t)
+		tables = append(tables, t.oneLine())
 	}
 	return tables
 }

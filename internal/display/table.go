@@ -6,6 +6,7 @@ package display
 import (
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -14,7 +15,9 @@ import (
 type Table struct {
 	Title    string
 	Headings []string
-	Lines    []Line
+	// ColumnStamps has, by a heading's place, the stamps that are true of that column alone.
+	ColumnStamps map[int][]string
+	Lines        []Line
 	// Notes say how to read it, and what it does not show.
 	Notes []string
 }
@@ -69,4 +72,21 @@ func (t *Table) dropEmptyColumns() {
 			t.Lines[i].Entries = slices.Delete(t.Lines[i].Entries, column, column+1)
 		}
 	}
+}
+
+// oneLine keeps a line break or a tab in a user's name from breaking the table.
+func (t Table) oneLine() Table {
+	t.Title = text.Squeeze(t.Title)
+	for i, heading := range t.Headings {
+		t.Headings[i] = text.Squeeze(heading)
+	}
+	for i, note := range t.Notes {
+		t.Notes[i] = text.Squeeze(note)
+	}
+	for _, line := range t.Lines {
+		for i, remark := range line.Remarks {
+			line.Remarks[i] = text.Squeeze(remark)
+		}
+	}
+	return t
 }

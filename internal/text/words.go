@@ -13,6 +13,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/kballard/go-shellquote"
+	"github.com/rivo/uniseg"
 )
 
 // Closest returns the choice that word is most likely a slip for, or "".
@@ -124,6 +125,22 @@ func Inert(s string) string {
 		return r
 	}, s)
 }
+
+// InertJSON escapes the characters that a terminal would obey, some of which JSON leaves as they are.
+func InertJSON(data []byte) []byte {
+	safe := make([]byte, 0, len(data))
+	for _, r := range string(data) {
+		if Obeyed(r) {
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = utf8.AppendRune(safe, r)
+		}
+	}
+	return safe
+}
+
+// Width is how many columns a line takes once it is inert, in a font of fixed width.
+func Width(s string) int { return uniseg.StringWidth(Inert(s)) }
 
 // NoFormula keeps a spreadsheet from taking a text for a formula.
 func NoFormula(s string) string {

@@ -111,14 +111,4 @@ func captionLines(p point) []string {
 	return lines
 }
 
-// textWidth allows two places for each character of the scripts that are set wide.
-func textWidth(s string) (width float64) {
-	const firstWide = 0x1100
-	for _, r := range s {
-		width += letterWidth
-		if r >= firstWide {
-			width += letterWidth
-		}
-	}
-	return width
-}
+func textWidth(s string) float64 { return letterWidth * float64(text.Width(s)) }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -96,4 +97,45 @@ func TestRowsWithoutNumbersSayWhy(t *testing.T) {
 		require.NotContains(t, string(out), "0.000")
 	}
 	require.NotContains(t, string(html), "<svg")
+}
+
+func TestAPassThatIsNotUpheldIsNeitherGreenNorChosen(t *testing.T) {
+	passing := func(arm string) results.Row {
+		return results.Row{Arm: arm, Rule: "better", Axis: "correct", Test: verdict.Beats, Outcome: verdict.Accepted}
+	}
+	rec := &results.Record{
+		Rules:  []results.Row{passing("first"), passing("second")},
+		Choice: &results.Choice{By: "lowest", Axis: "cost", Units: 9, Contenders: []results.Contender{{Arm: "first"}, {Arm: "second"}}},
+	}
+	conclude.Gated(rec, "runs/trial")
+	shown := func(arm string) (page string, junit junitSuites) {
+		run := &Run{Dir: t.TempDir(), Record: rec}
+		run.withdraw(map[string]*verdict.Hold{arm: {Reason: "too many started", Next: "test it again"}})
+		html, err := HTML(run)
+		require.NoError(t, err)
+		require.Contains(t, string(html), "too many started")
+		require.Equal(t, 1, strings.Count(string(html), `<tbody class="pass`))
+		return string(html), parseJUnit(t, run.Record)
+	}
+	page, junit := shown("first")
+	require.Contains(t, page, `id="verdict" class="card wait"`)
+	require.Contains(t, page, "first: test it again")
+	require.NotContains(t, page, "chosen:")
+	require.Equal(t, 2, junit.Errors)
+
+	page, junit = shown("second")
+	require.Contains(t, page, `id="verdict" class="card pass"`)
+	require.Contains(t, page, "chosen: <b>first</b>")
+	require.Equal(t, 1, junit.Errors)
+}
+
+func TestAUsersTextCannotTurnAPagesNumbersRound(t *testing.T) {
+	const value = "\u202eevil"
+	page, err := HTML(&Run{Dir: t.TempDir(), Record: &results.Record{
+		Reason: value + " (30)",
+		Slices: []results.Slice{{Column: "two\nlines", Value: value, Units: 30}},
+	}})
+	require.NoError(t, err)
+	require.NotContains(t, string(page), "\u202e")
+	require.Contains(t, string(page), "by two lines")
 }

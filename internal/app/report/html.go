@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/conclude"
@@ -155,7 +156,7 @@ func (p *page) addTranscripts(r *Run, g *grid) error {
 	}
 	// Marshal escapes every <, so no text can end the script element that holds this.
 	encoded, err := json.Marshal(data)
-	p.Data = template.JS(encoded)
+	p.Data = template.JS(text.InertJSON(encoded))
 	return err
 }
 
@@ -186,7 +187,16 @@ func (p *page) render() ([]byte, error) {
 	}
 	var out bytes.Buffer
 	err = t.Execute(&out, p)
-	return out.Bytes(), err
+	return bytes.Map(withoutBidi, out.Bytes()), err
+}
+
+// withoutBidi replaces a character that would set the text after it backwards, so that 30 reads 03.
+// The transcripts keep theirs as escapes, and each stands in a box of its own.
+func withoutBidi(r rune) rune {
+	if unicode.Is(unicode.Bidi_Control, r) {
+		return unicode.ReplacementChar
+	}
+	return r
 }
 
 func hasStamps(t display.Table) bool {
@@ -206,7 +216,7 @@ func tone(v verdict.Verdict, stamps []string) string {
 		return "pass"
 	case v == verdict.Rejected:
 		return "fail"
-	case v == verdict.Unresolved, v == verdict.NeedsSignature, v.Held():
+	case v == verdict.Unresolved, v == verdict.NeedsSignature, v.Held(), strings.HasSuffix(string(v), notUpheld):
 		return "wait"
 	}
 	return "plain"

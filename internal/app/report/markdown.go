@@ -25,7 +25,7 @@ func Markdown(r *Run) []byte {
 	if overview == nil {
 		bullets(out, "", strings.Split(rec.Reason, "\n"))
 	} else {
-		titledTables(out, overview.Table())
+		titledTables(out, overview.Tables()...)
 		bullets(out, "", overview.Reason())
 	}
 	bullets(out, "**Next:**", strings.Split(rec.Next, "\n"))
@@ -36,7 +36,7 @@ func Markdown(r *Run) []byte {
 		everyRow(out, rec)
 		titledTables(out, slicesInFull...)
 	} else {
-		titledTables(out, overview.SliceGrids()...)
+		titledTables(out, overview.SliceGrids(rec.Slices)...)
 		bullets(out, "", overview.SliceFindings())
 		out.WriteString("<details><summary>Every rule, axis and slice</summary>\n\n")
 		everyRow(out, rec)
@@ -105,8 +105,8 @@ func titledTables(out *bytes.Buffer, tables ...display.Table) {
 			fmt.Fprintf(out, "**%s**\n\n", inert(t.Title))
 		}
 		var headings []string
-		for _, heading := range slices.Concat(t.Headings, []string{"remarks", "stamps"}) {
-			headings = append(headings, inert(heading))
+		for i, heading := range slices.Concat(t.Headings, []string{"remarks", "stamps"}) {
+			headings = append(headings, inert(stamped(heading, t.ColumnStamps[i])))
 		}
 		cells := [][]string{headings}
 		for _, line := range t.Lines {

@@ -30,7 +30,13 @@ func Open(path string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Run{Record: s.Record, Dir: s.Dir, Notes: notesOn(s), header: s.Header}, nil
+	holds, err := s.NotUpheld()
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{Record: s.Record, Dir: s.Dir, Notes: notesOn(s), header: s.Header}
+	r.withdraw(holds)
+	return r, nil
 }
 
 func notesOn(s *store.Summary) (notes []string) {

@@ -133,6 +133,9 @@ func remarks(rec *results.Record, r results.Row) (list []string) {
 			list = append(list, "Too small to tell: "+strings.Join(small, ", ")+".")
 		}
 	}
+	if r.Test == verdict.Slices && r.Outcome == verdict.Unresolved && r.Where != "" {
+		list = append(list, "In doubt: "+conclude.Brief(rec, r)+".")
+	}
 	if r.Question != "" {
 		list = append(list, "For a person to answer: "+r.Question)
 	}

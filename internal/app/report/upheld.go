@@ -1,0 +1,52 @@
+package report
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/verdict"
+)
+
+// notUpheld follows the verdict of a pass that fails the recount. What it makes is no verdict that anything passes on.
+const notUpheld = ", not upheld"
+
+// withdraw makes a report say of an arm's pass that the recount does not uphold it. The stored record stays as it is.
+func (r *Run) withdraw(holds map[string]*verdict.Hold) {
+	if len(holds) == 0 {
+		return
+	}
+	stored, rec := r.Record, *r.Record
+	r.Record = &rec
+	rec.Rules = slices.Clone(rec.Rules)
+	var untrue, reasons, steps []string
+	for i, row := range stored.Rules {
+		if holds[row.Arm] == nil {
+			continue
+		}
+		untrue = append(untrue, conclude.Sentence(stored, row), conclude.StopSentence(stored, row))
+		rec.Rules[i].ArmVerdict += notUpheld
+		rec.Rules[i].Outcome += notUpheld
+	}
+	for _, arm := range slices.Sorted(maps.Keys(holds)) {
+		reasons = append(reasons, holds[arm].Reason)
+		steps = append(steps, arm+": "+holds[arm].Next)
+		r.Notes = append(r.Notes, "The ledger's recount does not uphold the pass of "+arm+". Do not act on it.")
+	}
+	lostChosen := holds[rec.Chosen] != nil
+	if lostChosen {
+		untrue = append(untrue, conclude.Choosing(stored)...)
+		rec.Chosen = ""
+	}
+	stillGivesVerdict := func(row results.Row) bool { return row.ArmVerdict == stored.Verdict }
+	if lostChosen || !slices.ContainsFunc(rec.Rules, stillGivesVerdict) {
+		rec.Verdict += notUpheld
+	}
+	if rec.Chosen == "" {
+		rec.Next = strings.Join(steps, "\n")
+	}
+	kept := slices.DeleteFunc(strings.Split(rec.Reason, "\n"), func(s string) bool { return slices.Contains(untrue, s) })
+	rec.Reason = strings.Join(append(reasons, kept...), "\n")
+}
