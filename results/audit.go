@@ -26,14 +26,25 @@ type Audit struct {
 	FavoursCandidate bool `json:"favours_candidate"`
 }
 
-// AuditEntry is a journal's entry for a label that a person gave for an audit. An empty label asks for one.
+// AuditEntry is a journal's entry for a label that a person gave for an audit.
+// An empty label asks for one, and names the judge that is audited.
 func AuditEntry(l Label) Entry { return entryOf(line{Audit: &l}) }
+
+// BiasEntry is a journal's entry that says that the run is held for the bias of the judge with this hash.
+func BiasEntry(judge string) Entry { return entryOf(line{Biased: judge}) }
+
+// VoidEntry is a journal's entry that voids all its looks, so that another judge starts from the first unit.
+func VoidEntry() Entry { return entryOf(line{Void: true}) }
 
 // An AuditIndex holds the labels of a run's audits. They are never the judge's, and give no score.
 type AuditIndex struct {
 	// The run has Asked people for so many labels, and they have Given so many.
 	// Replaced counts the labels that took the place of another.
 	Asked, Given, Replaced int
+	// Judge is the hash of the one for whose audit people were asked, and Biased of the one that the run was held for.
+	// A [VoidEntry] clears both, and sets Voided.
+	Judge, Biased string
+	Voided        bool
 
 	latest map[labelKey]Label
 }
@@ -53,6 +64,7 @@ func (x *AuditIndex) add(l Label) {
 	switch {
 	case l.Label == "":
 		x.Asked++
+		x.Judge = l.Judge
 	case x.Latest(l).Label == "":
 		x.Given++
 	default:

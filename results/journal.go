@@ -92,6 +92,11 @@ func (j *Journal) index(l *line, at int64, size int) {
 		j.accounts.spent.add(l.Label.Usage)
 	case l.Audit != nil:
 		j.Audit.add(*l.Audit)
+	case l.Biased != "":
+		j.Audit.Biased = l.Biased
+	case l.Void:
+		j.Looks = nil
+		j.Audit.Judge, j.Audit.Biased, j.Audit.Voided = "", "", true
 	case l.Scored != nil:
 		j.cells.addScores(l.Scored.Key, at, size)
 		if slices.ContainsFunc(l.Scored.Scores, timedOut) {

@@ -19,6 +19,8 @@ type Judging struct {
 	Reused int `json:"reused,omitempty"`
 	// Likeness is what the judge shares with an arm's model. Without Self, their replies told them apart.
 	Likeness string `json:"likeness,omitempty"`
+	// Identity has a hash of each name and file by which the judge's model is known. It is set beside an audit.
+	Identity []string `json:"identity,omitempty"`
 }
 
 // AddLabel appends a label, or a judge's failure to give one.

@@ -78,6 +78,8 @@ type line struct {
 	Scored *scored         `json:"scored,omitempty"`
 	Label  *Label          `json:"label,omitempty"`
 	Audit  *Label          `json:"audit,omitempty"`
+	Biased string          `json:"biased,omitempty"` // the hash of a judge for which the run was held
+	Void   bool            `json:"void,omitempty"`   // the looks above count for nothing
 	Look   *Look           `json:"look,omitempty"`
 	Passed []string        `json:"green,omitempty"` // setpoints
 	Doubt  []Key           `json:"doubt,omitempty"`

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/masterwork/masterwork/internal/decide"
@@ -28,14 +29,42 @@ func compareLabels(_ context.Context, r *run) (err error) {
 	return err
 }
 
+func checkBias(_ context.Context, r *run) error { return noteBias(r, decide.Unbiased(r.evidence())) }
+
 func checkEarlierAudits(_ context.Context, r *run) error {
-	err := decide.NeverShownBiased(r.evidence(), r.ledger.Ends)
-	if err != nil {
+	held := decide.NeverShownBiased(r.evidence())
+	if held != nil {
 		// The hold rests on the earlier figures, and today's would seem to clear the judge.
 		r.audits = nil
 	}
-	return err
+	return noteBias(r, held)
 }
+
+// noteBias passes on a hold for the judge's bias, if there is one, and notes it in the journal.
+func noteBias(r *run, held error) error {
+	journal, judge := r.files.Journal, r.terms.Plan.Judge.Hash
+	if held == nil || r.command != running || journal.Audit.Biased == judge {
+		return held
+	}
+	return cmp.Or(journal.Add(results.BiasEntry(judge)), held)
+}
+
+// awaitsFirstVerdict is true of a run with a judge whose labels could still decide it.
+func awaitsFirstVerdict(r *run) bool {
+	return mayHaveBeenAudited(r) && r.ledger.LastVerdict(r.files.Journal.ID()) == nil
+}
+
+// replacesBiasedJudge is true when a run that was held for a bias is about to get other labels.
+func replacesBiasedJudge(r *run) bool {
+	return awaitsFirstVerdict(r) && r.files.Journal.Audit.Biased != "" && (r.opt.Relabel || r.terms.Plan.Judge.Human())
+}
+
+func keepAuditedLabels(_ context.Context, r *run) error {
+	return decide.KeepsAuditedLabels(r.evidence(), r.opt.Relabel)
+}
+
+// voidLooks undoes the looks, stops and turns that rest on a biased judge's labels. The cells stay.
+func voidLooks(_ context.Context, r *run) error { return r.files.Journal.Add(results.VoidEntry()) }
 
 // askPeople notes in the journal which labels the audit needs, so that masterwork label can do without the gate.
 func askPeople(_ context.Context, r *run) error {
@@ -48,6 +77,7 @@ func askPeople(_ context.Context, r *run) error {
 		if journal.Audit.AsksFor(blank) {
 			continue
 		}
+		blank.Judge = r.terms.Plan.Judge.Hash
 		if err := journal.Add(results.AuditEntry(blank)); err != nil {
 			return err
 		}

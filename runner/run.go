@@ -115,6 +115,7 @@ func (r *run) evidence() *decide.Evidence {
 		JudgeIsAnArm: r.playing.labelling.Likeness != "",
 		AuditLabels:  journal.Audit,
 		Audits:       r.audits,
+		Endings:      r.ledger.Ends,
 		Folder:       text.Path(r.terms.Dir),
 		Now:          time.Now().UTC().Truncate(time.Millisecond),
 	}

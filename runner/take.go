@@ -7,6 +7,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/play"
@@ -187,6 +188,7 @@ func takeLook(_ context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
+	look.PastStop = board.PastLook(r.board, look)
 	return r.files.Journal.AddLook(look)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -138,7 +139,7 @@ func (c *Check) Grid() (err error) {
 	t := &c.terms
 	if c.asPlayed() {
 		t.Grid, err = t.Plan.Grid(t.Unit, c.journal.Header.Order)
-		t.Grid = board.Played(t.Plan, t.Grid, c.journal)
+		t.Grid = board.Played(t.Plan, t.Grid, board.Counted(c.journal))
 		return err
 	}
 	order := ""
@@ -183,8 +184,14 @@ func (t *Terms) Forecast(b *board.Board, journal *results.Journal, l *ledger.Led
 func (c *Check) Board() (*board.Board, error) {
 	t := &c.terms
 	if c.asPlayed() {
-		b := board.AsPlayed(t.Plan, t.Grid, c.journal, c.journal.Looks)
-		return b, b.Fill()
+		b := board.AsPlayed(t.Plan, t.Grid, board.Counted(c.journal), c.journal.Looks)
+		if err := b.Fill(); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(t.Inherited, stamp.Rescored) {
+			board.KeepSettled(b, c.journal.Looks)
+		}
+		return b, nil
 	}
 	b := board.New(t.Plan, t.Grid, t.idle(), c.journal)
 	b.Gated = t.Lock != nil

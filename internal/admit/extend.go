@@ -118,13 +118,23 @@ func canBeExtended(c *Check) error {
 
 func isStandard(c *Check) error {
 	t := &c.terms
-	differences := t.Lock.Differences(t.gridForGate())
+	grid := t.gridForGate()
+	if judgeWasReplaced(c) {
+		grid.Standard.Judge = t.Lock.Standard.Judge
+	}
+	differences := t.Lock.Differences(grid)
 	if len(differences) > 0 {
 		return hold.Because(verdict.HeldAtMeasurement,
 			"a run is extended only on the test that was frozen, and %s", text.List(differences, 5)).
 			Next("undo the change. Cases may be added, but none changed or removed, and the seeds must stay")
 	}
 	return batchesAreWhole(c)
+}
+
+// judgeWasReplaced reports whether the run's verdict came from the present judge, in place of a biased one.
+func judgeWasReplaced(c *Check) bool {
+	end, judge := c.ledger.LastVerdict(c.journal.ID()), c.terms.Plan.Judge
+	return c.journal.Audit.Voided && end != nil && judge != nil && end.Record.Hashes["judge"] == judge.Hash
 }
 
 // unresolvedRun starts the extension, with the candidates that would play on.

@@ -77,7 +77,11 @@ func spacedOut(units []int, all int) (kept []int) {
 // It returns the number of that look, or 0 if every candidate has stopped.
 func Follow(t *Terms, b *board.Board, journal *results.Journal) (next int) {
 	if !StopsAtUnits(t) {
-		return b.Follow(journal.Looks, t.Grid.Looks(t.Looks()))
+		next = b.Follow(journal.Looks, t.Grid.Looks(t.Looks()))
+		if journal.Audit.Voided {
+			board.DropPastStops(b)
+		}
+		return next
 	}
 	var ends []int
 	if !t.Reopened {

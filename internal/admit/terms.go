@@ -142,6 +142,10 @@ func (t *Terms) idle() []bool {
 		idle[arm] = Unchanged(t, arm) && !slices.ContainsFunc(t.Rules, needsPlay)
 		allUnchanged = allUnchanged && Unchanged(t, arm)
 	}
-	idle[0] = t.Standing() && allUnchanged
+	// A floor on a pairwise axis is tested, and there is no pair without the incumbent.
+	needsPairs := func(r gates.Rule) bool {
+		return r.Measure != nil && r.Measure.Axis.Pairwise && r.Measure.Test != verdict.HoldsWithin
+	}
+	idle[0] = t.Standing() && allUnchanged && !slices.ContainsFunc(t.Rules, needsPairs)
 	return idle
 }

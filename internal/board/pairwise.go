@@ -3,6 +3,7 @@ package board
 import (
 	"math"
 
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -18,7 +19,7 @@ func pairSpan(b *Board, i, axis int) (span verdict.Span, known bool) {
 	case i == incumbents, !hasOutcome(i), !hasOutcome(incumbents):
 		share = math.NaN()
 	case takesWorst(b, i) && takesWorst(b, incumbents):
-		share = 0.5
+		share = scene.Even
 	case takesWorst(b, i):
 		share = 0
 	case takesWorst(b, incumbents):

@@ -117,6 +117,30 @@ func PastStops(b *Board, taken []results.Look) (cells []cell.Key) {
 	return cells
 }
 
+// PastLook is [PastStops] for the next look of a gate that has only looks.
+// There are such cells only in a run whose earlier looks were voided.
+func PastLook(b *Board, look results.Look) (cells []cell.Key) {
+	goesOn := func(arm int) bool { return b.stillPlays(arm) && !slices.Contains(look.Stopped, b.names[arm]) }
+	anyGoesOn := slices.ContainsFunc(b.Playing(), goesOn)
+	for i := range b.Cells {
+		mayPlay := b.Asked(i) || anyGoesOn && goesOn(b.ArmOf(i))
+		if !mayPlay && b.journal.Has(b.Key(i)) {
+			cells = append(cells, b.Key(i))
+		}
+	}
+	return cells
+}
+
+// Furthest counts the grid's tasks up to the last of which the journal has a cell, even one beyond a stop.
+func Furthest(b *Board) int {
+	for i := len(b.Cells) - 1; i >= 0; i-- {
+		if b.journal.Has(b.Key(i)) {
+			return b.taskOf(i) + 1
+		}
+	}
+	return 0
+}
+
 // Cut returns a copy of the board as it would be if each arm had played only so many tasks. It is only to be read.
 func Cut(b *Board, reach []int) *Board {
 	cut := *b

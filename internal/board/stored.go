@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/results"
 )
@@ -41,3 +42,21 @@ func AsPlayed(p *plan.Plan, grid plan.Grid, journal Journal, looks []results.Loo
 	}
 	return b
 }
+
+// KeepSettled leaves on such a board only the cells that the looks took in, as the run's gate would.
+func KeepSettled(b *Board, looks []results.Look) {
+	if slices.ContainsFunc(looks, func(look results.Look) bool { return look.Tasks > 0 }) {
+		b.FollowStops(looks, nil)
+		DropPastStops(b)
+	}
+}
+
+// Counted is a journal without the cells that lie beyond their arm's stop.
+func Counted(j *results.Journal) Journal { return counted{j, results.PastStop(j)} }
+
+type counted struct {
+	Journal
+	pastStop map[cell.Key]bool
+}
+
+func (c counted) Has(key cell.Key) bool { return !c.pastStop[key] && c.Journal.Has(key) }

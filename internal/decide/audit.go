@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/stamp"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -54,7 +52,8 @@ func auditAxis(e *Evidence, a verdict.Axis, opinions []secondOpinion) (audits []
 			if err != nil {
 				return nil, err
 			}
-			if audit.Units > 0 {
+			// Identical pairs take no label, so alone they check nothing.
+			if audit.Labels > 0 {
 				audit.Arm = e.Terms.Plan.Arms[arm].Name
 				audits = append(audits, audit)
 			}
@@ -150,6 +149,7 @@ func auditedUnits(audits []results.Audit, arm, axis string) (units int) {
 }
 
 // stampAudits stamps the run, and the numbers of each candidate on each axis that was audited.
+// Those of a slice get no stamp, since few of the audited units may lie in it.
 func stampAudits(record *results.Record) {
 	stamped := func(stamps []string, arm, axis string) []string {
 		units := auditedUnits(record.Audits, arm, axis)
@@ -164,28 +164,12 @@ func stampAudits(record *results.Record) {
 	}
 	for _, rows := range [][]results.Row{record.Rules, record.Ungated} {
 		for n, row := range rows {
-			rows[n].Stamps = stamped(row.Stamps, row.Arm, row.Axis)
+			if row.Where == "" {
+				rows[n].Stamps = stamped(row.Stamps, row.Arm, row.Axis)
+			}
 		}
-	}
-	for n, s := range record.Slices {
-		record.Slices[n].Stamps = stamped(s.Stamps, s.Arm, s.Axis)
 	}
 	for n, p := range record.Preferences {
 		record.Preferences[n].Stamps = stamped(p.Stamps, p.Arm, p.Axis)
 	}
-}
-
-// shortAudits warns of each audit that has fewer units than the spec asks for, and so is weaker than was meant.
-func shortAudits(e *Evidence) (found []string) {
-	for _, a := range auditedAxes(e.Terms) {
-		for n, arm := range e.Terms.Plan.Arms {
-			units := auditedUnits(e.Audits, arm.Name, a.Name)
-			if n > 0 && e.Board.Reach(n) > 0 && units < a.units {
-				found = append(found, fmt.Sprintf("%s: the audit of %s has only %d of its %s; "+
-					"the rest were not played, or have no label from the judge",
-					arm.Name, a.Name, units, text.Count(a.units, "unit")))
-			}
-		}
-	}
-	return found
 }

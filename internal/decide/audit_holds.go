@@ -9,6 +9,7 @@ import (
 	"github.com/masterwork/masterwork/internal/admit"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -50,8 +51,8 @@ func Unbiased(e *Evidence) error {
 
 // NeverShownBiased holds a run whose judge an earlier audit has shown to favour one of its candidates.
 // Otherwise the judge could label again, or the run start again with a smaller audit, until it passed.
-func NeverShownBiased(e *Evidence, earlier []*ledger.End) error {
-	for _, end := range earlier {
+func NeverShownBiased(e *Evidence) error {
+	for _, end := range e.Endings {
 		for _, a := range end.Record.Audits {
 			if a.FavoursCandidate && bearsOn(e, end, a) {
 				return hold.Because(verdict.HeldAtMeasurement,
@@ -67,7 +68,7 @@ func NeverShownBiased(e *Evidence, earlier []*ledger.End) error {
 // bearsOn reports whether an ending's audit is of the judge that the run has now, on the same two arms.
 func bearsOn(e *Evidence, end *ledger.End, a results.Audit) bool {
 	p, then := e.Terms.Plan, end.Record.Hashes
-	if then["judge"] != p.Judge.Hash {
+	if !isSameJudge(e, end.Record) {
 		return false
 	}
 	if end.Journal == e.Header.ID {
@@ -88,6 +89,53 @@ func bearsOn(e *Evidence, end *ledger.End, a results.Audit) bool {
 	return false
 }
 
+// isSameJudge goes by the model, since other params would only draw its labels again.
+func isSameJudge(e *Evidence, then *results.Record) bool {
+	isShared := func(hash string) bool { return then.Judge != nil && slices.Contains(then.Judge.Identity, hash) }
+	return then.Hashes["judge"] == e.Terms.Plan.Judge.Hash || slices.ContainsFunc(judgeIdentity(e), isShared)
+}
+
+// judgeIdentity is empty for people, and for a stored run's judge.
+func judgeIdentity(e *Evidence) []string {
+	model := e.Terms.Plan.Judge.Model
+	if model == nil {
+		return nil
+	}
+	return provider.IdentityHashes(model, e.Judging.Served)
+}
+
+// earlierBiases warns of each audit for which the run was held, so that a verdict shows how many judges it took.
+func earlierBiases(e *Evidence) (found []string) {
+	for _, end := range e.Endings {
+		if !e.started() || end.Journal != e.Header.ID || !end.Record.Verdict.Held() {
+			continue
+		}
+		for _, a := range end.Record.Audits {
+			warning := "an earlier judge of this run was shown to favour " + describeBias(a)
+			if a.FavoursCandidate && !slices.Contains(found, warning) {
+				found = append(found, warning)
+			}
+		}
+	}
+	return found
+}
+
+// KeepsAuditedLabels holds a run whose labels would be replaced while they are audited. It has all its scores by
+// then, and rescore shows them, so they could be drawn again until they passed.
+func KeepsAuditedLabels(e *Evidence, relabel bool) error {
+	audit, judge := e.AuditLabels, e.Terms.Plan.Judge.Hash
+	if audit.Biased != "" || audit.Judge == "" || audit.Judge == judge && !relabel {
+		return nil
+	}
+	way := "leave out --relabel"
+	if audit.Judge != judge {
+		way = "put the judge back in the spec as it was, without --relabel"
+	}
+	return hold.Because(verdict.HeldForLabelling,
+		"the judge's labels are being audited, and can be replaced only if that shows a bias").
+		Next(way + ", and finish the audit: " + wayToLabel(e))
+}
+
 func describeBias(a results.Audit) string {
 	axis := a.Axis
 	if a.Test != "" {
@@ -104,9 +152,9 @@ func waysPastBias(e *Evidence) string {
 	if t.CarriedFrom != nil {
 		// To replace a label after a verdict would make the run DIAGNOSTIC.
 		return "keep to the run's earlier verdict, whose labels are final; " +
-			`or name another judge, or judge: "human". ` + waysOn(e).AfterTestChange()
+			`or name another model as judge, or judge: "human". ` + waysOn(e).AfterTestChange()
 	}
-	ways := "name another judge, for whose audit people's labels are kept: " + admit.RelabelStep(t)
+	ways := "name another model as judge, for whose audit people's labels are kept: " + admit.RelabelStep(t)
 	if peopleMayJudge(t) {
 		ways = `have people label every unit: set judge: "human" in the spec, and run the same command again` +
 			"\nor " + ways
@@ -115,6 +163,9 @@ func waysPastBias(e *Evidence) string {
 		return ways
 	}
 	ways += "\nthat spends no attempt"
+	if admit.InTurn(t) {
+		ways += ", unless another candidate's turn then comes"
+	}
 	if !t.Exceptions().AllowNonstandard {
 		ways += ", but the lock holds the judge, so a person must set allow_nonstandard: true in the spec"
 	}

@@ -83,8 +83,7 @@ func Meaningful(e *Evidence) error {
 		return nil
 	}
 	for _, r := range e.Terms.Rules {
-		// While the incumbent is idle, no candidate differs from it.
-		if r.Measure == nil || r.Measure.Test.Paired() && e.Board.Idle(0) {
+		if r.Measure == nil || r.Measure.Test.Paired() && allUnchanged(e.Terms) {
 			continue
 		}
 		if err := seedsMattered(e, r); err != nil {
@@ -93,8 +92,21 @@ func Meaningful(e *Evidence) error {
 		if err := couldHaveFailed(e, r); err != nil {
 			return err
 		}
+		if err := judgeSawDifference(e, r); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// allUnchanged reports whether no candidate differs from the incumbent, under a standing gate.
+func allUnchanged(t *admit.Terms) bool {
+	for arm := 1; arm < len(t.Plan.Arms); arm++ {
+		if !admit.Unchanged(t, arm) {
+			return false
+		}
+	}
+	return t.Standing()
 }
 
 func seedsMattered(e *Evidence, r gates.Rule) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -37,6 +38,8 @@ type Evidence struct {
 	// AuditLabels are the journal's. Audits are what [Audits] made of them, once the run has come so far.
 	AuditLabels results.AuditIndex
 	Audits      []results.Audit
+	// Endings are the ledger's, of every run.
+	Endings []*ledger.End
 
 	// Attempts counts those spent under the lock, and EarlierAttempts those spent before this run's own.
 	Attempts, EarlierAttempts int
@@ -81,6 +84,7 @@ func Record(e *Evidence) (*results.Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	withholdAcceptance(e, record.Rules)
 	describeStops(e, record)
 	stampAudits(record)
 	record.Choice = choice(e, record.Rules)
@@ -103,8 +107,8 @@ func describeFindings(e *Evidence, record *results.Record) (err error) {
 	if err != nil {
 		return err
 	}
-	record.Preferences, err = preferences(e, record.Stamps)
-	return err
+	record.Warnings = append(record.Warnings, earlierBiases(e)...)
+	return describePairs(e, record)
 }
 
 func withoutRules(e *Evidence) *Evidence {

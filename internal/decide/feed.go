@@ -22,6 +22,7 @@ type Feed struct {
 	// checks and looks say after how many tasks futility is checked, and a fixed test is made.
 	checks, looks []int
 	planned       int // units
+	toAudit       int // tasks
 	// tasks and units count what has been taken.
 	tasks, units int
 }
@@ -47,6 +48,7 @@ type runningRule struct {
 func NewFeed(e *Evidence) *Feed {
 	t := e.Terms
 	f := &Feed{e: e, checks: admit.FutilityChecks(t), planned: admit.PlannedGrid(t).CountUnits()}
+	f.toAudit = tasksToAudit(t)
 	if t.Looks() > 1 {
 		f.looks = t.Grid.Looks(t.Looks())
 	}
@@ -226,8 +228,8 @@ func (f *Feed) runningOutcome(c *fed) verdict.Verdict {
 			return verdict.Rejected
 		}
 	}
-	if len(c.sliceTests) > 0 && f.units < f.planned {
-		// A harmed slice must have time to show.
+	if len(c.sliceTests) > 0 && f.units < f.planned || f.tasks < f.toAudit {
+		// A harmed slice must have time to show, and so must a biased judge.
 		outcomes = append(outcomes, verdict.Unresolved)
 	}
 	return verdict.Worst(outcomes)

@@ -12,6 +12,7 @@ import (
 // decided, and those that the gate gives up on.
 func Look(e *Evidence, number int) (results.Look, error) {
 	look := results.Look{Number: number, Stopped: []string{}}
+	e = asFarAsAsked(e)
 	for _, arm := range e.Board.Playing() {
 		decided, err := decidedAt(e, arm, number)
 		if err != nil {
@@ -29,6 +30,17 @@ func Look(e *Evidence, number int) (results.Look, error) {
 	return look, nil
 }
 
+// asFarAsAsked leaves out the cells of later looks, which a run has if its looks were voided.
+func asFarAsAsked(e *Evidence) *Evidence {
+	cut := *e
+	reach := make([]int, len(e.Terms.Plan.Arms))
+	for arm := range reach {
+		reach[arm] = e.Board.Reach(arm)
+	}
+	cut.Board = board.Cut(e.Board, reach)
+	return &cut
+}
+
 // decidedAt reports whether a look of a fixed test rejects a candidate by any rule, or accepts it by all.
 func decidedAt(e *Evidence, arm, look int) (bool, error) {
 	rows, err := applyRules(e, arm, look, nil)
@@ -36,7 +48,7 @@ func decidedAt(e *Evidence, arm, look int) (bool, error) {
 	for _, row := range rows {
 		outcomes = append(outcomes, row.Outcome)
 	}
-	return verdict.Worst(outcomes) != verdict.Unresolved, err
+	return verdict.Worst(outcomes) != verdict.Unresolved && !passesTooSoon(e, arm, rows), err
 }
 
 // futile reports whether the gate gives up on a candidate.

@@ -53,6 +53,9 @@ func describeRun(e *Evidence) *results.Record {
 	if p.Judge != nil {
 		record.Judge = new(e.Judging)
 	}
+	if len(e.Audits) > 0 {
+		record.Judge.Identity = judgeIdentity(e)
+	}
 	if e.Board != nil {
 		describeCells(e, record)
 	}

@@ -25,11 +25,12 @@ func withoutTest(e *Evidence, arm int, d verdict.Decision) verdict.Decision {
 // describeStops adds where each candidate ended, and what is left of the reserve.
 func describeStops(e *Evidence, record *results.Record) {
 	t, b := e.Terms, e.Board
-	reached := 0
+	// Cells that were played before the looks were voided may lie beyond every stop.
+	reached := board.Furthest(b)
 	var unplayed []budget.Payer
 	for arm := 1; arm < len(t.Plan.Arms); arm++ {
-		if !board.HasBegun(b, arm) {
-			unplayed = append(unplayed, budget.Arm(t.Plan.Arms[arm].Name))
+		if payer := budget.Arm(t.Plan.Arms[arm].Name); !board.HasBegun(b, arm) && e.Account.Usage(payer).Calls == 0 {
+			unplayed = append(unplayed, payer)
 		}
 		if stop := b.Stop(arm); stop != nil {
 			record.Stops = append(record.Stops, *stop)

@@ -199,8 +199,8 @@ func adjudge(w http.ResponseWriter, req request, mode string) {
 	if strings.Contains(req.question(), answer+"\n") || mode == "judge-lenient" {
 		label = "yes"
 	}
-	if req.Model == "judge" {
-		served = "judge"
+	if strings.HasPrefix(req.Model, "judge") {
+		served = req.Model
 	}
 	if mode == "judge-swapping" && req.Seed%2 == 0 {
 		served = "small-judge"

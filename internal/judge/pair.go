@@ -9,18 +9,15 @@ import (
 	"github.com/masterwork/masterwork/internal/scene"
 )
 
-// Even is the score of a pair in which neither reply is preferred.
-const Even = 0.5
-
 // IdenticalReplies is the reason beside the score of a pair that took no vote.
 const IdenticalReplies = "the replies are identical"
 
 // Outcome names a candidate's score on a pair.
 func Outcome(score float64) string {
 	switch {
-	case score > Even:
+	case score > scene.Even:
 		return "win"
-	case score < Even:
+	case score < scene.Even:
 		return "loss"
 	}
 	return "tie"
@@ -67,7 +64,7 @@ func (s Subject) vote(given cell.Label) float64 {
 
 // scorePair takes the mean of the two votes, which cancels a liking for either place.
 func (s Subject) scorePair(given []cell.Label) cell.Score {
-	value, why := Even, IdenticalReplies
+	value, why := scene.Even, IdenticalReplies
 	if len(given) > 0 {
 		value = (s.vote(given[0]) + s.vote(given[1])) / 2
 		why = s.explain(given[0], scene.First) + "\n" + s.explain(given[1], scene.Second)

@@ -92,7 +92,7 @@ func TestAPairNeedsBothVotesOnTheseVeryReplies(t *testing.T) {
 
 	same := pairOf(s, 1, "Hi.", "Hi.")
 	assert.Empty(t, same.Blanks())
-	assert.InDelta(t, Even, *same.Score(won).Value, 0)
+	assert.InDelta(t, scene.Even, *same.Score(won).Value, 0)
 }
 
 func TestTheOrderOfSlipsSaysNothingOfTheArms(t *testing.T) {
@@ -102,7 +102,7 @@ func TestTheOrderOfSlipsSaysNothingOfTheArms(t *testing.T) {
 	for seed := range pairs {
 		blanks = append(blanks, pairOf(s, seed, fmt.Sprint("Hello ", seed), "Hi.").Blanks()...)
 	}
-	slices.SortFunc(blanks, func(a, b cell.Label) int { return strings.Compare(Turn(a), Turn(b)) })
+	slices.SortFunc(blanks, func(a, b cell.Label) int { return strings.Compare(SortKey(a), SortKey(b)) })
 	candidateFirst := 0
 	for n, blank := range blanks[:pairs] {
 		require.Equal(t, blank.Key, blanks[pairs+n].Key, "a pair comes back only after all the others")

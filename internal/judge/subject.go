@@ -133,9 +133,9 @@ func Ticket(blank cell.Label) string {
 	return "L" + seal.Hash(parts...)[:15]
 }
 
-// Turn sorts blank labels into the order in which people get them. That is by ticket, but every pair is met once
+// SortKey sorts blank labels into the order in which people get them. That is by ticket, but every pair is met once
 // before any is met again, so that a vote is not given from memory. Which order comes first is as random as a ticket.
-func Turn(blank cell.Label) string {
+func SortKey(blank cell.Label) string {
 	if blank.Order == 0 {
 		return Ticket(blank)
 	}

@@ -16,8 +16,11 @@ const (
 	Tie    = "tie"
 )
 
+// Even is the score of a pair in which neither reply is preferred.
+const Even = 0.5
+
 // votes are the labels of an axis with prefer. Each has the score of the reply that is shown first.
-var votes = []specs.Label{{Name: First, Score: 1}, {Name: Second, Score: 0}, {Name: Tie, Score: 0.5}}
+var votes = []specs.Label{{Name: First, Score: 1}, {Name: Second, Score: 0}, {Name: Tie, Score: Even}}
 
 func preferCheck(l loader, axis specs.Axis) (method, error) {
 	if axis.Rubric == nil {

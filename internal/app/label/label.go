@@ -51,9 +51,9 @@ type Slip struct {
 
 	scene *scene.Scene
 	blank cell.Label
-	// turn is its place in the shuffle, and fields are the names of those that it shows.
-	turn   string
-	fields []string
+	// sortKey is its place in the shuffle, and fields are the names of those that it shows.
+	sortKey string
+	fields  []string
 }
 
 // Open refuses a run that people neither judge nor audit. Only with relabel may labels be replaced.
@@ -175,13 +175,14 @@ func (d *Desk) listSlips(scenes []*scene.Scene) error {
 	})
 	// One question at a time is less tiring.
 	slices.SortFunc(d.Slips, func(a, b *Slip) int {
-		return cmp.Or(cmp.Compare(a.blank.Axis, b.blank.Axis), cmp.Compare(a.turn, b.turn))
+		return cmp.Or(cmp.Compare(a.blank.Axis, b.blank.Axis), cmp.Compare(a.sortKey, b.sortKey))
 	})
 	return err
 }
 
 func (d *Desk) newSlip(s judge.Subject, blank cell.Label) *Slip {
-	slip := &Slip{Ticket: judge.Ticket(blank), Rubric: s.Rubric, scene: s.Scene, blank: blank, turn: judge.Turn(blank)}
+	slip := &Slip{Ticket: judge.Ticket(blank), Rubric: s.Rubric, scene: s.Scene, blank: blank}
+	slip.sortKey = judge.SortKey(blank)
 	for _, f := range (judge.Blind{}).Item(s, blank).Fields {
 		slip.fields = append(slip.fields, f.Name)
 	}

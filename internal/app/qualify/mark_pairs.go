@@ -3,7 +3,6 @@ package qualify
 import (
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/judge"
 	"github.com/masterwork/masterwork/internal/scene"
 )
 
@@ -35,9 +34,9 @@ func outcome(r *scene.Rubric, votes [2]string) string {
 	switch mean := (first.Score + second.Score) / 2; {
 	case !hasFirst || !hasSecond:
 		return ""
-	case mean > judge.Even:
+	case mean > scene.Even:
 		return scene.First
-	case mean < judge.Even:
+	case mean < scene.Even:
 		return scene.Second
 	}
 	return scene.Tie
