@@ -64,7 +64,14 @@ func keepAuditedLabels(_ context.Context, r *run) error {
 }
 
 // voidLooks undoes the looks, stops and turns that rest on a biased judge's labels. The cells stay.
-func voidLooks(_ context.Context, r *run) error { return r.files.Journal.Add(results.VoidEntry()) }
+func voidLooks(_ context.Context, r *run) error {
+	if r.command == forecasting {
+		// A forecast writes nothing, and must still count the cells beyond the old stops.
+		r.files.Journal.Looks = nil
+		return nil
+	}
+	return r.files.Journal.Add(results.VoidEntry())
+}
 
 // askPeople notes in the journal which labels the audit needs, so that masterwork label can do without the gate.
 func askPeople(_ context.Context, r *run) error {

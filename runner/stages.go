@@ -78,7 +78,7 @@ var stages = []stage{
 	{beforeGrid, admitting, hasVerdict, repeatVerdict},
 	{beforeGrid, running, isCarriedOn, carryOn},
 	{beforeGrid, running, isResumed, notePrices},
-	{beforeGrid, running, replacesBiasedJudge, voidLooks},
+	{beforeGrid, admitting, replacesBiasedJudge, voidLooks},
 	{beforeGrid, admitting | rereading, always, layBoard},
 	{beforeGrid, forecasting, always, forecastCalls},
 	{beforeGrid, forecasting, hasCallsToCome, checkMachine},

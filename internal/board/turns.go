@@ -57,3 +57,13 @@ func HasBegun(b *Board, arm int) bool { return b.courses[arm].turn == begun }
 
 // PlaysLater reports whether a candidate plays the cases after the incumbent has, and not beside it.
 func PlaysLater(b *Board, arm int) bool { return slices.Index(b.Turns, arm) > 0 }
+
+// HasCells reports whether the journal has a cell of an arm, even one that counts for nothing.
+func HasCells(b *Board, arm int) bool {
+	for i := arm; i < len(b.Cells); i += b.arms {
+		if b.journal.Has(b.Key(i)) {
+			return true
+		}
+	}
+	return false
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/provider"
@@ -120,6 +121,17 @@ func earlierBiases(e *Evidence) (found []string) {
 	return found
 }
 
+// voidedTurns warns of each candidate of first_of whose turn came only under a biased judge.
+func voidedTurns(e *Evidence) (found []string) {
+	for _, arm := range e.Board.Turns {
+		name := e.Terms.Plan.Arms[arm].Name
+		if !board.HasBegun(e.Board, arm) && board.HasCells(e.Board, arm) {
+			found = append(found, name+" played only under an earlier judge; its attempt stays spent")
+		}
+	}
+	return found
+}
+
 // KeepsAuditedLabels holds a run whose labels would be replaced while they are audited. It has all its scores by
 // then, and rescore shows them, so they could be drawn again until they passed.
 func KeepsAuditedLabels(e *Evidence, relabel bool) error {
@@ -163,11 +175,11 @@ func waysPastBias(e *Evidence) string {
 		return ways
 	}
 	ways += "\nthat spends no attempt"
-	if admit.InTurn(t) {
-		ways += ", unless another candidate's turn then comes"
-	}
 	if !t.Exceptions().AllowNonstandard {
 		ways += ", but the lock holds the judge, so a person must set allow_nonstandard: true in the spec"
+	}
+	if admit.InTurn(t) {
+		ways += "\na candidate whose turn then comes spends its own"
 	}
 	return ways
 }

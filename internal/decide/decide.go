@@ -6,6 +6,7 @@ package decide
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/admit"
@@ -107,7 +108,7 @@ func describeFindings(e *Evidence, record *results.Record) (err error) {
 	if err != nil {
 		return err
 	}
-	record.Warnings = append(record.Warnings, earlierBiases(e)...)
+	record.Warnings = slices.Concat(record.Warnings, earlierBiases(e), voidedTurns(e))
 	return describePairs(e, record)
 }
 

@@ -22,7 +22,7 @@ func describePairs(e *Evidence, record *results.Record) error {
 	p := e.Terms.Plan
 	for arm := 1; arm < len(p.Arms); arm++ {
 		for n, axis := range p.Axes {
-			if !axis.Pairwise || e.Board.Idle(arm) {
+			if !axis.Pairwise || e.Board.Reach(arm) == 0 {
 				continue
 			}
 			counted, err := countPairs(e.Board, arm, n, axis.Name)

@@ -29,8 +29,8 @@ func describeStops(e *Evidence, record *results.Record) {
 	reached := board.Furthest(b)
 	var unplayed []budget.Payer
 	for arm := 1; arm < len(t.Plan.Arms); arm++ {
-		if payer := budget.Arm(t.Plan.Arms[arm].Name); !board.HasBegun(b, arm) && e.Account.Usage(payer).Calls == 0 {
-			unplayed = append(unplayed, payer)
+		if !board.HasBegun(b, arm) && !board.HasCells(b, arm) {
+			unplayed = append(unplayed, budget.Arm(t.Plan.Arms[arm].Name))
 		}
 		if stop := b.Stop(arm); stop != nil {
 			record.Stops = append(record.Stops, *stop)
