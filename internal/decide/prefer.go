@@ -148,8 +148,8 @@ func judgeSawDifference(e *Evidence, r gates.Rule) error {
 			return err
 		}
 		if unshown {
-			return hold.Because(verdict.HeldAtMeasurement, "every pair of %s is identical in the fields that %s shows, "+
-				"although the transcripts differ, so the rule %s could not have failed",
+			return hold.Because(verdict.HeldAtMeasurement, "every pair of %s is identical in the fields that %s "+
+				"shows, although the transcripts differ, so the rule %s could not have failed",
 				e.Terms.Plan.Arms[arm].Name, rule.Axis.Name, r.Name).
 				Next(wayToShowEvents + ". " + waysOn(e).AfterTestChange())
 		}
