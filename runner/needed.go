@@ -42,6 +42,8 @@ func needsArms(r *run) bool {
 	return r.playing.players == nil && (r.playing.needsCalls || r.command == trying)
 }
 
+func playsInTurn(r *run) bool { return admit.InTurn(r.terms) && r.playing.needsCalls }
+
 func mayReplay(r *run) bool { return admit.MayReplay(r.terms) }
 
 func opensReplayableArms(r *run) bool { return (needsArms(r) || needsJournal(r)) && mayReplay(r) }

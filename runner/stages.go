@@ -94,6 +94,7 @@ var stages = []stage{
 	{eachLook, running | trying, needsArms, holdCeremonies},
 	{eachLook, running, opensReplayableArms, keepUnlisted},
 	{eachLook, running | trying, needsArms, openArms},
+	{eachLook, running, playsInTurn, beginTurn},
 	{eachLook, running, checksStoredPlays, checkScenes},
 	{eachLook, running, needsJournal, beginJournal},
 	{eachLook, running, mayAddCells, notePolicy},

@@ -147,6 +147,14 @@ func openArms(ctx context.Context, r *run) (err error) {
 	return err
 }
 
+// beginTurn opens the candidate whose turn has come, if it has an attempt to spend.
+func beginTurn(ctx context.Context, r *run) error {
+	if err := admit.AttemptForTurn(r.terms, r.board, r.ledger, r.files.Journal.ID()); err != nil {
+		return err
+	}
+	return openArms(ctx, r)
+}
+
 func beginJournal(_ context.Context, r *run) error { return r.grid().Begin() }
 
 func scoreStoredCells(ctx context.Context, r *run) error {
@@ -155,12 +163,6 @@ func scoreStoredCells(ctx context.Context, r *run) error {
 
 // playCells checks the setpoints however the cells end, since those that were played are kept.
 func playCells(ctx context.Context, r *run) error {
-	if admit.InTurn(r.terms) && r.playing.players != nil {
-		// The candidate whose turn has come may not be open yet.
-		if err := openArms(ctx, r); err != nil {
-			return err
-		}
-	}
 	grid := r.grid()
 	if mayStopAtAnyUnit(r) {
 		grid.Watch = play.NewWatch(r.evidence())

@@ -43,6 +43,8 @@ func rankByTurn(e *Evidence, rows []results.Row, c *results.Choice) {
 	var unresolved []string
 	for _, arm := range admit.Turns(e.Terms) {
 		switch name := e.Terms.Plan.Arms[arm].Name; {
+		case !board.HasBegun(e.Board, arm) && board.HasCells(e.Board, arm):
+			// It played only under a judge that was then replaced, of which the record warns.
 		case !board.HasBegun(e.Board, arm):
 			c.Unplayed = append(c.Unplayed, name)
 		case passes(rows, name):

@@ -121,7 +121,12 @@ func (f *Feed) Look(earlier []results.Look) (results.Look, error) {
 // nextTurn names the candidate that plays next under first_of. It is empty unless one has just stopped without passing.
 func (f *Feed) nextTurn() (string, error) {
 	t, next := f.e.Terms, board.NextTurn(f.e.Board)
-	if next == board.NoArm || !f.Stopped(0) {
+	stillPlays := slices.ContainsFunc(f.candidates, func(c *fed) bool { return c.stop == nil })
+	if next == board.NoArm || stillPlays {
+		return "", nil
+	}
+	// Another run may have spent the attempts while this one was interrupted.
+	if f.e.Attempts >= t.Lock.Attempts && !board.HasCells(f.e.Board, next) {
 		return "", nil
 	}
 	// While any candidate waits, only one plays.
