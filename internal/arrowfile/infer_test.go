@@ -15,7 +15,7 @@ func TestAnInferredColumnChangesNoValue(t *testing.T) {
 		"1.000000000000000001,2.5": {"1.000000000000000001", "2.5"},
 		"NaN,+Inf":                 {"NaN", "+Inf"},
 		"TRUE,true":                {"TRUE", "true"},
-		" tax,tax , ":              {"tax", "tax", nil},
+		"tax , tax, ,law":          {"tax", "tax", nil, "law"},
 		"TRUE,FALSE":               {true, false},
 		"1.0,2.5,3,1e-07":          {1.0, 2.5, 3.0, 1e-7},
 	} {

@@ -46,9 +46,9 @@ func printed(rec *results.Record) string {
 }
 
 // twoCandidates is a record in which both arms have 0.75 against 0.5, and have this verdict.
-func twoCandidates(v verdict.Verdict, a, b string) *results.Record {
+func twoCandidates(v verdict.Verdict, first string) *results.Record {
 	rec := &results.Record{Verdict: v}
-	for _, arm := range []string{a, b} {
+	for _, arm := range []string{first, "b"} {
 		rec.Rules = append(rec.Rules, results.Row{
 			Arm: arm, Rule: "good", Axis: "correct", Outcome: v, ArmVerdict: v, Units: 60, Scale: conclude.Difference,
 			Incumbent: new(0.5), Candidate: new(0.75), Estimate: new(0.25), Low: new(0.125), High: new(0.375),
@@ -61,17 +61,17 @@ func twoCandidates(v verdict.Verdict, a, b string) *results.Record {
 }
 
 func TestNamesStayBesideTheirNumbers(t *testing.T) {
-	out := printed(twoCandidates(verdict.NeedsSignature, "通义千问", "b"))
+	out := printed(twoCandidates(verdict.NeedsSignature, "通义千问"))
 	require.Contains(t, out, "\nincumbent -   ")
 	require.Contains(t, out, "\n通义千问  NEEDS_SIGNATURE")
 
-	rec := twoCandidates(verdict.NeedsSignature, "a", "b")
+	rec := twoCandidates(verdict.NeedsSignature, "a")
 	rec.Chosen = "a"
 	require.Regexp(t, `\n  incumbent +- +0.500`, printed(rec))
 }
 
 func TestManyArmsSlicesKeepEachArmsOwnNumbers(t *testing.T) {
-	rec := twoCandidates(verdict.Unresolved, "a", "b")
+	rec := twoCandidates(verdict.Unresolved, "a")
 	early := rec.Rules[1]
 	early.Units, early.Stamps = 20, []string{"stopped_early=20/60"}
 	doubted := early
@@ -95,7 +95,7 @@ tax    +0.250 (60)  +0.250~ (20)
 }
 
 func TestTheChoicesNumbersAreShownIfTheArmsLinesLackThem(t *testing.T) {
-	rec := twoCandidates(verdict.Accepted, "a", "b")
+	rec := twoCandidates(verdict.Accepted, "a")
 	rec.Chosen = "a"
 	rec.Choice = &results.Choice{
 		By: "lowest", Axis: "cost", Units: 20,

@@ -47,7 +47,7 @@ func (o *Overview) Reason() (lines []string) {
 	return slices.Concat(choice, lines, asides)
 }
 
-// passes names the accepted arms if none is chosen. Otherwise the only words under ACCEPTED might be on one that failed.
+// passes names the accepted arms if none is chosen. Without it, ACCEPTED might have words only on one that failed.
 func (o *Overview) passes() []remark {
 	var accepted []string
 	for _, s := range o.Arms {

@@ -70,9 +70,10 @@ func sliceTable(all []results.Slice) Table {
 		Headings: []string{first.Column, "incumbent", "candidate", intervalHeadings[first.Scale], "units"},
 	}
 	for _, s := range all {
+		incumbent, candidate := conclude.Value(s.Incumbent), conclude.Value(s.Candidate)
 		numbers, units := withInterval(conclude.SliceRow(s)), strconv.Itoa(s.Units)
 		line := Line{
-			Entries:  entries(conclude.SliceValue(s.Value), conclude.Value(s.Incumbent), conclude.Value(s.Candidate), numbers, units),
+			Entries:  entries(conclude.SliceValue(s.Value), incumbent, candidate, numbers, units),
 			Stamps:   append([]string{}, s.Stamps...),
 			Alarming: s.Finding == results.ShownWorse,
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// notUpheld follows the verdict of a pass that fails the recount. What it makes is no verdict that anything passes on.
+// notUpheld follows the verdict of a pass that fails the recount, so that no format takes it for a pass.
 const notUpheld = ", not upheld"
 
 // withdraw makes a report say of an arm's pass that the recount does not uphold it. The stored record stays as it is.
@@ -47,6 +47,7 @@ func (r *Run) withdraw(holds map[string]*verdict.Hold) {
 	if rec.Chosen == "" {
 		rec.Next = strings.Join(steps, "\n")
 	}
-	kept := slices.DeleteFunc(strings.Split(rec.Reason, "\n"), func(s string) bool { return slices.Contains(untrue, s) })
+	isUntrue := func(line string) bool { return slices.Contains(untrue, line) }
+	kept := slices.DeleteFunc(strings.Split(rec.Reason, "\n"), isUntrue)
 	rec.Reason = strings.Join(append(reasons, kept...), "\n")
 }
