@@ -9,9 +9,6 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-// Sentence is the line that a row has in a record's reason, if it has one.
-func Sentence(rec *results.Record, r results.Row) string { return sentence(rec, r) }
-
 // Brief is what a row's [Sentence] says that a table of its numbers does not. It names neither the arm nor the rule.
 func Brief(rec *results.Record, r results.Row) string {
 	isRefused := slices.ContainsFunc(rec.Signatures, func(s results.Signature) bool {
@@ -35,7 +32,7 @@ func Brief(rec *results.Record, r results.Row) string {
 		}
 		return unsettled + " " + Settling(rec, r)
 	}
-	return strings.TrimPrefix(sentence(rec, r), About(r.Arm, r.Rule))
+	return strings.TrimPrefix(Sentence(rec, r), About(r.Arm, r.Rule))
 }
 
 // About opens a sentence on some arms under a rule.

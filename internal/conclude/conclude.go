@@ -40,7 +40,7 @@ func Gated(rec *results.Record, dir string) {
 		}
 		for _, r := range rows[arm] {
 			if r.Outcome == v || r.Test == verdict.Slices && r.Outcome == verdict.Accepted {
-				reasons = append(reasons, sentence(rec, r))
+				reasons = append(reasons, Sentence(rec, r))
 			}
 		}
 		if slices.Contains(rec.KeptByRedraws, arm) {
@@ -86,7 +86,8 @@ func Stamp(rec *results.Record) {
 	}
 }
 
-func sentence(rec *results.Record, r results.Row) string {
+// Sentence is the line that a row has in a record's reason, if it has one.
+func Sentence(rec *results.Record, r results.Row) string {
 	who := fmt.Sprintf("%s, rule %s: ", r.Arm, r.Rule)
 	answers := func(s results.Signature) bool { return s.Arm == r.Arm && s.Rule == r.Rule }
 	i := slices.IndexFunc(rec.Signatures, answers)

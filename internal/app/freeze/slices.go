@@ -43,7 +43,8 @@ func foreseeSlices(f *Frozen, p *plan.Plan, grid plan.Grid) error {
 		return hold.Because(verdict.HeldAtGate,
 			"%s: no slice could be shown worse, since each has fewer than the %d units that even a total loss needs",
 			gate.Slices.Place, needed).
-			Next("name a column with fewer values, add cases, or remove slices. Then " + hold.Freeze(p.Spec.Path, false))
+			Next("name a column with fewer values, add cases, or remove slices. Then " +
+				hold.Freeze(p.Spec.Path, false))
 	}
 	if len(small) > 0 {
 		f.Notes = append(f.Notes, fmt.Sprintf("these slices will be too small to tell, with fewer than %d units: %s",
