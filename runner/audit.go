@@ -54,6 +54,11 @@ func awaitsFirstVerdict(r *run) bool {
 	return mayHaveBeenAudited(r) && r.ledger.LastVerdict(r.files.Journal.ID()) == nil
 }
 
+// isNewUnderLock is true of a run with a judge that has yet to spend its attempts.
+func isNewUnderLock(r *run) bool {
+	return r.terms.Plan.Judge != nil && r.terms.Lock != nil && !r.files.Started()
+}
+
 // replacesBiasedJudge is true when a run that was held for a bias is about to get other labels.
 func replacesBiasedJudge(r *run) bool {
 	return awaitsFirstVerdict(r) && r.files.Journal.Audit.Biased != "" && (r.opt.Relabel || r.terms.Plan.Judge.Human())

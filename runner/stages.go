@@ -68,6 +68,7 @@ var stages = []stage{
 	{beforeGrid, admitting, always, admits(admit.PricesAsBegun)},
 	{beforeGrid, admitting, always, admits(admit.TimeoutAsBegun)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Judge)},
+	{beforeGrid, admitting, isNewUnderLock, decides(decide.NeverShownBiased)},
 	{beforeGrid, admitting | trying, always, admits(admit.Reuse)},
 	{beforeGrid, admitting, always, findStored},
 	{beforeGrid, admitting, always, checkBudget},

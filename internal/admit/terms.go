@@ -127,6 +127,16 @@ func Unchanged(t *Terms, arm int) bool {
 	return t.Standing() && arm > 0 && !a.Traits().Opaque && a.Hash == t.Plan.Arms[0].Hash
 }
 
+// AllUnchanged reports whether no candidate differs from the incumbent, under a standing gate.
+func AllUnchanged(t *Terms) bool {
+	for arm := 1; arm < len(t.Plan.Arms); arm++ {
+		if !Unchanged(t, arm) {
+			return false
+		}
+	}
+	return t.Standing()
+}
+
 // PassesUnplayed reports whether a rule is true of a candidate because it is the incumbent.
 func (t *Terms) PassesUnplayed(arm int, r gates.Rule) bool {
 	return Unchanged(t, arm) && r.Measure != nil && r.Measure.Test == verdict.HoldsWithin
@@ -135,17 +145,15 @@ func (t *Terms) PassesUnplayed(arm int, r gates.Rule) bool {
 // idle says, by arm, which need not play.
 func (t *Terms) idle() []bool {
 	idle := make([]bool, len(t.Plan.Arms))
-	allUnchanged := true
 	for arm := 1; arm < len(idle); arm++ {
 		// A signature needs a run in the ledger to sign, so under such a rule the candidate plays.
 		needsPlay := func(r gates.Rule) bool { return r.Question != "" || !t.PassesUnplayed(arm, r) }
 		idle[arm] = Unchanged(t, arm) && !slices.ContainsFunc(t.Rules, needsPlay)
-		allUnchanged = allUnchanged && Unchanged(t, arm)
 	}
 	// A floor on a pairwise axis is tested, and there is no pair without the incumbent.
 	needsPairs := func(r gates.Rule) bool {
 		return r.Measure != nil && r.Measure.Axis.Pairwise && r.Measure.Test != verdict.HoldsWithin
 	}
-	idle[0] = t.Standing() && allUnchanged && !slices.ContainsFunc(t.Rules, needsPairs)
+	idle[0] = AllUnchanged(t) && !slices.ContainsFunc(t.Rules, needsPairs)
 	return idle
 }

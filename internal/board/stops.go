@@ -106,25 +106,24 @@ func drop(b *Board, i int) {
 }
 
 // PastStops lists the journal's cells that lie beyond their arm's stop, once these looks are taken.
-func PastStops(b *Board, taken []results.Look) (cells []cell.Key) {
+func PastStops(b *Board, taken []results.Look) []cell.Key {
 	after := b.Schedule
 	after.FollowStops(taken, nil)
-	for i := range b.Cells {
-		if !after.MayPlay(i) && b.journal.Has(b.Key(i)) {
-			cells = append(cells, b.Key(i))
-		}
-	}
-	return cells
+	return storedBeyond(b, after.MayPlay)
 }
 
 // PastLook is [PastStops] for the next look of a gate that has only looks.
 // There are such cells only in a run whose earlier looks were voided.
-func PastLook(b *Board, look results.Look) (cells []cell.Key) {
+func PastLook(b *Board, look results.Look) []cell.Key {
 	goesOn := func(arm int) bool { return b.stillPlays(arm) && !slices.Contains(look.Stopped, b.names[arm]) }
 	anyGoesOn := slices.ContainsFunc(b.Playing(), goesOn)
+	return storedBeyond(b, func(i int) bool { return b.Asked(i) || anyGoesOn && goesOn(b.ArmOf(i)) })
+}
+
+// storedBeyond lists the journal's cells that are not among those which may be played.
+func storedBeyond(b *Board, mayPlay func(i int) bool) (cells []cell.Key) {
 	for i := range b.Cells {
-		mayPlay := b.Asked(i) || anyGoesOn && goesOn(b.ArmOf(i))
-		if !mayPlay && b.journal.Has(b.Key(i)) {
+		if !mayPlay(i) && b.journal.Has(b.Key(i)) {
 			cells = append(cells, b.Key(i))
 		}
 	}

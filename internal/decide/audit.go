@@ -100,7 +100,8 @@ func auditReading(judged board.Comparison, byPeople *board.Board, opinions []sec
 		}
 		audit.Labels += o.labels
 		audit.Agreed += o.agreed
-		if o.unit != lastUnit {
+		// A unit in which only the incumbent has a label says nothing of how the candidate is judged.
+		if b.ArmOf(o.cell) == judged.Arm && o.unit != lastUnit {
 			leanings = append(leanings, leaning(rule, judgedUnits[o.unit], peopleUnits[o.unit]))
 			lastUnit = o.unit
 		}

@@ -55,7 +55,7 @@ func Unbiased(e *Evidence) error {
 func NeverShownBiased(e *Evidence) error {
 	for _, end := range e.Endings {
 		for _, a := range end.Record.Audits {
-			if a.FavoursCandidate && bearsOn(e, end, a) {
+			if a.FavoursCandidate && isSameJudge(e, end.Record) && isOfSameArms(e, end, a) {
 				return hold.Because(verdict.HeldAtMeasurement,
 					"an earlier audit of this judge still stands, from %s on %s\n%s",
 					end.Record.Run, end.Record.Date.Format(time.DateOnly), describeBias(a)).
@@ -66,13 +66,10 @@ func NeverShownBiased(e *Evidence) error {
 	return nil
 }
 
-// bearsOn reports whether an ending's audit is of the judge that the run has now, on the same two arms.
-func bearsOn(e *Evidence, end *ledger.End, a results.Audit) bool {
+// isOfSameArms reports whether an ending's audit is of this run, or of two of its arms under the same lock.
+func isOfSameArms(e *Evidence, end *ledger.End, a results.Audit) bool {
 	p, then := e.Terms.Plan, end.Record.Hashes
-	if !isSameJudge(e, end.Record) {
-		return false
-	}
-	if end.Journal == e.Header.ID {
+	if e.started() && end.Journal == e.Header.ID {
 		return true
 	}
 	isSame := func(arm int, name string) bool {
@@ -105,16 +102,12 @@ func judgeIdentity(e *Evidence) []string {
 	return provider.IdentityHashes(model, e.Judging.Served)
 }
 
-// earlierBiases warns of each audit for which the run was held, so that a verdict shows how many judges it took.
+// earlierBiases warns of each audit for which these arms were held, so that a verdict shows how many judges it took.
 func earlierBiases(e *Evidence) (found []string) {
 	for _, end := range e.Endings {
-		if !e.started() || end.Journal != e.Header.ID || !end.Record.Verdict.Held() {
-			continue
-		}
 		for _, a := range end.Record.Audits {
-			warning := "an earlier judge of this run was shown to favour " + describeBias(a)
-			if a.FavoursCandidate && !slices.Contains(found, warning) {
-				found = append(found, warning)
+			if a.FavoursCandidate && end.Record.Verdict.Held() && isOfSameArms(e, end, a) {
+				found = text.AppendNew(found, "an earlier judge was shown to favour "+describeBias(a))
 			}
 		}
 	}
@@ -165,6 +158,11 @@ func waysPastBias(e *Evidence) string {
 		// To replace a label after a verdict would make the run DIAGNOSTIC.
 		return "keep to the run's earlier verdict, whose labels are final; " +
 			`or name another model as judge, or judge: "human". ` + waysOn(e).AfterTestChange()
+	}
+	if !e.started() {
+		return "go back to that run, with the spec as it was, and follow its next step" +
+			"\n" + `or name another model as judge, or judge: "human". The lock holds the judge, ` +
+			"so a person must set allow_nonstandard: true in the spec"
 	}
 	ways := "name another model as judge, for whose audit people's labels are kept: " + admit.RelabelStep(t)
 	if peopleMayJudge(t) {

@@ -1,12 +1,15 @@
 package decide
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -41,4 +44,19 @@ func TestABiasHasTwiceTheRangeOfADifference(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, audit.FavoursCandidate, "%d units", units)
 	}
+}
+
+func TestAUnitInWhichTheCandidateHasNoLabelIsNotAudited(t *testing.T) {
+	terms := termsOf(t, beats, 40, 40)
+	b := drawnBoard(terms, nil, func(*rand.Rand, int, plan.Task) float64 { return 1 })
+	var opinions []secondOpinion
+	for i := range b.Cells {
+		if i%4 == 1 {
+			b.SetScores(i, []cell.Score{{Axis: "x"}})
+		}
+		opinions = append(opinions, secondOpinion{cell: i, unit: i / 2, score: new(1.0), labels: 1})
+	}
+	audits, err := auditAxis(&Evidence{Terms: terms, Board: b}, terms.Plan.Axes[b.Axis("x")], opinions)
+	require.NoError(t, err)
+	assert.Equal(t, 20, audits[0].Units)
 }

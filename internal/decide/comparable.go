@@ -83,7 +83,7 @@ func Meaningful(e *Evidence) error {
 		return nil
 	}
 	for _, r := range e.Terms.Rules {
-		if r.Measure == nil || r.Measure.Test.Paired() && allUnchanged(e.Terms) {
+		if r.Measure == nil || r.Measure.Test.Paired() && admit.AllUnchanged(e.Terms) {
 			continue
 		}
 		if err := seedsMattered(e, r); err != nil {
@@ -97,16 +97,6 @@ func Meaningful(e *Evidence) error {
 		}
 	}
 	return nil
-}
-
-// allUnchanged reports whether no candidate differs from the incumbent, under a standing gate.
-func allUnchanged(t *admit.Terms) bool {
-	for arm := 1; arm < len(t.Plan.Arms); arm++ {
-		if !admit.Unchanged(t, arm) {
-			return false
-		}
-	}
-	return t.Standing()
 }
 
 func seedsMattered(e *Evidence, r gates.Rule) error {
