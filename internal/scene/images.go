@@ -164,7 +164,7 @@ func pathsIn(row table.Row, column string) (paths []string, err error) {
 		items = []any{row.Get(column)}
 	}
 	for _, item := range items {
-		path := trimmedText(item)
+		path := table.Trimmed(item)
 		switch {
 		case path == "":
 		case isNoString(item):

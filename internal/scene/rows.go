@@ -101,7 +101,7 @@ func (f filter) hash() string {
 	for _, column := range f.columns() {
 		var values []string
 		for _, value := range f[column] {
-			values = append(values, trimmedText(value))
+			values = append(values, table.Trimmed(value))
 		}
 		slices.Sort(values)
 		parts = append(parts, column, seal.Hash(values...))
@@ -141,7 +141,7 @@ func (f filter) vet(place, column string, rows []table.Row, note noter) error {
 			return err
 		}
 		if value, found := row.Lookup(column); found {
-			present[trimmedText(value)] = value
+			present[table.Trimmed(value)] = value
 		}
 		if _, isList := row.Get(column).([]any); isList {
 			return fault.At(place, "the column %q holds lists, and where compares single values", column).
@@ -155,14 +155,14 @@ func (f filter) vet(place, column string, rows []table.Row, note noter) error {
 	for _, wanted := range f[column] {
 		matches := func(spelling string) bool { return isValueOf(present[spelling])(wanted) }
 		if !slices.ContainsFunc(spellings, matches) {
-			return fault.At(place, "no row has %s in the column %q", text.Excerpt(trimmedText(wanted)), column).
-				Hint("%s", text.Head(text.Suggest(trimmedText(wanted), spellings), 400))
+			return fault.At(place, "no row has %s in the column %q", text.Excerpt(table.Trimmed(wanted)), column).
+				Hint("%s", text.Head(text.Suggest(table.Trimmed(wanted), spellings), 400))
 		}
 		for _, spelling := range spellings {
 			kept := slices.ContainsFunc(f[column], isValueOf(present[spelling]))
-			if !kept && loosely(spelling) == loosely(trimmedText(wanted)) {
+			if !kept && loosely(spelling) == loosely(table.Trimmed(wanted)) {
 				note("where leaves out the rows whose %s is %q, which is not quite %q; list both to keep them",
-					column, spelling, trimmedText(wanted))
+					column, spelling, table.Trimmed(wanted))
 			}
 		}
 	}
@@ -177,7 +177,7 @@ func loosely(word string) string {
 // isValueOf returns a test of whether a cell has a value. A file's format must not matter, so the number 1
 // is also the text 1.0, and true is also TRUE.
 func isValueOf(cell any) func(wanted any) bool {
-	got := trimmedText(cell)
+	got := table.Trimmed(cell)
 	return func(wanted any) bool {
 		switch want := wanted.(type) {
 		case bool:
@@ -186,7 +186,7 @@ func isValueOf(cell any) func(wanted any) bool {
 			number, isNumber := table.NumberOrText(got).(json.Number)
 			return isNumber && equalExactly(number, want)
 		}
-		return got == trimmedText(wanted)
+		return got == table.Trimmed(wanted)
 	}
 }
 
@@ -196,9 +196,4 @@ func equalExactly(a, b json.Number) bool {
 	x, _, errA := big.ParseFloat(string(a), 10, bits, big.ToNearestEven)
 	y, _, errB := big.ParseFloat(string(b), 10, bits, big.ToNearestEven)
 	return a == b || errA == nil && errB == nil && x.Cmp(y) == 0
-}
-
-func trimmedText(value any) string {
-	written, _ := table.Text(value)
-	return strings.TrimSpace(written)
 }

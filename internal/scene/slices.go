@@ -43,7 +43,7 @@ func SliceValues(rows []table.Row, column specs.Column) ([]string, error) {
 }
 
 // SliceOf is the value that puts a row in one slice of a column.
-func SliceOf(row table.Row, column string) string { return trimmedText(row.Get(column)) }
+func SliceOf(row table.Row, column string) string { return table.Trimmed(row.Get(column)) }
 
 // AlikeValues gives the pairs of values that may be one word, or one number, typed in two ways.
 func AlikeValues(values []string) (pairs [][2]string) {
@@ -86,7 +86,7 @@ func SpellWhere(where string) string {
 	for _, column := range f.columns() {
 		var values []string
 		for _, value := range f[column] {
-			values = append(values, conclude.SliceValue(trimmedText(value)))
+			values = append(values, conclude.SliceValue(table.Trimmed(value)))
 		}
 		parts = append(parts, conclude.SliceName(column, strings.Join(values, "|")))
 	}

@@ -111,8 +111,8 @@ var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|average|me
 func totalRow(s *Scene) []string {
 	others, last := s.Cases[:len(s.Cases)-1], s.Cases[len(s.Cases)-1].Row
 	for _, column := range last.Columns() {
-		label := trimmedText(last.Get(column))
-		alsoAbove := func(c *Case) bool { return trimmedText(c.Row.Get(column)) == label }
+		label := table.Trimmed(last.Get(column))
+		alsoAbove := func(c *Case) bool { return table.Trimmed(c.Row.Get(column)) == label }
 		if len(others) > 0 && totalLabel.MatchString(label) && !slices.ContainsFunc(others, alsoAbove) {
 			const slip = "its last row, %s, says %q and is played as a case; if it sums up the others, remove it"
 			return []string{fmt.Sprintf(slip, last.Place, label)}

@@ -88,6 +88,12 @@ func Text(value any) (string, bool) {
 	}
 }
 
+// Trimmed is a value's [Text] without spaces at its ends. It is empty for one that is absent.
+func Trimmed(value any) string {
+	written, _ := Text(value)
+	return strings.TrimSpace(written)
+}
+
 // Columns returns the row's column names in order. Do not change them.
 func (r Row) Columns() []string {
 	if r.names != nil {

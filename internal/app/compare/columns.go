@@ -55,24 +55,21 @@ func (c *comparison) valueOf(i int, column string) (value any, found bool, err e
 }
 
 func (a *Arm) states(value any) string {
-	return fmt.Sprintf("%s for %s in %s", text.Excerpt(spell(value)), a.Name, a.place())
-}
-
-func spell(value any) string {
-	written, _ := table.Text(value)
-	return strings.TrimSpace(written)
+	return fmt.Sprintf("%s for %s in %s", text.Excerpt(table.Trimmed(value)), a.Name, a.place())
 }
 
 // sameValue lets a format that has types agree with one that has none: true with TRUE, and 2.5 with 2.50.
-func sameValue(a, b any) bool { return spell(a) == spell(b) || readsAs(a, b) || readsAs(b, a) }
+func sameValue(a, b any) bool {
+	return table.Trimmed(a) == table.Trimmed(b) || readsAs(a, b) || readsAs(b, a)
+}
 
 func readsAs(typed, other any) bool {
 	switch v := typed.(type) {
 	case bool:
-		return strings.EqualFold(spell(other), strconv.FormatBool(v))
+		return strings.EqualFold(table.Trimmed(other), strconv.FormatBool(v))
 	case json.Number:
 		x, _ := v.Float64()
-		y, err := strconv.ParseFloat(spell(other), 64)
+		y, err := strconv.ParseFloat(table.Trimmed(other), 64)
 		return err == nil && x == y
 	}
 	return false
