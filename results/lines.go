@@ -35,7 +35,8 @@ type Header struct {
 	// ServerAxes are those of cache_share and first_token_seconds that its cells count.
 	ServerAxes []string `json:"server_axes,omitempty"`
 	// Images has, by scene, each image's path in the run's folder under the path that the cases give it.
-	Images map[string]map[string]string `json:"images,omitempty"`
+	Images  map[string]map[string]string `json:"images,omitempty"`
+	Outline *Outline                     `json:"outline,omitempty"`
 }
 
 // An Arm is how a journal knows an arm.

@@ -36,6 +36,12 @@ type Record struct {
 	Stamps  []string        `json:"stamps"`
 	Date    time.Time       `json:"date"`
 
+	// Note is what run --note said. Commit is git's HEAD as the run began, and Dirty is set if files differed from it.
+	// They help to find a run, and are no part of its id.
+	Note   string `json:"note,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	Dirty  bool   `json:"dirty,omitempty"`
+
 	// Rules are the rows of verdict.arrow. Under a gate, Ungated describes the
 	// axes that no rule names.
 	Rules      []Row       `json:"rules"`
