@@ -91,10 +91,7 @@ func forecastCalls(_ context.Context, r *run) error {
 		})
 	}
 	f.AuditLabels = decide.AuditLabelsToCome(r.evidence())
-	// With the board, the cells to come would be stamped as missing.
-	withoutBoard := r.evidence()
-	withoutBoard.Board = nil
-	f.Stamps = decide.Stamps(withoutBoard)
+	f.Stamps = decide.StampsBeforeCells(r.evidence())
 	if f.Reused > 0 {
 		f.Stamps = append(f.Stamps, stamp.Count(stamp.Reused, f.Reused))
 	}

@@ -40,7 +40,7 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	copied, err := rescore.Copy(p, stored.Journal, files.Journal)
+	copied, err := rescore.Copy(p, stored.Journal, files.Journal, outlineOfRescored(stored, old, p))
 	if err == nil {
 		err = rescore.ShareImages(files.Journal, stored.Dir, files.Dir)
 	}
@@ -80,6 +80,13 @@ func openRescored(stored *store.Run, p *plan.Plan) (*store.Playing, error) {
 	parts := []string{mark.Hash, p.Standard().ScenesHash(), p.Standard().Judge}
 	id := seal.Hash(append(parts, plan.ServerAxes(p)...)...)[:8]
 	return store.Open(filepath.Join(p.Runs, filepath.Base(stored.Dir)+"-rescored-"+id), p.Workshop, "")
+}
+
+// outlineOfRescored works out terms of its own, since the journal is begun before the new run has any.
+func outlineOfRescored(stored *store.Run, old *results.Record, p *plan.Plan) *results.Outline {
+	silent := func(string) {}
+	check := admit.NewCheck(admit.ToRescore(p, old, false), stored.Dir, stored.Journal, stored.Ledger, silent)
+	return decide.Outline(&decide.Evidence{Terms: check.Terms()}, old.Cells.Planned)
 }
 
 // Reconsider ends a run anew whose labels were replaced after its verdict: as

@@ -155,7 +155,9 @@ func beginTurn(ctx context.Context, r *run) error {
 	return openArms(ctx, r)
 }
 
-func beginJournal(_ context.Context, r *run) error { return r.grid().Begin() }
+func beginJournal(_ context.Context, r *run) error {
+	return r.grid().Begin(decide.Outline(r.evidence(), r.board.Planned()))
+}
 
 func scoreStoredCells(ctx context.Context, r *run) error {
 	return r.grid().Score(ctx, r.playing.toScore)

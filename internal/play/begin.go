@@ -16,7 +16,7 @@ import (
 )
 
 // Begin gives a run that has not started its journal, whose header holds what the terms settled.
-func (g Grid) Begin() error {
+func (g Grid) Begin(outline *results.Outline) error {
 	t := g.Terms
 	tried, err := t.Tried.MarshalText()
 	if err != nil {
@@ -33,6 +33,7 @@ func (g Grid) Begin() error {
 		Images:     map[string]map[string]string{},
 		Receipts:   slices.ContainsFunc(t.Plan.Arms, reuse.Reusable) || reuse.JudgeReusable(t.Plan.Judge),
 		Fresh:      t.Fresh,
+		Outline:    outline,
 	}
 	if t.Lock != nil {
 		header.Order = t.Lock.Order

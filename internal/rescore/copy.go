@@ -23,9 +23,10 @@ type Copied struct {
 }
 
 // Copy puts an old journal's plays in a new one, without their scores. Plays that it has already are kept.
-func Copy(p *plan.Plan, from, to *results.Journal) (Copied, error) {
+// The outline is the new run's.
+func Copy(p *plan.Plan, from, to *results.Journal, outline *results.Outline) (Copied, error) {
 	if to.Header == nil {
-		if err := begin(p, from, to); err != nil {
+		if err := begin(p, from, to, outline); err != nil {
 			return Copied{}, err
 		}
 	}
@@ -100,7 +101,7 @@ func ShareImages(plays *results.Journal, from, to string) error {
 	})
 }
 
-func begin(p *plan.Plan, from, to *results.Journal) error {
+func begin(p *plan.Plan, from, to *results.Journal, outline *results.Outline) error {
 	if err := p.MakeRuns(); err != nil {
 		return err
 	}
@@ -108,6 +109,7 @@ func begin(p *plan.Plan, from, to *results.Journal) error {
 	header.ID = "rescored-" + header.ID
 	header.Receipts = false // its plays are copies
 	header.ServerAxes = plan.ServerAxes(p)
+	header.Outline = outline
 	// The plays are copied at the prices at which they are read.
 	header.Arms = slices.Clone(header.Arms)
 	for n, a := range header.Arms {
