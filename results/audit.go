@@ -61,14 +61,30 @@ func (x *AuditIndex) add(l Label) {
 	if x.latest == nil {
 		x.latest = map[labelKey]Label{}
 	}
+	if l.Label == "" {
+		x.Judge = l.Judge
+	}
+	x.count(x.Latest(l), l, 1)
+	x.latest[labelKey{l.Key, cell.SlotOf(l)}] = l
+}
+
+// count adds n to the count under which a label falls, given the one that its cell had before.
+func (x *AuditIndex) count(before, l Label, n int) {
 	switch {
 	case l.Label == "":
-		x.Asked++
-		x.Judge = l.Judge
-	case x.Latest(l).Label == "":
-		x.Given++
+		x.Asked += n
+	case before.Label == "":
+		x.Given += n
 	default:
-		x.Replaced++
+		x.Replaced += n
 	}
-	x.latest[labelKey{l.Key, cell.SlotOf(l)}] = l
+}
+
+// undoing returns what takes back a label that is about to be added.
+func (x *AuditIndex) undoing(l Label) func() {
+	before := x.Latest(l)
+	return func() {
+		x.count(before, l, -1)
+		x.latest[labelKey{l.Key, cell.SlotOf(l)}] = before
+	}
 }

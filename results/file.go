@@ -26,6 +26,8 @@ type lineFile struct {
 	lock     *flock.Flock
 	size     int64 // of its whole lines
 	torn     bool  // something follows the whole lines
+	// scanned is the file as it was when its lines were read.
+	scanned  os.FileInfo
 	lastSync time.Time
 	syncing  chan error // nil unless a sync is under way or its result is unread
 }
@@ -77,6 +79,7 @@ func (f *lineFile) scan(visit func(raw []byte, at int64, last bool) error) error
 	if err != nil {
 		return f.unreadable(err)
 	}
+	f.scanned = info
 	reader := bufio.NewReaderSize(io.NewSectionReader(f.handle, 0, info.Size()), 1<<20)
 	for {
 		raw, err := readLine(reader)

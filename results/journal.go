@@ -29,6 +29,8 @@ type Journal struct {
 	Redraws RedrawIndex
 	Prices  PriceList
 	Audit   AuditIndex
+	// Tentative are people's labels that can still be taken back.
+	Tentative TentativeIndex
 
 	file     lineFile
 	cells    cellIndex
@@ -46,6 +48,7 @@ func (j *Journal) index(l *line, at int64, size int) {
 	if l.End == "" {
 		j.dataEnd = end
 	}
+	indexTentative(j, l, at, end)
 	switch {
 	case l.Header != nil:
 		j.begun = l.Header

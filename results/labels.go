@@ -63,15 +63,8 @@ func (x *labelIndex) add(l Label, place Place) {
 	key := labelKey{l.Key, cell.SlotOf(l)}
 	found := x.byCell[key]
 	given := l.Label != ""
-	hadOne := found.latest.Label != ""
-	sameQuestion := found.latest.Cell == l.Cell && found.latest.Rubric == l.Rubric
-	switch {
-	case given && !hadOne:
-		x.labelled++
-	case given && sameQuestion:
-		x.replaced++
-	}
-	if given || !hadOne {
+	x.count(found.latest, l, 1)
+	if given || found.latest.Label == "" {
 		found.latest = l
 	}
 	if given && l.Receipt != nil && (found.first == nil || found.first.Key != l.Receipt.Key) {
@@ -86,6 +79,27 @@ func (x *labelIndex) add(l Label, place Place) {
 
 	x.calls += l.Calls
 	x.spent.add(l.Usage)
+}
+
+// count adds n to the count under which a label falls, given the one that its cell had before.
+func (x *labelIndex) count(before, l Label, n int) {
+	switch {
+	case l.Label == "":
+	case before.Label == "":
+		x.labelled += n
+	case before.Cell == l.Cell && before.Rubric == l.Rubric:
+		x.replaced += n
+	}
+}
+
+// undoing returns what takes back a person's label that is about to be added.
+func (x *labelIndex) undoing(l Label) func() {
+	key := labelKey{l.Key, cell.SlotOf(l)}
+	before := x.byCell[key]
+	return func() {
+		x.count(before.latest, l, -1)
+		x.byCell[key] = before
+	}
 }
 
 func (x *labelIndex) sum(judge string) Judging {

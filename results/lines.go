@@ -72,7 +72,7 @@ type Mark struct {
 	Hash  string `json:"hash"`
 }
 
-// A line has one of its fields set.
+// A line has one of its fields set, apart from Tentative.
 type line struct {
 	Header *Header         `json:"header,omitempty"`
 	Play   *Play           `json:"play,omitempty"`
@@ -91,6 +91,10 @@ type line struct {
 	End    verdict.Verdict `json:"end,omitempty"`
 
 	ModelPrices *pricedByModel `json:"model_prices,omitempty"`
+
+	// Tentative stands beside a Label or an Audit that may yet be Withdrawn.
+	Tentative bool       `json:"tentative,omitempty"`
+	Withdrawn *withdrawn `json:"withdrawn,omitempty"`
 }
 
 // A Policy is the on_failure under which a run goes on. The default, which holds the run, is not stored.

@@ -82,6 +82,10 @@ func Copy(p *plan.Plan, from, to *results.Journal, outline *results.Outline) (Co
 		copied.Warnings = append(copied.Warnings, "no cost at today's price is known for "+
 			text.Count(unpriced, "cell")+", since the run did not keep how many of their tokens were input")
 	}
+	if n := len(tentativeLabels(p, from)); n > 0 {
+		copied.Warnings = append(copied.Warnings, "left out, as the viewer can still take them back: "+
+			text.Count(n, "label")+". To make them final, give the command that was held again")
+	}
 	return copied, nil
 }
 
@@ -127,6 +131,14 @@ func begin(p *plan.Plan, from, to *results.Journal, outline *results.Outline) er
 	return nil
 }
 
+// tentativeLabels are not copied. Whoever saw their effect could take them back, and leave no stamp.
+func tentativeLabels(p *plan.Plan, from *results.Journal) []cell.Label {
+	if p.Judge == nil || !p.Judge.Human() {
+		return nil
+	}
+	return from.Tentative.Since(results.Mark{})
+}
+
 // copyLabels keeps a cell's labels if the plan's judge gave them.
 func copyLabels(p *plan.Plan, from, to *results.Journal, key cell.Key, scores []cell.Score) error {
 	if p.Judge == nil {
@@ -139,6 +151,10 @@ func copyLabels(p *plan.Plan, from, to *results.Journal, key cell.Key, scores []
 	for _, slot := range slots {
 		label, _ := from.Label(key, slot)
 		if label.Label == "" || label.Judge != p.Judge.Hash {
+			continue
+		}
+		isThis := func(l cell.Label) bool { return l.Key == key && cell.SlotOf(l) == slot }
+		if slices.ContainsFunc(tentativeLabels(p, from), isThis) {
 			continue
 		}
 		// It was paid for in the other run.

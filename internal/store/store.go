@@ -187,6 +187,10 @@ func (r *Run) Ledgers() []*ledger.Ledger {
 
 // Labelling reports whether labels were added since the run was last held.
 func (r *Run) Labelling() bool {
+	// A label that was taken back leaves the counts as they were, and a tentative one's effect must not be shown.
+	if r.End != nil && r.Journal.Tentative.GivenSince(r.End.Mark) {
+		return r.Journal.Extends(r.End.Mark)
+	}
 	if r.End == nil || !r.End.Record.Verdict.Held() || r.End.Record.Judge == nil {
 		return false
 	}

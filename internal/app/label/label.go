@@ -62,6 +62,11 @@ func Open(path, spec string, relabel bool) (*Desk, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newDesk(run, spec, relabel)
+}
+
+// newDesk takes the run over, and closes it on an error.
+func newDesk(run *store.Run, spec string, relabel bool) (*Desk, error) {
 	d := &Desk{Dir: run.Dir, run: run, relabel: relabel}
 	// A run that is carried on waits for labels like any other, unless they are to replace those of its verdict.
 	waits := len(ledger.UnderWay(run.Ledger, run.Journal.ID())) > 0 && !relabel
@@ -95,7 +100,7 @@ func (d *Desk) load(spec string) error {
 	header := d.run.Journal.Header
 	p, err := plan.LoadStored(d.Spec, header, rec)
 	if err != nil {
-		return err
+		return revealing{err}
 	}
 	if p.Standard().ScenesHash() != rec.Hashes["scenes"] {
 		rescore := text.Command("rescore", text.Path(d.Dir))
@@ -105,8 +110,16 @@ func (d *Desk) load(spec string) error {
 	served := slices.Concat(slices.Collect(maps.Values(rec.Served))...)
 	d.blind = play.Blind(header.Arms, served)
 	d.Again = d.heldCommand(rec, p)
-	return d.listSlips(p.Scenes)
+	if err := d.listSlips(p.Scenes); err != nil {
+		return revealing{err}
+	}
+	return nil
 }
+
+// A revealing error may name an arm or a case, or quote the spec.
+type revealing struct{ error }
+
+func (r revealing) Unwrap() error { return r.error }
 
 func (d *Desk) takesLabels(rec *results.Record) error {
 	switch rec.Hashes["judge"] {
@@ -263,17 +276,22 @@ func (d *Desk) Save(s *Slip, label, reason string) error {
 	if label == s.Label {
 		return nil
 	}
-	l := s.blank
-	l.Judge = cell.Human
-	l.Label = label
-	l.Reason = text.Head(reason, 2000)
-	l.Date = time.Now().UTC().Truncate(time.Millisecond)
-	if err := d.store(l); err != nil {
+	if err := d.store(s.filledIn(label, reason)); err != nil {
 		return err
 	}
 	s.Label = label
 	d.Saved++
 	return nil
+}
+
+// filledIn is the slip's label as a person gives it now.
+func (s *Slip) filledIn(label, reason string) cell.Label {
+	l := s.blank
+	l.Judge = cell.Human
+	l.Label = label
+	l.Reason = text.Head(reason, 2000)
+	l.Date = time.Now().UTC().Truncate(time.Millisecond)
+	return l
 }
 
 func (d *Desk) store(l cell.Label) error {
