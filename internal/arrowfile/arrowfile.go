@@ -1,4 +1,4 @@
-// Package arrowfile writes masterwork's Arrow files, and reads them back, a row at a time.
+// Package arrowfile writes masterwork's Arrow files, and reads them back, a row or a batch at a time.
 package arrowfile
 
 import (
@@ -52,15 +52,7 @@ func (r Row) Number(name string) *float64 {
 func (r Row) Stamps() []string { return r.List("stamps") }
 
 // List is a list of strings, and nil for null.
-func (r Row) List(name string) (list []string) {
-	if lists, ok := r.columns[name].(*array.List); ok {
-		start, end := lists.ValueOffsets(r.i)
-		for at := start; at < end; at++ {
-			list = append(list, strings.Clone(lists.ListValues().ValueStr(int(at))))
-		}
-	}
-	return list
-}
+func (r Row) List(name string) []string { return listAt(r.columns[name], r.i) }
 
 // Values are the row's columns, as JSON takes them.
 func (r Row) Values() map[string]any {

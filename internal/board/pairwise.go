@@ -3,6 +3,7 @@ package board
 import (
 	"math"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -33,7 +34,7 @@ func pairSpan(b *Board, i, axis int) (span verdict.Span, known bool) {
 
 // rest is what one cell of a pair is left, if the other has this.
 func rest(share verdict.Span) verdict.Span {
-	return verdict.Span{Low: 1 - share.High, High: 1 - share.Low}
+	return verdict.Span{Low: cell.RestOfPair(share.High), High: cell.RestOfPair(share.Low)}
 }
 
 // sharedSpan is [side.span] on a pairwise axis. A doubt about either cell is one about the pair.

@@ -41,6 +41,10 @@ const (
 	CandidateSecond = 2
 )
 
+// RestOfPair is what one cell of a pair scores on an axis with prefer, if the other has this share of the votes.
+// Only the candidate's share is stored.
+func RestOfPair(share float64) float64 { return 1 - share }
+
 // SlotOf is what a label is found by among its cell's: the axis, and the order if it has one.
 func SlotOf(l Label) string {
 	if l.Order == 0 {

@@ -34,6 +34,20 @@ func Measured(r results.Row) string {
 var OutcomeNames = strings.Fields(`score success passed pass correct is_correct
 	resolved is_resolved reward accuracy acc`)
 
+// MainAxis names the axis that best shows the quality which was asked about. It is empty if the record has none.
+func MainAxis(rec *results.Record) string {
+	rows := slices.DeleteFunc(slices.Concat(rec.Rules, rec.Ungated), func(r results.Row) bool { return r.Axis == "" })
+	if len(rows) == 0 { // as in a run that is held
+		for _, axis := range rec.Axes {
+			rows = append(rows, results.Row{Axis: axis.Name})
+		}
+	}
+	if len(rows) == 0 {
+		return ""
+	}
+	return mainRow(rec, rows).Axis
+}
+
 // mainRow is the first of the rows that best show the quality which was asked about.
 func mainRow(rec *results.Record, rows []results.Row) results.Row {
 	isTested := func(axis string) bool {

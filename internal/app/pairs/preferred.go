@@ -1,6 +1,7 @@
 package pairs
 
 import (
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -9,7 +10,7 @@ import (
 func (p *writer) writePreferred(task []scored) error {
 	p.Noise, p.Basis = 0.5, "both orders had to choose the same reply"
 	for _, candidate := range task {
-		incumbent := scored{candidate.key, 1 - candidate.score}
+		incumbent := scored{candidate.key, cell.RestOfPair(candidate.score)}
 		incumbent.key.Arm = specs.Incumbent
 		var err error
 		switch {

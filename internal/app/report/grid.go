@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -81,19 +82,9 @@ func readGrid(r *Run) (*grid, error) {
 		}
 	}
 	slices.SortStableFunc(g.tasks, func(a, b *task) int {
-		return cmp.Or(cmp.Compare(a.Scene, b.Scene), compareIDs(a.Case, b.Case), cmp.Compare(a.Seed, b.Seed))
+		return cmp.Or(cmp.Compare(a.Scene, b.Scene), text.CompareIDs(a.Case, b.Case), cmp.Compare(a.Seed, b.Seed))
 	})
 	return g, nil
-}
-
-// compareIDs puts case 9 before case 10.
-func compareIDs(a, b string) int {
-	const digits = "0123456789"
-	stemA, stemB := strings.TrimRight(a, digits), strings.TrimRight(b, digits)
-	if stemA != stemB {
-		return cmp.Compare(stemA, stemB)
-	}
-	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
 // armsOf lists the arms that the record knows, in the order of its rules.
@@ -187,7 +178,7 @@ func (t *task) score(arm, axis int) (s score) {
 func (t *task) pair(arm, place int, axis verdict.Axis) (before, after score) {
 	before, after = t.score(0, place), t.score(arm, place)
 	if axis.Pairwise && after.known {
-		before = score{1 - after.value, true} // the rest of the votes
+		before = score{cell.RestOfPair(after.value), true}
 	}
 	return before, after
 }

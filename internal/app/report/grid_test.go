@@ -1,7 +1,6 @@
 package report
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -48,8 +47,4 @@ func TestScenesCompareOnlyPairsAndKnowWhichWayIsBetter(t *testing.T) {
 		{Scene: "a", Axis: "slips", Arm: "new", Incumbent: "5.000", Candidate: "1.500", Difference: "-1.500", Pairs: 2, Better: 1},
 		{Scene: "b", Axis: "slips", Arm: "new", Incumbent: "0.000", Candidate: "1.000", Difference: "+1.000", Pairs: 1, Worse: 1},
 	}, byScene(rec, g))
-}
-
-func TestCasesSortByTheirNumbers(t *testing.T) {
-	require.Equal(t, []string{"9", "10", "q2", "q11"}, slices.SortedFunc(slices.Values([]string{"q11", "10", "q2", "9"}), compareIDs))
 }

@@ -109,8 +109,7 @@ func (r *Review) tallyCases(arm string) (map[caseAxis]*tally, error) {
 			was := score(a, twinPlay, twinScores)
 			now := score(a, play, scores)
 			if a.Pairwise && now != nil {
-				// The incumbent has the rest of the pair's point.
-				was = new(1 - *now)
+				was = new(cell.RestOfPair(*now))
 			}
 			if was == nil || now == nil {
 				continue
