@@ -122,7 +122,8 @@ func rootCommand(t *terminal) *cobra.Command {
 	group("When held:", labelCommand(t), signCommand(t))
 	group("In CI:", gateCommand(t), verifyCommand(t))
 	group("When unresolved:", extendCommand(t))
-	group("Afterwards:", reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t), pairsCommand(t))
+	group("Afterwards:",
+		viewCommand(t), reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t), pairsCommand(t))
 	group("Beyond one run:", serveCommand(t), mineCommand(t), improveCommand(t), reviewCommand(t))
 	return root
 }

@@ -65,7 +65,7 @@ type Definition struct {
 	Lasting bool
 }
 
-// All is every stamp. A new one is a name above, a line here and a row in docs/running.md.
+// All is every stamp. A new one is a name above, a line here, a meaning, and a row in docs/running.md.
 var All = []Definition{
 	{Name: Simulated, Owner: OfRun, Lasting: true},
 	{Name: Diagnostic, Owner: OfRun, Lasting: true},

@@ -45,3 +45,9 @@ func TestScoringAgainKeepsTheStampsOfThePlays(t *testing.T) {
 	recorded := []string{Recorded, "stopped_early=5/9"}
 	require.Equal(t, recorded, Lasting(recorded))
 }
+
+func TestEveryStampHasAMeaningOfItsOwn(t *testing.T) {
+	for _, d := range All {
+		require.NotEqual(t, Meaning("from_a_later_version"), Meaning(d.Name+"=3"), d.Name)
+	}
+}

@@ -20,7 +20,8 @@ import (
 )
 
 const (
-	recordFile = "record.json"
+	// RecordFile is the name of a run's record, in its folder.
+	RecordFile = "record.json"
 	// JournalFile is the name of a run's journal, in its folder.
 	JournalFile = "journal.jsonl"
 )
@@ -57,7 +58,7 @@ func Folder(path string) string {
 }
 
 func holdsRun(dir string) bool {
-	return disk.Exists(filepath.Join(dir, recordFile)) || disk.Exists(filepath.Join(dir, JournalFile))
+	return disk.Exists(filepath.Join(dir, RecordFile)) || disk.Exists(filepath.Join(dir, JournalFile))
 }
 
 // View opens the run that a user named. It takes no lock and writes nothing.

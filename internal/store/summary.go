@@ -9,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -19,6 +20,7 @@ type Summary struct {
 	Header results.Header // empty without a journal
 	// Record is the ledger's. A run or a hold that no ledger has is taken at its word.
 	Record *results.Record
+	Ledger *ledger.Ledger
 	// Gone is set when the folder has no record.json.
 	Gone bool
 	// Differences are where record.json parts from the ledger.
@@ -33,9 +35,12 @@ type Summary struct {
 
 // Summarize is [View] for a reader that needs no cell. While the folder has its
 // record.json, only the first line of the journal is read.
-func Summarize(path string) (*Summary, error) {
+func Summarize(path string) (*Summary, error) { return SummarizeWith(ledger.Cache{}, path) }
+
+// SummarizeWith is [Summarize] for a reader that has some ledgers already. It adds those that it reads.
+func SummarizeWith(ledgers ledger.Cache, path string) (*Summary, error) {
 	dir := Folder(path)
-	if !disk.Exists(filepath.Join(dir, recordFile)) {
+	if !disk.Exists(filepath.Join(dir, RecordFile)) {
 		return summarizeGone(dir)
 	}
 	r := readFolder(dir)
@@ -43,9 +48,11 @@ func Summarize(path string) (*Summary, error) {
 		return nil, r.Unread
 	}
 	s := &Summary{Dir: dir, Header: ReadHeader(dir), Record: r.OnDisk}
+	r.ledgers = ledgers
 	if err := r.findLedger(s.Header.ID, ""); err != nil {
 		return nil, err
 	}
+	s.Ledger = r.Ledger
 	if record := r.inLedger(s.Header.ID); record != nil {
 		s.Record = record
 		s.Differences = differences(r.OnDisk, record)
@@ -73,7 +80,7 @@ func summarizeGone(dir string) (*Summary, error) {
 	if end == nil {
 		return Summarize(dir) // the run has written its record.json in the meantime
 	}
-	return &Summary{Dir: dir, Header: ReadHeader(dir), Record: end.Record, Gone: true}, nil
+	return &Summary{Dir: dir, Header: ReadHeader(dir), Record: end.Record, Ledger: r.Ledger, Gone: true}, nil
 }
 
 // ReadHeader reads only the first line, which no running masterwork rewrites. A

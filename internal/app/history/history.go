@@ -27,26 +27,10 @@ type History struct {
 // Read loads the ledger of the workshop that holds path, and that of its
 // rehearsals. out replaces the workshop's runs, if it is not empty.
 func Read(path, out string) (*History, error) {
-	dir := disk.Abs(path)
-	info, err := os.Stat(dir)
-	if err != nil {
-		return nil, fault.At(path, "no such folder").
-			Hint("give a folder in the workshop, or none for this one; to pick out a run, use --name")
-	}
-	if !info.IsDir() {
-		dir = filepath.Dir(dir)
-	}
-	top := workshop.Find(dir)
 	ledgers := ledger.Cache{}
-	if err := ledgers.Stray(top, dir); err != nil {
+	top, runs, err := Locate(ledgers, path, out)
+	if err != nil {
 		return nil, err
-	}
-	runs := filepath.Join(top, workshop.Runs)
-	if out != "" {
-		runs = disk.Abs(out)
-		if !disk.Exists(runs) {
-			return nil, fault.At(text.Path(runs), "no such folder").Hint("give --out as it was given to masterwork run")
-		}
 	}
 	h := &History{Ledger: filepath.Join(top, workshop.Ledger)}
 	for _, dir := range slices.Compact([]string{h.Ledger, filepath.Join(runs, workshop.Ledger)}) {
@@ -60,6 +44,31 @@ func Read(path, out string) (*History, error) {
 	}
 	slices.SortStableFunc(h.Entries, func(a, b Entry) int { return a.Date.Compare(b.Date) })
 	return h, nil
+}
+
+// Locate returns the workshop that holds path, and the folder of its runs. out replaces that, if it is not empty.
+func Locate(ledgers ledger.Cache, path, out string) (top, runs string, err error) {
+	dir := disk.Abs(path)
+	info, err := os.Stat(dir)
+	if err != nil {
+		return "", "", fault.At(path, "no such folder").
+			Hint("give a folder in the workshop, or none for this one; to pick out a run, use --name")
+	}
+	if !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	top = workshop.Find(dir)
+	if err := ledgers.Stray(top, dir); err != nil {
+		return "", "", err
+	}
+	runs = filepath.Join(top, workshop.Runs)
+	if out != "" {
+		runs = disk.Abs(out)
+		if !disk.Exists(runs) {
+			return "", "", fault.At(text.Path(runs), "no such folder").Hint("give --out as it was given to masterwork run")
+		}
+	}
+	return top, runs, nil
 }
 
 // entries gives each journal once. A run that began again from nothing has

@@ -76,7 +76,7 @@ func newChart(rec *results.Record, o *display.Overview) *chart {
 		c.Points = append(c.Points, point{
 			X: x(*s.Cost), Y: y(*s.Main.Estimate), Bar: newBar(s.Main, y),
 			OnFront: onFront(s, plotted, direction(side)), Chosen: s.Chosen,
-			Tone: tone(s.Verdict, s.Main.Stamps), Title: describePoint(o, s), arm: s,
+			Tone: Tone(s.Verdict, s.Main.Stamps), Title: describePoint(o, s), arm: s,
 		})
 		c.Stamps = stamp.Add(c.Stamps, stamp.Without(s.Main.Stamps, stamp.Attempt)...)
 	}

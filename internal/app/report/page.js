@@ -3,7 +3,7 @@
 const PAGE = 20; // only one page is ever in the document, so a large run opens quickly
 const EVENTS = 100;
 const byId = (id) => document.getElementById(id);
-const { arms, axes, stamps, tasks, texts, images } = JSON.parse(byId("data").textContent);
+const { arms, axes, stamps, meanings, tasks, texts, images } = JSON.parse(byId("data").textContent);
 
 // An arm that was not played at all gets no column, and is no change in every case.
 const present = [...arms.keys()].filter((arm) => tasks.some((task) => task.plays[arm]));
@@ -20,7 +20,14 @@ function el(tag, className, ...children) {
   return node;
 }
 
-const stamped = (list) => list.flatMap((stamp) => [" ", el("span", "stamp", stamp)]);
+function stamp(name) {
+  const node = el("span", "stamp", name);
+  node.tabIndex = 0;
+  node.dataset.meaning = meanings[name];
+  return node;
+}
+
+const stamped = (list) => list.flatMap((name) => [" ", stamp(name)]);
 const spell = (x) => (Number.isInteger(x) || Math.abs(x) >= 1000 ? String(Math.round(x)) : String(Number(x.toPrecision(4))));
 
 // gain is above 0 where the arm did better than the incumbent, and NaN where only one has a score.

@@ -30,13 +30,14 @@ func Open(path string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	holds, err := s.NotUpheld()
-	if err != nil {
-		return nil, err
-	}
+	return Of(s), nil
+}
+
+// Of is the run that a summary tells of.
+func Of(s *store.Summary) *Run {
 	r := &Run{Record: s.Record, Dir: s.Dir, Notes: notesOn(s), header: s.Header}
-	r.withdraw(holds)
-	return r, nil
+	r.withdraw(store.NotUpheld(s.Ledger, s.Record))
+	return r
 }
 
 func notesOn(s *store.Summary) (notes []string) {

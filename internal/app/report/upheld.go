@@ -6,12 +6,21 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
 
 // notUpheld follows the verdict of a pass that fails the recount, so that no format takes it for a pass.
 const notUpheld = ", not upheld"
+
+// Recounted is a record as a report shows it: a pass that the ledger's recount does not uphold reads as such.
+func Recounted(l *ledger.Ledger, rec *results.Record) *results.Record {
+	r := &Run{Record: rec}
+	r.withdraw(store.NotUpheld(l, rec))
+	return r.Record
+}
 
 // withdraw makes a report say of an arm's pass that the recount does not uphold it. The stored record stays as it is.
 func (r *Run) withdraw(holds map[string]*verdict.Hold) {

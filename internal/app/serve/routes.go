@@ -23,7 +23,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	d := dialectOf(r, route)
-	p := s.guard.admit(r)
+	p := admitClient(s.guard, r)
 	if p == nil {
 		p = s.route(w, r, d, route)
 	}

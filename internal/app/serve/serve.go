@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/masterwork/masterwork/internal/app/guard"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -43,7 +44,7 @@ const clientPatience = time.Minute
 // A server answers for one arm.
 type server struct {
 	arm     *arm.Arm
-	guard   guard
+	guard   guard.Guard
 	asker   asker
 	model   chat.Model
 	keys    provider.Keys
@@ -93,10 +94,11 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 			opt.Note(store.MayHaveChanged(a.Name, accepted))
 		}
 	}
-	listener, err := s.guard.listen(opt.Listen, opt.TokenEnv)
+	listener, g, err := guard.Listen(opt.Listen, opt.TokenEnv)
 	if err != nil {
 		return err
 	}
+	s.guard = g
 	defer listener.Close()
 	s.state, err = openState(cmp.Or(opt.State, filepath.Join(p.Workshop, workshop.Served, a.Hash[:12])), kind.Harness())
 	if err != nil {

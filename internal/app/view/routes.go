@@ -1,0 +1,24 @@
+package view
+
+import (
+	"github.com/masterwork/masterwork/internal/app/view/casetable"
+	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/runlist"
+	"github.com/masterwork/masterwork/internal/app/view/runpage"
+	"github.com/masterwork/masterwork/internal/app/view/web"
+)
+
+// pages are all that the viewer has. Each adds its own routes, style and script.
+var pages = []func(*web.Site){
+	runlist.Add,
+	runpage.Add,
+	casetable.Add,
+}
+
+func newSite(w *catalog.Workshop) *web.Site {
+	site := web.NewSite(w)
+	for _, add := range pages {
+		add(site)
+	}
+	return site
+}

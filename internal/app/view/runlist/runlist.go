@@ -1,0 +1,5 @@
+package runlist
+
+import "github.com/masterwork/masterwork/internal/app/view/web"
+
+func Add(*web.Site) {}

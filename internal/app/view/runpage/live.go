@@ -1,0 +1,43 @@
+package runpage
+
+import (
+	"fmt"
+
+	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/web"
+)
+
+// live is the part of an open run's page that updates by itself.
+type live struct {
+	Run *catalog.Run
+	// State changes when the rest of the page is out of date.
+	State    string
+	Progress *catalog.Progress
+	Problem  *web.Problem
+}
+
+// newLive returns nil for a run that has its verdict.
+func newLive(r *web.Request, run *catalog.Run) *live {
+	if !run.Open() {
+		return nil
+	}
+	l := &live{Run: run, State: fmt.Sprint(run.Verdict(), run.Start != nil, run.Dir != "")}
+	if run.Record != nil {
+		l.State += run.Date.String()
+	}
+	l.Progress = r.Now.Progress(run)
+	if l.Progress != nil && l.Progress.Err != nil {
+		l.Problem = new(web.ProblemOf(l.Progress.Err))
+		l.Progress = nil
+	}
+	return l
+}
+
+func showProgress(r *web.Request) (*web.Page, error) {
+	run, err := r.Run()
+	if err != nil {
+		return nil, err
+	}
+	body, err := tmpl.Render("live", newLive(r, run))
+	return &web.Page{Title: run.Name, Section: "/", Body: body}, err
+}
