@@ -50,6 +50,8 @@ type Arm struct {
 	Piece    string    `json:"piece,omitempty"`    // the name that its piece gave itself
 	Origin   *Origin   `json:"origin,omitempty"`
 	Price    *Price    `json:"price,omitempty"` // as the run began
+	// Settings spell some of what its hash covers, for a reader. A journal of an earlier masterwork has none.
+	Settings map[string]string `json:"settings,omitempty"`
 	// ModelPrices stand in place of Price for an arm that has one under each model's name.
 	ModelPrices map[string]Price `json:"model_prices,omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/admit"
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -81,6 +82,7 @@ func storedArms(t *admit.Terms) (arms []results.Arm) {
 			Preamble: a.Preamble(),
 			Piece:    t.Pieces[a.Name].Name,
 			Origin:   t.Origins[n],
+			Settings: arm.Settings(a, t.Plan.Keys()),
 		}
 		rates := a.Rates()
 		stored.Price, stored.ModelPrices = rates.Flat, rates.ByName

@@ -23,6 +23,8 @@ type Findings struct {
 
 	Candidates      []candidate
 	Unruled, Judged []shownRow
+	// Folded are rows without a rule that the reader must ask for.
+	Folded []shownRow
 
 	Arms    []usageRow
 	Savings []string
@@ -63,6 +65,19 @@ func NewFindings(r *Run) *Findings {
 	f.Unruled = f.Shown(counted)
 	f.Judged = f.Shown(judged)
 	return f
+}
+
+// FoldIncidentals folds the rows that say what a cell took, for a page whose reader is on the way to the cases.
+func (f *Findings) FoldIncidentals() {
+	rows := f.Unruled
+	f.Unruled = nil
+	for _, row := range rows {
+		if display.Incidental(display.AxisOf(f.Record, row.Axis)) {
+			f.Folded = append(f.Folded, row)
+		} else {
+			f.Unruled = append(f.Unruled, row)
+		}
+	}
 }
 
 // Shown makes some of the record's rows ready for the part "row".

@@ -23,9 +23,9 @@ type chart struct {
 	Frame          box
 	Points         []point
 	Front          string // the points of a line through the arms on the front
-	Zero           *mark
-	Threshold      *mark
-	XTicks, YTicks []mark
+	Zero           *Mark
+	Threshold      *Mark
+	XTicks, YTicks []Mark
 	XTitle, YTitle string
 	Stamps         []string
 	Unplotted      string // the arms that lack one of the two numbers
@@ -152,7 +152,7 @@ func (c *chart) addCostAxis(axis string, arms []display.Summary) (x func(float64
 		unit = "$"
 	}
 	for _, value := range values {
-		c.XTicks = append(c.XTicks, mark{x(value), unit + spell(conclude.Level, value)})
+		c.XTicks = append(c.XTicks, Mark{x(value), unit + spell(conclude.Level, value)})
 	}
 	return x
 }
@@ -170,15 +170,25 @@ func (c *chart) addQualityAxis(main results.Row, sign float64, arms []display.Su
 	lo, hi := widened(extent(ends))
 	y = func(value float64) float64 { return between(frame.Bottom, frame.Top, (value-lo)/(hi-lo)) }
 	for _, value := range ticks(lo, hi) {
-		c.YTicks = append(c.YTicks, mark{y(value), spell(main.Scale, value)})
+		c.YTicks = append(c.YTicks, Mark{y(value), spell(main.Scale, value)})
 	}
 	if main.Scale != conclude.Level {
-		c.Zero = &mark{At: y(0)}
+		c.Zero = &Mark{At: y(0)}
 	}
 	if line != nil {
-		c.Threshold = &mark{y(*line), "threshold " + spell(main.Scale, *line)}
+		c.Threshold = &Mark{y(*line), "threshold " + spell(main.Scale, *line)}
 	}
 	return y
+}
+
+// Levels lays some means out between two places, for a plot of another page. It gives where a mean lies, and ticks.
+func Levels(means []float64, from, to float64) (place func(float64) float64, marks []Mark) {
+	lo, hi := widened(slices.Min(means), slices.Max(means))
+	place = func(mean float64) float64 { return between(from, to, (mean-lo)/(hi-lo)) }
+	for _, value := range ticks(lo, hi) {
+		marks = append(marks, Mark{place(value), spell(conclude.Level, value)})
+	}
+	return place, marks
 }
 
 // extent is the least and the greatest of the numbers that are there.

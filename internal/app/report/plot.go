@@ -15,15 +15,16 @@ import (
 type plot struct {
 	Estimate, Low, High float64
 	OpenLow, OpenHigh   bool // the interval has no such end
-	Zero, Threshold     *mark
+	Zero, Threshold     *Mark
 	Band                *stretch
-	Ticks               []mark
+	Ticks               []Mark
 	Better              string // the side that helps the rule: higher or lower
 	Scale, ToPass       string
 }
 
 type (
-	mark struct {
+	// A Mark is a place on a plot, with its text.
+	Mark struct {
 		At    float64
 		Label string
 	}
@@ -31,7 +32,7 @@ type (
 )
 
 // Anchor keeps a label near an edge inside the plot.
-func (m mark) Anchor() string {
+func (m Mark) Anchor() string {
 	switch {
 	case m.At < 20:
 		return "start"
@@ -72,17 +73,17 @@ func newPlot(rec *results.Record, r results.Row) *plot {
 		p.High = place(*r.High)
 	}
 	if r.Scale != conclude.Level {
-		p.Zero = &mark{At: place(0)}
+		p.Zero = &Mark{At: place(0)}
 	}
 	if line != nil {
-		p.Threshold = &mark{place(*line), spell(r.Scale, *line)}
+		p.Threshold = &Mark{place(*line), spell(r.Scale, *line)}
 		p.ToPass = toPass(r.Test, p.Better, p.Threshold.Label)
 	}
 	if noise != nil {
 		p.Band = &stretch{place(noise[0]), place(noise[1]) - place(noise[0])}
 	}
 	for _, x := range ticks(lo+margin/3, hi-margin/3) {
-		p.Ticks = append(p.Ticks, mark{place(x), spell(r.Scale, x)})
+		p.Ticks = append(p.Ticks, Mark{place(x), spell(r.Scale, x)})
 	}
 	return p
 }

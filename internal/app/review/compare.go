@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -31,7 +31,7 @@ func (r *Review) compare(c *Candidate) error {
 	}
 	old := armNamed(r.Journal.Header, specs.Incumbent)
 	next := armNamed(r.Journal.Header, c.Name)
-	changes := diff.Diff(specs.Incumbent, preambleText(old), c.Name, preambleText(next))
+	changes := diff.Diff(specs.Incumbent, []byte(display.Preamble(old)), c.Name, []byte(display.Preamble(next)))
 	_, c.Diff, _ = strings.Cut(string(changes), "\n")
 	if old.Model != next.Model {
 		c.Besides = "its model, which is " + text.Excerpt(next.Model) + " and not " + text.Excerpt(old.Model)
@@ -48,16 +48,6 @@ func armNamed(header *results.Header, name string) results.Arm {
 		}
 	}
 	return results.Arm{}
-}
-
-func preambleText(arm results.Arm) (preamble []byte) {
-	for _, m := range arm.Preamble {
-		if m.Role != chat.System {
-			preamble = append(preamble, "(example) "+m.Role+": "...)
-		}
-		preamble = append(preamble, strings.TrimSuffix(m.Content, "\n")+"\n"...)
-	}
-	return preamble
 }
 
 // compareCases finds the cases that got better and those that got worse.

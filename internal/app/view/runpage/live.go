@@ -9,11 +9,12 @@ import (
 
 // live is the part of an open run's page that updates by itself.
 type live struct {
+	web.Meter
 	Run *catalog.Run
 	// State changes when the rest of the page is out of date.
-	State    string
-	Progress *catalog.Progress
-	Problem  *web.Problem
+	State string
+	// Unfinished is false for a run that is held, and has not gone on since.
+	Unfinished bool
 }
 
 // newLive returns nil for a run that has its verdict.
@@ -21,14 +22,10 @@ func newLive(r *web.Request, run *catalog.Run) *live {
 	if !run.Open() {
 		return nil
 	}
-	l := &live{Run: run, State: fmt.Sprint(run.Verdict(), run.Start != nil, run.Dir != "")}
+	l := &live{Meter: r.Meter(run), Run: run, Unfinished: run.Hold == nil || run.Playing()}
+	l.State = fmt.Sprint(run.Verdict(), run.Start != nil, run.Dir != "")
 	if run.Record != nil {
 		l.State += run.Date.String()
-	}
-	l.Progress = r.Now.Progress(run)
-	if l.Progress != nil && l.Progress.Err != nil {
-		l.Problem = new(web.ProblemOf(l.Progress.Err))
-		l.Progress = nil
 	}
 	return l
 }

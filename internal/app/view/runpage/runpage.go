@@ -36,6 +36,8 @@ type page struct {
 	Findings *report.Findings
 	// Live is nil for a run that has its verdict.
 	Live *live
+	// ShowsNumbers is set for a run that has a verdict.
+	ShowsNumbers bool
 	// Blind is set while nothing may hint at how an arm speaks.
 	Blind       bool
 	Differences []difference
@@ -57,6 +59,8 @@ func show(r *web.Request) (*web.Page, error) {
 	p.Blind = p.Withheld != nil && p.Withheld.Waiting != nil
 	if run.Record != nil {
 		p.Findings = report.NewFindings(&report.Run{Record: run.Record, Notes: r.Now.Notes(run)})
+		p.Findings.FoldIncidentals()
+		p.ShowsNumbers = !run.Record.Verdict.Held()
 	}
 	if !p.Blind && run.Dir != "" {
 		p.Differences = differences(run)

@@ -1,0 +1,48 @@
+package arm
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"net/url"
+
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// Settings spell an arm for a reader, by the names that a spec has for its fields, such as params.temperature.
+// They decide nothing. What may hold a secret, or is a file's content, stands as the start of its hash.
+func Settings(a *Arm, keys provider.Keys) map[string]string {
+	settings := map[string]string{"user": a.Spec.User, "version": a.Spec.Version, "ref": text.Prefix(a.Commit, 12)}
+	needs := a.Needs()
+	if needs.Program != nil {
+		settings["command, files and env"] = shortHash(needs.Program.Hash)
+	}
+	if model := cmp.Or(a.Spec.Model, a.Spec.Through); model != nil {
+		settings["api"] = model.API
+		if address, err := url.Parse(model.Endpoint); err == nil {
+			settings["endpoint"] = address.Hostname()
+		}
+		if model.Care != nil {
+			settings["care"] = text.Number(*model.Care)
+		}
+		for name, value := range model.Params {
+			settings["params."+name] = seal.Canonical(value)
+		}
+	}
+	var parts map[string]json.RawMessage
+	spelled, _ := json.Marshal(a.Spec.Harness) // it has only numbers, texts and lists
+	_ = json.Unmarshal(spelled, &parts)
+	for name, part := range parts {
+		settings["harness."+name] = string(part)
+	}
+
+	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
+	for name, value := range settings {
+		settings[name] = keys.FromError(value)
+	}
+	return settings
+}
+
+func shortHash(hash string) string { return "#" + text.Prefix(hash, 8) }
