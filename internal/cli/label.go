@@ -84,8 +84,6 @@ func (t *terminal) afterLabelling(d *label.Desk, spec string) error {
 	case d.Decided:
 	case left > 0:
 		t.labelled("next: ", text.Command("label", text.Path(d.Dir)))
-	case d.Again[0] == "rescore":
-		t.labelled("next: ", "give the rescore command again")
 	default:
 		t.labelled("next: ", text.Command(d.Again...))
 	}

@@ -22,7 +22,9 @@ import (
 
 // A Finding is the state of one gate.
 type Finding struct {
-	Path  string
+	Path string
+	// Gate and Lock are nil if they cannot be read.
+	Gate  *specs.Gate
 	Lock  *gates.Lock
 	Spent int
 	// Reserve counts the units that no run has taken, if the gate has a reserve.
@@ -54,6 +56,18 @@ func Gates(paths []string) (findings []Finding, err error) {
 	return findings, nil
 }
 
+// Under checks every gate in a folder, which may have none. ledgers are those that were read already.
+// If part of the folder cannot be read, the gates that were found by then come with the error.
+func Under(dir string, ledgers ledger.Cache) (findings []Finding, err error) {
+	files, err := walk(dir)
+	for _, file := range files {
+		f := Finding{Path: file}
+		f.Err = f.check(ledgers, nil)
+		findings = append(findings, f)
+	}
+	return findings, err
+}
+
 // check takes the paths that the user named, since one may be the gate's spec.
 func (f *Finding) check(ledgers ledger.Cache, named []string) error {
 	lockPath := gates.LockPath(f.Path)
@@ -65,13 +79,19 @@ func (f *Finding) check(ledgers ledger.Cache, named []string) error {
 	if err != nil {
 		return err
 	}
+	f.Gate = gate
 	if !disk.Exists(lockPath) {
 		return notFrozen(gate, specOf(f.Path, named))
 	}
 	shop := workshop.Find(filepath.Dir(f.Path))
-	ledgerDir := filepath.Join(shop, workshop.Ledger)
+	l, err := ledgers.Read(filepath.Join(shop, workshop.Ledger))
+	if err != nil {
+		return err
+	}
 	f.Lock, err = gates.ReadLock(lockPath)
 	if err == nil {
+		f.Spent, _ = l.Spent(f.Lock.ID, "")
+		f.Reserve = ledger.Reserve(l, f.Lock.ID, f.Lock.Units, f.Lock.Reserve)
 		err = gates.Check(gate, f.Lock)
 	}
 	if h, held := errors.AsType[*verdict.Hold](err); held {
@@ -88,12 +108,6 @@ func (f *Finding) check(ledgers ledger.Cache, named []string) error {
 	if err := ledgers.Stray(shop, filepath.Dir(f.Path)); err != nil {
 		return err
 	}
-	l, err := ledgers.Read(ledgerDir)
-	if err != nil {
-		return err
-	}
-	f.Spent, _ = l.Spent(f.Lock.ID, "")
-	f.Reserve = ledger.Reserve(l, f.Lock.ID, f.Lock.Units, f.Lock.Reserve)
 	return recount(l, f.Lock)
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/arm"
@@ -141,7 +142,7 @@ func (d *Desk) takesLabels(rec *results.Record) error {
 func (d *Desk) heldCommand(rec *results.Record, p *plan.Plan) []string {
 	start := d.run.Ledger.StartOf(d.run.Journal.ID())
 	if start == nil {
-		return []string{"rescore"}
+		return d.rescoreCommand()
 	}
 	command := []string{"run", text.Path(d.Spec)}
 	switch {
@@ -158,6 +159,19 @@ func (d *Desk) heldCommand(rec *results.Record, p *plan.Plan) []string {
 	// In another folder of runs it would start anew, and spend another attempt.
 	if runs := filepath.Dir(disk.Abs(d.Dir)); runs != filepath.Join(p.Workshop, workshop.Runs) {
 		command = append(command, "--out", text.Path(runs))
+	}
+	return command
+}
+
+// rescoreCommand is the one that made the run. RUN stands for the run that it read, if that lies elsewhere.
+func (d *Desk) rescoreCommand() []string {
+	source := "RUN"
+	if at := strings.LastIndex(d.Dir, "-rescored-"); at >= 0 && disk.Exists(d.Dir[:at]) {
+		source = text.Path(d.Dir[:at])
+	}
+	command := []string{"rescore", source, "--spec", text.Path(d.Spec)}
+	if source == "RUN" {
+		command = append(command, "--out", text.Path(filepath.Dir(d.Dir)))
 	}
 	return command
 }

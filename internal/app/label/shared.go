@@ -113,11 +113,14 @@ func (s *SharedDesk) Image(name string) ([]byte, error) { return imagefile.Load(
 
 // Save stores a tentative label durably, unless the slip has that one already.
 func (s *SharedDesk) Save(slip *Slip, label, reason string) error {
-	if refused := s.desk.Allow(slip, label); refused != nil {
-		return refused
-	}
-	if label == slip.Label {
+	switch refused := s.desk.Allow(slip, label); {
+	case label == slip.Label:
 		return nil
+	case slip.Label != "" && !s.Decided:
+		return fault.New("it already has another label, perhaps from another tab").
+			Hint("undo that one if you still can. Otherwise: %s", s.wayToReplace())
+	case refused != nil:
+		return refused
 	}
 	if err := s.add(results.TentativeEntry(slip.filledIn(label, reason), s.Audits)); err != nil {
 		return err
@@ -150,15 +153,21 @@ func (s *SharedDesk) Withdraw(answer Tentative) error {
 	}
 	isThis := func(t Tentative) bool { return t.Slip == slip && t.Given.Equal(answer.Given) }
 	if !slices.ContainsFunc(s.Tentative(), isThis) {
-		return fault.New("that answer can no longer be taken back").
-			Hint("only the latest few can be, until another command adds to the run. "+
-				"To replace it, which stamps the run: %s", text.Command("label", text.Path(s.desk.Dir), "--relabel"))
+		return fault.New("that answer is final: only the latest few can be taken back, until the run goes on").
+			Hint("%s", s.wayToReplace())
 	}
 	if err := s.add(results.WithdrawalEntry(slip.blank)); err != nil {
 		return err
 	}
 	slip.Label = ""
 	return nil
+}
+
+func (s *SharedDesk) wayToReplace() string {
+	if s.desk.compared {
+		return auditIsFinal().Way
+	}
+	return text.Command("label", text.Path(s.desk.Dir), "--relabel") + " replaces a label, and stamps the run"
 }
 
 // add appends an entry, unless the run has had another ending since the desk was opened.

@@ -3,6 +3,8 @@ package view
 import (
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/gatelist"
+	"github.com/masterwork/masterwork/internal/app/view/labelling"
 	"github.com/masterwork/masterwork/internal/app/view/runlist"
 	"github.com/masterwork/masterwork/internal/app/view/runpage"
 	"github.com/masterwork/masterwork/internal/app/view/web"
@@ -13,6 +15,8 @@ var pages = []func(*web.Site){
 	runlist.Add,
 	runpage.Add,
 	casetable.Add,
+	gatelist.Add,
+	labelling.Add,
 }
 
 func newSite(w *catalog.Workshop) *web.Site {
