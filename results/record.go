@@ -36,7 +36,8 @@ type Record struct {
 	Stamps  []string        `json:"stamps"`
 	Date    time.Time       `json:"date"`
 
-	// Note is what run --note said. Commit is git's HEAD as the run began, and Dirty is set if files differed from it.
+	// Note is what run --note said. Commit is git's HEAD as the run began.
+	// Dirty is set if files differed from that commit then, or when the run went on to play more cells.
 	// They help to find a run, and are no part of its id.
 	Note   string `json:"note,omitempty"`
 	Commit string `json:"commit,omitempty"`

@@ -16,6 +16,12 @@ func notReopened(r *run) bool { return !r.terms.Reopened }
 
 func mayScoreCells(r *run) bool { return !hasVerdict(r) && notReopened(r) }
 
+func hasNote(r *run) bool { return r.opt.RunNote != "" }
+
+func isNew(r *run) bool { return !r.files.Started() }
+
+func resumesPlay(r *run) bool { return isResumed(r) && needsArms(r) }
+
 func isResumed(r *run) bool { return r.files.Started() && !r.terms.Reopened }
 
 func mayAddCells(r *run) bool { return r.files.Begun() && !r.terms.Reopened }

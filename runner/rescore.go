@@ -40,6 +40,8 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
+	// The note and the commit are those of the plays.
+	files.Tag = store.TagOf(old)
 	copied, err := rescore.Copy(p, stored.Journal, files.Journal, outlineOfRescored(stored, old, p))
 	if err == nil {
 		err = rescore.ShareImages(files.Journal, stored.Dir, files.Dir)
@@ -86,7 +88,9 @@ func openRescored(stored *store.Run, p *plan.Plan) (*store.Playing, error) {
 func outlineOfRescored(stored *store.Run, old *results.Record, p *plan.Plan) *results.Outline {
 	silent := func(string) {}
 	check := admit.NewCheck(admit.ToRescore(p, old, false), stored.Dir, stored.Journal, stored.Ledger, silent)
-	return decide.Outline(&decide.Evidence{Terms: check.Terms()}, old.Cells.Planned)
+	outline := decide.Outline(&decide.Evidence{Terms: check.Terms()}, old.Cells.Planned)
+	store.TagOf(old).PutInOutline(outline)
+	return outline
 }
 
 // Reconsider ends a run anew whose labels were replaced after its verdict: as

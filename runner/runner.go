@@ -30,6 +30,9 @@ type Options struct {
 	Continue bool
 	// Fresh plays a new run, which uses no stored play and replaces none. A gate refuses it.
 	Fresh bool
+	// RunNote is one line by which to find the run again, such as "shorter prompt". It is no part of the run's id.
+	// A resumed run takes it in place of the one it had. A repeated verdict keeps its own.
+	RunNote string
 	// Carrier, if set, takes the cells to workers on other machines.
 	Carrier Carrier
 

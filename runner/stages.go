@@ -45,6 +45,8 @@ type stage struct {
 
 // stages is the one place where their order stands. Every command goes down it, and takes those that name it.
 var stages = []stage{
+	{beforeGrid, admitting | trying, hasNote, takeNote},
+	{beforeGrid, running, isNew, takeCommit},
 	{beforeGrid, admitting, always, admits((*admit.Check).Purpose)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Measurement)},
 	{beforeGrid, admitting | rereading, always, admits((*admit.Check).Grid)},
@@ -86,6 +88,7 @@ var stages = []stage{
 	{beforeGrid, running, always, openPurse},
 
 	{eachLook, running | rescoring, notReopened, findCellsDue},
+	{eachLook, running, resumesPlay, compareWithCommit},
 	{eachLook, running, needsSetpoints, checkAndRecordSetpoints},
 	{eachLook, running, isResumed, enterInLedger},
 	{eachLook, running | trying, needsArms, checkMachine},
@@ -98,6 +101,7 @@ var stages = []stage{
 	{eachLook, running, playsInTurn, beginTurn},
 	{eachLook, running, checksStoredPlays, checkScenes},
 	{eachLook, running, needsJournal, beginJournal},
+	{eachLook, running, mayAddCells, markLatest},
 	{eachLook, running, mayAddCells, notePolicy},
 	{eachLook, running | rescoring, always, scoreStoredCells},
 	{eachLook, running, hasCellsToPlay, playCells},

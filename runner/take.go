@@ -71,6 +71,7 @@ func notePolicy(_ context.Context, r *run) error { return r.grid().NotePolicy() 
 
 func repeatVerdict(_ context.Context, r *run) error {
 	r.record = r.terms.Final.Record
+	warnOfUnkeptNote(r)
 	return errRepeated
 }
 
@@ -156,7 +157,9 @@ func beginTurn(ctx context.Context, r *run) error {
 }
 
 func beginJournal(_ context.Context, r *run) error {
-	return r.grid().Begin(decide.Outline(r.evidence(), r.board.Planned()))
+	outline := decide.Outline(r.evidence(), r.board.Planned())
+	r.files.Tag.PutInOutline(outline)
+	return r.grid().Begin(outline)
 }
 
 func scoreStoredCells(ctx context.Context, r *run) error {
@@ -199,6 +202,7 @@ func takeLook(_ context.Context, r *run) error {
 func keepVerdict(_ context.Context, r *run) error {
 	r.opt.Note("the judge gave no label, so none was replaced")
 	r.record = r.ledger.LastVerdict(r.files.Journal.ID()).Record
+	warnOfUnkeptNote(r)
 	return errRepeated
 }
 

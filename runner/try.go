@@ -37,6 +37,9 @@ func Try(ctx context.Context, path string, opt Options, show func(Tried)) error 
 	r := newRun(trying, request, files, home{ledger: files.Ledger}, opt)
 	defer r.close()
 	r.show = show
+	if hasNote(r) {
+		r.opt.Note("a try leaves no record, so --note is not kept; give it again with the run")
+	}
 	err = r.takeStages(ctx)
 	loss, lost := errors.AsType[*chat.Loss](err)
 	if !lost {

@@ -117,14 +117,15 @@ func rootCommand(t *terminal) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	onRuns := func(cmd *cobra.Command) *cobra.Command { return takingRuns(t, cmd) }
 	group("Start:", initCommand(t), runCommand(t, nil))
 	group("Before a run:", bandCommand(t), freezeCommand(t), ceremonyCommand(t), sealCommand(t), qualifyCommand(t))
-	group("When held:", labelCommand(t), signCommand(t))
-	group("In CI:", gateCommand(t), verifyCommand(t))
+	group("When held:", onRuns(labelCommand(t)), onRuns(signCommand(t)))
+	group("In CI:", gateCommand(t), onRuns(verifyCommand(t)))
 	group("When unresolved:", extendCommand(t))
-	group("Afterwards:",
-		viewCommand(t), reportCommand(t), compareCommand(t), rescoreCommand(t), logCommand(t), pairsCommand(t))
-	group("Beyond one run:", serveCommand(t), mineCommand(t), improveCommand(t), reviewCommand(t))
+	group("Afterwards:", viewCommand(t), onRuns(reportCommand(t)), onRuns(compareCommand(t)),
+		onRuns(rescoreCommand(t)), logCommand(t), onRuns(pairsCommand(t)))
+	group("Beyond one run:", serveCommand(t), mineCommand(t), improveCommand(t), onRuns(reviewCommand(t)))
 	return root
 }
 

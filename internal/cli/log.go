@@ -69,7 +69,7 @@ func logCommand(t *terminal) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&filter.Verdicts, "verdict", nil,
 		"only candidates with this `VERDICT`, or one that begins so, such as HELD; separate several with commas")
-	flags.StringVar(&filter.Name, "name", "", "only runs whose name holds `TEXT`")
+	flags.StringVar(&filter.Name, "name", "", "only runs whose name or note holds `TEXT`")
 	flags.StringVar(&filter.Arm, "arm", "", "only the candidate `ARM`")
 	flags.StringVar(&filter.Since, "since", "", "only runs from `DATE` on, such as 2026-03-31 (UTC)")
 	flags.BoolVar(&filter.All, "all", false, "list pilots, tries and a search's development runs too")
@@ -100,15 +100,18 @@ func (t *terminal) log(entries []history.Entry, amendments []*ledger.Amendment) 
 
 // logTable names a run and a candidate on their first line only, and puts the stamps on every line.
 func (t *terminal) logTable(entries []history.Entry) {
-	const questionWidth = 60
-	table := [][]string{{
-		"date", "run", "question",
-		"candidate", "verdict",
-		"rule", "axis", "estimate", "interval", "stamps",
-	}}
+	columns := runColumns(entries)
+	var head []string
+	for _, column := range columns {
+		head = append(head, column.name)
+	}
+	table := [][]string{append(head, "candidate", "verdict", "rule", "axis", "estimate", "interval", "stamps")}
 	var notUpheld []string
 	for _, e := range entries {
-		run := []string{e.Date.UTC().Format("2006-01-02 15:04"), e.Run, dash(text.Head(e.Question, questionWidth))}
+		var run []string
+		for _, column := range columns {
+			run = append(run, dash(column.of(e)))
+		}
 		for _, c := range e.Candidates {
 			if c.NotUpheld != "" {
 				notUpheld = append(notUpheld, c.NotUpheld)
@@ -128,6 +131,41 @@ func (t *terminal) logTable(entries []history.Entry) {
 		t.labelled("not upheld: ", strings.Join(notUpheld, "\n"))
 		t.labelled("next: ", "do not act on those verdicts; test the candidates again under a new gate, on fresh cases")
 	}
+}
+
+// A runColumn is one of the log's that is about a whole run.
+type runColumn struct {
+	name string
+	of   func(history.Entry) string
+}
+
+// runColumns leaves out the note and the commit if no entry has one.
+func runColumns(entries []history.Entry) []runColumn {
+	const width = 60
+	columns := []runColumn{
+		{"date", func(e history.Entry) string { return e.Date.UTC().Format("2006-01-02 15:04") }},
+		{"run", func(e history.Entry) string { return e.Run }},
+		{"question", func(e history.Entry) string { return text.Head(e.Question, width) }},
+	}
+	optional := []runColumn{
+		{"note", func(e history.Entry) string { return text.Head(e.Note, width) }},
+		{"commit", loggedCommit},
+	}
+	for _, column := range optional {
+		if slices.ContainsFunc(entries, func(e history.Entry) bool { return column.of(e) != "" }) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+func loggedCommit(e history.Entry) string {
+	const digits = 7
+	short := text.Prefix(e.Commit, digits)
+	if e.Dirty {
+		return short + "-dirty"
+	}
+	return short
 }
 
 func printExtensions(t *terminal, entries []history.Entry) {

@@ -15,7 +15,7 @@ import (
 
 // runFlags are the flags of run.
 type runFlags struct {
-	out                                      string
+	out, note                                string
 	dryRun, try, diagnostic, relabel, asJSON bool
 	continues, fresh                         bool
 }
@@ -28,9 +28,11 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 		Short: "Play a spec's grid and give the verdict",
 		Long: "Run checks the purpose, the gate and the seals, plays every cell, and gives the verdict.\n" +
 			"The same command resumes a run that stopped, and repeats a verdict without a call.\n\n" + exitHelp,
-		Example: "  masterwork run dev.cue --try\n  masterwork run trial.cue --require ACCEPTED",
-		Args:    takes(1, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return runSpec(t, e, cmd, args[0], f) },
+		Example: "  masterwork run dev.cue --try\n" +
+			"  masterwork run dev.cue --note \"shorter prompt\"\n" +
+			"  masterwork run trial.cue --require ACCEPTED",
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return runSpec(t, e, cmd, args[0], f) },
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.dryRun, "dry-run", false, "make every check, and show the calls and cost to come")
@@ -45,6 +47,7 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 		"have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
 	flags.BoolVar(&f.continues, "continue", false, "play on with a candidate that stopped as futile, in its attempt")
 	flags.BoolVar(&f.fresh, "fresh", false, "play a new run that reuses no stored play; a gate refuses this")
+	flags.StringVar(&f.note, "note", "", "keep a line of `TEXT` with the run, which log shows; it does not change the id")
 	flags.String("require", "", "exit 0 only if the run is `ACCEPTED`, and not simulated")
 	flags.BoolVar(&f.asJSON, "json", false, "print the record as JSON")
 	outFlag(cmd, &f.out)
@@ -57,6 +60,7 @@ func runSpec(t *terminal, e Engine, cmd *cobra.Command, spec string, f runFlags)
 	opt.Relabel = f.relabel
 	opt.Continue = f.continues
 	opt.Fresh = f.fresh
+	opt.RunNote = f.note
 	opt.Carrier = e
 	mustAccept, err := required(cmd)
 	switch {

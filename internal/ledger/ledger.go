@@ -45,6 +45,10 @@ type Start struct {
 	Store string `json:"store,omitempty"`
 	// InTurn is set under first_of. The start then spends one attempt, and each later candidate's [Turn] another.
 	InTurn bool `json:"in_turn,omitempty"`
+	// Note, Commit and Dirty are as in a record, for a run that has yet to end.
+	Note   string `json:"note,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	Dirty  bool   `json:"dirty,omitempty"`
 }
 
 // An End is written for each ending of a run that started.

@@ -35,6 +35,9 @@ const Tools = 10_000
 // Slices is the most values that a column may have, if results are given or tested for each.
 const Slices = 200
 
+// Note is the most characters that a run's note may have.
+const Note = 200
+
 // Cells is the size of the largest grid.
 const Cells = 10_000_000
 

@@ -3,6 +3,7 @@ package store
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/disk"
 )
@@ -33,6 +34,12 @@ func (f RunFolders) Of(name, id string) string {
 		return filepath.Join(f.runs, other)
 	}
 	return dir
+}
+
+// named is [RunFolders.Of] for a run's whole name.
+func (f RunFolders) named(run string) string {
+	id := idOf(run)
+	return f.Of(strings.TrimSuffix(run, "-"+id), id)
 }
 
 // RunFolder is [RunFolders.Of] for a single run.

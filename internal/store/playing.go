@@ -21,6 +21,8 @@ type Playing struct {
 	Journal  *results.Journal
 	// Ledger is nil for a run that keeps no entry, as rescore makes.
 	Ledger *ledger.Ledger
+	// Tag is at first the one that the run has. It goes into the run's start, and into each new ending.
+	Tag Tag
 
 	// newID is the id of a journal that this command began, which has no done cell yet.
 	newID string
@@ -43,13 +45,15 @@ func Open(dir, workshop, ledgerDir string) (*Playing, error) {
 		return nil, errors.Join(err, journal.Close())
 	}
 	journal.Adopt(func(id string) bool { return p.Ledger.StartOf(id) != nil })
+	p.Tag = storedTag(journal, p.Ledger)
 	return p, nil
 }
 
 // Playing is the run, to be taken through the stages again with a spec from this workshop.
 // It can be given another ending only if it came from [Edit].
 func (r *Run) Playing(workshop string) *Playing {
-	return &Playing{Dir: r.Dir, Workshop: workshop, Journal: r.Journal, Ledger: r.Ledger}
+	tag := storedTag(r.Journal, r.Ledger)
+	return &Playing{Dir: r.Dir, Workshop: workshop, Journal: r.Journal, Ledger: r.Ledger, Tag: tag}
 }
 
 // Close releases the run's folder.
@@ -83,6 +87,7 @@ func (p *Playing) Start(entry func() ledger.Start) error {
 	}
 	start := entry()
 	start.Journal = id
+	p.Tag.putInStart(&start)
 	return p.Ledger.Start(start)
 }
 
@@ -91,6 +96,7 @@ func (p *Playing) Start(entry func() ledger.Start) error {
 // If cases is nil, cases.arrow is left as it is.
 func End(p *Playing, record *results.Record, cases CaseRows) error {
 	p.locate(record, p.Dir)
+	p.Tag.putInRecord(record)
 	if p.Ledger != nil && p.Started() {
 		if err := p.Ledger.End(p.Journal, record); err != nil {
 			return err
@@ -128,6 +134,7 @@ func (p *Playing) HoldEarly(record *results.Record) (dir string, err error) {
 		dir = filepath.Join(dir, heldFolder)
 	}
 	p.locate(record, dir)
+	p.Tag.putInRecord(record)
 	if err := WriteCases(dir, record.Run, nil, nil); err != nil {
 		return dir, err
 	}

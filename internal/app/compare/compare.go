@@ -7,6 +7,7 @@ package compare
 import (
 	"fmt"
 
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -68,6 +69,7 @@ func Files(paths []string, opt Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	store.MarkLatest(dir)
 	return &Result{Record: rec, Dir: dir, Arms: arms, Spec: test.spec(dir), Gate: test.gate()}, nil
 }
 

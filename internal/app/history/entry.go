@@ -30,6 +30,9 @@ type Entry struct {
 	Run        string              `json:"run"`
 	Kind       string              `json:"kind"`
 	Question   string              `json:"question,omitempty"`
+	Note       string              `json:"note,omitempty"`
+	Commit     string              `json:"commit,omitempty"`
+	Dirty      bool                `json:"dirty,omitempty"`
 	Verdict    verdict.Verdict     `json:"verdict,omitempty"` // a try has none
 	Reason     string              `json:"reason,omitempty"`
 	Stamps     []string            `json:"stamps"`
@@ -80,6 +83,9 @@ func ended(l *ledger.Ledger, kind string, rec *results.Record) Entry {
 		Run:        rec.Run,
 		Kind:       kind,
 		Question:   rec.Purpose.Question,
+		Note:       rec.Note,
+		Commit:     rec.Commit,
+		Dirty:      rec.Dirty,
 		Verdict:    rec.Verdict,
 		Reason:     rec.Reason,
 		Stamps:     append([]string{}, rec.Stamps...),
@@ -142,7 +148,16 @@ func armsOf(rec *results.Record) (arms []string) {
 
 // begun is all that a start says alone. It has its arms' hashes and not their names.
 func begun(s *ledger.Start, names map[string]string, rehearsal bool) Entry {
-	e := Entry{Date: s.Date, Run: s.Run, Kind: s.Kind, Gate: s.Gate, Stamps: []string{}}
+	e := Entry{
+		Date:   s.Date,
+		Run:    s.Run,
+		Kind:   s.Kind,
+		Note:   s.Note,
+		Commit: s.Commit,
+		Dirty:  s.Dirty,
+		Gate:   s.Gate,
+		Stamps: []string{},
+	}
 	if s.Kind != ledger.Try {
 		e.Verdict = Unfinished
 	}

@@ -14,7 +14,7 @@ import (
 type Filter struct {
 	All      bool     // pilots, tries and a search's development runs too
 	Verdicts []string // or their beginnings
-	Name     string   // any part of a run's name
+	Name     string   // any part of a run's name or note
 	Arm      string
 	Since    string
 }
@@ -66,7 +66,8 @@ func (f Filter) passes(e Entry) bool {
 	if aside && !f.All {
 		return false
 	}
-	return strings.Contains(strings.ToLower(e.Run), strings.ToLower(f.Name))
+	holdsName := func(s string) bool { return strings.Contains(strings.ToLower(s), strings.ToLower(f.Name)) }
+	return holdsName(e.Run) || holdsName(e.Note)
 }
 
 var known = []verdict.Verdict{
