@@ -38,6 +38,7 @@ var rows = []row{
 	{"conversation", conversationRow},
 	{"candidates", candidatesRow},
 	{"store", storeRow},
+	{"view", viewRow},
 }
 
 func rowNames() string {
@@ -67,7 +68,7 @@ func choose(names []string) ([]row, error) {
 // helpers are the copies of this program that it starts, by their first argument.
 var helpers = map[string]func(args []string) error{
 	"serve-mock": serveMock, "serve-vendor": serveVendor, "bare-loop": bareLoop,
-	"time-calls": timeCalls, "converse": converse,
+	"time-calls": timeCalls, "converse": converse, "long-transcript": longTranscript,
 }
 
 type bench struct {

@@ -76,11 +76,13 @@ func (f folder) stream(name string, fill func(io.Writer)) error {
 }
 
 func (f folder) writeCases(n int, format string) error {
-	return f.stream("cases.jsonl", func(w io.Writer) {
-		for i := range n {
-			fmt.Fprintf(w, format+"\n", i, fmt.Sprintf(question, i, i%97), fmt.Sprintf(answer, i+i%97))
-		}
-	})
+	return f.stream("cases.jsonl", func(w io.Writer) { printCases(w, n, format) })
+}
+
+func printCases(w io.Writer, n int, format string) {
+	for i := range n {
+		fmt.Fprintf(w, format+"\n", i, fmt.Sprintf(question, i, i%97), fmt.Sprintf(answer, i+i%97))
+	}
 }
 
 // run returns a program's stdout, and what it and the children it waited for used.

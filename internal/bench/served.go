@@ -42,34 +42,35 @@ func (b *bench) throughServe(
 	cmd := exec.CommandContext(ctx, b.masterwork, "serve", "spec.cue", "incumbent", "--listen", "127.0.0.1:0")
 	cmd.Dir, cmd.Stderr = string(f), os.Stderr
 	p := &proxy{cmd: cmd, upstream: upstream}
-	if err := p.start(); err != nil {
+	p.url, err = startListening(cmd, ") at ")
+	if err != nil {
 		return usage{}, err
 	}
 	err = load(p)
-	p.stop()
+	kill(cmd)
 	return usage{peak: peak(cmd.ProcessState)}, err
 }
 
-func (p *proxy) start() error {
-	stdout, err := p.cmd.StdoutPipe()
+// startListening starts a server, and returns the address that it prints after some words.
+func startListening(cmd *exec.Cmd, after string) (address string, err error) {
+	stdout, err := cmd.StdoutPipe()
 	if err != nil {
-		return err
+		return "", err
 	}
-	if err := p.cmd.Start(); err != nil {
-		return err
+	if err := cmd.Start(); err != nil {
+		return "", err
 	}
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if _, url, found := strings.Cut(lines.Text(), ") at "); found {
-			p.url = url
-			return nil
+		if _, address, found := strings.Cut(lines.Text(), after); found {
+			return address, nil
 		}
 	}
-	return errors.Join(errors.New("serve gave no address"), p.cmd.Wait())
+	return "", errors.Join(fmt.Errorf("%s gave no address", cmd), cmd.Wait())
 }
 
-func (p *proxy) stop() {
-	_ = p.cmd.Process.Kill()
-	_ = p.cmd.Wait() // it says only that the process was killed
+func kill(cmd *exec.Cmd) {
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait() // it says only that the process was killed
 }
 
 // expectCalls fails unless the upstream took so many calls since it was last asked.

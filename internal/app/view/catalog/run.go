@@ -115,9 +115,8 @@ func (r *Run) Open() bool { return r.Record == nil || r.Hold != nil || r.Carried
 // Playing reports whether an open run has written to its journal within the last minute.
 // Its lock would tell for sure, but even a look at that could keep the run from starting.
 func (r *Run) Playing() bool {
-	waitsForPeople := r.Hold != nil && r.Hold.Verdict == verdict.HeldForLabelling && r.AwaitsLabels()
 	endedSince := r.Ledger == nil && r.Record != nil && !r.LastWrite.After(r.Record.Date.Add(time.Second))
-	return r.grew && time.Since(r.LastWrite) < time.Minute && !waitsForPeople && !endedSince
+	return r.grew && time.Since(r.LastWrite) < time.Minute && !r.TakesLabels() && !endedSince
 }
 
 // Verdict is its record's, or UNFINISHED.
@@ -163,6 +162,11 @@ func (r *Run) AwaitsLabels() bool {
 		return false
 	}
 	return r.Hold.Verdict == verdict.HeldForLabelling || len(r.Hold.Audits) > 0
+}
+
+// TakesLabels reports whether it is held for people's labels now.
+func (r *Run) TakesLabels() bool {
+	return r.Hold != nil && r.Hold.Verdict == verdict.HeldForLabelling && r.AwaitsLabels()
 }
 
 // Address is the path of its page.
