@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	casesFile = "cases.arrow"
+	// CasesFile has the columns of the cases that a run played.
+	CasesFile = "cases.arrow"
 	// renamedKey is the entry of that file's metadata that has, by a column's name there, the name that it had.
 	renamedKey  = "masterwork_renamed"
 	restoreHint = "delete it, and run the command that made the run again"
@@ -115,7 +116,7 @@ func WriteCases(dir, run string, j *results.Journal, rowOf CaseRows) error {
 		return err
 	}
 	meta := map[string]string{renamedKey: string(renamed)}
-	path := filepath.Join(dir, casesFile)
+	path := filepath.Join(dir, CasesFile)
 	return arrowfile.Write(path, results.Format, t.columns, meta, func(add func(*caseRow) error) error {
 		for i := range t.rows {
 			if err := add(&t.rows[i]); err != nil {
@@ -127,7 +128,7 @@ func WriteCases(dir, run string, j *results.Journal, rowOf CaseRows) error {
 }
 
 // HasCases reports whether a run's folder has cases.arrow, which earlier versions did not write.
-func HasCases(dir string) bool { return disk.Exists(filepath.Join(dir, casesFile)) }
+func HasCases(dir string) bool { return disk.Exists(filepath.Join(dir, CasesFile)) }
 
 // CheckCases tells altered of each way in which a run's cases.arrow is not what [WriteCases] makes.
 // The error is the context's.
@@ -136,7 +137,7 @@ func CheckCases(ctx context.Context, r *Run, rowOf CaseRows, altered func(string
 		return nil
 	}
 	t := newCaseTable(r.End.Record.Run, r.Journal, rowOf)
-	stored := arrowfile.Compare(filepath.Join(r.Dir, casesFile), results.Format, restoreHint, t.columns)
+	stored := arrowfile.Compare(filepath.Join(r.Dir, CasesFile), results.Format, restoreHint, t.columns)
 	defer stored.Close()
 	rows := 0
 	for ; ctx.Err() == nil && stored.Next(); rows++ {
@@ -150,14 +151,14 @@ func CheckCases(ctx context.Context, r *Run, rowOf CaseRows, altered func(string
 		altered(fault.FirstLine(stored.Err()))
 	case rows != len(t.rows):
 		altered(fmt.Sprintf("%s: it has %s, and the journal has %s",
-			casesFile, text.Count(rows, "row"), text.Count(len(t.rows), "case")))
+			CasesFile, text.Count(rows, "row"), text.Count(len(t.rows), "case")))
 	}
 	return ctx.Err()
 }
 
 // tellDifferences words a row that is not the one expected.
 func tellDifferences(stored *arrowfile.Comparer[caseRow], expected *caseRow, altered func(string)) {
-	place := fmt.Sprintf("%s: scene %s, case %q", casesFile, expected.scene, expected.id)
+	place := fmt.Sprintf("%s: scene %s, case %q", CasesFile, expected.scene, expected.id)
 	found := stored.Differences(expected)
 	for _, d := range found {
 		altered(fmt.Sprintf("%s: %s is %s, and the spec's cases have %s", place, d.Field, d.Found, d.Expected))
@@ -171,9 +172,9 @@ func tellDifferences(stored *arrowfile.Comparer[caseRow], expected *caseRow, alt
 // ReadCases visits the rows that the cases.arrow in dir has of a run. The values are under the cases' own names.
 func ReadCases(dir, run string, visit func(scene, id string, values map[string]any)) error {
 	var renamed map[string]string
-	_, err := arrowfile.Each(filepath.Join(dir, casesFile), results.Format, restoreHint, func(row arrowfile.Row) {
+	_, err := arrowfile.Each(filepath.Join(dir, CasesFile), results.Format, restoreHint, func(row arrowfile.Row) {
 		if renamed == nil {
-			_ = json.Unmarshal([]byte(row.Meta(renamedKey)), &renamed) // without it, the stored names serve
+			renamed = renamedColumns(row.Meta(renamedKey))
 		}
 		if row.Words("run") != run {
 			return

@@ -9,10 +9,10 @@ import (
 	"github.com/masterwork/masterwork/results"
 )
 
-const restoreHint = "delete it if it is there; the command that made the run then writes it again from the journal"
+const restoreHint = "delete it if it is there, and run the command that made the run again, which writes it anew"
 
-// Files are those in a run's folder that a table's numbers come from.
-var Files = []string{cellsFile, scoresFile}
+// Files are those in a run's folder that a table is read from.
+var Files = []string{cellsFile, scoresFile, eventsFile}
 
 const (
 	cellsFile  = "cells.arrow"
@@ -151,10 +151,10 @@ func scoreRows(b arrowfile.Batch, v visitor) func(results.Key, int) {
 }
 
 func eventRows(b arrowfile.Batch, v visitor) func(results.Key, int) {
-	role, content, seconds := b.Words("role"), b.Words("content"), b.Numbers("seconds")
+	role, tool, content, seconds := b.Words("role"), b.Words("tool"), b.Words("content"), b.Numbers("seconds")
 	var e storedEvent
 	return func(key results.Key, row int) {
-		e.role, e.content = role(row), content(row)
+		e.role, e.tool, e.content = role(row), tool(row), content(row)
 		_, e.timed = seconds(row)
 		v.event(key, &e)
 	}

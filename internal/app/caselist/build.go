@@ -101,13 +101,13 @@ func (b *builder) addScore(key results.Key, stored *storedScore) {
 		b.unvoted = append(b.unvoted, scorePlace{at, place})
 	case stored.known:
 		s.add(stored.value)
-	case b.failed[at] && failsAsWorst(*axis):
+	case b.failed[at] && FailsAsWorst(*axis):
 		s.add(axis.Worst())
 	}
 }
 
-// failsAsWorst reports whether an axis says how a cell came out, and has a worst score.
-func failsAsWorst(a verdict.Axis) bool {
+// FailsAsWorst reports whether an axis says how a cell came out, and has a worst score.
+func FailsAsWorst(a verdict.Axis) bool {
 	return !a.Unbounded() && !display.Incidental(a) && !cell.KeptAxis(a.Name)
 }
 

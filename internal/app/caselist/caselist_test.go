@@ -135,9 +135,9 @@ func TestCasesSortByHowMuchWorseTheyGot(t *testing.T) {
 
 		slips := table.Compare("new", "slips")
 		BestFirst(slips.Pairs, slips.Axis)
-		require.Equal(t, []string{"seed 1 2>1 +1", "seed 2 2>3 -1"}, spell(table, slips.Pairs[:2]))
+		require.Equal(t, []string{"seed 1 2>1 +1", "seed 2 2>3 -1"}, spell(table, slips.Pairs))
 		liked := table.Compare("new", "liked")
-		require.Equal(t, []string{"9 0.25>0.75 +0.5", "10 0.75>0.25 -0.5"}, spell(table, liked.Pairs[:2]))
+		require.Equal(t, []string{"9 0.25>0.75 +0.5", "10 0.75>0.25 -0.5"}, spell(table, liked.Pairs))
 	}
 }
 

@@ -38,6 +38,14 @@ func direction(axis verdict.Axis) float64 {
 // Known reports whether both arms have a score.
 func (p Pair) Known() bool { return p.Before.Known() && p.After.Known() }
 
+// Measured reports whether the axis applies to the case on either side, or may. A lost cell has no scores to tell by.
+func (p Pair) Measured() bool {
+	if p.Before.Measured || p.After.Measured {
+		return true
+	}
+	return p.Before.Lost == p.Before.Played && p.After.Lost == p.After.Played
+}
+
 // A Comparison is one candidate beside the incumbent, on one axis.
 type Comparison struct {
 	// Candidate is empty in a run of one arm. Each pair then has only Before.
@@ -68,13 +76,13 @@ func (t *Table) Compare(candidate, axis string) *Comparison {
 		if c.Axis.Pairwise && after.Known() {
 			before.Mean, before.Scored = cell.RestOfPair(after.Mean), after.Scored
 		}
-		switch {
+		switch p := NewPair(row, before, after, c.Axis); {
 		case c.Candidate != "" && after.Played == 0:
 			c.Unplayed++
-		case !before.Measured && !after.Measured && before.Lost+after.Lost == 0: // a lost cell has no scores to tell by
+		case !p.Measured():
 			c.Unmeasured++
 		default:
-			c.Pairs = append(c.Pairs, NewPair(row, before, after, c.Axis))
+			c.Pairs = append(c.Pairs, p)
 		}
 	}
 	return c

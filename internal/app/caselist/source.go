@@ -36,8 +36,8 @@ type storedScore struct {
 }
 
 type storedEvent struct {
-	role, content string
-	timed         bool // as the last event of each of the arm's replies is
+	role, tool, content string
+	timed               bool // as the last event of each of the arm's replies is
 }
 
 // A journal is the source of a run that has no Arrow files yet.
@@ -101,7 +101,7 @@ func (j journal) visitPlay(play *results.Play, scores []results.Score, v visitor
 	}
 	if v.event != nil {
 		for _, e := range play.Transcript() {
-			v.event(play.Key, &storedEvent{e.Role, e.Content, e.Seconds != nil})
+			v.event(play.Key, &storedEvent{e.Role, e.Tool, e.Content, e.Seconds != nil})
 		}
 	}
 }

@@ -74,12 +74,12 @@ type armColumns struct {
 
 // Read reads the Arrow files in the folder of a run that has ended.
 func Read(dir string, rec *results.Record) (*Table, error) {
-	return build(arrowFiles{dir}, rec, armsOf(rec), nil)
+	return build(arrowFiles{dir}, rec, ArmsOf(rec), nil)
 }
 
 // ReadCase is [Read] for one case, and is quick in a run of any size. The table is empty if the run lacks the case.
 func ReadCase(dir string, rec *results.Record, c Case) (*Table, error) {
-	return build(arrowFiles{dir}, rec, armsOf(rec), []Case{c})
+	return build(arrowFiles{dir}, rec, ArmsOf(rec), []Case{c})
 }
 
 // FromJournal reads the cells that a run has played so far. The journal must stay open while the table is used.
@@ -99,8 +99,8 @@ func FromJournal(j *results.Journal) (*Table, error) {
 	return build(journal{j, map[int]bool{}}, &results.Record{Axes: outline.Axes}, arms, nil)
 }
 
-// armsOf lists a record's arms, the incumbent first. In a comparison of files that has any name, and no rows.
-func armsOf(rec *results.Record) []string {
+// ArmsOf lists a record's arms, the incumbent first. In a comparison of files that has any name, and no rows.
+func ArmsOf(rec *results.Record) []string {
 	var candidates []string
 	for _, row := range slices.Concat(rec.Rules, rec.Ungated) {
 		if row.Arm != "" && !slices.Contains(candidates, row.Arm) {
@@ -118,6 +118,25 @@ func armsOf(rec *results.Record) []string {
 
 // Candidates are the arms after the incumbent.
 func (t *Table) Candidates() []string { return t.Arms[min(1, len(t.Arms)):] }
+
+// Scenes names the scenes, in order.
+func (t *Table) Scenes() (names []string) {
+	for i, c := range t.Cases {
+		if i == 0 || c.Scene != t.Cases[i-1].Scene {
+			names = append(names, c.Scene)
+		}
+	}
+	return names
+}
+
+// PlayedBy marks, by row, the cases in which an arm has a cell.
+func (t *Table) PlayedBy(arm string) []bool {
+	played, scores := make([]bool, len(t.Cases)), t.Scores(arm, "")
+	for row := range played {
+		played[row] = scores(row).Played > 0
+	}
+	return played
+}
 
 // Row finds a case.
 func (t *Table) Row(c Case) (row int, found bool) {
@@ -157,10 +176,10 @@ func (t *Table) Scores(arm, axis string) func(row int) Score {
 	}
 }
 
-// Bytes is about how much memory the table holds.
+// Bytes is about how much memory the table holds, along with its fingerprints.
 func (t *Table) Bytes() int {
-	const perCase, perValue = 48, 16
-	bytes := 0
+	const perTable, perCase, perValue = 16 << 10, 96, 16
+	bytes := perTable
 	for _, c := range t.Cases {
 		bytes += perCase + len(c.ID)
 	}

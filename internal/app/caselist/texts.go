@@ -25,7 +25,8 @@ func (t *Table) casesAt(pairs []Pair) []Case {
 func (t *Table) Questions(pairs []Pair) ([]string, error) {
 	asked := map[int]string{}
 	err := t.eachOpening(t.casesAt(pairs), func(row int, o *opening) {
-		if asked[row] == "" {
+		// An arm may put the question in its own wording, so the incumbent's is taken if there is one.
+		if asked[row] == "" || o.key.Arm == t.Arms[0] && o.question() != "" {
 			asked[row] = strings.Clone(o.question())
 		}
 	})
@@ -41,6 +42,8 @@ type opening struct {
 	key      results.Key
 	events   []storedEvent
 	answered bool
+	// whole hashes all the cell's events, and not only these.
+	whole uint64
 }
 
 // asked is the case's earlier turns, and then its question.
@@ -78,6 +81,7 @@ func (t *Table) eachOpening(only []Case, visit func(row int, o *opening)) error 
 			finish()
 			o = opening{key: key, events: o.events[:0]}
 		}
+		o.whole = chain(o.whole, e.content)
 		if !o.answered {
 			o.events = append(o.events, *e)
 			o.answered = e.timed
@@ -153,7 +157,7 @@ func (c *Comparison) readSeeds(pairs []Pair) (map[int][]*Sample, error) {
 			}
 			r := replyOf(key)
 			r.Why, r.score, r.known = strings.Clone(s.reason), s.value, s.known
-			if !r.known && r.Status == results.Failed && failsAsWorst(c.Axis) {
+			if !r.known && r.Status == results.Failed && FailsAsWorst(c.Axis) {
 				r.score, r.known = c.Axis.Worst(), true
 			}
 		},

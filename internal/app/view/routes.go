@@ -7,6 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/view/labelling"
 	"github.com/masterwork/masterwork/internal/app/view/runlist"
 	"github.com/masterwork/masterwork/internal/app/view/runpage"
+	"github.com/masterwork/masterwork/internal/app/view/tworuns"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 )
 
@@ -17,6 +18,7 @@ var pages = []func(*web.Site){
 	casetable.Add,
 	gatelist.Add,
 	labelling.Add,
+	tworuns.Add,
 }
 
 func newSite(w *catalog.Workshop) *web.Site {

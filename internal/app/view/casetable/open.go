@@ -1,0 +1,175 @@
+package casetable
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/masterwork/masterwork/internal/app/caselist"
+	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+)
+
+// Cases is a run's table, with what is worked out from it only when it is first needed.
+type Cases struct {
+	*caselist.Table
+	Fingerprints func() (*caselist.Fingerprints, error)
+
+	columns func() ([]caselist.Column, error)
+	// journal is open for as long as a table that was read from it is in use.
+	journal *results.Journal
+}
+
+func newCases(t *caselist.Table, rec *results.Record) *Cases {
+	var sliced []string
+	if rec != nil {
+		for _, slice := range rec.Slices {
+			sliced = text.AppendNew(sliced, slice.Column)
+		}
+	}
+	return &Cases{
+		Table:        t,
+		Fingerprints: sync.OnceValues(t.Fingerprints),
+		columns:      sync.OnceValues(func() ([]caselist.Column, error) { return t.Columns(sliced...) }),
+	}
+}
+
+// Open reads the cases of a run. Ask first whether they may be shown, and close them after the request.
+func Open(run *catalog.Run) (*Cases, error) {
+	version, err := versionOf(run)
+	if err != nil {
+		return nil, err
+	}
+	if isAheadOfFiles(run) {
+		return openJournal(run)
+	}
+	cases, err := recent.read(run, version)
+	justEnded := time.Since(run.Date) < time.Minute && !disk.Exists(filepath.Join(run.Dir, store.RecordFile))
+	if err != nil && justEnded {
+		return nil, fault.New("the run has just ended, and has not yet written its files").
+			Hint("load this page again; if they do not come, run the command that made the run again")
+	}
+	return cases, err
+}
+
+// Close has no error to give, as nothing was written.
+func (c *Cases) Close() {
+	if c.journal != nil {
+		_ = c.journal.Close()
+	}
+}
+
+// isAheadOfFiles reports whether a run has played cells that its Arrow files lack.
+func isAheadOfFiles(run *catalog.Run) bool {
+	if run.Record == nil {
+		return true
+	}
+	return run.Open() && run.LastWrite.After(run.Date.Add(time.Second)) && store.ReadHeader(run.Dir).Outline != nil
+}
+
+func openJournal(run *catalog.Run) (*Cases, error) {
+	journal, err := results.ReadJournal(run.Dir)
+	if err != nil {
+		return nil, err
+	}
+	table, err := caselist.FromJournal(journal)
+	if err != nil {
+		_ = journal.Close()
+		return nil, err
+	}
+	cases := newCases(table, nil)
+	cases.journal = journal
+	return cases, nil
+}
+
+// versionOf changes with the run's ending, and with any file that its cases are read from.
+func versionOf(run *catalog.Run) (string, error) {
+	version := run.Date.String()
+	for _, name := range slices.Concat(caselist.Files, []string{store.CasesFile, store.JournalFile}) {
+		path := filepath.Join(run.Dir, name)
+		info, err := os.Lstat(path)
+		if err != nil {
+			continue // whoever needs the file says what to do
+		}
+		if !info.Mode().IsRegular() {
+			return "", fault.At(text.Path(path), "is a link or a folder, and the viewer reads only a run's own files").
+				Hint("put a copy of the file in its place")
+		}
+		version += fmt.Sprintln(name, info.Size(), info.ModTime().UnixNano(), info.Mode())
+	}
+	return version, nil
+}
+
+// recent has room for a few runs of 200,000 cells, or for many of the usual size.
+var recent = newCache(96 << 20)
+
+// A cache holds the tables that were last read from Arrow files.
+type cache struct {
+	reading singleflight.Group
+
+	mu          sync.Mutex
+	byFolder    *simplelru.LRU[string, cached]
+	bytes, most int
+}
+
+type cached struct {
+	cases   *Cases
+	version string
+	bytes   int
+}
+
+func newCache(mostBytes int) *cache {
+	c := &cache{most: mostBytes}
+	forget := func(_ string, old cached) { c.bytes -= old.bytes }
+	c.byFolder, _ = simplelru.NewLRU(math.MaxInt, forget) // it fails only for a size below 1
+	return c
+}
+
+func (c *cache) read(run *catalog.Run, version string) (*Cases, error) {
+	cases, err, _ := c.reading.Do(run.Dir+version, func() (any, error) {
+		if kept := c.find(run.Dir); kept.version == version {
+			return kept.cases, nil
+		}
+		table, err := caselist.Read(run.Dir, run.Record)
+		if err != nil {
+			return nil, err
+		}
+		cases := newCases(table, run.Record)
+		c.keep(run.Dir, cached{cases, version, table.Bytes()})
+		return cases, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return cases.(*Cases), nil
+}
+
+func (c *cache) find(dir string) cached {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	kept, _ := c.byFolder.Get(dir)
+	return kept
+}
+
+// keep lets the newest table stay, whatever its size.
+func (c *cache) keep(dir string, table cached) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.byFolder.Remove(dir)
+	c.bytes += table.bytes
+	for c.bytes > c.most && c.byFolder.Len() > 0 {
+		c.byFolder.RemoveOldest()
+	}
+	c.byFolder.Add(dir, table)
+}

@@ -1,0 +1,131 @@
+package casetable
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/app/caselist"
+	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/text"
+)
+
+const worseSign, sameSign, betterSign = "▼", "=", "▲"
+
+// A row is one case as the table shows it.
+type row struct {
+	Name, Address string
+	// Scene is empty if the run has only one.
+	Scene    string
+	Question string
+	Links    []Link
+	Scores   []shownScore
+	Change   change
+}
+
+// A shownScore is a number, or the reason why there is none.
+type shownScore struct {
+	Value, Remark string
+}
+
+type change struct {
+	Sign, Words string
+	// Tone is the class that colours it.
+	Tone string
+}
+
+func (l *Listing) rows(pairs []caselist.Pair) []row {
+	questions, err := l.Cases.Questions(pairs)
+	l.report(err)
+	starts := startsOf(questions)
+	hasScenes := len(l.Cases.Scenes()) > 1
+	rows := make([]row, len(pairs))
+	for i, p := range pairs {
+		c, r := l.Cases.Cases[p.Row], &rows[i]
+		r.Name, r.Question = text.Head(c.Name(), 80), starts[i]
+		r.Address, r.Links = l.Links(p.Row)
+		if hasScenes {
+			r.Scene = c.Scene
+		}
+		r.Scores = []shownScore{showScore(p.Before), showScore(p.After)}[:len(l.Sides)]
+		r.Change = changeOf(p)
+		if l.Colourless {
+			r.Change.Tone = ""
+		}
+	}
+	return rows
+}
+
+// startsOf shortens some questions. It leaves out a long opening that all share, such as an instruction.
+func startsOf(questions []string) []string {
+	const shown, longOpening = 160, 80
+	cut := sharedOpening(questions)
+	starts := make([]string, len(questions))
+	for i, q := range questions {
+		if cut >= longOpening && q != "" {
+			q = "…" + q[cut:]
+		}
+		starts[i] = text.Head(q, shown)
+	}
+	return starts
+}
+
+// sharedOpening is the length of the whole words with which all the questions begin, unless they are all one.
+func sharedOpening(questions []string) int {
+	shared, differ := "", false
+	for _, q := range questions {
+		switch {
+		case q == "" || q == shared && !differ:
+		case shared == "" && !differ:
+			shared = q
+		default:
+			end := 0
+			for end < min(len(shared), len(q)) && shared[end] == q[end] {
+				end++
+			}
+			shared, differ = shared[:end], true
+		}
+	}
+	if !differ {
+		return 0
+	}
+	return strings.LastIndexAny(shared, " \n") + 1
+}
+
+func showScore(s caselist.Score) shownScore {
+	switch {
+	case s.Played == 0:
+		return shownScore{Remark: "not played"}
+	case s.Failed == s.Played:
+		return shownScore{Remark: "failed"}
+	case s.Lost == s.Played:
+		return shownScore{Remark: "lost"}
+	case !s.Known():
+		return shownScore{Remark: "no score"}
+	}
+	var remarks []string
+	remark := func(cells int32, what string) {
+		if cells > 0 {
+			remarks = append(remarks, fmt.Sprintf("%d of %d %s", cells, s.Played, what))
+		}
+	}
+	remark(s.Failed, "failed")
+	remark(s.Lost, "lost")
+	if remarks == nil {
+		remark(s.Played-s.Scored, "with no score")
+	}
+	return shownScore{conclude.Amount(s.Mean, false), strings.Join(remarks, ", ")}
+}
+
+func changeOf(p caselist.Pair) change {
+	by := conclude.Amount(math.Abs(p.Gain), false)
+	switch {
+	case p.Gain < 0:
+		return change{worseSign, "worse by " + by, "fail"}
+	case p.Gain > 0:
+		return change{betterSign, "better by " + by, "pass"}
+	case p.Known():
+		return change{Sign: sameSign, Words: "same"}
+	}
+	return change{}
+}
