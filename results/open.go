@@ -33,6 +33,46 @@ func ReadJournal(dir string) (*Journal, error) {
 	return openJournal(lineFile{path: filepath.Join(dir, journalFile), readOnly: true}, Format)
 }
 
+// ReadCase is [ReadJournal] for one case, and is many times quicker in a large run. It leaves out the plays, scores
+// and labels of every other case, and may not notice damage in those. Its sums and counts are not the run's.
+// Its Header is set even if the case has no done cell.
+func ReadCase(dir, scene, id string) (*Journal, error) {
+	j := &Journal{file: lineFile{path: filepath.Join(dir, journalFile), readOnly: true}}
+	if err := loadLines(j, Format, oneCase{scene, id}.passesOver); err != nil {
+		return nil, errors.Join(err, j.Close())
+	}
+	j.Header = j.begun
+	return j, nil
+}
+
+// A oneCase picks its own lines from a journal.
+type oneCase struct{ scene, id string }
+
+// passesOver reports whether a line is a play, the scores or a label of another case.
+func (c oneCase) passesOver(raw []byte) bool {
+	for _, start := range []string{`{"play":`, `{"scored":`, `{"label":`} {
+		if object, found := bytes.CutPrefix(raw, []byte(start)); found {
+			scene, hasScene := stringAfter(object, `,"scene":`)
+			id, hasID := stringAfter(object, `,"case_id":`)
+			return hasScene && hasID && (string(scene) != c.scene || string(id) != c.id)
+		}
+	}
+	return false
+}
+
+// stringAfter decodes the string that follows the first mention of a field. A cell's key comes first in its line.
+func stringAfter(object []byte, field string) (value []byte, found bool) {
+	_, rest, _ := bytes.Cut(object, []byte(field))
+	inside, opened := bytes.CutPrefix(rest, []byte(`"`))
+	value, _, closed := bytes.Cut(inside, []byte(`"`))
+	if !bytes.ContainsRune(value, '\\') {
+		return value, opened && closed
+	}
+	var unescaped string
+	_, err := json.Parse(rest, &unescaped, 0)
+	return []byte(unescaped), err == nil
+}
+
 // openJournal accepts every format from 1 to newest.
 func openJournal(file lineFile, newest int) (*Journal, error) {
 	j := &Journal{file: file}
@@ -47,6 +87,11 @@ func openJournal(file lineFile, newest int) (*Journal, error) {
 
 // load opens a journal's file and indexes its lines.
 func load(j *Journal, newest int) error {
+	return loadLines(j, newest, func([]byte) bool { return false })
+}
+
+// loadLines is [load] without the lines that are passed over.
+func loadLines(j *Journal, newest int, passesOver func(raw []byte) bool) error {
 	if err := j.file.open(); err != nil {
 		return err
 	}
@@ -55,6 +100,9 @@ func load(j *Journal, newest int) error {
 	return j.file.scan(func(raw []byte, at int64, last bool) error {
 		number++
 		first := number == 1
+		if !first && passesOver(raw) {
+			return nil
+		}
 		l, err := decoder.decode(raw)
 		damaged := err != nil || first != (l.Header != nil)
 		switch {

@@ -122,10 +122,13 @@ func (keys Keys) fromTurn(r chat.Reply) chat.Reply {
 	return r
 }
 
+// Struck stands where a key was.
+const Struck = "[key]"
+
 func (keys Keys) strike(s string, secret func(string) bool) string {
 	for _, key := range keys {
 		if secret(key) {
-			s = strings.ReplaceAll(s, key, "[key]")
+			s = strings.ReplaceAll(s, key, Struck)
 		}
 	}
 	return s

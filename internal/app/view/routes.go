@@ -1,6 +1,7 @@
 package view
 
 import (
+	"github.com/masterwork/masterwork/internal/app/view/casepage"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/gatelist"
@@ -15,6 +16,7 @@ import (
 var pages = []func(*web.Site){
 	runlist.Add,
 	runpage.Add,
+	casepage.Add,
 	casetable.Add,
 	gatelist.Add,
 	labelling.Add,

@@ -1,0 +1,41 @@
+package casepage
+
+import (
+	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/web"
+)
+
+// A caseKey names a case within a run.
+type caseKey struct{ sceneName, id string }
+
+// keyOf does not trim the names, since those of recorded results may end in a space.
+func keyOf(r *web.Request) caseKey {
+	query := r.URL.Query()
+	return caseKey{query.Get("scene"), query.Get("case")}
+}
+
+// An address makes the links to one case of one run.
+type address struct {
+	request *web.Request
+	run     *catalog.Run
+	caseKey
+}
+
+// link takes more parameters, as names and values in turn.
+func (a address) link(params ...any) string { return a.under("/case", params) }
+
+func (a address) under(path string, params []any) string {
+	return a.request.Link(a.run.Address()+path, append([]any{"scene", a.sceneName, "case", a.id}, params...)...)
+}
+
+// A cellAddress makes the links to one cell.
+type cellAddress struct {
+	address
+	arm  string
+	seed int
+}
+
+// textLink leads to the cell as plain text, or with a "step" or a "file" to that alone.
+func (a cellAddress) textLink(part ...any) string {
+	return a.under("/case/text", append([]any{"arm", a.arm, "seed", a.seed}, part...))
+}

@@ -1,0 +1,217 @@
+package casepage
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workdir"
+)
+
+// What a page shows of the changes to one workdir.
+const (
+	mostFiles    = 300
+	largestFile  = 1_000_000 // bytes, beyond which a file is not compared
+	linesOfFile  = 400
+	linesOfAll   = 3000
+	longestLine  = 500
+	linesOpenAll = 80 // a diff of at most so many lines starts unfolded
+)
+
+// workChanges are what an arm changed in its workdir.
+type workChanges struct {
+	Remark string
+	Files  []changedFile
+	// More counts the files that are not listed.
+	More int
+
+	// before is the folder that the cell started from, or "" if that is no longer known.
+	before    string
+	linesLeft int
+	at        cellAddress
+}
+
+// A changedFile is one path among them.
+type changedFile struct {
+	Path string
+	// What says what became of it, such as "new" or "deleted".
+	What  string
+	Lines []diffLine
+	// Cut counts the lines that are left out, and Whole leads to the file as the arm left it.
+	Cut   int
+	Whole string
+	Open  bool
+}
+
+// A diffLine is a line of a unified diff.
+type diffLine struct {
+	Kind string // added, removed, hunk or kept
+	Text string
+}
+
+// readChanges is nil for a cell that had no workdir. s is nil if the scene is no longer the run's.
+func readChanges(dir string, play *cell.Play, s *scene.Scene, at cellAddress) *workChanges {
+	if play.Changes == "" {
+		if s != nil && s.Needs().Workdir != "" && play.Status == cell.Done {
+			return &workChanges{Remark: sentence(workdir.ErrNotKept.Error())}
+		}
+		return nil
+	}
+	w := &workChanges{linesLeft: linesOfAll, at: at}
+	if s != nil {
+		w.before = scene.UnchangedWorkdir(s)
+	}
+	err := eachChange(dir, play, w.add)
+	switch {
+	case err != nil:
+		w.Remark = err.Error()
+	case len(w.Files) == 0:
+		w.Remark = "The arm changed no file."
+	case w.before == "":
+		w.Remark = "The workdir as it was cannot be had, so each file is shown as the arm left it."
+	case s.Setup != nil:
+		w.Remark = "The files are set beside the scene's workdir, so what its setup did to them shows too."
+	}
+	return w
+}
+
+// eachChange visits the changes that a run's own folder keeps for a play.
+func eachChange(dir string, play *cell.Play, visit func(workdir.Change) error) error {
+	if !holdsFile(dir, play.Changes) {
+		return fault.At(play.Changes, "the arm's changes to its workdir are not in this run's folder").
+			Hint("restore that file; if rescore made this run, open the case in the run that played it")
+	}
+	changes, err := workdir.Load(dir, play.Changes)
+	if err != nil {
+		return fault.New("%v", err).Hint("restore it from a copy")
+	}
+	return workdir.EachChange(changes, visit)
+}
+
+func (w *workChanges) add(c workdir.Change) (err error) {
+	if c.Mode.IsDir() {
+		return nil // its files speak for it
+	}
+	if len(w.Files) == mostFiles {
+		w.More++
+		return nil
+	}
+	file := changedFile{Path: c.Path}
+	switch {
+	case c.Deleted:
+		file.What = "deleted"
+	case c.Mode&fs.ModeSymlink != 0:
+		file.What = "a link to " + text.Head(c.Link, longestLine)
+	case c.Size > largestFile:
+		file.What = spellSize(c.Size) + ", too large to show"
+		file.Whole = w.at.textLink("file", c.Path)
+	default:
+		file, err = w.compare(c)
+	}
+	w.Files = append(w.Files, file)
+	return err
+}
+
+// compare sets a file beside the one that the cell started with, where it can.
+func (w *workChanges) compare(c workdir.Change) (changedFile, error) {
+	after, err := io.ReadAll(c.Content)
+	if err != nil || !isText(after) {
+		return changedFile{Path: c.Path, What: "binary, " + spellSize(c.Size)}, err
+	}
+	file := changedFile{Path: c.Path, Whole: w.at.textLink("file", c.Path)}
+	before, err := w.original(c.Path)
+	isNew := errors.Is(err, fs.ErrNotExist)
+	// The original of a file that had a key struck from it may hold that key.
+	comparable := isNew || err == nil && !bytes.Contains(after, []byte(provider.Struck))
+
+	var lines []diffLine
+	switch {
+	case !comparable:
+		file.What = "as the arm left it, " + spellSize(c.Size)
+		for line := range strings.Lines(string(after)) {
+			lines = append(lines, diffLine{"kept", strings.TrimSuffix(line, "\n")})
+		}
+	case isNew:
+		lines = unified(nil, after)
+		file.What = "new, " + text.Count(countKind(lines, "added"), "line")
+	case bytes.Equal(before, after):
+		file.What = fmt.Sprintf("the same text, with the mode %04o", c.Mode.Perm())
+	default:
+		lines = unified(before, after)
+		file.What = fmt.Sprintf("changed, +%d −%d", countKind(lines, "added"), countKind(lines, "removed"))
+	}
+
+	shown := min(len(lines), linesOfFile, w.linesLeft)
+	w.linesLeft -= shown
+	for _, line := range lines[:shown] {
+		if len(line.Text) > longestLine {
+			line.Text = text.Prefix(line.Text, longestLine) + "…"
+		}
+		file.Lines = append(file.Lines, diffLine{line.Kind, strings.Clone(line.Text)})
+	}
+	file.Cut = len(lines) - shown
+	file.Open = len(lines) <= linesOpenAll
+	return file, nil
+}
+
+var errNoOriginal = errors.New("the file cannot be compared with what it was")
+
+// original is a file's text in the scene's workdir. The error is [fs.ErrNotExist] if there was no such file.
+func (w *workChanges) original(name string) ([]byte, error) {
+	// The scene's hash leaves some folders out, so what they held is not known.
+	if w.before == "" || slices.ContainsFunc(strings.Split(name, "/"), proc.ShapesNothing) {
+		return nil, errNoOriginal
+	}
+	info, err := lookIn(w.before, name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > largestFile {
+		return nil, errNoOriginal
+	}
+	content, err := os.ReadFile(filepath.Join(w.before, filepath.FromSlash(name)))
+	if err != nil || !isText(content) {
+		return nil, errNoOriginal
+	}
+	return content, nil
+}
+
+func isText(content []byte) bool { return utf8.Valid(content) && !bytes.Contains(content, []byte{0}) }
+
+// unified takes a time of n log n, however the texts differ.
+func unified(before, after []byte) (lines []diffLine) {
+	const headerLines = 3
+	kinds := map[byte]string{'+': "added", '-': "removed", ' ': "kept", '@': "hunk", '\\': "hunk"}
+	all := slices.Collect(strings.Lines(string(diff.Diff("before", before, "after", after))))
+	for _, line := range all[min(len(all), headerLines):] {
+		lines = append(lines, diffLine{kinds[line[0]], strings.TrimSuffix(line, "\n")})
+	}
+	return lines
+}
+
+func countKind(lines []diffLine, kind string) (count int) {
+	for _, line := range lines {
+		if line.Kind == kind {
+			count++
+		}
+	}
+	return count
+}
+
+// sentence makes one of a clause that starts with a letter.
+func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }

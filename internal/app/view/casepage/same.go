@@ -1,0 +1,118 @@
+package casepage
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/table"
+)
+
+// A likeness is how a run may have the case that is shown.
+type likeness int
+
+const (
+	unlike       likeness = iota
+	sameScenes            // so an id means the same in both
+	sameQuestion          // as the ledger's fingerprints show, under whatever id
+	sameValues            // likewise, in a question that is worded otherwise
+)
+
+// A caseFinder finds one case in other runs. An id alone never does that, since it may be given to another question.
+type caseFinder struct {
+	own *playedCase
+	// These fingerprints are known only while the spec has the run's scenes.
+	ofQuestion, ofValues []uint64
+}
+
+func newCaseFinder(own *playedCase) caseFinder {
+	f := caseFinder{own: own}
+	if own.scene == nil {
+		return f
+	}
+	for _, seed := range own.seeds() {
+		prints := plan.Task{Scene: own.scene, Case: own.scene.Case(own.id), Seed: seed}.Prints()
+		f.ofQuestion, f.ofValues = append(f.ofQuestion, prints[0]), prints[1:]
+	}
+	return f
+}
+
+// likenessOf reads no cell, so it may be asked of any run.
+func (f caseFinder) likenessOf(run *catalog.Run) likeness {
+	hash := f.own.run.Hash("scenes")
+	switch {
+	case run == f.own.run || hash != "" && run.Hash("scenes") == hash:
+		return sameScenes
+	case run.Start == nil:
+		return unlike
+	case run.Start.Inputs.HasAny(f.ofQuestion):
+		return sameQuestion
+	case run.Start.Inputs.HasAny(f.ofValues):
+		return sameValues
+	}
+	return unlike
+}
+
+// locate gives the case's key in a run whose cases are not withheld.
+func (f caseFinder) locate(run *catalog.Run, like likeness) (key caseKey, found bool) {
+	own := f.own
+	if like == sameScenes || own.id == "" {
+		return own.caseKey, true
+	}
+	at := address{own.request, run, own.caseKey}
+	of := own.scene.Case(own.id)
+	columns := scene.InputColumns(own.scene, of)
+	if len(columns) == 0 {
+		// Recorded results are known by their ids. Any other question is then the same in every case.
+		return own.caseKey, true
+	}
+	var keys []caseKey
+	eachStoredRow(at, func(key caseKey, row table.Row) {
+		differs := func(column string) bool { return !sameValue(row.Get(column), of.Row.Get(column)) }
+		// The same values in another scene may well be another question, as a sum and a product are.
+		mayBeIt := like == sameQuestion || key.sceneName == own.sceneName
+		if mayBeIt && !slices.ContainsFunc(columns, differs) {
+			keys = append(keys, key)
+		}
+	})
+	inOwnScene := slices.IndexFunc(keys, func(key caseKey) bool { return key.sceneName == own.sceneName })
+	switch {
+	case slices.Contains(keys, own.caseKey):
+		return own.caseKey, true
+	case inOwnScene >= 0:
+		return keys[inOwnScene], true
+	case len(keys) == 1:
+		return keys[0], true
+	}
+	return own.caseKey, opensWith(at, of)
+}
+
+// sameValue allows for cases.arrow, which keeps 1.0 as a number and TRUE as true.
+func sameValue(stored, written any) bool {
+	want := table.Trimmed(written)
+	switch value := stored.(type) {
+	case bool:
+		return strings.EqualFold(want, strconv.FormatBool(value))
+	case string, nil:
+		return table.Trimmed(value) == want
+	}
+	return table.Trimmed(stored) == strings.TrimSuffix(want, ".0")
+}
+
+// opensWith reports whether a run put a case's very words to its first cell at an address.
+// It serves for a run that has no cases.arrow.
+func opensWith(at address, of *scene.Case) bool {
+	if of.Input == "" || len(of.History)+len(of.Images) > 0 {
+		return false
+	}
+	c, err := openCase(at)
+	if err != nil {
+		return false
+	}
+	defer c.close()
+	play, err := c.play(&c.outcomes[0])
+	return err == nil && askedIn(&play, nil) == of.Input
+}
