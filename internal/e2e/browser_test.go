@@ -30,7 +30,7 @@ func chromium(tb testing.TB, path string) *rod.Browser {
 	return browser
 }
 
-// A tab is a page from disk, with all that it asked for and complained of.
+// A tab is a page, with all that it asked for and complained of.
 type tab struct {
 	*rod.Page
 	url string
@@ -41,7 +41,11 @@ type tab struct {
 
 func openTab(browser *rod.Browser, path string) *tab {
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	t := &tab{Page: browser.MustPage().Timeout(2 * time.Minute), url: address.String()}
+	return openAddress(browser, address.String())
+}
+
+func openAddress(browser *rod.Browser, address string) *tab {
+	t := &tab{Page: browser.MustPage().Timeout(2 * time.Minute), url: address}
 	add := func(list *[]string, s string) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -63,6 +67,26 @@ func (t *tab) count(selector string) int {
 func (t *tab) text(selector string) string { return t.MustElement(selector).MustText() }
 
 func (t *tab) click(selector string) { t.MustElement(selector).MustClick() }
+
+// follow clicks on something that leads to another page, and waits for that.
+func (t *tab) follow(selector string) {
+	loaded := t.WaitNavigation(proto.PageLifecycleEventNameLoad)
+	t.click(selector)
+	loaded()
+}
+
+// keptTo fails if the tab asked another server than these, threw, or broke a page's policy.
+func (t *tab) keptTo(tb testing.TB, servers ...string) {
+	tb.Helper()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	require.Empty(tb, t.complaints)
+	require.NotEmpty(tb, t.requests)
+	for _, asked := range t.requests {
+		isAsked := func(server string) bool { return strings.HasPrefix(asked, server+"/") }
+		require.True(tb, slices.ContainsFunc(servers, isAsked), asked)
+	}
+}
 
 // quiet fails if the page asked for more than itself, threw, or broke its own policy.
 func (t *tab) quiet(tb testing.TB) {

@@ -35,7 +35,7 @@ func Resolve(word, out string) (string, error) {
 	}
 	shop := workshop.Find(disk.Abs("."))
 	runs := disk.Abs(cmp.Or(out, filepath.Join(shop, workshop.Runs)))
-	if dir := filepath.Join(runs, word); holdsRun(dir) {
+	if dir := filepath.Join(runs, word); HoldsRun(dir) {
 		return text.Path(dir), nil
 	}
 	parts := startOfID.FindStringSubmatch(word)
@@ -70,7 +70,7 @@ func readKnownRuns(shop, runs string) (*knownRuns, error) {
 	k := &knownRuns{runs: runs}
 	files, _ := os.ReadDir(k.runs) // there may be no runs yet
 	for _, file := range files {
-		if holdsRun(filepath.Join(k.runs, file.Name())) {
+		if HoldsRun(filepath.Join(k.runs, file.Name())) {
 			k.folders = append(k.folders, file.Name())
 		}
 	}
@@ -89,7 +89,7 @@ func readKnownRuns(shop, runs string) (*knownRuns, error) {
 		for _, end := range l.Ends {
 			record := end.Record
 			dir := join(shop, record.Dir) // --out may have put it elsewhere
-			if !holdsRun(dir) {
+			if !HoldsRun(dir) {
 				dir = folders.named(record.Run)
 			}
 			k.entries = append(k.entries, runEntry{record.Run, record.Date, dir})

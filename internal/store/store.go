@@ -48,7 +48,7 @@ func Folder(path string) string {
 	switch {
 	case err != nil && filepath.Base(path) == path:
 		path = filepath.Join(workshop.Find(disk.Abs(".")), workshop.Runs, path)
-	case err == nil && !info.IsDir() && holdsRun(filepath.Dir(path)):
+	case err == nil && !info.IsDir() && HoldsRun(filepath.Dir(path)):
 		path = filepath.Dir(path)
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -57,7 +57,8 @@ func Folder(path string) string {
 	return disk.Abs(path)
 }
 
-func holdsRun(dir string) bool {
+// HoldsRun reports whether a folder has a record or a journal.
+func HoldsRun(dir string) bool {
 	return disk.Exists(filepath.Join(dir, RecordFile)) || disk.Exists(filepath.Join(dir, JournalFile))
 }
 

@@ -111,7 +111,7 @@ func inPlainWords(rec *results.Record) string {
 	case verdict.NoDurableResult:
 		return "The search found nothing that held on cases which it had not seen."
 	case verdict.Complete, verdict.Diagnostic:
-		return "No gate tested this run, so it decides nothing. Use it to choose what to try."
+		return "Use this run to choose what to try next. It accepts and rejects nothing."
 	}
 	return ""
 }

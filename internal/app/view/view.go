@@ -7,11 +7,16 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"path/filepath"
 	"strconv"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/app/guard"
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/workshop"
 )
 
 // Options say what is served, and to whom.
@@ -25,7 +30,7 @@ type Options struct {
 
 // Serve answers until ctx ends. path is a folder in the workshop, or a run to begin with.
 func Serve(ctx context.Context, path string, opt Options) error {
-	workshop, first, err := open(path, opt.Out)
+	w, first, err := open(path, opt.Out)
 	if err != nil {
 		return err
 	}
@@ -34,7 +39,7 @@ func Serve(ctx context.Context, path string, opt Options) error {
 		return err
 	}
 	server := &http.Server{
-		Handler:           guarded(g, newSite(workshop)),
+		Handler:           guarded(g, newSite(w)),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 	}
@@ -55,8 +60,36 @@ func Serve(ctx context.Context, path string, opt Options) error {
 
 // open returns the workshop, and the path of the first page.
 func open(path, out string) (w *catalog.Workshop, first string, err error) {
-	w, err = catalog.Open(path, out)
-	return w, "/", err
+	path, err = store.Resolve(path, out)
+	if err != nil {
+		return nil, "", err
+	}
+	dir := store.Folder(path)
+	// A run whose folder is gone is looked for in the ledger.
+	isGone := !disk.Exists(dir) && filepath.Base(filepath.Dir(dir)) == workshop.Runs
+	if !isGone && !store.HoldsRun(dir) {
+		w, err = catalog.Open(path, out)
+		return w, "/", err
+	}
+	runs := filepath.Dir(dir)
+	inWorkshop := runs
+	if out != "" {
+		inWorkshop = "." // runs may lie outside their workshop
+	}
+	w, err = catalog.Open(inWorkshop, runs)
+	if err != nil {
+		return nil, "", err
+	}
+	now, err := w.Now()
+	if err != nil {
+		return nil, "", err
+	}
+	run := now.Find(filepath.Base(dir))
+	if run == nil {
+		return nil, "", fault.At(path, "is no folder, and no run of this workshop").
+			Hint("give masterwork view alone, for the list of runs")
+	}
+	return w, run.Address(), nil
 }
 
 // reachable gives a browser an address that it can open, where the listener takes any.

@@ -20,8 +20,10 @@ type Run struct {
 	// Name is the run's in an address.
 	Name string
 	// Dir is its folder, or empty if that is gone.
-	Dir  string
-	Kind string // as the ledger has it, such as pilot
+	Dir string
+	// Elsewhere is set in place of Dir if the folder lies among other runs than those that are viewed.
+	Elsewhere string
+	Kind      string // as the ledger has it, such as pilot
 	// Date is that of its latest ending, or else of its start.
 	Date time.Time
 
@@ -79,7 +81,13 @@ func (r *Run) setEnding(rec *results.Record) {
 }
 
 // complete reads the first line of an open run's journal, and takes what a record says over that.
-func (r *Run) complete() {
+func (r *Run) complete(workshop string) {
+	if r.Dir == "" && r.Record != nil {
+		dir := filepath.Join(workshop, filepath.FromSlash(r.Record.Dir))
+		if store.ReadHeader(dir).ID == r.journal {
+			r.Elsewhere = dir
+		}
+	}
 	if r.Open() && r.Dir != "" {
 		r.readJournal()
 	}
@@ -151,7 +159,7 @@ func (r *Run) Hash(of string) string {
 // AwaitsLabels reports whether people have yet to label its cells, now or once those are played.
 func (r *Run) AwaitsLabels() bool {
 	hasNoCell := r.Start == nil && r.Record != nil && r.Record.Cells.Done == 0
-	if !r.Open() || r.Dir == "" || hasNoCell {
+	if !r.Open() || r.Dir == "" && r.Elsewhere == "" || hasNoCell {
 		return false
 	}
 	if r.Outline.People || r.Hash("judge") == cell.Human {
@@ -166,7 +174,7 @@ func (r *Run) AwaitsLabels() bool {
 
 // TakesLabels reports whether it is held for people's labels now.
 func (r *Run) TakesLabels() bool {
-	return r.Hold != nil && r.Hold.Verdict == verdict.HeldForLabelling && r.AwaitsLabels()
+	return r.Dir != "" && r.Hold != nil && r.Hold.Verdict == verdict.HeldForLabelling && r.AwaitsLabels()
 }
 
 // Address is the path of its page.

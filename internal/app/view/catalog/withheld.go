@@ -71,6 +71,11 @@ func forLabels(r, waiting *Run) *Withheld {
 
 func lacksCells(r *Run) *Withheld {
 	switch {
+	case r.Elsewhere != "":
+		return &Withheld{Why: "Its folder lies elsewhere", Explanation: []string{
+			"The viewer serves one folder of runs. To read this run's cases, give: " +
+				text.Command("view", text.Path(r.Elsewhere)),
+		}}
 	case r.Dir == "":
 		return &Withheld{Why: "Its folder is gone", Explanation: []string{
 			"The ledger remembers how this run went, but its cases and replies were in its folder.",

@@ -73,7 +73,7 @@ func (w *Workshop) Now() (*Snapshot, error) {
 	nameTwins(s.Runs)
 	s.Runs = append(s.Runs, w.runsOutsideLedgers(folders.unclaimed())...)
 	for _, r := range s.Runs {
-		r.complete()
+		r.complete(w.Dir)
 	}
 	slices.SortStableFunc(s.Runs, func(a, b *Run) int { return b.Date.Compare(a.Date) })
 	return s, nil
