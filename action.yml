@@ -14,6 +14,14 @@ inputs:
       or removed, except a standing gate's lock that was amended on the record.
       Without `gates`, the spec's own gate is checked.
     default: ""
+  comment:
+    description: >-
+      With `true`, keep one comment on the pull request up to date, with the verdict and the cases that got worst.
+      The job needs the permission `pull-requests: write`.
+    default: "false"
+  token:
+    description: The token that writes the comment. No arm is given it.
+    default: ${{ github.token }}
 
 outputs:
   verdict:
@@ -46,6 +54,18 @@ runs:
         go build -buildvcs=false -o "$RUNNER_TEMP/masterwork-bin/" ./cmd/masterwork
         echo "$RUNNER_TEMP/masterwork-bin" >>"$GITHUB_PATH"
 
+    # This takes down an earlier verdict at once, in case the job never reaches its last step.
+    - id: started
+      name: Say on the pull request that the job has started
+      if: inputs.comment == 'true'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        MASTERWORK_SPEC: ${{ inputs.spec }}
+      run: |
+        masterwork report --comment="$MASTERWORK_SPEC" --no-run=started ||
+          echo "::warning::masterwork could not write its comment, which may be out of date"
+
     - id: gate
       name: Recheck the gates
       if: inputs.gates != '' || inputs.since != ''
@@ -72,24 +92,23 @@ runs:
         printed=$RUNNER_TEMP/masterwork-run.txt
         status=0
         masterwork run --require ACCEPTED -- "$MASTERWORK_SPEC" | tee "$printed" || status=$?
-        # Every ending names its folder on the last line. The verdict is the record's first.
+        # Every ending names its folder on the last line.
         dir=$(sed -n '$s/^files: //p' "$printed")
-        if [ -n "$dir" ]; then
-          verdict=$(sed -n '/"verdict":/{s/.*: "\([A-Z_]*\)".*/\1/p;q;}' "$dir/record.json")
-          printf 'verdict=%s\ndir=%s\n' "$verdict" "$dir" >>"$GITHUB_OUTPUT"
-        fi
-        # Only a run that may be acted on has a choice. The run has restored its record, if that was reformatted.
-        if [ "$status" -eq 0 ]; then
-          # The record's own field is the least indented. A name has no control character, so it stays on one line.
-          # JSON's escapes become printf's, so that a backslash in a name is never read as one.
-          escaped=$(LC_ALL=C sed -n '/^  "chosen": "/{
-            s/^  "chosen": "\(.*\)",*$/\1/
-            s/\\\\/\\0134/g
-            s/\\"/"/g
-            s/\\u2028/\\0342\\0200\\0250/g
-            s/\\u2029/\\0342\\0200\\0251/g
-            p
-          }' "$dir/record.json")
-          if [ -n "$escaped" ]; then printf 'chosen=%b\n' "$escaped" >>"$GITHUB_OUTPUT"; fi
-        fi
+        if [ -n "$dir" ]; then masterwork report --outputs -- "$dir" >>"$GITHUB_OUTPUT"; fi
         exit "$status"
+
+    - id: comment
+      name: Comment on the pull request
+      if: always() && inputs.comment == 'true' && steps.build.outcome == 'success'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        MASTERWORK_SPEC: ${{ inputs.spec }}
+        MASTERWORK_RUN: ${{ steps.run.outputs.dir }}
+        MASTERWORK_HELD: ${{ steps.gate.outputs.verdict }}
+      run: |
+        args=(--no-run=failed)
+        if [ -n "$MASTERWORK_HELD" ]; then args=(--no-run=held); fi
+        if [ -n "$MASTERWORK_RUN" ]; then args=(-- "$MASTERWORK_RUN"); fi
+        masterwork report --comment="$MASTERWORK_SPEC" "${args[@]}" ||
+          echo "::warning::masterwork could not write its comment, which may be out of date"

@@ -6,10 +6,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/arrowfile"
+	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -86,18 +85,6 @@ func written(dir string, record []byte) bool {
 }
 
 // sameRecord also holds for an earlier version's record, which lacks the fields that are null today.
-// It does not hold for one that was reformatted, since scripts such as the action's read the file by its lines.
-func sameRecord(stored, record []byte) bool {
-	return bytes.Equal(stored, record) || json.Valid(stored) && slices.Equal(filledLines(stored), filledLines(record))
-}
-
-// filledLines are a record's lines without their commas, and without the fields that are null.
-func filledLines(record []byte) (lines []string) {
-	for line := range strings.SplitSeq(string(record), "\n") {
-		line = strings.TrimSuffix(line, ",")
-		if !strings.HasSuffix(line, `": null`) {
-			lines = append(lines, line)
-		}
-	}
-	return lines
+func sameRecord(stored, record json.RawMessage) bool {
+	return bytes.Equal(stored, record) || json.Valid(stored) && len(differ.Values(stored, record)) == 0
 }

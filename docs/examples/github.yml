@@ -2,6 +2,7 @@ name: prompt
 on: pull_request
 permissions:
   contents: read
+  pull-requests: write # for the comment
 jobs:
   guard:
     runs-on: ubuntu-latest
@@ -9,12 +10,14 @@ jobs:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # brings the baseline tag and the base commit
+          persist-credentials: false # or an arm's program could use the token
       - id: masterwork
         uses: ./tools/masterwork
         with:
           spec: specs/guard.cue
           gates: gates/
           since: ${{ github.event.pull_request.base.sha }}
+          comment: true
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       - name: Write the report

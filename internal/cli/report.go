@@ -16,43 +16,74 @@ import (
 	"github.com/masterwork/masterwork/runner"
 )
 
+// reportFlags are the flags of report.
+type reportFlags struct {
+	format, output string
+	comment, noRun string
+	outputs        bool
+}
+
 func reportCommand(t *terminal) *cobra.Command {
-	var format, output string
-	formats := []string{"html", "markdown", "junit"}
+	var f reportFlags
 	cmd := &cobra.Command{
 		Use:   "report RUN",
 		Short: "Show a run as a page, as Markdown or as JUnit XML",
 		Long: "Report writes one HTML file that needs no network, and prints its path: the verdict, a plot for each\n" +
 			"rule, the scenes, the cost and the arms' transcripts side by side. Markdown and JUnit go to stdout.\n" +
-			"It exits 0 whatever the verdict, and makes no call.",
+			"It exits 0 whatever the verdict, and calls no model.",
 		Example: "  masterwork report runs/terse-1f0c9a52b7de\n" +
 			"  masterwork report runs/terse-1f0c9a52b7de --format junit > junit.xml",
-		Args: takes(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if !slices.Contains(formats, format) {
-				return fault.New("--format cannot be %q", format).
-					Hint("the choices are %s", text.List(formats, len(formats)))
+		Args: func(cmd *cobra.Command, args []string) error {
+			if f.noRun != "" {
+				return takes(0, 0)(cmd, args)
 			}
-			run, err := report.Open(args[0])
-			if err != nil {
-				return err
+			return takes(1, 1)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case f.noRun != "":
+				return commentWithoutRun(cmd.Context(), t, f.comment, f.noRun)
+			case cmd.Flags().Changed("comment"):
+				return commentOnRun(cmd.Context(), t, f.comment, args[0])
+			case f.outputs:
+				return printOutputs(t, args[0])
 			}
-			data, err := render(run, format)
-			if err != nil {
-				return err
-			}
-			toStdout := output == "-" || (output == "" && format != "html")
-			if toStdout {
-				t.raw(data)
-				return nil
-			}
-			return t.saveReport(cmp.Or(output, filepath.Join(run.Dir, "report.html")), run.Dir, data)
+			return writeReport(t, args[0], f)
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "html", "the `FORMAT`: html, markdown or junit")
-	cmd.Flags().StringVarP(&output, "output", "o", "",
+	flags := cmd.Flags()
+	flags.StringVar(&f.format, "format", "html", "the `FORMAT`: html, markdown or junit")
+	flags.StringVarP(&f.output, "output", "o", "",
 		"write to `FILE`, or with - to stdout (default for html: RUN/report.html)")
+	flags.StringVar(&f.comment, "comment", "", "under GitHub Actions, put it in the pull request's comment for `SPEC`")
+	flags.StringVar(&f.noRun, "no-run", "",
+		"with --comment and no RUN, say `WHY` there is none: started, held or failed")
+	flags.BoolVar(&f.outputs, "outputs", false, "print the GitHub action's outputs: verdict, dir and chosen")
+	flags.Lookup("outputs").Hidden = true // it is for the action alone
+	cmd.MarkFlagsMutuallyExclusive("comment", "outputs", "format")
+	cmd.MarkFlagsMutuallyExclusive("comment", "outputs", "output")
 	return cmd
+}
+
+func writeReport(t *terminal, path string, f reportFlags) error {
+	formats := []string{"html", "markdown", "junit"}
+	if !slices.Contains(formats, f.format) {
+		return fault.New("--format cannot be %q", f.format).Hint("the choices are %s", text.List(formats, len(formats)))
+	}
+	run, err := report.Open(path)
+	if err != nil {
+		return err
+	}
+	data, err := render(run, f.format)
+	if err != nil {
+		return err
+	}
+	toStdout := f.output == "-" || (f.output == "" && f.format != "html")
+	if toStdout {
+		t.raw(data)
+		return nil
+	}
+	return t.saveReport(cmp.Or(f.output, filepath.Join(run.Dir, "report.html")), run.Dir, data)
 }
 
 func render(run *report.Run, format string) ([]byte, error) {

@@ -24,39 +24,58 @@ func decodeYAML(t *testing.T, path string, into any) {
 	require.NoError(t, cuecontext.New().BuildFile(file).Decode(into))
 }
 
+// An actionFile is action.yml.
+type actionFile struct {
+	Inputs map[string]struct{ Default string }
+	Runs   struct {
+		Steps []struct {
+			ID, If, Run string
+			Env         map[string]string
+		}
+	}
+}
+
+func readAction(t *testing.T) (action actionFile) {
+	t.Helper()
+	decodeYAML(t, filepath.Join(module, "action.yml"), &action)
+	return action
+}
+
 // actionScripts returns the action's scripts by the id of their step.
 func actionScripts(t *testing.T) map[string]string {
 	t.Helper()
-	var action struct {
-		Runs struct{ Steps []struct{ ID, Run string } }
-	}
-	decodeYAML(t, filepath.Join(module, "action.yml"), &action)
 	scripts := map[string]string{}
-	for _, step := range action.Runs.Steps {
+	for _, step := range readAction(t).Runs.Steps {
 		if step.Run != "" {
 			scripts[step.ID] = step.Run
 		}
 	}
-	require.Len(t, scripts, 3)
+	require.Len(t, scripts, 5)
 	return scripts
 }
 
 // actionStep runs one of the action's steps as GitHub's "shell: bash" does.
 func actionStep(t *testing.T, dir, id string, code int, env ...string) (outputs, printed string) {
 	t.Helper()
+	exit, outputs, printed := actionScript(t, dir, actionScripts(t)[id], env)
+	require.Equal(t, code, exit, printed)
+	return outputs, printed
+}
+
+func actionScript(t *testing.T, dir, script string, env []string) (code int, outputs, printed string) {
+	t.Helper()
 	if _, err := exec.LookPath("bash"); err != nil {
 		require.Empty(t, os.Getenv("MASTERWORK_NO_SKIP"), "bash is not on the PATH")
 		t.Skip("the action needs bash")
 	}
 	temp := t.TempDir()
-	put(t, temp, "step.sh", actionScripts(t)[id])
+	put(t, temp, "step.sh", script)
 	put(t, temp, "outputs", "")
 	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", filepath.Join(temp, "step.sh"))
 	cmd.Dir = dir
 	cmd.Env = append(append(os.Environ(), "GITHUB_STEP_SUMMARY=", "RUNNER_TEMP="+temp, "GITHUB_OUTPUT="+filepath.Join(temp, "outputs")), env...)
 	out, err := cmd.CombinedOutput()
-	require.Equal(t, code, exitCode(err), "%s", out)
-	return filepath.ToSlash(get(t, temp, "outputs")), string(out)
+	return exitCode(err), filepath.ToSlash(get(t, temp, "outputs")), string(out)
 }
 
 func TestActionGivesItsOutputsWhateverTheVerdict(t *testing.T) {

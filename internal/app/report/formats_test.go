@@ -25,7 +25,7 @@ func TestMarkdownTextIsInert(t *testing.T) {
 		"www.a.example :tada: $x$":     "`www.a.example` `:tada:` `$x$`",
 		"*a* _b_ ~c~ \x1b":             "\\*a\\* \\_b\\_ \\~c\\~ \ufffd",
 	} {
-		require.Equal(t, want, inert(given))
+		require.Equal(t, want, Inert(given))
 	}
 	out := string(Markdown(&Run{Record: &results.Record{Warnings: []string{"---", "1. one"}}}))
 	require.Contains(t, out, "- \\---\n- 1\\. one\n")

@@ -22,8 +22,8 @@ var (
 		`\`, `\\`, "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "!", `\!`)
 )
 
-// inert puts a text on one line of Markdown that shows it and does nothing else.
-func inert(s string) string {
+// Inert puts a text on one line of Markdown that shows it and does nothing else.
+func Inert(s string) string {
 	const longest = 2000 // a comment on a pull request has a limit
 	return token.ReplaceAllStringFunc(text.Inert(text.Head(s, longest)), func(t string) string {
 		switch {

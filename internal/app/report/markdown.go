@@ -17,8 +17,8 @@ import (
 func Markdown(r *Run) []byte {
 	rec := r.Record
 	out := &bytes.Buffer{}
-	fmt.Fprintf(out, "## %s\n\n", inert(stamped(string(rec.Verdict), display.JoinAttempts(rec.Stamps))))
-	if question := inert(rec.Purpose.Question); question != "" {
+	fmt.Fprintf(out, "## %s\n\n", Inert(stamped(string(rec.Verdict), display.JoinAttempts(rec.Stamps))))
+	if question := Inert(rec.Purpose.Question); question != "" {
 		fmt.Fprintf(out, "**Question:** %s\n\n", question)
 	}
 	overview := display.NewOverview(rec)
@@ -50,11 +50,11 @@ func Markdown(r *Run) []byte {
 	for _, u := range usage(r) {
 		cost := strings.Replace(u.Cost, "$", `\$`, 1)
 		stamps := strings.Join(armStamps(rec, overview, u.Arm), ", ")
-		costs = append(costs, []string{inert(u.Arm), u.Cells, u.Tokens, cost, inert(stamps)})
+		costs = append(costs, []string{Inert(u.Arm), u.Cells, u.Tokens, cost, Inert(stamps)})
 	}
 	table(out, costs)
 	bullets(out, "**Reuse and reserve:**", savings(rec))
-	fmt.Fprintf(out, "Run %s, %s: %s.\n", inert(rec.Run), date(rec), inert(stamped(tally(rec.Cells), plain)))
+	fmt.Fprintf(out, "Run %s, %s: %s.\n", Inert(rec.Run), date(rec), Inert(stamped(tally(rec.Cells), plain)))
 	return out.Bytes()
 }
 
@@ -85,15 +85,15 @@ func rowTable(out *bytes.Buffer, rows []results.Row) {
 	for _, r := range rows {
 		rule, units := "", ""
 		if r.Rule != "" {
-			rule = inert(r.Rule + ": " + asks(r))
+			rule = Inert(r.Rule + ": " + asks(r))
 		}
 		if r.Units > 0 {
 			units = strconv.Itoa(r.Units)
 		}
 		cells = append(cells, []string{
-			inert(r.Arm), inert(display.Measured(r)), rule, inert(string(r.Outcome)),
+			Inert(r.Arm), Inert(display.Measured(r)), rule, Inert(string(r.Outcome)),
 			conclude.Value(r.Incumbent), conclude.Value(r.Candidate), conclude.Estimate(r), conclude.Interval(r),
-			band(r), units, inert(strings.Join(r.Stamps, ", ")),
+			band(r), units, Inert(strings.Join(r.Stamps, ", ")),
 		})
 	}
 	table(out, cells)
@@ -102,11 +102,11 @@ func rowTable(out *bytes.Buffer, rows []results.Row) {
 func titledTables(out *bytes.Buffer, tables ...display.Table) {
 	for _, t := range tables {
 		if t.Title != "" {
-			fmt.Fprintf(out, "**%s**\n\n", inert(t.Title))
+			fmt.Fprintf(out, "**%s**\n\n", Inert(t.Title))
 		}
 		var headings []string
 		for i, heading := range slices.Concat(t.Headings, []string{"remarks", "stamps"}) {
-			headings = append(headings, inert(stamped(heading, t.ColumnStamps[i])))
+			headings = append(headings, Inert(stamped(heading, t.ColumnStamps[i])))
 		}
 		cells := [][]string{headings}
 		for _, line := range t.Lines {
@@ -114,7 +114,7 @@ func titledTables(out *bytes.Buffer, tables ...display.Table) {
 		}
 		table(out, cells)
 		if t.Notes != nil {
-			fmt.Fprintf(out, "%s\n\n", inert(strings.Join(t.Notes, " ")))
+			fmt.Fprintf(out, "%s\n\n", Inert(strings.Join(t.Notes, " ")))
 		}
 	}
 }
@@ -122,10 +122,10 @@ func titledTables(out *bytes.Buffer, tables ...display.Table) {
 func lineCells(line display.Line) (cells []string) {
 	marked := line.Chosen || line.Alarming
 	for i, e := range line.Entries {
-		cells = append(cells, boldIf(e.Alarming || marked && i == 0, inert(e.Text)))
+		cells = append(cells, boldIf(e.Alarming || marked && i == 0, Inert(e.Text)))
 	}
-	remarks := boldIf(marked, inert(strings.Join(line.Remarks, "; ")))
-	return append(cells, remarks, inert(strings.Join(line.Stamps, ", ")))
+	remarks := boldIf(marked, Inert(strings.Join(line.Remarks, "; ")))
+	return append(cells, remarks, Inert(strings.Join(line.Stamps, ", ")))
 }
 
 func boldIf(bold bool, s string) string {
@@ -161,7 +161,7 @@ func table(out *bytes.Buffer, rows [][]string) {
 func bullets(out *bytes.Buffer, title string, items []string) {
 	var list strings.Builder
 	for _, item := range items {
-		item = inert(item)
+		item = Inert(item)
 		if item != "" {
 			fmt.Fprintf(&list, "- %s\n", opensBlock.ReplaceAllString(item, `$1\$2`))
 		}
