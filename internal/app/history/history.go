@@ -65,7 +65,8 @@ func Locate(ledgers ledger.Cache, path, out string) (top, runs string, err error
 	if out != "" {
 		runs = disk.Abs(out)
 		if !disk.Exists(runs) {
-			return "", "", fault.At(text.Path(runs), "no such folder").Hint("give --out as it was given to masterwork run")
+			return "", "", fault.At(text.Path(runs), "no such folder").
+				Hint("give --out as it was given to masterwork run")
 		}
 	}
 	return top, runs, nil
