@@ -11,8 +11,10 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/utils"
 	"github.com/stretchr/testify/require"
 
 	"github.com/masterwork/masterwork/results"
@@ -27,9 +29,10 @@ func TestARunIsLabelledByKeyboardToItsVerdict(t *testing.T) {
 	browser := chromium(t, need(t, "MASTERWORK_CHROMIUM", "the path of a Chromium binary"))
 	dir, run := awaitingPeople(t)
 	address, kill := viewing(t, dir)
-	put(t, dir, "blank.html", "")
-	page := openTab(browser, filepath.Join(dir, "blank.html"))
-	page.MustNavigate(address + "/gates")
+	page := openAddress(browser, address+"/gates")
+	// The driver would wait ever longer between its looks, on each of twenty pages.
+	const often = 30 * time.Millisecond
+	page.Page = page.Sleeper(func() utils.Sleeper { return utils.BackoffSleeper(often, often, nil) })
 	// shows waits for the page that has so many labels, and for that to take an answer.
 	shows := func(labelled int) {
 		page.MustElementR("#labelling.ready #progress", fmt.Sprintf(`^\s*%d of 16`, labelled))
@@ -57,8 +60,10 @@ func TestARunIsLabelledByKeyboardToItsVerdict(t *testing.T) {
 	skipped := ticket()
 	page.Keyboard.MustType('s')
 	page.MustElement(fmt.Sprintf(".ready .choices [name=ticket]:not([value=%s])", skipped))
-	key := keyFor(true)
-	page.Keyboard.MustType(key, key)
+	// Of two presses at once, the first counts. The page sends them, since a busy machine could part them.
+	const press = `keys => [...keys].forEach(key =>
+		document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))`
+	page.MustEval(press, string([]rune{rune(keyFor(true)), rune(keyFor(false))}))
 	shows(2)
 
 	kill()
@@ -82,13 +87,7 @@ func TestARunIsLabelledByKeyboardToItsVerdict(t *testing.T) {
 	require.Equal(t, 1.0, *rec.Rules[0].Estimate)
 	require.Equal(t, 16, rec.Judge.Labels)
 	masterwork(t, dir, ok, "verify", run)
-
-	page.mu.Lock()
-	defer page.mu.Unlock()
-	require.Empty(t, page.complaints)
-	for _, asked := range page.requests[1:] {
-		require.True(t, strings.HasPrefix(asked, address+"/") || strings.HasPrefix(asked, restarted+"/"), asked)
-	}
+	page.keptTo(t, address, restarted)
 }
 
 // A labeller fills in the labelling page's forms, as a browser with no script does.
@@ -237,7 +236,12 @@ func TestPairsAreLabelledBesideOtherCommands(t *testing.T) {
 	// The run that rescore made is labelled like any other.
 	copies, err := filepath.Glob(filepath.Join(dir, run+"-rescored-*"))
 	require.NoError(t, err)
-	require.Contains(t, viewed(t, strings.Replace(l.address, filepath.Base(run), filepath.Base(copies[0]), 1)), "2 of 8")
+	l.address = strings.Replace(l.address, filepath.Base(run), filepath.Base(copies[0]), 1)
+	l.page = viewed(t, l.address)
+	for range 6 {
+		l.vote()
+	}
+	require.Contains(t, masterwork(t, dir, ok, append(l.command(), "--json")...), `"wins": 4,`)
 }
 
 func TestAnAuditIsLabelledInTheViewer(t *testing.T) {

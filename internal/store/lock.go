@@ -34,6 +34,11 @@ type FrozenGate struct {
 
 // FindFrozen looks up the use of a gate's lock. ownLedger is the folder of the ledger that a run would go into.
 func FindFrozen(gate *specs.Gate, spec, shop, ownLedger string) (*FrozenGate, error) {
+	return FindFrozenWith(ledger.Cache{}, gate, spec, shop, ownLedger)
+}
+
+// FindFrozenWith is [FindFrozen] for a caller that has read some ledgers already.
+func FindFrozenWith(ledgers ledger.Cache, gate *specs.Gate, spec, shop, ownLedger string) (*FrozenGate, error) {
 	path := gates.LockPath(gate.Path)
 	g := &FrozenGate{Gate: gate, Spec: spec}
 	g.Lock, _ = gates.ReadLock(path) // an edited lock is known by its gate's path
@@ -51,7 +56,7 @@ func FindFrozen(gate *specs.Gate, spec, shop, ownLedger string) (*FrozenGate, er
 	// A rehearsal may not replace a lock that a real run has used.
 	realLedger := filepath.Join(shop, workshop.Ledger)
 	for _, dir := range slices.Compact([]string{realLedger, ownLedger}) {
-		l, err := ledger.Read(dir)
+		l, err := ledgers.Read(dir)
 		if err != nil {
 			return nil, err
 		}

@@ -96,7 +96,7 @@ func (f *Finding) check(ledgers ledger.Cache, named []string) error {
 	}
 	if h, held := errors.AsType[*verdict.Hold](err); held {
 		rehearsals := filepath.Join(shop, workshop.Runs, workshop.Ledger)
-		frozen, err := store.FindFrozen(gate, specOf(f.Path, named), shop, rehearsals)
+		frozen, err := store.FindFrozenWith(ledgers, gate, specOf(f.Path, named), shop, rehearsals)
 		if err != nil {
 			return err
 		}

@@ -86,8 +86,8 @@ func (d *Desk) load(spec string) error {
 	if err != nil {
 		return err
 	}
-	if err := d.takesLabels(rec); err != nil {
-		return err
+	if rec.Hashes["judge"] != cell.Human && d.run.Journal.Audit.Asked == 0 {
+		return NotForPeople(d.Dir, rec)
 	}
 	d.audits = rec.Hashes["judge"] != cell.Human
 	d.compared = d.audits && (d.Decided || wasCompared(d.run))
@@ -122,18 +122,13 @@ type revealing struct{ error }
 
 func (r revealing) Unwrap() error { return r.error }
 
-func (d *Desk) takesLabels(rec *results.Record) error {
-	switch rec.Hashes["judge"] {
-	case cell.Human:
-		return nil
-	case "":
-		return fault.At(text.Path(d.Dir), "has no judged axis").
+// NotForPeople refuses the run in a folder, which people neither judge nor audit.
+func NotForPeople(dir string, rec *results.Record) error {
+	if rec.Hashes["judge"] == "" {
+		return fault.At(text.Path(dir), "has no judged axis").
 			Hint(`give a scene an axis with a rubric or prefer, and the spec judge: "human"`)
 	}
-	if d.run.Journal.Audit.Asked > 0 {
-		return nil
-	}
-	return fault.At(text.Path(d.Dir), "is judged by a model, whose labels a person may not mix with their own").
+	return fault.At(text.Path(dir), "is judged by a model, whose labels a person may not mix with their own").
 		Hint(`masterwork run asks it for those that are missing. ` +
 			`For people's labels, set judge: "human" and use masterwork rescore`)
 }
@@ -187,7 +182,7 @@ func playsFinalists(p *plan.Plan) bool {
 func (d *Desk) listSlips(scenes []*scene.Scene) error {
 	err := d.run.Journal.Each(func(play cell.Play, _ []cell.Score) error {
 		i := slices.IndexFunc(scenes, func(s *scene.Scene) bool { return s.Name == play.Scene })
-		if i < 0 || !judge.Labelled(play) {
+		if i < 0 || !judge.Labelled(play) || d.audits && !isAudited(d.run.Journal, scenes[i], play.Key) {
 			return nil
 		}
 		subjects, err := judge.Subjects(scenes[i], play, d.run.Journal)

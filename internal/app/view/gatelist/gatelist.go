@@ -14,6 +14,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -144,6 +145,12 @@ func (p *page) keepOnly(r *web.Request, name string) error {
 
 // Left counts the attempts that a frozen gate has left.
 func (g *gate) Left() int { return max(0, g.Lock.Attempts-g.Spent) }
+
+// HasRehearsals reports whether one is among the runs that are shown.
+func (g *gate) HasRehearsals() bool {
+	isRehearsal := func(run *catalog.Run) bool { return stamp.Has(run.Outline.Stamps, stamp.Simulated) }
+	return slices.ContainsFunc(g.Runs, isRehearsal)
+}
 
 // IsEarlier reports whether a run played under another lock than the gate now has.
 func (g *gate) IsEarlier(run *catalog.Run) bool { return g.Lock != nil && run.Lock() != g.Lock.ID }

@@ -76,7 +76,7 @@ func signaturesOf(run *catalog.Run, dir string) (waits []wait) {
 	return waits
 }
 
-// reviewsOf leaves out a rehearsal, which gives nothing to act on. Where the gate chose, only that one is to be acted on.
+// reviewsOf leaves out a rehearsal, and the candidates that the gate did not choose. Neither is to be acted on.
 func reviewsOf(run *catalog.Run, dir string) (waits []wait) {
 	rec := run.Record
 	if run.Ledger == nil || stamp.Has(rec.Stamps, stamp.Simulated) {

@@ -3,7 +3,6 @@ package labelling
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/scene"
 )
@@ -31,7 +30,7 @@ func choicesOf(r *scene.Rubric) (choices []choice) {
 	for _, name := range r.Names() {
 		c := choice{Label: name, Words: name}
 		switch {
-		case len(name) == 1 && strings.Contains("0"+digits, name):
+		case len(name) == 1 && isNumber(name):
 			c.Key = name
 		case free != "":
 			c.Key, free = free[:1], free[1:]

@@ -2,12 +2,14 @@ package labelling
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/label"
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
@@ -19,7 +21,9 @@ const undoneKey = "undone"
 // A page is all that labelling.html shows.
 type page struct {
 	Run *catalog.Run
-	// Desk is nil if the run cannot be labelled, and Slip if nothing waits.
+	// Decided is set when the run has its verdict, and Audits when people's labels are to check a model's.
+	Decided, Audits bool
+	// Desk is nil unless the run can be labelled, and Slip if nothing waits.
 	Desk *label.SharedDesk
 	Slip *label.Slip
 	// Given and Reason are the answer that came with the request. They are shown if Problem kept it from being saved.
@@ -54,10 +58,16 @@ func (p *page) open(d *desks, ticket string) (err error) {
 	case p.Run.Record == nil:
 		return fault.New("the run has yet to ask for labels").
 			Hint("let it play its cells; if it was stopped, the same masterwork run resumes it")
+	case p.Run.Ledger != nil && !p.Run.Open() && p.request.Method != http.MethodPost:
+		return p.noteVerdict()
 	}
 	p.Desk, err = d.of(p.Run.Dir)
-	if err != nil || ticket == "" {
+	if err != nil {
 		return err
+	}
+	p.Decided, p.Audits = p.Desk.Decided, p.Desk.Audits
+	if ticket == "" {
+		return nil
 	}
 	p.Slip = p.Desk.Find(ticket)
 	if p.Slip == nil {
@@ -66,9 +76,20 @@ func (p *page) open(d *desks, ticket string) (err error) {
 	return nil
 }
 
+// noteVerdict needs no desk, so it holds for a run whose spec has changed since, and reads no cell.
+func (p *page) noteVerdict() error {
+	rec := p.Run.Record
+	p.Audits = len(rec.Audits) > 0
+	p.Decided = p.Audits || rec.Hashes["judge"] == cell.Human
+	if !p.Decided {
+		return label.NotForPeople(p.Run.Dir, rec)
+	}
+	return nil
+}
+
 // fill takes the first slip that waits, if the request named none.
 func (p *page) fill() {
-	if p.Desk == nil || p.Desk.Decided {
+	if p.Desk == nil || p.Decided {
 		return
 	}
 	for _, s := range p.Desk.Slips {
