@@ -114,3 +114,32 @@ func TestReadingAFolderThatIsNotThereIsAnError(t *testing.T) {
 	_, err := ReadJournal(filepath.Join(t.TempDir(), "mistyped"))
 	require.ErrorIs(t, err, os.ErrNotExist)
 }
+
+func TestOneCaseIsReadAsTheWholeJournalHasIt(t *testing.T) {
+	writer, dir := begun(t)
+	ids := []string{"", "1", "10", `a "quoted" \ <id>`, "é\u2028", `1","case_id":"10`}
+	for _, scene := range []string{"one", "two"} {
+		for _, id := range ids {
+			key := Key{Arm: `a,"case_id":"1"`, Scene: scene, CaseID: id, Seed: 1}
+			require.NoError(t, writer.AddPlay(Play{Key: key, Status: Lost}))
+			require.NoError(t, writer.Add(Prepare(Play{Key: key, Status: Done, Text: id}, []Score{{Axis: "x"}})))
+			require.NoError(t, writer.AddScores(key, []Score{{Axis: "x", Why: scene + id}}))
+		}
+	}
+	require.NoError(t, writer.Doubt([]Key{{Arm: `a,"case_id":"1"`, Scene: "two", CaseID: "10", Seed: 1}}))
+
+	for _, id := range ids {
+		j, err := ReadCase(dir, "two", id)
+		require.NoError(t, err)
+		plays := contents(t, j)
+		require.Len(t, plays, 1, id)
+		require.Equal(t, []string{"two", id}, []string{plays[0].Scene, plays[0].CaseID})
+		want, wantScores, err := writer.Cell(plays[0].Key)
+		require.NoError(t, err)
+		got, scores, err := j.Cell(want.Key)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+		require.Equal(t, wantScores, scores)
+		require.NoError(t, j.Close())
+	}
+}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
@@ -64,22 +66,25 @@ type diffLine struct {
 	Text string
 }
 
-// readChanges is nil for a cell that had no workdir. s is nil if the scene is no longer the run's.
-func readChanges(dir string, play *cell.Play, s *scene.Scene, at cellAddress) *workChanges {
+// readChanges is nil for a cell that had no workdir.
+func readChanges(c *playedCase, play *cell.Play, at cellAddress) *workChanges {
+	s := c.scene
 	if play.Changes == "" {
 		if s != nil && s.Needs().Workdir != "" && play.Status == cell.Done {
-			return &workChanges{Remark: sentence(workdir.ErrNotKept.Error())}
+			return &workChanges{Remark: workdir.ErrNotKept.Error()}
 		}
 		return nil
 	}
 	w := &workChanges{linesLeft: linesOfAll, at: at}
-	if s != nil {
+	player := playerOf(c)
+	if s != nil && player.Hash("scenes") == c.run.Hash("scenes") {
 		w.before = scene.UnchangedWorkdir(s)
 	}
-	err := eachChange(dir, play, w.add)
+	err := eachChange(player.Dir, play, w.add)
 	switch {
 	case err != nil:
-		w.Remark = err.Error()
+		problem := web.ProblemOf(err)
+		w.Remark = problem.What + "\n" + problem.Way
 	case len(w.Files) == 0:
 		w.Remark = "The arm changed no file."
 	case w.before == "":
@@ -90,11 +95,20 @@ func readChanges(dir string, play *cell.Play, s *scene.Scene, at cellAddress) *w
 	return w
 }
 
+// playerOf is the run whose folder has a case's changes. One that rescore made has no copy of them.
+func playerOf(c *playedCase) *catalog.Run {
+	name, _, isRescored := strings.Cut(c.run.Name, "-rescored-")
+	if origin := c.request.Now.Find(name); isRescored && origin != nil && c.request.Withheld(origin) == nil {
+		return origin
+	}
+	return c.run
+}
+
 // eachChange visits the changes that a run's own folder keeps for a play.
 func eachChange(dir string, play *cell.Play, visit func(workdir.Change) error) error {
 	if !holdsFile(dir, play.Changes) {
-		return fault.At(play.Changes, "the arm's changes to its workdir are not in this run's folder").
-			Hint("restore that file; if rescore made this run, open the case in the run that played it")
+		return fault.At(play.Changes, "the arm's changes to its workdir are gone").
+			Hint("restore that file in the folder of the run that played the cell")
 	}
 	changes, err := workdir.Load(dir, play.Changes)
 	if err != nil {
@@ -137,11 +151,11 @@ func (w *workChanges) compare(c workdir.Change) (changedFile, error) {
 	before, err := w.original(c.Path)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	// The original of a file that had a key struck from it may hold that key.
-	comparable := isNew || err == nil && !bytes.Contains(after, []byte(provider.Struck))
+	canCompare := isNew || err == nil && !bytes.Contains(after, []byte(provider.Struck))
 
 	var lines []diffLine
 	switch {
-	case !comparable:
+	case !canCompare:
 		file.What = "as the arm left it, " + spellSize(c.Size)
 		for line := range strings.Lines(string(after)) {
 			lines = append(lines, diffLine{"kept", strings.TrimSuffix(line, "\n")})
@@ -212,6 +226,3 @@ func countKind(lines []diffLine, kind string) (count int) {
 	}
 	return count
 }
-
-// sentence makes one of a clause that starts with a letter.
-func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }

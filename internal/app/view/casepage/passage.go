@@ -10,11 +10,11 @@ import (
 
 // Limits in bytes, which keep a page quick to open however much was said.
 const (
-	longestReply  = 60_000
-	longestText   = 8_000
-	shortestText  = 200     // no step is cut below this, whatever the total
-	allSteps      = 500_000 // of one cell
-	longestInSpan = 1_500   // a longer text is folded, or scrolls
+	longestReply = 60_000
+	longestText  = 8_000
+	shortestText = 200     // no step is cut below this, whatever the total
+	allSteps     = 500_000 // of one cell
+	longestOpen  = 1_500   // a longer text is folded, or scrolls
 )
 
 // A passage is a text, or its two ends, since answers tend to come last.
@@ -43,7 +43,7 @@ func (p passage) Long() bool { return isLong(p.Head) || p.Cut != "" }
 
 func isLong(s string) bool {
 	const mostLines = 24
-	return len(s) > longestInSpan || strings.Count(s, "\n") > mostLines
+	return len(s) > longestOpen || strings.Count(s, "\n") > mostLines
 }
 
 // gist is the start of a text, on one line.

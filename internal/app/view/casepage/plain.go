@@ -48,7 +48,7 @@ func plainText(c *playedCase, r *web.Request) (string, error) {
 	}
 	switch file := r.URL.Query().Get("file"); {
 	case file != "":
-		content, found, err := changedText(c.run.Dir, &play, file)
+		content, found, err := changedText(playerOf(c).Dir, &play, file)
 		if err == nil && !found {
 			err = notFound("file")
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
@@ -89,7 +90,9 @@ func (s *selection) side(arm armIn, second bool) (*side, error) {
 	}
 	d.at, d.play, d.asked = cellAddress{arm.address, arm.name, o.Seed}, play, askedIn(&play, arm.scene)
 	d.Seed, d.Status, d.Served = o.Seed, play.Status, play.Served
-	d.Reason = shorten(play.Reason, longestText, d.at.textLink())
+	if play.Status != cell.Done {
+		d.Reason = shorten(play.Reason, longestText, d.at.textLink())
+	}
 	d.Remarks = remarksOn(&play, arm.run)
 	d.addScores(s, arm, o)
 
@@ -101,7 +104,7 @@ func (s *selection) side(arm armIn, second bool) (*side, error) {
 	d.LongReply = isLong(play.Text)
 	d.Preamble = preambleSteps(arm.arm(arm.name).Preamble, d.at)
 	d.Transcript = newTranscript(&play, d.at)
-	d.Changes = readChanges(arm.run.Dir, &play, arm.scene, d.at)
+	d.Changes = readChanges(arm.playedCase, &play, d.at)
 	return d, nil
 }
 
@@ -141,6 +144,9 @@ func (d *side) newScore(s *selection, arm armIn, axis verdict.Axis, stored cell.
 
 	if arm.scene != nil && d.Status == cell.Done {
 		if explained := arm.scene.Explain(axis.Name, d.play); explained != "" {
+			if arm.run.Record.Counting < decide.Counting {
+				explained += " (as read today; an earlier masterwork gave the score)"
+			}
 			shown.Notes = append(shown.Notes, explained)
 		}
 	}
@@ -171,14 +177,14 @@ func remarksOn(play *cell.Play, run *catalog.Run) (remarks []string) {
 	add(play.Status == cell.Lost, "The surroundings failed, and not the arm, so it has no score.")
 	if run.Record != nil {
 		policy := run.Record.Exceptions.OnFailure
-		add(play.Status == cell.Failed && policy != "", "How it counts is set by on_failure: %q.", policy)
+		add(play.Status == cell.Failed && policy != "", "The spec's on_failure is %q.", policy)
 	}
 	add(play.Recorded, "Recorded: it was played elsewhere.")
 	add(play.Truncated, "The token limit cut a reply short.")
 	add(play.Overflowed, "The conversation outgrew the model's context.")
 	add(play.Leaked, "The reply held a key, which was struck out, so it is not scored.")
-	add(play.Ending == cell.Spent, "It used up its budget of calls.")
-	add(play.Ending == cell.OutOfTurns, "The user's turns ran out.")
+	add(play.Status == cell.Done && play.Reason != "", "How it ended: %s.", text.Head(play.Reason, longestOpen))
+	add(play.Ending == cell.OutOfTurns && play.Reason == "", "The user's turns ran out.")
 	add(play.Stopped, "It went on calling after its episode was over, and was stopped.")
 	add(play.Warning != "", "Its harness warned: %s", play.Warning)
 	return remarks

@@ -60,9 +60,9 @@ func newTranscript(play *cell.Play, at cellAddress) transcript {
 		}
 		if i >= play.History && cell.IsCall(e) {
 			calls++
-		}
-		if s.Flag != "" {
-			flagged++
+			if s.Flag != "" {
+				flagged++
+			}
 		}
 		if i >= mostSteps/2 && i < mostSteps/2+skipped {
 			continue
@@ -120,7 +120,7 @@ func describe(e cell.Event) step {
 	switch {
 	case e.Type == cell.DroppedCall:
 		s.Flag = "dropped"
-	case e.Bad:
+	case e.Bad && e.Type != cell.ToolResult:
 		s.Flag = "bad call"
 	}
 	return s

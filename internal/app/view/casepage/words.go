@@ -17,8 +17,10 @@ const (
 	leastShared = 0.25
 )
 
-// wordPattern takes a word with the space after it. Scripts that are written without spaces go by character.
-var wordPattern = regexp.MustCompile(`(?:[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{N}\p{M}_])+\s*|\S\s*|\s+`)
+// wordPattern takes a word or a sign, with the space around it. Scripts that have no spaces go by character.
+var wordPattern = regexp.MustCompile(`\s*(?:` + wordCharacter + `+|\S)\s*|\s+`)
+
+const wordCharacter = `(?:[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{N}\p{M}_])`
 
 // A span is a stretch of a text. It is marked if the other text lacks it.
 type span struct {
