@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/table"
 )
 
@@ -69,6 +70,12 @@ func (f caseFinder) locate(run *catalog.Run, like likeness) (key caseKey, found 
 		// Recorded results are known by their ids. Any other question is then the same in every case.
 		return own.caseKey, true
 	}
+	// An earlier masterwork kept no columns, and those of a large run are slower to search than its journal.
+	isAllAsked := !slices.ContainsFunc(columns, func(column string) bool { return !own.scene.Asks(column) })
+	isLarge := run.Outline.Cells > largeRun
+	if isAllAsked && (isLarge || !store.HasCases(run.Dir)) && opensWith(at, of) {
+		return own.caseKey, true
+	}
 	var keys []caseKey
 	eachStoredRow(at, func(key caseKey, row table.Row) {
 		differs := func(column string) bool { return !sameValue(row.Get(column), of.Row.Get(column)) }
@@ -87,7 +94,7 @@ func (f caseFinder) locate(run *catalog.Run, like likeness) (key caseKey, found 
 	case len(keys) == 1:
 		return keys[0], true
 	}
-	return own.caseKey, opensWith(at, of)
+	return caseKey{}, false
 }
 
 // sameValue allows for cases.arrow, which keeps 1.0 as a number and TRUE as true.
@@ -103,7 +110,6 @@ func sameValue(stored, written any) bool {
 }
 
 // opensWith reports whether a run put a case's very words to its first cell at an address.
-// It serves for a run that has no cases.arrow.
 func opensWith(at address, of *scene.Case) bool {
 	if of.Input == "" || len(of.History)+len(of.Images) > 0 {
 		return false
