@@ -152,6 +152,19 @@ func (t *Table) axisPlace(name string) int {
 	return slices.IndexFunc(t.Axes, func(a verdict.Axis) bool { return a.Name == name })
 }
 
+// ScoredAxes leaves out the axes on which no cell has a score, such as cost without a price. The main one stays.
+func (t *Table) ScoredAxes() (axes []verdict.Axis) {
+	for place, axis := range t.Axes {
+		isScored := func(arm string) bool {
+			return slices.ContainsFunc(t.arms[arm].scores[place].values, func(s sum) bool { return s.scored > 0 })
+		}
+		if axis.Name == t.MainAxis || slices.ContainsFunc(t.Arms, isScored) {
+			axes = append(axes, axis)
+		}
+	}
+	return axes
+}
+
 // Stamps are the caveats on an arm's scores on an axis.
 func (t *Table) Stamps(arm, axis string) []string {
 	place := t.axisPlace(axis)

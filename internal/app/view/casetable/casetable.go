@@ -38,7 +38,7 @@ func Render(r *web.Request, run *catalog.Run) (template.HTML, error) {
 	}
 	f := NewForm(r)
 	candidate := f.choose("arm", "Candidate", named(cases.Candidates())...)
-	c := cases.Compare(candidate, f.ChooseAxis(cases.Axes, cases.MainAxis))
+	c := cases.Compare(candidate, f.ChooseAxis(cases.ScoredAxes(), cases.MainAxis))
 	l := &Listing{Cases: cases, Pairs: c.Pairs, Axis: c.Axis, Notes: leftOut(c)}
 	if cases.journal != nil {
 		l.Notes = append(l.Notes, "These are the cases so far. Load the page again to see more.")

@@ -90,9 +90,10 @@ func (c *comparison) chooseAxis(form *casetable.Form) (verdict.Axis, error) {
 		form.Refuse(fault.New("%s cannot be paired, as %s", given, whyNotPrefer).
 			Hint("choose another axis, or read it on each run's page"))
 	}
-	shared := slices.DeleteFunc(slices.Clone(c.a.cases.Axes), func(axis verdict.Axis) bool {
+	inB := c.b.cases.ScoredAxes()
+	shared := slices.DeleteFunc(c.a.cases.ScoredAxes(), func(axis verdict.Axis) bool {
 		isNamesake := func(other verdict.Axis) bool { return other.Name == axis.Name }
-		return slices.Contains(prefer, axis.Name) || !slices.ContainsFunc(c.b.cases.Axes, isNamesake)
+		return slices.Contains(prefer, axis.Name) || !slices.ContainsFunc(inB, isNamesake)
 	})
 	if len(shared) == 0 {
 		return verdict.Axis{}, fault.New("the two runs have no axis in common that can be paired").
