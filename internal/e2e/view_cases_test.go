@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"html"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 )
 
 var (
@@ -239,6 +241,36 @@ func TestTwoRunsPairOnlyTheSameQuestion(t *testing.T) {
 	require.Equal(t, http.StatusNotFound, status)
 	require.Contains(t, page, "choose incumbent, new")
 	require.Contains(t, page, "has no run named")
+}
+
+func TestTwoRunsPairByColumnsWhereTheQuestionDoesNotTell(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	var talks, tables []string
+	for name, last := range map[string]string{"a": "a refund", "b": "a lamp"} {
+		put(t, dir, name+".csv", "id,wish\n1,a chair\n2,"+last+"\n")
+		put(t, dir, name+".cue", fmt.Sprintf(`purpose: question: "Does it help?"
+arms: incumbent: model: simulated: care: 1
+scenes: shop: {
+	cases: "%s.csv"
+	conversation: {model: simulated: care: 1, brief: "You want {{wish}}.", turns: 2}
+	axes: helped: contains: "{{wish}}"
+}`, name))
+		talks = append(talks, record(t, dir, ok, name+".cue").Run)
+
+		put(t, dir, "old.csv", "case_id,question,correct\n1,a chair?,1\n2,"+last+"?,0\n")
+		put(t, dir, "new.csv", "case_id,question,correct\n1,a chair?,0\n2,"+last+"?,1\n")
+		var rec results.Record
+		require.NoError(t, json.Unmarshal([]byte(masterwork(t, dir, ok, "compare", "old.csv", "new.csv", "--json")), &rec))
+		tables = append(tables, rec.Run)
+	}
+	site, _ := viewing(t, dir)
+	for _, runs := range [][]string{talks, tables} {
+		page := viewed(t, site+"/compare?a_arm=incumbent&b_arm=incumbent&a="+runs[0]+"&b="+runs[1])
+		require.Equal(t, "1", listedIDs(page))
+		require.Contains(t, page, "1 id that the two runs use for different questions")
+	}
+	require.Equal(t, "1 a chair? 1 0 ▼ worse by 1", listedCases(viewed(t, site+"/runs/"+tables[0]))[0])
 }
 
 func TestTwoRunsAskBeforeShowingEitherSide(t *testing.T) {

@@ -66,9 +66,9 @@ func (r *run) add(key results.Key, status results.Status, reply string, values m
 }
 
 func (r *run) end() *results.Record {
-	rec := &results.Record{Run: "r", Axes: axes, Stamps: []string{"simulated"}, Usage: map[string]results.Usage{}}
+	rec := &results.Record{Run: "r", Axes: axes, Stamps: []string{"simulated"}, Hashes: map[string]string{}}
 	for i, arm := range r.journal.Header.Arms {
-		rec.Usage[arm.Name] = results.Usage{}
+		rec.Hashes["arms."+arm.Name] = "hash"
 		if i > 0 {
 			rec.Rules = append(rec.Rules, results.Row{Arm: arm.Name, Axis: "correct"})
 		}

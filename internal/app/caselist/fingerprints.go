@@ -12,6 +12,8 @@ type Fingerprints struct {
 	// Asked has, by row, one for each way in which the case was put: its earlier turns, its question and its images.
 	// There may be several, since an arm may have a wording of its own. There is none if no cell has the question.
 	Asked [][]uint64
+	// Described has, by row, one for the case's own columns. It is 0 if the run does not hold any.
+	Described []uint64
 	// Said has, by arm and then by row, one for all the turns of all the case's cells. It is 0 if there are none.
 	Said map[string][]uint64
 }
@@ -30,23 +32,42 @@ func (t *Table) Fingerprints() (*Fingerprints, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Fingerprints{Asked: make([][]uint64, len(t.Cases)), Said: map[string][]uint64{}}
+	rows := len(t.Cases)
+	f := &Fingerprints{Asked: make([][]uint64, rows), Described: make([]uint64, rows), Said: map[string][]uint64{}}
 	for _, arm := range t.Arms {
-		f.Said[arm] = make([]uint64, len(t.Cases))
+		f.Said[arm] = make([]uint64, rows)
 	}
-	return f, t.eachOpening(nil, func(row int, o *opening) {
-		if said := f.Said[o.key.Arm]; said != nil {
-			said[row] += o.whole
+	err = t.eachOpening(nil, func(row int, o *opening) { f.addCell(row, o, images[row]) })
+	if err != nil {
+		return nil, err
+	}
+	return f, t.eachDescribed(f.addColumns)
+}
+
+func (f *Fingerprints) addCell(row int, o *opening, images uint64) {
+	if said := f.Said[o.key.Arm]; said != nil {
+		said[row] += o.whole
+	}
+	asked := images
+	for _, e := range o.asked() {
+		asked = chain(asked, e.content)
+	}
+	isBlank := o.question() == "" && images == 0
+	if !isBlank && !slices.Contains(f.Asked[row], asked) {
+		f.Asked[row] = append(f.Asked[row], asked)
+	}
+}
+
+func (f *Fingerprints) addColumns(row int, names []string, value func(int) string) {
+	for i, name := range names {
+		// A column that only another scene has is blank here, and must make no difference.
+		if written := value(i); written != "" {
+			f.Described[row] = chain(chain(f.Described[row], name), written)
 		}
-		asked := images[row]
-		for _, e := range o.asked() {
-			asked = chain(asked, e.content)
-		}
-		isBlank := o.question() == "" && images[row] == 0
-		if !isBlank && !slices.Contains(f.Asked[row], asked) {
-			f.Asked[row] = append(f.Asked[row], asked)
-		}
-	})
+	}
+	if question := questionIn(names, value); question != "" && f.Asked[row] == nil {
+		f.Asked[row] = []uint64{chain(0, question)}
+	}
 }
 
 // imagePrints goes by the images' names, which are hashes of their bytes.

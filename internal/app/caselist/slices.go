@@ -28,6 +28,29 @@ func (t *Table) openColumns() (*store.CaseColumns, error) {
 	return store.OpenCaseColumns(files.dir)
 }
 
+// eachDescribed visits the cases' own columns by row, if the run has any. value takes a place among the names.
+func (t *Table) eachDescribed(visit func(row int, names []string, value func(int) string)) error {
+	stored, err := t.openColumns()
+	if stored == nil {
+		return err
+	}
+	defer stored.Close()
+	rows := rowFinder{table: t}
+	return stored.Each(stored.Names, func(scene, id string, value func(int) string) {
+		if row, found := rows.find(results.Key{Scene: scene, CaseID: id}); found {
+			visit(row, stored.Names, value)
+		}
+	})
+}
+
+// questionIn is the question of a case whose cells have no turns, as in a comparison of two tables.
+func questionIn(names []string, value func(int) string) string {
+	if i := slices.Index(names, "question"); i >= 0 {
+		return value(i)
+	}
+	return ""
+}
+
 // Columns lists those that are worth slicing by: the named ones, and any other in which a few short values repeat.
 func (t *Table) Columns(named ...string) ([]Column, error) {
 	const longest = 80 // bytes

@@ -14,6 +14,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -99,7 +100,7 @@ func FromJournal(j *results.Journal) (*Table, error) {
 	return build(journal{j, map[int]bool{}}, &results.Record{Axes: outline.Axes}, arms, nil)
 }
 
-// ArmsOf lists a record's arms, the incumbent first. In a comparison of files that has any name, and no rows.
+// ArmsOf lists a record's arms, the incumbent first. That may have another name, but has no rows.
 func ArmsOf(rec *results.Record) []string {
 	var candidates []string
 	for _, row := range slices.Concat(rec.Rules, rec.Ungated) {
@@ -107,8 +108,15 @@ func ArmsOf(rec *results.Record) []string {
 			candidates = append(candidates, row.Arm)
 		}
 	}
-	rowless := slices.DeleteFunc(slices.Sorted(maps.Keys(rec.Usage)), func(arm string) bool {
-		return slices.Contains(candidates, arm)
+	rowless := slices.Collect(maps.Keys(rec.Usage))
+	for hashed := range rec.Hashes {
+		if arm, isArm := strings.CutPrefix(hashed, "arms."); isArm {
+			rowless = text.AppendNew(rowless, arm)
+		}
+	}
+	slices.Sort(rowless)
+	rowless = slices.DeleteFunc(rowless, func(arm string) bool {
+		return slices.Contains(candidates, arm) || slices.Contains(display.Unplayed(rec), arm)
 	})
 	if i := slices.Index(rowless, specs.Incumbent); i >= 0 {
 		return slices.Concat(rowless[i:i+1], candidates, rowless[:i], rowless[i+1:])

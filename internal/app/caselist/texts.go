@@ -30,6 +30,16 @@ func (t *Table) Questions(pairs []Pair) ([]string, error) {
 			asked[row] = strings.Clone(o.question())
 		}
 	})
+	if err == nil && len(asked) == 0 && len(pairs) > 0 {
+		for _, p := range pairs {
+			asked[p.Row] = ""
+		}
+		err = t.eachDescribed(func(row int, names []string, value func(int) string) {
+			if _, wanted := asked[row]; wanted {
+				asked[row] = strings.Clone(questionIn(names, value))
+			}
+		})
+	}
 	questions := make([]string, len(pairs))
 	for i, p := range pairs {
 		questions[i] = asked[p.Row]

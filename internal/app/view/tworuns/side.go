@@ -78,8 +78,8 @@ func armsOf(run *catalog.Run) (arms []string) {
 	if run.Dir == "" || run.AwaitsLabels() {
 		return nil
 	}
-	if run.Record != nil {
-		return caselist.ArmsOf(run.Record)
+	if rec := run.Record; rec != nil && rec.Cells.Done+rec.Cells.Failed+rec.Cells.Lost > 0 {
+		return caselist.ArmsOf(rec)
 	}
 	for _, arm := range store.ReadHeader(run.Dir).Arms {
 		arms = append(arms, arm.Name)
