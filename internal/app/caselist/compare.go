@@ -60,7 +60,8 @@ type Comparison struct {
 	table *Table
 }
 
-// Compare pairs a candidate's cases with the incumbent's. An empty name stands for the first candidate, or the main axis.
+// Compare pairs a candidate's cases with the incumbent's.
+// An empty name stands for the first candidate, or the main axis.
 func (t *Table) Compare(candidate, axis string) *Comparison {
 	c := &Comparison{Candidate: candidate, Axis: t.Axis(cmp.Or(axis, t.MainAxis)), table: t}
 	if len(t.Arms) > 0 {

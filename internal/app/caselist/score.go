@@ -6,7 +6,8 @@ type Cells struct{ Played, Failed, Lost int32 }
 // A Score is how one arm did in one case, on one axis.
 type Score struct {
 	Cells
-	// Mean is over the Scored cells. On a bounded axis one that failed counts as the worst, so that it shows as a setback.
+	// Mean is over the Scored cells.
+	// On a bounded axis one that failed counts as the worst, so that it shows as a setback.
 	Mean   float64
 	Scored int32
 	// Measured is set if the axis applies to the case, even if no cell got a score.

@@ -125,7 +125,7 @@ func (l *Listing) byBounds(f *Form) (test, error) {
 
 func (l *Listing) byText(f *Form) (test, error) {
 	phrase := f.Param("text")
-	if phrase == "" || f.problem != nil {
+	if phrase == "" {
 		return nil, nil
 	}
 	found, err := l.Search(phrase)

@@ -1,6 +1,7 @@
 package tworuns
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
@@ -44,7 +45,7 @@ func newPicker(r *web.Request, open, other *side) *picker {
 			rest = append(rest, run)
 		}
 	}
-	runs := append(alike, rest...)
+	runs := slices.Concat(alike, rest)
 	p.Pager = r.Pager(len(runs), runsPerPage)
 	for _, run := range runs[p.Pager.From:p.Pager.To] {
 		p.Runs = append(p.Runs, offer{run, armLinks(r, open.Key, run), sameScenes(run, other.Run)})
