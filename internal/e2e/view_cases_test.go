@@ -20,12 +20,12 @@ import (
 
 var (
 	rowOfCases = regexp.MustCompile(`(?s)<td class="which">.*?</tr>`)
-	anyTag     = regexp.MustCompile(`<[^>]*>`)
+	htmlTag    = regexp.MustCompile(`<[^>]*>`)
 )
 
 // wordsOfPage is a page's text, on one line.
 func wordsOfPage(page string) string {
-	return text.Squeeze(html.UnescapeString(anyTag.ReplaceAllString(page, " ")))
+	return text.Squeeze(html.UnescapeString(htmlTag.ReplaceAllString(page, " ")))
 }
 
 // listedCases gives the words of each row in a page's table of cases.
