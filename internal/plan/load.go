@@ -82,6 +82,7 @@ func Arms(spec *specs.Spec, out string) (*Plan, error) {
 type loader struct {
 	*Plan
 	lenient bool // see [LoadToFreeze]
+	toShow  bool // see [LoadToShow]
 	// storedImages are those that a stored run's header names. See [scene.KnownImages].
 	storedImages       map[string]map[string]string
 	trustsStoredImages bool

@@ -14,9 +14,13 @@ func (l loader) loadScenes() error {
 	if len(l.Spec.Scenes) == 0 {
 		return fault.At(placeOf(l.Spec), "has no scenes").Hint("add one")
 	}
+	load := scene.LoadKnowing
+	if l.toShow {
+		load = scene.LoadToShow
+	}
 	for _, spec := range l.Spec.Scenes {
 		known := scene.KnownImages{Names: l.storedImages[spec.Name], Trusted: l.trustsStoredImages}
-		s, err := scene.LoadKnowing(spec, l.Workshop, known)
+		s, err := load(spec, l.Workshop, known)
 		if err != nil {
 			return err
 		}

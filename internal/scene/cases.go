@@ -82,6 +82,11 @@ func (l loader) loadCases() (err error) {
 			return err
 		}
 	}
+	// The prints of a case with images depend on the other cases' images.
+	if l.toShow && l.Images == "" {
+		l.unprinted = printer{l.Scene, columns}.views()
+		return l.hashCases()
+	}
 	l.noteOnCases(len(rows), columns)
 	printer{l.Scene, columns}.fingerprint()
 	return l.hashCases()

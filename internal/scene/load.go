@@ -15,6 +15,8 @@ type loader struct {
 	*Scene
 	root string            // the workshop
 	uses map[string]string // from each column that a case must have to the place that names it
+	// toShow is set by [LoadToShow].
+	toShow bool
 }
 
 // Load reads a scene's cases and prepares its checks. root is the workshop.
@@ -25,8 +27,18 @@ func Load(spec specs.Scene, root string) (*Scene, error) {
 
 // LoadKnowing is [Load] for the scene of a stored run.
 func LoadKnowing(spec specs.Scene, root string, known KnownImages) (*Scene, error) {
+	return load(spec, root, known, false)
+}
+
+// LoadToShow is [LoadKnowing] for a scene that is only read by people. It is quicker, as it leaves out the notes
+// on its cases, and their fingerprints until [WithPrints] is asked.
+func LoadToShow(spec specs.Scene, root string, known KnownImages) (*Scene, error) {
+	return load(spec, root, known, true)
+}
+
+func load(spec specs.Scene, root string, known KnownImages, toShow bool) (*Scene, error) {
 	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask), images: newImageFinder(spec.Dir, spec.Cases, known)}
-	l := loader{Scene: s, root: root, uses: map[string]string{}}
+	l := loader{Scene: s, root: root, uses: map[string]string{}, toShow: toShow}
 	s.Hashes.Ask = seal.Hash(spec.Ask, spec.History)
 	l.loadChoices()
 	l.use(spec.Place+".ask", s.ask.columns...)

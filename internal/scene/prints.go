@@ -35,6 +35,13 @@ func (p printer) fingerprint() {
 	}
 }
 
+// WithPrints is a copy of a case that has its fingerprints, even if its scene came from [LoadToShow].
+func WithPrints(s *Scene, c *Case) *Case {
+	printed := *c
+	printed.ValuePrints = appendPrints(slices.Clip(c.ValuePrints), c, s.unprinted)
+	return &printed
+}
+
 // appendPrints adds the hashes of a case's values in each view.
 func appendPrints(prints []uint64, c *Case, views [][]string) []uint64 {
 	prints = slices.Grow(prints, len(views))

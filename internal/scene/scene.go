@@ -48,6 +48,8 @@ type Scene struct {
 	ids     text.Numbering // of Cases, in order
 	// listed are the tools of its MCP servers, once they are known.
 	listed []chat.Tool
+	// unprinted are the views whose fingerprints [LoadToShow] left out.
+	unprinted [][]string
 }
 
 // Hashes tell one scene from another, in parts so that a refusal can say what changed.

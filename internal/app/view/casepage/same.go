@@ -34,8 +34,9 @@ func newCaseFinder(own *playedCase) caseFinder {
 	if own.scene == nil {
 		return f
 	}
+	printed := scene.WithPrints(own.scene, own.scene.Case(own.id))
 	for _, seed := range own.seeds() {
-		prints := plan.Task{Scene: own.scene, Case: own.scene.Case(own.id), Seed: seed}.Prints()
+		prints := plan.Task{Scene: own.scene, Case: printed, Seed: seed}.Prints()
 		f.ofQuestion, f.ofValues = append(f.ofQuestion, prints[0]), prints[1:]
 	}
 	return f

@@ -16,7 +16,7 @@ import (
 const (
 	// A page waits this long for a spec, or only for patienceIfLarge in a run of more than largeRun cells.
 	patience        = 10 * time.Second
-	patienceIfLarge = 800 * time.Millisecond
+	patienceIfLarge = 850 * time.Millisecond
 	largeRun        = 20_000
 
 	unshown = "so the expected answer and what was extracted are not shown"
@@ -79,7 +79,7 @@ func loadScenes(workshop string, run *catalog.Run) ([]*scene.Scene, error) {
 		return nil, fault.New("The spec %s is no longer in the workshop, %s.", spec, unshown).Hint(restore)
 	}
 	header := store.ReadHeader(run.Dir)
-	p, err := plan.LoadStored(path, &header, run.Record)
+	p, err := plan.LoadToShow(path, &header, run.Record)
 	if err != nil {
 		return nil, fault.New("The spec does not load, %s: %s", unshown, fault.FirstLine(err)).Hint(restore)
 	}

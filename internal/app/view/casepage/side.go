@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/display"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -40,6 +41,8 @@ type side struct {
 	Reply     []span
 	Shortened *passage
 	LongReply bool
+	// Silent is set if it answered with no words. Recorded results may have none to give.
+	Silent bool
 	// Marks says how its words are marked, or why they are not.
 	Marks string
 
@@ -102,6 +105,7 @@ func (s *selection) side(arm armIn, second bool) (*side, error) {
 		d.Reply = []span{{Text: play.Text}}
 	}
 	d.LongReply = isLong(play.Text)
+	d.Silent = play.Status == cell.Done && play.Text == "" && !stamp.Has(arm.run.Outline.Stamps, stamp.Recorded)
 	d.Preamble = preambleSteps(arm.arm(arm.name).Preamble, d.at)
 	d.Transcript = newTranscript(&play, d.at)
 	d.Changes = readChanges(arm.playedCase, &play, d.at)
