@@ -45,12 +45,12 @@ echo '{"text": "<b>The</b> answer is '$1'.", "events": [
 	{"type": "tool_result", "tool": "count", "content": "'$(printf %020000d 7)'"}]}'
 `
 
-var anyTag = regexp.MustCompile(`<[^>]*>`)
+var tagPattern = regexp.MustCompile(`<[^>]*>`)
 
 // requireReads checks what a person reads on a page.
 func requireReads(t *testing.T, page string, wanted ...string) {
 	t.Helper()
-	words := strings.Join(strings.Fields(html.UnescapeString(anyTag.ReplaceAllString(page, " "))), " ")
+	words := strings.Join(strings.Fields(html.UnescapeString(tagPattern.ReplaceAllString(page, " "))), " ")
 	for _, want := range wanted {
 		require.Contains(t, words, want)
 	}

@@ -20,7 +20,7 @@ func LoadStored(path string, header *results.Header, record *results.Record) (*P
 	if err != nil {
 		return nil, err
 	}
-	return l.loadStored(header, record)
+	return loadAsPlayed(l, header, record)
 }
 
 // LoadToShow is [LoadStored] with the scenes of [scene.LoadToShow]. Its plan must decide nothing.
@@ -30,10 +30,10 @@ func LoadToShow(path string, header *results.Header, record *results.Record) (*P
 		return nil, err
 	}
 	l.toShow = true
-	return l.loadStored(header, record)
+	return loadAsPlayed(l, header, record)
 }
 
-func (l loader) loadStored(header *results.Header, record *results.Record) (*Plan, error) {
+func loadAsPlayed(l loader, header *results.Header, record *results.Record) (*Plan, error) {
 	wasPlayed := func(p *Plan) bool { return p != nil && p.Standard().ScenesHash() == record.Hashes["scenes"] }
 	if played := l.withStoredImages(); wasPlayed(played) {
 		return loader{Plan: played}.finishStored(header, record)

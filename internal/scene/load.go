@@ -27,16 +27,16 @@ func Load(spec specs.Scene, root string) (*Scene, error) {
 
 // LoadKnowing is [Load] for the scene of a stored run.
 func LoadKnowing(spec specs.Scene, root string, known KnownImages) (*Scene, error) {
-	return load(spec, root, known, false)
+	return loadScene(spec, root, known, false)
 }
 
 // LoadToShow is [LoadKnowing] for a scene that is only read by people. It is quicker, as it leaves out the notes
 // on its cases, and their fingerprints until [WithPrints] is asked.
 func LoadToShow(spec specs.Scene, root string, known KnownImages) (*Scene, error) {
-	return load(spec, root, known, true)
+	return loadScene(spec, root, known, true)
 }
 
-func load(spec specs.Scene, root string, known KnownImages, toShow bool) (*Scene, error) {
+func loadScene(spec specs.Scene, root string, known KnownImages, toShow bool) (*Scene, error) {
 	s := &Scene{Scene: spec, ask: parseTemplate(spec.Ask), images: newImageFinder(spec.Dir, spec.Cases, known)}
 	l := loader{Scene: s, root: root, uses: map[string]string{}, toShow: toShow}
 	s.Hashes.Ask = seal.Hash(spec.Ask, spec.History)
