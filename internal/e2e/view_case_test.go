@@ -45,12 +45,10 @@ echo '{"text": "<b>The</b> answer is '$1'.", "events": [
 	{"type": "tool_result", "tool": "count", "content": "'$(printf %020000d 7)'"}]}'
 `
 
-var tagPattern = regexp.MustCompile(`<[^>]*>`)
-
 // requireReads checks what a person reads on a page.
 func requireReads(t *testing.T, page string, wanted ...string) {
 	t.Helper()
-	words := strings.Join(strings.Fields(html.UnescapeString(tagPattern.ReplaceAllString(page, " "))), " ")
+	words := wordsOfPage(page)
 	for _, want := range wanted {
 		require.Contains(t, words, want)
 	}

@@ -74,7 +74,8 @@ func show(r *web.Request, scenes *sceneCache) (*web.Page, error) {
 		}
 	}
 	body, err := tmpl.Render("case", p)
-	return &web.Page{Title: strings.TrimSpace(key.sceneName + " " + text.Head(key.id, 60)), Section: "/", Body: body}, err
+	title := strings.TrimSpace(key.sceneName + " " + text.Head(key.id, 60))
+	return &web.Page{Title: title, Section: "/", Body: body}, err
 }
 
 func (p *page) fill(at address, scenes *sceneCache) error {
@@ -135,7 +136,7 @@ func (p *page) noteOn(c *playedCase) {
 	}
 	if c.noJournal != nil {
 		problem := web.ProblemOf(c.noJournal)
-		problem.What += "\nThis page comes from the run's Arrow files, which lack the system text, bad calls and redraws."
+		problem.What += "\nThis page comes from the Arrow files, which lack the system text, bad calls and redraws."
 		p.Problems = append(p.Problems, problem)
 	}
 }

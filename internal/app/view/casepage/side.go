@@ -141,7 +141,8 @@ func (d *side) newScore(s *selection, arm armIn, axis verdict.Axis, stored cell.
 		shown.Notes = append(shown.Notes, "each candidate's reply is judged against this one")
 	}
 	// Shares of the votes in two runs were won against different replies.
-	if d.Second && !(axis.Pairwise && s.acrossRuns) {
+	incomparable := axis.Pairwise && s.acrossRuns
+	if d.Second && !incomparable {
 		shown.Change = spellChange(gain(axis, before, after))
 	}
 	shown.Value, shown.Tone = spellValue(axis.Name, value), toneOf(axis, value)
