@@ -47,7 +47,7 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 		"have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
 	flags.BoolVar(&f.continues, "continue", false, "play on with a candidate that stopped as futile, in its attempt")
 	flags.BoolVar(&f.fresh, "fresh", false, "play a new run that reuses no stored play; a gate refuses this")
-	flags.StringVar(&f.note, "note", "", "keep a line of `TEXT` with the run, for log to show; the id stays the same")
+	flags.StringVar(&f.note, "note", "", "keep a line of `TEXT` with the run, for log and view; its id is the same")
 	flags.String("require", "", "exit 0 only if the run is `ACCEPTED`, and not simulated")
 	flags.BoolVar(&f.asJSON, "json", false, "print the record as JSON")
 	outFlag(cmd, &f.out)

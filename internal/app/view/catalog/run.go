@@ -162,14 +162,14 @@ func (r *Run) AwaitsLabels() bool {
 	if !r.Open() || r.Dir == "" && r.Elsewhere == "" || hasNoCell {
 		return false
 	}
-	if r.Outline.People || r.Hash("judge") == cell.Human {
-		return true
+	if r.Hold == nil {
+		return r.Outline.People || r.Hash("judge") == cell.Human
 	}
+	// People may have been named since the run began. After an audit has shown a bias, they may label every cell.
+	holdNamesPeople := r.Hold.Hashes["judge"] == cell.Human || len(r.Hold.Audits) > 0
 	// Without an outline, a wait for an audit cannot be told from a wait for a model.
-	if r.Hold == nil || r.hasOutline {
-		return false
-	}
-	return r.Hold.Verdict == verdict.HeldForLabelling || len(r.Hold.Audits) > 0
+	mayBeAudited := !r.hasOutline && r.Hold.Verdict == verdict.HeldForLabelling
+	return r.Outline.People || holdNamesPeople || mayBeAudited
 }
 
 // TakesLabels reports whether it is held for people's labels now.
