@@ -17,8 +17,6 @@ type Outline struct {
 	Axes  []verdict.Axis `json:"axes"`
 	// Stamps are those of the whole run that were known before its first cell.
 	Stamps []string `json:"stamps,omitempty"`
-	// Running is set under the running test.
-	Running bool `json:"running,omitempty"`
 	// People is set when people are to label its cells, as its judge or for an audit.
 	People bool `json:"people,omitempty"`
 }

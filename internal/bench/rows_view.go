@@ -10,31 +10,32 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 )
 
-// A viewedPage is an address of the viewer, with a text that shows that it did its work.
+// A viewedPage is an address of the viewer, with a pattern that shows that it did its work.
 type viewedPage struct{ name, path, has string }
 
 func (w *viewedWorkshop) pages(read string, lastCase int) []viewedPage {
 	large := "/runs/" + w.large
 	last := fmt.Sprintf(question, lastCase, lastCase%97)
-	const aCase = "/case?"
+	const aCase = `/case\?`
 	return []viewedPage{
 		{"runs", "/", w.labelled},
 		{"runs, searched", "/?q=" + w.large, "ACCEPTED"},
 		{"a small run", "/runs/" + w.small + "?" + read, aCase},
 		{"the large run", large + "?" + read, aCase},
 		{"  its last page", large + "?page=1000000&" + read, aCase},
-		{"  its cases, searched", large + "?q=" + url.QueryEscape(last) + "&" + read, aCase},
-		{"  one of its cases", fmt.Sprintf("%s/case?scene=sums&case=c%d&%s", large, lastCase, read), last},
-		{"  a case that all runs have", large + "/case?scene=sums&case=c7&" + read, w.small},
+		{"  its cases, searched", large + "?text=" + url.QueryEscape(last) + "&" + read, regexp.QuoteMeta(last) + "</a>"},
+		{"  one of its cases", fmt.Sprintf("%s/case?scene=sums&case=c%d&%s", large, lastCase, read), ">Expected"},
+		{"  a case that all runs have", large + "/case?scene=sums&case=c7&" + read, "(?s)>Expected.*" + w.small},
 		{"two runs: the large one's arms", twoRuns(w.large, "incumbent", w.large) + read, aCase},
 		{"  the large and a small one", twoRuns(w.large, "candidate", w.small) + read, aCase},
 		{"gates", "/gates", w.labelled},
-		{"labelling", "/runs/" + w.labelled + "/label", "Is it polite?"},
+		{"labelling", "/runs/" + w.labelled + "/label", "Is it polite"},
 		{"500 turns of 5 MB", "/runs/" + w.long + "/case?scene=job&case=", "Done, by the"},
 	}
 }
@@ -112,7 +113,8 @@ func (p viewedPage) get(ctx context.Context, address string) error {
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
-	if err == nil && (resp.StatusCode != http.StatusOK || !strings.Contains(html.UnescapeString(string(body)), p.has)) {
+	didItsWork := regexp.MustCompile(p.has).MatchString(html.UnescapeString(string(body)))
+	if err == nil && (resp.StatusCode != http.StatusOK || !didItsWork) {
 		err = fmt.Errorf("%s: %s, and it should have %q:\n%.3000s", p.path, resp.Status, p.has, body)
 	}
 	return err

@@ -14,7 +14,6 @@ func Outline(e *Evidence, cells int) *results.Outline {
 		Cells:    cells,
 		Axes:     p.Axes,
 		Stamps:   StampsBeforeCells(e),
-		Running:  t.Lock != nil && t.Lock.Running,
 		People:   p.Judge != nil && p.Judge.Human() || IsAudited(t),
 	}
 }

@@ -90,8 +90,8 @@ func TestViewShowsACase(t *testing.T) {
 	}
 
 	page := viewed(t, eggs)
-	require.Contains(t, page, "&lt;b&gt;The&lt;/b&gt; answer is <del>18</del>.")
-	require.Contains(t, page, "answer is <ins>26</ins>.")
+	require.Contains(t, page, "&lt;b&gt;The&lt;/b&gt; answer is <del class=\"word\">18</del>.")
+	require.Contains(t, page, "answer is <ins class=\"word\">26</ins>.")
 	requireReads(t, page, "How many eggs?", "Expected correct: number 18", "topic farming", "seed 2 1 → 0",
 		`correct ✗ 0 ▼ worse simulated`, `extracted "26", expected number "18"`, "as reply 1.", "as reply 2.",
 		"call count bad call", "12.0 kB left out", "No other run is known")

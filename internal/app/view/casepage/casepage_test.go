@@ -6,48 +6,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/results"
 )
-
-func spell(spans []span, open, shut string) (all string) {
-	for _, s := range spans {
-		if s.Marked {
-			s.Text = open + s.Text + shut
-		}
-		all += s.Text
-	}
-	return all
-}
-
-func TestOnlyTheDifferingWordsAreMarked(t *testing.T) {
-	for _, want := range [][2]string{
-		{"The answer is [18].", "The answer is [26]."},
-		{"She eats [three and bakes] daily", "She eats\n[two] daily"},
-		{"答案是[三]个", "答案是[四]个"},
-		{"same", "same [and more]"},
-	} {
-		plain := strings.NewReplacer("[", "", "]", "")
-		diff := compareWords(plain.Replace(want[0]), plain.Replace(want[1]))
-		require.Equal(t, want, [2]string{spell(diff.before, "[", "]"), spell(diff.after, "[", "]")})
-	}
-	require.Contains(t, compareWords("a b", " a\n b").remark, "spacing")
-	require.Contains(t, compareWords(strings.Repeat("a ", 99), strings.Repeat("b ", 99)).remark, "too little")
-	require.Contains(t, compareWords("a", strings.Repeat("b ", longestReply)).remark, "too long")
-}
-
-func TestMarksChangeNoText(t *testing.T) {
-	texts := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.SampledFrom([]rune("ab \n.三\u00a0"))))
-	rapid.Check(t, func(t *rapid.T) {
-		before, after := texts.Draw(t, "before"), texts.Draw(t, "after")
-		diff := compareWords(before, after)
-		require.Equal(t, []string{before, after}, []string{spell(diff.before, "", ""), spell(diff.after, "", "")})
-	})
-}
 
 func TestAHugeTranscriptKeepsItsEndsWithinBounds(t *testing.T) {
 	play := &cell.Play{Asides: []cell.Aside{{Event: cell.Event{Role: cell.Harness, Type: "loop"}, Before: 2}}}

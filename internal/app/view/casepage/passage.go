@@ -5,12 +5,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/masterwork/masterwork/internal/app/view/worddiff"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
 // Limits in bytes, which keep a page quick to open however much was said.
 const (
-	longestReply = 60_000
+	longestReply = worddiff.Longest
 	longestText  = 8_000
 	shortestText = 200     // no step is cut below this, whatever the total
 	allSteps     = 500_000 // of one cell

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/worddiff"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/decide"
 	"github.com/masterwork/masterwork/internal/display"
@@ -38,7 +39,7 @@ type side struct {
 	TookStamps []string
 
 	// Reply is in spans, unless it is too long, and then it is Shortened.
-	Reply     []span
+	Reply     []worddiff.Span
 	Shortened *passage
 	LongReply bool
 	// Silent is set if it answered with no words. Recorded results may have none to give.
@@ -65,10 +66,10 @@ func (s *selection) sides() (sides []*side, err error) {
 		sides = append(sides, next)
 	}
 	if len(sides) == 2 && sides[0].play.Text != "" && sides[1].play.Text != "" {
-		diff := compareWords(sides[0].play.Text, sides[1].play.Text)
-		sides[0].Reply, sides[1].Reply = diff.before, diff.after
+		diff := worddiff.Compare(sides[0].play.Text, sides[1].play.Text)
+		sides[0].Reply, sides[1].Reply = diff.Before, diff.After
 		for _, d := range sides {
-			d.Marks = cmp.Or(diff.remark, "words that the other lacks are underlined")
+			d.Marks = cmp.Or(diff.Remark, "words that the other lacks are underlined")
 		}
 	}
 	return sides, nil
@@ -102,7 +103,7 @@ func (s *selection) side(arm armIn, second bool) (*side, error) {
 	if len(play.Text) > longestReply {
 		d.Shortened = new(shorten(play.Text, longestReply/2, d.at.textLink()))
 	} else if play.Text != "" {
-		d.Reply = []span{{Text: play.Text}}
+		d.Reply = []worddiff.Span{{Text: play.Text}}
 	}
 	d.LongReply = isLong(play.Text)
 	d.Silent = play.Status == cell.Done && play.Text == "" && !stamp.Has(arm.run.Outline.Stamps, stamp.Recorded)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/worddiff"
 	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
@@ -14,8 +15,8 @@ import (
 type difference struct {
 	Arm      string
 	Settings []setting
-	// Before and After are the two system texts with their examples, if they differ.
-	Before, After string
+	// Preambles are the two system texts with their examples. It is nil if they are the same.
+	Preambles *worddiff.Diff
 	// Remark says what the rest does not.
 	Remark string
 }
@@ -46,7 +47,7 @@ func between(incumbent, candidate results.Arm) difference {
 		}
 	}
 	if was, now := display.Preamble(incumbent), display.Preamble(candidate); was != now {
-		d.Before, d.After = was, now
+		d.Preambles = new(worddiff.Compare(was, now))
 	}
 
 	switch {

@@ -1,4 +1,5 @@
-package casepage
+// Package worddiff marks the words in which two texts differ.
+package worddiff
 
 import (
 	"regexp"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
+
+// Longest is the size in bytes of the longest text that is marked.
+const Longest = 60_000
 
 const (
 	// diffTime bounds the search for the fewest marks. After it, the marks are still true, but more than are needed.
@@ -22,25 +26,26 @@ var wordPattern = regexp.MustCompile(`\s*(?:` + wordCharacter + `+|\S)\s*|\s+`)
 
 const wordCharacter = `(?:[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{N}\p{M}_])`
 
-// A span is a stretch of a text. It is marked if the other text lacks it.
-type span struct {
+// A Span is a stretch of a text. It is marked if the other text lacks it.
+type Span struct {
 	Text   string
 	Marked bool
 }
 
-// A wordDiff is two texts, with the words marked that only one of them has.
-type wordDiff struct {
-	before, after []span
-	// remark says why nothing is marked, if nothing is.
-	remark string
+// A Diff is two texts, with the words marked that only one of them has.
+type Diff struct {
+	Before, After []Span
+	// Remark says why nothing is marked, if nothing is.
+	Remark string
 }
 
-func compareWords(before, after string) wordDiff {
-	unmarked := func(why string) wordDiff { return wordDiff{[]span{{Text: before}}, []span{{Text: after}}, why} }
+// Compare gives both texts whole, whether or not it marks anything.
+func Compare(before, after string) Diff {
+	unmarked := func(why string) Diff { return Diff{[]Span{{Text: before}}, []Span{{Text: after}}, why} }
 	if before == after {
 		return unmarked("the same in both arms")
 	}
-	if max(len(before), len(after)) > longestReply {
+	if max(len(before), len(after)) > Longest {
 		return unmarked("they differ, and are too long to mark")
 	}
 
@@ -70,7 +75,7 @@ func compareWords(before, after string) wordDiff {
 	case fewest > fewWords && float64(shared) < leastShared*float64(fewest):
 		return unmarked("they have too little in common to mark")
 	}
-	return wordDiff{before: left.spans, after: right.spans}
+	return Diff{Before: left.spans, After: right.spans}
 }
 
 // A wordList is a text on its way to being spans.
@@ -78,7 +83,7 @@ type wordList struct {
 	// codes has a character for each word, since the library compares characters.
 	codes []rune
 	left  []string // the words that are in no span yet
-	spans []span
+	spans []Span
 }
 
 // splitWords adds each new word to codes.
@@ -100,8 +105,8 @@ func (w *wordList) take(count int, marked bool) {
 	text := strings.Join(w.left[:count], "")
 	w.left = w.left[count:]
 	if words := strings.TrimRight(text, " \t\r\n"); marked && words != "" {
-		w.spans = append(w.spans, span{Text: words, Marked: true})
+		w.spans = append(w.spans, Span{Text: words, Marked: true})
 		text = text[len(words):]
 	}
-	w.spans = append(w.spans, span{Text: text})
+	w.spans = append(w.spans, Span{Text: text})
 }
