@@ -99,7 +99,7 @@ func TestARunsCasesAreSortedAndFiltered(t *testing.T) {
 	}, listedCases(page))
 	require.Contains(t, wordsOfPage(page), "6 in all ▼ 2 worse = 2 same ▲ 1 better 3 changed 1 with no score")
 	require.Contains(t, page, `<option value="topic=tax">`)
-	require.Equal(t, run+"/case?case=q3&scene=talk", site+addressOfLink(t, page, "q3"))
+	require.Equal(t, run+"/case?case=q3&scene=talk", site+addressOfLink(t, page, "<b>three</b> yes ÉCLAIR"))
 	require.Equal(t, "q2", listedIDs(viewed(t, site+addressOfLink(t, page, "▲ 1 better"))))
 
 	for filters, ids := range map[string]string{
@@ -141,7 +141,7 @@ func TestARunsCasesAreSortedAndFiltered(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(dir, rec.Dir, "events.arrow")))
 	page = viewed(t, run)
 	require.Contains(t, page, "events.arrow: no such file")
-	require.Equal(t, "q3 1 0 ▼ worse by 1", listedCases(page)[0])
+	require.Equal(t, "q3 Open it 1 0 ▼ worse by 1", listedCases(page)[0])
 	put(t, dir, filepath.Join(rec.Dir, "scores.arrow"), "damaged")
 	require.Contains(t, viewed(t, run), "run the command that made the run again")
 	require.NoError(t, os.Remove(filepath.Join(dir, rec.Dir, "scores.arrow")))
@@ -229,7 +229,7 @@ func TestTwoRunsPairOnlyTheSameQuestion(t *testing.T) {
 		require.Contains(t, wordsOfPage(page), words)
 	}
 	require.NotRegexp(t, `class="[^"]*\b(pass|fail|outcome|interval)\b`, page)
-	require.Equal(t, "/runs/"+a+"/case?arm=incumbent&case=1&scene=talk&with="+b+"&with_arm=new", addressOfLink(t, page, "1"))
+	require.Equal(t, "/runs/"+a+"/case?arm=incumbent&case=1&scene=talk&with="+b+"&with_arm=new", addressOfLink(t, page, "one yes no"))
 	require.Equal(t, "/runs/"+b+"/case?case=8&scene=talk", addressOfLink(t, page, "in B, as 8"))
 	require.Equal(t, "1 2", listedIDs(viewed(t, both+"&text=no!")), "either side's reply is searched")
 	require.Equal(t, "2 8 1", listedIDs(viewed(t, site+addressOfLink(t, page, "Swap A and B"))))
