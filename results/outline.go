@@ -15,6 +15,8 @@ type Outline struct {
 	// Cells is how many the run planned as it began.
 	Cells int            `json:"cells"`
 	Axes  []verdict.Axis `json:"axes"`
+	// Cases has the hash of each scene's cases, as a lock has it.
+	Cases []string `json:"cases,omitempty"`
 	// Stamps are those of the whole run that were known before its first cell.
 	Stamps []string `json:"stamps,omitempty"`
 	// People is set when people are to label its cells, as its judge or for an audit.

@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 )
@@ -40,7 +41,9 @@ func Settings(a *Arm, keys provider.Keys) map[string]string {
 
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
 	for name, value := range settings {
-		settings[name] = keys.FromError(value)
+		if keys.FromError(value) != value || redact.SecretVariable(name, value) || redact.Secret(value) {
+			settings[name] = shortHash(seal.Hash(value))
+		}
 	}
 	return settings
 }

@@ -8,7 +8,14 @@ import (
 // Outline is what a run sets out to do, as far as that is known before its first cell.
 func Outline(e *Evidence, cells int) *results.Outline {
 	t, p := e.Terms, e.Terms.Plan
+	var cases []string
+	for _, s := range p.Scenes {
+		if s.HasCases() {
+			cases = append(cases, s.Hashes.Cases)
+		}
+	}
 	return &results.Outline{
+		Cases:    cases,
 		Question: p.Spec.Purpose.Question,
 		Spec:     disk.Rel(p.Workshop, p.Spec.Path),
 		Cells:    cells,

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"html"
 	"net/http"
@@ -13,6 +14,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/masterwork/masterwork/results"
 )
 
 var linkPattern = regexp.MustCompile(`(?:href|src)="(/[^"#]*)`)
@@ -44,6 +47,16 @@ func crawl(t *testing.T, address string, follows func(link string) bool, paths .
 
 func everyLink(string) bool { return true }
 
+func isUnwarned(link string) bool { return !strings.Contains(link, "read=") }
+
+// awaitText asks for a page until it has a text.
+func awaitText(t *testing.T, address, text string) {
+	t.Helper()
+	for began := time.Now(); !strings.Contains(viewed(t, address), text); time.Sleep(20 * time.Millisecond) {
+		require.Less(t, time.Since(began), time.Minute, "%s never had %q", address, text)
+	}
+}
+
 // pagesWith lists the addresses of those that hold a text.
 func pagesWith(pages map[string]string, text string) (paths []string) {
 	for path, body := range pages {
@@ -67,7 +80,7 @@ func sumsWithIDs(from, count int) string {
 func waysInto(run, other string) []string {
 	const sides = "/compare?a=%s&a_arm=incumbent&b=%s&b_arm=new"
 	return []string{
-		"/", "/runs/" + run + "?q=It+is", "/runs/" + run + "/progress", "/runs/" + run + "/case?scene=sums&case=7",
+		"/", "/runs/" + run + "?text=It+is", "/runs/" + run + "/progress", "/runs/" + run + "/case?scene=sums&case=7",
 		"/runs/" + other + "/case?scene=sums&case=7&arm=incumbent&with=" + run + "&with_arm=new",
 		fmt.Sprintf(sides, run, other), fmt.Sprintf(sides, other, run),
 	}
@@ -85,9 +98,7 @@ func TestAWatchedRunShowsNoScoreUntilItsVerdictAndIsNotDisturbed(t *testing.T) {
 	playing := s.runUntil(t, dir, 60)
 	folders, _ := filepath.Glob(filepath.Join(dir, "runs", "trial-*"))
 	run := filepath.Base(folders[0])
-	require.Eventually(t, func() bool {
-		return strings.Contains(viewed(t, address), "60 of 160 cells done")
-	}, time.Minute, 20*time.Millisecond)
+	awaitText(t, address, "60 of 160 cells done")
 	pages := crawl(t, address, everyLink, waysInto(run, run)...)
 	require.Contains(t, pages["/runs/"+run], "Hidden until the verdict")
 	require.Empty(t, pagesWith(pages, "What is "))
@@ -114,7 +125,6 @@ func TestAWatchedRunShowsNoScoreUntilItsVerdictAndIsNotDisturbed(t *testing.T) {
 	masterwork(t, dir, ok, "verify", run)
 
 	// An attempt is left, so every way to the cases leads past the warning.
-	isUnwarned := func(link string) bool { return !strings.Contains(link, "read=") }
 	pages = crawl(t, address, isUnwarned, waysInto(run, run)...)
 	require.Contains(t, pages["/runs/"+run], "gate.cue has 1 attempt left")
 	require.Empty(t, pagesWith(pages, "What is "))
@@ -142,8 +152,10 @@ func TestNoPageGivesAnArmAwayWhileLabelsAreAwaited(t *testing.T) {
 	put(t, dir, "others.cue", strings.Replace(ungated, "cases.csv", "others.csv", 1))
 	earlier := record(t, dir, ok, "dev.cue").Run
 	unrelated := record(t, dir, ok, "others.cue").Run
-	waiting := record(t, dir, []int{4}, "tone.cue").Run
 	masterwork(t, dir, ok, "compare", "runs/"+earlier, "--arm", "incumbent", "--arm", "new")
+	unrelatedAgain := rescored(t, dir, unrelated)
+	waiting := record(t, dir, []int{4}, "tone.cue").Run
+	rescored(t, dir, waiting)
 	address, _ := viewing(t, dir)
 
 	isNotLabelling := func(link string) bool { return !strings.Contains(link, "/label") }
@@ -153,29 +165,86 @@ func TestNoPageGivesAnArmAwayWhileLabelsAreAwaited(t *testing.T) {
 	require.Empty(t, pagesWith(pages, "It is 14"))
 	require.Contains(t, pages["/runs/"+earlier], "Hidden while another run awaits labels")
 	require.NotContains(t, pages["/runs/"+waiting]+pages["/runs/"+earlier], "right=", "how an arm is told to speak")
+	require.NotContains(t, pages["/runs/"+earlier], "estimate")
+	require.Equal(t, 2, strings.Count(pages["/"], `class="interval"`), "only the runs of other cases have numbers")
+	isUnrelated := func(path string) bool { return strings.Contains(path, unrelated) }
+	require.Empty(t, slices.DeleteFunc(pagesWith(pages, "/case?"), isUnrelated))
 	require.Contains(t, pages["/runs/"+unrelated], "What is 507 ")
+	require.Contains(t, pages["/runs/"+unrelatedAgain], "What is 507 ")
 
 	// The way on that the page gives.
 	require.NoError(t, os.Rename(filepath.Join(dir, "runs", waiting), filepath.Join(dir, "given-up")))
 	require.Contains(t, viewed(t, address+"/runs/"+earlier+"/case?scene=sums&case=7"), "It is 14")
+
+	// Rescore asks for labels without a hold.
+	again := rescored(t, dir, earlier, "--spec", "tone.cue")
+	require.Contains(t, viewed(t, address+"/runs/"+again), "Label it here")
+	require.Empty(t, pagesWith(crawl(t, address, isNotLabelling, waysInto(again, earlier)...), "It is 14"))
+}
+
+func rescored(t *testing.T, dir, run string, flags ...string) (name string) {
+	t.Helper()
+	var rec results.Record
+	printed := masterwork(t, dir, ok, append([]string{"rescore", run, "--json"}, flags...)...)
+	require.NoError(t, json.Unmarshal([]byte(printed), &rec))
+	return rec.Run
+}
+
+func TestRescoreDoesNotShowAGatedRunBeforeItsVerdict(t *testing.T) {
+	t.Parallel()
+	dir, _ := servedWorkshop(t)
+	put(t, dir, "trial.cue", get(t, dir, "trial.cue")+"budget: tokens: 1200")
+	masterwork(t, dir, ok, "freeze", "trial.cue")
+	held := record(t, dir, []int{4}, "trial.cue")
+	require.Positive(t, held.Cells.Done)
+	again := rescored(t, dir, held.Run)
+	address, _ := viewing(t, dir)
+	pages := crawl(t, address, everyLink, waysInto(again, held.Run)...)
+	require.Empty(t, pagesWith(pages, "What is "))
+	require.Empty(t, pagesWith(pages, `class="interval"`))
+	require.Contains(t, pages["/runs/"+held.Run], "masterwork report", "the way on, for a run that is given up")
+}
+
+func TestAnAcceptanceIsShownWithTheRejectionThatStandsAgainstIt(t *testing.T) {
+	t.Parallel()
+	dir, _ := servedWorkshop(t)
+	masterwork(t, dir, ok, "freeze", "trial.cue")
+	accepted := record(t, dir, ok, "trial.cue").Run
+	put(t, dir, "best.md", "right=100")
+	put(t, dir, "more.csv", sumsWithIDs(1001, 300))
+	put(t, dir, "second.cue", get(t, dir, "gate.cue"))
+	others := strings.NewReplacer("current.md", "best.md", "cases.csv", "more.csv", "gate.cue", "second.cue")
+	put(t, dir, "again.cue", others.Replace(get(t, dir, "trial.cue")))
+	masterwork(t, dir, ok, "freeze", "again.cue")
+	record(t, dir, []int{1}, "again.cue")
+	address, _ := viewing(t, dir)
+	require.Contains(t, viewed(t, address+"/runs/"+accepted), "a rejection of the same arm stands")
+	require.Contains(t, masterwork(t, dir, ok, "report", accepted, "--format", "markdown"), "a rejection of the same arm")
 }
 
 func TestTheIncumbentAloneDoesNotShowAGatesCases(t *testing.T) {
 	t.Parallel()
 	dir, _ := servedWorkshop(t)
 	alone := regexp.MustCompile(`(?m)^(arms: new|gate):.*$`).ReplaceAllString(get(t, dir, "trial.cue"), "")
-	put(t, dir, "alone.cue", alone)
+	put(t, dir, "alone.cue", strings.Replace(alone, "scenes: sums:", "scenes: renamed:", 1))
+	put(t, dir, "some.csv", sumsWithIDs(1, 10))
+	put(t, dir, "some.cue", strings.Replace(alone, "cases.csv", "some.csv", 1))
+	ungated := strings.Replace(get(t, dir, "trial.cue"), `gate: "gate.cue"`, "", 1)
+	simulated := regexp.MustCompile(`\{endpoint:.*`).ReplaceAllString(ungated, "{simulated: care: 0.5}")
+	put(t, dir, "simulated.cue", simulated)
 	put(t, dir, "cases.csv", sumsWithIDs(1, 100))
 	run := record(t, dir, ok, "alone.cue").Run
+	some := record(t, dir, ok, "some.cue").Run
+	masterwork(t, dir, ok, "run", "simulated.cue")
 	address, _ := viewing(t, dir)
 	require.Contains(t, viewed(t, address+"/runs/"+run), "What is ", "no gate has these cases yet")
 
 	masterwork(t, dir, ok, "band", "trial.cue")
+	masterwork(t, dir, ok, "rescore", "latest")
 	masterwork(t, dir, ok, "freeze", "trial.cue")
-	require.Eventually(t, func() bool {
-		return strings.Contains(viewed(t, address+"/runs/"+run), "gate.lock has attempts left")
-	}, time.Minute, 100*time.Millisecond)
-	pages := crawl(t, address, everyLink, append(waysInto(run, run), "/?kind=all")...)
+	awaitText(t, address+"/runs/"+run, "gate.lock has attempts left")
+	pages := crawl(t, address, isUnwarned, append(waysInto(run, run), "/?kind=all")...)
+	require.Contains(t, pages["/runs/"+some], "A gate may have some of these cases")
 	require.NotEmpty(t, pagesWith(pages, "A pilot plays the cases"))
 	require.Empty(t, pagesWith(pages, "What is "))
 }

@@ -4,6 +4,7 @@ package rescore
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -105,12 +106,24 @@ func ShareImages(plays *results.Journal, from, to string) error {
 	})
 }
 
+// journalPrefix comes before the id of the journal that was read, in that of its copy.
+const journalPrefix = "rescored-"
+
+// FirstJournal is the id of the journal whose plays a rescored one has, however often they were rescored.
+// Any other id is given back as it is.
+func FirstJournal(id string) string {
+	for strings.HasPrefix(id, journalPrefix) {
+		id = id[len(journalPrefix):]
+	}
+	return id
+}
+
 func begin(p *plan.Plan, from, to *results.Journal, outline *results.Outline) error {
 	if err := p.MakeRuns(); err != nil {
 		return err
 	}
 	header := *from.Header
-	header.ID = "rescored-" + header.ID
+	header.ID = journalPrefix + header.ID
 	header.Receipts = false // its plays are copies
 	header.ServerAxes = plan.ServerAxes(p)
 	header.Outline = outline

@@ -36,8 +36,8 @@ func (f RunFolders) Of(name, id string) string {
 	return dir
 }
 
-// named is [RunFolders.Of] for a run's whole name.
-func (f RunFolders) named(run string) string {
+// Named is [RunFolders.Of] for a run's whole name.
+func (f RunFolders) Named(run string) string {
 	id := idOf(run)
 	return f.Of(strings.TrimSuffix(run, "-"+id), id)
 }

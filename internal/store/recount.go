@@ -14,7 +14,12 @@ func NotUpheld(l *ledger.Ledger, record *results.Record) map[string]*verdict.Hol
 	if record.Attempts == 0 {
 		return holds
 	}
+	recounted := map[string]bool{}
 	for _, row := range record.Rules {
+		if recounted[row.Arm] {
+			continue
+		}
+		recounted[row.Arm] = true
 		if h, held := errors.AsType[*verdict.Hold](Upheld(l, record, row.Arm)); held {
 			holds[row.Arm] = h
 		}

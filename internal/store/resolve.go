@@ -83,14 +83,14 @@ func readKnownRuns(shop, runs string) (*knownRuns, error) {
 		for _, s := range l.Starts {
 			// A try has no journal, and no folder.
 			if s.Journal != "" {
-				k.entries = append(k.entries, runEntry{s.Run, s.Date, folders.named(s.Run)})
+				k.entries = append(k.entries, runEntry{s.Run, s.Date, folders.Named(s.Run)})
 			}
 		}
 		for _, end := range l.Ends {
 			record := end.Record
 			dir := join(shop, record.Dir) // --out may have put it elsewhere
 			if !HoldsRun(dir) {
-				dir = folders.named(record.Run)
+				dir = folders.Named(record.Run)
 			}
 			k.entries = append(k.entries, runEntry{record.Run, record.Date, dir})
 		}

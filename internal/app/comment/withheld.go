@@ -4,9 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/report"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
-	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -33,9 +32,6 @@ func withheld(run *report.Run) (string, error) {
 		return "They are not posted. " + report.Inert(strings.Join(w.Explanation, " ")) + "\n\n" + view, nil
 	case w != nil:
 		return "They are not posted. " + report.Inert(strings.Join(w.Explanation, " ")), nil
-	case run.Record.Attempts > 0 && len(conclude.Unsettled(run.Record)) > 0:
-		return "They are not posted, since the run may still be carried on under its gate. " +
-			"The gate's promise holds only if no candidate or added case is picked by its results.\n\n" + view, nil
 	}
 	return "", nil
 }

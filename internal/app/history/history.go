@@ -52,7 +52,7 @@ func Locate(ledgers ledger.Cache, path, out string) (top, runs string, err error
 	info, err := os.Stat(dir)
 	if err != nil {
 		return "", "", fault.At(path, "no such folder").
-			Hint("give a folder in the workshop, or none for this one; to pick out a run, use --name")
+			Hint("give a folder in the workshop, or none for this one; to pick out a run, use log --name")
 	}
 	if !info.IsDir() {
 		dir = filepath.Dir(dir)

@@ -68,7 +68,9 @@ func Tone(v verdict.Verdict, stamps []string) string {
 		return "pass"
 	case v == verdict.Rejected:
 		return "fail"
-	case v == verdict.Unresolved, v == verdict.NeedsSignature, v.Held(), strings.HasSuffix(string(v), notUpheld):
+	case v == verdict.Unresolved, v == verdict.NeedsSignature, v.Held():
+		return "wait"
+	case strings.HasSuffix(string(v), notUpheld), strings.HasSuffix(string(v), notInLedger):
 		return "wait"
 	}
 	return "plain"

@@ -37,6 +37,7 @@ func Open(path string) (*Run, error) {
 func Of(s *store.Summary) *Run {
 	r := &Run{Record: s.Record, Dir: s.Dir, Notes: notesOn(s), header: s.Header}
 	r.withdraw(store.NotUpheld(s.Ledger, s.Record))
+	r.Notes = append(r.Notes, Contradictions(s.Ledger, s.Header.ID)...)
 	return r
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -20,6 +21,46 @@ func Recounted(l *ledger.Ledger, rec *results.Record) *results.Record {
 	r := &Run{Record: rec}
 	r.withdraw(store.NotUpheld(l, rec))
 	return r.Record
+}
+
+// notInLedger follows a verdict that only a record.json has.
+const notInLedger = ", not in the ledger"
+
+// OutsideLedger is the record of a run that no ledger has. A verdict that a ledger should have reads as such.
+func OutsideLedger(stored *results.Record) *results.Record {
+	if stored.Verdict.Held() || stored.Verdict == verdict.Diagnostic {
+		return stored
+	}
+	rec := *stored
+	rec.Verdict += notInLedger
+	rec.Chosen = ""
+	rec.Next = "do not act on it until the ledger has it: pull the commit that has its entries, or restore them from git"
+	rec.Rules = slices.Clone(rec.Rules)
+	for i, row := range rec.Rules {
+		if row.Rule != "" {
+			rec.Rules[i].ArmVerdict += notInLedger
+			rec.Rules[i].Outcome += notInLedger
+		}
+	}
+	return &rec
+}
+
+// Contradictions has a note for each arm that a journal's run accepted, and against which a rejection stands.
+func Contradictions(l *ledger.Ledger, journal string) (notes []string) {
+	end := l.LastVerdict(journal)
+	if end == nil {
+		return nil
+	}
+	for _, c := range candidates(end.Record) {
+		// A pass that fails the recount has a note of its own.
+		if c.Verdict != verdict.Accepted || store.Upheld(l, end.Record, c.Arm) != nil {
+			continue
+		}
+		if h, held := errors.AsType[*verdict.Hold](store.Stands(l, end, c.Arm)); held {
+			notes = append(notes, h.Reason+"\n"+h.Next)
+		}
+	}
+	return notes
 }
 
 // withdraw makes a report say of an arm's pass that the recount does not uphold it. The stored record stays as it is.

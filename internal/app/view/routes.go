@@ -1,9 +1,9 @@
 package view
 
 import (
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/casepage"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/gatelist"
 	"github.com/masterwork/masterwork/internal/app/view/labelling"
 	"github.com/masterwork/masterwork/internal/app/view/runlist"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -97,9 +97,8 @@ func readChanges(c *playedCase, play *cell.Play, at cellAddress) *workChanges {
 
 // playerOf is the run whose folder has a case's changes. One that rescore made has no copy of them.
 func playerOf(c *playedCase) *catalog.Run {
-	name, _, isRescored := strings.Cut(c.run.Name, "-rescored-")
-	if origin := c.request.Now.Find(name); isRescored && origin != nil && c.request.Withheld(origin) == nil {
-		return origin
+	if source := c.run.Source; source != nil && c.request.Withheld(source) == nil {
+		return source
 	}
 	return c.run
 }

@@ -9,7 +9,7 @@ import (
 	"html/template"
 
 	"github.com/masterwork/masterwork/internal/app/caselist"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/text"
 )

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/masterwork/masterwork/internal/app/caselist"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/store"
@@ -47,14 +47,10 @@ func newCases(t *caselist.Table, rec *results.Record) *Cases {
 
 // Open reads the cases of a run. Ask first whether they may be shown, and close them after the request.
 func Open(run *catalog.Run) (*Cases, error) {
-	version, err := versionOf(run)
-	if err != nil {
-		return nil, err
-	}
 	if isAheadOfFiles(run) {
 		return openJournal(run)
 	}
-	cases, err := recent.read(run, version)
+	cases, err := recent.read(run, versionOf(run))
 	justEnded := time.Since(run.Date) < time.Minute && !disk.Exists(filepath.Join(run.Dir, store.RecordFile))
 	if err != nil && justEnded {
 		return nil, fault.New("the run has just ended, and has not yet written its files").
@@ -94,7 +90,7 @@ func openJournal(run *catalog.Run) (*Cases, error) {
 }
 
 // versionOf changes with the run's ending, and with any file that its cases are read from.
-func versionOf(run *catalog.Run) (string, error) {
+func versionOf(run *catalog.Run) string {
 	version := run.Date.String()
 	for _, name := range slices.Concat(caselist.Files, []string{store.CasesFile, store.JournalFile}) {
 		path := filepath.Join(run.Dir, name)
@@ -102,13 +98,9 @@ func versionOf(run *catalog.Run) (string, error) {
 		if err != nil {
 			continue // whoever needs the file says what to do
 		}
-		if !info.Mode().IsRegular() {
-			return "", fault.At(text.Path(path), "is a link or a folder, and the viewer reads only a run's own files").
-				Hint("put a copy of the file in its place")
-		}
 		version += fmt.Sprintln(name, info.Size(), info.ModTime().UnixNano(), info.Mode())
 	}
-	return version, nil
+	return version
 }
 
 // recent has room for a few runs of 200,000 cells, or for many of the usual size.

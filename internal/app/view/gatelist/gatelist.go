@@ -9,11 +9,10 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/app/audit"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -72,10 +71,7 @@ func show(r *web.Request) (*web.Page, error) {
 
 func newPage(r *web.Request) *page {
 	p := &page{}
-	ledgers := ledger.Cache{}
-	for _, l := range r.Now.Ledgers {
-		ledgers[l.Dir] = l
-	}
+	ledgers := r.Now.LedgerCache()
 	findings, err := audit.Under(r.Now.Workshop.Dir, ledgers)
 	if err != nil {
 		p.Problem = new(web.ProblemOf(fault.New("some gates may not be listed: %v", err).

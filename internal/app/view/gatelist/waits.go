@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -46,13 +45,14 @@ func waitsOf(run *catalog.Run, w *catalog.Workshop) []wait {
 	return slices.Concat(labelsOf(run), signaturesOf(run, dir), reviewsOf(run, dir))
 }
 
-// labelsOf goes by the run's next step, since the same hold also stands for labels that a model has yet to give.
 func labelsOf(run *catalog.Run) []wait {
-	latest := cmp.Or(run.Hold, run.Record)
 	switch {
-	case run.Dir == "" || !strings.Contains(latest.Next, text.Command("label")+" "):
+	case !run.AsksPeople() || !run.AwaitsLabels():
 		return nil
-	case latest.Hashes["judge"] == cell.Human:
+	case run.Elsewhere != "":
+		const what = "People are to label it, and its folder lies among other runs."
+		return []wait{{labels, run, what, text.Command("view", text.Path(run.Elsewhere))}}
+	case cmp.Or(run.Hold, run.Record).Hashes["judge"] == cell.Human:
 		return []wait{{Kind: labels, Run: run, What: "People are to label its replies, blind."}}
 	}
 	return []wait{{Kind: auditLabels, Run: run, What: "People are to label some of its replies, to check the judge."}}

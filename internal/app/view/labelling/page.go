@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/label"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -53,8 +53,13 @@ type field struct {
 
 func (p *page) open(d *desks, ticket string) (err error) {
 	switch {
+	case p.Run.Elsewhere != "":
+		return fault.New("the run's folder lies among other runs than those that are viewed").
+			Hint("%s", text.Command("view", text.Path(p.Run.Elsewhere)))
 	case p.Run.Dir == "":
 		return fault.New("the run's folder is gone, and its replies with it").Hint("put the folder back among the runs")
+	case p.Run.OwnFiles() != nil:
+		return p.Run.OwnFiles()
 	case p.Run.Record == nil:
 		return fault.New("the run has yet to ask for labels").
 			Hint("let it play its cells; if it was stopped, the same masterwork run resumes it")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/results"
@@ -20,6 +20,8 @@ type line struct {
 	// Stamps are those that all its numbers share.
 	Stamps []string
 	Meter  web.Meter
+	// Hidden says why a run that has a verdict has no rows.
+	Hidden string
 }
 
 // newLine shows the run's main axis, unless one is named.
@@ -31,6 +33,10 @@ func newLine(r *web.Request, run *catalog.Run, axis string) line {
 		l.Meter = r.Meter(run)
 	}
 	if run.Record == nil || run.Record.Verdict.Held() {
+		return l
+	}
+	if w := r.Now.NumbersWithheld(run); w != nil {
+		l.Hidden = w.Why
 		return l
 	}
 	l.Rows = rowsOn(run.Record, cmp.Or(axis, display.MainAxis(run.Record)))

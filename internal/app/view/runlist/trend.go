@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/report"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/stamp"
@@ -116,10 +116,8 @@ func (t *trend) pointsOf(run *catalog.Run) (points []point) {
 		if row.Candidate == nil || row.Arm == specs.Incumbent && len(points) > 0 {
 			continue
 		}
-		p := point{Incumbent: row.Arm == specs.Incumbent, mean: *row.Candidate, Tone: "plain"}
-		if !run.Unchecked() {
-			p.Tone, p.Sign = report.Tone(row.ArmVerdict, row.Stamps), signs[row.ArmVerdict]
-		}
+		p := point{Incumbent: row.Arm == specs.Incumbent, mean: *row.Candidate}
+		p.Tone, p.Sign = report.Tone(row.ArmVerdict, row.Stamps), signs[row.ArmVerdict]
 		add(p, row.Arm, row.Stamps)
 	}
 	return points

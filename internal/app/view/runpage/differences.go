@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/worddiff"
 	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/store"

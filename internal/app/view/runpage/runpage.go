@@ -6,9 +6,9 @@ import (
 	_ "embed"
 	"html/template"
 
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/report"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 )
 
@@ -32,14 +32,13 @@ func Add(site *web.Site) {
 type page struct {
 	*web.Request
 	Run *catalog.Run
-	// Findings is nil for a run that has no record.
+	// Hold is nil unless the run's latest ending is one.
+	Hold *report.Findings
+	// Findings is nil unless it has a verdict whose numbers may be shown. Without them, Notes are shown alone.
 	Findings *report.Findings
+	Notes    []string
 	// Live is nil for a run that has its verdict.
-	Live *live
-	// ShowsNumbers is set for a run that has a verdict.
-	ShowsNumbers bool
-	// Blind is set while nothing may hint at how an arm speaks.
-	Blind       bool
+	Live        *live
 	Differences []difference
 	// One of these three stands under the heading of the cases.
 	Withheld *web.Notice
@@ -56,13 +55,10 @@ func show(r *web.Request) (*web.Page, error) {
 		return nil, run.Unread
 	}
 	p := &page{Request: r, Run: run, Live: newLive(r, run), Withheld: r.Withheld(run)}
-	p.Blind = p.Withheld != nil && p.Withheld.Waiting != nil
-	if run.Record != nil {
-		p.Findings = report.NewFindings(&report.Run{Record: run.Record, Notes: r.Now.Notes(run)})
-		p.Findings.FoldIncidentals()
-		p.ShowsNumbers = !run.Record.Verdict.Held()
-	}
-	if !p.Blind && run.Dir != "" {
+	p.addEndings()
+	// How an arm is told to speak would give it away.
+	isBlind := p.Withheld != nil && p.Withheld.Waiting != nil
+	if !isBlind && run.Dir != "" && run.OwnFiles() == nil {
 		p.Differences = differences(run)
 	}
 	if p.Withheld == nil {
@@ -70,6 +66,24 @@ func show(r *web.Request) (*web.Page, error) {
 	}
 	body, err := tmpl.Render("run", p)
 	return &web.Page{Title: cmp.Or(run.Outline.Note, run.Outline.Question, run.Name), Section: "/", Body: body}, err
+}
+
+// addEndings may add both a hold and a verdict, for a run that is being carried on.
+func (p *page) addEndings() {
+	run := p.Run
+	p.Notes = p.Now.Notes(run)
+	if run.Hold != nil {
+		p.Hold = report.NewFindings(&report.Run{Record: run.Hold})
+	}
+	if run.Record != nil && run.Record != run.Hold && p.Now.NumbersWithheld(run) == nil {
+		p.Findings = report.NewFindings(&report.Run{Record: run.Record, Notes: p.Notes})
+		p.Findings.FoldIncidentals()
+	}
+}
+
+// HidesVerdict reports whether the run has one, of which only the word may be shown.
+func (p *page) HidesVerdict() bool {
+	return p.Findings == nil && p.Run.Record != nil && p.Run.Record != p.Run.Hold
 }
 
 // addCases leaves the rest of the page standing if they cannot be read.

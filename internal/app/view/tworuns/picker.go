@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 )
 

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 )
 

@@ -1,6 +1,6 @@
 package web
 
-import "github.com/masterwork/masterwork/internal/app/view/catalog"
+import "github.com/masterwork/masterwork/internal/app/catalog"
 
 // A Meter is how far an open run has got. The template "progress" shows it.
 type Meter struct {

@@ -11,8 +11,8 @@ import (
 	"net/http"
 	"path/filepath"
 
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/report"
-	"github.com/masterwork/masterwork/internal/app/view/catalog"
 	"github.com/masterwork/masterwork/internal/fault"
 )
 

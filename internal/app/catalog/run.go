@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -8,9 +9,10 @@ import (
 
 	"github.com/masterwork/masterwork/internal/app/history"
 	"github.com/masterwork/masterwork/internal/app/report"
-	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -28,7 +30,7 @@ type Run struct {
 	Date time.Time
 
 	// Record is its verdict, or else its latest hold, or nil if it has neither. It is the ledger's if a ledger
-	// has the run. A pass that the recount does not uphold reads as such.
+	// has the run. A verdict that the ledger does not uphold, or does not have, reads as such.
 	Record *results.Record
 	// Hold is its latest ending if that is a hold. A run that is carried on may have this and a verdict.
 	Hold *results.Record
@@ -45,12 +47,15 @@ type Run struct {
 	// Ledger and Start are nil for a run that no ledger has. Start has the inputs of every extension too.
 	Ledger *ledger.Ledger
 	Start  *ledger.Start
+	// Source is set on a rescored run. It is the one whose plays those are, if the workshop knows it.
+	Source *Run
 
 	journal string // its id
-	// mark is the journal's at the latest ending, and grew is set if more than an end marker follows that.
-	mark       results.Mark
-	grew       bool
-	hasOutline bool
+	// mark is the journal's at the latest ending.
+	mark results.Mark
+	// These two are set with LastWrite.
+	journalSize int64
+	hasOutline  bool
 }
 
 func (r *Run) readLedger() {
@@ -101,13 +106,12 @@ func (r *Run) complete(workshop string) {
 }
 
 func (r *Run) readJournal() {
-	const endMarker = 64 // bytes, at most
-	info, err := os.Stat(filepath.Join(r.Dir, store.JournalFile))
-	if err != nil {
+	info, err := os.Lstat(filepath.Join(r.Dir, store.JournalFile))
+	if err != nil || !info.Mode().IsRegular() {
 		return
 	}
+	r.journalSize = info.Size()
 	r.LastWrite = info.ModTime()
-	r.grew = info.Size() > r.mark.Bytes+endMarker
 	if r.Date.IsZero() {
 		r.Date = r.LastWrite
 	}
@@ -123,8 +127,26 @@ func (r *Run) Open() bool { return r.Record == nil || r.Hold != nil || r.Carried
 // Playing reports whether an open run has written to its journal within the last minute.
 // Its lock would tell for sure, but even a look at that could keep the run from starting.
 func (r *Run) Playing() bool {
-	endedSince := r.Ledger == nil && r.Record != nil && !r.LastWrite.After(r.Record.Date.Add(time.Second))
-	return r.grew && time.Since(r.LastWrite) < time.Minute && !r.TakesLabels() && !endedSince
+	const endMarker = 64 // bytes, at most, which follow the mark
+	wroteSinceEnding := r.journalSize > r.mark.Bytes+endMarker
+	if r.Ledger == nil && r.Record != nil {
+		// Only a ledger has a mark.
+		wroteSinceEnding = r.LastWrite.After(r.Record.Date.Add(time.Second))
+	}
+	// What is written to a run that takes labels is those labels.
+	return wroteSinceEnding && time.Since(r.LastWrite) < time.Minute && !r.TakesLabels()
+}
+
+// OwnFiles refuses a folder that holds a link, since that may lead out of the runs.
+func (r *Run) OwnFiles() error {
+	entries, _ := os.ReadDir(r.Dir) // whoever needs a file that is gone says what to do
+	for _, entry := range entries {
+		if !entry.IsDir() && !entry.Type().IsRegular() {
+			return fault.At(text.Path(filepath.Join(r.Dir, entry.Name())),
+				"is a link, and the viewer reads only a run's own files").Hint("put a copy of the file in its place")
+		}
+	}
+	return nil
 }
 
 // Verdict is its record's, or UNFINISHED.
@@ -133,11 +155,6 @@ func (r *Run) Verdict() verdict.Verdict {
 		return history.Unfinished
 	}
 	return r.Record.Verdict
-}
-
-// Unchecked reports whether only its own record.json has a verdict that a ledger should have.
-func (r *Run) Unchecked() bool {
-	return r.Ledger == nil && !r.Open() && r.Record.Verdict != verdict.Diagnostic
 }
 
 // Lock is the id of the lock that it plays under, or empty.
@@ -156,25 +173,16 @@ func (r *Run) Hash(of string) string {
 	return r.Record.Hashes[of]
 }
 
-// AwaitsLabels reports whether people have yet to label its cells, now or once those are played.
-func (r *Run) AwaitsLabels() bool {
-	hasNoCell := r.Start == nil && r.Record != nil && r.Record.Cells.Done == 0
-	if !r.Open() || r.Dir == "" && r.Elsewhere == "" || hasNoCell {
+// played is the run that made its plays.
+func (r *Run) played() *Run { return cmp.Or(r.Source, r) }
+
+// playedNoCell is true of a run that was held before its grid.
+func (r *Run) playedNoCell() bool {
+	if r.Start != nil || r.Record == nil {
 		return false
 	}
-	if r.Hold == nil {
-		return r.Outline.People || r.Hash("judge") == cell.Human
-	}
-	// People may have been named since the run began. After an audit has shown a bias, they may label every cell.
-	holdNamesPeople := r.Hold.Hashes["judge"] == cell.Human || len(r.Hold.Audits) > 0
-	// Without an outline, a wait for an audit cannot be told from a wait for a model.
-	mayBeAudited := !r.hasOutline && r.Hold.Verdict == verdict.HeldForLabelling
-	return r.Outline.People || holdNamesPeople || mayBeAudited
-}
-
-// TakesLabels reports whether it is held for people's labels now.
-func (r *Run) TakesLabels() bool {
-	return r.Dir != "" && r.Hold != nil && r.Hold.Verdict == verdict.HeldForLabelling && r.AwaitsLabels()
+	cells := r.Record.Cells
+	return cells.Done+cells.Failed+cells.Lost == 0
 }
 
 // Address is the path of its page.

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/store"
@@ -32,8 +31,7 @@ func listFolders(runs string) folders {
 
 // claim returns the folder of a run that a ledger names, or "" if that is gone.
 func (f folders) claim(run string) string {
-	at := strings.LastIndex(run, "-")
-	dir := f.Of(run[:max(at, 0)], run[at+1:])
+	dir := f.Named(run)
 	if _, exists := f.claimed[dir]; !exists {
 		return ""
 	}

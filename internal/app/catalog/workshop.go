@@ -1,4 +1,4 @@
-// Package catalog lists a workshop's runs for the viewer, and says what may be shown of each.
+// Package catalog lists a workshop's runs, and says what the viewer or a comment may show of each.
 //
 // Start with [Open], and take a [Snapshot] for each request. Ask [Snapshot.Withheld] before
 // reading any cell of any run. Nothing here takes a lock or writes a file.
@@ -12,8 +12,9 @@ import (
 	"time"
 
 	"github.com/masterwork/masterwork/internal/app/history"
-	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/app/report"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/rescore"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
@@ -37,6 +38,16 @@ type storedRecord struct {
 	written time.Time
 	record  *results.Record
 	err     error
+	journal string // its id
+}
+
+func readStoredRecord(dir string, written time.Time) storedRecord {
+	stored := storedRecord{written: written, journal: store.ReadHeader(dir).ID}
+	stored.record, stored.err = results.ReadRecord(dir)
+	if stored.err == nil {
+		stored.record = report.OutsideLedger(stored.record)
+	}
+	return stored
 }
 
 // Open finds the workshop that holds a path. out replaces its runs, if it is not empty.
@@ -53,7 +64,7 @@ func Open(path, out string) (*Workshop, error) {
 	return w, nil
 }
 
-// Now reads what has changed since the last snapshot.
+// Now lists the runs. It reads a ledger or a record again only if that has changed.
 func (w *Workshop) Now() (*Snapshot, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -75,6 +86,8 @@ func (w *Workshop) Now() (*Snapshot, error) {
 	for _, r := range s.Runs {
 		r.complete(w.Dir)
 	}
+	findSources(s.Runs)
+	s.waiting = slices.DeleteFunc(slices.Clone(s.Runs), func(r *Run) bool { return !r.AwaitsLabels() })
 	slices.SortStableFunc(s.Runs, func(a, b *Run) int { return b.Date.Compare(a.Date) })
 	return s, nil
 }
@@ -84,21 +97,22 @@ func (w *Workshop) runsOutsideLedgers(dirs []string) (runs []*Run) {
 	kept := map[string]storedRecord{}
 	for _, dir := range dirs {
 		r := &Run{Name: filepath.Base(dir), Dir: dir, Kind: ledger.Run}
+		r.Unread = r.OwnFiles()
 		info, err := os.Stat(filepath.Join(dir, store.RecordFile))
-		if err != nil {
-			if disk.Exists(filepath.Join(dir, store.JournalFile)) {
+		if err != nil || r.Unread != nil {
+			if store.HoldsRun(dir) {
 				runs = append(runs, r)
 			}
 			continue
 		}
 		stored := w.records[dir]
 		if !stored.written.Equal(info.ModTime()) {
-			stored.written = info.ModTime()
-			stored.record, stored.err = results.ReadRecord(dir)
+			stored = readStoredRecord(dir, info.ModTime())
 		}
 		kept[dir] = stored
 		r.Date = stored.written
 		r.Unread = stored.err
+		r.journal = stored.journal
 		if stored.err == nil {
 			r.setEnding(stored.record)
 		}
@@ -106,4 +120,17 @@ func (w *Workshop) runsOutsideLedgers(dirs []string) (runs []*Run) {
 	}
 	w.records = kept
 	return runs
+}
+
+// findSources ties each rescored run to the one that first played its cells.
+func findSources(runs []*Run) {
+	byJournal := map[string]*Run{}
+	for _, r := range runs {
+		byJournal[r.journal] = r
+	}
+	for _, r := range runs {
+		if first := rescore.FirstJournal(r.journal); first != r.journal {
+			r.Source = byJournal[first]
+		}
+	}
 }

@@ -20,7 +20,7 @@ func (s *Snapshot) Progress(r *Run) *Progress {
 	if r.LastWrite.IsZero() {
 		return nil
 	}
-	return s.Workshop.progress.of(r.Dir, r.LastWrite)
+	return s.Workshop.progress.of(r.Dir, fileState{r.journalSize, r.LastWrite.UnixNano()})
 }
 
 // A progressReader reads journals behind the pages, so that a large one holds none of them up.
@@ -29,19 +29,22 @@ type progressReader struct {
 	readings map[string]*reading // by folder
 }
 
+type fileState struct{ size, written int64 }
+
 // A reading is the latest of one journal.
 type reading struct {
 	progress *Progress
-	// written is the journal's time as it began. The next may begin at rest.
-	written, rest time.Time
-	done          chan struct{}
-	busy          bool
+	// state is the journal's as it began. The next may begin at rest.
+	state fileState
+	rest  time.Time
+	done  chan struct{}
+	busy  bool
 }
 
-func (p *progressReader) of(dir string, written time.Time) *Progress {
+func (p *progressReader) of(dir string, state fileState) *Progress {
 	const patience = 200 * time.Millisecond
 	select {
-	case <-p.start(dir, written):
+	case <-p.start(dir, state):
 	case <-time.After(patience):
 	}
 	p.mu.Lock()
@@ -50,7 +53,7 @@ func (p *progressReader) of(dir string, written time.Time) *Progress {
 }
 
 // start begins a reading if one is due. The channel is closed when the latest has ended.
-func (p *progressReader) start(dir string, written time.Time) <-chan struct{} {
+func (p *progressReader) start(dir string, state fileState) <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.readings == nil {
@@ -60,8 +63,10 @@ func (p *progressReader) start(dir string, written time.Time) <-chan struct{} {
 		p.readings[dir] = &reading{}
 	}
 	r := p.readings[dir]
-	if !r.busy && !r.written.Equal(written) && time.Now().After(r.rest) {
-		r.busy, r.written, r.done = true, written, make(chan struct{})
+	if !r.busy && r.state != state && time.Now().After(r.rest) {
+		r.busy = true
+		r.state = state
+		r.done = make(chan struct{})
 		go p.read(dir, r)
 	}
 	return r.done

@@ -1,0 +1,47 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/stamp"
+)
+
+// mayShareCases goes by the ledger's fingerprints. Where one of the runs has none, the doubt counts as a yes.
+func mayShareCases(a, b *Run) bool {
+	a, b = a.played(), b.played()
+	switch {
+	case a.Start != nil && b.Start != nil:
+		few, many := a.Start.Inputs, b.Start.Inputs
+		if len(few) > len(many) {
+			few, many = many, few
+		}
+		return many.HasAny(few)
+	case a.playedNoCell() || b.playedNoCell():
+		return false
+	case a.isComparison():
+		// A comparison does not say which run or files it read.
+		return true
+	}
+	isInB := func(hash string) bool { return slices.Contains(armHashes(b), hash) }
+	return slices.ContainsFunc(armHashes(a), isInB)
+}
+
+func (r *Run) isComparison() bool {
+	return r.Start == nil && stamp.Has(r.Outline.Stamps, stamp.Recorded)
+}
+
+func armHashes(r *Run) (hashes []string) {
+	if r.Start != nil {
+		return slices.Concat([]string{r.Start.Incumbent}, r.Start.Candidates)
+	}
+	if r.Record == nil {
+		return nil
+	}
+	for name, hash := range r.Record.Hashes {
+		if strings.HasPrefix(name, "arms.") {
+			hashes = append(hashes, hash)
+		}
+	}
+	return hashes
+}
