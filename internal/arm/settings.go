@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
+	"os"
+	"path/filepath"
 
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/redact"
@@ -19,6 +21,10 @@ func Settings(a *Arm, keys provider.Keys) map[string]string {
 	needs := a.Needs()
 	if needs.Program != nil {
 		settings["command, files and env"] = shortHash(needs.Program.Hash)
+	}
+	for name, file := range a.Spec.Overlay {
+		content, _ := os.ReadFile(file.Path) // loading the arm has read it once
+		settings["overlay."+name] = filepath.Base(file.Path) + " " + shortHash(seal.Hash(string(content)))
 	}
 	if model := cmp.Or(a.Spec.Model, a.Spec.Through); model != nil {
 		settings["api"] = model.API

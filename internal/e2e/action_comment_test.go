@@ -297,7 +297,7 @@ func TestCommentKeepsAGatesPromises(t *testing.T) {
 	p = newPullRequest(t, gate+"futility: \"predict\"\n")
 	put(t, p.dir, "new.md", "right=49")
 	p.job(3)
-	expectNoCases(p, "may still be carried on")
+	expectNoCases(p, "has a run that can be carried on")
 
 	// Two branches have each spent the gate's one attempt, and are then merged.
 	p = newPullRequest(t, gate)

@@ -153,6 +153,9 @@ func TestNoPageGivesAnArmAwayWhileLabelsAreAwaited(t *testing.T) {
 	earlier := record(t, dir, ok, "dev.cue").Run
 	unrelated := record(t, dir, ok, "others.cue").Run
 	masterwork(t, dir, ok, "compare", "runs/"+earlier, "--arm", "incumbent", "--arm", "new")
+	put(t, dir, "a.csv", "case_id,correct\n1,0\n2,1\n")
+	put(t, dir, "b.csv", "case_id,correct\n1,1\n2,1\n")
+	masterwork(t, dir, ok, "compare", "a.csv", "b.csv")
 	unrelatedAgain := rescored(t, dir, unrelated)
 	waiting := record(t, dir, []int{4}, "tone.cue").Run
 	rescored(t, dir, waiting)
@@ -166,9 +169,9 @@ func TestNoPageGivesAnArmAwayWhileLabelsAreAwaited(t *testing.T) {
 	require.Contains(t, pages["/runs/"+earlier], "Hidden while another run awaits labels")
 	require.NotContains(t, pages["/runs/"+waiting]+pages["/runs/"+earlier], "right=", "how an arm is told to speak")
 	require.NotContains(t, pages["/runs/"+earlier], "estimate")
-	require.Equal(t, 2, strings.Count(pages["/"], `class="interval"`), "only the runs of other cases have numbers")
-	isUnrelated := func(path string) bool { return strings.Contains(path, unrelated) }
-	require.Empty(t, slices.DeleteFunc(pagesWith(pages, "/case?"), isUnrelated))
+	require.Contains(t, pages["/"], "a.csv, b.csv")
+	require.Equal(t, 3, strings.Count(pages["/"], `class="interval"`), "only the runs of other cases have numbers")
+	require.Empty(t, pagesWith(pages, "/case?case=7&"))
 	require.Contains(t, pages["/runs/"+unrelated], "What is 507 ")
 	require.Contains(t, pages["/runs/"+unrelatedAgain], "What is 507 ")
 
@@ -198,6 +201,7 @@ func TestRescoreDoesNotShowAGatedRunBeforeItsVerdict(t *testing.T) {
 	held := record(t, dir, []int{4}, "trial.cue")
 	require.Positive(t, held.Cells.Done)
 	again := rescored(t, dir, held.Run)
+	masterwork(t, dir, ok, "compare", held.Run, "--arm", "incumbent", "--arm", "new")
 	address, _ := viewing(t, dir)
 	pages := crawl(t, address, everyLink, waysInto(again, held.Run)...)
 	require.Empty(t, pagesWith(pages, "What is "))

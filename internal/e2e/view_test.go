@@ -152,6 +152,8 @@ func TestTheViewerFindsRunsAndSaysWhatToDoAboutBrokenOnes(t *testing.T) {
 	_, page := fetchPage(t, address+"/runs/"+runs[1]+"/case?scene=sums&case=7")
 	require.Contains(t, page, "the journal is damaged")
 	require.Contains(t, page, "restore it from a copy")
+	require.Contains(t, viewed(t, address+"/runs/"+runs[1]), "the journal is damaged")
+	require.Contains(t, viewed(t, address+"/runs/latest"), "share of 90")
 	status, page := fetchPage(t, address+"/runs/nothing")
 	require.Equal(t, http.StatusNotFound, status)
 	require.Contains(t, page, "no run named")

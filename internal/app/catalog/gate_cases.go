@@ -17,12 +17,17 @@ type OpenGate struct {
 	Gate string // from the workshop
 	Lock string // the start of its id
 	Left int
+	// Rehearsed is set if the run was a rehearsal, which spends none of those.
+	Rehearsed bool
 	// Unsure is set if nothing shows whether the run has any of its cases.
 	Unsure bool
 }
 
 // Remaining is a sentence on what the gate can still decide.
 func (g OpenGate) Remaining() string {
+	if g.Left > 0 && g.Rehearsed {
+		return g.Gate + " has " + text.Count(g.Left, "real attempt") + " left, since a rehearsal spends none."
+	}
 	if g.Left > 0 {
 		return g.Gate + " has " + text.Count(g.Left, "attempt") + " left."
 	}
@@ -40,6 +45,11 @@ func (s *Snapshot) openGate(gate, lock string, allowed int) (g OpenGate, isOpen 
 // No stamp would tell of a candidate that was written from them.
 func (s *Snapshot) keptForGate(r *Run) *Withheld {
 	const instead = "To read an arm's replies, run it on development cases, which no gate uses."
+	for _, c := range r.Compared {
+		if c.run != nil && c.run.Compared == nil && s.keptForGate(c.run) != nil {
+			return s.keptForGate(c.run)
+		}
+	}
 	played := r.played()
 	if played.Kind == ledger.Pilot {
 		return &Withheld{Why: "A pilot's cases belong to its gate", Explanation: []string{
@@ -90,6 +100,7 @@ func hasCasesOf(r *Run, lock *gates.Lock) bool {
 // OpenGates are those that have attempts left, and that may test a candidate on some of a run's cases.
 func (s *Snapshot) OpenGates(r *Run) (open []OpenGate) {
 	add := func(g OpenGate) {
+		g.Rehearsed = s.isRehearsal(r.played())
 		if !slices.ContainsFunc(open, func(listed OpenGate) bool { return listed.Lock == g.Lock }) {
 			open = append(open, g)
 		}
@@ -141,9 +152,6 @@ func (s *Snapshot) warning(r *Run, read []string) *Withheld {
 	for _, g := range open {
 		w.Locks = append(w.Locks, g.Lock)
 		left = append(left, g.Remaining())
-	}
-	if s.isRehearsal(r.played()) {
-		left = append(left, "A rehearsal spends none.")
 	}
 	// Those that are sure come first.
 	if open[0].Unsure {

@@ -5,14 +5,14 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/app/history"
 	"github.com/masterwork/masterwork/internal/app/report"
-	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/store"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -49,6 +49,9 @@ type Run struct {
 	Start  *ledger.Start
 	// Source is set on a rescored run. It is the one whose plays those are, if the workshop knows it.
 	Source *Run
+
+	// Compared is set on what compare made, unless an earlier masterwork made it.
+	Compared []Compared
 
 	journal string // its id
 	// mark is the journal's at the latest ending.
@@ -127,26 +130,20 @@ func (r *Run) Open() bool { return r.Record == nil || r.Hold != nil || r.Carried
 // Playing reports whether an open run has written to its journal within the last minute.
 // Its lock would tell for sure, but even a look at that could keep the run from starting.
 func (r *Run) Playing() bool {
-	const endMarker = 64 // bytes, at most, which follow the mark
-	wroteSinceEnding := r.journalSize > r.mark.Bytes+endMarker
-	if r.Ledger == nil && r.Record != nil {
-		// Only a ledger has a mark.
-		wroteSinceEnding = r.LastWrite.After(r.Record.Date.Add(time.Second))
-	}
 	// What is written to a run that takes labels is those labels.
-	return wroteSinceEnding && time.Since(r.LastWrite) < time.Minute && !r.TakesLabels()
+	return r.wroteSinceEnding() && time.Since(r.LastWrite) < time.Minute && !r.TakesLabels() && r.Unread == nil
 }
 
-// OwnFiles refuses a folder that holds a link, since that may lead out of the runs.
-func (r *Run) OwnFiles() error {
-	entries, _ := os.ReadDir(r.Dir) // whoever needs a file that is gone says what to do
-	for _, entry := range entries {
-		if !entry.IsDir() && !entry.Type().IsRegular() {
-			return fault.At(text.Path(filepath.Join(r.Dir, entry.Name())),
-				"is a link, and the viewer reads only a run's own files").Hint("put a copy of the file in its place")
-		}
+// LabelledSinceHold reports whether it takes labels, and people have given some that its hold does not count.
+func (r *Run) LabelledSinceHold() bool { return r.TakesLabels() && r.wroteSinceEnding() }
+
+func (r *Run) wroteSinceEnding() bool {
+	const endMarker = 64 // bytes, at most, which follow the mark
+	if r.Ledger == nil && r.Record != nil {
+		// Only a ledger has a mark.
+		return r.LastWrite.After(r.Record.Date.Add(time.Second))
 	}
-	return nil
+	return r.journalSize > r.mark.Bytes+endMarker
 }
 
 // Verdict is its record's, or UNFINISHED.
@@ -187,3 +184,21 @@ func (r *Run) playedNoCell() bool {
 
 // Address is the path of its page.
 func (r *Run) Address() string { return "/runs/" + url.PathEscape(r.Name) }
+
+// HasWords reports whether each word of a query is in something that the run is known by, in any order and any case.
+func (r *Run) HasWords(query string) bool {
+	o := r.Outline
+	known := slices.Concat([]string{r.Name, string(r.Verdict()), o.Question, o.Note, o.Commit, o.Spec}, o.Stamps)
+	if r.Record != nil {
+		known = append(known, r.Record.Gate)
+		for _, row := range r.Record.Rules {
+			known = append(known, row.Arm)
+		}
+	}
+	for _, c := range r.Compared {
+		known = append(known, c.File)
+	}
+	all := strings.ToLower(strings.Join(known, "\n"))
+	isAbsent := func(word string) bool { return !strings.Contains(all, word) }
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(query)), isAbsent)
+}

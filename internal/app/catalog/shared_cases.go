@@ -20,11 +20,21 @@ func mayShareCases(a, b *Run) bool {
 	case a.playedNoCell() || b.playedNoCell():
 		return false
 	case a.isComparison():
-		// A comparison does not say which run or files it read.
-		return true
+		return a.Compared == nil || slices.ContainsFunc(a.Compared, func(c Compared) bool { return c.mayHaveCasesOf(b) })
 	}
 	isInB := func(hash string) bool { return slices.Contains(armHashes(b), hash) }
 	return slices.ContainsFunc(armHashes(a), isInB)
+}
+
+func (c Compared) mayHaveCasesOf(r *Run) bool {
+	switch {
+	case !c.isOwn:
+		// Only a run of recorded arms can have another tool's results.
+		return stamp.Has(r.Outline.Stamps, stamp.Recorded)
+	case c.run == nil || c.run.played().isComparison():
+		return true
+	}
+	return mayShareCases(c.run, r)
 }
 
 func (r *Run) isComparison() bool {

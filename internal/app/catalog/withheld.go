@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/text"
@@ -40,7 +41,13 @@ func (s *Snapshot) NumbersWithheld(r *Run) *Withheld {
 	if waiting := s.waitingBeside(r); waiting != nil {
 		return forLabels(r, waiting)
 	}
-	return lacksVerdict(r.played())
+	w := lacksVerdict(r.played())
+	for _, c := range r.Compared {
+		if c.run != nil {
+			w = cmp.Or(w, lacksVerdict(c.run.played()))
+		}
+	}
+	return w
 }
 
 func lacksCells(r *Run) *Withheld {
@@ -55,8 +62,9 @@ func lacksCells(r *Run) *Withheld {
 			"The ledger remembers how this run went, but its cases and replies were in its folder.",
 			"To read them, put the folder back among the runs, from a copy or from the machine that played it.",
 		}}
-	case r.playedNoCell():
-		return &Withheld{Why: "No cell was played", Explanation: []string{"Its cases appear here as they are played."}}
+	// A run enters the ledger with its first done cell. Until then, nothing here says whether it has a gate.
+	case r.playedNoCell(), r.Start == nil && r.Record == nil:
+		return &Withheld{Why: "No cell is done", Explanation: []string{"There are no cases to show yet."}}
 	case r.Record == nil && !r.hasOutline:
 		return &Withheld{Why: "Hidden until it has ended", Explanation: []string{
 			"Its journal does not say whether people are to label it. Give the command that began it again.",
@@ -68,9 +76,7 @@ func lacksCells(r *Run) *Withheld {
 // lacksVerdict withholds the results of a gated run until it has ended. Whoever saw its scores could choose what to
 // do about a hold by them. Whoever read its failures could write a candidate from them that is not stamped revised.
 func lacksVerdict(r *Run) *Withheld {
-	// Until its first cell is done, nothing says whether a run has a gate.
-	mayBeGated := r.Lock() != "" || r.Start == nil && r.Record == nil
-	if !r.Open() || !mayBeGated || r.playedNoCell() {
+	if !r.Open() || r.Lock() == "" || r.playedNoCell() {
 		return nil
 	}
 	w := &Withheld{Why: "Hidden until the verdict", Explanation: []string{

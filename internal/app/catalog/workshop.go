@@ -14,7 +14,6 @@ import (
 	"github.com/masterwork/masterwork/internal/app/history"
 	"github.com/masterwork/masterwork/internal/app/report"
 	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/rescore"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
@@ -38,11 +37,14 @@ type storedRecord struct {
 	written time.Time
 	record  *results.Record
 	err     error
-	journal string // its id
+	// These two are from its journal.
+	journal  string
+	compared []Compared
 }
 
 func readStoredRecord(dir string, written time.Time) storedRecord {
-	stored := storedRecord{written: written, journal: store.ReadHeader(dir).ID}
+	header := store.ReadHeader(dir)
+	stored := storedRecord{written: written, journal: header.ID, compared: comparedIn(header)}
 	stored.record, stored.err = results.ReadRecord(dir)
 	if stored.err == nil {
 		stored.record = report.OutsideLedger(stored.record)
@@ -86,7 +88,7 @@ func (w *Workshop) Now() (*Snapshot, error) {
 	for _, r := range s.Runs {
 		r.complete(w.Dir)
 	}
-	findSources(s.Runs)
+	s.findSources()
 	s.waiting = slices.DeleteFunc(slices.Clone(s.Runs), func(r *Run) bool { return !r.AwaitsLabels() })
 	slices.SortStableFunc(s.Runs, func(a, b *Run) int { return b.Date.Compare(a.Date) })
 	return s, nil
@@ -113,6 +115,7 @@ func (w *Workshop) runsOutsideLedgers(dirs []string) (runs []*Run) {
 		r.Date = stored.written
 		r.Unread = stored.err
 		r.journal = stored.journal
+		r.Compared = slices.Clone(stored.compared)
 		if stored.err == nil {
 			r.setEnding(stored.record)
 		}
@@ -120,17 +123,4 @@ func (w *Workshop) runsOutsideLedgers(dirs []string) (runs []*Run) {
 	}
 	w.records = kept
 	return runs
-}
-
-// findSources ties each rescored run to the one that first played its cells.
-func findSources(runs []*Run) {
-	byJournal := map[string]*Run{}
-	for _, r := range runs {
-		byJournal[r.journal] = r
-	}
-	for _, r := range runs {
-		if first := rescore.FirstJournal(r.journal); first != r.journal {
-			r.Source = byJournal[first]
-		}
-	}
 }

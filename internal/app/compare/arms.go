@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/recorded"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 )
 
 // An Arm is one file's results under the name that the comparison gives them.
@@ -37,6 +39,23 @@ func (a *Arm) paired() iter.Seq[*recorded.Cell] {
 			}
 		}
 	}
+}
+
+// The names of the settings by which a comparison's journal says where each arm's results came from.
+const (
+	FileSetting   = "file"
+	FormatSetting = "format"
+)
+
+// stored is the arm as the comparison's journal has it.
+func (a *Arm) stored(rec *results.Record) results.Arm {
+	settings := map[string]string{FileSetting: filepath.ToSlash(a.place()), FormatSetting: a.Format}
+	for name, value := range map[string]string{"model": a.Model, "arm": a.Select.Arm, "scorer": a.Select.Scorer} {
+		if value != "" {
+			settings[name] = value
+		}
+	}
+	return results.Arm{Name: a.Name, Hash: rec.Hashes["arms."+a.Name], Settings: settings}
 }
 
 // place names the arm's file in an error.

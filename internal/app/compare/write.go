@@ -65,7 +65,7 @@ func (c *comparison) fill(journal *results.Journal, rec *results.Record) error {
 	if journal.Header == nil {
 		header := results.Header{ID: rand.Text()}
 		for _, a := range c.arms {
-			header.Arms = append(header.Arms, results.Arm{Name: a.Name, Hash: rec.Hashes["arms."+a.Name]})
+			header.Arms = append(header.Arms, a.stored(rec))
 		}
 		if err := journal.Begin(header, rec.Cells.Planned); err != nil {
 			return err

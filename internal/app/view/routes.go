@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/masterwork/masterwork/internal/app/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/armdiff"
 	"github.com/masterwork/masterwork/internal/app/view/casepage"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/gatelist"
@@ -17,6 +18,7 @@ var pages = []func(*web.Site){
 	runlist.Add,
 	runpage.Add,
 	casepage.Add,
+	armdiff.Add,
 	casetable.Add,
 	gatelist.Add,
 	labelling.Add,

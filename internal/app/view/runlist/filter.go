@@ -39,7 +39,7 @@ func (f filter) drops(run *catalog.Run) bool {
 		(f.Verdict == "" || strings.EqualFold(f.Verdict, string(run.Verdict()))) &&
 		(f.Spec == "" || f.Spec == run.Outline.Spec) &&
 		(f.Axis == "" || hasAxis) &&
-		(f.Text == "" || f.keepsText(run))
+		(f.Text == "" || run.HasWords(f.Text))
 	return !keeps
 }
 
@@ -55,19 +55,4 @@ func (f filter) keepsKind(run *catalog.Run) bool {
 	}
 	// What is playing or waits for a person is of interest, whatever it is for.
 	return run.Kind == ledger.Run || run.Playing() || run.AwaitsLabels()
-}
-
-// keepsText asks for every word, in any order and any case.
-func (f filter) keepsText(run *catalog.Run) bool {
-	o := run.Outline
-	known := slices.Concat([]string{run.Name, string(run.Verdict()), o.Question, o.Note, o.Commit, o.Spec}, o.Stamps)
-	if run.Record != nil {
-		known = append(known, run.Record.Gate)
-		for _, row := range run.Record.Rules {
-			known = append(known, row.Arm)
-		}
-	}
-	all := strings.ToLower(strings.Join(known, "\n"))
-	isAbsent := func(word string) bool { return !strings.Contains(all, word) }
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(f.Text)), isAbsent)
 }

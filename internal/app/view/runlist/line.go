@@ -15,7 +15,8 @@ import (
 // A line is one run in the list.
 type line struct {
 	Run *catalog.Run
-	// Rows has each candidate's on one axis, the chosen one first. It is empty for a run without a verdict.
+	// Rows has each candidate's on one axis, the chosen one first. A lone candidate's other rules follow.
+	// It is empty for a run without a verdict.
 	Rows []results.Row
 	// Stamps are those that all its numbers share.
 	Stamps []string
@@ -40,13 +41,27 @@ func newLine(r *web.Request, run *catalog.Run, axis string) line {
 		return l
 	}
 	l.Rows = rowsOn(run.Record, cmp.Or(axis, display.MainAxis(run.Record)))
-	if len(l.Rows) > 0 {
-		l.Stamps = l.Rows[0].Stamps
+	if len(l.Rows) == 1 && axis == "" {
+		l.Rows = append(l.Rows, otherRules(run.Record, l.Rows[0])...)
 	}
-	for _, row := range l.Rows {
-		l.Stamps = slices.DeleteFunc(slices.Clone(l.Stamps), func(s string) bool { return !slices.Contains(row.Stamps, s) })
+	if len(l.Rows) > 0 {
+		l.Stamps = sharedStamps(l.Rows)
 	}
 	return l
+}
+
+// otherRules are there because the main axis alone may not show why an arm passed, as when it only had to hold.
+func otherRules(rec *results.Record, shown results.Row) []results.Row {
+	return slices.DeleteFunc(slices.Clone(rec.Rules), func(row results.Row) bool {
+		measures := row.Rule != "" && row.Estimate != nil && row.Test != verdict.Slices
+		return !measures || row.Arm != shown.Arm || row.Rule == shown.Rule
+	})
+}
+
+func sharedStamps(rows []results.Row) []string {
+	return slices.DeleteFunc(slices.Clone(rows[0].Stamps), func(s string) bool {
+		return slices.ContainsFunc(rows, func(row results.Row) bool { return !slices.Contains(row.Stamps, s) })
+	})
 }
 
 // rowsOn takes one row for each arm, and prefers one that covers all the cases.

@@ -118,6 +118,9 @@ func (t *trend) pointsOf(run *catalog.Run) (points []point) {
 		}
 		p := point{Incumbent: row.Arm == specs.Incumbent, mean: *row.Candidate}
 		p.Tone, p.Sign = report.Tone(row.ArmVerdict, row.Stamps), signs[row.ArmVerdict]
+		if p.Tone == "wait" {
+			p.Sign = "?"
+		}
 		add(p, row.Arm, row.Stamps)
 	}
 	return points

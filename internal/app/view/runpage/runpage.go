@@ -5,11 +5,17 @@ import (
 	"cmp"
 	_ "embed"
 	"html/template"
+	"net/http"
+	"path/filepath"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/report"
+	"github.com/masterwork/masterwork/internal/app/view/armdiff"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/web"
+	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/results"
 )
 
 var (
@@ -24,7 +30,7 @@ var (
 // Add gives the site a run's page, and the part of it that updates by itself.
 func Add(site *web.Site) {
 	site.Style(css)
-	site.Page("GET /runs/{run}", show)
+	site.Route("GET /runs/{run}", func(w http.ResponseWriter, r *web.Request) error { return answer(site, w, r) })
 	site.Page("GET /runs/{run}/progress", showProgress)
 }
 
@@ -38,19 +44,36 @@ type page struct {
 	Findings *report.Findings
 	Notes    []string
 	// Live is nil for a run that has its verdict.
-	Live        *live
-	Differences []difference
+	Live *live
+	// Differences has one for each candidate.
+	Differences   []template.HTML
+	BrokenJournal *web.Problem
 	// One of these three stands under the heading of the cases.
 	Withheld *web.Notice
 	Problem  *web.Problem
 	Cases    template.HTML
 }
 
-func show(r *web.Request) (*web.Page, error) {
+// answer sends latest, or the start of an id, on to the run's own address.
+func answer(site *web.Site, w http.ResponseWriter, r *web.Request) error {
 	run, err := r.Run()
 	if err != nil {
-		return nil, err
+		word := r.PathValue("run")
+		path, _ := store.Resolve(word, r.Now.Workshop.Runs) // if that fails too, err says enough
+		if meant := r.Now.Find(filepath.Base(path)); meant != nil && path != word {
+			http.Redirect(w, r.Request, meant.Address(), http.StatusFound)
+			return nil
+		}
+		return err
 	}
+	page, err := show(r, run)
+	if err != nil {
+		return err
+	}
+	return site.Write(w, page)
+}
+
+func show(r *web.Request, run *catalog.Run) (_ *web.Page, err error) {
 	if run.Unread != nil {
 		return nil, run.Unread
 	}
@@ -59,7 +82,13 @@ func show(r *web.Request) (*web.Page, error) {
 	// How an arm is told to speak would give it away.
 	isBlind := p.Withheld != nil && p.Withheld.Waiting != nil
 	if !isBlind && run.Dir != "" && run.OwnFiles() == nil {
-		p.Differences = differences(run)
+		p.Differences, err = differences(run)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if broken := run.CheckJournal(); broken != nil {
+		p.BrokenJournal = new(web.ProblemOf(broken))
 	}
 	if p.Withheld == nil {
 		p.addCases()
@@ -79,6 +108,26 @@ func (p *page) addEndings() {
 		p.Findings = report.NewFindings(&report.Run{Record: run.Record, Notes: p.Notes})
 		p.Findings.FoldIncidentals()
 	}
+}
+
+// differences go by the journal's first line, since the spec may have changed. There are none without a journal.
+func differences(run *catalog.Run) (all []template.HTML, err error) {
+	arms := store.ReadHeader(run.Dir).Arms
+	for i := 1; i < len(arms); i++ {
+		card, err := armdiff.Render(arms[0], arms[i], arms[0].Name, arms[i].Name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, card)
+	}
+	return all, nil
+}
+
+// Harmed are the slices on which a candidate was shown worse, or may have been.
+func (p *page) Harmed() []results.Slice {
+	return slices.DeleteFunc(slices.Clone(p.Findings.Slices), func(s results.Slice) bool {
+		return s.Finding != results.ShownWorse && s.Finding != results.InDoubt
+	})
 }
 
 // HidesVerdict reports whether the run has one, of which only the word may be shown.

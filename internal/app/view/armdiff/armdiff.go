@@ -1,20 +1,42 @@
-package runpage
+// Package armdiff shows what differs between two arms, as their journals have them.
+package armdiff
 
 import (
 	"maps"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/app/catalog"
+	_ "embed"
+	"html/template"
+
+	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/app/view/worddiff"
 	"github.com/masterwork/masterwork/internal/display"
-	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 )
 
-// A difference is what sets one candidate apart from the incumbent.
+var (
+	//go:embed armdiff.html
+	html string
+	//go:embed armdiff.css
+	css string
+
+	tmpl = web.NewTemplate(html, nil)
+)
+
+// Add gives the site the style of a difference.
+func Add(site *web.Site) { site.Style(css) }
+
+// Render shows two arms under these names. It tells how each arm speaks, so ask the catalog first.
+func Render(before, after results.Arm, beforeName, afterName string) (template.HTML, error) {
+	d := between(before, after)
+	d.Before, d.After = beforeName, afterName
+	return tmpl.Render("difference", d)
+}
+
+// A difference is what sets one arm apart from another.
 type difference struct {
-	Arm      string
-	Settings []setting
+	Before, After string // their names
+	Settings      []setting
 	// Preambles are the two system texts with their examples. It is nil if they are the same.
 	Preambles *worddiff.Diff
 	// Remark says what the rest does not.
@@ -22,23 +44,11 @@ type difference struct {
 }
 
 // A setting is one that the two arms do not share. It is empty in an arm that lacks it.
-type setting struct{ Name, Incumbent, Candidate string }
+type setting struct{ Name, Before, After string }
 
-// differences goes by the journal's first line, since the spec may have changed. It is nil without a journal.
-func differences(run *catalog.Run) (all []difference) {
-	arms := store.ReadHeader(run.Dir).Arms
-	if len(arms) == 0 {
-		return nil
-	}
-	for _, candidate := range arms[1:] {
-		all = append(all, between(arms[0], candidate))
-	}
-	return all
-}
-
-func between(incumbent, candidate results.Arm) difference {
-	d := difference{Arm: candidate.Name}
-	before, after := settingsOf(incumbent), settingsOf(candidate)
+func between(a, b results.Arm) difference {
+	var d difference
+	before, after := settingsOf(a), settingsOf(b)
 	both := maps.Clone(before)
 	maps.Copy(both, after)
 	for _, name := range slices.Sorted(maps.Keys(both)) {
@@ -46,16 +56,16 @@ func between(incumbent, candidate results.Arm) difference {
 			d.Settings = append(d.Settings, setting{name, before[name], after[name]})
 		}
 	}
-	if was, now := display.Preamble(incumbent), display.Preamble(candidate); was != now {
+	if was, now := display.Preamble(a), display.Preamble(b); was != now {
 		d.Preambles = new(worddiff.Compare(was, now))
 	}
 
 	switch {
-	case candidate.Origin != nil || incumbent.Origin != nil:
+	case a.Origin != nil || b.Origin != nil || a.Frame == "":
 		d.Remark = "Recorded results do not say all that differs between their arms."
-	case candidate.Hash == incumbent.Hash && d.Settings == nil:
+	case b.Hash == a.Hash && d.Settings == nil:
 		d.Remark = "Nothing differs that masterwork can see."
-	case candidate.Frame != incumbent.Frame && d.Settings == nil:
+	case b.Frame != a.Frame && d.Settings == nil:
 		d.Remark = "They differ in something that the journal does not spell out, " +
 			"such as their endpoint, params, examples, harness, service or files."
 	}
