@@ -99,7 +99,8 @@ func TestARunsCasesAreSortedAndFiltered(t *testing.T) {
 	}, listedCases(page))
 	require.Contains(t, wordsOfPage(page), "6 in all ▼ 2 worse = 2 same ▲ 1 better 3 changed 1 with no score")
 	require.Contains(t, page, `<option value="topic=tax">`)
-	require.Equal(t, run+"/case?case=q3&scene=talk", site+addressOfLink(t, page, "<b>three</b> yes ÉCLAIR"))
+	require.Contains(t, site+addressOfLink(t, page, "<b>three</b> yes ÉCLAIR"),
+		run+"/case?arm=new&axis=right&case=q3&scene=talk&")
 	require.Equal(t, "q2", listedIDs(viewed(t, site+addressOfLink(t, page, "▲ 1 better"))))
 
 	for filters, ids := range map[string]string{
@@ -141,7 +142,7 @@ func TestARunsCasesAreSortedAndFiltered(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(dir, rec.Dir, "events.arrow")))
 	page = viewed(t, run)
 	require.Contains(t, page, "events.arrow: no such file")
-	require.Equal(t, "q3 Open it 1 0 ▼ worse by 1", listedCases(page)[0])
+	require.Regexp(t, "^q3 Open it .* 1 0 ▼ worse by 1", listedCases(page)[0])
 	put(t, dir, filepath.Join(rec.Dir, "scores.arrow"), "damaged")
 	require.Contains(t, viewed(t, run), "run the command that made the run again")
 	require.NoError(t, os.Remove(filepath.Join(dir, rec.Dir, "scores.arrow")))
@@ -152,6 +153,39 @@ func TestARunsCasesAreSortedAndFiltered(t *testing.T) {
 	require.NoError(t, os.Rename(filepath.Join(dir, rec.Dir, "cells.arrow"), outside))
 	require.NoError(t, os.Symlink(outside, filepath.Join(dir, rec.Dir, "cells.arrow")))
 	require.Contains(t, viewed(t, run), "cells.arrow: is a link")
+}
+
+func TestACaseOpensAsItsListHadItAndLeadsOnThroughThatList(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	put(t, dir, "cases.csv", sumsWithIDs(1, 60))
+	put(t, dir, "s.cue", `purpose: question: "Which is best?"
+arms: incumbent: model: simulated: care: 1
+arms: careful: model: simulated: care: 0.99
+arms: careless: model: simulated: care: 0
+scenes: sums: {cases: "cases.csv", ask: "Add them.", axes: right: number: "{{answer}}"}`)
+	name := record(t, dir, ok, "s.cue").Run
+	site, _ := viewing(t, dir)
+	follow := func(page, words string) string { return viewed(t, site+addressOfLink(t, page, words)) }
+
+	list := viewed(t, site+"/runs/"+name+"?arm=careless&axis=tokens&sort=id&page=2")
+	require.Contains(t, listedCases(list)[0], "51 Add them. answer: 58", "its columns tell a case from the others")
+	page := follow(list, "Add them.")
+	require.Regexp(t, `aria-current="true"><span>careless</span>`, page)
+	require.Regexp(t, `51 of 60 .* sums / 51 .* tokens, by candidate`, wordsOfPage(page))
+	require.Equal(t, listedCases(list), listedCases(follow(page, "Back to the list")))
+
+	page = follow(page, "Previous case k")
+	require.Regexp(t, `aria-current="true"><span>careless</span>`, page)
+	require.Regexp(t, `50 of 60 .* sums / 50 `, wordsOfPage(page))
+	require.Len(t, listedCases(follow(page, "Back to the list")), 50)
+
+	nth := site + "/runs/" + name + "/cases/nth?sort=id&place="
+	require.NotContains(t, viewed(t, nth+"1"), "Previous case")
+	require.NotContains(t, viewed(t, nth+"60"), "Next case")
+	require.Len(t, listedCases(viewed(t, nth+"61")), 50, "a place that the list lacks leads to the list")
+	elsewhere := site + "/runs/" + name + "/case?scene=sums&case=1&place=1&among=2&list=/gates"
+	require.NotContains(t, viewed(t, elsewhere), "Back to the list")
 }
 
 func TestTheCasesOfARunAreListedWhileItPlays(t *testing.T) {
@@ -229,8 +263,12 @@ func TestTwoRunsPairOnlyTheSameQuestion(t *testing.T) {
 		require.Contains(t, wordsOfPage(page), words)
 	}
 	require.NotRegexp(t, `class="[^"]*\b(pass|fail|outcome|interval)\b`, page)
-	require.Equal(t, "/runs/"+a+"/case?arm=incumbent&case=1&scene=talk&with="+b+"&with_arm=new", addressOfLink(t, page, "one yes no"))
-	require.Equal(t, "/runs/"+b+"/case?case=8&scene=talk", addressOfLink(t, page, "in B, as 8"))
+	first := addressOfLink(t, page, "one yes no")
+	require.Contains(t, first, "/runs/"+a+"/case?arm=incumbent&axis=right&case=1&scene=talk&with="+b+"&with_arm=new&")
+	require.Equal(t, "/runs/"+b+"/case?arm=new&axis=right&case=8&scene=talk", addressOfLink(t, page, "in B, as 8"))
+	second := viewed(t, site+addressOfLink(t, viewed(t, site+first), "Next case j"))
+	require.Regexp(t, `2 of 3 .* four yes yes`, wordsOfPage(second))
+	require.Equal(t, both+"&page=1#cases", site+addressOfLink(t, second, "Back to the list"))
 	require.Equal(t, "1 2", listedIDs(viewed(t, both+"&text=no!")), "either side's reply is searched")
 	require.Equal(t, "2 8 1", listedIDs(viewed(t, site+addressOfLink(t, page, "Swap A and B"))))
 
@@ -293,6 +331,16 @@ func TestTwoRunsAskBeforeShowingEitherSide(t *testing.T) {
 	require.Contains(t, wordsOfPage(page), "A: incumbent mean 0 simulated")
 	require.Regexp(t, `B: careful mean 1 .*simulated`, wordsOfPage(page))
 	require.Contains(t, addressOfLink(t, page, "in B"), "read=")
+	for _, nth := range []string{
+		"/compare/cases/nth?place=2&a_arm=incumbent&b_arm=careful&a=" + gated + "&b=" + gated,
+		"/runs/" + gated + "/cases/nth?place=2",
+	} {
+		show := addressOfLink(t, viewed(t, site+nth), "Show the cases all the same")
+		require.NotContains(t, show, "case=", "not even the id of a case is given away")
+		read := regexp.MustCompile(`read=\w+`).FindString(show)
+		next := addressOfLink(t, viewed(t, site+nth+"&"+read), "Next case j")
+		require.Contains(t, wordsOfPage(viewed(t, site+next)), "3 of 20")
+	}
 	page = viewed(t, site+addressOfLink(t, compare(ungated, gated), "Show the cases all the same"))
 	require.Contains(t, page, "No case can be paired")
 }

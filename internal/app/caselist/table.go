@@ -8,15 +8,12 @@ package caselist
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -75,12 +72,12 @@ type armColumns struct {
 
 // Read reads the Arrow files in the folder of a run that has ended.
 func Read(dir string, rec *results.Record) (*Table, error) {
-	return build(arrowFiles{dir}, rec, ArmsOf(rec), nil)
+	return build(arrowFiles{dir}, rec, display.ArmsOf(rec), nil)
 }
 
 // ReadCase is [Read] for one case, and is quick in a run of any size. The table is empty if the run lacks the case.
 func ReadCase(dir string, rec *results.Record, c Case) (*Table, error) {
-	return build(arrowFiles{dir}, rec, ArmsOf(rec), []Case{c})
+	return build(arrowFiles{dir}, rec, display.ArmsOf(rec), []Case{c})
 }
 
 // FromJournal reads the cells that a run has played so far. The journal must stay open while the table is used.
@@ -98,30 +95,6 @@ func FromJournal(j *results.Journal) (*Table, error) {
 		arms = append(arms, arm.Name)
 	}
 	return build(journal{j, map[int]bool{}}, &results.Record{Axes: outline.Axes}, arms, nil)
-}
-
-// ArmsOf lists a record's arms, the incumbent first. That may have another name, but has no rows.
-func ArmsOf(rec *results.Record) []string {
-	var candidates []string
-	for _, row := range slices.Concat(rec.Rules, rec.Ungated) {
-		if row.Arm != "" && !slices.Contains(candidates, row.Arm) {
-			candidates = append(candidates, row.Arm)
-		}
-	}
-	rowless := slices.Collect(maps.Keys(rec.Usage))
-	for hashed := range rec.Hashes {
-		if arm, isArm := strings.CutPrefix(hashed, "arms."); isArm {
-			rowless = text.AppendNew(rowless, arm)
-		}
-	}
-	slices.Sort(rowless)
-	rowless = slices.DeleteFunc(rowless, func(arm string) bool {
-		return slices.Contains(candidates, arm) || slices.Contains(display.Unplayed(rec), arm)
-	})
-	if i := slices.Index(rowless, specs.Incumbent); i >= 0 {
-		return slices.Concat(rowless[i:i+1], candidates, rowless[:i], rowless[i+1:])
-	}
-	return slices.Concat(rowless, candidates)
 }
 
 // Candidates are the arms after the incumbent.

@@ -111,8 +111,8 @@ type Sample struct {
 // A Reply is what became of one cell. Its Status is empty if it was not played.
 type Reply struct {
 	Status results.Status
-	// Text is the arm's last words. Reason says why a cell is not done, and Why is the reason for its score.
-	Text, Reason, Why string
+	// Text is the arm's last words. Reason says why a cell is not done.
+	Text, Reason string
 
 	score float64
 	known bool
@@ -166,7 +166,7 @@ func (c *Comparison) readSeeds(pairs []Pair) (map[int][]*Sample, error) {
 				return
 			}
 			r := replyOf(key)
-			r.Why, r.score, r.known = strings.Clone(s.reason), s.value, s.known
+			r.score, r.known = s.value, s.known
 			if !r.known && r.Status == results.Failed && FailsAsWorst(c.Axis) {
 				r.score, r.known = c.Axis.Worst(), true
 			}

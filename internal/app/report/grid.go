@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,9 +10,9 @@ import (
 	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
-	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -52,7 +51,12 @@ type grid struct {
 
 // readGrid reads the Arrow files and not the journal, which may be locked or gone.
 func readGrid(r *Run) (*grid, error) {
-	g := &grid{arms: armsOf(r), texts: newTextPool(), axes: map[string]int{}, index: map[cell.Key]*task{}}
+	g := &grid{
+		arms:  display.ArmsOf(r.Record),
+		texts: newTextPool(),
+		axes:  map[string]int{},
+		index: map[cell.Key]*task{},
+	}
 	for i, axis := range r.Record.Axes {
 		g.axes[axis.Name] = i
 		// People may have yet to audit the judge, and must not see what it said.
@@ -85,20 +89,6 @@ func readGrid(r *Run) (*grid, error) {
 		return cmp.Or(cmp.Compare(a.Scene, b.Scene), text.CompareIDs(a.Case, b.Case), cmp.Compare(a.Seed, b.Seed))
 	})
 	return g, nil
-}
-
-// armsOf lists the arms that the record knows, in the order of its rules.
-func armsOf(r *Run) (arms []string) {
-	names := []string{specs.Incumbent}
-	for _, row := range r.Record.Rules {
-		names = append(names, row.Arm)
-	}
-	for _, name := range append(names, slices.Sorted(maps.Keys(r.Record.Usage))...) {
-		if name != "" && !slices.Contains(arms, name) {
-			arms = append(arms, name)
-		}
-	}
-	return arms
 }
 
 // taskAt finds a row's task, or adds it.

@@ -164,7 +164,7 @@ func newUsageRow(arm string, served []string, tokens, cost *float64) usageRow {
 }
 
 func usage(r *Run) (rows []usageRow) {
-	for _, arm := range armsOf(r) {
+	for _, arm := range display.ArmsOf(r.Record) {
 		u := r.Record.Usage[arm]
 		if u.Cells == 0 {
 			continue

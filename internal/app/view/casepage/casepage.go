@@ -29,6 +29,7 @@ var (
 func Add(site *web.Site) {
 	scenes := &sceneCache{}
 	site.Style(css)
+	addPlace(site)
 	site.Page("GET /runs/{run}/case", func(r *web.Request) (*web.Page, error) { return show(r, scenes) })
 	site.Route("GET /runs/{run}/case/text", sendText)
 	site.Route("GET /runs/{run}/images/{file}", sendImage)

@@ -7,9 +7,11 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
+	"net/http"
 
 	"github.com/masterwork/masterwork/internal/app/caselist"
 	"github.com/masterwork/masterwork/internal/app/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/casecache"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -23,12 +25,15 @@ var (
 	tmpl = web.NewTemplate(html, nil)
 )
 
-// Add gives the site the table's style.
-func Add(site *web.Site) { site.Style(css) }
+// Add gives the site the table's style, and the way to a place in a run's list.
+func Add(site *web.Site) {
+	site.Style(css)
+	site.Route("GET /runs/{run}"+NthPath, sendToNth)
+}
 
 // Render lists the cases of a run whose cases may be shown. The run's page puts it under the heading #cases.
 func Render(r *web.Request, run *catalog.Run) (template.HTML, error) {
-	cases, err := Open(run)
+	cases, err := casecache.Open(run)
 	if err != nil {
 		return "", err
 	}
@@ -37,10 +42,37 @@ func Render(r *web.Request, run *catalog.Run) (template.HTML, error) {
 		return tmpl.Render("no cases", nil)
 	}
 	f := NewForm(r)
-	candidate := f.choose("arm", "Candidate", named(cases.Candidates())...)
+	return listingOf(f, run, cases).Render(f)
+}
+
+func sendToNth(w http.ResponseWriter, r *web.Request) error {
+	run, err := r.Run()
+	if err != nil {
+		return err
+	}
+	if r.Withheld(run) != nil {
+		SendToList(w, r)
+		return nil
+	}
+	cases, err := casecache.Open(run)
+	if err != nil {
+		return err
+	}
+	defer cases.Close()
+	f := NewForm(r)
+	return listingOf(f, run, cases).SendToNth(w, f)
+}
+
+// listingOf sets the candidate that the form names beside the incumbent.
+func listingOf(f *Form, run *catalog.Run, cases *casecache.Cases) *Listing {
+	chosen := ""
+	if run.Record != nil {
+		chosen = run.Record.Chosen
+	}
+	candidate := f.choose("arm", "Candidate", named(withFirst(cases.Candidates(), chosen))...)
 	c := cases.Compare(candidate, f.ChooseAxis(cases.ScoredAxes(), cases.MainAxis))
 	l := &Listing{Cases: cases, Pairs: c.Pairs, Axis: c.Axis, Notes: leftOut(c)}
-	if cases.journal != nil {
+	if cases.SoFar() {
 		l.Notes = append(l.Notes, "These are the cases so far. Load the page again to see more.")
 	}
 	l.Sides = []Side{{Key: "incumbent", Name: c.Incumbent, Stamps: cases.Stamps(c.Incumbent, c.Axis.Name)}}
@@ -51,8 +83,10 @@ func Render(r *web.Request, run *catalog.Run) (template.HTML, error) {
 		}
 	}
 	l.Search = func(phrase string) ([]bool, error) { return cases.Search(phrase, c.Incumbent, candidate) }
-	l.Links = func(row int) (string, []Link) { return CaseAddress(r, run, cases.Cases[row]), nil }
-	return l.Render(f)
+	l.Links = func(row int) (string, []Link) {
+		return CaseAddress(f.Request, run, cases.Cases[row], "arm", candidate, "axis", c.Axis.Name), nil
+	}
+	return l
 }
 
 func leftOut(c *caselist.Comparison) (notes []string) {

@@ -54,7 +54,7 @@ func (l *Listing) byScene(f *Form) (test, error) {
 
 // bySlice takes any column and value, and not only those that its menu offers.
 func (l *Listing) bySlice(f *Form) (test, error) {
-	given := f.Param("slice")
+	given := f.exact("slice")
 	l.offerSlices(f, given)
 	if given == "" {
 		return nil, nil
@@ -75,7 +75,7 @@ func (l *Listing) bySlice(f *Form) (test, error) {
 
 func (l *Listing) offerSlices(f *Form, given string) {
 	const most = 1000
-	columns, err := l.Cases.columns()
+	columns, err := l.Cases.SliceColumns()
 	l.report(err)
 	options := []string{""}
 	for _, column := range columns {

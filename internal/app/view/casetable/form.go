@@ -36,17 +36,20 @@ type Option struct{ Value, Label string }
 func NewForm(r *web.Request, kept ...string) *Form {
 	f := &Form{Request: r, Kept: map[string]string{}, Menus: map[string]*Menu{}}
 	for _, name := range kept {
-		f.Kept[name] = r.Param(name)
+		f.Kept[name] = f.exact(name)
 	}
 	return f
 }
+
+// exact is a parameter with any space at its ends, which a name from recorded results may have.
+func (f *Form) exact(name string) string { return f.URL.Query().Get(name) }
 
 // Refuse says what is wrong with the address, unless something else already is.
 func (f *Form) Refuse(err error) { f.problem = cmp.Or(f.problem, err) }
 
 // choose gives the value that the address names, or else the first. There is no menu of fewer than two.
 func (f *Form) choose(name, label string, options ...Option) string {
-	given := f.Param(name)
+	given := f.exact(name)
 	i := slices.IndexFunc(options, func(o Option) bool { return o.Value == given })
 	if i < 0 && given != "" {
 		f.Refuse(notAllowed(name, given, options))
@@ -86,13 +89,18 @@ func named(names []string) (options []Option) {
 func (f *Form) ChooseAxis(axes []verdict.Axis, main string) string {
 	var names []string
 	for _, axis := range axes {
-		if axis.Name == main {
-			names = slices.Insert(names, 0, main)
-		} else {
-			names = append(names, axis.Name)
-		}
+		names = append(names, axis.Name)
 	}
-	return f.choose("axis", "Axis", named(names)...)
+	return f.choose("axis", "Axis", named(withFirst(names, main))...)
+}
+
+// withFirst moves a name to the front, if it is among the names.
+func withFirst(names []string, first string) []string {
+	i := slices.Index(names, first)
+	if i < 0 {
+		return names
+	}
+	return slices.Concat([]string{first}, names[:i], names[i+1:])
 }
 
 // number gives absent if the address has none.

@@ -4,6 +4,7 @@ import (
 	"html/template"
 
 	"github.com/masterwork/masterwork/internal/app/caselist"
+	"github.com/masterwork/masterwork/internal/app/view/casecache"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/verdict"
@@ -14,7 +15,7 @@ const perPage = 50
 // A Listing is a table of cases with its filters. It is rendered once.
 type Listing struct {
 	// Cases has the rows that the pairs name.
-	Cases *Cases
+	Cases *casecache.Cases
 	// Pairs are in the order of their ids.
 	Pairs []caselist.Pair
 	Axis  verdict.Axis
@@ -75,16 +76,11 @@ type tally struct {
 // Render filters the pairs as the form's address asks, and shows one page of them.
 func (l *Listing) Render(f *Form) (template.HTML, error) {
 	page := &listingPage{Listing: l, Form: f}
-	change := l.chooseChange(f)
-	pairs, err := l.filter(f)
+	pairs, tallies, err := l.arrange(f)
 	if err != nil {
 		return "", err
 	}
-	page.Tallies = l.tallies(f, pairs, change)
-	if change != "" {
-		pairs = keep(pairs, changes[change])
-	}
-	l.sort(f, pairs)
+	page.Tallies = tallies
 	if f.problem != nil {
 		page.Refusal = new(web.ProblemOf(f.problem))
 		return tmpl.Render("listing", page)
@@ -93,8 +89,27 @@ func (l *Listing) Render(f *Form) (template.HTML, error) {
 	page.Pager = f.Pager(len(pairs), perPage)
 	page.Pager.Previous, page.Pager.Next = anchored(page.Pager.Previous), anchored(page.Pager.Next)
 	page.Rows = l.rows(pairs[page.Pager.From:page.Pager.To])
+	for i := range page.Rows {
+		row := &page.Rows[i]
+		row.Address = placed(row.Address, f.Request, page.Pager.First()+i, len(pairs))
+	}
 	l.Notes = append(l.Notes, l.explanations(pairs)...)
 	return tmpl.Render("listing", page)
+}
+
+// arrange filters and sorts the pairs. It counts them before the filter by change.
+func (l *Listing) arrange(f *Form) ([]caselist.Pair, []tally, error) {
+	change := l.chooseChange(f)
+	pairs, err := l.filter(f)
+	if err != nil {
+		return nil, nil, err
+	}
+	tallies := l.tallies(f, pairs, change)
+	if change != "" {
+		pairs = keep(pairs, changes[change])
+	}
+	l.sort(f, pairs)
+	return pairs, tallies, nil
 }
 
 // anchored makes an address open at the cases, and not at the top of their page.

@@ -18,9 +18,11 @@ type row struct {
 	// Scene is empty if the run has only one.
 	Scene    string
 	Question string
-	Links    []Link
-	Scores   []shownScore
-	Change   change
+	// Columns tell it from other rows that show the same question.
+	Columns string
+	Links   []Link
+	Scores  []shownScore
+	Change  change
 }
 
 // A shownScore is a number, or the reason why there is none.
@@ -38,11 +40,13 @@ func (l *Listing) rows(pairs []caselist.Pair) []row {
 	questions, err := l.Cases.Questions(pairs)
 	l.report(err)
 	starts := startsOf(questions)
+	columns := l.tellApart(pairs, starts)
 	hasScenes := len(l.Cases.Scenes()) > 1
 	rows := make([]row, len(pairs))
 	for i, p := range pairs {
 		c, r := l.Cases.Cases[p.Row], &rows[i]
 		r.Name, r.Question = text.Head(c.Name(), 80), starts[i]
+		r.Columns = columns[p.Row]
 		r.Address, r.Links = l.Links(p.Row)
 		if hasScenes {
 			r.Scene = c.Scene
@@ -54,6 +58,38 @@ func (l *Listing) rows(pairs []caselist.Pair) []row {
 		}
 	}
 	return rows
+}
+
+// tellApart gives, by row, the start of the case's own columns where another row shows the same question.
+func (l *Listing) tellApart(pairs []caselist.Pair, starts []string) map[int]string {
+	showing := map[string]int{}
+	for _, start := range starts {
+		showing[start]++
+	}
+	var alike []caselist.Pair
+	for i, p := range pairs {
+		if showing[starts[i]] > 1 {
+			alike = append(alike, p)
+		}
+	}
+	fields, err := l.Cases.Differing(alike)
+	l.report(err)
+	columns := map[int]string{}
+	for row, own := range fields {
+		columns[row] = spellFields(own)
+	}
+	return columns
+}
+
+// spellFields shares about a line among the first few.
+func spellFields(fields []caselist.Field) string {
+	const most, shown = 4, 160
+	fields = fields[:min(len(fields), most)]
+	var parts []string
+	for _, f := range fields {
+		parts = append(parts, text.Head(f.Name, 24)+": "+text.Head(f.Value, shown/len(fields)))
+	}
+	return strings.Join(parts, " · ")
 }
 
 // startsOf shortens some questions. It leaves out a long opening that all share, such as an instruction.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/app/caselist"
 	"github.com/masterwork/masterwork/internal/app/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/casecache"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -23,31 +24,60 @@ type comparison struct {
 	a, b *side
 }
 
-// compare takes two sides whose cases may be shown.
-func compare(r *web.Request, a, b *side) (*compared, error) {
+// openComparison takes two sides whose cases may be shown. Close it.
+func openComparison(r *web.Request, a, b *side) (*comparison, error) {
+	c := &comparison{Request: r, a: a, b: b}
+	err := c.openCases()
+	if err == nil {
+		c.Pairing, err = pair(a, b)
+	}
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *comparison) openCases() error {
 	var reading errgroup.Group
-	for _, s := range []*side{a, b} {
+	for _, s := range c.readers() {
 		reading.Go(func() (err error) {
-			s.cases, err = casetable.Open(s.Run)
+			s.cases, err = casecache.Open(s.Run)
 			return err
 		})
 	}
 	err := reading.Wait()
-	for _, s := range []*side{a, b} {
+	if c.a.Run == c.b.Run {
+		c.b.cases = c.a.cases
+	}
+	return err
+}
+
+// readers are the sides that open a run's cases. Two arms of one run share them.
+func (c *comparison) readers() []*side {
+	if c.a.Run == c.b.Run {
+		return []*side{c.a}
+	}
+	return []*side{c.a, c.b}
+}
+
+func (c *comparison) close() {
+	for _, s := range c.readers() {
 		if s.cases != nil {
-			defer s.cases.Close()
+			s.cases.Close()
 		}
 	}
+}
+
+// compare takes two sides whose cases may be shown.
+func compare(r *web.Request, a, b *side) (*compared, error) {
+	c, err := openComparison(r, a, b)
 	if err != nil {
 		return nil, err
 	}
-	pairing, err := pair(a, b)
-	if err != nil {
-		return nil, err
-	}
-	c := comparison{r, pairing, a, b}
-	shown := &compared{Pairing: pairing, OpenGates: c.openGates()}
-	if pairing.Paired == 0 {
+	defer c.close()
+	shown := &compared{Pairing: c.Pairing, OpenGates: c.openGates()}
+	if c.Paired == 0 {
 		return shown, nil
 	}
 	form := casetable.NewForm(r, sideParams...)
@@ -107,7 +137,8 @@ func (c *comparison) chooseAxis(form *casetable.Form) (verdict.Axis, error) {
 }
 
 func (c *comparison) listing(axis verdict.Axis) *casetable.Listing {
-	l := &casetable.Listing{Cases: c.a.cases, Axis: axis, Colourless: true, Search: c.search, Links: c.links}
+	l := &casetable.Listing{Cases: c.a.cases, Axis: axis, Colourless: true, Search: c.search}
+	l.Links = func(row int) (string, []casetable.Link) { return c.links(row, axis.Name) }
 	l.Sides = []casetable.Side{c.a.column(axis.Name), c.b.column(axis.Name)}
 	l.Pairs = make([]caselist.Pair, 0, c.Paired)
 	inA, inB := c.a.cases.Scores(c.a.Arm, axis.Name), c.b.cases.Scores(c.b.Arm, axis.Name)
@@ -143,14 +174,16 @@ func (c *comparison) search(phrase string) ([]bool, error) {
 }
 
 // links lead to the two arms side by side, and to the case in each run.
-func (c *comparison) links(row int) (string, []casetable.Link) {
+func (c *comparison) links(row int, axis string) (string, []casetable.Link) {
+	address := func(s *side, of caselist.Case, more ...any) string {
+		return casetable.CaseAddress(c.Request, s.Run, of, append(more, "arm", s.Arm, "axis", axis)...)
+	}
 	caseA, caseB := c.a.cases.Cases[row], c.b.cases.Cases[c.twins[row]]
-	inA := casetable.Link{Label: "in A", Address: casetable.CaseAddress(c.Request, c.a.Run, caseA)}
-	inB := casetable.Link{Label: "in B", Address: casetable.CaseAddress(c.Request, c.b.Run, caseB)}
+	inA := casetable.Link{Label: "in A", Address: address(c.a, caseA)}
+	inB := casetable.Link{Label: "in B", Address: address(c.b, caseB)}
 	if caseA != caseB { // a case's page finds the other run's by its id
 		inB.Label = "in B, as " + text.Head(caseB.Name(), 24)
 		return inA.Address, []casetable.Link{inA, inB}
 	}
-	both := casetable.CaseAddress(c.Request, c.a.Run, caseA, "arm", c.a.Arm, "with", c.b.Run.Name, "with_arm", c.b.Arm)
-	return both, []casetable.Link{inA, inB}
+	return address(c.a, caseA, "with", c.b.Run.Name, "with_arm", c.b.Arm), []casetable.Link{inA, inB}
 }

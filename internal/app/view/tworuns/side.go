@@ -4,10 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/app/caselist"
 	"github.com/masterwork/masterwork/internal/app/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/casecache"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/web"
+	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
@@ -30,7 +31,7 @@ type side struct {
 	// Problem is set if the address names a run or an arm that there is not.
 	Problem *web.Problem
 
-	cases *casetable.Cases
+	cases *casecache.Cases
 }
 
 func readSide(r *web.Request, key string) *side {
@@ -44,7 +45,7 @@ func readSide(r *web.Request, key string) *side {
 		return s
 	}
 	s.Run, s.Arms = run, armLinks(r, key, run)
-	arms, given := armsOf(run), r.Param(key+"_arm")
+	arms, given := armsOf(run), r.URL.Query().Get(key+"_arm") // a name may end in a space
 	switch {
 	case slices.Contains(arms, given):
 		s.Arm = given
@@ -61,7 +62,7 @@ func readSide(r *web.Request, key string) *side {
 func choosing(r *web.Request, key, run, arm string) string {
 	var params []any
 	for _, name := range sideParams {
-		params = append(params, name, r.Param(name))
+		params = append(params, name, r.URL.Query().Get(name))
 	}
 	return r.Link("/compare", append(params, key, run, key+"_arm", arm)...)
 }
@@ -79,7 +80,7 @@ func armsOf(run *catalog.Run) (arms []string) {
 		return nil
 	}
 	if rec := run.Record; rec != nil && rec.Cells.Done+rec.Cells.Failed+rec.Cells.Lost > 0 {
-		return caselist.ArmsOf(rec)
+		return display.ArmsOf(rec)
 	}
 	for _, arm := range store.ReadHeader(run.Dir).Arms {
 		arms = append(arms, arm.Name)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/app/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 )
 
@@ -26,6 +27,7 @@ var (
 func Add(site *web.Site) {
 	site.Style(css)
 	site.Page("GET /compare", show)
+	site.Route("GET /compare"+casetable.NthPath, sendToNth)
 }
 
 // A page is all that tworuns.html shows.
@@ -72,6 +74,25 @@ func show(r *web.Request) (*web.Page, error) {
 		shown.Status = http.StatusNotFound
 	}
 	return shown, err
+}
+
+func sendToNth(w http.ResponseWriter, r *web.Request) error {
+	a, b := readSide(r, "a"), readSide(r, "b")
+	if a.Arm == "" || b.Arm == "" || firstWithheld(r, a, b) != nil {
+		casetable.SendToList(w, r)
+		return nil
+	}
+	c, err := openComparison(r, a, b)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	form := casetable.NewForm(r, sideParams...)
+	axis, err := c.chooseAxis(form)
+	if err != nil {
+		return err
+	}
+	return c.listing(axis).SendToNth(w, form)
 }
 
 // firstWithheld puts a refusal before a warning, which the reader would otherwise accept in vain.

@@ -1,4 +1,4 @@
-package casetable
+package casecache
 
 import (
 	"fmt"
@@ -7,87 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/masterwork/masterwork/internal/app/caselist"
 	"github.com/masterwork/masterwork/internal/app/catalog"
-	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/store"
-	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/results"
 )
-
-// Cases is a run's table, with what is worked out from it only when it is first needed.
-type Cases struct {
-	*caselist.Table
-	Fingerprints func() (*caselist.Fingerprints, error)
-
-	columns func() ([]caselist.Column, error)
-	// journal is open for as long as a table that was read from it is in use.
-	journal *results.Journal
-}
-
-func newCases(t *caselist.Table, rec *results.Record) *Cases {
-	var sliced []string
-	if rec != nil {
-		for _, slice := range rec.Slices {
-			sliced = text.AppendNew(sliced, slice.Column)
-		}
-	}
-	return &Cases{
-		Table:        t,
-		Fingerprints: sync.OnceValues(t.Fingerprints),
-		columns:      sync.OnceValues(func() ([]caselist.Column, error) { return t.Columns(sliced...) }),
-	}
-}
-
-// Open reads the cases of a run. Ask first whether they may be shown, and close them after the request.
-func Open(run *catalog.Run) (*Cases, error) {
-	if isAheadOfFiles(run) {
-		return openJournal(run)
-	}
-	cases, err := recent.read(run, versionOf(run))
-	justEnded := time.Since(run.Date) < time.Minute && !disk.Exists(filepath.Join(run.Dir, store.RecordFile))
-	if err != nil && justEnded {
-		return nil, fault.New("the run has just ended, and has not yet written its files").
-			Hint("load this page again; if they do not come, run the command that made the run again")
-	}
-	return cases, err
-}
-
-// Close has no error to give, as nothing was written.
-func (c *Cases) Close() {
-	if c.journal != nil {
-		_ = c.journal.Close()
-	}
-}
-
-// isAheadOfFiles reports whether a run has played cells that its Arrow files lack.
-func isAheadOfFiles(run *catalog.Run) bool {
-	if run.Record == nil {
-		return true
-	}
-	return run.Open() && run.LastWrite.After(run.Date.Add(time.Second)) && store.ReadHeader(run.Dir).Outline != nil
-}
-
-func openJournal(run *catalog.Run) (*Cases, error) {
-	journal, err := results.ReadJournal(run.Dir)
-	if err != nil {
-		return nil, err
-	}
-	table, err := caselist.FromJournal(journal)
-	if err != nil {
-		_ = journal.Close()
-		return nil, err
-	}
-	cases := newCases(table, nil)
-	cases.journal = journal
-	return cases, nil
-}
 
 // versionOf changes with the run's ending, and with any file that its cases are read from.
 func versionOf(run *catalog.Run) string {
