@@ -188,6 +188,46 @@ scenes: sums: {cases: "cases.csv", ask: "Add them.", axes: right: number: "{{ans
 	require.NotContains(t, viewed(t, elsewhere), "Back to the list")
 }
 
+func TestTheListAndACaseBeginWithTheChosenCandidate(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(dir, ".git"), 0o777))
+	put(t, dir, "cases.csv", sumsWithIDs(1, 30))
+	put(t, dir, "gate.cue", `rules: better: {axis: "correct", beats: "noise"}
+choose: highest: "correct"`)
+	put(t, dir, "s.cue", `purpose: {question: "Which is best?", if_accepted: "keep it", if_rejected: "drop it"}
+arms: incumbent: model: simulated: care: 0
+arms: bad: model: simulated: care: 0.01
+arms: good: model: simulated: care: 1
+scenes: sums: {cases: "cases.csv", ask: "What is {{a}} + {{b}}?", axes: correct: number: "{{answer}}"}
+gate: "gate.cue"`)
+	masterwork(t, dir, ok, "freeze", "s.cue")
+	rec := record(t, dir, ok, "s.cue")
+	require.Equal(t, "good", rec.Chosen)
+	site, _ := viewing(t, dir)
+	run, read := site+"/runs/"+filepath.Base(rec.Dir), fmt.Sprintf("read=%.12s", rec.Hashes["lock"])
+	require.Contains(t, viewed(t, run+"?"+read), `<option value="good" selected>`)
+	require.Contains(t, viewed(t, run+"/case?scene=sums&case=1&"+read), `aria-current="true"><span>good</span>`)
+}
+
+func TestAnArmWhoseNameEndsInASpaceHasWorkingLinks(t *testing.T) {
+	t.Parallel()
+	dir := echoWorkshop(t)
+	put(t, dir, "cases.csv", "id,text\n1,one yes no\n2,two no no\n")
+	put(t, dir, "s.cue", strings.Replace(echoSpec("cases.csv", "yes"), "new:", `"b ":`, 1))
+	rec := record(t, dir, ok, "s.cue")
+	site, _ := viewing(t, dir)
+	for _, list := range []string{
+		"/runs/" + rec.Run + "?arm=b+",
+		"/compare?a_arm=incumbent&b_arm=b+&a=" + rec.Run + "&b=" + rec.Run,
+	} {
+		page := viewed(t, site+list)
+		require.Regexp(t, "one yes no 1 0 ▼ worse by 1$", listedCases(page)[0])
+		page = viewed(t, site+addressOfLink(t, page, "one yes no"))
+		require.Contains(t, viewed(t, site+addressOfLink(t, page, "Next case j")), "two no no")
+	}
+}
+
 func TestTheCasesOfARunAreListedWhileItPlays(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
@@ -267,7 +307,7 @@ func TestTwoRunsPairOnlyTheSameQuestion(t *testing.T) {
 	require.Contains(t, first, "/runs/"+a+"/case?arm=incumbent&axis=right&case=1&scene=talk&with="+b+"&with_arm=new&")
 	require.Equal(t, "/runs/"+b+"/case?arm=new&axis=right&case=8&scene=talk", addressOfLink(t, page, "in B, as 8"))
 	second := viewed(t, site+addressOfLink(t, viewed(t, site+first), "Next case j"))
-	require.Regexp(t, `2 of 3 .* four yes yes`, wordsOfPage(second))
+	require.Regexp(t, `2 of 3 .* arms of two runs.* four yes yes`, wordsOfPage(second), "a renamed case has both sides")
 	require.Equal(t, both+"&page=1#cases", site+addressOfLink(t, second, "Back to the list"))
 	require.Equal(t, "1 2", listedIDs(viewed(t, both+"&text=no!")), "either side's reply is searched")
 	require.Equal(t, "2 8 1", listedIDs(viewed(t, site+addressOfLink(t, page, "Swap A and B"))))

@@ -1,6 +1,8 @@
 package casepage
 
 import (
+	"cmp"
+
 	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 )
@@ -12,6 +14,12 @@ type caseKey struct{ sceneName, id string }
 func keyOf(r *web.Request) caseKey {
 	query := r.URL.Query()
 	return caseKey{query.Get("scene"), query.Get("case")}
+}
+
+// withKeyOf names the case in the run of the second side, which may have it under another id.
+func withKeyOf(r *web.Request) caseKey {
+	query, own := r.URL.Query(), keyOf(r)
+	return caseKey{cmp.Or(query.Get("with_scene"), own.sceneName), cmp.Or(query.Get("with_case"), own.id)}
 }
 
 // An address makes the links to one case of one run.

@@ -89,7 +89,7 @@ func (p *page) fill(at address, scenes *sceneCache) error {
 	defer own.close()
 	sources := []*playedCase{own}
 	if p.With != nil {
-		other, err := openCase(address{p.Request, p.With, at.caseKey})
+		other, err := openCase(address{p.Request, p.With, withKeyOf(p.Request)})
 		if err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (p *page) fill(at address, scenes *sceneCache) error {
 		p.Problems = append(p.Problems, web.ProblemOf(err))
 	}
 	for _, source := range sources {
-		if source.run.Hash("scenes") == p.Run.Hash("scenes") {
+		if source.run.Hash("scenes") == p.Run.Hash("scenes") && source.sceneName == at.sceneName {
 			source.scene = s
 		}
 		p.noteOn(source)

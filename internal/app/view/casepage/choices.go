@@ -35,10 +35,11 @@ type armIn struct {
 func choose(r *web.Request, sources []*playedCase) (*selection, error) {
 	own := sources[0]
 	s := &selection{request: r, acrossRuns: len(sources) > 1}
-	incumbent, arm := own.arms[0].Name, r.Param("arm")
+	query := r.URL.Query() // not trimmed, as an arm's name may end in a space
+	incumbent, arm := own.arms[0].Name, query.Get("arm")
 	if s.acrossRuns {
 		other := sources[1]
-		s.arms = []armIn{{own, cmp.Or(arm, incumbent)}, {other, cmp.Or(r.Param("with_arm"), other.arms[0].Name)}}
+		s.arms = []armIn{{own, cmp.Or(arm, incumbent)}, {other, cmp.Or(query.Get("with_arm"), other.arms[0].Name)}}
 	} else {
 		if arm == "" || arm == incumbent {
 			arm = firstCandidate(own)

@@ -23,8 +23,8 @@ type playedCase struct {
 }
 
 func newPlayedCase(at address, stored *storedCase) *playedCase {
-	c := &playedCase{address: at, storedCase: stored}
-	if at.run.Record != nil {
+	c := &playedCase{address: at, storedCase: stored, mainAxis: at.request.Param("axis")}
+	if c.mainAxis == "" && at.run.Record != nil {
 		c.mainAxis = display.MainAxis(at.run.Record)
 	}
 	return c
@@ -55,12 +55,14 @@ func (c *playedCase) axis(name string) verdict.Axis {
 	return verdict.Axis{Name: name}
 }
 
-// mainAxes are a few that say how the case came out, and not what it took.
+// mainAxes are a few that say how the case came out, and not what it took, unless that was asked about.
 func (c *playedCase) mainAxes() (axes []verdict.Axis) {
 	const most = 3
 	for _, o := range c.outcomes {
 		for _, s := range o.scores {
-			if axis := c.axis(s.Axis); !display.Incidental(axis) && !slices.Contains(axes, axis) {
+			axis := c.axis(s.Axis)
+			isMain := axis.Name == c.mainAxis || !display.Incidental(axis)
+			if isMain && !slices.Contains(axes, axis) {
 				axes = append(axes, axis)
 			}
 		}

@@ -41,7 +41,7 @@ func NewForm(r *web.Request, kept ...string) *Form {
 	return f
 }
 
-// exact is a parameter with any space at its ends, which a name from recorded results may have.
+// exact is a parameter with any space at its ends, which the name of an arm or a scene may have.
 func (f *Form) exact(name string) string { return f.URL.Query().Get(name) }
 
 // Refuse says what is wrong with the address, unless something else already is.

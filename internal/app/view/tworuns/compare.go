@@ -181,9 +181,10 @@ func (c *comparison) links(row int, axis string) (string, []casetable.Link) {
 	caseA, caseB := c.a.cases.Cases[row], c.b.cases.Cases[c.twins[row]]
 	inA := casetable.Link{Label: "in A", Address: address(c.a, caseA)}
 	inB := casetable.Link{Label: "in B", Address: address(c.b, caseB)}
-	if caseA != caseB { // a case's page finds the other run's by its id
+	with := []any{"with", c.b.Run.Name, "with_arm", c.b.Arm}
+	if caseA != caseB {
 		inB.Label = "in B, as " + text.Head(caseB.Name(), 24)
-		return inA.Address, []casetable.Link{inA, inB}
+		with = append(with, "with_scene", caseB.Scene, "with_case", caseB.ID)
 	}
-	return address(c.a, caseA, "with", c.b.Run.Name, "with_arm", c.b.Arm), []casetable.Link{inA, inB}
+	return address(c.a, caseA, with...), []casetable.Link{inA, inB}
 }
