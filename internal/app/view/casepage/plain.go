@@ -38,7 +38,7 @@ func plainText(c *playedCase, r *web.Request) (string, error) {
 		return web.NotFound(fault.New("this case has no such %s", what).Hint("follow a link on the case's page"))
 	}
 	seed, err := strconv.Atoi(r.Param("seed"))
-	o := c.find(r.Param("arm"), seed)
+	o := c.find(r.URL.Query().Get("arm"), seed)
 	if err != nil || o == nil {
 		return "", notFound("arm and seed")
 	}
