@@ -364,10 +364,12 @@ func TestTwoRunsAskBeforeShowingEitherSide(t *testing.T) {
 	for _, page := range []string{compare(gated, ungated), compare(ungated, gated), compare(gated, gated)} {
 		require.Contains(t, page, "These cases can still test a candidate")
 		require.NotContains(t, page, "aired")
+		require.NotContains(t, page, "What differs")
 		require.Empty(t, listedCases(page))
 	}
 	page := viewed(t, site+addressOfLink(t, compare(gated, gated), "Show the cases all the same"))
 	require.Len(t, listedCases(page), 20)
+	require.Regexp(t, `What differs .* setting A: incumbent B: careful .*care`, wordsOfPage(page))
 	require.Contains(t, wordsOfPage(page), "A: incumbent mean 0 simulated")
 	require.Regexp(t, `B: careful mean 1 .*simulated`, wordsOfPage(page))
 	require.Contains(t, addressOfLink(t, page, "in B"), "read=")

@@ -88,7 +88,10 @@ func compare(r *web.Request, a, b *side) (*compared, error) {
 	listing := c.listing(axis)
 	shown.Unlike = c.unlike(axis.Name, listing.Pairs)
 	shown.Listing, err = listing.Render(form)
-	return shown, err
+	if err != nil {
+		return nil, err
+	}
+	return shown, nil
 }
 
 func (c *comparison) openGates() []catalog.OpenGate {

@@ -2,7 +2,6 @@ package tworuns
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
@@ -34,11 +33,10 @@ func newPicker(r *web.Request, open, other *side) *picker {
 	if other.Run != nil {
 		p.Kept[other.Key], p.Kept[other.Key+"_arm"] = other.Run.Name, other.Arm
 	}
-	words := strings.Fields(strings.ToLower(r.Param("find")))
 	var alike, rest []*catalog.Run
 	for _, run := range r.Now.Runs {
 		switch {
-		case run.Dir == "" || run.Unread != nil || !hasWords(run, words):
+		case run.Dir == "" || run.Unread != nil || !run.HasWords(r.Param("find")):
 		case sameScenes(run, other.Run):
 			alike = append(alike, run)
 		default:
@@ -51,15 +49,4 @@ func newPicker(r *web.Request, open, other *side) *picker {
 		p.Runs = append(p.Runs, offer{run, armLinks(r, open.Key, run), sameScenes(run, other.Run)})
 	}
 	return p
-}
-
-func hasWords(run *catalog.Run, words []string) bool {
-	o := &run.Outline
-	all := strings.ToLower(strings.Join([]string{run.Name, o.Question, o.Note, o.Commit, o.Spec}, "\n"))
-	for _, word := range words {
-		if !strings.Contains(all, word) {
-			return false
-		}
-	}
-	return true
 }

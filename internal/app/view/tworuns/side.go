@@ -1,10 +1,12 @@
 package tworuns
 
 import (
+	"html/template"
 	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/catalog"
+	"github.com/masterwork/masterwork/internal/app/view/armdiff"
 	"github.com/masterwork/masterwork/internal/app/view/casecache"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/web"
@@ -12,6 +14,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 )
 
 // sideParams say what is compared. All other parameters are filters.
@@ -90,7 +93,23 @@ func armsOf(run *catalog.Run) (arms []string) {
 
 // column is the side's in the table of cases.
 func (s *side) column(axis string) casetable.Side {
-	return casetable.Side{Key: s.Key, Name: s.Letter + ": " + s.Arm, Stamps: s.cases.Stamps(s.Arm, axis)}
+	return casetable.Side{Key: s.Key, Name: s.name(), Stamps: s.cases.Stamps(s.Arm, axis)}
+}
+
+func (s *side) name() string { return s.Letter + ": " + s.Arm }
+
+// difference takes two sides whose cases may be shown. It is empty if a journal is gone.
+func difference(a, b *side) (template.HTML, error) {
+	var arms []results.Arm
+	for _, s := range []*side{a, b} {
+		all := store.ReadHeader(s.Run.Dir).Arms
+		i := slices.IndexFunc(all, func(arm results.Arm) bool { return arm.Name == s.Arm })
+		if i < 0 {
+			return "", nil
+		}
+		arms = append(arms, all[i])
+	}
+	return armdiff.Render(arms[0], arms[1], a.name(), b.name())
 }
 
 // sameScenes reports whether two runs are known to have had the same cases and the same checks.

@@ -34,6 +34,8 @@ func Add(site *web.Site) {
 type page struct {
 	*web.Request
 	Sides [2]*side
+	// Difference is that between the two arms, once their cases may be shown.
+	Difference template.HTML
 	// One of these four stands below the sides. There is none while only an arm is left to choose.
 	Picker   *picker
 	Withheld *withheld
@@ -118,12 +120,15 @@ func firstWithheld(r *web.Request, a, b *side) *withheld {
 
 // addComparison leaves the sides standing if their cases cannot be read.
 func (p *page) addComparison() {
-	c, err := compare(p.Request, p.Sides[0], p.Sides[1])
+	a, b := p.Sides[0], p.Sides[1]
+	var err error
+	p.Difference, err = difference(a, b)
+	if err == nil {
+		p.Compared, err = compare(p.Request, a, b)
+	}
 	if err != nil {
 		p.Problem = new(web.ProblemOf(err))
-		return
 	}
-	p.Compared = c
 }
 
 // Swapped is the page's address with the sides the other way round.
