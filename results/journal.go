@@ -29,13 +29,12 @@ type Journal struct {
 	Redraws RedrawIndex
 	Prices  PriceList
 	Audit   AuditIndex
-	// Tentative are people's labels that can still be taken back.
-	Tentative TentativeIndex
 
-	file     lineFile
-	cells    cellIndex
-	labels   labelIndex
-	accounts accounts
+	file      lineFile
+	cells     cellIndex
+	labels    labelIndex
+	accounts  accounts
+	tentative tentativeIndex
 
 	begun     *Header // the first line, whether or not the run has started
 	dataEnd   int64   // where the last line ends that is no end marker

@@ -37,24 +37,55 @@ func ReadJournal(dir string) (*Journal, error) {
 // and labels of every other case, and may not notice damage in those. Its sums and counts are not the run's.
 // Its Header is set even if the case has no done cell.
 func ReadCase(dir, scene, id string) (*Journal, error) {
+	return readCases(dir, someCases{{scene, id}: true})
+}
+
+// ReadAudited is [ReadCase] for all the cases that an audit has asked people about.
+// If none has, it is [ReadJournal].
+func ReadAudited(dir string) (*Journal, error) {
+	// An audit's lines follow the plays that they name, so they are read first and alone.
+	asks, err := readCases(dir, nil)
+	if err != nil {
+		return ReadJournal(dir)
+	}
+	defer asks.Close()
+	if asks.Audit.Asked == 0 {
+		return ReadJournal(dir)
+	}
+	audited := someCases{}
+	for key := range asks.Audit.latest {
+		audited[caseKey{key.Scene, key.CaseID}] = true
+	}
+	j, err := readCases(dir, audited)
+	if err == nil && j.Audit.Asked != asks.Audit.Asked {
+		// The run has asked about more in the meantime.
+		_ = j.Close() // nothing was written
+		return ReadJournal(dir)
+	}
+	return j, err
+}
+
+func readCases(dir string, cases someCases) (*Journal, error) {
 	j := &Journal{file: lineFile{path: filepath.Join(dir, journalFile), readOnly: true}}
-	if err := loadLines(j, Format, oneCase{scene, id}.passesOver); err != nil {
+	if err := loadLines(j, Format, cases.passesOver); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	j.Header = j.begun
 	return j, nil
 }
 
-// A oneCase picks its own lines from a journal.
-type oneCase struct{ scene, id string }
+// someCases pick their own lines from a journal.
+type someCases map[caseKey]bool
+
+type caseKey struct{ scene, id string }
 
 // passesOver reports whether a line is a play, the scores or a label of another case.
-func (c oneCase) passesOver(raw []byte) bool {
+func (c someCases) passesOver(raw []byte) bool {
 	for _, start := range []string{`{"play":`, `{"scored":`, `{"label":`} {
 		if object, found := bytes.CutPrefix(raw, []byte(start)); found {
 			scene, hasScene := stringAfter(object, `,"scene":`)
 			id, hasID := stringAfter(object, `,"case_id":`)
-			return hasScene && hasID && (string(scene) != c.scene || string(id) != c.id)
+			return hasScene && hasID && !c[caseKey{string(scene), string(id)}]
 		}
 	}
 	return false
@@ -100,7 +131,10 @@ func loadLines(j *Journal, newest int, passesOver func(raw []byte) bool) error {
 	return j.file.scan(func(raw []byte, at int64, last bool) error {
 		number++
 		first := number == 1
-		if !first && passesOver(raw) {
+		// A last line may be torn, and nothing must be added behind such a one.
+		if !first && passesOver(raw) && (!last || json.Valid(raw)) {
+			j.dataEnd = at + int64(len(raw))
+			j.tentative.open = nil // as for a line that is read
 			return nil
 		}
 		l, err := decoder.decode(raw)

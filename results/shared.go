@@ -18,9 +18,8 @@ func Outdated(j *Journal) bool {
 	return !os.SameFile(then, now) || then.Size() != now.Size() || !then.ModTime().Equal(now.ModTime())
 }
 
-// WhileLocked lets add append to a journal that came from [ReadJournal]. It holds the lock only meanwhile,
-// and what was added is durable when it returns. It refuses a journal that is [Outdated].
-func WhileLocked(j *Journal, add func() error) error {
+// addShared appends a line to a journal that was opened only to be read. It holds the lock only meanwhile.
+func addShared(j *Journal, l line, check func() error) error {
 	changed := fault.At(text.Path(j.file.path), "changed while it was in use").Hint("try again")
 	// This comes first as well, since to open a journal that is gone would create it.
 	if Outdated(j) {
@@ -34,9 +33,12 @@ func WhileLocked(j *Journal, add func() error) error {
 	if Outdated(j) {
 		return errors.Join(changed, writer.close())
 	}
+	if err := check(); err != nil {
+		return errors.Join(err, writer.close())
+	}
 
 	j.file = writer
-	err := errors.Join(add(), j.file.sync())
+	err := errors.Join(j.Add(entryOf(l)), j.file.sync())
 	writer, j.file = j.file, reader
 	j.file.size, j.file.torn = writer.size, writer.torn
 	// After a failure the file may not hold what the index does, so the journal counts as outdated.

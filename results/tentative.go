@@ -9,19 +9,34 @@ import (
 // mostTentative is how many labels can be taken back at one time. It is enough to mend a slip of the finger.
 const mostTentative = 5
 
-// TentativeEntry is a journal's entry for a person's label that may yet be taken back.
-// It becomes final when five more follow it, or when any other kind of line does.
-func TentativeEntry(l Label, ofAudit bool) Entry {
+// AddTentative appends a person's label that may yet be taken back, to a journal that came from [ReadJournal].
+// The label becomes final when five more follow it, or when any other kind of line does.
+//
+// It holds the lock only while it writes, and the label is durable when it returns. Under the lock it refuses a
+// journal that is [Outdated], and then calls check, whose error also keeps it from writing.
+func AddTentative(j *Journal, l Label, ofAudit bool, check func() error) error {
 	if ofAudit {
-		return entryOf(line{Audit: &l, Tentative: true})
+		return addShared(j, line{Audit: &l, Tentative: true}, check)
 	}
-	return entryOf(line{Label: &l, Tentative: true})
+	return addShared(j, line{Label: &l, Tentative: true}, check)
 }
 
-// WithdrawalEntry is a journal's entry that takes back a tentative label, which then counts as never given.
-// It has no effect on a final label.
-func WithdrawalEntry(l Label) Entry {
-	return entryOf(line{Withdrawn: &withdrawn{l.Key, cell.SlotOf(l)}})
+// Withdraw takes back a tentative label, which then counts as never given. It has no effect on a final label.
+// It writes as [AddTentative] does.
+func Withdraw(j *Journal, l Label, check func() error) error {
+	return addShared(j, line{Withdrawn: &withdrawn{l.Key, cell.SlotOf(l)}}, check)
+}
+
+// Tentative returns the labels that were given after a mark and can still be taken back, oldest first.
+// Nothing may show their effect, or a label could be chosen to fit and leave no stamp.
+// anyGiven also counts those that are now final or were taken back. The zero mark is the journal's start.
+func Tentative(j *Journal, since Mark) (open []Label, anyGiven bool) {
+	for _, t := range j.tentative.open {
+		if t.at >= since.Bytes {
+			open = append(open, t.label)
+		}
+	}
+	return open, j.tentative.end > since.Bytes
 }
 
 // A withdrawn names a label that was taken back.
@@ -30,9 +45,8 @@ type withdrawn struct {
 	Slot string `json:"slot"`
 }
 
-// A TentativeIndex holds the labels that can still be taken back.
-// Nothing may show their effect, or a label could be chosen to fit and leave no stamp.
-type TentativeIndex struct {
+// A tentativeIndex holds the labels that can still be taken back.
+type tentativeIndex struct {
 	open []tentative // oldest first
 	end  int64       // where the last line ends that gave such a label
 }
@@ -44,22 +58,9 @@ type tentative struct {
 	undo  func()
 }
 
-// Since returns those that were given after a mark, oldest first. The zero mark gives all of them.
-func (x *TentativeIndex) Since(m Mark) (labels []Label) {
-	for _, t := range x.open {
-		if t.at >= m.Bytes {
-			labels = append(labels, t.label)
-		}
-	}
-	return labels
-}
-
-// GivenSince reports whether one was given after a mark, even if it is now final or was taken back.
-func (x *TentativeIndex) GivenSince(m Mark) bool { return x.end > m.Bytes }
-
 // indexTentative takes in a line before the other indexes do, since it must note what a label is about to change.
 func indexTentative(j *Journal, l *line, at, end int64) {
-	x := &j.Tentative
+	x := &j.tentative
 	switch {
 	case l.Withdrawn != nil:
 		x.withdraw(*l.Withdrawn)
@@ -73,13 +74,13 @@ func indexTentative(j *Journal, l *line, at, end int64) {
 	}
 }
 
-func (x *TentativeIndex) add(t tentative, end int64) {
+func (x *tentativeIndex) add(t tentative, end int64) {
 	x.open = append(x.open, t)
 	x.open = x.open[max(0, len(x.open)-mostTentative):]
 	x.end = end
 }
 
-func (x *TentativeIndex) withdraw(w withdrawn) {
+func (x *tentativeIndex) withdraw(w withdrawn) {
 	for i, t := range slices.Backward(x.open) {
 		if t.label.Key == w.Key && cell.SlotOf(t.label) == w.Slot {
 			t.undo()

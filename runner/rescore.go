@@ -81,7 +81,7 @@ func openRescored(stored *store.Run, p *plan.Plan) (*store.Playing, error) {
 	}
 	parts := []string{mark.Hash, p.Standard().ScenesHash(), p.Standard().Judge}
 	id := seal.Hash(append(parts, plan.ServerAxes(p)...)...)[:8]
-	return store.Open(filepath.Join(p.Runs, filepath.Base(stored.Dir)+"-rescored-"+id), p.Workshop, "")
+	return store.Open(filepath.Join(p.Runs, rescore.FolderName(stored.Dir, id)), p.Workshop, "")
 }
 
 // outlineOfRescored works out terms of its own, since the journal is begun before the new run has any.

@@ -201,6 +201,7 @@ func TestPairsAreLabelledBesideOtherCommands(t *testing.T) {
 	sent.Set("reason", "it is kept")
 	l.post("", sent, http.StatusConflict)
 	require.Regexp(t, `(?s)was not saved.*another masterwork is using this run.*>it is kept</textarea>`, l.page)
+	require.Contains(t, l.page, "try again on this page")
 	require.NoError(t, held.Close())
 
 	// rescore shows nothing of a label that can be taken back. An ending makes it final.
@@ -253,11 +254,18 @@ func TestAnAuditIsLabelledInTheViewer(t *testing.T) {
 	run := record(t, dir, []int{4}, "s.cue").Dir
 	l := labelling(t, dir, run)
 	site, _, _ := strings.Cut(l.address, "/runs/")
-	require.Regexp(t, `(?s)<b>Audit</b>.*/label".*masterwork freeze`, viewed(t, site+"/gates"))
+	require.Regexp(t, `(?s)<b>Audit</b>.*/label">Label it.*masterwork freeze`, viewed(t, site+"/gates"))
+	require.Regexp(t, "<h1>Auditing.*"+filepath.Base(run), l.page)
 
 	labelOf := map[bool]string{true: "yes", false: "no"}
-	l.answer(labelOf[!strings.Contains(l.page, "Done.")])
+	mistake := l.form("/label")
+	mistake.Set("label", labelOf[!strings.Contains(l.page, "Done.")])
+	mistake.Set("reason", "it comes back")
+	l.post("", mistake, http.StatusOK)
+	require.NotContains(t, l.page, "it comes back")
+	require.Regexp(t, `(?s)have been given since.*/label">See what is left`, viewed(t, site+"/gates"))
 	l.post("/undo", l.form("/undo"), http.StatusOK)
+	require.Contains(t, l.page, ">it comes back</textarea>")
 	require.Contains(t, masterwork(t, dir, ok, "label", run, "--export", "sheet.csv"), "wrote 4 rows")
 	for range 4 {
 		l.answer(labelOf[strings.Contains(l.page, "Done.")])

@@ -149,7 +149,8 @@ func tentativeLabels(p *plan.Plan, from *results.Journal) []cell.Label {
 	if p.Judge == nil || !p.Judge.Human() {
 		return nil
 	}
-	return from.Tentative.Since(results.Mark{})
+	labels, _ := results.Tentative(from, results.Mark{})
+	return labels
 }
 
 // copyLabels keeps a cell's labels if the plan's judge gave them.

@@ -189,11 +189,14 @@ func (r *Run) Ledgers() []*ledger.Ledger {
 
 // Labelling reports whether labels were added since the run was last held.
 func (r *Run) Labelling() bool {
+	if r.End == nil {
+		return false
+	}
 	// A label that was taken back leaves the counts as they were, and a tentative one's effect must not be shown.
-	if r.End != nil && r.Journal.Tentative.GivenSince(r.End.Mark) {
+	if _, given := results.Tentative(r.Journal, r.End.Mark); given {
 		return r.Journal.Extends(r.End.Mark)
 	}
-	if r.End == nil || !r.End.Record.Verdict.Held() || r.End.Record.Judge == nil {
+	if !r.End.Record.Verdict.Held() || r.End.Record.Judge == nil {
 		return false
 	}
 	then, now := r.End.Record.Judge, r.Journal.Judging("")

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/arm"
@@ -18,6 +17,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/play"
+	"github.com/masterwork/masterwork/internal/rescore"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
@@ -52,9 +52,8 @@ type Slip struct {
 
 	scene *scene.Scene
 	blank cell.Label
-	// sortKey is its place in the shuffle, and fields are the names of those that it shows.
+	// sortKey is its place in the shuffle.
 	sortKey string
-	fields  []string
 }
 
 // Open refuses a run that people neither judge nor audit. Only with relabel may labels be replaced.
@@ -99,14 +98,14 @@ func (d *Desk) load(spec string) error {
 		return err
 	}
 	header := d.run.Journal.Header
-	p, err := plan.LoadStored(d.Spec, header, rec)
+	p, err := plan.LoadToShow(d.Spec, header, rec)
 	if err != nil {
 		return revealing{err}
 	}
 	if p.Standard().ScenesHash() != rec.Hashes["scenes"] {
-		rescore := text.Command("rescore", text.Path(d.Dir))
+		command := text.Command("rescore", text.Path(d.Dir))
 		return fault.At(text.Path(d.Spec), "its scenes or rubrics are no longer this run's, so a label would be stale").
-			Hint("restore them; or, to label these cells under the new rubric: %s", rescore)
+			Hint("restore them; or, to label these cells under the new rubric: %s", command)
 	}
 	served := slices.Concat(slices.Collect(maps.Values(rec.Served))...)
 	d.blind = play.Blind(header.Arms, served)
@@ -160,15 +159,10 @@ func (d *Desk) heldCommand(rec *results.Record, p *plan.Plan) []string {
 
 // rescoreCommand is the one that made the run. RUN stands for the run that it read, if that lies elsewhere.
 func (d *Desk) rescoreCommand() []string {
-	source := "RUN"
-	if at := strings.LastIndex(d.Dir, "-rescored-"); at >= 0 && disk.Exists(d.Dir[:at]) {
-		source = text.Path(d.Dir[:at])
+	if source := rescore.SourceBeside(d.Dir); disk.Exists(source) {
+		return []string{"rescore", text.Path(source), "--spec", text.Path(d.Spec)}
 	}
-	command := []string{"rescore", source, "--spec", text.Path(d.Spec)}
-	if source == "RUN" {
-		command = append(command, "--out", text.Path(filepath.Dir(d.Dir)))
-	}
-	return command
+	return []string{"rescore", "RUN", "--spec", text.Path(d.Spec), "--out", text.Path(filepath.Dir(d.Dir))}
 }
 
 // playsFinalists reports whether a stored run's candidates came from a search, and so are not the spec's.
@@ -205,9 +199,6 @@ func (d *Desk) listSlips(scenes []*scene.Scene) error {
 func (d *Desk) newSlip(s judge.Subject, blank cell.Label) *Slip {
 	slip := &Slip{Ticket: judge.Ticket(blank), Rubric: s.Rubric, scene: s.Scene, blank: blank}
 	slip.sortKey = judge.SortKey(blank)
-	for _, f := range (judge.Blind{}).Item(s, blank).Fields {
-		slip.fields = append(slip.fields, f.Name)
-	}
 	stored, _ := d.run.Journal.Label(blank.Key, cell.SlotOf(blank))
 	if d.audits {
 		stored = d.run.Journal.Audit.Latest(blank)

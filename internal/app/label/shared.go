@@ -3,6 +3,7 @@ package label
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -19,17 +20,12 @@ import (
 // It replaces no label, but can take back the latest few. None of its errors names an arm or a case.
 // Its methods must not be called concurrently. Close it.
 type SharedDesk struct {
-	// Slips, Decided and Again are as in a [Desk].
-	Slips   []*Slip
-	Decided bool
-	Again   []string
-	// Audits is set when the labels are to check a model's.
-	Audits bool
-
 	desk *Desk
 	// specDate and endings are the spec's date and the count of the run's endings, as the desk was opened.
 	specDate time.Time
 	endings  int
+	// reasons are those of the answers that were taken back.
+	reasons map[*Slip]string
 }
 
 // A Tentative is an answer that can still be taken back.
@@ -37,11 +33,13 @@ type Tentative struct {
 	Slip *Slip
 	// Given tells it from a later answer to the same slip.
 	Given time.Time
+
+	reason string
 }
 
 // OpenShared refuses what [Open] does. It takes no lock.
 func OpenShared(path string) (*SharedDesk, error) {
-	run, err := store.View(path, "")
+	run, err := store.ViewToLabel(path)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +50,7 @@ func OpenShared(path string) (*SharedDesk, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &SharedDesk{Slips: d.Slips, Decided: d.Decided, Again: d.Again, Audits: d.audits, desk: d}
-	s.specDate = dateOf(d.Spec)
+	s := &SharedDesk{desk: d, specDate: dateOf(d.Spec), reasons: map[*Slip]string{}}
 	s.endings = s.countEndings()
 	return s, nil
 }
@@ -81,6 +78,18 @@ func (s *SharedDesk) countEndings() int {
 	return 0
 }
 
+// Slips are all that take a label, in a shuffled order.
+func (s *SharedDesk) Slips() []*Slip { return s.desk.Slips }
+
+// Decided reports whether the run has its verdict.
+func (s *SharedDesk) Decided() bool { return s.desk.Decided }
+
+// Audits reports whether the labels are to check a model's.
+func (s *SharedDesk) Audits() bool { return s.desk.audits }
+
+// Again is the command that was held.
+func (s *SharedDesk) Again() []string { return s.desk.Again }
+
 // Close releases the run's files.
 func (s *SharedDesk) Close() error { return s.desk.Close() }
 
@@ -92,11 +101,11 @@ func (s *SharedDesk) Outdated() bool {
 
 // Find returns the slip with a ticket, or nil.
 func (s *SharedDesk) Find(ticket string) *Slip {
-	i := slices.IndexFunc(s.Slips, func(slip *Slip) bool { return slip.Ticket == ticket })
+	i := slices.IndexFunc(s.desk.Slips, func(slip *Slip) bool { return slip.Ticket == ticket })
 	if i < 0 {
 		return nil
 	}
-	return s.Slips[i]
+	return s.desk.Slips[i]
 }
 
 // Show returns all that a labeller may see of a slip. Images are given by their names in the run's folder.
@@ -113,17 +122,19 @@ func (s *SharedDesk) Image(name string) ([]byte, error) { return imagefile.Load(
 
 // Save stores a tentative label durably, unless the slip has that one already.
 func (s *SharedDesk) Save(slip *Slip, label, reason string) error {
-	switch refused := s.desk.Allow(slip, label); {
-	case label == slip.Label:
+	if label == slip.Label {
 		return nil
-	case slip.Label != "" && !s.Decided:
+	}
+	if slip.Label != "" && !s.Decided() {
 		return fault.New("it already has another label, perhaps from another tab").
 			Hint("undo that one if you still can. Otherwise: %s", s.wayToReplace())
-	case refused != nil:
+	}
+	if refused := s.desk.Allow(slip, label); refused != nil {
 		return refused
 	}
-	if err := s.add(results.TentativeEntry(slip.filledIn(label, reason), s.Audits)); err != nil {
-		return err
+	err := results.AddTentative(s.desk.run.Journal, slip.filledIn(label, reason), s.Audits(), s.checkEndings)
+	if err != nil {
+		return s.notWritten(err)
 	}
 	slip.Label = label
 	return nil
@@ -137,9 +148,10 @@ func (s *SharedDesk) Tentative() (answers []Tentative) {
 	if run.End != nil {
 		ended = run.End.Mark
 	}
-	for _, l := range run.Journal.Tentative.Since(ended) {
+	open, _ := results.Tentative(run.Journal, ended)
+	for _, l := range open {
 		if slip := s.Find(judge.Ticket(l)); slip != nil && slip.Label != "" {
-			answers = append(answers, Tentative{slip, l.Date})
+			answers = append(answers, Tentative{slip, l.Date, l.Reason})
 		}
 	}
 	return answers
@@ -152,16 +164,22 @@ func (s *SharedDesk) Withdraw(answer Tentative) error {
 		return nil
 	}
 	isThis := func(t Tentative) bool { return t.Slip == slip && t.Given.Equal(answer.Given) }
-	if !slices.ContainsFunc(s.Tentative(), isThis) {
+	answers := s.Tentative()
+	i := slices.IndexFunc(answers, isThis)
+	if i < 0 {
 		return fault.New("that answer is final: only the latest few can be taken back, until the run goes on").
 			Hint("%s", s.wayToReplace())
 	}
-	if err := s.add(results.WithdrawalEntry(slip.blank)); err != nil {
-		return err
+	if err := results.Withdraw(s.desk.run.Journal, slip.blank, s.checkEndings); err != nil {
+		return s.notWritten(err)
 	}
 	slip.Label = ""
+	s.reasons[slip] = answers[i].reason
 	return nil
 }
+
+// WithdrawnReason is the reason of the last answer to a slip that this desk took back.
+func (s *SharedDesk) WithdrawnReason(slip *Slip) string { return s.reasons[slip] }
 
 func (s *SharedDesk) wayToReplace() string {
 	if s.desk.compared {
@@ -170,16 +188,36 @@ func (s *SharedDesk) wayToReplace() string {
 	return text.Command("label", text.Path(s.desk.Dir), "--relabel") + " replaces a label, and stamps the run"
 }
 
-// add appends an entry, unless the run has had another ending since the desk was opened.
-func (s *SharedDesk) add(e results.Entry) error {
-	run := s.desk.run
-	return results.WhileLocked(run.Journal, func() error {
-		if err := run.Ledger.Refresh(); err != nil {
-			return err
-		}
-		if s.countEndings() != s.endings {
-			return fault.At(text.Path(run.Dir), "changed while it was in use").Hint("try again")
-		}
-		return run.Journal.Add(e)
-	})
+// checkEndings refuses a run that has had another ending since the desk was opened.
+func (s *SharedDesk) checkEndings() error {
+	if err := s.desk.run.Ledger.Refresh(); err != nil {
+		return err
+	}
+	if s.countEndings() != s.endings {
+		return fault.At(text.Path(s.desk.Dir), "changed while it was in use").Hint("try again")
+	}
+	return nil
+}
+
+// Writable refuses a run whose journal this process may not write. It writes nothing and takes no lock.
+func (s *SharedDesk) Writable() error {
+	journal, err := os.OpenFile(filepath.Join(s.desk.Dir, store.JournalFile), os.O_WRONLY, 0)
+	if err != nil {
+		return fault.At(text.Path(s.desk.Dir), "cannot be written, so no answer can be saved: %v", errors.Unwrap(err)).
+			Hint("ask whoever started the viewer to let it write to that folder, then load this page again")
+	}
+	return journal.Close()
+}
+
+// notWritten replaces the hint of a failed write, which is meant for someone who gave a command.
+func (s *SharedDesk) notWritten(err error) error {
+	if refused := s.Writable(); refused != nil {
+		return refused
+	}
+	cause, isFault := errors.AsType[*fault.Error](err)
+	if !isFault {
+		return err
+	}
+	return fault.At(cause.Place, "%s", cause.What).
+		Hint("wait a moment, and try again on this page. If it still fails, show this to whoever started the viewer")
 }

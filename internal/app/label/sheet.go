@@ -23,24 +23,18 @@ func (d *Desk) Export(path string) (int, error) {
 	}
 	slips := d.ToAsk()
 	header := []string{"id", "question"}
+	pathsOf := func(f scene.Field) (string, error) { return d.exportImages(f, path) }
+	// This copies the images first, so that a missing one is not taken for a sheet that cannot be written.
 	for _, s := range slips {
-		for _, field := range s.fields {
-			if !slices.Contains(header, field) {
-				header = append(header, field)
-			}
+		fields, err := d.show(s, pathsOf)
+		if err != nil {
+			return 0, err
+		}
+		for _, f := range fields {
+			header = text.AppendNew(header, f.Name)
 		}
 	}
 	header = append(header, "choices", "label", "reason")
-	pathsOf := func(f scene.Field) (string, error) { return d.exportImages(f, path) }
-	// The images go first, so that a missing one is not taken for a sheet that cannot be written.
-	for _, s := range slips {
-		if !slices.Contains(s.Rubric.Fields, scene.ImagesField) {
-			continue
-		}
-		if _, err := d.show(s, pathsOf); err != nil {
-			return 0, err
-		}
-	}
 	return len(slips), disk.Stream(path, func(w io.Writer) error { return d.writeSheet(w, header, slips, pathsOf) })
 }
 

@@ -36,6 +36,9 @@ type wait struct {
 	Command string
 }
 
+// Begun reports whether it is for labels, and people have given some.
+func (w wait) Begun() bool { return w.Command == "" && w.Run.LabelledSinceHold() }
+
 func waitsOf(run *catalog.Run, w *catalog.Workshop) []wait {
 	if run.Record == nil {
 		return nil

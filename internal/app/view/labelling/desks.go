@@ -7,7 +7,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/label"
 )
 
-// desks keeps the latest few open, since to open one reads every cell of its run.
+// desks keeps the latest few open, since to open one may read every cell of its run.
 // Hold the mutex for as long as one is in use.
 type desks struct {
 	sync.Mutex

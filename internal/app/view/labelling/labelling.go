@@ -44,8 +44,12 @@ type handler struct {
 	desks desks
 }
 
-// A step answers one request. If it returns an error, the page is sent with that on it.
-type step func(http.ResponseWriter, *page) error
+// A step does the work of one request at the desk. If it returns an error, the page is sent with that on it.
+type step func(*page) (reply, error)
+
+// A reply is sent once the desks are free again, so that a slow reader keeps nobody else from them.
+// It must not touch a desk or a slip.
+type reply func(http.ResponseWriter) error
 
 // atDesk gives a step the run's desk and the slip that the request names, if it names one.
 func (h *handler) atDesk(take step) func(http.ResponseWriter, *web.Request) error {
@@ -57,31 +61,50 @@ func (h *handler) atDesk(take step) func(http.ResponseWriter, *web.Request) erro
 		// The form is read first, so that a slow sender keeps nobody else from the desks.
 		ticket := r.FormValue("ticket")
 		p := &page{request: r, Run: run, Given: r.PostFormValue("label"), Reason: r.PostFormValue("reason")}
-		h.desks.Lock()
-		defer h.desks.Unlock()
-		err = p.open(&h.desks, ticket)
-		if err == nil {
-			err = take(w, p)
+		send, err := h.whileLocked(take, p, ticket)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			return nil
-		}
-		p.Problem = new(web.ProblemOf(err))
-		return h.show(w, p)
+		return send(w)
 	}
 }
 
-func (h *handler) show(w http.ResponseWriter, p *page) error {
+func (h *handler) whileLocked(take step, p *page, ticket string) (reply, error) {
+	h.desks.Lock()
+	defer h.desks.Unlock()
+	if err := p.open(&h.desks, ticket); err != nil {
+		return h.showProblem(p, err)
+	}
+	send, err := take(p)
+	if err != nil {
+		return h.showProblem(p, err)
+	}
+	return send, nil
+}
+
+func (h *handler) showProblem(p *page, err error) (reply, error) {
+	p.Problem = new(web.ProblemOf(err))
+	return h.show(p)
+}
+
+func (h *handler) show(p *page) (reply, error) {
 	p.fill()
 	body, err := tmpl.Render("labelling", p)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	page := &web.Page{Title: "Labelling", Body: body}
+	page := &web.Page{Title: "Labelling " + p.Run.Name, Body: body}
 	if p.Problem != nil {
 		page.Status = http.StatusConflict
 	}
-	return h.site.Write(w, page)
+	return func(w http.ResponseWriter) error { return h.site.Write(w, page) }, nil
+}
+
+func redirect(p *page, address string) reply {
+	return func(w http.ResponseWriter) error {
+		http.Redirect(w, p.request.Request, address, http.StatusSeeOther)
+		return nil
+	}
 }
 
 func noSuchSlip() error {
@@ -89,42 +112,40 @@ func noSuchSlip() error {
 		Hint("go on with the next that waits")
 }
 
-func save(w http.ResponseWriter, p *page) error {
+func save(p *page) (reply, error) {
 	if p.Slip == nil {
-		return noSuchSlip()
+		return nil, noSuchSlip()
 	}
 	given, known := p.Slip.Rubric.Find(p.Given)
 	if !known {
-		return fault.New("%s is not a label", text.Excerpt(p.Given)).
+		return nil, fault.New("%s is not a label", text.Excerpt(p.Given)).
 			Hint("choose one of %s", text.List(p.Slip.Rubric.Names(), 20))
 	}
 	if err := p.Desk.Save(p.Slip, given.Name, strings.TrimSpace(p.Reason)); err != nil {
-		return err
+		return nil, err
 	}
-	http.Redirect(w, p.request.Request, p.address(p.nextWaiting()), http.StatusSeeOther)
-	return nil
+	return redirect(p, p.address(p.nextWaiting())), nil
 }
 
-func undo(w http.ResponseWriter, p *page) error {
+func undo(p *page) (reply, error) {
 	if p.Slip == nil {
-		return noSuchSlip()
+		return nil, noSuchSlip()
 	}
 	given, _ := strconv.ParseInt(p.request.PostFormValue("given"), 10, 64) // no answer was given at 0
 	if err := p.Desk.Withdraw(label.Tentative{Slip: p.Slip, Given: time.UnixMilli(given)}); err != nil {
-		return err
+		return nil, err
 	}
-	http.Redirect(w, p.request.Request, p.address(p.Slip, undoneKey, 1), http.StatusSeeOther)
-	return nil
+	return redirect(p, p.address(p.Slip, undoneKey, 1)), nil
 }
 
 // image serves a slip's images by their number, since their own names are the same on other pages.
-func image(w http.ResponseWriter, p *page) error {
+func image(p *page) (reply, error) {
 	if p.Slip == nil {
-		return noSuchSlip()
+		return nil, noSuchSlip()
 	}
 	fields, err := p.Desk.Show(p.Slip)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, f := range fields {
 		for n, name := range f.Images() {
@@ -133,12 +154,18 @@ func image(w http.ResponseWriter, p *page) error {
 			}
 			data, err := p.Desk.Image(name)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			w.Header().Set("Content-Type", imagefile.MediaType(name))
-			_, _ = w.Write(data) // the browser may have left
-			return nil
+			return sendImage(name, data), nil
 		}
 	}
-	return fault.New("there is no such image").Hint("all that this label needs is shown below")
+	return nil, fault.New("there is no such image").Hint("all that this label needs is shown below")
+}
+
+func sendImage(name string, data []byte) reply {
+	return func(w http.ResponseWriter) error {
+		w.Header().Set("Content-Type", imagefile.MediaType(name))
+		_, _ = w.Write(data) // the browser may have left
+		return nil
+	}
 }

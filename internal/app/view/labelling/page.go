@@ -70,7 +70,7 @@ func (p *page) open(d *desks, ticket string) (err error) {
 	if err != nil {
 		return err
 	}
-	p.Decided, p.Audits = p.Desk.Decided, p.Desk.Audits
+	p.Decided, p.Audits = p.Desk.Decided(), p.Desk.Audits()
 	if ticket == "" {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (p *page) fill() {
 	if p.Desk == nil || p.Decided {
 		return
 	}
-	for _, s := range p.Desk.Slips {
+	for _, s := range p.Desk.Slips() {
 		if s.Label != "" {
 			p.Labelled++
 		}
@@ -119,13 +119,25 @@ func (p *page) fill() {
 		return
 	}
 	if p.Slip.Label == "" {
-		p.Choices = choicesOf(p.Slip.Rubric)
+		p.offerChoices()
+	}
+}
+
+// offerChoices offers none if no answer could be saved.
+func (p *page) offerChoices() {
+	if err := p.Desk.Writable(); err != nil {
+		p.Problem = cmp.Or(p.Problem, new(web.ProblemOf(err)))
+		return
+	}
+	p.Choices = choicesOf(p.Slip.Rubric)
+	if p.Given == "" {
+		p.Reason = p.Desk.WithdrawnReason(p.Slip)
 	}
 }
 
 // nextWaiting goes round from the page's slip, so those that were skipped come last. It is nil if no other waits.
 func (p *page) nextWaiting() *label.Slip {
-	slips := p.Desk.Slips
+	slips := p.Desk.Slips()
 	at := slices.Index(slips, p.Slip)
 	for n := range slips {
 		if s := slips[(at+1+n)%len(slips)]; s.Label == "" && s != p.Slip {
@@ -212,7 +224,7 @@ func (p *page) Words(s *label.Slip) string {
 }
 
 // Command is the one that goes on with the run.
-func (p *page) Command() string { return text.Command(p.Desk.Again...) }
+func (p *page) Command() string { return text.Command(p.Desk.Again()...) }
 
 // Relabel is the command that replaces labels.
 func (p *page) Relabel() string { return text.Command("label", text.Path(p.Run.Dir), "--relabel") }
