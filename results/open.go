@@ -33,15 +33,8 @@ func ReadJournal(dir string) (*Journal, error) {
 	return openJournal(lineFile{path: filepath.Join(dir, journalFile), readOnly: true}, Format)
 }
 
-// ReadCase is [ReadJournal] for one case, and is many times quicker in a large run. It leaves out the plays, scores
-// and labels of every other case, and may not notice damage in those. Its sums and counts are not the run's.
-// Its Header is set even if the case has no done cell.
-func ReadCase(dir, scene, id string) (*Journal, error) {
-	return readCases(dir, someCases{{scene, id}: true})
-}
-
-// ReadAudited is [ReadCase] for all the cases that an audit has asked people about.
-// If none has, it is [ReadJournal].
+// ReadAudited is [ReadJournal] for the cases that an audit has asked people about, or for all if none has.
+// It leaves out the plays, scores and labels of every other case, so its sums and counts are not the run's.
 func ReadAudited(dir string) (*Journal, error) {
 	// An audit's lines follow the plays that they name, so they are read first and alone.
 	asks, err := readCases(dir, nil)

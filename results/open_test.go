@@ -131,7 +131,11 @@ func TestOneCaseIsReadAsTheWholeJournalHasIt(t *testing.T) {
 	for _, id := range ids {
 		j, err := ReadCase(dir, "two", id)
 		require.NoError(t, err)
-		plays := contents(t, j)
+		var plays []Play
+		require.NoError(t, j.Each(func(play Play, _ []Score) error {
+			plays = append(plays, play)
+			return nil
+		}))
 		require.Len(t, plays, 1, id)
 		require.Equal(t, []string{"two", id}, []string{plays[0].Scene, plays[0].CaseID})
 		want, wantScores, err := writer.Cell(plays[0].Key)

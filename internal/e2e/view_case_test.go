@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"html"
 	"image"
 	"image/png"
@@ -101,6 +102,9 @@ func TestViewShowsACase(t *testing.T) {
 		refused(eggs+wrong, http.StatusNotFound)
 	}
 
+	_, missing := fetchPage(t, eggs+"0")
+	require.Equal(t, "/runs/"+run+"#cases", linkTo(t, missing, "#cases"))
+
 	picture := site + linkTo(t, page, "/images/")
 	require.Equal(t, get(t, dir, "egg.png"), viewed(t, picture))
 	stored := only(t, folder, "images/*")
@@ -120,6 +124,8 @@ func TestViewShowsACase(t *testing.T) {
 	rescored := filepath.Base(only(t, dir, "runs/*-rescored-*"))
 	requireReads(t, viewed(t, strings.Replace(mend, run, rescored, 1)), "-two +26")
 	put(t, dir, "repo/cart.txt", "edited since\n")
+	requireReads(t, viewed(t, mend), "-two +26")
+	require.NoError(t, os.RemoveAll(filepath.Join(folder, "work", "before")))
 	page = viewed(t, mend)
 	requireReads(t, page, "cart.txt as the arm left it")
 	require.NotContains(t, page, "edited since")
@@ -135,6 +141,97 @@ func TestViewShowsACase(t *testing.T) {
 	requireReads(t, viewed(t, eggs), "journal.jsonl:2: the journal is damaged", "restore it", "answer is 26")
 	require.NoError(t, os.Remove(filepath.Join(folder, "journal.jsonl")))
 	requireReads(t, viewed(t, eggs), "the journal is gone", "answer is 26", "call count")
+}
+
+func TestViewShowsWhatAnArmDidAfterTheSetup(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "repo"), 0o777))
+	put(t, dir, "repo/kit.txt", "one\ntwo\n")
+	put(t, dir, "mend.cue", `name: "mend"
+purpose: question: "Does it mend?"
+arms: incumbent: command: ["sh", "-c", "printf 'one\\ntwo\\n' > kit.txt; echo x > new.txt; echo Mended."]
+arms: " idle ": command: ["sh", "-c", "echo three >> kit.txt; echo Tried."]
+scenes: bugs: {
+	cases: [{id: "a", bug: "s/one/bug/"}, {id: "b", bug: "s/two/bug/"}]
+	ask:     "Mend {{id}}."
+	workdir: "repo"
+	setup: ["sh", "-c", "sed $0 kit.txt > bugged && mv bugged kit.txt", "{{bug}}"]
+	axes: mended: command: ["sh", "-c", "! grep bug kit.txt"]
+}`)
+	run := record(t, dir, ok, "mend.cue").Run
+	site, _ := viewing(t, dir)
+	address := site + "/runs/" + run + "/case?scene=bugs&arm=+idle+&case="
+
+	// The incumbent left the same changes in both cases.
+	requireReads(t, viewed(t, address+"b"), "one -bug +two")
+	page := viewed(t, address+"a")
+	requireReads(t, page, "-bug +one two", "new.txt new, 1 line", "changed, +1 −0", "bug two +three",
+		"wrote nothing to stderr", ".tar.gz over it")
+	require.Equal(t, "bug\ntwo\nthree\n", viewed(t, site+linkTo(t, page, `idle[^"]*file=kit`)))
+
+	require.NoError(t, os.RemoveAll(filepath.Join(dir, "runs", run, "work", "before")))
+	page = viewed(t, address+"a")
+	requireReads(t, page, "are shown whole", "bug two three")
+	require.NotContains(t, page, "is-added")
+}
+
+func TestViewCountsAFailedCellAsTheListDoes(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	put(t, dir, "agent.sh", `grep -q "\"seed\": *[$1]" && exit 1; echo 4`)
+	put(t, dir, "seeds.cue", `name: "seeds"
+purpose: question: "Is it better?"
+seeds: [1, 2, 3]
+judge: simulated: care: 1
+arms: incumbent: command: ["sh", "agent.sh", "13"]
+arms: new: command: ["sh", "agent.sh", "3"]
+scenes: s: {
+	cases: [{id: "c"}]
+	ask: "Case {{id}}: 2 + 2?"
+	axes: correct: number: "4"
+	axes: clear: prefer: {question: "Which is clearer?", fields: ["text"]}
+}`)
+	out := masterwork(t, dir, []int{0, 4}, "run", "seeds.cue")
+	site, _ := viewing(t, dir)
+	address := site + "/runs/" + regexp.MustCompile(`seeds-[0-9a-f]{12}`).FindString(out) + "/case?scene=s&case=c"
+
+	requireReads(t, viewed(t, address), "incumbent seed 2")
+	requireReads(t, viewed(t, address+"&seed=1"), "correct ✓ 1 ▲ better", "clear 1 ▲ better")
+}
+
+func TestViewGivesEachArmItsOwnStamps(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	cases := "id,a\n"
+	for n := range 100 {
+		cases += fmt.Sprintf("c%d,%d\n", n, n)
+	}
+	put(t, dir, "cases.csv", cases)
+	put(t, dir, "gate.cue", `rules: better: {axis: "correct", beats: "noise"}, attempts: 2, looks: 2`)
+	put(t, dir, "two.cue", `name: "two"
+purpose: {question: "Is it better?", if_accepted: "ship it", if_rejected: "drop it"}
+arms: incumbent: model: simulated: care: 0.5
+arms: good: model: simulated: care: 1
+arms: meh: model: simulated: care: 0.55
+scenes: s: {cases: "cases.csv", ask: "Say {{a}}.", axes: correct: number: "{{a}}"}
+gate: "gate.cue"`)
+	masterwork(t, dir, ok, "freeze", "two.cue")
+	run := record(t, dir, ok, "two.cue").Run
+	site, _ := viewing(t, dir)
+	list := viewed(t, site+"/runs/"+run+"?arm=good")
+	if strings.Contains(list, "show-cases") {
+		list = viewed(t, site+strings.TrimSuffix(linkTo(t, list, "read="), "#cases"))
+	}
+	address := site + linkTo(t, list, `/case\?`)
+
+	for arm, stoppedEarly := range map[string]bool{"good": true, "meh": false} {
+		page := viewed(t, strings.Replace(address, "arm=good", "arm="+arm, 1))
+		sides := regexp.MustCompile(`(?s)<article.*?</article>`).FindAllString(page, -1)
+		require.Contains(t, sides[1], "<h2>"+arm)
+		require.NotContains(t, sides[0], "stopped_early")
+		require.Equal(t, stoppedEarly, strings.Contains(sides[1], "stopped_early"), arm)
+	}
 }
 
 func TestViewFindsTheSameQuestionInOtherRuns(t *testing.T) {

@@ -34,6 +34,8 @@ type workdirSetting struct {
 	sandboxedArms []string
 	// contents hashes all that a copy holds, once it is asked for.
 	contents func() (string, error)
+	// beforeSetup is what the editable part of the folder holds, once it is asked for.
+	beforeSetup func() workdir.Snapshot
 }
 
 var testName = regexp.MustCompile(`(?i)test|spec|check`)
@@ -45,6 +47,10 @@ func loadWorkdir(l loader) (Setting, error) {
 	}
 	w := &workdirSetting{question: question{l.Scene}}
 	w.contents = sync.OnceValues(func() (string, error) { return workdir.Hash(l.Workdir.Path) })
+	w.beforeSetup = sync.OnceValue(func() workdir.Snapshot {
+		held, _ := workdir.Look(l.Workdir.Path, l.Editable) // what it misses is taken for the setup's
+		return held
+	})
 	w.setup, err = proc.NewProgram(l.Dir, l.Setup, []string{source})
 	if err != nil {
 		return nil, fault.Within(l.Workdir.Place, err)

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workdir"
+	"github.com/masterwork/masterwork/seal"
 )
 
 // A workCopy is one cell's own copy of the workdir.
@@ -84,6 +86,7 @@ type workdirVisit struct {
 	env      Env
 	editable []string
 	before   workdir.Snapshot
+	start    *workdir.Start   // nil unless the changes go to a run's folder
 	unread   error            // why before is not whole
 	history  *workdir.History // nil unless the arm has a sandbox
 }
@@ -105,6 +108,9 @@ func (w *workdirSetting) Enter(ctx context.Context, job cell.Job, env Env) (Visi
 	job.Dir = fresh.dir
 	v := &workdirVisit{workCopy: fresh, job: job, env: env, editable: w.scene.Editable}
 	v.before, v.unread = workdir.Look(v.dir, v.editable)
+	if env.RunDir != "" {
+		v.start = w.startOf(v.dir, v.before)
+	}
 	if slices.Contains(w.sandboxedArms, job.Arm) {
 		v.history, err = w.withholdHistory(ctx, v.dir, env)
 	}
@@ -114,6 +120,22 @@ func (w *workdirSetting) Enter(ctx context.Context, job cell.Job, env Env) (Visi
 	}
 	return v, nil
 }
+
+func (w *workdirSetting) startOf(dir string, before workdir.Snapshot) *workdir.Start {
+	start := workdir.NewStart(w.scene.Workdir.Path, before)
+	if w.scene.Setup != nil {
+		start.HoldSetup(dir, w.beforeSetup())
+	}
+	return start
+}
+
+// Originals are what the files that a play changed held when its arm began. It is nil if a run's folder lacks them.
+func Originals(runDir string, play *cell.Play) *workdir.Originals {
+	return workdir.LoadOriginals(runDir, taskName(play.Key), play.Changes)
+}
+
+// taskName leaves out the arm, which may have another name where its play is reused.
+func taskName(key cell.Key) string { return seal.Hash(key.Scene, key.CaseID, strconv.Itoa(key.Seed)) }
 
 // withholdHistory keeps an arm from the later commits, one of which may be the answer.
 func (w *workdirSetting) withholdHistory(ctx context.Context, dir string, env Env) (*workdir.History, error) {
@@ -154,6 +176,8 @@ func (v *workdirVisit) Leave(play cell.Play, err error) (cell.Play, error) {
 		play.Work = changes
 	} else if changes != nil {
 		play.Changes, err = workdir.Save(v.env.RunDir, changes)
+		// Only a reader needs these, so a cell is not lost for want of them.
+		_ = v.start.SaveOriginals(v.env.RunDir, taskName(v.job.Key), changes, v.env.Keys.FromReply)
 	}
 	return play, err
 }

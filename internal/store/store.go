@@ -24,6 +24,13 @@ const (
 	RecordFile = "record.json"
 	// JournalFile is the name of a run's journal, in its folder.
 	JournalFile = "journal.jsonl"
+
+	// CellsFile is the name of the Arrow file that has a row for each of a run's cells.
+	CellsFile = "cells.arrow"
+	// ScoresFile is that of the one with a row for each score.
+	ScoresFile = "scores.arrow"
+	// EventsFile is that of the one with a row for each event.
+	EventsFile = "events.arrow"
 )
 
 const otherJournal = "its journal is not the one that the ledger recorded"

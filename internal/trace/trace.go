@@ -82,8 +82,7 @@ func turns(events []cell.Event, cutShort bool, isReply func(step int) bool) (all
 			talking = false // its work was over
 		}
 		if own(e) {
-			newTurn := !own(before) || !acts && before.Type != cell.Reasoning
-			if newTurn {
+			if beginsTurn(before, e) {
 				all++
 				if talking {
 					idle++
@@ -99,6 +98,10 @@ func turns(events []cell.Event, cutShort bool, isReply func(step int) bool) (all
 		idle++
 	}
 	return all, idle
+}
+
+func beginsTurn(before, e cell.Event) bool {
+	return own(e) && (!own(before) || !cell.IsCall(e) && before.Type != cell.Reasoning)
 }
 
 func own(e cell.Event) bool { return e.Role == chat.Assistant && e.Type != cell.ToolResult }

@@ -180,29 +180,19 @@ func Apply(dir string, changes []byte) error {
 	return unpackAll(root, zip)
 }
 
-func unpackAll(root *os.Root, r io.Reader) error {
-	for archive := tar.NewReader(r); ; {
-		h, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err == nil {
-			err = unpack(root, h, archive)
-		}
-		if err != nil {
-			return err
-		}
-	}
+func unpackAll(root *os.Root, archive io.Reader) error {
+	return eachEntry(archive, func(c Change) error { return unpack(root, c) })
 }
 
-func unpack(root *os.Root, h *tar.Header, content io.Reader) error {
-	name, mode := filepath.FromSlash(h.Name), fs.FileMode(h.Mode).Perm()
-	if h.PAXRecords["comment"] != deleted {
+func unpack(root *os.Root, c Change) error {
+	name, mode := filepath.FromSlash(c.Path), c.Mode.Perm()
+	if !c.Deleted {
 		if err := clearWay(root, name); err != nil {
 			return err
 		}
 	}
 	info, absent := root.Lstat(name)
-	if absent == nil && h.Typeflag == tar.TypeDir && info.IsDir() {
+	if absent == nil && c.Mode.IsDir() && info.IsDir() {
 		return nil
 	} else if absent == nil {
 		if err := root.RemoveAll(name); err != nil {
@@ -210,13 +200,13 @@ func unpack(root *os.Root, h *tar.Header, content io.Reader) error {
 		}
 	}
 	switch {
-	case h.PAXRecords["comment"] == deleted:
+	case c.Deleted:
 		return nil
-	case h.Typeflag == tar.TypeDir:
+	case c.Mode.IsDir():
 		return root.Mkdir(name, mode|0o700)
-	case h.Typeflag == tar.TypeSymlink:
-		return root.Symlink(h.Linkname, name)
+	case c.Mode&fs.ModeSymlink != 0:
+		return root.Symlink(c.Link, name)
 	}
-	data, err := io.ReadAll(content)
+	data, err := io.ReadAll(c.Content)
 	return errors.Join(err, root.WriteFile(name, data, mode))
 }

@@ -30,7 +30,12 @@ func EachChange(changes []byte, visit func(Change) error) error {
 		return err
 	}
 	// The limit leaves room for the headers, and ends an archive that was made to swell.
-	archive := tar.NewReader(io.LimitReader(zip, 4*limit.Changes))
+	return eachEntry(io.LimitReader(zip, 4*limit.Changes), visit)
+}
+
+// eachEntry visits a tar file that is not compressed.
+func eachEntry(r io.Reader, visit func(Change) error) error {
+	archive := tar.NewReader(r)
 	for {
 		h, err := archive.Next()
 		if errors.Is(err, io.EOF) {

@@ -6,19 +6,14 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/arrowfile"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 )
 
 const restoreHint = "delete it if it is there, and run the command that made the run again, which writes it anew"
 
 // Files are those in a run's folder that a table is read from.
-var Files = []string{cellsFile, scoresFile, eventsFile}
-
-const (
-	cellsFile  = "cells.arrow"
-	scoresFile = "scores.arrow"
-	eventsFile = "events.arrow"
-)
+var Files = []string{store.CellsFile, store.ScoresFile, store.EventsFile}
 
 // arrowFiles is the source of a run that has ended.
 type arrowFiles struct{ dir string }
@@ -32,9 +27,9 @@ func (a arrowFiles) each(only []Case, v visitor) error {
 		wanted bool
 		rows   rowReader
 	}{
-		{cellsFile, v.cell != nil, cellRows},
-		{scoresFile, v.score != nil, scoreRows},
-		{eventsFile, v.event != nil, eventRows},
+		{store.CellsFile, v.cell != nil, cellRows},
+		{store.ScoresFile, v.score != nil, scoreRows},
+		{store.EventsFile, v.event != nil, eventRows},
 	}
 	for _, f := range files {
 		if !f.wanted {

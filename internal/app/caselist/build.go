@@ -7,7 +7,6 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/display"
-	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -72,14 +71,9 @@ func (b *builder) addCell(key results.Key, stored *storedCell) {
 		row++
 	}
 	arm := b.addArm(key.Arm)
-	cells := arm.cells.reach(row)
-	cells.Played++
-	switch stored.status {
-	case results.Failed:
-		cells.Failed++
+	arm.cells.reach(row).count(stored.status)
+	if stored.status == results.Failed {
 		b.failed[cellPlace{arm, row, key.Seed}] = true
-	case results.Lost:
-		cells.Lost++
 	}
 }
 
@@ -101,8 +95,8 @@ func (b *builder) addScore(key results.Key, stored *storedScore) {
 		b.unvoted = append(b.unvoted, scorePlace{at, place})
 	case stored.known:
 		s.add(stored.value)
-	case b.failed[at] && FailsAsWorst(*axis):
-		s.add(axis.Worst())
+	default:
+		s.count(*axis, nil, b.failed[at], false)
 	}
 }
 
@@ -111,19 +105,11 @@ func FailsAsWorst(a verdict.Axis) bool {
 	return !a.Unbounded() && !display.Incidental(a) && !cell.KeptAxis(a.Name)
 }
 
-// scoreUnvoted lets a cell that failed lose its pair, unless the other failed too.
+// scoreUnvoted comes last, since it must know which of the incumbent's cells failed.
 func (b *builder) scoreUnvoted() {
 	for _, at := range b.unvoted {
 		incumbents := cellPlace{b.arms[b.Arms[0]], at.row, at.seed}
-		s := at.arm.scores[at.axis].reach(at.row)
-		switch {
-		case b.failed[at.cellPlace] && b.failed[incumbents]:
-			s.add(scene.Even)
-		case b.failed[at.cellPlace]:
-			s.add(0)
-		case b.failed[incumbents]:
-			s.add(1)
-		}
+		at.arm.scores[at.axis].reach(at.row).count(b.Axes[at.axis], nil, b.failed[at.cellPlace], b.failed[incumbents])
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -168,7 +169,7 @@ func TestAFewCasesAreFoundAmongManyBatches(t *testing.T) {
 		require.EqualValues(t, 3, one.Scores("incumbent", "correct")(0).Played, "a case may lie in two batches")
 	}
 
-	require.NoError(t, os.WriteFile(filepath.Join(r.dir, scoresFile), []byte("not Arrow at all"), 0o666))
+	require.NoError(t, os.WriteFile(filepath.Join(r.dir, store.ScoresFile), []byte("not Arrow at all"), 0o666))
 	_, err = Read(r.dir, rec)
 	require.ErrorContains(t, err, "scores.arrow: cannot be read")
 }

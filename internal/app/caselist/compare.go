@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -74,8 +73,8 @@ func (t *Table) Compare(candidate, axis string) *Comparison {
 	incumbents, candidates := t.Scores(c.Incumbent, c.Axis.Name), t.Scores(c.Candidate, c.Axis.Name)
 	for row := range t.RowsByID() {
 		before, after := incumbents(row), candidates(row)
-		if c.Axis.Pairwise && after.Known() {
-			before.Mean, before.Scored = cell.RestOfPair(after.Mean), after.Scored
+		if c.Axis.Pairwise {
+			before = RestOfVotes(before, after)
 		}
 		switch p := NewPair(row, before, after, c.Axis); {
 		case c.Candidate != "" && after.Played == 0:

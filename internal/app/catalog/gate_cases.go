@@ -97,8 +97,19 @@ func hasCasesOf(r *Run, lock *gates.Lock) bool {
 	return false
 }
 
-// OpenGates are those that have attempts left, and that may test a candidate on some of a run's cases.
-func (s *Snapshot) OpenGates(r *Run) (open []OpenGate) {
+// OpenGates are those that have attempts left, and that may test a candidate on some of these runs' cases.
+func (s *Snapshot) OpenGates(runs ...*Run) (open []OpenGate) {
+	for _, r := range runs {
+		for _, g := range s.openGatesOf(r) {
+			if !slices.Contains(open, g) {
+				open = append(open, g)
+			}
+		}
+	}
+	return open
+}
+
+func (s *Snapshot) openGatesOf(r *Run) (open []OpenGate) {
 	add := func(g OpenGate) {
 		g.Rehearsed = s.isRehearsal(r.played())
 		if !slices.ContainsFunc(open, func(listed OpenGate) bool { return listed.Lock == g.Lock }) {

@@ -10,16 +10,15 @@ import (
 // A caseKey names a case within a run.
 type caseKey struct{ sceneName, id string }
 
-// keyOf does not trim the names, since those of recorded results may end in a space.
-func keyOf(r *web.Request) caseKey {
-	query := r.URL.Query()
-	return caseKey{query.Get("scene"), query.Get("case")}
-}
+func keyOf(r *web.Request) caseKey { return caseKey{nameIn(r, "scene"), nameIn(r, "case")} }
+
+// nameIn does not trim a parameter, since a name may have a space at either end.
+func nameIn(r *web.Request, param string) string { return r.URL.Query().Get(param) }
 
 // withKeyOf names the case in the run of the second side, which may have it under another id.
 func withKeyOf(r *web.Request) caseKey {
-	query, own := r.URL.Query(), keyOf(r)
-	return caseKey{cmp.Or(query.Get("with_scene"), own.sceneName), cmp.Or(query.Get("with_case"), own.id)}
+	own := keyOf(r)
+	return caseKey{cmp.Or(nameIn(r, "with_scene"), own.sceneName), cmp.Or(nameIn(r, "with_case"), own.id)}
 }
 
 // An address makes the links to one case of one run.

@@ -6,35 +6,33 @@ import (
 
 	"github.com/masterwork/masterwork/internal/arrowfile"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
 )
 
-const (
-	cellsFile  = "cells.arrow"
-	scoresFile = "scores.arrow"
-	eventsFile = "events.arrow"
-)
-
-// readFromArrow passes over a file that is gone.
-func readFromArrow(dir string, key caseKey, withEvents bool) (*storedCase, error) {
+// readFromArrow stands in for a journal that is damaged or gone.
+// It scans every row, and passes over a file that is gone.
+func readFromArrow(dir string, key caseKey) (*storedCase, error) {
 	c := &storedCase{plays: map[cell.Key]*cell.Play{}}
-	if err := eachRowOf(dir, cellsFile, key, c.addCell); err != nil {
+	if err := eachRowOf(dir, store.CellsFile, key, c.addCell); err != nil {
 		return nil, err
 	}
-	if err := eachRowOf(dir, scoresFile, key, c.addScore); err != nil || !withEvents {
-		return c, err
+	if err := eachRowOf(dir, store.ScoresFile, key, c.addScore); err != nil {
+		return nil, err
 	}
-	return c, eachRowOf(dir, eventsFile, key, c.addEvent)
+	return c, eachRowOf(dir, store.EventsFile, key, c.addEvent)
 }
 
 // eachRowOf visits one case's rows of a file, which are in the order of their seeds.
 func eachRowOf(dir, file string, key caseKey, visit func(cell.Key, arrowfile.Row)) error {
 	const hint = "restore it from a copy"
-	if !holdsFile(dir, file) {
+	path := filepath.Join(dir, file)
+	if !disk.Exists(path) {
 		return nil
 	}
-	_, err := arrowfile.Each(filepath.Join(dir, file), results.Format, hint, func(row arrowfile.Row) {
+	_, err := arrowfile.Each(path, results.Format, hint, func(row arrowfile.Row) {
 		if row.Words("case_id") == key.id && row.Words("scene") == key.sceneName {
 			visit(cell.Key{Arm: row.Words("arm"), Scene: key.sceneName, CaseID: key.id, Seed: row.Whole("seed")}, row)
 		}

@@ -5,8 +5,8 @@ package casepage
 import (
 	"cmp"
 	_ "embed"
+	"errors"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -70,13 +70,27 @@ func show(r *web.Request, scenes *sceneCache) (*web.Page, error) {
 		p.Withheld = cmp.Or(p.Withheld, r.Withheld(p.With))
 	}
 	if p.Withheld == nil {
-		if err := p.fill(address{r, run, key}, scenes); err != nil {
-			return nil, err
-		}
+		err = p.fill(address{r, run, key}, scenes)
+	}
+	if unplayed, is := errors.AsType[unplayedError](err); is {
+		return unplayedPage(r, unplayed)
+	}
+	if err != nil {
+		return nil, err
 	}
 	body, err := tmpl.Render("case", p)
 	title := strings.TrimSpace(key.sceneName + " " + text.Head(key.id, 60))
 	return &web.Page{Title: title, Section: "/", Body: body}, err
+}
+
+// unplayedPage leads to the cases that the run did play.
+func unplayedPage(r *web.Request, unplayed unplayedError) (*web.Page, error) {
+	body, err := tmpl.Render("unplayed", map[string]any{
+		"Problem": web.ProblemOf(unplayed),
+		"Run":     unplayed.run.Name,
+		"Link":    r.Link(unplayed.run.Address()),
+	})
+	return &web.Page{Title: "No such case", Section: "/", Body: body, Status: http.StatusNotFound}, err
 }
 
 func (p *page) fill(at address, scenes *sceneCache) error {
@@ -105,6 +119,7 @@ func (p *page) fill(at address, scenes *sceneCache) error {
 	if err != nil {
 		p.Problems = append(p.Problems, web.ProblemOf(err))
 	}
+	p.OpenGates = p.Now.OpenGates(p.Run, cmp.Or(p.With, p.Run))
 	for _, source := range sources {
 		if source.run.Hash("scenes") == p.Run.Hash("scenes") && source.sceneName == at.sceneName {
 			source.scene = s
@@ -130,11 +145,6 @@ func (p *page) fill(at address, scenes *sceneCache) error {
 
 // noteOn adds what a reader must know of a run whose cells the page shows.
 func (p *page) noteOn(c *playedCase) {
-	for _, gate := range p.Now.OpenGates(c.run) {
-		if !slices.Contains(p.OpenGates, gate) {
-			p.OpenGates = append(p.OpenGates, gate)
-		}
-	}
 	if c.noJournal != nil {
 		problem := web.ProblemOf(c.noJournal)
 		problem.What += "\nThis page comes from the Arrow files, which lack the system text, bad calls and redraws."

@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -18,17 +15,13 @@ import (
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/proc"
-	"github.com/masterwork/masterwork/internal/provider"
-	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workdir"
 )
 
 // What a page shows of the changes to one workdir.
 const (
-	mostFiles    = 300
-	largestFile  = 1_000_000 // bytes, beyond which a file is not compared
+	mostFiles    = workdir.MostOriginals
 	linesOfFile  = 400
 	linesOfAll   = 3000
 	longestLine  = 500
@@ -42,8 +35,8 @@ type workChanges struct {
 	// More counts the files that are not listed.
 	More int
 
-	// before is the folder that the cell started from, or "" if that is no longer known.
-	before    string
+	// original is nil if it is not known what the files held when the arm began.
+	original  originalOf
 	linesLeft int
 	at        cellAddress
 }
@@ -75,22 +68,17 @@ func readChanges(c *playedCase, play *cell.Play, at cellAddress) *workChanges {
 		}
 		return nil
 	}
-	w := &workChanges{linesLeft: linesOfAll, at: at}
-	player := playerOf(c)
-	if s != nil && player.Hash("scenes") == c.run.Hash("scenes") {
-		w.before = scene.UnchangedWorkdir(s)
-	}
-	err := eachChange(player.Dir, play, w.add)
+	w := &workChanges{original: findOriginals(c, play), linesLeft: linesOfAll, at: at}
+	err := eachChange(playerOf(c).Dir, play, w.add)
 	switch {
 	case err != nil:
 		problem := web.ProblemOf(err)
 		w.Remark = problem.What + "\n" + problem.Way
 	case len(w.Files) == 0:
 		w.Remark = "The arm changed no file."
-	case w.before == "":
-		w.Remark = "The workdir as it was cannot be had, so each file is shown as the arm left it."
-	case s.Setup != nil:
-		w.Remark = "The files are set beside the scene's workdir, so what its setup did to them shows too."
+	case w.original == nil:
+		w.Remark = "This run did not keep the files as the arm found them, after any setup. " +
+			"So those that it changed are shown whole, as it left them."
 	}
 	return w
 }
@@ -130,7 +118,7 @@ func (w *workChanges) add(c workdir.Change) (err error) {
 		file.What = "deleted"
 	case c.Mode&fs.ModeSymlink != 0:
 		file.What = "a link to " + text.Head(c.Link, longestLine)
-	case c.Size > largestFile:
+	case c.Size > workdir.LargestText:
 		file.What = spellSize(c.Size) + ", too large to show"
 		file.Whole = w.at.textLink("file", c.Path)
 	default:
@@ -143,18 +131,19 @@ func (w *workChanges) add(c workdir.Change) (err error) {
 // compare sets a file beside the one that the cell started with, where it can.
 func (w *workChanges) compare(c workdir.Change) (changedFile, error) {
 	after, err := io.ReadAll(c.Content)
-	if err != nil || !isText(after) {
+	if err != nil || !workdir.IsText(after) {
 		return changedFile{Path: c.Path, What: "binary, " + spellSize(c.Size)}, err
 	}
 	file := changedFile{Path: c.Path, Whole: w.at.textLink("file", c.Path)}
-	before, err := w.original(c.Path)
+	before, err := []byte(nil), workdir.ErrNoText
+	if w.original != nil {
+		before, err = w.original(c.Path, after)
+	}
 	isNew := errors.Is(err, fs.ErrNotExist)
-	// The original of a file that had a key struck from it may hold that key.
-	canCompare := isNew || err == nil && !bytes.Contains(after, []byte(provider.Struck))
 
 	var lines []diffLine
 	switch {
-	case !canCompare:
+	case err != nil && !isNew:
 		file.What = "as the arm left it, " + spellSize(c.Size)
 		for line := range strings.Lines(string(after)) {
 			lines = append(lines, diffLine{"kept", strings.TrimSuffix(line, "\n")})
@@ -181,30 +170,6 @@ func (w *workChanges) compare(c workdir.Change) (changedFile, error) {
 	file.Open = len(lines) <= linesOpenAll
 	return file, nil
 }
-
-var errNoOriginal = errors.New("the file cannot be compared with what it was")
-
-// original is a file's text in the scene's workdir. The error is [fs.ErrNotExist] if there was no such file.
-func (w *workChanges) original(name string) ([]byte, error) {
-	// The scene's hash leaves some folders out, so what they held is not known.
-	if w.before == "" || slices.ContainsFunc(strings.Split(name, "/"), proc.ShapesNothing) {
-		return nil, errNoOriginal
-	}
-	info, err := lookIn(w.before, name)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > largestFile {
-		return nil, errNoOriginal
-	}
-	content, err := os.ReadFile(filepath.Join(w.before, filepath.FromSlash(name)))
-	if err != nil || !isText(content) {
-		return nil, errNoOriginal
-	}
-	return content, nil
-}
-
-func isText(content []byte) bool { return utf8.Valid(content) && !bytes.Contains(content, []byte{0}) }
 
 // unified takes a time of n log n, however the texts differ.
 func unified(before, after []byte) (lines []diffLine) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/app/caselist"
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -35,11 +36,10 @@ type armIn struct {
 func choose(r *web.Request, sources []*playedCase) (*selection, error) {
 	own := sources[0]
 	s := &selection{request: r, acrossRuns: len(sources) > 1}
-	query := r.URL.Query() // not trimmed, as an arm's name may end in a space
-	incumbent, arm := own.arms[0].Name, query.Get("arm")
+	incumbent, arm := own.arms[0].Name, nameIn(r, "arm")
 	if s.acrossRuns {
 		other := sources[1]
-		s.arms = []armIn{{own, cmp.Or(arm, incumbent)}, {other, cmp.Or(query.Get("with_arm"), other.arms[0].Name)}}
+		s.arms = []armIn{{own, cmp.Or(arm, incumbent)}, {other, cmp.Or(nameIn(r, "with_arm"), other.arms[0].Name)}}
 	} else {
 		if arm == "" || arm == incumbent {
 			arm = firstCandidate(own)
@@ -87,25 +87,30 @@ func (s *selection) seeds() []int {
 
 // worstSeed is the first on which the second arm fell furthest behind, since that is what a reader comes for.
 func (s *selection) worstSeed() int {
-	axes := s.first().mainAxes()
+	axes := s.mainAxes()
 	gainsOn := func(seed int) (gains []float64) {
 		for _, axis := range axes {
-			before, _ := s.values(axis, seed)
-			gains = append(gains, gain(axis, before, countedOn(s.last().find(s.last().name, seed), axis)))
+			gains = append(gains, s.pair(axis, seed).Gain)
 		}
 		return gains
 	}
 	return slices.MinFunc(s.seeds(), func(a, b int) int { return slices.Compare(gainsOn(a), gainsOn(b)) })
 }
 
-// values are the two arms' scores on a seed. Under prefer, the incumbent has the rest of the votes.
-func (s *selection) values(axis verdict.Axis, seed int) (before, after *float64) {
-	before = valueOn(s.first().find(s.first().name, seed), axis.Name)
-	after = valueOn(s.last().find(s.last().name, seed), axis.Name)
-	if axis.Pairwise && after != nil && !s.acrossRuns {
-		before = new(1 - *after)
+func (s *selection) mainAxes() []verdict.Axis { return s.first().mainAxes(s.first()) }
+
+// pair is the two arms' scores with one seed.
+func (s *selection) pair(axis verdict.Axis, seed int) caselist.Pair {
+	before := s.first().seedScore(s.first().name, axis, seed)
+	after := s.last().seedScore(s.last().name, axis, seed)
+	switch {
+	case axis.Pairwise && s.acrossRuns:
+		// The shares of the votes were won against different replies, so neither is a gain on the other.
+		return caselist.Pair{Before: before, After: after}
+	case axis.Pairwise:
+		before = caselist.RestOfVotes(before, after)
 	}
-	return before, after
+	return caselist.NewPair(0, before, after, axis)
 }
 
 // choices are links to the other arms or seeds, with their scores on one axis.
@@ -119,6 +124,8 @@ type choices struct {
 type choice struct {
 	Name, Scores, Link string
 	Current            bool
+	// Stamps are those that the other choices do not all have.
+	Stamps []string
 }
 
 // armChoices is empty unless the run has several candidates.
@@ -127,11 +134,14 @@ func (s *selection) armChoices() (c choices) {
 	if s.acrossRuns || len(own.arms) <= 2 {
 		return c
 	}
-	axis := s.captioned(&c, ", by candidate")
-	for _, name := range own.armNames()[1:] {
+	axis, candidates := s.choiceAxis(), own.armNames()[1:]
+	shared, ownStamps := partStamps(own, candidates, axis)
+	c.Caption, c.Stamps = axis.Name+", by candidate", shared
+	for _, name := range candidates {
 		c.All = append(c.All, choice{
 			Name:    name,
-			Scores:  summarize(own.ofArm(name), axis),
+			Scores:  summarize(own.score(name, axis), axis),
+			Stamps:  ownStamps[name],
 			Link:    s.request.With("arm", name),
 			Current: name == s.last().name,
 		})
@@ -145,24 +155,19 @@ func (s *selection) seedChoices() (c choices) {
 	if len(seeds) == 1 {
 		return c
 	}
-	axis := s.captioned(&c, ", by seed")
+	axis := s.choiceAxis()
+	c.Caption = axis.Name + ", by seed"
+	for _, a := range s.arms {
+		c.Stamps = text.AppendNew(c.Stamps, stampsOn(a, a.name, axis)...)
+	}
 	if len(seeds) > mostSeeds {
 		c.Caption += " (" + strconv.Itoa(mostSeeds) + " of " + text.Count(len(seeds), "seed") + ")"
 		from := min(max(slices.Index(seeds, s.seed)-mostSeeds/2, 0), len(seeds)-mostSeeds)
 		seeds = seeds[from : from+mostSeeds]
 	}
 	for _, seed := range seeds {
-		var scores []string
-		for _, a := range s.arms {
-			var played []*outcome
-			if o := a.find(a.name, seed); o != nil {
-				played = append(played, o)
-			}
-			scores = append(scores, summarize(played, axis))
-		}
-		if before, _ := s.values(axis, seed); axis.Pairwise && before != nil {
-			scores[0] = spellValue(axis.Name, before)
-		}
+		pair := s.pair(axis, seed)
+		scores := []string{summarize(pair.Before, axis), summarize(pair.After, axis)}[:len(s.arms)]
 		c.All = append(c.All, choice{
 			Name:    "seed " + strconv.Itoa(seed),
 			Scores:  strings.Join(scores, " → "),
@@ -173,12 +178,7 @@ func (s *selection) seedChoices() (c choices) {
 	return c
 }
 
-// captioned gives some choices their caption and stamps, and returns the axis whose scores they show.
-func (s *selection) captioned(c *choices, afterAxis string) verdict.Axis {
-	axis := append(s.first().mainAxes(), s.first().axis(cell.Tokens))[0]
-	c.Caption = axis.Name + afterAxis
-	for _, a := range s.arms {
-		c.Stamps = text.AppendNew(c.Stamps, a.stampsOn(axis)...)
-	}
-	return axis
+// choiceAxis is the one whose scores the choices show.
+func (s *selection) choiceAxis() verdict.Axis {
+	return append(s.mainAxes(), s.first().axis(cell.Tokens))[0]
 }

@@ -1,23 +1,18 @@
 package casepage
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// lookIn describes a path in a folder. It fails if the path, or a link on the way to it, leads out of that.
-func lookIn(dir, name string) (fs.FileInfo, error) {
+// holdsFile reports whether a run's folder itself holds a regular file, with no link on the way that leads out.
+// It is for the files in its subfolders, since the catalog looks for links only at the top.
+func holdsFile(dir, name string) bool {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, err
+		return false
 	}
 	defer root.Close()
-	return root.Lstat(filepath.FromSlash(name))
-}
-
-// holdsFile reports whether a folder itself holds a regular file, and not a link to one.
-func holdsFile(dir, name string) bool {
-	info, err := lookIn(dir, name)
+	info, err := root.Lstat(filepath.FromSlash(name))
 	return err == nil && info.Mode().IsRegular()
 }

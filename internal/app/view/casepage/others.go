@@ -1,6 +1,7 @@
 package casepage
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/view/web"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 const (
@@ -37,12 +39,14 @@ type runRow struct {
 	Axes              []string
 	Arms              []armRow
 	MoreArms          int
-	Stamps            []string
+	// Stamps are those that all its arms have.
+	Stamps []string
 }
 
 type armRow struct {
 	Name   string
 	Scores []string // one for each axis
+	Stamps []string // beyond those of its row
 	// Beside leads to this arm beside the one that is shown.
 	Beside string
 }
@@ -73,7 +77,7 @@ func findOtherRuns(own *playedCase, arm string) otherRuns {
 func readRow(finder caseFinder, run *catalog.Run, arm string) (row runRow, whyNot string) {
 	own := finder.own
 	if run == own.run {
-		row = newRow(own)
+		row = newRow(own.address, own)
 		row.Current = true
 		return row, ""
 	}
@@ -85,17 +89,15 @@ func readRow(finder caseFinder, run *catalog.Run, arm string) (row runRow, whyNo
 	if !found {
 		return row, "The case cannot be told from the run's others"
 	}
-	stored, err := readScores(run, key)
-	if err != nil {
+	other := address{own.request, run, key}
+	row, err := scoreRow(other)
+	_, unplayed := errors.AsType[unplayedError](err)
+	switch {
+	case err != nil && !unplayed:
 		return row, fault.FirstLine(err)
-	}
-	defer stored.close()
-	if len(stored.outcomes) == 0 {
+	case len(row.Arms) == 0:
 		return row, "The case was not played there"
 	}
-
-	other := newPlayedCase(address{own.request, run, key}, stored)
-	row = newRow(other)
 	row.Reworded = like == sameValues
 	if key == own.caseKey {
 		for i, a := range row.Arms {
@@ -105,25 +107,36 @@ func readRow(finder caseFinder, run *catalog.Run, arm string) (row runRow, whyNo
 	return row, ""
 }
 
-func newRow(c *playedCase) runRow {
-	axes := c.mainAxes()
-	row := runRow{Run: c.run, Link: c.link(), Stamps: c.stampsOn(axes...)}
+// scoreRow reads a journal only if it must, since long transcripts and many cells make that slow.
+func scoreRow(at address) (runRow, error) {
+	if listed := readListed(at.run, at.caseKey); listed != nil {
+		return newRow(at, listed), nil
+	}
+	played, err := openCase(at)
+	if err != nil {
+		return runRow{}, err
+	}
+	defer played.close()
+	return newRow(at, played), nil
+}
+
+func newRow(at address, c scoredCase) runRow {
+	axes := axesOf(at).mainAxes(c)
+	row := runRow{Run: at.run, Link: at.link()}
 	for _, axis := range axes {
 		row.Axes = append(row.Axes, axis.Name)
 	}
-	for _, name := range c.armNames() {
-		outcomes := c.ofArm(name)
-		switch {
-		case len(outcomes) == 0:
-		case len(row.Arms) == mostArms:
-			row.MoreArms++
-		default:
-			arm := armRow{Name: name}
-			for _, axis := range axes {
-				arm.Scores = append(arm.Scores, summarize(outcomes, axis))
-			}
-			row.Arms = append(row.Arms, arm)
+	isUnplayed := func(arm string) bool { return c.score(arm, verdict.Axis{}).Played == 0 }
+	played := slices.DeleteFunc(slices.Clone(c.armNames()), isUnplayed)
+	shown := played[:min(len(played), mostArms)]
+	shared, ownStamps := partStamps(c, shown, axes...)
+	row.Stamps, row.MoreArms = shared, len(played)-len(shown)
+	for _, name := range shown {
+		arm := armRow{Name: name, Stamps: ownStamps[name]}
+		for _, axis := range axes {
+			arm.Scores = append(arm.Scores, summarize(c.score(name, axis), axis))
 		}
+		row.Arms = append(row.Arms, arm)
 	}
 	return row
 }

@@ -38,7 +38,7 @@ func plainText(c *playedCase, r *web.Request) (string, error) {
 		return web.NotFound(fault.New("this case has no such %s", what).Hint("follow a link on the case's page"))
 	}
 	seed, err := strconv.Atoi(r.Param("seed"))
-	o := c.find(r.URL.Query().Get("arm"), seed)
+	o := c.find(nameIn(r, "arm"), seed)
 	if err != nil || o == nil {
 		return "", notFound("arm and seed")
 	}
@@ -46,7 +46,7 @@ func plainText(c *playedCase, r *web.Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	switch file := r.URL.Query().Get("file"); {
+	switch file := nameIn(r, "file"); {
 	case file != "":
 		content, found, err := changedText(playerOf(c).Dir, &play, file)
 		if err == nil && !found {
@@ -84,7 +84,7 @@ func wholeCell(c *playedCase, play *cell.Play, o *outcome) string {
 	var out strings.Builder
 	section := func(title, content string) { fmt.Fprintf(&out, "\n=== %s\n%s\n", strings.TrimSpace(title), content) }
 	fmt.Fprintf(&out, "%s: %s, %s\n", c.run.Name, play.Key, play.Status)
-	if stamps := c.run.Outline.Stamps; len(stamps) > 0 {
+	if stamps := stampsOn(c, play.Arm, c.axes...); len(stamps) > 0 {
 		fmt.Fprintf(&out, "stamps: %s\n", strings.Join(stamps, ", "))
 	}
 	if play.Reason != "" {

@@ -1,11 +1,9 @@
 package casepage
 
 import (
-	"slices"
-
+	"github.com/masterwork/masterwork/internal/app/caselist"
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/web"
-	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/display"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/stamp"
@@ -17,21 +15,24 @@ import (
 type playedCase struct {
 	address
 	*storedCase
+	runAxes
+	// listed is nil unless the run has its Arrow files.
+	listed *listedCase
 	// scene is nil unless the spec still has it as the run did.
-	scene    *scene.Scene
-	mainAxis string
+	scene *scene.Scene
 }
 
-func newPlayedCase(at address, stored *storedCase) *playedCase {
-	c := &playedCase{address: at, storedCase: stored, mainAxis: at.request.Param("axis")}
-	if c.mainAxis == "" && at.run.Record != nil {
-		c.mainAxis = display.MainAxis(at.run.Record)
-	}
-	return c
+// An unplayedError says that a run has not played a case.
+type unplayedError struct {
+	error
+	run *catalog.Run
 }
 
 // openCase may be called only for a run whose cases are not withheld.
 func openCase(at address) (*playedCase, error) {
+	// In a large run each of the two takes a while.
+	listed := make(chan *listedCase, 1)
+	go func() { listed <- readListed(at.run, at.caseKey) }()
 	stored, err := readCase(at.run.Dir, at.caseKey)
 	if err != nil {
 		return nil, err
@@ -40,52 +41,34 @@ func openCase(at address) (*playedCase, error) {
 		stored.close()
 		// The same is said of a case that a gate keeps back, so that an address tells nothing of those.
 		const unplayed = "has played no case %s in a scene %s"
-		return nil, web.NotFound(fault.At(at.run.Name, unplayed, text.Excerpt(at.id), text.Excerpt(at.sceneName)).
-			Hint("the run's page lists the cases that it has played"))
+		err := fault.At(at.run.Name, unplayed, text.Excerpt(at.id), text.Excerpt(at.sceneName)).
+			Hint("the run's page lists the cases that it has played")
+		return nil, web.NotFound(unplayedError{err, at.run})
 	}
-	return newPlayedCase(at, stored), nil
+	return &playedCase{address: at, storedCase: stored, runAxes: axesOf(at), listed: <-listed}, nil
 }
 
-// axis finds one of the run's. One that it does not describe has only its name.
-func (c *playedCase) axis(name string) verdict.Axis {
-	axes := c.run.Outline.Axes
-	if i := slices.IndexFunc(axes, func(a verdict.Axis) bool { return a.Name == name }); i >= 0 {
-		return axes[i]
+// seedScore counts one cell as the list of a run's cases does.
+func (c *playedCase) seedScore(arm string, axis verdict.Axis, seed int) caselist.Score {
+	incumbent := c.arms[0].Name
+	score := caselist.SeedScore(axis, c.find(arm, seed).cell(), c.find(incumbent, seed).cell())
+	if axis.Pairwise && arm == incumbent {
+		return caselist.Score{Cells: score.Cells, Measured: score.Measured}
 	}
-	return verdict.Axis{Name: name}
+	return score
 }
 
-// mainAxes are a few that say how the case came out, and not what it took, unless that was asked about.
-func (c *playedCase) mainAxes() (axes []verdict.Axis) {
-	const most = 3
-	for _, o := range c.outcomes {
-		for _, s := range o.scores {
-			axis := c.axis(s.Axis)
-			isMain := axis.Name == c.mainAxis || !display.Incidental(axis)
-			if isMain && !slices.Contains(axes, axis) {
-				axes = append(axes, axis)
-			}
-		}
+func (c *playedCase) score(arm string, axis verdict.Axis) (total caselist.Score) {
+	for _, o := range c.ofArm(arm) {
+		total = total.Plus(c.seedScore(arm, axis, o.Seed))
 	}
-	slices.SortStableFunc(axes, func(a, b verdict.Axis) int { return c.rank(a.Name) - c.rank(b.Name) })
-	return axes[:min(len(axes), most)]
+	return total
 }
 
-// rank puts first the axis that the run asked about, and counted axes before judged ones.
-func (c *playedCase) rank(axis string) int {
-	switch {
-	case axis == c.mainAxis:
-		return 0
-	case c.axis(axis).Kind == cell.Judged:
-		return 2
+// stamps are the arm's own, which the Arrow files have. Without those, they are all of the run's.
+func (c *playedCase) stamps(arm string, axis verdict.Axis) []string {
+	if c.listed != nil {
+		return c.listed.stamps(arm, axis)
 	}
-	return 1
-}
-
-// stampsOn are those that stand beside the numbers of these axes.
-func (c *playedCase) stampsOn(axes ...verdict.Axis) (stamps []string) {
-	for _, axis := range axes {
-		stamps = text.AppendNew(stamps, stamp.OnAxis(axis.Kind, c.run.Outline.Stamps)...)
-	}
-	return display.JoinAttempts(stamps)
+	return stamp.OnAxis(axis.Kind, c.run.Outline.Stamps)
 }

@@ -2,7 +2,9 @@ package casepage
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/scene"
@@ -92,20 +94,37 @@ func askedIn(play *cell.Play, s *scene.Scene) string {
 
 // addStoredColumns takes those that the run kept. An earlier masterwork kept none.
 func (q *question) addStoredColumns(c *playedCase) {
-	eachStoredRow(c.address, func(key caseKey, row table.Row) {
-		if key == c.caseKey {
-			q.Columns = q.columnsOf(row, "")
+	eachStoredRow(c.run, nil, func(key caseKey, row storedRow) {
+		if key != c.caseKey {
+			return
 		}
+		values := map[string]any{}
+		for i, name := range row.names {
+			values[name] = strings.Clone(row.value(i))
+		}
+		q.Columns = q.columnsOf(table.Row{Values: values}, "")
 	})
 }
 
-// eachStoredRow visits the cases.arrow of a run. A page can do without a file that is gone or damaged.
-func eachStoredRow(at address, visit func(caseKey, table.Row)) {
-	if at.run.Record == nil || !holdsFile(at.run.Dir, "cases.arrow") {
+// A storedRow is some columns of a case, and is valid while it is visited.
+type storedRow struct {
+	names []string
+	value func(name int) string
+}
+
+// eachStoredRow visits some of the columns that a run kept of its cases, or all if names is nil.
+// A page can do without a file that is gone or damaged.
+func eachStoredRow(run *catalog.Run, names []string, visit func(caseKey, storedRow)) {
+	columns, err := store.OpenCaseColumns(run.Dir)
+	if err != nil {
 		return
 	}
-	_ = store.ReadCases(at.run.Dir, at.run.Record.Run, func(scene, id string, values map[string]any) {
-		visit(caseKey{scene, id}, table.Row{Values: values})
+	defer columns.Close()
+	if names == nil {
+		names = columns.Names
+	}
+	_ = columns.Each(names, func(scene, id string, value func(name int) string) {
+		visit(caseKey{scene, id}, storedRow{names, value})
 	})
 }
 

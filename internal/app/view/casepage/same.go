@@ -2,7 +2,6 @@ package casepage
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/catalog"
@@ -64,27 +63,29 @@ func (f caseFinder) locate(run *catalog.Run, like likeness) (key caseKey, found 
 	if like == sameScenes || own.id == "" {
 		return own.caseKey, true
 	}
-	at := address{own.request, run, own.caseKey}
 	of := own.scene.Case(own.id)
 	columns := scene.InputColumns(own.scene, of)
 	if len(columns) == 0 {
 		// Recorded results are known by their ids. Any other question is then the same in every case.
 		return own.caseKey, true
 	}
-	// An earlier masterwork kept no columns, and those of a large run are slower to search than its journal.
+	// An earlier masterwork kept no columns.
 	isAllAsked := !slices.ContainsFunc(columns, func(column string) bool { return !own.scene.Asks(column) })
-	isLarge := run.Outline.Cells > largeRun
-	if isAllAsked && (isLarge || !store.HasCases(run.Dir)) && opensWith(at, of) {
+	if isAllAsked && !store.HasCases(run.Dir) && opensWith(address{own.request, run, own.caseKey}, of) {
 		return own.caseKey, true
 	}
 	var keys []caseKey
-	eachStoredRow(at, func(key caseKey, row table.Row) {
-		differs := func(column string) bool { return !sameValue(row.Get(column), of.Row.Get(column)) }
+	eachStoredRow(run, columns, func(key caseKey, row storedRow) {
 		// The same values in another scene may well be another question, as a sum and a product are.
-		mayBeIt := like == sameQuestion || key.sceneName == own.sceneName
-		if mayBeIt && !slices.ContainsFunc(columns, differs) {
-			keys = append(keys, key)
+		if like != sameQuestion && key.sceneName != own.sceneName {
+			return
 		}
+		for i, column := range columns {
+			if !sameValue(row.value(i), table.Trimmed(of.Row.Get(column))) {
+				return
+			}
+		}
+		keys = append(keys, key)
 	})
 	inOwnScene := slices.IndexFunc(keys, func(key caseKey) bool { return key.sceneName == own.sceneName })
 	switch {
@@ -99,15 +100,11 @@ func (f caseFinder) locate(run *catalog.Run, like likeness) (key caseKey, found 
 }
 
 // sameValue allows for cases.arrow, which keeps 1.0 as a number and TRUE as true.
-func sameValue(stored, written any) bool {
-	want := table.Trimmed(written)
-	switch value := stored.(type) {
-	case bool:
-		return strings.EqualFold(want, strconv.FormatBool(value))
-	case string, nil:
-		return table.Trimmed(value) == want
+func sameValue(stored, written string) bool {
+	if stored == "true" || stored == "false" {
+		return strings.EqualFold(stored, written)
 	}
-	return table.Trimmed(stored) == strings.TrimSuffix(want, ".0")
+	return stored == written || stored+".0" == written
 }
 
 // opensWith reports whether a run put a case's very words to its first cell at an address.

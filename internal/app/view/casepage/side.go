@@ -3,6 +3,7 @@ package casepage
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -122,29 +123,31 @@ func (d *side) addScores(s *selection, arm armIn, o *outcome) {
 			d.Scores = append(d.Scores, d.newScore(s, arm, axis, stored))
 		default:
 			d.Took = append(d.Took, score{Axis: axis.Name, Value: spellValue(axis.Name, stored.Value)})
-			d.TookStamps = arm.stampsOn(axis)
+			d.TookStamps = stampsOn(arm, arm.name, axis)
 		}
 	}
 }
 
 func (d *side) newScore(s *selection, arm armIn, axis verdict.Axis, stored cell.Score) score {
-	shown := score{Axis: axis.Name, Label: stored.Label, Stamps: arm.stampsOn(axis)}
+	shown := score{Axis: axis.Name, Label: stored.Label, Stamps: stampsOn(arm, arm.name, axis)}
 	shown.Why = shorten(stored.Why, longestText, d.at.textLink())
-	value := stored.Value
-	before, after := s.values(axis, s.seed)
-	switch {
-	case axis.Pairwise && value != nil:
+	value, pair := stored.Value, s.pair(axis, d.Seed)
+	isIncumbent := arm.name == arm.arms[0].Name
+	switch counted := arm.seedScore(arm.name, axis, d.Seed); {
+	case !axis.Pairwise:
+	case value != nil:
 		shown.Notes = append(shown.Notes, "its share of the votes against the incumbent")
-	case axis.Pairwise && !d.Second && before != nil:
-		value = before
+	case counted.Known():
+		value = &counted.Mean
+		shown.Notes = append(shown.Notes, "there was no vote, as the incumbent failed")
+	case isIncumbent && !d.Second && pair.Before.Known():
+		value = &pair.Before.Mean
 		shown.Notes = append(shown.Notes, "the rest of the votes, against "+s.last().name)
-	case axis.Pairwise && arm.name == arm.arms[0].Name:
+	case isIncumbent:
 		shown.Notes = append(shown.Notes, "each candidate's reply is judged against this one")
 	}
-	// Shares of the votes in two runs were won against different replies.
-	incomparable := axis.Pairwise && s.acrossRuns
-	if d.Second && !incomparable {
-		shown.Change = spellChange(gain(axis, before, after))
+	if d.Second && d.Seed == s.seed {
+		shown.Change = spellChange(pair.Gain)
 	}
 	shown.Value, shown.Tone = spellValue(axis.Name, value), toneOf(axis, value)
 
@@ -156,10 +159,25 @@ func (d *side) newScore(s *selection, arm armIn, axis verdict.Axis, stored cell.
 			shown.Notes = append(shown.Notes, explained)
 		}
 	}
-	if stored.TimedOut {
+	isCommand := arm.scene != nil && arm.scene.Runs(axis.Name) && arm.scene.Binary(axis.Name)
+	switch {
+	case stored.TimedOut:
 		shown.Notes = append(shown.Notes, "the check did not end in time")
+	case isCommand && stored.Why == "" && value != nil && *value == axis.Min:
+		shown.Notes = append(shown.Notes, silentFailure(&d.play, arm.playedCase))
 	}
 	return shown
+}
+
+// silentFailure says where to look for the reason of a command check that gave none.
+func silentFailure(play *cell.Play, c *playedCase) string {
+	const what = "The check's command failed, and wrote nothing to stderr. Its stdout is not kept. "
+	if play.Changes == "" {
+		return what + "To see why, run it by hand on this reply."
+	}
+	changes := text.Path(filepath.Join(playerOf(c).Dir, filepath.FromSlash(play.Changes)))
+	return what + "To see why, copy the workdir, run any setup, unpack " + changes + " over it, " +
+		"and run the command there."
 }
 
 // remarksOn says what a reader would not expect of a cell.

@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/trace"
 )
 
 // mostSteps is how many events of one cell a page shows. Of more, it shows both ends.
@@ -18,7 +19,7 @@ const mostSteps = 2000
 // A transcript is all that happened in a cell.
 type transcript struct {
 	Steps []step
-	// Summary counts its turns and calls.
+	// Summary counts its turns and calls, as the axes turns and tool_calls do.
 	Summary string
 	// Open is set when it holds more than a question and its reply.
 	Open  bool
@@ -48,21 +49,21 @@ func newTranscript(play *cell.Play, at cellAddress) transcript {
 	t := transcript{Whole: at.textLink()}
 	skipped := max(0, len(events)-mostSteps)
 	most := longestStep(events)
-	var turns, calls, flagged int
+	startsTurn := trace.TurnStarts(play)
+	var turns, calls, dropped int
 	for i, e := range events {
 		s := describe(e)
 		switch {
 		case i < play.History:
 			s.Title = "earlier " + s.Title
-		case e.Role == chat.Assistant && (i == play.History || events[i-1].Role != chat.Assistant):
+		case e.Type == cell.ToolCall:
+			calls++
+		case e.Type == cell.DroppedCall:
+			dropped++
+		}
+		if startsTurn[i] {
 			turns++
 			s.Turn = turns
-		}
-		if i >= play.History && cell.IsCall(e) {
-			calls++
-			if s.Flag != "" {
-				flagged++
-			}
 		}
 		if i >= mostSteps/2 && i < mostSteps/2+skipped {
 			continue
@@ -81,8 +82,8 @@ func newTranscript(play *cell.Play, at cellAddress) transcript {
 	if calls > 0 {
 		t.Summary += ", " + text.Count(calls, "call")
 	}
-	if flagged > 0 {
-		t.Summary += fmt.Sprintf(" (%d bad or dropped)", flagged)
+	if dropped > 0 {
+		t.Summary += " (and " + text.Count(dropped, "dropped call") + ")"
 	}
 	return t
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masterwork/masterwork/internal/app/catalog"
+	"github.com/masterwork/masterwork/internal/app/caselist"
 	"github.com/masterwork/masterwork/internal/cell"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
@@ -21,6 +22,14 @@ type outcome struct {
 	scores []cell.Score
 }
 
+// cell takes nil for one that was not played.
+func (o *outcome) cell() caselist.Cell {
+	if o == nil {
+		return caselist.Cell{}
+	}
+	return caselist.Cell{Status: o.status, Scores: o.scores}
+}
+
 // A storedCase is what a run's folder holds of one case. Close it.
 type storedCase struct {
 	// arms has the incumbent first. Without a journal, only their names are known.
@@ -28,7 +37,7 @@ type storedCase struct {
 	// outcomes are in the order of their seeds. None lies past a stop.
 	outcomes []outcome
 
-	journal *results.Journal
+	journal *results.CaseJournal
 	// noJournal says why there is none. The plays are then those of the Arrow files.
 	noJournal error
 	plays     map[cell.Key]*cell.Play
@@ -37,10 +46,10 @@ type storedCase struct {
 // readCase takes a case from the journal, or else from the Arrow files, which hold less.
 func readCase(dir string, key caseKey) (*storedCase, error) {
 	c, err := readFromJournal(dir, key)
-	if err == nil || !holdsFile(dir, cellsFile) {
+	if err == nil || !disk.Exists(filepath.Join(dir, store.CellsFile)) {
 		return c, err
 	}
-	c, unread := readFromArrow(dir, key, true)
+	c, unread := readFromArrow(dir, key)
 	if unread != nil {
 		return nil, errors.Join(err, unread)
 	}
@@ -48,38 +57,23 @@ func readCase(dir string, key caseKey) (*storedCase, error) {
 	return c, nil
 }
 
-// readScores is [readCase] for a reader who needs no transcript.
-// Long transcripts make a journal slow to read, and many cells make the Arrow files slow.
-func readScores(run *catalog.Run, key caseKey) (*storedCase, error) {
-	hasFiles := holdsFile(run.Dir, cellsFile) && holdsFile(run.Dir, scoresFile)
-	if hasFiles && !run.Open() && run.Outline.Cells <= largeRun {
-		if c, err := readFromArrow(run.Dir, key, false); err == nil {
-			return c, nil
-		}
-	}
-	return readCase(run.Dir, key)
-}
-
 func readFromJournal(dir string, key caseKey) (*storedCase, error) {
 	path := filepath.Join(dir, store.JournalFile)
 	gone := fault.At(text.Path(path), "the journal is gone").
 		Hint("restore it from a copy; masterwork log still shows how the run ended")
-	if !holdsFile(dir, store.JournalFile) {
+	if !disk.Exists(path) {
 		return nil, gone
 	}
 	journal, err := results.ReadCase(dir, key.sceneName, key.id)
 	if err != nil {
 		return nil, err
 	}
-	if journal.Header == nil {
+	if len(journal.Arms) == 0 {
 		return nil, errors.Join(gone, journal.Close())
 	}
-	c := &storedCase{arms: journal.Header.Arms, journal: journal}
-	pastStop := results.PastStop(journal)
+	c := &storedCase{arms: journal.Arms, journal: journal}
 	err = journal.Each(func(play cell.Play, scores []cell.Score) error {
-		if !pastStop[play.Key] {
-			c.outcomes = append(c.outcomes, outcomeOf(&play, key, scores))
-		}
+		c.outcomes = append(c.outcomes, outcomeOf(&play, key, scores))
 		return nil
 	})
 	if err != nil {

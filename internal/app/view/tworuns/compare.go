@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/masterwork/masterwork/internal/app/caselist"
-	"github.com/masterwork/masterwork/internal/app/catalog"
 	"github.com/masterwork/masterwork/internal/app/view/casecache"
 	"github.com/masterwork/masterwork/internal/app/view/casetable"
 	"github.com/masterwork/masterwork/internal/app/view/web"
@@ -76,7 +75,7 @@ func compare(r *web.Request, a, b *side) (*compared, error) {
 		return nil, err
 	}
 	defer c.close()
-	shown := &compared{Pairing: c.Pairing, OpenGates: c.openGates()}
+	shown := &compared{Pairing: c.Pairing, OpenGates: c.Now.OpenGates(c.a.Run, c.b.Run)}
 	if c.Paired == 0 {
 		return shown, nil
 	}
@@ -92,16 +91,6 @@ func compare(r *web.Request, a, b *side) (*compared, error) {
 		return nil, err
 	}
 	return shown, nil
-}
-
-func (c *comparison) openGates() []catalog.OpenGate {
-	open := c.Now.OpenGates(c.a.Run)
-	for _, gate := range c.Now.OpenGates(c.b.Run) {
-		if !slices.Contains(open, gate) {
-			open = append(open, gate)
-		}
-	}
-	return open
 }
 
 const whyNotPrefer = "its scores are votes against each run's own incumbent"
