@@ -96,7 +96,7 @@ func TestEveryReaderKeepsAStampThatWasTakenOutOfTheRecord(t *testing.T) {
 	require.Contains(t, markdown, "## ACCEPTED (simulated")
 	require.Contains(t, markdown, "In record.json, stamps is")
 	page := masterwork(t, dir, ok, "report", run, "-o", "-")
-	require.Contains(t, page, `<strong>ACCEPTED</strong> <span class="stamp">simulated`)
+	require.Regexp(t, `<strong>ACCEPTED</strong> <span class="stamp" [^>]*>simulated`, page)
 	require.Contains(t, page, "In record.json, stamps is")
 
 	for shown, args := range map[string][]string{
