@@ -19,7 +19,7 @@ func SeedScore(axis verdict.Axis, own, incumbents Cell) (s Score) {
 	if own.Status == "" {
 		return s
 	}
-	s.Cells.count(own.Status)
+	s.count(own.Status)
 	for _, stored := range own.Scores {
 		if stored.Axis == axis.Name {
 			total := sum{measured: true}
