@@ -3,6 +3,7 @@ package casetable
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/caselist"
@@ -81,13 +82,17 @@ func (l *Listing) tellApart(pairs []caselist.Pair, starts []string) map[int]stri
 	return columns
 }
 
+// storedImages matches a column of images, whose names are hashes. The start of the first tells a case apart.
+var storedImages = regexp.MustCompile(`^\["images/([0-9a-f]{8})[0-9a-f]{56}\..*`)
+
 // spellFields shares about a line among the first few.
 func spellFields(fields []caselist.Field) string {
 	const most, shown = 4, 160
 	fields = fields[:min(len(fields), most)]
 	var parts []string
 	for _, f := range fields {
-		parts = append(parts, text.Head(f.Name, 24)+": "+text.Head(f.Value, shown/len(fields)))
+		value := storedImages.ReplaceAllString(f.Value, "image $1")
+		parts = append(parts, text.Head(f.Name, 24)+": "+text.Head(value, shown/len(fields)))
 	}
 	return strings.Join(parts, " · ")
 }
