@@ -31,5 +31,8 @@ func ArmsOf(rec *results.Record) []string {
 	if i := slices.Index(rowless, specs.Incumbent); i >= 0 {
 		return slices.Concat(rowless[i:i+1], candidates, rowless[:i], rowless[i+1:])
 	}
+	if len(rowless) == 0 && len(rec.Usage) == 0 { // nothing names the incumbent
+		return text.AppendNew([]string{specs.Incumbent}, candidates...)
+	}
 	return slices.Concat(rowless, candidates)
 }

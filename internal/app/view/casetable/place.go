@@ -72,7 +72,8 @@ func (l *Listing) SendToNth(w http.ResponseWriter, f *Form) error {
 		return err
 	}
 	number, _ := strconv.Atoi(f.Param("place"))
-	if f.problem != nil || number < 1 || number > len(pairs) {
+	isRefused := f.problem != nil
+	if isRefused || number < 1 || number > len(pairs) {
 		SendToList(w, f.Request)
 		return nil
 	}
