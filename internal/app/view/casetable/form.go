@@ -47,6 +47,8 @@ func (f *Form) exact(name string) string { return f.URL.Query().Get(name) }
 // Refuse says what is wrong with the address, unless something else already is.
 func (f *Form) Refuse(err error) { f.problem = cmp.Or(f.problem, err) }
 
+func (f *Form) isRefused() bool { return f.problem != nil }
+
 // choose gives the value that the address names, or else the first. There is no menu of fewer than two.
 func (f *Form) choose(name, label string, options ...Option) string {
 	given := f.exact(name)

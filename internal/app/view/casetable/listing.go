@@ -81,7 +81,7 @@ func (l *Listing) Render(f *Form) (template.HTML, error) {
 		return "", err
 	}
 	page.Tallies = tallies
-	if f.problem != nil {
+	if f.isRefused() {
 		page.Refusal = new(web.ProblemOf(f.problem))
 		return tmpl.Render("listing", page)
 	}

@@ -72,8 +72,7 @@ func (l *Listing) SendToNth(w http.ResponseWriter, f *Form) error {
 		return err
 	}
 	number, _ := strconv.Atoi(f.Param("place"))
-	isRefused := f.problem != nil
-	if isRefused || number < 1 || number > len(pairs) {
+	if f.isRefused() || number < 1 || number > len(pairs) {
 		SendToList(w, f.Request)
 		return nil
 	}
