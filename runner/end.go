@@ -67,7 +67,7 @@ func (r *run) storeHold(h *verdict.Hold) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	store.MarkLatest(r.files.Dir)
+	r.markLatest(dir)
 	return &Result{Record: r.record, Dir: dir}, nil
 }
 
@@ -79,7 +79,7 @@ func (r *run) storeRecord() (*Result, error) {
 	if err := store.End(r.files, r.record, cases); err != nil {
 		return nil, err
 	}
-	store.MarkLatest(r.files.Dir)
+	r.markLatest(r.files.Dir)
 	return &Result{Record: r.record, Dir: r.files.Dir}, nil
 }
 
@@ -92,7 +92,7 @@ func (r *run) repeatRecord() (*Result, error) {
 	if err := r.files.Repeat(r.record, cases); err != nil {
 		return nil, err
 	}
-	store.MarkLatest(r.files.Dir)
+	r.markLatest(r.files.Dir)
 	return &Result{Record: r.record, Dir: r.files.Dir, Repeated: true}, nil
 }
 

@@ -19,6 +19,7 @@ import (
 type run struct {
 	command command
 	opt     Options
+	spec    string // its path, which outlasts the terms
 	files   *store.Playing
 	ledger  *ledger.Ledger
 	host    *play.Host
@@ -65,7 +66,7 @@ func newRun(c command, request admit.Request, files *store.Playing, h home, opt 
 	for _, note := range request.Plan().Notes {
 		opt.Note(note)
 	}
-	r := &run{command: c, opt: opt, files: files, ledger: h.ledger}
+	r := &run{command: c, opt: opt, spec: request.Plan().Spec.Path, files: files, ledger: h.ledger}
 	r.check = admit.NewCheck(request, files.Dir, files.Journal, h.ledger, opt.Note)
 	r.terms = r.check.Terms()
 	r.playing.labelling = play.Labelling{Relabel: opt.Relabel, Progress: opt.Labelling}
@@ -83,13 +84,13 @@ func (r *run) close() {
 	r.files.Close()
 }
 
-// release stops the servers, and lets go of all but the run's files and its record.
+// release stops the servers, and lets go of all but the run's files, its record and its spec's path.
 // The collector then need not walk a large grid while those files are written.
 func (r *run) release() {
 	if r.host != nil {
 		r.host.Close()
 	}
-	*r = run{files: r.files, record: r.record}
+	*r = run{spec: r.spec, files: r.files, record: r.record}
 }
 
 func (r *run) grid() play.Grid {

@@ -102,6 +102,7 @@ var stages = []stage{
 	{eachLook, running, checksStoredPlays, checkScenes},
 	{eachLook, running, needsJournal, beginJournal},
 	{eachLook, running, mayAddCells, markLatest},
+	{eachLook, running, mayAddCells, keepTag},
 	{eachLook, running, mayAddCells, notePolicy},
 	{eachLook, running | rescoring, always, scoreStoredCells},
 	{eachLook, running, hasCellsToPlay, playCells},

@@ -86,7 +86,11 @@ func warnOfUnkeptNote(r *run) {
 	r.opt.Note(fmt.Sprintf("warning: --note is not kept: %s already has its verdict, with %s", r.record.Run, has))
 }
 
+func keepTag(_ context.Context, r *run) error { return r.files.KeepTag() }
+
 func markLatest(_ context.Context, r *run) error {
-	store.MarkLatest(r.files.Dir)
+	r.markLatest(r.files.Dir)
 	return nil
 }
+
+func (r *run) markLatest(dir string) { store.MarkLatest(r.files.Workshop, dir, r.spec) }

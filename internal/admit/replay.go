@@ -171,6 +171,7 @@ func whyNotToday(t *Terms, dir string, snapshot func() disk.Snapshot) string {
 	tracked := git.Tracked(t.Plan.Workshop)
 	changed := slices.DeleteFunc(then.Files.Differences(snapshot()), func(name string) bool {
 		_, written := slices.BinarySearch(then.Outputs, name)
+		written = written || store.IsOfLatestMark(name)
 		return !tracked[name] && (written || disk.IsOutput(filepath.Join(t.Plan.Workshop, name)))
 	})
 	if record, err := results.ReadRecord(dir); err == nil && record.Verdict == verdict.HeldForLabelling {

@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -150,7 +151,7 @@ func (p commandPlayer) play(ctx context.Context, running *process, w wiring) (ce
 
 // lastWords quotes the end of what a command wrote to stderr, to follow a reason.
 func (p commandPlayer) lastWords(stderr string) string {
-	words := text.Tail(p.keys.FromError(stderr), 300)
+	words := text.Tail(redact.Text(p.keys.FromError(stderr)), 300)
 	if words == "" {
 		return ""
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -45,7 +46,7 @@ func readReport(play *cell.Play, stdout string) (string, error) {
 	empty := r.Text == nil && r.Scores == nil && r.Events == nil && r.Usage == reportedUsage{}
 	if err != nil || empty {
 		return "", fmt.Errorf("stdout is not one JSON object of text, scores, events and usage: %s",
-			text.Excerpt(stdout))
+			text.Excerpt(redact.Text(stdout)))
 	}
 	play.Reported, err = readScores(r.Scores)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
@@ -150,7 +151,7 @@ func (r *responseReader) lacks(body []byte, field, path string, misnamed bool) *
 }
 
 func (r *responseReader) excerpt(body []byte) string {
-	return text.Head(text.Squeeze(r.keys.FromError(string(body))), 300)
+	return text.Head(text.Squeeze(redact.Text(r.keys.FromError(string(body)))), 300)
 }
 
 // enter fills in a play, with the keys struck out.

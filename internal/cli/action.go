@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spf13/cobra"
+
 	"github.com/masterwork/masterwork/internal/app/comment"
 	"github.com/masterwork/masterwork/internal/app/report"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -12,6 +14,8 @@ import (
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
+
+var errNoSpec = fault.New("a comment belongs to a spec").Hint("give its path, as in --comment specs/guard.cue")
 
 // printOutputs prints the action's outputs as GITHUB_OUTPUT takes them. An arm's name has no line break.
 // It takes record.json at its word, since run has just written or mended it.
@@ -28,16 +32,26 @@ func printOutputs(t *terminal, dir string) error {
 	return nil
 }
 
-func commentOnRun(ctx context.Context, t *terminal, spec, path string) error {
-	run, err := report.Open(path)
-	if err != nil {
-		// An earlier verdict must not stay in the place of one that cannot be read.
-		return errors.Join(err, keepComment(ctx, t, spec, comment.Failed))
+func commentOnRun(t *terminal, cmd *cobra.Command, spec, word string) error {
+	if spec == "" {
+		return errNoSpec
 	}
-	return keepComment(ctx, t, spec, comment.Of(run))
+	var run *report.Run
+	path, err := findRun(t, cmd, word)
+	if err == nil {
+		run, err = comment.Open(spec, path)
+	}
+	if err != nil {
+		// An earlier verdict must not stay in the place of one that cannot be shown.
+		return errors.Join(err, keepComment(cmd.Context(), t, spec, comment.Failed))
+	}
+	return keepComment(cmd.Context(), t, spec, comment.Of(run))
 }
 
 func commentWithoutRun(ctx context.Context, t *terminal, spec, why string) error {
+	if spec == "" {
+		return errNoSpec
+	}
 	bodies := map[string]comment.Body{
 		"started": comment.Started,
 		"held":    comment.HeldAtRecheck,
@@ -51,9 +65,6 @@ func commentWithoutRun(ctx context.Context, t *terminal, spec, why string) error
 }
 
 func keepComment(ctx context.Context, t *terminal, spec string, body comment.Body) error {
-	if spec == "" {
-		return fault.New("a comment belongs to a spec").Hint("give its path, as in --comment specs/guard.cue")
-	}
 	address, err := comment.Keep(ctx, spec, body)
 	if skipped, is := errors.AsType[comment.Skipped](err); is {
 		t.noted(skipped.Error())

@@ -123,7 +123,7 @@ func rootCommand(t *terminal) *cobra.Command {
 	group("When held:", onRuns(labelCommand(t)), onRuns(signCommand(t)))
 	group("In CI:", gateCommand(t), onRuns(verifyCommand(t)))
 	group("When unresolved:", extendCommand(t))
-	group("Afterwards:", viewCommand(t), onRuns(reportCommand(t)), onRuns(compareCommand(t)),
+	group("Afterwards:", viewCommand(t), reportCommand(t), onRuns(compareCommand(t)),
 		onRuns(rescoreCommand(t)), logCommand(t), onRuns(pairsCommand(t)))
 	group("Beyond one run:", serveCommand(t), mineCommand(t), improveCommand(t), onRuns(reviewCommand(t)))
 	return root

@@ -160,8 +160,7 @@ func runColumns(entries []history.Entry) []runColumn {
 }
 
 func loggedCommit(e history.Entry) string {
-	const digits = 7
-	short := text.Prefix(e.Commit, digits)
+	short := text.Commit(e.Commit)
 	if e.Dirty {
 		return short + "-dirty"
 	}

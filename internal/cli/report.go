@@ -30,7 +30,7 @@ func reportCommand(t *terminal) *cobra.Command {
 		Short: "Show a run as a page, as Markdown or as JUnit XML",
 		Long: "Report writes one HTML file that needs no network, and prints its path: the verdict, a plot for each\n" +
 			"rule, the scenes, the cost and the arms' transcripts side by side. Markdown and JUnit go to stdout.\n" +
-			"It exits 0 whatever the verdict, and calls no model.",
+			"It exits 0 whatever the verdict, and calls no model.\n\n" + shorthandHelp,
 		Example: "  masterwork report runs/terse-1f0c9a52b7de\n" +
 			"  masterwork report runs/terse-1f0c9a52b7de --format junit > junit.xml",
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -40,15 +40,20 @@ func reportCommand(t *terminal) *cobra.Command {
 			return takes(1, 1)(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case f.noRun != "":
+			if f.noRun != "" {
 				return commentWithoutRun(cmd.Context(), t, f.comment, f.noRun)
-			case cmd.Flags().Changed("comment"):
-				return commentOnRun(cmd.Context(), t, f.comment, args[0])
-			case f.outputs:
-				return printOutputs(t, args[0])
 			}
-			return writeReport(t, args[0], f)
+			if cmd.Flags().Changed("comment") {
+				return commentOnRun(t, cmd, f.comment, args[0])
+			}
+			path, err := findRun(t, cmd, args[0])
+			if err != nil {
+				return err
+			}
+			if f.outputs {
+				return printOutputs(t, path)
+			}
+			return writeReport(t, path, f)
 		},
 	}
 	flags := cmd.Flags()

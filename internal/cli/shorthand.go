@@ -19,16 +19,29 @@ func takingRuns(t *terminal, cmd *cobra.Command) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
 		var paths []string
 		for _, word := range words {
-			path, err := store.Resolve(word, "")
+			path, err := findRun(t, cmd, word)
 			if err != nil {
 				return err
-			}
-			if filepath.Base(path) != filepath.Base(word) {
-				t.noted(word + " is " + path)
 			}
 			paths = append(paths, path)
 		}
 		return run(cmd, paths)
 	}
 	return cmd
+}
+
+// findRun gives the path that a word stands for, and says so unless the word is the run's name.
+func findRun(t *terminal, cmd *cobra.Command, word string) (path string, err error) {
+	switch {
+	case cmd.Name() == "sign", cmd.Flags().Changed("decide"):
+		path, err = store.ResolveToDecide(word)
+	case cmd.Name() == "report":
+		path, err = store.ResolveToReport(word)
+	default:
+		path, err = store.Resolve(word, "")
+	}
+	if err == nil && filepath.Base(path) != filepath.Base(word) {
+		t.noted(word + " is " + path)
+	}
+	return path, err
 }

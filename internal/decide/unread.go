@@ -7,6 +7,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/board"
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -59,8 +60,8 @@ func unreadReplies(e *Evidence, arm int, axis string) []string {
 		play, _ := example(b, i)
 		_, reply := chat.SplitReasoning(play.Text)
 		// An answer usually comes last.
-		shown := text.Tail(text.Squeeze(reply), 80)
-		warning += fmt.Sprintf("\n%s replied %q: %s", b.Key(i), shown, b.Task(i).Scene.Explain(axis, play))
+		shown := text.Tail(text.Squeeze(redact.Text(reply)), 80)
+		warning += fmt.Sprintf("\n%s replied %q%s", b.Key(i), shown, explained(b.Task(i).Scene, axis, play))
 	}
 	return []string{warning}
 }

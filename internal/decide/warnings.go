@@ -171,8 +171,7 @@ func sameReply(b *board.Board, done []int) []string {
 	if slices.ContainsFunc(replies, otherInput) {
 		doubt = "it may be an error sent as an answer"
 	}
-	reply := text.Excerpt(play.Text)
-	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(replies), reply, doubt)}
+	return []string{fmt.Sprintf("all %d replies are the same text, %s; %s", len(replies), quoted(play), doubt)}
 }
 
 // sameAsIncumbent speaks up when two arms with different files may be running the same code.
@@ -231,7 +230,7 @@ func neverCalls(e *Evidence, arm int, done []int) []string {
 	}
 	play, _ := example(b, withTools[0])
 	return []string{fmt.Sprintf("never called a tool in %s %s; %s. %s replied %s",
-		text.Count(len(withTools), "cell"), where, doubt, play.Key, text.Excerpt(play.Text))}
+		text.Count(len(withTools), "cell"), where, doubt, play.Key, quoted(play))}
 }
 
 // neverCached speaks up under a rule on cache_share, since a server that does not report its cache also scores 0.
@@ -293,9 +292,6 @@ func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {
 		return []string{warning + inSandbox}
 	}
 	warning += "; the check may be missing its answer format. "
-	warning += fmt.Sprintf("%s replied %s", b.Key(i), text.Excerpt(play.Text))
-	if explained := s.Explain(axis.Name, play); explained != "" {
-		warning += ": " + explained
-	}
+	warning += fmt.Sprintf("%s replied %s%s", b.Key(i), quoted(play), explained(s, axis.Name, play))
 	return []string{warning}
 }

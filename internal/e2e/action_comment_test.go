@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -227,6 +228,58 @@ func TestActionLeavesNoAcceptanceStanding(t *testing.T) {
 	expect(4, "## HELD_AT_GATE")
 	p.with["gates"] = "gate.cue"
 	expect(4, "## HELD_AT_GATE\n\nA gate did not pass its recheck")
+}
+
+// comment gives report --comment as a job would, and returns what it printed.
+func (p *pullRequest) comment(code int, args ...string) string {
+	p.t.Helper()
+	cmd := command(p.dir, append([]string{"report", "--comment"}, args...)...)
+	cmd.Env = slices.Concat(os.Environ(), variablesOf(p.env), []string{"GITHUB_TOKEN=" + writingToken})
+	printed, err := cmd.CombinedOutput()
+	require.Equal(p.t, code, exitCode(err), "%s", printed)
+	return string(printed)
+}
+
+func TestCommentIsOfItsSpecsLastTry(t *testing.T) {
+	t.Parallel()
+	p := newPullRequest(t, standingGate)
+	spec := get(t, p.dir, "trial.cue")
+	put(t, p.dir, "other.cue", strings.Replace(spec, "new.md", "other.md", 1))
+	put(t, p.dir, "other.md", "right=95")
+	others := record(t, p.dir, ok, "other.cue").Dir
+	own := record(t, p.dir, ok, "trial.cue").Dir
+	for word, problem := range map[string]string{others: "is not a run of trial.cue", "0000": "no run in this workshop"} {
+		p.comment(0, "trial.cue", own)
+		require.Contains(t, p.onlyComment(), "## ACCEPTED")
+		require.Contains(t, p.comment(2, "trial.cue", word), problem)
+		require.Contains(t, p.onlyComment(), "## No verdict\n")
+	}
+
+	put(t, p.dir, "gate.cue", strings.Replace(standingGate, "0.2", "0.5", 1))
+	record(t, p.dir, []int{4}, "trial.cue")
+	for _, word := range []string{"latest", own} {
+		p.comment(0, "trial.cue", word)
+		require.Contains(t, p.onlyComment(), "## HELD_AT_GATE")
+	}
+	// A repeated verdict lifts the hold.
+	put(t, p.dir, "gate.cue", standingGate)
+	record(t, p.dir, ok, "trial.cue")
+	p.meanwhile(func() { p.limitedQueries = 2 })
+	p.comment(0, "./trial.cue", own)
+	require.Contains(t, p.onlyComment(), "## ACCEPTED")
+
+	// An older job on the same commit leaves a newer job's word alone.
+	p.env["GITHUB_RUN_ID"] = "200"
+	p.comment(0, "trial.cue", "--no-run", "held")
+	p.env["GITHUB_RUN_ID"] = "99"
+	require.Contains(t, p.comment(0, "trial.cue", own), "it is from a later job on this commit, in the workflow run 200")
+	require.Contains(t, p.onlyComment(), "## HELD_AT_GATE")
+
+	// A spec that has moved repeats a record which names the old path.
+	require.NoError(t, os.Rename(filepath.Join(p.dir, "trial.cue"), filepath.Join(p.dir, "moved.cue")))
+	require.Equal(t, "trial.cue", record(t, p.dir, ok, "moved.cue").Spec)
+	p.comment(0, "moved.cue", own)
+	require.Contains(t, p.writtenBy(jobsLogin)[1], "## ACCEPTED")
 }
 
 func TestActionsResultDoesNotHangOnItsComment(t *testing.T) {

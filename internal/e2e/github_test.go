@@ -36,6 +36,8 @@ type gitHub struct {
 	comments []gitHubComment
 	// upsets answer the next writes, one each, in GitHub's place.
 	upsets []http.HandlerFunc
+	// limitedQueries is how many of the next GraphQL queries meet a rate limit.
+	limitedQueries int
 }
 
 func newGitHub(t *testing.T) *gitHub {
@@ -45,6 +47,12 @@ func newGitHub(t *testing.T) *gitHub {
 		var asked map[string]string
 		assert.NoError(t, json.NewDecoder(r.Body).Decode(&asked))
 		assert.Equal(t, map[string]string{"query": "query { viewer { login } }"}, asked)
+		if g.limitedQueries > 0 {
+			g.limitedQueries--
+			w.Header().Set("Retry-After", "0")
+			fmt.Fprint(w, `{"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]}`)
+			return
+		}
 		fmt.Fprintf(w, `{"data": {"viewer": {"login": %q}}}`, jobsLogin)
 	})
 	routes.HandleFunc("GET /repos/octo/shop/pulls/7", func(w http.ResponseWriter, _ *http.Request) {

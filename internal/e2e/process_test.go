@@ -86,9 +86,9 @@ func stallingWorkshop(t *testing.T) (*stalling, string) {
 }
 
 // runUntil returns a run whose eight workers all wait, after so many answers.
-func (s *stalling) runUntil(t *testing.T, dir string, answers int64) *exec.Cmd {
+func (s *stalling) runUntil(t *testing.T, dir string, answers int64, flags ...string) *exec.Cmd {
 	s.left.Store(answers)
-	cmd := command(dir, "run", "trial.cue")
+	cmd := command(dir, append([]string{"run", "trial.cue"}, flags...)...)
 	require.NoError(t, cmd.Start())
 	for range 8 {
 		<-s.stalled

@@ -19,6 +19,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
@@ -106,7 +107,7 @@ func (j *Judge) Ask(ctx context.Context, item Item, earlier int) (answer cell.La
 			if answer.Label != "" {
 				return answer, nil
 			}
-			answer.Reason += ": " + text.Excerpt(reply.Text)
+			answer.Reason += ": " + text.Excerpt(redact.Text(reply.Text))
 		}
 	}
 	return answer, nil

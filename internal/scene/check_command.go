@@ -13,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -85,7 +86,7 @@ func (c checker) run(ctx context.Context, at scoring) (float64, error) {
 		return 0, absent{errors.New(at.env.Keys.FromError(why.Error()))}
 	}
 	stderr = at.env.Keys.FromError(stderr)
-	said := text.Tail(stderr, 200)
+	said := text.Tail(redact.Text(stderr), 200)
 	switch {
 	case err == nil && c.printsScore:
 		return printedScore(at.env.Keys.FromError(stdout))
@@ -153,7 +154,7 @@ func printedScore(stdout string) (float64, error) {
 	switch {
 	case !ok:
 		return 0, absent{fmt.Errorf(`the checker printed %s, not a number or {"score": 0.5, "reason": "..."}; `+
-			"anything else belongs on stderr", text.Excerpt(strings.TrimSpace(stdout)))}
+			"anything else belongs on stderr", text.Excerpt(redact.Text(strings.TrimSpace(stdout))))}
 	case printed.Reason != "":
 		return value, withReason{words: text.Head(printed.Reason, 2000)}
 	}

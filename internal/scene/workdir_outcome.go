@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -72,7 +73,7 @@ func (o outcome) differenceFrom(outside outcome) string {
 	default:
 		return ""
 	}
-	if said := text.Tail(strings.TrimSpace(o.output), 300); said != "" {
+	if said := text.Tail(redact.Text(strings.TrimSpace(o.output)), 300); said != "" {
 		difference += "; inside, it said: " + said
 	}
 	return difference

@@ -2,37 +2,122 @@ package store
 
 import (
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
 )
 
+// Latest stands for the run that most recently began, ended, or was resumed or repeated.
+const Latest = "latest"
+
 const (
-	// latestFile lies in the folder of runs.
-	latestFile   = ".latest.json"
+	// These lie in the workshop's own folder of runs, wherever --out puts the run.
+	latestFile = workshop.Runs + "/.latest.json"
+	ignoreFile = workshop.Runs + "/.gitignore"
+
 	latestFormat = 1
 )
 
-// A latestMark names the run that a command last worked on. The ledger cannot: it does not hear
+// A latestMark names the run that a command last worked on, on this machine. The ledger cannot: it does not hear
 // of a resumed run, a repeated verdict, a hold before the first cell, a rescore or a comparison.
 type latestMark struct {
 	Format int       `json:"format"`
-	Folder string    `json:"folder"` // its name
+	Dir    string    `json:"dir"`            // from the workshop
+	Spec   string    `json:"spec,omitempty"` // likewise
 	Date   time.Time `json:"date"`
 }
 
-// MarkLatest makes the run in dir the one that [Latest] stands for.
-func MarkLatest(dir string) {
-	mark := latestMark{Format: latestFormat, Folder: filepath.Base(dir), Date: time.Now().UTC()}
-	// A verdict can be repeated in a folder that is read-only.
-	_ = disk.WriteJSON(filepath.Join(filepath.Dir(dir), latestFile), mark)
+// MarkLatest makes dir the folder that [Latest] stands for in a workshop. spec is empty if none was given.
+func MarkLatest(shop, dir, spec string) {
+	// Errors are passed over, since a verdict can be repeated in a folder that is read-only.
+	if !disk.Exists(join(shop, workshop.Runs)) {
+		_ = disk.Write(join(shop, ignoreFile), []byte("*\n"))
+	}
+	mark := latestMark{Format: latestFormat, Dir: disk.Rel(shop, dir), Date: time.Now().UTC()}
+	if spec != "" {
+		mark.Spec = disk.Rel(shop, spec)
+	}
+	_ = disk.WriteJSON(join(shop, latestFile), mark)
 }
 
-// readLatestMark returns nil if a folder of runs has none that can be read.
-func readLatestMark(runs string) *latestMark {
+// IsOfLatestMark reports whether [MarkLatest] may write the file at this path from the workshop.
+func IsOfLatestMark(name string) bool { return name == latestFile || name == ignoreFile }
+
+// readLatestMark returns nil if a workshop has none that can be read.
+func readLatestMark(shop string) *latestMark {
 	var mark latestMark
-	if disk.ReadJSON(filepath.Join(runs, latestFile), latestFormat, &mark) != nil {
+	if disk.ReadJSON(join(shop, latestFile), latestFormat, &mark) != nil || mark.Dir == "" {
 		return nil
 	}
 	return &mark
+}
+
+func markedEntry(shop string) *runEntry {
+	mark := readLatestMark(shop)
+	if mark == nil {
+		return nil
+	}
+	dir := join(shop, mark.Dir)
+	return &runEntry{run: filepath.Base(runOfHold(dir)), date: mark.Date, dir: dir}
+}
+
+// IsOfSpec reports whether the run's record names the spec at this path, or the spec has just led to the run.
+// A spec that was moved repeats its verdict, whose record keeps the old path.
+func (s *Summary) IsOfSpec(path string) bool {
+	path = disk.Abs(path)
+	shop := workshop.Find(filepath.Dir(path))
+	spec := disk.Rel(shop, path)
+	mark := readLatestMark(shop)
+	return s.Record.Spec == spec || mark != nil && mark.Spec == spec && Folder(join(shop, mark.Dir)) == s.Dir
+}
+
+func (k *knownRuns) latestRun() (string, error) {
+	dir, err := k.latestTry()
+	return runOfHold(dir), err
+}
+
+// latestTry is the marked folder, unless the ledger has a later entry of another run.
+func (k *knownRuns) latestTry() (string, error) {
+	if k.mark != nil && (HoldsRun(k.mark.dir) || slices.ContainsFunc(k.entries, k.mark.isSameRun)) {
+		return text.Path(k.latestSinceMark()), nil
+	}
+	if len(k.entries) == 0 {
+		return "", fault.At(Latest, "this workshop knows of no run yet").
+			Hint("make one with masterwork run SPEC, or give the path of a run's folder")
+	}
+	return text.Path(k.entries[len(k.entries)-1].dir), nil
+}
+
+func (k *knownRuns) latestSinceMark() string {
+	now := time.Now()
+	for _, e := range slices.Backward(k.entries) {
+		// An entry from the future was dated by another machine's clock.
+		if !e.date.After(k.mark.date) || e.date.After(now) {
+			continue
+		}
+		if k.mark.isSameRun(e) {
+			return runOfHold(k.mark.dir) // a start does not say where --out has put its run
+		}
+		return e.dir
+	}
+	return k.mark.dir
+}
+
+// undoubtedLatest refuses to choose between the marked folder and the ledger's newest entry.
+func (k *knownRuns) undoubtedLatest() (string, error) {
+	latest, err := k.latestTry()
+	if err != nil || k.mark == nil || len(k.entries) == 0 {
+		return latest, err
+	}
+	newest := k.entries[len(k.entries)-1]
+	if k.mark.isSameRun(newest) && !isLaterHold(latest) {
+		return latest, nil
+	}
+	const either = "could be %s, which this machine last worked on, or %s, which has the ledger's newest entry"
+	return "", fault.At(Latest, either, text.Path(k.mark.dir), text.Path(newest.dir)).
+		Hint("give the path of the run that you mean in place of latest")
 }

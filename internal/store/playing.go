@@ -11,9 +11,6 @@ import (
 	"github.com/masterwork/masterwork/results"
 )
 
-// heldFolder, inside a run's own, takes the record of a later try that was held before the grid.
-const heldFolder = "held"
-
 // A Playing is a run that a command is taking to an ending. It holds the journal's lock. Close it.
 type Playing struct {
 	Dir      string
@@ -45,14 +42,14 @@ func Open(dir, workshop, ledgerDir string) (*Playing, error) {
 		return nil, errors.Join(err, journal.Close())
 	}
 	journal.Adopt(func(id string) bool { return p.Ledger.StartOf(id) != nil })
-	p.Tag = storedTag(journal, p.Ledger)
+	p.Tag = storedTag(dir, journal, p.Ledger)
 	return p, nil
 }
 
 // Playing is the run, to be taken through the stages again with a spec from this workshop.
 // It can be given another ending only if it came from [Edit].
 func (r *Run) Playing(workshop string) *Playing {
-	tag := storedTag(r.Journal, r.Ledger)
+	tag := storedTag(r.Dir, r.Journal, r.Ledger)
 	return &Playing{Dir: r.Dir, Workshop: workshop, Journal: r.Journal, Ledger: r.Ledger, Tag: tag}
 }
 
@@ -101,6 +98,7 @@ func End(p *Playing, record *results.Record, cases CaseRows) error {
 		if err := p.Ledger.End(p.Journal, record); err != nil {
 			return err
 		}
+		dropPendingTag(p.Dir)
 	}
 	return p.write(record, cases)
 }
@@ -113,6 +111,7 @@ func (p *Playing) Repeat(record *results.Record, cases CaseRows) error {
 	if err == nil && onDisk.Date.Equal(record.Date) && HasCases(p.Dir) {
 		cases = nil
 	}
+	liftLaterHold(p.Dir)
 	return p.write(record, cases)
 }
 
@@ -135,6 +134,9 @@ func (p *Playing) HoldEarly(record *results.Record) (dir string, err error) {
 	}
 	p.locate(record, dir)
 	p.Tag.putInRecord(record)
+	if err := p.KeepTag(); err != nil {
+		return dir, err
+	}
 	if err := WriteCases(dir, record.Run, nil, nil); err != nil {
 		return dir, err
 	}

@@ -16,9 +16,6 @@ import (
 	"github.com/masterwork/masterwork/internal/workshop"
 )
 
-// Latest stands for the run that most recently began, ended, or was resumed or repeated.
-const Latest = "latest"
-
 // leastDigits is how much of an id must be given, so that a slip seldom names another run.
 const leastDigits = 4
 
@@ -29,7 +26,18 @@ var startOfID = regexp.MustCompile(`^(?:([^/\\]+)-)?([0-9a-fA-F]+)$`)
 // The word may be a run's name, [Latest], or the start of an id. The run's folder may be gone.
 // A path that exists, and any other word, is given back as it is.
 // out replaces the workshop's runs, if it is not empty.
-func Resolve(word, out string) (string, error) {
+func Resolve(word, out string) (string, error) { return resolve(word, out, (*knownRuns).latestRun) }
+
+// ResolveToReport is [Resolve] for a command that needs no cell. [Latest] may then be the folder of a later hold.
+func ResolveToReport(word string) (string, error) { return resolve(word, "", (*knownRuns).latestTry) }
+
+// ResolveToDecide is [Resolve] for a command that records a person's decision, which cannot be taken back.
+// It refuses [Latest] where that could mean two runs.
+func ResolveToDecide(word string) (string, error) {
+	return resolve(word, "", (*knownRuns).undoubtedLatest)
+}
+
+func resolve(word, out string, latest func(*knownRuns) (string, error)) (string, error) {
 	if disk.Exists(word) || filepath.Base(word) != word {
 		return word, nil
 	}
@@ -47,7 +55,7 @@ func Resolve(word, out string) (string, error) {
 		return "", err
 	}
 	if word == Latest {
-		return known.latest()
+		return latest(known)
 	}
 	return known.byStartOfID(word, parts[1], strings.ToLower(parts[2]))
 }
@@ -57,17 +65,23 @@ type knownRuns struct {
 	runs    string
 	folders []string   // their names
 	entries []runEntry // oldest first
+	mark    *runEntry  // of the latest, or nil
 }
 
-// A runEntry is a start or an ending in a ledger.
+// A runEntry is a start or an ending in a ledger, or the mark of the latest run.
 type runEntry struct {
 	run  string
 	date time.Time
 	dir  string // which may be gone
 }
 
+func (e runEntry) isSameRun(other runEntry) bool { return idOf(e.run) == idOf(other.run) }
+
 func readKnownRuns(shop, runs string) (*knownRuns, error) {
-	k := &knownRuns{runs: runs}
+	k := &knownRuns{runs: runs, mark: markedEntry(shop)}
+	if filepath.Base(runs) == workshop.Runs { // which may be those of another workshop
+		k.mark = cmp.Or(markedEntry(filepath.Dir(runs)), k.mark)
+	}
 	files, _ := os.ReadDir(k.runs) // there may be no runs yet
 	for _, file := range files {
 		if HoldsRun(filepath.Join(k.runs, file.Name())) {
@@ -97,34 +111,6 @@ func readKnownRuns(shop, runs string) (*knownRuns, error) {
 	}
 	slices.SortStableFunc(k.entries, func(a, b runEntry) int { return a.date.Compare(b.date) })
 	return k, nil
-}
-
-func (k *knownRuns) latest() (string, error) {
-	if mark := readLatestMark(k.runs); mark != nil && k.has(mark.Folder) {
-		return text.Path(k.latestSince(mark)), nil
-	}
-	if len(k.entries) == 0 {
-		return "", fault.At(Latest, "this workshop knows of no run yet").
-			Hint("make one with masterwork run SPEC, or give the path of a run's folder")
-	}
-	return text.Path(k.entries[len(k.entries)-1].dir), nil
-}
-
-// latestSince is the folder of the marked run, unless the ledger has a later one.
-func (k *knownRuns) latestSince(mark *latestMark) string {
-	now := time.Now()
-	for _, e := range slices.Backward(k.entries) {
-		// An entry from the future was dated by another machine's clock.
-		if e.date.After(mark.Date) && !e.date.After(now) {
-			return e.dir
-		}
-	}
-	return filepath.Join(k.runs, mark.Folder)
-}
-
-func (k *knownRuns) has(name string) bool {
-	isNamed := func(e runEntry) bool { return e.run == name }
-	return slices.Contains(k.folders, name) || slices.ContainsFunc(k.entries, isNamed)
 }
 
 // byStartOfID finds the one run whose id starts with these digits. name is its spec's, or empty for any.

@@ -61,10 +61,7 @@ func SummarizeWith(ledgers ledger.Cache, path string) (*Summary, error) {
 		// Rescore and compare keep no entry, and their runs are all diagnostic.
 		s.Unchecked = !s.Unended && r.OnDisk.Verdict != verdict.Diagnostic
 	}
-	later, err := results.ReadRecord(filepath.Join(dir, heldFolder))
-	if err == nil && later.Verdict.Held() && later.Date.After(s.Record.Date) {
-		s.LaterHold = later
-	}
+	s.LaterHold = laterHold(dir, s.Record)
 	return s, nil
 }
 

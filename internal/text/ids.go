@@ -20,3 +20,6 @@ func withoutNumber(id string) string {
 	}
 	return id[:end]
 }
+
+// Commit is as much of a commit's id as git and GitHub show.
+func Commit(id string) string { return Prefix(id, 7) }

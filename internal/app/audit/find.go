@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -70,28 +69,18 @@ func find(path string) (files []string, err error) {
 // walk knows a gate by its lock or by its words, so that one which no longer
 // parses, or was never frozen, is still found.
 func walk(root string) (files []string, err error) {
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
-		path := disk.Abs(filepath.Join(root, name))
-		switch {
+	for path, err := range filesUnder(root) {
+		switch path := disk.Abs(path); {
 		case err != nil:
-			return err
-		case d.IsDir():
-			if name != "." && holdsNoGates(d.Name()) {
-				return fs.SkipDir
-			}
-		case filepath.Ext(name) == ".lock" && says(path, lockWord):
+			return nil, err
+		case filepath.Ext(path) == ".lock" && says(path, lockWord):
 			files = append(files, gateOf(path))
 		case looksLikeGate(path):
 			files = append(files, path)
 		}
-		return nil
-	})
+	}
 	slices.Sort(files)
-	return slices.Compact(files), err
-}
-
-func holdsNoGates(folder string) bool {
-	return folder[0] == '.' || slices.Contains([]string{workshop.Runs, workshop.Ledger, "node_modules"}, folder)
+	return slices.Compact(files), nil
 }
 
 // looksLikeGate tells a gate from a spec and from a record, which may have rules too.
@@ -103,7 +92,7 @@ func looksLikeGate(path string) bool {
 }
 
 // specOf returns a spec that names a gate: one of the named paths, else the first in the workshop, else "".
-func specOf(gate string, named []string) (found string) {
+func specOf(gate string, named []string) string {
 	mentionsGate := regexp.MustCompile(regexp.QuoteMeta(filepath.Base(gate)))
 	namesGate := func(path string) bool {
 		if !slices.Contains(endings, filepath.Ext(path)) || !says(path, mentionsGate) || says(path, recordWord) {
@@ -116,17 +105,10 @@ func specOf(gate string, named []string) (found string) {
 		return named[i]
 	}
 	// This only improves the advice, so a folder that cannot be read is passed over.
-	shop := workshop.Find(filepath.Dir(gate))
-	_ = filepath.WalkDir(shop, func(path string, d fs.DirEntry, _ error) error {
-		switch {
-		case d == nil:
-		case d.IsDir() && path != shop && holdsNoGates(d.Name()):
-			return fs.SkipDir
-		case d.Type().IsRegular() && namesGate(path):
-			found = path
-			return fs.SkipAll
+	for path, err := range filesUnder(workshop.Find(filepath.Dir(gate))) {
+		if err == nil && namesGate(path) {
+			return path
 		}
-		return nil
-	})
-	return found
+	}
+	return ""
 }

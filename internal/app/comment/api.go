@@ -34,11 +34,19 @@ type posted struct {
 func (a api) login(ctx context.Context) (string, error) {
 	var answer struct {
 		Data   struct{ Viewer struct{ Login string } }
-		Errors []struct{ Message string }
+		Errors []struct{ Type, Message string }
 	}
 	query := map[string]string{"query": "query { viewer { login } }"}
-	if _, err := a.call(ctx, http.MethodPost, a.graphQL, query, &answer); err != nil {
+	header, err := a.call(ctx, http.MethodPost, a.graphQL, query, &answer)
+	if err != nil {
 		return "", err
+	}
+	// GraphQL tells of a rate limit with the status 200.
+	for _, problem := range answer.Errors {
+		if problem.Type == "RATE_LIMITED" {
+			wait, _ := namedWait(header)
+			return "", rateLimited(a.failure(a.graphQL, "answered "+problem.Message), wait)
+		}
 	}
 	if answer.Data.Viewer.Login == "" {
 		return "", a.failure(a.graphQL, fmt.Sprint("did not name the token's owner: ", answer.Errors))
@@ -106,7 +114,5 @@ func (a api) call(ctx context.Context, method, address string, send map[string]s
 }
 
 func (a api) failure(address, what string) error {
-	return fault.At(address, "%s", a.withoutToken(what)).Hint("run the job again, or read the verdict in its summary")
+	return fault.At(address, "%s", withoutToken(what)).Hint("run the job again, or read the verdict in its summary")
 }
-
-func (a api) withoutToken(s string) string { return strings.ReplaceAll(s, a.token, "[token]") }

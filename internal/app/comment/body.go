@@ -2,10 +2,10 @@ package comment
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/report"
-	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
@@ -28,27 +28,32 @@ var (
 // overtaken is what a job says once a later commit has been pushed, if that commit's own job has said nothing.
 func overtaken(commit string) Body {
 	return Body{verdict: "## No verdict yet\n\n" +
-		"This commit was pushed after " + short(commit) + ", and its own job has not started.\n"}
+		"This commit was pushed after " + text.Commit(commit) + ", and its own job has not started.\n"}
 }
 
 // Of is a run's verdict and numbers, and the cases that got worst.
 func Of(run *report.Run) Body {
-	// GitHub masks secrets in a job's log, but not in a comment, and these may quote what an arm's program printed.
+	cases, areShown := worstCases(run)
 	rec, shown := *run.Record, *run
-	rec.Reason, rec.Warnings = redact.Text(rec.Reason), nil
-	for _, warning := range run.Record.Warnings {
-		rec.Warnings = append(rec.Warnings, redact.Text(warning))
+	if !areShown {
+		rec = *report.WithoutQuotes(run.Record)
+	}
+	// These may quote what an arm's program printed.
+	rec.Reason = struck(rec.Reason)
+	rec.Warnings = slices.Clone(rec.Warnings)
+	for i, warning := range rec.Warnings {
+		rec.Warnings[i] = struck(warning)
 	}
 	if rec.Verdict.Held() { // its readers could otherwise choose by the scores what to do about the hold
 		rec.Rules, rec.Ungated, rec.Slices, rec.Preferences, rec.Audits = nil, nil, nil, nil, nil
 	}
 	shown.Record = &rec
-	return Body{verdict: string(report.Markdown(&shown)), cases: worstCases(run)}
+	return Body{verdict: string(report.Markdown(&shown)), cases: cases}
 }
 
 func (b Body) markdown(spec, commit, jobPage string) string {
 	const about = "**masterwork** on %s at commit %s ([job](%s))\n\n"
-	subject := fmt.Sprintf(about, report.Inert(spec), short(commit), jobPage)
+	subject := fmt.Sprintf(about, report.Inert(spec), text.Commit(commit), jobPage)
 	cases := shortened(b.cases, longestBody/2)
 	return subject + shortened(b.verdict, longestBody-len(subject)-len(cases)) + "\n" + cases
 }
@@ -65,5 +70,3 @@ func shortened(markdown string, size int) string {
 	}
 	return kept + "\n\nThe rest is too long for a comment. `masterwork report` shows all of it.\n"
 }
-
-func short(commit string) string { return text.Prefix(commit, 7) }

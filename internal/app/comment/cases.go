@@ -9,7 +9,6 @@ import (
 	"github.com/masterwork/masterwork/internal/app/caselist"
 	"github.com/masterwork/masterwork/internal/app/report"
 	"github.com/masterwork/masterwork/internal/fault"
-	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -22,23 +21,23 @@ const (
 )
 
 // worstCases is the part of a comment that has case texts, or says why it has none.
-func worstCases(run *report.Run) string {
+func worstCases(run *report.Run) (markdown string, areShown bool) {
 	if run.Record.Verdict.Held() || run.Record.Cells.Done == 0 {
-		return ""
+		return "", false
 	}
 	const heading = "### The cases that got worst\n\n"
 	why, err := withheld(run)
 	if why != "" {
-		return heading + why + "\n"
+		return heading + why + "\n", false
 	}
 	var tables string
 	if err == nil {
 		tables, err = caseTables(run)
 	}
 	if err != nil {
-		return heading + "They cannot be read: " + report.Inert(fault.FirstLine(err)) + "\n"
+		return heading + "They cannot be read: " + report.Inert(fault.FirstLine(err)) + "\n", false
 	}
-	return heading + tables
+	return heading + tables, true
 }
 
 func caseTables(run *report.Run) (string, error) {
@@ -119,7 +118,7 @@ func scored(score caselist.Score, reply caselist.Reply) string {
 
 // excerpt keeps both ends of a long text, since answers tend to come last. Secrets go first, while they are whole.
 func excerpt(s string) string {
-	letters := []rune(text.Squeeze(redact.Text(s)))
+	letters := []rune(text.Squeeze(struck(s)))
 	if len(letters) > longestText {
 		letters = slices.Concat(letters[:longestText/2], []rune(" … "), letters[len(letters)-longestText/2:])
 	}

@@ -6,11 +6,9 @@ package comment
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/masterwork/masterwork/internal/text"
@@ -61,13 +59,15 @@ func (k keeper) keep(ctx context.Context, body Body) (address string, err error)
 	if err != nil {
 		return "", err
 	}
-	if head != k.job.commit {
-		if len(own) > 0 && strings.HasPrefix(own[0].Body, k.marker()+head) {
-			return "", Skipped("the pull request has moved on to " + short(head) + ", which the comment is about")
-		}
-		body = overtaken(k.job.commit)
+	if err := k.givesWay(own, head); err != nil {
+		return "", err
 	}
-	whole := k.marker() + head + " -->\n" + body.markdown(k.spec, head, k.job.page)
+	about := marker{spec: k.spec, commit: head, run: k.job.run}
+	if head != k.job.commit {
+		body = overtaken(k.job.commit)
+		about.run = 0 // so that any job of that commit may replace it
+	}
+	whole := about.String() + withoutToken(body.markdown(k.spec, head, k.job.page))
 	if len(own) == 0 {
 		return k.api.create(ctx, whole)
 	}
@@ -80,10 +80,18 @@ func (k keeper) keep(ctx context.Context, body Body) (address string, err error)
 	return own[0].Address, nil
 }
 
-// marker is how the spec's comment begins, up to the commit. The path is hashed, since it could end the HTML comment.
-func (k keeper) marker() string {
-	hash := sha256.Sum256([]byte(k.spec))
-	return fmt.Sprintf("<!-- masterwork spec=%x commit=", hash[:8])
+// givesWay skips the comment if it holds the word of a later job than this one. head is the newest commit.
+func (k keeper) givesWay(own []posted, head string) error {
+	for _, c := range own {
+		switch m, _ := readMarker(k.spec, c.Body); {
+		case m.commit != head:
+		case head != k.job.commit:
+			return Skipped("the pull request has moved on to " + text.Commit(head) + ", which the comment is about")
+		case m.run > k.job.run:
+			return Skipped(fmt.Sprintf("it is from a later job on this commit, in the workflow run %d", m.run))
+		}
+	}
+	return nil
 }
 
 // ownComments goes by the author too, since anyone can copy the marker, and the token may edit anyone's comment.
@@ -99,7 +107,7 @@ func (k keeper) ownComments(ctx context.Context) (own []posted, err error) {
 			return nil, err
 		}
 		for _, c := range comments {
-			if c.User.Login == login && strings.HasPrefix(c.Body, k.marker()) {
+			if _, marked := readMarker(k.spec, c.Body); marked && c.User.Login == login {
 				own = append(own, c)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/fault"
@@ -14,6 +15,7 @@ type job struct {
 	token               string
 	repository, graphQL string // addresses in the API
 	page                string // the address of the job's log and summary
+	run                 uint64 // the id of its workflow run
 	number              int
 	commit              string // the pull request's head when the job was set off
 }
@@ -31,17 +33,22 @@ func readJob() (*job, error) {
 		}
 		return value
 	}
-	repository, event := env("GITHUB_REPOSITORY"), env("GITHUB_EVENT_PATH")
+	repository, event, run := env("GITHUB_REPOSITORY"), env("GITHUB_EVENT_PATH"), env("GITHUB_RUN_ID")
 	j := &job{
-		token:      env("GITHUB_TOKEN"),
+		token:      env(tokenVariable),
 		repository: env("GITHUB_API_URL") + "/repos/" + repository,
 		graphQL:    env("GITHUB_GRAPHQL_URL"),
-		page:       fmt.Sprintf("%s/%s/actions/runs/%s", env("GITHUB_SERVER_URL"), repository, env("GITHUB_RUN_ID")),
+		page:       fmt.Sprintf("%s/%s/actions/runs/%s", env("GITHUB_SERVER_URL"), repository, run),
 	}
 	if missing != nil {
 		return nil, fault.New("the comment needs %s", strings.Join(missing, ", ")).
 			Hint("GitHub Actions sets all but GITHUB_TOKEN, which the action takes from its token input")
 	}
+	id, err := strconv.ParseUint(run, 10, 64)
+	if err != nil {
+		return nil, fault.At("GITHUB_RUN_ID", "is not a number").Hint("leave it as GitHub Actions sets it")
+	}
+	j.run = id
 	return j, j.readEvent(event)
 }
 

@@ -24,15 +24,13 @@ type setback struct {
 
 // refusal tells from an answer whether to try again, to skip the comment or to give up.
 func (a api) refusal(address string, response *http.Response, message string) error {
-	said := text.Head(a.withoutToken(response.Status+" "+message), 300)
+	said := text.Head(withoutToken(response.Status+" "+message), 300)
 	failure := a.failure(address, "answered "+said)
 	status := response.StatusCode
 	wait, limited := rateLimit(response, message)
 	switch {
-	case limited && wait <= longestWait:
-		return &setback{failure, wait}
 	case limited:
-		return failure
+		return rateLimited(failure, wait)
 	case status >= http.StatusInternalServerError:
 		return &setback{failure, shortWait}
 	case status == http.StatusUnauthorized:
@@ -50,12 +48,26 @@ func rateLimit(response *http.Response, message string) (wait time.Duration, lim
 	if !tooMany && response.StatusCode != http.StatusForbidden {
 		return 0, false
 	}
-	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+	wait, named := namedWait(response.Header)
+	return wait, named || tooMany || strings.Contains(message, "rate limit")
+}
+
+// namedWait is how long a rate limit lasts, and whether the answer says so.
+func namedWait(header http.Header) (wait time.Duration, named bool) {
+	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
 		return time.Duration(seconds) * time.Second, true
 	}
-	reset, err := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 64)
-	if err == nil && response.Header.Get("X-RateLimit-Remaining") == "0" {
+	reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64)
+	if err == nil && header.Get("X-RateLimit-Remaining") == "0" {
 		return time.Until(time.Unix(reset, 0)), true
 	}
-	return longestWait, tooMany || strings.Contains(message, "rate limit")
+	return longestWait, false
+}
+
+// rateLimited makes a setback of a failure, unless the wait is too long.
+func rateLimited(failure error, wait time.Duration) error {
+	if wait > longestWait {
+		return failure
+	}
+	return &setback{failure, wait}
 }

@@ -7,7 +7,9 @@ package compare
 import (
 	"fmt"
 
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/store"
+	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -69,7 +71,7 @@ func Files(paths []string, opt Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	store.MarkLatest(dir)
+	store.MarkLatest(workshop.Find(disk.Abs(".")), dir, "")
 	return &Result{Record: rec, Dir: dir, Arms: arms, Spec: test.spec(dir), Gate: test.gate()}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/recorded"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -53,7 +54,7 @@ func sameReply(done []*recorded.Cell) string {
 		return ""
 	}
 	return fmt.Sprintf("all %d replies are the same text, %s; it may be an error sent as an answer",
-		len(done), text.Excerpt(done[0].Text))
+		len(done), text.Excerpt(redact.Text(done[0].Text)))
 }
 
 // neverScores speaks up when an arm has the worst score every time.

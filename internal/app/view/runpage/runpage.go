@@ -102,10 +102,10 @@ func (p *page) addEndings() {
 	run := p.Run
 	p.Notes = p.Now.Notes(run)
 	if run.Hold != nil {
-		p.Hold = report.NewFindings(&report.Run{Record: run.Hold})
+		p.Hold = report.NewFindings(&report.Run{Record: p.shown(run.Hold)})
 	}
 	if run.Record != nil && run.Record != run.Hold && p.Now.NumbersWithheld(run) == nil {
-		p.Findings = report.NewFindings(&report.Run{Record: run.Record, Notes: p.Notes})
+		p.Findings = report.NewFindings(&report.Run{Record: p.shown(run.Record), Notes: p.Notes})
 		p.Findings.FoldIncidentals()
 	}
 }
@@ -128,6 +128,14 @@ func (p *page) Harmed() []results.Slice {
 	return slices.DeleteFunc(slices.Clone(p.Findings.Slices), func(s results.Slice) bool {
 		return s.Finding != results.ShownWorse && s.Finding != results.InDoubt
 	})
+}
+
+// shown keeps a record's warnings from quoting cases that are withheld.
+func (p *page) shown(rec *results.Record) *results.Record {
+	if p.Withheld != nil {
+		return report.WithoutQuotes(rec)
+	}
+	return rec
 }
 
 // HidesVerdict reports whether the run has one, of which only the word may be shown.

@@ -29,7 +29,7 @@ func NewTemplate(html string, funcs template.FuncMap) *Template {
 			"count":  text.Count,
 			"head":   text.Head,
 			"date":   func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
-			"commit": func(id string) string { return text.Prefix(id, 7) },
+			"commit": text.Commit,
 		})
 		return template.Must(t.Funcs(funcs).Parse(siteHTML + html))
 	})}
