@@ -33,8 +33,12 @@ type latestMark struct {
 
 // MarkLatest makes dir the folder that [Latest] stands for in a workshop. spec is empty if none was given.
 func MarkLatest(shop, dir, spec string) {
+	hasRuns := disk.Exists(join(shop, workshop.Runs))
+	if !hasRuns && !disk.Exists(join(shop, workshop.Ledger)) {
+		return // no other run could be taken for the latest, so --out leaves the workshop untouched
+	}
 	// Errors are passed over, since a verdict can be repeated in a folder that is read-only.
-	if !disk.Exists(join(shop, workshop.Runs)) {
+	if !hasRuns {
 		_ = disk.Write(join(shop, ignoreFile), []byte("*\n"))
 	}
 	mark := latestMark{Format: latestFormat, Dir: disk.Rel(shop, dir), Date: time.Now().UTC()}
