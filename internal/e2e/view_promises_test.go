@@ -181,7 +181,7 @@ func TestNoPageGivesAnArmAwayWhileLabelsAreAwaited(t *testing.T) {
 
 	// Rescore asks for labels without a hold.
 	again := rescored(t, dir, earlier, "--spec", "tone.cue")
-	require.Contains(t, viewed(t, address+"/runs/"+again), "Label it here")
+	require.Contains(t, viewed(t, address+"/runs/"+again), again+"/label")
 	require.Empty(t, pagesWith(crawl(t, address, isNotLabelling, waysInto(again, earlier)...), "It is 14"))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/display"
+	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/verdict"
@@ -71,9 +72,9 @@ func readGrid(r *Run) (*grid, error) {
 		name  string
 		visit func(arrowfile.Row)
 	}{
-		{"cells.arrow", g.addCell},
-		{"scores.arrow", g.addScore},
-		{"events.arrow", g.addEvent},
+		{store.CellsFile, g.addCell},
+		{store.ScoresFile, g.addScore},
+		{store.EventsFile, g.addEvent},
 	}
 	for _, file := range files {
 		path := filepath.Join(r.Dir, file.name)
