@@ -34,7 +34,7 @@ func OutsideLedger(stored *results.Record) *results.Record {
 	rec := *stored
 	rec.Verdict += notInLedger
 	rec.Chosen = ""
-	rec.Next = "do not act on it until the ledger has it: pull the commit that has its entries, or restore them from git"
+	rec.Next = "do not act on it until the ledger has it: pull its entries, or restore them from git"
 	rec.Rules = slices.Clone(rec.Rules)
 	for i, row := range rec.Rules {
 		if row.Rule != "" {
