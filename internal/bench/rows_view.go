@@ -22,6 +22,7 @@ type viewedPage struct{ name, path, has string }
 func (w *viewedWorkshop) pages(read string, lastCase int) []viewedPage {
 	large := "/runs/" + w.large
 	last := fmt.Sprintf(question, lastCase, lastCase%97)
+	search := "?text=" + url.QueryEscape(last) + "&"
 	const aCase = `/case\?`
 	return []viewedPage{
 		{"runs", "/", w.labelled},
@@ -29,7 +30,7 @@ func (w *viewedWorkshop) pages(read string, lastCase int) []viewedPage {
 		{"a small run", "/runs/" + w.small + "?" + read, aCase},
 		{"the large run", large + "?" + read, aCase},
 		{"  its last page", large + "?page=1000000&" + read, aCase},
-		{"  its cases, searched", large + "?text=" + url.QueryEscape(last) + "&" + read, regexp.QuoteMeta(last) + "</a>"},
+		{"  its cases, searched", large + search + read, regexp.QuoteMeta(last) + "</a>"},
 		{"  one of its cases", fmt.Sprintf("%s/case?scene=sums&case=c%d&%s", large, lastCase, read), ">Expected"},
 		{"  a case that all runs have", large + "/case?scene=sums&case=c7&" + read, "(?s)>Expected.*" + w.small},
 		{"two runs: the large one's arms", twoRuns(w.large, "incumbent", w.large) + read, aCase},

@@ -20,7 +20,9 @@ func mayShareCases(a, b *Run) bool {
 	case a.playedNoCell() || b.playedNoCell():
 		return false
 	case a.isComparison():
-		return a.Compared == nil || slices.ContainsFunc(a.Compared, func(c Compared) bool { return c.mayHaveCasesOf(b) })
+		hasThem := func(c Compared) bool { return c.mayHaveCasesOf(b) }
+		// An earlier masterwork did not note what it compared.
+		return a.Compared == nil || slices.ContainsFunc(a.Compared, hasThem)
 	}
 	isInB := func(hash string) bool { return slices.Contains(armHashes(b), hash) }
 	return slices.ContainsFunc(armHashes(a), isInB)
