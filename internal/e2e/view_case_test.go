@@ -148,9 +148,10 @@ func TestViewShowsWhatAnArmDidAfterTheSetup(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "repo"), 0o777))
 	put(t, dir, "repo/kit.txt", "one\ntwo\n")
+	put(t, dir, "repo/conf.env", "AWS_SECRET_ACCESS_KEY=q8FAKEx7Lm2Pw9Rt4Vb6Nc1Zq8FAKEx7Lm2Pw9Rt\n")
 	put(t, dir, "mend.cue", `name: "mend"
 purpose: question: "Does it mend?"
-arms: incumbent: command: ["sh", "-c", "printf 'one\\ntwo\\n' > kit.txt; echo x > new.txt; echo Mended."]
+arms: incumbent: command: ["sh", "-c", "printf 'one\\ntwo\\n' > kit.txt; echo x > new.txt; echo gone > conf.env; echo Mended."]
 arms: " idle ": command: ["sh", "-c", "echo three >> kit.txt; echo Tried."]
 scenes: bugs: {
 	cases: [{id: "a", bug: "s/one/bug/"}, {id: "b", bug: "s/two/bug/"}]
@@ -169,6 +170,13 @@ scenes: bugs: {
 	requireReads(t, page, "-bug +one two", "new.txt new, 1 line", "changed, +1 −0", "bug two +three",
 		"wrote nothing to stderr", ".tar.gz over it")
 	require.Equal(t, "bug\ntwo\nthree\n", viewed(t, site+linkTo(t, page, `idle[^"]*file=kit`)))
+
+	originals, _ := filepath.Glob(filepath.Join(dir, "runs", run, "work", "before", "*"))
+	require.NotEmpty(t, originals)
+	for _, path := range originals {
+		require.NotContains(t, get(t, path), "q8FAKE", "a secret that the arm took out")
+	}
+	require.NotContains(t, page, "q8FAKE")
 
 	require.NoError(t, os.RemoveAll(filepath.Join(dir, "runs", run, "work", "before")))
 	page = viewed(t, address+"a")

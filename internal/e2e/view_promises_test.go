@@ -245,10 +245,17 @@ func TestTheIncumbentAloneDoesNotShowAGatesCases(t *testing.T) {
 
 	masterwork(t, dir, ok, "band", "trial.cue")
 	masterwork(t, dir, ok, "rescore", "latest")
+	masterwork(t, dir, ok, "compare", some, some)
+	masterwork(t, dir, ok, "compare", "latest", "--arm", "incumbent", "--arm", "candidate")
+	masterwork(t, dir, ok, "compare", "gate.pilot.arrow", "gate.pilot.arrow")
+	// The ledger does not know a folder by this name.
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "runs", "baseline"), os.DirFS(filepath.Join(dir, "runs", run))))
 	masterwork(t, dir, ok, "freeze", "trial.cue")
 	awaitText(t, address+"/runs/"+run, "gate.lock has attempts left")
 	pages := crawl(t, address, isUnwarned, append(waysInto(run, run), "/?kind=all")...)
 	require.Contains(t, pages["/runs/"+some], "A gate may have some of these cases")
+	require.Contains(t, pages["/runs/baseline"], "Its cases belong to a gate")
 	require.NotEmpty(t, pagesWith(pages, "A pilot plays the cases"))
+	require.Empty(t, pagesWith(pages, "/case?case="))
 	require.Empty(t, pagesWith(pages, "What is "))
 }

@@ -88,7 +88,7 @@ func TestTheViewerAnswersOnlyItsOwnReader(t *testing.T) {
 	masterwork(t, dir, ok, "run", "trial.cue", "--diagnostic", "--out", "elsewhere")
 	outside, _ := filepath.Glob(filepath.Join(dir, "elsewhere", "trial-*"))
 	name := filepath.Base(outside[0])
-	require.NoError(t, os.Mkdir(filepath.Join(dir, "runs"), 0o777))
+	require.NoError(t, os.MkdirAll(filepath.Join(dir, "runs"), 0o777))
 	_ = os.Symlink(outside[0], filepath.Join(dir, "runs", name)) // Windows may not allow it
 	require.Contains(t, viewed(t, address+"/runs/"+name), "Its folder lies elsewhere")
 	for _, path := range []string{"/trial.cue", "/runs/..%2Felsewhere%2F" + name, "/runs/" + name + "/record.json"} {
@@ -157,6 +157,10 @@ func TestTheViewerFindsRunsAndSaysWhatToDoAboutBrokenOnes(t *testing.T) {
 	status, page := fetchPage(t, address+"/runs/nothing")
 	require.Equal(t, http.StatusNotFound, status)
 	require.Contains(t, page, "no run named")
+
+	require.NoError(t, os.RemoveAll(filepath.Join(dir, "runs")))
+	first, _ = viewing(t, dir, "latest")
+	require.Contains(t, viewed(t, first), "Its folder is gone")
 }
 
 func TestFormat1OpensInTheViewerAndStaysAsItWas(t *testing.T) {

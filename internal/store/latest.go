@@ -1,6 +1,7 @@
 package store
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -18,6 +19,8 @@ const (
 	// These lie in the workshop's own folder of runs, wherever --out puts the run.
 	latestFile = workshop.Runs + "/.latest.json"
 	ignoreFile = workshop.Runs + "/.gitignore"
+
+	ignoreAll = "*\n"
 
 	latestFormat = 1
 )
@@ -39,7 +42,10 @@ func MarkLatest(shop, dir, spec string) {
 	}
 	// Errors are passed over, since a verdict can be repeated in a folder that is read-only.
 	if !hasRuns {
-		_ = disk.Write(join(shop, ignoreFile), []byte("*\n"))
+		_ = disk.Write(join(shop, ignoreFile), []byte(ignoreAll))
+	}
+	if !keepsMark(shop) {
+		return
 	}
 	mark := latestMark{Format: latestFormat, Dir: disk.Rel(shop, dir), Date: time.Now().UTC()}
 	if spec != "" {
@@ -48,13 +54,20 @@ func MarkLatest(shop, dir, spec string) {
 	_ = disk.WriteJSON(join(shop, latestFile), mark)
 }
 
+// keepsMark is false if the workshop's runs/ does not hide itself from git, as one that masterwork made does.
+// The folder may then be the user's own, and a mark that git shares would speak of another machine.
+func keepsMark(shop string) bool {
+	ignored, _ := os.ReadFile(join(shop, ignoreFile))
+	return string(ignored) == ignoreAll
+}
+
 // IsOfLatestMark reports whether [MarkLatest] may write the file at this path from the workshop.
 func IsOfLatestMark(name string) bool { return name == latestFile || name == ignoreFile }
 
 // readLatestMark returns nil if a workshop has none that can be read.
 func readLatestMark(shop string) *latestMark {
 	var mark latestMark
-	if disk.ReadJSON(join(shop, latestFile), latestFormat, &mark) != nil || mark.Dir == "" {
+	if !keepsMark(shop) || disk.ReadJSON(join(shop, latestFile), latestFormat, &mark) != nil || mark.Dir == "" {
 		return nil
 	}
 	return &mark
@@ -113,15 +126,22 @@ func (k *knownRuns) latestSinceMark() string {
 
 // undoubtedLatest refuses to choose between the marked folder and the ledger's newest entry.
 func (k *knownRuns) undoubtedLatest() (string, error) {
+	const givePath = "give the path of the run that you mean in place of latest"
 	latest, err := k.latestTry()
-	if err != nil || k.mark == nil || len(k.entries) == 0 {
+	if err != nil || len(k.entries) == 0 {
 		return latest, err
 	}
 	newest := k.entries[len(k.entries)-1]
+	if k.mark == nil && slices.ContainsFunc(k.entries, func(e runEntry) bool { return !newest.isSameRun(e) }) {
+		const unknown = "nothing says which run this machine last worked on, and the ledger's newest is %s"
+		return "", fault.At(Latest, unknown, latest).Hint(givePath)
+	}
+	if k.mark == nil {
+		return latest, nil
+	}
 	if k.mark.isSameRun(newest) && !isLaterHold(latest) {
 		return latest, nil
 	}
 	const either = "could be %s, which this machine last worked on, or %s, which has the ledger's newest entry"
-	return "", fault.At(Latest, either, text.Path(k.mark.dir), text.Path(newest.dir)).
-		Hint("give the path of the run that you mean in place of latest")
+	return "", fault.At(Latest, either, text.Path(k.mark.dir), text.Path(newest.dir)).Hint(givePath)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/seal"
 )
 
@@ -98,6 +99,10 @@ func (s *Start) SaveOriginals(run, task string, changes []byte, strike func(stri
 			return nil
 		}
 		content = []byte(strike(string(content)))
+		// The arm's work may have been to take a secret out. A run's folder is often shared, and must not keep it.
+		if redact.Secret(string(content)) {
+			return nil
+		}
 		texts[c.Path] = textName(content)
 		return writeOnce(filepath.Join(run, originalsFolder, texts[c.Path]), content)
 	})

@@ -33,9 +33,12 @@ func Find(dir string) string {
 	return dir
 }
 
+// PilotEnding ends the name of a pilot's file.
+const PilotEnding = ".pilot.arrow"
+
 // PilotBeside is where masterwork band writes the pilot of a gate or a spec: terse.pilot.arrow for terse.cue.
 func PilotBeside(path string) string {
-	return strings.TrimSuffix(path, filepath.Ext(path)) + ".pilot.arrow"
+	return strings.TrimSuffix(path, filepath.Ext(path)) + PilotEnding
 }
 
 func climb(dir, name string, found func(string) bool) string {

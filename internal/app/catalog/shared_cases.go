@@ -7,9 +7,19 @@ import (
 	"github.com/masterwork/masterwork/internal/stamp"
 )
 
-// mayShareCases goes by the ledger's fingerprints. Where one of the runs has none, the doubt counts as a yes.
-func mayShareCases(a, b *Run) bool {
-	a, b = a.played(), b.played()
+// mayShareCases reports whether a run may have some of the cases of another, which is no comparison.
+func mayShareCases(r, other *Run) bool {
+	other = other.played()
+	o := originOf(r)
+	// Only a run of recorded arms can have another tool's results.
+	if o.unknown || o.foreign && stamp.Has(other.Outline.Stamps, stamp.Recorded) {
+		return true
+	}
+	return slices.ContainsFunc(o.runs, func(played *Run) bool { return mayHavePlayedAlike(played, other) })
+}
+
+// mayHavePlayedAlike goes by the ledger's fingerprints. Where one of the runs has none, it goes by their arms.
+func mayHavePlayedAlike(a, b *Run) bool {
 	switch {
 	case a.Start != nil && b.Start != nil:
 		few, many := a.Start.Inputs, b.Start.Inputs
@@ -19,28 +29,9 @@ func mayShareCases(a, b *Run) bool {
 		return many.HasAny(few)
 	case a.playedNoCell() || b.playedNoCell():
 		return false
-	case a.isComparison():
-		hasThem := func(c Compared) bool { return c.mayHaveCasesOf(b) }
-		// An earlier masterwork did not note what it compared.
-		return a.Compared == nil || slices.ContainsFunc(a.Compared, hasThem)
 	}
 	isInB := func(hash string) bool { return slices.Contains(armHashes(b), hash) }
 	return slices.ContainsFunc(armHashes(a), isInB)
-}
-
-func (c Compared) mayHaveCasesOf(r *Run) bool {
-	switch {
-	case !c.isOwn:
-		// Only a run of recorded arms can have another tool's results.
-		return stamp.Has(r.Outline.Stamps, stamp.Recorded)
-	case c.run == nil || c.run.played().isComparison():
-		return true
-	}
-	return mayShareCases(c.run, r)
-}
-
-func (r *Run) isComparison() bool {
-	return r.Start == nil && stamp.Has(r.Outline.Stamps, stamp.Recorded)
 }
 
 func armHashes(r *Run) (hashes []string) {

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/text"
@@ -41,13 +40,12 @@ func (s *Snapshot) NumbersWithheld(r *Run) *Withheld {
 	if waiting := s.waitingBeside(r); waiting != nil {
 		return forLabels(r, waiting)
 	}
-	w := lacksVerdict(r.played())
-	for _, c := range r.Compared {
-		if c.run != nil {
-			w = cmp.Or(w, lacksVerdict(c.run.played()))
+	for _, played := range originOf(r).runs {
+		if played.Open() && played.Lock() != "" && !played.playedNoCell() {
+			return untilVerdict(r, played)
 		}
 	}
-	return w
+	return nil
 }
 
 func lacksCells(r *Run) *Withheld {
@@ -73,19 +71,16 @@ func lacksCells(r *Run) *Withheld {
 	return nil
 }
 
-// lacksVerdict withholds the results of a gated run until it has ended. Whoever saw its scores could choose what to
+// untilVerdict withholds the results of a gated run that has not ended. Whoever saw its scores could choose what to
 // do about a hold by them. Whoever read its failures could write a candidate from them that is not stamped revised.
-func lacksVerdict(r *Run) *Withheld {
-	if !r.Open() || r.Lock() == "" || r.playedNoCell() {
-		return nil
-	}
+func untilVerdict(r, gated *Run) *Withheld {
 	w := &Withheld{Why: "Hidden until the verdict", Explanation: []string{
 		"The gate's promise holds only if nothing is decided by a look at a run that has not ended. " +
-			"The cases and scores of " + r.Name + " are shown once it has its verdict.",
+			"The cases and scores of " + gated.Name + " are shown once it has its verdict.",
 	}}
-	if r.Hold != nil && r.Dir != "" {
+	if r.Record != nil && r.Dir != "" {
 		w.Explanation = append(w.Explanation,
-			"If you have given it up, and will write no candidate for this gate from it, you can read it with: "+
+			"If you have given it up, and will write no candidate for this gate from it, read this run with: "+
 				text.Command("report", text.Path(r.Dir)))
 	}
 	return w

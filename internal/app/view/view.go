@@ -72,11 +72,14 @@ func open(path, out string) (w *catalog.Workshop, first string, err error) {
 		return w, "/", err
 	}
 	runs := filepath.Dir(dir)
-	inWorkshop := runs
-	if out != "" {
-		inWorkshop = "." // runs may lie outside their workshop
+	switch {
+	case out != "":
+		w, err = catalog.Open(".", runs) // runs may lie outside their workshop
+	case isGone:
+		w, err = catalog.Open(filepath.Dir(runs), "") // runs/ may be gone too
+	default:
+		w, err = catalog.Open(runs, runs)
 	}
-	w, err = catalog.Open(inWorkshop, runs)
 	if err != nil {
 		return nil, "", err
 	}
