@@ -64,6 +64,11 @@ func TestEveryPageOfTheViewerWorksInABrowser(t *testing.T) {
 	require.Equal(t, 1, page.count(".runs tbody tr"))
 	visit(".runs a", markup)
 	visit(`#cases a[href*="/case?"]`, markup)
+	require.Contains(t, page.text("main"), "1 of 20")
+	loaded := page.WaitNavigation(proto.PageLifecycleEventNameLoad)
+	page.Keyboard.MustType('j')
+	loaded()
+	require.Contains(t, page.text("main"), "2 of 20")
 	visit(`.bar a[href="/"]`, "correct over time")
 	visit(`.bar a[href="/compare"]`, "Two runs")
 	run := record(t, dir, ok, "dev.cue").Run
