@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
@@ -41,5 +42,22 @@ func FuzzAJournalThatOpensCanBeReadAndExtended(f *testing.F) {
 		require.NoError(t, err)
 		defer j.Close()
 		require.Equal(t, before+1, count(j))
+	})
+}
+
+func FuzzALineIsPassedOverJustIfItIsOfAnotherCase(f *testing.F) {
+	f.Add("new", "sums", "7", "It is 14")
+	f.Add(`,"scene":"x`, `a"b\`, "<é>\n", `,"case_id":"7"`)
+	f.Fuzz(func(t *testing.T, arm, scene, id, reply string) {
+		own := someCases{{scene, id}: true}
+		own.passesOver([]byte(`{"play":` + reply)) // a damaged line must not make it panic
+		if !utf8.ValidString(scene) || !utf8.ValidString(id) {
+			return // a name is text before it reaches a journal
+		}
+		play := cell.Play{Key: cell.Key{Arm: arm, Scene: scene, CaseID: id}, Status: cell.Done, Text: reply}
+		raw := Prepare(play, nil).raw.bytes
+		require.False(t, own.passesOver(raw))
+		require.True(t, someCases{{scene, id + "0"}: true}.passesOver(raw))
+		require.True(t, someCases{{scene + "0", id}: true}.passesOver(raw))
 	})
 }
