@@ -31,6 +31,9 @@ type Arm struct {
 	User     string
 	Examples File
 	Harness  Harness
+	// Skills are folders that each hold a SKILL.md. SkillsDir is where a Command gets them.
+	Skills    []File
+	SkillsDir string
 
 	Command []string
 	Files   []string
@@ -120,6 +123,7 @@ func readArm(n node) Arm {
 	}
 	readCommand(n, &a)
 	readHTTP(n, &a)
+	readSkills(n, &a)
 	defines := func(field node) bool { return field.name != "ref" && field.name != "version" }
 	if a.Ref != "" && !slices.ContainsFunc(n.fields(), defines) {
 		return a

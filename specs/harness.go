@@ -16,6 +16,8 @@ type Harness struct {
 	Briefing    *Briefing    `json:"briefing,omitempty"`
 	Memory      *Memory      `json:"memory,omitempty"`
 	Compress    *Compress    `json:"compress,omitempty"`
+	Lint        *Lint        `json:"lint,omitempty"`
+	DoneCheck   *DoneCheck   `json:"done_check,omitempty"`
 }
 
 // A LoopBreaker warns of repeats, refuses them, and then asks for a closing report.
@@ -37,6 +39,22 @@ type CallCheck struct {
 	Tries  int  `json:"tries"`
 }
 
+// A Lint checks the command in a call before that runs.
+type Lint struct {
+	Tool  string   `json:"tool"`
+	Field string   `json:"field"`
+	Check []string `json:"-"`
+	Tries int      `json:"tries"`
+	Place string   `json:"-"`
+}
+
+// A DoneCheck checks the work when the model says that it is done.
+type DoneCheck struct {
+	Check []string `json:"-"`
+	Tries int      `json:"tries"`
+	Place string   `json:"-"`
+}
+
 // A Briefing restates the objective, and what is known, before each turn.
 type Briefing struct {
 	Objective string `json:"objective,omitempty"`
@@ -51,6 +69,7 @@ type Memory struct {
 	RetireAfter time.Duration            `json:"retire_after"`
 	Results     int                      `json:"results"`
 	Embeddings  *Model                   `json:"-"`
+	Reflect     bool                     `json:"reflect,omitempty"`
 }
 
 // A Compress fits a conversation to a budget of tokens.
@@ -62,11 +81,14 @@ type Compress struct {
 	Place      string `json:"-"`
 }
 
+// plainTries is how often a part sends the model back, unless the spec says.
+const plainTries = 2
+
 // The parts with their defaults.
 var (
 	plainLoopBreaker = LoopBreaker{After: 1, Refusals: 2}
 	plainIdleNudge   = IdleNudge{After: 2}
-	plainCallCheck   = CallCheck{Repair: true, Tries: 2}
+	plainCallCheck   = CallCheck{Repair: true, Tries: plainTries}
 	plainBriefing    = Briefing{Learned: 6}
 )
 
@@ -95,6 +117,22 @@ func readHarness(n node) (h Harness) {
 			Tries:  part.get("tries").intOr(plainCallCheck.Tries),
 		}
 	}
+	if part := n.get("lint"); switchedOn(part) {
+		h.Lint = &Lint{
+			Tool:  part.get("tool").text(),
+			Field: part.get("field").text(),
+			Check: part.get("check").argv(),
+			Tries: part.get("tries").intOr(plainTries),
+			Place: part.place(),
+		}
+	}
+	if part := n.get("done_check"); switchedOn(part) {
+		h.DoneCheck = &DoneCheck{
+			Check: part.get("check").argv(),
+			Tries: part.get("tries").intOr(plainTries),
+			Place: part.place(),
+		}
+	}
 	if part := n.get("briefing"); switchedOn(part) {
 		h.Briefing = &Briefing{
 			Objective: part.get("objective").text(),
@@ -109,6 +147,7 @@ func readHarness(n node) (h Harness) {
 			RetireAfter: readDays(part.get("retire_after")),
 			Results:     part.get("results").intOr(0),
 			Embeddings:  readEmbeddings(part.get("embeddings")),
+			Reflect:     part.get("reflect").flag(),
 		}
 		for _, category := range part.get("half_life").fields() {
 			h.Memory.HalfLife[category.name] = readDays(category)

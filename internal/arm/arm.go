@@ -14,6 +14,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/mcp"
+	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -33,6 +34,8 @@ type Arm struct {
 	Kind   Kind
 	// Servers give it tools of its own, in every scene.
 	Servers []*mcp.Server
+	// Skills are in order of name.
+	Skills []*skill.Skill
 	// Commit is the one that its ref named, or empty. It is no part of the hash.
 	Commit string
 
@@ -54,6 +57,11 @@ func Load(spec specs.Arm, given Given) (*Arm, error) {
 			return nil, fault.Within(spec.System.Place, err)
 		}
 	}
+	a.Skills, err = loadSkills(spec)
+	if err != nil {
+		return nil, err
+	}
+	given.skills = a.Skills
 	a.Kind, err = definition.load(spec, given)
 	if err != nil {
 		return nil, err
@@ -67,7 +75,7 @@ func Load(spec specs.Arm, given Given) (*Arm, error) {
 	if a.Piece != nil {
 		pieceHash = a.Piece.Hash()
 	}
-	identity := a.Kind.Identity()
+	identity := slices.Concat(a.Kind.Identity(), skillsIdentity(a.Skills))
 	if a.Servers != nil {
 		identity = append(identity, "mcp", mcp.HashOf(a.Servers))
 	}

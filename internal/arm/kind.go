@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/sandbox"
+	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -105,6 +106,9 @@ type Given struct {
 	Unseen func() []string
 	// Note hears what the user should know of the arm's files.
 	Note func(string)
+
+	// [Load] fills in the rest.
+	skills []*skill.Skill
 }
 
 // Expected is what the scenes will ask of every arm.

@@ -95,6 +95,8 @@ type Play struct {
 	Conversation *Conversation `json:"conversation,omitempty"`
 	// MCPTools names the tools of MCP servers that the arm was offered. A replay takes their results as recorded.
 	MCPTools []string `json:"mcp_tools,omitempty"`
+	// SkillLoads are in the order that they happened.
+	SkillLoads []SkillLoad `json:"skill_loads,omitempty"`
 	// Through is what the proxy saw of a command's calls. It is nil for an arm that has no proxy.
 	Through *Through `json:"through,omitempty"`
 	// FirstToken is how many seconds its first call waited for a token, if that call was streamed.

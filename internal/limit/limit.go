@@ -24,10 +24,14 @@ const (
 	Changes   = 64 << 20  // what is kept of an arm's work in a workdir
 	Image     = 20 << 20  // one image
 	Images    = 64 << 20  // the images of one case
+	Skill     = 64 << 20  // the files of one skill
 )
 
 // Calls is how many an agent's proxy has under way at once, for one cell. More wait.
 const Calls = 64
+
+// SkillFiles is the most files that one skill may have.
+const SkillFiles = 2000
 
 // Tools is the most that one MCP server may list.
 const Tools = 10_000

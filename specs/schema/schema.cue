@@ -94,17 +94,19 @@ package schema
 	system?: #Path  @want("the path of a text file")
 	piece?:  #Piece @want("{file, corpus, ...}")
 
-	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}") @kind(user, examples, harness, files, env, mcp)
+	model?: #Model @want("{endpoint, name}, {launch: [...]} or {simulated: {care: 0.8}}") @kind(user, examples, harness, files, env, mcp, skills)
 	// Wraps the scene's question, which stands in it as {{input}}.
 	user?: string @want("text that holds {{input}}")
 	// Earlier turns: rows of role and content, or of user and assistant.
 	examples?: #Path @want("the path of a JSON, JSONL or CSV file")
 	// Parts that stand between the model and its work.
-	harness?: #Harness @want("{loop_breaker, idle_nudge, call_check, briefing, memory, compress}")
+	harness?: #Harness @want("{loop_breaker, idle_nudge, call_check, lint, done_check, briefing, memory, compress}")
+	// Folders that each hold a SKILL.md. A model can load them with a tool, and a command finds them in skills_dir.
+	skills?: [...#Path] @want("a list of folders, such as [\"skills/pdf\"]")
 
 	// Run once for each cell, in the spec's folder or the scene's workdir, with no shell.
 	// Its words may hold {{input}}, {{mcp_url}} and {{session}}, and with through also {{base_url}}.
-	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, env, output, through, harness, overlay, price, sandbox, mcp)
+	command?: #Argv @want("a list of words, such as [\"python3\", \"agent.py\"]") @kind(files, env, output, through, harness, overlay, price, sandbox, mcp, skills, skills_dir)
 	// Files and folders that shape the command or the launched server, beyond the words of it that are files.
 	files?: [...#Path] @want("a list of paths")
 	// Variables for that program, beside those that it inherits. A key is refused.
@@ -115,6 +117,8 @@ package schema
 	through?: #Through @want("{endpoint, name, key_env}, {launch: [...]} or {simulated: {care: 0.8}}")
 	// Files that are laid over the cell's workdir or sandbox, each under the name that the command sees.
 	overlay?: {[string]: #Path @want("the path of a file")} @want("{\"AGENTS.md\": \"short.md\"}")
+	// Where the command looks for its skills. The default is ".agents/skills".
+	skills_dir?: =~"\\S" @want("a folder as the command sees it, such as \".claude/skills\"")
 	// For the tokens that the arm reports.
 	price?: #Price @want("{input, output}, in dollars for a million tokens")
 	// Keeps the command from the answers, the keys and the network. It needs bubblewrap.
@@ -212,8 +216,10 @@ package schema
 	loop_breaker?: bool | #LoopBreaker @want("true, or {after, refusals, exempt}")
 	idle_nudge?:   bool | #Count | #IdleNudge @want("true, a number of turns, or {after, text}")
 	call_check?:   bool | #CallCheck @want("true, or {repair, tries}")
+	lint?:         false | #Lint @want("{tool, field, check, tries}")
+	done_check?:   false | #DoneCheck @want("{check, tries}")
 	briefing?:     bool | #Briefing @want("true, or {objective, done, learned}")
-	memory?:       bool | #Memory @want("true, or {snapshot, half_life, retire_after, results, embeddings}")
+	memory?:       bool | #Memory @want("true, or {snapshot, half_life, retire_after, results, reflect, embeddings}")
 	compress?:     false | #Preset | #Compress @want("{budget: TOKENS}, or \"coder\", \"researcher\", \"reviewer\" or \"orchestrator\"")
 }
 
@@ -239,6 +245,23 @@ package schema
 	tries?: #Tries @want("a whole number from 0 to 100")
 }
 
+#Lint: {
+	// The tool whose calls are checked, and the argument that holds the command.
+	tool!:  =~"\\S" @want("the name of a tool")
+	field!: =~"\\S" @want("the name of one of its arguments")
+	// Gets that argument on stdin. Exit 0 lets the call through.
+	check!: #Argv @want("a list of words, such as [\"sh\", \"-n\"]")
+	// Calls that are sent back in one turn, before one is let through. The default is 2.
+	tries?: #Tries @want("a whole number from 0 to 100")
+}
+
+#DoneCheck: {
+	// Runs when the model ends with a turn of text. Exit 0 says that the work is done.
+	check!: #Argv @want("a list of words, such as [\"make\", \"test\"]")
+	// How often the model is sent back to work. With 0 the endings are only counted. The default is 2.
+	tries?: #Tries @want("a whole number from 0 to 100")
+}
+
 #Briefing: {
 	// The default is the conversation's first user turn.
 	objective?: =~"\\S" @want("the objective, in words")
@@ -256,6 +279,8 @@ package schema
 	// The most that one recall returns.
 	results?:    #Count      @want("a whole number from 1 to 100")
 	embeddings?: #Embeddings @want("{endpoint, name}")
+	// Recall before the work starts, and write an episode when it ends.
+	reflect?: bool @want("true or false")
 }
 
 #HalfLife: {

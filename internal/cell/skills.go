@@ -1,0 +1,14 @@
+package cell
+
+// LoadSkill is the tool by which a model arm loads a skill. Its arguments are name and, optionally, file.
+const LoadSkill = "load_skill"
+
+// SkillsUsed is the axis that counts a cell's loads of skills.
+const SkillsUsed = "skills_used"
+
+// A SkillLoad is one time that a skill's body, or another of its files, reached an arm's model.
+type SkillLoad struct {
+	Skill  string `json:"skill"`
+	File   string `json:"file,omitempty"` // empty for the body
+	Before int    `json:"before"`         // how many of the play's events came earlier
+}
