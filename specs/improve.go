@@ -17,6 +17,7 @@ import (
 const Development = "development"
 
 // An Improve is the terms of a search for a better incumbent.
+// In a spec that only distills skills, it has neither Surface nor Develop.
 type Improve struct {
 	Place    string
 	Proposer *Model
@@ -39,7 +40,12 @@ func readImprove(n node, seeds []int) (*Improve, error) {
 	if n.get("seeds").exists() {
 		i.Seeds = readSeeds(n.get("seeds"))
 	}
-	i.Surface = readSurface(n.get("surface"))
+	if n.get("surface").exists() {
+		i.Surface = readSurface(n.get("surface"))
+	}
+	if !n.get("develop").exists() {
+		return i, nil
+	}
 	var err error
 	i.Develop, err = readScenes(n.get("develop"))
 	return i, err

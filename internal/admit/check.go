@@ -125,7 +125,7 @@ func (c *Check) Measurement() error {
 		return cmp.Or(p.Measurable(gate), vetColumns(c))
 	}
 	way := "add an arm beside the incumbent, or remove the gate"
-	if p.Spec.Improve != nil {
+	if plan.Searches(p) {
 		way = "to search for some: " + text.Command("improve", text.Path(p.Spec.Path))
 	}
 	return fault.At(p.Spec.Gate.Place, "there is no candidate for the gate to decide on").Hint("%s", way)

@@ -25,7 +25,7 @@ func canTakeTurns(p *Plan, gate *specs.Gate) error {
 		hold.Freeze(p.Spec.Path, false)
 	isUnlisted := func(a *arm.Arm) bool { return !slices.Contains(listed, a.Name) }
 	unlisted := slices.IndexFunc(p.Candidates(), isUnlisted)
-	if p.Spec.Improve != nil && (len(p.Candidates()) == 0 || unlisted >= 0) {
+	if Searches(p) && (len(p.Candidates()) == 0 || unlisted >= 0) {
 		return hold.Because(verdict.HeldAtGate, "%s: the finalists of a search cannot be listed beforehand", place).
 			Next(sideBySide)
 	}

@@ -60,13 +60,14 @@ package schema
 	tokens?: number & >0 @want("a number of tokens, above 0")
 }
 
+// A search needs surface and develop. masterwork distill needs only the proposer.
 // The spec's own scenes are the holdout, which the proposer never sees.
 #Improve: {
 	proposer!: #Model @want("a model, such as {endpoint, name}")
 	// Fields of the incumbent: "system", "piece.question_seed", "piece.sampling_seed",
 	// or a harness's, such as "harness.loop_breaker" and "harness.compress.budget".
-	surface!: string | [...string] @want("\"system\", or a list such as [\"system\", \"harness.compress.budget\"]")
-	develop!: "standard" | {[string]: #Path | #Scene @want("a scene such as {ask: \"...\", axes: {...}}, the path of one, or \"standard/NAME\"")} @want("{NAME: {ask, cases, axes}}, on other cases than the spec's own")
+	surface?: string | [...string] @want("\"system\", or a list such as [\"system\", \"harness.compress.budget\"]")
+	develop?: "standard" | {[string]: #Path | #Scene @want("a scene such as {ask: \"...\", axes: {...}}, the path of one, or \"standard/NAME\"")} @want("{NAME: {ask, cases, axes}}, on other cases than the spec's own")
 	// For the development scenes. The default is the spec's.
 	seeds?: #SeedCount | [...#Seed] | #SeedRange @want("a count such as 2, a list such as [7, 9], or {from: 3, count: 2}")
 	// Each gives one proposal. The default is 5.

@@ -53,7 +53,7 @@ func freezeWith(
 		return nil, err
 	}
 	f := &Frozen{Notes: p.Notes, Next: "commit the lock, then " + text.Command("run", path)}
-	if p.Spec.Improve != nil && len(p.Candidates()) == 0 {
+	if plan.Searches(p) && len(p.Candidates()) == 0 {
 		f.Next = "commit the lock, then " + text.Command("improve", path)
 	}
 	f.Gate, err = p.Gate()

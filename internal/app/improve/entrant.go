@@ -34,7 +34,7 @@ func (s *search) enter(ctx context.Context, p *ledger.Proposal) (err error) {
 		e.Parent = nameOf(p.Parent)
 	}
 	s.entrants = append(s.entrants, e)
-	s.spending.account.Charge(budget.Proposer, p.Usage)
+	s.spending.Account.Charge(budget.Proposer, p.Usage)
 	if p.Dropped != "" {
 		e.Fate = "dropped: " + p.Dropped
 		s.opt.Note(e.Name + " is " + e.Fate)
@@ -71,7 +71,7 @@ func (s *search) develop(ctx context.Context, e *entrant) (*runner.Result, error
 	a, incumbent := e.arm, s.spec.Arms[0]
 	if a.Piece != nil && !disk.Exists(a.Piece.File.Path) {
 		// Its ceremony should take about what the incumbent's did.
-		if _, err := s.spending.leftAfter(ceremonyOf(incumbent)); err != nil {
+		if _, err := s.spending.LeftAfter(ceremonyOf(incumbent)); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +80,7 @@ func (s *search) develop(ctx context.Context, e *entrant) (*runner.Result, error
 		return nil, err
 	}
 	if a.Piece != nil && a.Piece.File != incumbent.Piece.File {
-		s.spending.account.Charge(budget.Ceremony, ceremonyOf(a))
+		s.spending.Account.Charge(budget.Ceremony, ceremonyOf(a))
 	}
 	return result, s.spending.chargeRun(result)
 }

@@ -2,25 +2,18 @@ package improve
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/app/proposer"
 	"github.com/masterwork/masterwork/internal/cell"
-	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/redact"
-	"github.com/masterwork/masterwork/internal/scene"
-	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/verdict"
 )
 
-const (
-	cellsShown  = 5
-	eventsShown = 10
-)
+const cellsShown = 5
 
 // failures draws some of an entrant's cells that fell short, and spells each for the proposer.
 func (t *terms) failures(e *entrant, draw uint64) (shown []string, err error) {
@@ -41,7 +34,7 @@ func (t *terms) failures(e *entrant, draw uint64) (shown []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		shown = append(shown, t.show(play, scores))
+		shown = append(shown, proposer.Show(t.dev.Scenes, t.axes, play, scores))
 	}
 	return shown, nil
 }
@@ -57,7 +50,7 @@ func (t *terms) drawCells(journal *results.Journal, draw uint64) (keys []cell.Ke
 	var picks []pick
 	costly := slices.ContainsFunc(t.axes, verdict.Axis.Unbounded)
 	err = journal.Each(func(play cell.Play, scores []cell.Score) error {
-		short := t.axes.fellShort(play, scores)
+		short := proposer.FellShort(t.axes, play, scores)
 		if !short && !costly {
 			return nil
 		}
@@ -76,60 +69,4 @@ func (t *terms) drawCells(journal *results.Journal, draw uint64) (keys []cell.Ke
 		keys = append(keys, p.key)
 	}
 	return keys, err
-}
-
-// fellShort reports whether a cell has less than the best score on some bounded axis.
-func (all axes) fellShort(play cell.Play, scores []cell.Score) bool {
-	if play.Status != cell.Done || play.Overflowed {
-		return true
-	}
-	byAxis := cell.ByAxis(scores)
-	return slices.ContainsFunc(all, func(a verdict.Axis) bool {
-		best := a.Min + a.Max - a.Worst()
-		return !a.Unbounded() && byAxis[a.Name] != nil && *byAxis[a.Name] != best
-	})
-}
-
-// show quotes every text, so that none can pass for a part of the prompt.
-// It also redacts each, as the proposer may be a stranger.
-func (t *terms) show(play cell.Play, scores []cell.Score) string {
-	var out strings.Builder
-	if len(play.Images) > 0 {
-		fmt.Fprintf(&out, "(the agent was also given %s, not shown here)\n", text.Count(len(play.Images), "image"))
-	}
-	showEvents(&out, play.Events)
-	if play.Reason != "" {
-		fmt.Fprintf(&out, "note: %s\n", spelt(text.Head(redact.Text(play.Reason), 200)))
-	}
-	// An excerpt could cut a secret so that it is no longer recognised.
-	play.Text = redact.Text(play.Text)
-	in := t.dev.Scenes[slices.IndexFunc(t.dev.Scenes, func(s *scene.Scene) bool { return s.Name == play.Scene })]
-	for _, score := range scores {
-		if score.Value == nil || !t.axes.has(score.Axis) {
-			continue
-		}
-		explained := cmp.Or(in.Explain(score.Axis, play), text.Head(redact.Text(score.Why), 300))
-		line := "score on " + score.Axis + ": " + text.Number(*score.Value) + " " + explained
-		fmt.Fprintln(&out, strings.TrimSpace(line))
-	}
-	return redact.Text(out.String())
-}
-
-// showEvents gives the first event and the last few.
-func showEvents(out *strings.Builder, events []cell.Event) {
-	events = slices.DeleteFunc(slices.Clone(events), func(e cell.Event) bool { return e.Type == cell.Reasoning })
-	leftOut := len(events) - eventsShown
-	for i, e := range events {
-		if i == 1 && leftOut > 0 {
-			fmt.Fprintf(out, "(%d events left out)\n", leftOut)
-		}
-		if i > 0 && i <= leftOut {
-			continue
-		}
-		speaker := e.Role
-		if e.Role == chat.Assistant && e.Tool != "" {
-			speaker += " calls " + spelt(text.Head(e.Tool, 64))
-		}
-		fmt.Fprintf(out, "%s: %s\n", speaker, spelt(ends(redact.Text(e.Content), 600)))
-	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/masterwork/masterwork/internal/app/proposer"
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -65,7 +66,10 @@ func run(ctx context.Context, path string, opt runner.Options) (*Outcome, error)
 		return nil, err
 	}
 	defer lock.Close()
-	s := &search{terms: t, stamps: []string{}, spending: spending{limit: budget.Limit(t.spec.Budget)}}
+	s := &search{terms: t, stamps: []string{}}
+	s.spending.Spending = proposer.Spending{
+		Limit: budget.Limit(t.spec.Budget), Work: "search", Again: "the same command resumes",
+	}
 	s.ledger, err = ledger.Read(t.dev.Ledger)
 	if err != nil {
 		return nil, err
@@ -144,7 +148,7 @@ func (s *search) endRounds(stopped string) (*ledger.Search, error) {
 		Stopped:   stopped,
 		Finalists: append([]int{}, s.choose(s.attempts-spent)...),
 		Stamps:    s.stamps,
-		Spent:     s.spending.account.Spent(),
+		Spent:     s.spending.Account.Spent(),
 	}
 	for _, a := range s.axes {
 		ended.Axes = append(ended.Axes, a.Name)
@@ -182,8 +186,8 @@ func (s *search) playFinalists(ctx context.Context, ended *ledger.Search) (*Outc
 		trial.Arms = append(trial.Arms, a)
 	}
 	// The rounds may have ended in an earlier command, so the ledger says what they took.
-	s.spending.account = budget.Account{}
-	s.spending.account.Charge(budget.Run(s.name), ended.Spent)
+	s.spending.Account = budget.Account{}
+	s.spending.Account.Charge(budget.Run(s.name), ended.Spent)
 	result, err := s.spending.run(ctx, &trial, s.opt)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,6 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
-	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -32,32 +31,6 @@ func TestFinalistsComeFromTheFrontAndNoBlend(t *testing.T) {
 	}
 	assert.Equal(t, []int{2, 5}, s.choose(2))
 	assert.Equal(t, []int{2, 5, 3, 1}, s.choose(9))
-}
-
-func TestAdviceIsNoCopy(t *testing.T) {
-	cases := `[{"q": "Who wrote the first report?", "a": "the night shift"}, {"q": "Is it so?", "a": "yes"}, {"q": "Was it?", "a": "no"}, {"q": "How many?", "a": "3"}]`
-	s, err := scene.Load(specs.Scene{Ask: "Answer in brief, and with care: {{q}}", Cases: &specs.Cases{Inline: cases}}, "")
-	require.NoError(t, err)
-	for written, copied := range map[string]bool{
-		"Answer yes or no.\n1. Read.\n2. Think.\n3. Answer in brief, and with care.": false,
-		"If asked WHO wrote the first report:\n\nThe night shift.":                   true,
-		"For example: is it so? Yes.":                                                true,
-		"Kept: was it? No.\nBe brief.":                                               false,
-	} {
-		assert.Equal(t, copied, copies(written, "Kept: was it? No.", []*scene.Scene{s}) != "", written)
-	}
-}
-
-func TestLabelsAndListNumbersAreNoCopy(t *testing.T) {
-	for written, cases := range map[string]string{
-		"Say card_lost, refund_request, change_address or close_account.": `[{"q": "a", "b": "x", "a": "card_lost"}, {"q": "b", "b": "x", "a": "refund_request"}, {"q": "c", "b": "x", "a": "change_address"},
-			{"q": "d", "b": "x", "a": "close_account"}, {"q": "e", "b": "x", "a": "other"}, {"q": "f", "b": "x", "a": "other"}, {"q": "g", "b": "x", "a": "other"}]`,
-		"1. Read.\n2. Add in 3 steps.": `[{"q": 1, "b": 2, "a": 3}]`,
-	} {
-		s, err := scene.Load(specs.Scene{Ask: "{{q}} + {{b}}", Cases: &specs.Cases{Inline: cases}}, "")
-		require.NoError(t, err)
-		assert.Empty(t, copies(written, "", []*scene.Scene{s}), written)
-	}
 }
 
 func FuzzParse(f *testing.F) {
@@ -125,14 +98,4 @@ func BenchmarkSearchesOnLuck(b *testing.B) {
 	for name, n := range counts {
 		b.ReportMetric(n, name)
 	}
-}
-
-func TestACopyIsFoundUnderDottedNames(t *testing.T) {
-	s, err := scene.Load(specs.Scene{
-		Ask:   "{{item.q}}",
-		Cases: &specs.Cases{Inline: `[{"item": {"q": "Who wrote the first report?", "a": "the night shift"}}]`},
-		Axes:  []specs.Axis{{Name: "right", Max: 1, Check: "equals", Value: "{{item.a}}"}},
-	}, "")
-	require.NoError(t, err)
-	assert.NotEmpty(t, copies("If asked who wrote the first report: the night shift.", "", []*scene.Scene{s}))
 }

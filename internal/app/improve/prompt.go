@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/app/proposer"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -37,7 +38,7 @@ func (s *search) prompt(parent *entrant, draw uint64) (string, error) {
 		"One that quotes these questions or their answers is dropped.\n\n# Its settings\n")
 	for _, name := range s.spec.Improve.Surface {
 		value, takes := s.current(parent, name)
-		fmt.Fprintf(&out, "%s (%s): %s\n", name, takes, spelt(value))
+		fmt.Fprintf(&out, "%s (%s): %s\n", name, takes, proposer.Spelt(value))
 	}
 	out.WriteString("\n# Its scores\n")
 	for _, a := range s.axes {
@@ -56,19 +57,11 @@ func (s *search) prompt(parent *entrant, draw uint64) (string, error) {
 	return out.String(), nil
 }
 
-func spelt(value any) string {
-	var out strings.Builder
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(value) // texts, numbers and JSON
-	return strings.TrimSpace(out.String())
-}
-
 // tries has other searches' proposals only if they came from these same scenes,
 // and never what the holdout made of them.
 func (s *search) tries() (lines []string) {
 	line := func(p *ledger.Proposal, outcome string) {
-		lines = append(lines, fmt.Sprintf("- %s: %s", ends(spelt(p.Changes), 400), outcome))
+		lines = append(lines, fmt.Sprintf("- %s: %s", proposer.Ends(proposer.Spelt(p.Changes), 400), outcome))
 	}
 	incumbent, scenes := s.dev.Arms[0].Hash, s.dev.Standard().ScenesHash()
 	for _, p := range s.ledger.Proposals {
@@ -84,12 +77,4 @@ func (s *search) tries() (lines []string) {
 		}
 	}
 	return lines
-}
-
-func ends(s string, most int) string {
-	s = text.Squeeze(s)
-	if len([]rune(s)) <= most {
-		return s
-	}
-	return text.Head(s, most/2) + " " + text.Tail(s, most/2)
 }

@@ -1,20 +1,16 @@
 package improve
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
 
+	"github.com/masterwork/masterwork/internal/app/proposer"
 	"github.com/masterwork/masterwork/internal/chat"
-	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/limit"
-	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/seal"
-	"github.com/masterwork/masterwork/verdict"
 )
 
 var errFlawless = errors.New("no development cell fails")
@@ -32,14 +28,12 @@ func (s *search) proposal(ctx context.Context, round int) (*ledger.Proposal, err
 	if err != nil {
 		return nil, err
 	}
-	if err := s.spending.affordProposal(s.proposer, prompt); err != nil {
+	if err := s.spending.Afford(s.proposer, prompt); err != nil {
 		return nil, err
 	}
-	reply, err := s.ask(ctx, chat.Request{
-		Messages: []chat.Message{{Role: chat.User, Content: s.pool.Keys.FromReply(prompt)}},
-		Seed:     int(draw%(1<<31-1)) + 1,
-		Rehearse: func(bool) (chat.Message, error) { return s.rehearse(parent, round) },
-	})
+	req := s.proposer.Request(prompt, draw)
+	req.Rehearse = func(bool) (chat.Message, error) { return s.rehearse(parent, round) }
+	reply, err := s.ask(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +43,7 @@ func (s *search) proposal(ctx context.Context, round int) (*ledger.Proposal, err
 		Round:     round,
 		Parent:    parent.proposal.Round,
 		Incumbent: s.dev.Arms[0].Hash,
-		Usage:     reply.Usage,
-	}
-	if s.spending.limit.Set() {
-		// A reply that does not say what it took must not be free.
-		guess := estimate(s.proposer, prompt)
-		p.Usage = chat.Usage{Tokens: cmp.Or(p.Usage.Tokens, guess.Tokens), Cost: cmp.Or(p.Usage.Cost, guess.Cost)}
+		Usage:     s.spending.Taken(s.proposer, prompt, reply),
 	}
 	p.Dropped = s.vet(p, parent, reply)
 	if p.Dropped != "" {
@@ -63,36 +52,13 @@ func (s *search) proposal(ctx context.Context, round int) (*ledger.Proposal, err
 	return p, s.ledger.AddProposal(s.name, p)
 }
 
-// ask words the ways in which the proposer can give no answer.
+// ask keeps a launched proposer up only for one call, since the arms' server may need the room.
 func (t *terms) ask(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	const again = "run the same command again; finished rounds are kept"
-	reply, err := t.call(ctx, req)
-	switch {
-	case ctx.Err() != nil:
-		return reply, ctx.Err()
-	case errors.Is(err, provider.ErrFlood):
-		return chat.Reply{Finish: chat.CutOff}, nil
-	case err != nil:
-		next := hold.AfterLoss(err, again)
-		return reply, hold.Because(verdict.HeldAtCompleteness, "the proposer gave no answer: %v", err).Next(next)
-	case reply.Finish == chat.Overflowed:
-		return reply, hold.Because(verdict.HeldAtCompleteness, "the failed cells do not fit the proposer's context").
-			Next("give its server a larger context, then " + again +
-				"\nor name a proposer that has one, which starts a new search")
-	}
-	return reply, nil
-}
-
-// call keeps a launched proposer up only for one call, since the arms' server may need the room.
-func (t *terms) call(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	defer t.pool.Close()
-	model, err := t.pool.Open(ctx, t.proposer)
-	if err != nil {
-		return chat.Reply{}, err
-	}
-	timed, cancel := limit.WithTimeout(ctx, t.spec.Timeout)
-	defer cancel()
-	return model.Reply(timed, req)
+	defer t.proposer.Pool.Close()
+	return t.proposer.Ask(ctx, req, proposer.Ways{
+		Again: "run the same command again; finished rounds are kept",
+		Other: "name a proposer that has one, which starts a new search",
+	})
 }
 
 // rehearse changes the first field of the surface for the sake of changing it.

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/gates"
+	"github.com/masterwork/masterwork/internal/app/proposer"
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/plan"
-	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/runner"
@@ -28,8 +28,7 @@ type terms struct {
 	spec     *specs.Spec
 	opt      runner.Options
 	dev      *plan.Plan // the incumbent on the development scenes
-	proposer *provider.Model
-	pool     *provider.Pool
+	proposer proposer.Proposer
 
 	id, name string
 	lock     string
@@ -53,13 +52,12 @@ func readTerms(ctx context.Context, path string, opt runner.Options) (*terms, er
 		return nil, fault.At(develop, "has a rubric, and a search cannot wait for people's labels").
 			Hint("name a model as the judge, or develop on counted axes")
 	}
-	t.proposer, err = provider.Load(*spec.Improve.Proposer)
+	t.proposer, err = proposer.Load(spec, t.dev.Keys(), opt.Note)
 	if err != nil {
 		return nil, err
 	}
-	t.pool = &provider.Pool{Keys: t.dev.Keys(), Concurrency: 1, Say: opt.Note}
-	if system := t.dev.Arms[0].System; t.holdsSecret(system) {
-		line := max(0, slices.IndexFunc(strings.Split(system, "\n"), t.holdsSecret)) + 1
+	if system := t.dev.Arms[0].System; t.proposer.HoldsSecret(system) {
+		line := max(0, slices.IndexFunc(strings.Split(system, "\n"), t.proposer.HoldsSecret)) + 1
 		place := fmt.Sprint(text.Path(spec.Arms[0].System.Path), ":", line)
 		return nil, fault.At(place, "seems to hold a secret, which the proposer would be shown").Hint("take it out")
 	}
@@ -83,6 +81,12 @@ func readSpec(path string, note func(string)) (*specs.Spec, error) {
 	case spec.Improve == nil:
 		return nil, fault.At(place, "has no improve").
 			Hint(`add improve: {proposer: MODEL, surface: "system", develop: SCENES, rounds: 5}`)
+	case len(spec.Improve.Surface) == 0:
+		return nil, fault.At(spec.Improve.Place+".surface", "is missing, and a search needs it").
+			Hint(`name what may change, such as surface: "system"`)
+	case len(spec.Improve.Develop) == 0:
+		return nil, fault.At(spec.Improve.Place+".develop", "is missing, and a search needs it").
+			Hint("add develop: {NAME: {ask, cases, axes}}, on other cases than the spec's own")
 	case spec.Gate.Path == "" || spec.Purpose.Kind == "diagnostic":
 		return nil, fault.At(place, "decides nothing, and only a gate can say that a search found anything").
 			Hint("name a gate that states its attempts, and no diagnostic purpose")

@@ -4,26 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/app/proposer"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
-	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/seal"
 )
-
-const longestProposal = 64 << 10
-
-// invisible are tags, and the marks that reorder what is shown.
-var invisible = regexp.MustCompile(`[\x{E0000}-\x{E007F}\x{202A}-\x{202E}\x{2066}-\x{2069}]`)
-
-func (t *terms) holdsSecret(words string) bool {
-	return redact.Secret(words) || t.pool.Keys.FromReply(words) != words
-}
 
 // parse reads the first JSON object in an answer. Where only the system text may
 // change, an answer with no field in it is that text.
@@ -41,7 +30,7 @@ func parse(answer string, surface []string) (fields map[string]json.RawMessage) 
 	if attempted || answer == "" || !slices.Equal(surface, []string{"system"}) {
 		return nil
 	}
-	return map[string]json.RawMessage{"system": json.RawMessage(spelt(answer))}
+	return map[string]json.RawMessage{"system": json.RawMessage(proposer.Spelt(answer))}
 }
 
 // vet fills in a proposal from the proposer's reply, or says why it is dropped.
@@ -56,18 +45,14 @@ func (s *search) vet(p *ledger.Proposal, parent *entrant, reply chat.Reply) (dro
 		texts = append(texts, name)
 	}
 	switch {
-	case reply.Leaked, s.holdsSecret(reply.Text), slices.ContainsFunc(texts, s.holdsSecret):
+	case reply.Leaked, s.proposer.HoldsSecret(reply.Text), slices.ContainsFunc(texts, s.proposer.HoldsSecret):
 		return "it holds a secret"
-	case reply.Finish == chat.CutOff:
-		return "it was cut off by the proposer's token limit"
-	case len(reply.Text) > longestProposal:
-		return "it is longer than 64 KiB"
+	case proposer.Unreadable(reply) != "":
+		return proposer.Unreadable(reply)
 	case fields == nil:
 		return "it is not one JSON object"
-	case slices.ContainsFunc(texts, invisible.MatchString):
-		return "it holds characters that a reviewer could not see"
-	case slices.ContainsFunc(texts, seal.HasHeader):
-		return "it holds a piece's header"
+	case proposer.Unfit(texts) != "":
+		return proposer.Unfit(texts)
 	}
 	reason, _ := textOf(fields[why]) // it need not say
 	delete(fields, why)
@@ -89,7 +74,8 @@ func (s *search) vet(p *ledger.Proposal, parent *entrant, reply chat.Reply) (dro
 			written = append(written, words)
 		}
 	}
-	if copied := copies(strings.Join(written, "\n"), s.dev.Arms[0].System, s.dev.Scenes); copied != "" {
+	copied := proposer.Copies(strings.Join(written, "\n"), s.dev.Arms[0].System, s.dev.Scenes)
+	if copied != "" {
 		return "it copies out " + copied
 	}
 	return s.novel(p)

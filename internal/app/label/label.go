@@ -170,7 +170,7 @@ func playsFinalists(p *plan.Plan) bool {
 	isInSpec := func(played *arm.Arm) bool {
 		return slices.ContainsFunc(p.Spec.Arms, func(a specs.Arm) bool { return a.Name == played.Name })
 	}
-	return p.Spec.Improve != nil && !slices.ContainsFunc(p.Candidates(), isInSpec)
+	return plan.Searches(p) && !slices.ContainsFunc(p.Candidates(), isInSpec)
 }
 
 func (d *Desk) listSlips(scenes []*scene.Scene) error {

@@ -1,4 +1,4 @@
-package improve
+package proposer
 
 import (
 	"regexp"
@@ -15,9 +15,9 @@ func phrase(s string) string { return " " + strings.Join(rank.Words(s), " ") + "
 
 var listMark = regexp.MustCompile(`(?m)^\s*\d{1,2}[.)]\s`)
 
-// copies says what a text takes from the development cases that the incumbent's did not, or returns "".
+// Copies says what a text takes from the development cases that the incumbent's did not, or returns "".
 // Dropping such a revision saves an attempt; what this misses gains nothing on the holdout.
-func copies(written, before string, scenes []*scene.Scene) string {
+func Copies(written, before string, scenes []*scene.Scene) string {
 	w := newWording(written, before)
 	for _, s := range scenes {
 		for _, c := range s.Cases {
