@@ -16,7 +16,8 @@ func serveCommand(t *terminal) *cobra.Command {
 		Use:   "serve SPEC ARM",
 		Short: "Deploy a measured arm for OpenAI and Anthropic clients",
 		Long: "Serve answers chat completions, Responses and Messages with one arm's model, system text or piece,\n" +
-			"and harness. It checks the seal first, and runs until it is interrupted.",
+			"and harness. It also offers the arm's compress, remember and recall to MCP clients at /mcp, and\n" +
+			"compress at POST /v1/compress. It checks the seal first, and runs until it is interrupted.",
 		Example: "  masterwork serve trial.cue terse --require ACCEPTED\n" +
 			"  masterwork serve trial.cue terse --listen 0.0.0.0:8400 --token-env SERVE_TOKEN",
 		Args: takes(2, 2),

@@ -37,6 +37,9 @@ func (c compressor) Reply(ctx context.Context, req chat.Request) (chat.Reply, er
 			"as what is never touched and what is critical take more", c.settings.Budget)
 	}
 	req.Log(a)
+	if isPreview(ctx) {
+		r.Left = nil // nothing leaves a request that is not sent
+	}
 	for _, p := range r.Left {
 		seen := c.archived.add(seal.Sum(p.Role, p.Text), true, 0)
 		if !seen {

@@ -143,21 +143,6 @@ func (h *Harness) ForCell(model chat.Model) chat.Model {
 	return h.wrap(model, store)
 }
 
-// Lasting wraps a model for any number of conversations, which share a memory in the
-// file at path. Their callers may send back less of a turn than its provider needs.
-func (h *Harness) Lasting(model chat.Model, path string) (wrapped chat.Model, release func() error, err error) {
-	var store *memory.Store
-	release = func() error { return nil }
-	if h.Memory != nil {
-		store, err = h.snapshot.Open(path, h.memorySettings())
-		if err != nil {
-			return nil, nil, err
-		}
-		release = store.Close
-	}
-	return WithThinking(h.wrap(model, store)), release, nil
-}
-
 // wrap goes from the model outwards. call_check lies inside the parts that read
 // calls, so that they get them mended, and compress sees all that is added.
 func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {

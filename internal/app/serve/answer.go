@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/dialect"
@@ -118,11 +117,10 @@ func (a *answer) write(send func()) {
 		a.w.Header().Set("Content-Type", "application/json")
 	}
 	a.begun = true
-	control := http.NewResponseController(a.w)
-	_ = control.SetWriteDeadline(time.Now().Add(clientPatience)) // every connection of this server takes one
+	bePatient(a.w, clientPatience)
 	send()
 	if a.stream {
-		_ = control.Flush() // a client that has gone ends the request's context
+		_ = http.NewResponseController(a.w).Flush() // a client that has gone ends the request's context
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 func admitClient(g guard.Guard, r *http.Request) *problem {
 	if g.HasToken() {
 		if !g.IsBearer(r) && !g.IsToken(r.Header.Get("X-Api-Key")) {
-			return newProblem(http.StatusUnauthorized, "invalid_api_key", "give this server's token as the API key")
+			return newProblem(http.StatusUnauthorized, "invalid_api_key",
+				"give this server's token as the API key, or in the header Authorization: Bearer TOKEN")
 		}
 		return nil
 	}

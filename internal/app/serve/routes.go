@@ -48,7 +48,15 @@ func dialectOf(r *http.Request, route string) dialect.Dialect {
 func (s *server) route(w http.ResponseWriter, r *http.Request, d dialect.Dialect, route string) *problem {
 	switch r.Method + " " + route {
 	case "POST " + d.Facts().Route:
-		return s.complete(w, r, d)
+		return s.withBody(w, r, d, s.complete)
+	case "POST /compress":
+		return s.withBody(w, r, d, s.answerCompress)
+	case "POST /mcp":
+		return s.withBody(w, r, d, s.answerMCP)
+	case "GET /mcp", "DELETE /mcp":
+		w.Header().Set("Allow", http.MethodPost)
+		return newProblem(http.StatusMethodNotAllowed, "method_not_allowed",
+			"/mcp takes only POST; connect with streamable HTTP, and not with SSE")
 	case "GET /models":
 		send(w, http.StatusOK, object{"object": "list", "data": []object{s.listing()}, "has_more": false})
 	case "GET /models/" + s.arm.Name:
@@ -57,7 +65,8 @@ func (s *server) route(w http.ResponseWriter, r *http.Request, d dialect.Dialect
 		return newProblem(http.StatusNotFound, "not_found", "give an Anthropic client this address without its /v1")
 	default:
 		return newProblem(http.StatusNotFound, "not_found",
-			"this server has POST /v1/chat/completions, /v1/responses and /v1/messages, and GET /v1/models and /health")
+			"this server has POST /v1/chat/completions, /v1/responses, /v1/messages, /v1/compress and /mcp, "+
+				"and GET /v1/models and /health")
 	}
 	return nil
 }
@@ -77,7 +86,11 @@ func (s *server) listing() object {
 	}
 }
 
-func (s *server) complete(w http.ResponseWriter, r *http.Request, d dialect.Dialect) *problem {
+// A bodyHandler answers a request whose body has been read.
+type bodyHandler func(w http.ResponseWriter, r *http.Request, d dialect.Dialect, body []byte) *problem
+
+// withBody reads a body within the limits, and holds its room until it has been answered.
+func (s *server) withBody(w http.ResponseWriter, r *http.Request, d dialect.Dialect, handle bodyHandler) *problem {
 	// Room is taken before the body is read, so that many large requests wait in their connections and not in memory.
 	size := r.ContentLength
 	if size < 0 || size > limit.Request {
@@ -92,6 +105,10 @@ func (s *server) complete(w http.ResponseWriter, r *http.Request, d dialect.Dial
 	if p != nil {
 		return p
 	}
+	return handle(w, r, d, body)
+}
+
+func (s *server) complete(w http.ResponseWriter, r *http.Request, d dialect.Dialect, body []byte) *problem {
 	sent, err := d.ReadRequest(body)
 	if err != nil {
 		return bad("%v", err)
@@ -101,6 +118,12 @@ func (s *server) complete(w http.ResponseWriter, r *http.Request, d dialect.Dial
 		return p
 	}
 	return s.newAnswer(w, sent, d).give(r.Context(), req)
+}
+
+// bePatient gives a client so long to take what is written to it, and then gives up on it.
+func bePatient(w http.ResponseWriter, patience time.Duration) {
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Now().Add(patience)) // every connection of this server takes one
 }
 
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *problem) {

@@ -1,4 +1,4 @@
-// Package serve offers one arm, as it was measured, in every dialect.
+// Package serve offers one arm, as it was measured, in every dialect, and its memory and compress by themselves.
 package serve
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/limit"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/play"
@@ -46,13 +47,16 @@ type server struct {
 	arm     *arm.Arm
 	guard   guard.Guard
 	asker   asker
-	model   chat.Model
 	keys    provider.Keys
 	state   *state
 	notes   *notes
 	timeout time.Duration
 	began   time.Time
 	served  []string // what answered when the arm was accepted
+
+	// model answers a conversation. Within it are parts, which is the harness, and within that bare.
+	model, bare chat.Model
+	parts       *harness.Lasting
 
 	// room is for the bodies of the requests in flight, in bytes.
 	room     *semaphore.Weighted
@@ -110,25 +114,29 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 	}
 	host := play.NewServingHost(p, told.say)
 	defer host.Close()
-	release, err := s.openModel(ctx, host)
-	if err != nil {
+	if err := s.openModel(ctx, host); err != nil {
 		return err
 	}
-	opt.Ready("http://"+listener.Addr().String()+"/v1", a, accepted)
-	return errors.Join(s.run(ctx, listener), release())
+	address := "http://" + listener.Addr().String()
+	if s.mcpTools() != nil {
+		opt.Note("MCP clients get " + s.offered() + " at " + address + "/mcp")
+	}
+	opt.Ready(address+"/v1", a, accepted)
+	return errors.Join(s.run(ctx, listener), s.parts.Close())
 }
 
 // openModel wraps the arm's model in a harness whose state lasts from one request to the next.
-func (s *server) openModel(ctx context.Context, host *play.Host) (release func() error, err error) {
-	model, err := host.OpenModel(ctx, s.arm, s.asker.kind)
+func (s *server) openModel(ctx context.Context, host *play.Host) (err error) {
+	s.bare, err = host.OpenModel(ctx, s.arm, s.asker.kind)
 	if loss, ok := errors.AsType[*chat.Loss](err); ok {
-		return nil, fault.New("%s", loss.Cause).Hint("%s", cmp.Or(loss.Way, "mend that, and serve again"))
+		return fault.New("%s", loss.Cause).Hint("%s", cmp.Or(loss.Way, "mend that, and serve again"))
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s.model, release, err = s.asker.kind.Harness().Lasting(model, s.state.memory())
-	return release, err
+	s.parts, err = s.asker.kind.Harness().Lasting(s.bare, s.state.memory())
+	s.model = s.parts
+	return err
 }
 
 func (s *server) run(ctx context.Context, listener net.Listener) error {
