@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
@@ -54,10 +55,15 @@ type modelKind struct {
 	harness  *harness.Harness
 	user     string // wraps each question
 	examples []chat.Message
+	skills   []*skill.Skill
 	launches bool // its model, or one of its harness
 }
 
-func loadModel(spec specs.Arm, _ Given) (Kind, error) {
+func loadModel(spec specs.Arm, given Given) (Kind, error) {
+	if _, hasTools := spec.Model.Params["tools"]; hasTools && given.skills != nil {
+		return nil, fault.At(spec.Place, "has skills, so its model cannot have tools in its params").
+			Hint("offer those tools by a world or by mcp, and remove them from the params")
+	}
 	model, err := provider.Load(*spec.Model)
 	if err != nil {
 		return nil, err
@@ -70,8 +76,11 @@ func loadModel(spec specs.Arm, _ Given) (Kind, error) {
 	if err != nil {
 		return nil, err
 	}
+	parts.OfferSkills(given.skills)
 	launches := slices.ContainsFunc(modelsOf(spec), func(m *specs.Model) bool { return m.Launch != nil })
-	return &modelKind{model: model, harness: parts, user: spec.User, examples: examples, launches: launches}, nil
+	return &modelKind{
+		model: model, harness: parts, user: spec.User, examples: examples, skills: given.skills, launches: launches,
+	}, nil
 }
 
 func readExamples(path string) (turns []chat.Message, err error) {
@@ -146,7 +155,7 @@ func (k *modelKind) OpenModel(ctx context.Context, pool *provider.Pool) (chat.Mo
 	if err != nil {
 		return nil, err
 	}
-	if k.harness.Memory != nil { // the model reaches its memory through tools
+	if k.harness.Memory != nil || k.skills != nil { // the model reaches those through tools
 		if err := pool.CheckTools(ctx, k.model); err != nil {
 			return nil, err
 		}

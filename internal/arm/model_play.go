@@ -146,6 +146,10 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) er
 func (p modelPlayer) withLatestWrapped(messages []chat.Message) []chat.Message {
 	messages = slices.Clone(messages)
 	if last := &messages[len(messages)-1]; last.Role == chat.User {
+		if p.kind.skills != nil {
+			// The harness finds what was loaded by the user's own words, which later requests have unwrapped.
+			last.Asked = last.Content
+		}
 		last.Content = p.kind.Ask(last.Content).Content
 	}
 	return messages
@@ -177,9 +181,13 @@ func (p modelPlayer) extend(
 func (p modelPlayer) turn(
 	ctx context.Context, play *cell.Play, req chat.Request, events int,
 ) (reply chat.Reply, answered bool, err error) {
+	var loads []chat.Load
 	if p.kind.harness.Hash != "" {
 		req.Log = func(aside chat.Aside) {
 			play.Note(events, aside)
+			if aside.Load != nil {
+				loads = append(loads, *aside.Load)
+			}
 			if aside.Turn != nil {
 				play.Retries += aside.Turn.Retries
 				charge(play, *aside.Turn)
@@ -188,6 +196,7 @@ func (p modelPlayer) turn(
 	}
 	reply, err = p.model.Reply(ctx, req)
 	play.Retries += reply.Retries
+	noteLoads(play, loads, events, reply)
 	limitParam := func() string { return p.kind.model.LimitParam() + " in the model's params" }
 	switch {
 	case errors.Is(err, provider.ErrFlood):

@@ -36,6 +36,8 @@ type Message struct {
 	Bad    bool   `json:"-"`
 	// By names the harness part that wrote it, if one did.
 	By string `json:"-"`
+	// Verbatim is set on a result that compress must leave as it is.
+	Verbatim bool `json:"-"`
 	// Asked is a user's turn before the arm's wording was put round it, if that may later be taken off.
 	Asked string `json:"-"`
 	// Origin is its place, from 1, in the request of an agent that wrote it. It is 0 for any other.
@@ -119,10 +121,20 @@ type Aside struct {
 	// Text says what the part did, or is its answer to a call of Tool.
 	Tool, Text  string
 	Bad, Repeat bool // that call was
+	// Load is set when Text is a skill's. Verbatim is as on the [Message] that holds Text.
+	Load     *Load
+	Verbatim bool
 	// Warning says how the part fell short of what its settings ask.
 	Warning    string
 	Unembedded bool
 	Kept       *Kept
+}
+
+// A Load is a skill's body, or another of its files, that a model asked for and got.
+type Load struct {
+	Skill, File string // File is empty for the body
+	// BesideCalls is set when the same turn made other calls, which the model chose without having read it.
+	BesideCalls bool
 }
 
 // Kept is how much of a conversation was sent to the model.

@@ -104,6 +104,7 @@ func (b backstage) converse(ctx context.Context, req chat.Request, r referee) (c
 			own = append(own, call)
 			answers = append(answers, *a)
 			result := chat.Message{Role: chat.Result, CallID: call.ID, Content: a.Text, Bad: a.Bad, By: a.Part}
+			result.Verbatim = a.Verbatim
 			said = append(said, result)
 		}
 		last := len(rest) > 0 || len(own) == 0

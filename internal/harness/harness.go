@@ -15,6 +15,7 @@ import (
 	"github.com/masterwork/masterwork/internal/harness/memory"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/shape"
+	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -40,6 +41,7 @@ type Harness struct {
 	specs.Harness
 	Hash string // empty when no part is on
 
+	skills     []*skill.Skill
 	snapshot   *memory.Snapshot
 	embeddings map[*specs.Model]*embeddings
 	schemas    *cache[string, *shape.Schema]
@@ -158,6 +160,9 @@ func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
 	}
 	if h.Memory != nil {
 		model = remembering{model, store, h.embeddings[h.Memory.Embeddings], newBackstage()}
+	}
+	if h.skills != nil {
+		model = skillLoader{model, h.skills, newBackstage()}
 	}
 	if h.IdleNudge != nil {
 		model = idleNudge{model, *h.IdleNudge}

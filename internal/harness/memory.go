@@ -33,13 +33,7 @@ func (r remembering) ask(ctx context.Context, req chat.Request, round int) (chat
 		if !slices.ContainsFunc(req.Messages[req.Start:], byModel) {
 			req.Log(chat.Aside{Part: memoryPart, Text: words})
 		}
-		req.Messages = slices.Clone(req.Messages)
-		if req.Start > 0 && req.Messages[0].Role == chat.System {
-			req.Messages[0].Content += "\n\n" + words
-		} else {
-			req.Messages = slices.Insert(req.Messages, 0, chat.Message{Role: chat.System, Content: words})
-			req.Start++
-		}
+		req = afterSystem(req, words)
 	}
 	if round < memoryRounds {
 		req.Tools = slices.Concat(req.Tools, memory.Tools)

@@ -25,6 +25,7 @@ const (
 	Image     = 20 << 20  // one image
 	Images    = 64 << 20  // the images of one case
 	Skill     = 64 << 20  // the files of one skill
+	SkillLoad = 1 << 20   // one of them that a model loads
 )
 
 // Calls is how many an agent's proxy has under way at once, for one cell. More wait.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/arm"
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/dialect"
 	"github.com/masterwork/masterwork/seal"
@@ -28,6 +29,9 @@ type asker struct {
 func (a asker) request(sent dialect.Request, from dialect.Dialect) (req chat.Request, p *problem) {
 	if name := a.kind.Harness().Clash(sent.Tools); name != "" {
 		return req, bad("the arm's memory has a tool named %s; rename yours", name)
+	}
+	if a.arm.Skills != nil && slices.Contains(chat.ToolNames(sent.Tools), cell.LoadSkill) {
+		return req, bad("the arm loads its skills with a tool named %s; rename yours", cell.LoadSkill)
 	}
 	var system []string
 	var turns []chat.Message

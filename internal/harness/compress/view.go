@@ -41,7 +41,7 @@ func recentStarts(messages []chat.Message) []int {
 }
 
 func touchable(m chat.Message) bool {
-	return (m.Role == chat.Result || m.Role == chat.Assistant && !interleaved(m.Thinking)) &&
+	return (m.Role == chat.Result && !m.Verbatim || m.Role == chat.Assistant && !interleaved(m.Thinking)) &&
 		len(m.Content) > len(cutMark) && strings.TrimSpace(m.Content) != ""
 }
 
