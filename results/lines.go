@@ -52,6 +52,9 @@ type Arm struct {
 	Price    *Price    `json:"price,omitempty"` // as the run began
 	// Settings spell some of what its hash covers, for a reader. A journal of an earlier masterwork has none.
 	Settings map[string]string `json:"settings,omitempty"`
+	// Texts are the files of overlays and skills in which the run's arms differ, for a reader.
+	// They go by such names as overlay.AGENTS.md and skills.pdf/SKILL.md. A file that the arm lacks is empty.
+	Texts map[string]string `json:"texts,omitempty"`
 	// ModelPrices stand in place of Price for an arm that has one under each model's name.
 	ModelPrices map[string]Price `json:"model_prices,omitempty"`
 }

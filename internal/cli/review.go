@@ -29,8 +29,9 @@ func reviewCommand(t *terminal) *cobra.Command {
 		Short: "Read what a candidate changed and did, and decide on it",
 		Long: "Review shows the evidence, each candidate's diff, the cases that got worse and the stamps. With\n" +
 			"--decide it records a decision in the ledger. Promoting an accepted candidate writes the incumbent's\n" +
-			"system file or deployed piece, and keeps the old one beside it. It is refused while another run's\n" +
-			"rejection of the same arm stands; --decide overrule on that run sets the rejection aside.",
+			"system file or deployed piece, its overlay's files and its skills, and keeps the old ones beside them.\n" +
+			"It is refused while another run's rejection of the same arm stands; --decide overrule on that run\n" +
+			"sets the rejection aside.",
 		Example: "  masterwork review runs/terse-1f0c9a52b7de --decide promote " +
 			"--by \"$USER\" --reason \"read the ten worst\"",
 		Args: takes(1, 1),
@@ -90,6 +91,13 @@ func (t *terminal) decision(d *ledger.Decision, spec, edits string) {
 	t.printf("recorded: %s %s, which is %s\n", d.Decide, d.Arm, stamped(string(d.Verdict), d.Stamps))
 	if d.Wrote != "" {
 		t.printf("wrote %s, and kept the old text as %s\n", d.Wrote, d.Kept)
+	}
+	for _, f := range d.Files {
+		if f.Kept == "" {
+			t.printf("wrote %s\n", f.Wrote)
+		} else {
+			t.printf("wrote %s, and kept the old one as %s\n", f.Wrote, f.Kept)
+		}
 	}
 	if edits != "" {
 		t.printf("\nThe incumbent is not the arm that was accepted until its block in %s has:\n\n%s\n", spec, edits)

@@ -36,6 +36,7 @@ type Search struct {
 	Spec      string    `json:"spec"`
 	Question  string    `json:"question"`
 	Stopped   string    `json:"stopped"`
+	Warnings  []string  `json:"warnings,omitempty"`
 	Axes      []string  `json:"axes"`
 	Arms      []Entrant `json:"arms"`      // the incumbent, then one for each round
 	Finalists []int     `json:"finalists"` // rounds
@@ -66,11 +67,20 @@ type Decision struct {
 	Decide    string          `json:"decide"`
 	By        string          `json:"by"`
 	Reason    string          `json:"reason"`
-	// A promotion's files, from the workshop.
+	// Wrote is the system file or deployed piece that a promotion wrote, from the workshop. Kept has its old text.
 	Wrote string `json:"wrote,omitempty"`
 	Kept  string `json:"kept,omitempty"`
+	// Files are the overlay's files and the skills that it wrote.
+	Files []PromotedFile `json:"files,omitempty"`
 	// Overrules are the journals whose rejection of the arm no longer counts against it.
 	Overrules []string `json:"overrules,omitempty"`
+}
+
+// A PromotedFile is a file of an overlay, or a skill's folder, that a promotion wrote. Paths are from the workshop.
+type PromotedFile struct {
+	Name  string `json:"name"` // such as overlay.AGENTS.md or skills.pdf
+	Wrote string `json:"wrote"`
+	Kept  string `json:"kept,omitempty"` // empty if it replaced nothing
 }
 
 // AddProposal records a proposal.

@@ -73,6 +73,7 @@ func NotePrices(t *admit.Terms, journal *results.Journal) error {
 
 // storedArms are the arms as a journal knows them.
 func storedArms(t *admit.Terms) (arms []results.Arm) {
+	texts := arm.Texts(t.Plan.Arms, t.Plan.Keys())
 	for n, a := range t.Plan.Arms {
 		stored := results.Arm{
 			Name:     a.Name,
@@ -83,6 +84,7 @@ func storedArms(t *admit.Terms) (arms []results.Arm) {
 			Piece:    t.Pieces[a.Name].Name,
 			Origin:   t.Origins[n],
 			Settings: arm.Settings(a, t.Plan.Keys()),
+			Texts:    texts[n],
 		}
 		rates := a.Rates()
 		stored.Price, stored.ModelPrices = rates.Flat, rates.ByName

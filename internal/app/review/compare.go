@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,14 +32,37 @@ func (r *Review) compare(c *Candidate) error {
 	}
 	old := armNamed(r.Journal.Header, specs.Incumbent)
 	next := armNamed(r.Journal.Header, c.Name)
-	changes := diff.Diff(specs.Incumbent, []byte(display.Preamble(old)), c.Name, []byte(display.Preamble(next)))
-	_, c.Diff, _ = strings.Cut(string(changes), "\n")
-	if old.Model != next.Model {
+	c.Diff = unified(specs.Incumbent, display.Preamble(old), c.Name, display.Preamble(next))
+	files := display.ChangedTexts(old, next)
+	for _, name := range files {
+		c.Diff += unified(specs.Incumbent+": "+name, old.Texts[name], c.Name+": "+name, next.Texts[name])
+	}
+	switch {
+	case old.Model != next.Model:
 		c.Besides = "its model, which is " + text.Excerpt(next.Model) + " and not " + text.Excerpt(old.Model)
-	} else if old.Frame != next.Frame {
+	case len(files) > 0:
+		// The frames cover these files, so they cannot say whether more differs.
+		c.Besides = strings.Join(otherSettings(old, next), ", ")
+	case old.Frame != next.Frame:
 		c.Besides = "its endpoint, params, wording, examples, harness or command"
 	}
 	return r.compareCases(c)
+}
+
+// unified is a diff without its first line, which only repeats the names.
+func unified(oldName, old, nextName, next string) string {
+	_, changes, _ := strings.Cut(string(diff.Diff(oldName, []byte(old), nextName, []byte(next))), "\n")
+	return changes
+}
+
+// otherSettings names the settings in which two arms differ, but for those that a promotion writes.
+func otherSettings(old, next results.Arm) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(old.Settings)), maps.Keys(next.Settings))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		written := strings.HasPrefix(name, "overlay.") || strings.HasPrefix(name, "skills.")
+		return written || old.Settings[name] == next.Settings[name]
+	})
 }
 
 func armNamed(header *results.Header, name string) results.Arm {

@@ -2,10 +2,10 @@ package review
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/arm"
-	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
@@ -21,124 +20,167 @@ import (
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
 )
 
-// promote writes the file from which the incumbent's text really runs, and keeps the old one beside it.
+// A promoting is a promotion that is under way.
+type promoting struct {
+	plan      *plan.Plan
+	old, next *arm.Arm // the incumbent and the candidate
+	decision  *ledger.Decision
+	files     batch
+	// result is the candidate, with its texts in the files where the incumbent is to have them.
+	result specs.Arm
+	// edits are what the person has yet to put in the spec.
+	edits string
+}
+
+// promote gives the incumbent the candidate's system text, overlay and skills, and keeps what they replace.
+// If it fails, it leaves every file as it was.
 func (r *Review) promote(c *Candidate, d *ledger.Decision) (edits string, err error) {
-	p, err := r.measured(c)
+	measured, err := r.measured(c)
 	if err != nil {
 		return "", err
 	}
-	for _, a := range p.Arms {
+	for _, a := range measured.Arms {
 		if a.Unversioned() {
 			r.Notes = append(r.Notes, store.MayHaveChanged(a.Name, r.Record))
 		}
 	}
-	old, next := p.Arms[0], p.Arms[1]
-	running := old.Spec.System.Path
-	if old.Spec.Piece != nil {
-		running = old.Spec.Piece.Deployed.Path
+	old, next := measured.Arms[0], measured.Arms[1]
+	p := &promoting{plan: measured, old: old, next: next, decision: d, result: next.Spec}
+	if err := errors.Join(p.planSystem(), p.planOverlay(), p.planSkills()); err != nil {
+		return "", err
 	}
-	if next.Spec.Piece != nil && old.System != next.System {
-		edits, err = pieceEdits(p, running)
-		if err != nil {
-			return "", err
+	edits = p.edits + p.settingEdits(c)
+	if err := r.carryOut(p); err != nil {
+		if undoErr := p.files.undo(); undoErr != nil {
+			return "", errors.Join(err, undoErr, fault.New("the promotion was stopped, and could not all be undone").
+				Hint("put back the incumbent's files from those that end in .old, and decide again"))
 		}
-	} else if old.System != next.System && (old.Spec.Piece != nil || running == "") {
-		edits = fmt.Sprintf("system: %q\n", disk.Rel(filepath.Dir(p.Spec.Path), cmp.Or(running, next.Spec.System.Path)))
+		return "", err
 	}
-	if running != "" && old.System != next.System {
-		words := next.System
-		if next.Spec.Piece != nil {
-			words += "\n"
-		}
-		kept, err := replace(running, words)
-		if err != nil {
-			return "", err
-		}
-		d.Wrote, d.Kept = disk.Rel(p.Workshop, running), disk.Rel(p.Workshop, kept)
-	}
-	if err := r.Ledger.AddDecision(d); err != nil {
-		return "", errors.Join(err, fault.New("the promotion is not in the ledger").
-			Hint("put back %s from %s, and decide again", d.Wrote, d.Kept))
-	}
-	return edits + settingEdits(old, next, c), nil
+	return edits, nil
 }
 
-// replace writes through a link, and keeps the file's mode.
-func replace(path, words string) (kept string, err error) {
+// carryOut writes the files first, so the ledger never has a promotion that was not made.
+func (r *Review) carryOut(p *promoting) error {
+	if err := p.files.apply(); err != nil {
+		return err
+	}
+	if listed := p.listedByProgram(); listed != "" {
+		r.Notes = append(r.Notes, "the command's files include "+text.Path(listed)+
+			", which this promotion changes, so the incumbent's hash will not be the accepted one")
+	} else if err := p.confirm(); err != nil {
+		return err
+	}
+	return r.Ledger.AddDecision(p.decision)
+}
+
+// listedByProgram returns a file or folder of the candidate's command that holds a promoted file, or "".
+func (p *promoting) listedByProgram() string {
+	program := p.next.Needs().Program
+	if program == nil {
+		return ""
+	}
+	for _, listed := range program.Named() {
+		holds := func(f ledger.PromotedFile) bool {
+			return filepath.IsLocal(disk.Rel(listed, filepath.Join(p.plan.Workshop, f.Wrote)))
+		}
+		if slices.ContainsFunc(p.decision.Files, holds) {
+			return listed
+		}
+	}
+	return ""
+}
+
+// confirm reads the written overlay and skills back, and refuses unless they give the arm that was measured.
+// They do not if one file serves two ends, as when an overlay has it under two names.
+func (p *promoting) confirm() error {
+	if len(p.decision.Files) == 0 {
+		return nil
+	}
+	written, err := p.load(p.result)
+	if err != nil || written.Hash == p.next.Hash {
+		return err
+	}
+	return fault.At(p.old.Spec.Place, "would not become %s, as a file to be written has a second use", p.next.Name).
+		Hint("give each use a copy of its own, which changes no hash, and decide again; nothing was promoted")
+}
+
+// load reads one arm from the files as they now are.
+func (p *promoting) load(a specs.Arm) (*arm.Arm, error) {
+	a.Name = specs.Incumbent
+	a.Ref = "" // its paths lead to the ref's files already
+	spec := *p.plan.Spec
+	spec.Arms = []specs.Arm{a}
+	alone, err := plan.Arms(&spec, p.plan.Runs)
+	if err != nil {
+		return nil, err
+	}
+	return alone.Arms[0], nil
+}
+
+// replaceFile plans to write through a link, and to keep the old file beside the new.
+func (p *promoting) replaceFile(path string, data []byte, mode fs.FileMode) (kept string, err error) {
 	path, err = filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
 	}
-	before, err := os.ReadFile(path)
+	before, oldMode, err := readWithMode(path)
 	if err != nil {
 		return "", err
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	kept = path + "." + seal.Hash(string(before))[:8] + ".old"
-	write := func(path string, data []byte) error {
-		return cmp.Or(disk.Write(path, data), os.Chmod(path, info.Mode().Perm()))
-	}
-	if err := write(kept, before); err != nil {
-		return "", err
-	}
-	return kept, write(path, []byte(words))
+	kept = keptName(path, seal.Hash(string(before)))
+	p.files.write(kept, before, oldMode)
+	p.files.write(path, data, mode)
+	return kept, nil
 }
 
-// pieceEdits gives the incumbent's new piece block.
-// A piece that a search made is first copied out of runs, which may be deleted.
-func pieceEdits(p *plan.Plan, deployed string) (string, error) {
-	piece, dir := *p.Arms[1].Spec.Piece, filepath.Dir(p.Spec.Path)
-	if was := p.Arms[0].Spec.Piece; was != nil && filepath.IsLocal(disk.Rel(p.Runs, piece.File.Path)) {
-		stem := strings.TrimSuffix(was.File.Path, filepath.Ext(was.File.Path))
-		from, to := piece.File.Path, fmt.Sprintf("%s-%d-%d.md", stem, piece.QuestionSeed, piece.SamplingSeed)
-		if err := copyNew(from, to); err != nil {
-			return "", err
-		}
-		if err := copyNew(ceremony.TranscriptOf(from), ceremony.TranscriptOf(to)); err != nil {
-			return "", err
-		}
-		piece.File.Path = to
-	}
-	block := fmt.Sprintf("piece: {\n\tfile: %q\n", disk.Rel(dir, piece.File.Path))
-	if piece.Corpus.Path != "" {
-		block += fmt.Sprintf("\tcorpus: %q\n", disk.Rel(dir, piece.Corpus.Path))
-		block += fmt.Sprintf("\tquestion_seed: %d\n\tsampling_seed: %d\n", piece.QuestionSeed, piece.SamplingSeed)
-		if piece.Model != p.Arms[1].Spec.Model {
-			block += "\t// and its model, as it stands at " + piece.Model.Place + "\n"
-		}
-	}
-	if deployed != "" {
-		block += fmt.Sprintf("\tdeployed: %q\n", disk.Rel(dir, deployed))
-	}
-	return block + "}\n", nil
-}
+func keptName(path, hash string) string { return path + "." + hash[:8] + ".old" }
 
 // copyNew refuses to write over a file that holds something else.
-func copyNew(from, to string) error {
-	data, err := os.ReadFile(from)
+func (p *promoting) copyNew(from, to string) error {
+	data, mode, err := readWithMode(from)
 	if err != nil {
 		return err
 	}
 	if there, err := os.ReadFile(to); err == nil && !bytes.Equal(there, data) {
 		return fault.At(text.Path(to), "is there already, so nothing was promoted").Hint("move it away")
 	}
-	return disk.Write(to, data)
+	p.files.write(to, data, modeFor(to, mode&0o111 != 0))
+	return nil
+}
+
+// record enters an overlay's file or a skill in the decision. kept is empty if it replaces nothing.
+func (p *promoting) record(name, wrote, kept string) {
+	file := ledger.PromotedFile{Name: name, Wrote: disk.Rel(p.plan.Workshop, wrote)}
+	if kept != "" {
+		file.Kept = disk.Rel(p.plan.Workshop, kept)
+	}
+	p.decision.Files = append(p.decision.Files, file)
+}
+
+// fromSpec spells a path as the spec would.
+func (p *promoting) fromSpec(path string) string {
+	return disk.Rel(filepath.Dir(p.plan.Spec.Path), path)
 }
 
 // settingEdits are what else sets the candidate apart. That lies in the spec, which is never written for anyone.
-func settingEdits(old, next *arm.Arm, c *Candidate) string {
+func (p *promoting) settingEdits(c *Candidate) string {
 	if len(c.Lineage) > 0 {
 		return harnessEdits(c.Lineage[0].Changes)
 	}
-	if old.Frame == next.Frame {
+	if p.old.Frame == p.next.Frame {
 		return ""
 	}
-	return "// and all else in which " + c.Name + " differs, such as its model or harness: " + next.Spec.Place + "\n"
+	// A frame covers the overlay and the skills too, so see whether those are all that differs.
+	incumbent := p.old.Spec
+	incumbent.Overlay, incumbent.Skills = p.next.Spec.Overlay, p.next.Spec.Skills
+	if alike, err := p.load(incumbent); err == nil && alike.Frame == p.next.Frame {
+		return ""
+	}
+	return "// and all else in which " + c.Name + " differs, such as its model or harness: " + p.next.Spec.Place + "\n"
 }
 
 // harnessEdits spells a search's changes to the harness. It leaves out the settings of a

@@ -37,14 +37,20 @@ func Render(before, after results.Arm, beforeName, afterName string) (template.H
 type difference struct {
 	Before, After string // their names
 	Settings      []setting
-	// Preambles are the two system texts with their examples. It is nil if they are the same.
-	Preambles *worddiff.Diff
+	// Texts are those that differ: the system text with its examples, and files of overlays and skills.
+	Texts []changedText
 	// Remark says what the rest does not.
 	Remark string
 }
 
 // A setting is one that the two arms do not share. It is empty in an arm that lacks it.
 type setting struct{ Name, Before, After string }
+
+// A changedText is one text as each of the two arms has it.
+type changedText struct {
+	Name string
+	worddiff.Diff
+}
 
 func between(a, b results.Arm) difference {
 	var d difference
@@ -57,7 +63,11 @@ func between(a, b results.Arm) difference {
 		}
 	}
 	if was, now := display.Preamble(a), display.Preamble(b); was != now {
-		d.Preambles = new(worddiff.Compare(was, now))
+		d.Texts = append(d.Texts, changedText{"system text", worddiff.Compare(was, now)})
+	}
+	files := display.ChangedTexts(a, b)
+	for _, name := range files {
+		d.Texts = append(d.Texts, changedText{name, worddiff.Compare(a.Texts[name], b.Texts[name])})
 	}
 
 	switch {
@@ -65,7 +75,7 @@ func between(a, b results.Arm) difference {
 		d.Remark = "Recorded results do not say all that differs between their arms."
 	case b.Hash == a.Hash && d.Settings == nil:
 		d.Remark = "Nothing differs that masterwork can see."
-	case b.Frame != a.Frame && d.Settings == nil:
+	case b.Frame != a.Frame && d.Settings == nil && len(files) == 0:
 		d.Remark = "They differ in something that the journal does not spell out, " +
 			"such as their endpoint, params, examples, harness, service or files."
 	}
