@@ -24,6 +24,11 @@ type overlay struct {
 
 func inHome(name string) bool { return strings.HasPrefix(name, "~/") }
 
+func needsOwnHome(place string) error {
+	return fault.At(place, "is in the home folder, and without a sandbox that is your own").
+		Hint("add sandbox: true, which gives each cell an empty one")
+}
+
 func loadOverlay(spec specs.Arm) (overlay, error) {
 	if len(spec.Overlay) == 0 {
 		return overlay{}, nil
@@ -40,8 +45,7 @@ func loadOverlay(spec specs.Arm) (overlay, error) {
 			return o, fault.At(file.Place, "%s is not a file", text.Path(file.Path)).
 				Hint("give each file of a folder its own name in the overlay")
 		case inHome(name) && spec.Sandbox == nil:
-			return o, fault.At(file.Place, "is in the home folder, and without a sandbox that is your own").
-				Hint("add sandbox: true, which gives each cell an empty one")
+			return o, needsOwnHome(file.Place)
 		}
 		o.sources[name] = file.Path
 		paths = append(paths, file.Path)
@@ -69,8 +73,18 @@ func (o overlay) unchanged() error {
 	return o.watched.Unchanged()
 }
 
-// NeedsWorkdir reports whether the arm has an overlay, and no sandbox to lay it over.
-func (a *Arm) NeedsWorkdir() bool { return len(a.Spec.Overlay) > 0 && a.Spec.Sandbox == nil }
+// NeedsWorkdirFor names the field whose files a command has no sandbox for: overlay or skills. It is empty if none.
+func (a *Arm) NeedsWorkdirFor() string {
+	switch {
+	case len(a.Spec.Command) == 0 || a.Spec.Sandbox != nil:
+		return ""
+	case len(a.Spec.Overlay) > 0:
+		return "overlay"
+	case len(a.Skills) > 0:
+		return "skills"
+	}
+	return ""
+}
 
 // lay puts the files in a workdir, but for those of the sandbox's home folder. lift is nil if there are none.
 func (o overlay) lay(dir string) (lift func(), err error) {

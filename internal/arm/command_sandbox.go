@@ -70,7 +70,8 @@ func (p *process) runSandboxed(ctx context.Context, call proc.Call) (stdout, std
 			delete(call.Env, name)
 		}
 	}
-	stdout, stderr, err = p.box.Run(ctx, sandbox.Call{Call: call, Own: p.images, Listener: p.listener})
+	confined := sandbox.Call{Call: call, Own: p.images, Folders: p.skillCopies, Listener: p.listener}
+	stdout, stderr, err = p.box.Run(ctx, confined)
 	if _, exited := errors.AsType[*exec.ExitError](err); exited && sandbox.MayLack(stderr) {
 		err = fmt.Errorf("%w (if the sandbox hides what it lacks, %s)", err, showMore)
 	}

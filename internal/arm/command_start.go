@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
@@ -22,6 +23,7 @@ type starter struct {
 	spec    specs.Arm
 	program *proc.Program
 	overlay overlay
+	skills  skillFolders
 	box     *sandbox.Box // nil without a sandbox
 }
 
@@ -33,12 +35,17 @@ func loadStarter(spec specs.Arm, program *proc.Program, given Given) (starter, e
 	if err != nil {
 		return starter{}, err
 	}
-	return starter{spec: spec, program: program, overlay: laid, box: newBox(spec, program, laid, given)}, nil
+	skills, err := loadSkillFolders(spec, given.skills)
+	if err != nil {
+		return starter{}, err
+	}
+	box := newBox(spec, program, laid, given)
+	return starter{spec: spec, program: program, overlay: laid, skills: skills, box: box}, nil
 }
 
 // identity is what shapes the program beside its words, files and variables.
 func (s starter) identity() []string {
-	return append(s.overlay.identity(), sandbox.Identity(s.spec.Sandbox)...)
+	return slices.Concat(s.overlay.identity(), sandbox.Identity(s.spec.Sandbox), s.skills.identity())
 }
 
 // unchanged is [proc.Program.Unchanged], for the overlay's files too.
@@ -52,7 +59,10 @@ type process struct {
 	stdin    []byte
 	images   []string
 	listener *sandbox.Listener // nil unless masterwork listens inside a sandbox
-	lift     func()            // takes the overlay off the workdir; nil without either
+	// skillCopies are for its sandbox to show, by the names that they take there.
+	skillCopies map[string]string
+	// These take away what was laid. Each is nil if nothing was.
+	liftOverlay, liftSkills func()
 }
 
 // A wiring leads a program to its cell's proxy and tools. The zero value is for a command that has neither.
@@ -81,7 +91,10 @@ func (s starter) prepare(job cell.Job, system, session string) (*process, error)
 		p.stdin, err = stdinOf(job, system, session, images)
 	}
 	if err == nil && job.Dir != "" {
-		p.lift, err = s.overlay.lay(job.Dir)
+		p.liftOverlay, err = s.overlay.lay(job.Dir)
+	}
+	if err == nil {
+		p.skillCopies, p.liftSkills, err = s.skills.lay(job.Dir)
 	}
 	return p, err
 }
@@ -124,8 +137,11 @@ func (p *process) call(w wiring) proc.Call {
 
 // close must come before the workdir's changes are taken.
 func (p *process) close() {
-	if p.lift != nil {
-		p.lift()
+	// The last that was laid goes first, since the two may share a folder.
+	for _, lift := range []func(){p.liftSkills, p.liftOverlay} {
+		if lift != nil {
+			lift()
+		}
 	}
 }
 

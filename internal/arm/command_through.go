@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/proxy"
+	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -39,6 +40,7 @@ type throughKind struct {
 	commandKind
 	model   *provider.Model
 	harness *harness.Harness
+	skills  []*skill.Skill
 }
 
 func loadThrough(spec specs.Arm, given Given) (Kind, error) {
@@ -54,7 +56,7 @@ func loadThrough(spec specs.Arm, given Given) (Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	return throughKind{commandKind: command.(commandKind), model: model, harness: parts}, nil
+	return throughKind{commandKind: command.(commandKind), model: model, harness: parts, skills: given.skills}, nil
 }
 
 func (k throughKind) Identity() []string {
@@ -81,7 +83,7 @@ func (k throughKind) Needs() Needs {
 }
 
 func (k throughKind) Open(ctx context.Context, env Env) (cell.Player, error) {
-	opened, err := proxy.Open(ctx, env.Pool, k.model, k.harness, env.system)
+	opened, err := proxy.Open(ctx, env.Pool, k.model, k.harness, env.system, k.skills)
 	if err != nil {
 		return nil, err
 	}

@@ -11,11 +11,7 @@ import (
 
 // ownSteps are the events of one run of a program, without the question that began it and the reply that ended it.
 func ownSteps(ran *cell.Play) []cell.Event {
-	steps := ran.Events[min(ran.History+1, len(ran.Events)):]
-	// A proxy also records the question in the agent's own wording, and a report may repeat it.
-	for len(steps) > 0 && steps[0].Type == cell.Message && steps[0].Role == chat.User {
-		steps = steps[1:]
-	}
+	steps := ran.Events[firstStep(ran):]
 	if len(steps) == 0 {
 		return nil
 	}
@@ -25,6 +21,45 @@ func ownSteps(ran *cell.Play) []cell.Event {
 		return steps[:len(steps)-1]
 	}
 	return steps
+}
+
+// firstStep is how many of a run's events come before its steps.
+func firstStep(ran *cell.Play) int {
+	first := min(ran.History+1, len(ran.Events))
+	// A proxy also records the question in the agent's own wording, and a report may repeat it.
+	for first < len(ran.Events) && ran.Events[first].Type == cell.Message && ran.Events[first].Role == chat.User {
+		first++
+	}
+	return first
+}
+
+// loadsAmongSteps are a run's loads of skills, placed among its own steps.
+func loadsAmongSteps(ran *cell.Play) []cell.SkillLoad {
+	loads, first, steps := slices.Clone(ran.SkillLoads), firstStep(ran), len(ownSteps(ran))
+	for i := range loads {
+		loads[i].Before = min(max(loads[i].Before-first, 0), steps)
+	}
+	return loads
+}
+
+// loadsAmongServed are the same, placed among the served events as [ownCalls] are.
+func loadsAmongServed(ran *cell.Play, served, late []cell.Event) []cell.SkillLoad {
+	loads, steps := loadsAmongSteps(ran), ownSteps(ran)
+	places, _ := placesAmong(callsAmong(steps), slices.Concat(served, late))
+	for i := range loads {
+		earlierCalls := len(callsAmong(steps[:loads[i].Before]))
+		loads[i].Before = len(served)
+		for call, place := range places {
+			if call >= earlierCalls {
+				loads[i].Before = min(loads[i].Before, place)
+			}
+		}
+	}
+	return loads
+}
+
+func callsAmong(steps []cell.Event) []cell.Event {
+	return slices.DeleteFunc(slices.Clone(steps), func(e cell.Event) bool { return e.Type != cell.ToolCall })
 }
 
 // sameCall lists the signs that a program's step is a call that masterwork served, from the surest on.
@@ -41,7 +76,7 @@ var sameCall = []func(step, served cell.Event) bool{
 // ownCalls are the calls among a program's steps that never came to masterwork.
 // Each stands before the served call that the steps have next, or else after all the served events.
 func ownCalls(steps, served, late []cell.Event) (own []cell.Aside) {
-	calls := slices.DeleteFunc(slices.Clone(steps), func(e cell.Event) bool { return e.Type != cell.ToolCall })
+	calls := callsAmong(steps)
 	places, allShown := placesAmong(calls, slices.Concat(served, late))
 	before := len(served)
 	for i, call := range slices.Backward(calls) {

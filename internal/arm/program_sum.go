@@ -54,6 +54,14 @@ func (s *runSum) add(ran *cell.Play, before int) {
 	}
 }
 
+// addLoads takes in those of a run that began after so many of the cell's events.
+func (s *runSum) addLoads(loads []cell.SkillLoad, before int) {
+	for _, load := range loads {
+		load.Before += before
+		s.play.SkillLoads = append(s.play.SkillLoads, load)
+	}
+}
+
 func (s *runSum) addUsage(ran *cell.Play) {
 	p := s.play
 	p.Usage = p.Plus(ran.Usage)

@@ -171,6 +171,7 @@ func (v *programVisit) keepSteps(ran *cell.Play, before int, served servedRun) {
 	play.HidesOwnCalls = play.HidesOwnCalls || hidden || ran.HidesOwnCalls
 	if len(v.visit.Tools()) == 0 {
 		v.visit.Note(steps)
+		v.sum.addLoads(loadsAmongSteps(ran), before)
 		play.Opaque = play.Opaque || hidden
 		return
 	}
@@ -180,6 +181,7 @@ func (v *programVisit) keepSteps(ran *cell.Play, before int, served servedRun) {
 	if served.gaveTask() {
 		inEpisode = inEpisode[:len(inEpisode)-1]
 	}
+	v.sum.addLoads(loadsAmongServed(ran, inEpisode, served.late), before)
 	// A world must be able to replay the events, so all of these stand apart from them.
 	asides := ownCalls(steps, inEpisode, served.late)
 	afterEpisode := served.late

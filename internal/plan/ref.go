@@ -170,7 +170,8 @@ func (r revision) definition(a specs.Arm) (specs.Arm, error) {
 func (r revision) furnish(a specs.Arm) (specs.Arm, error) {
 	a = r.withPaths(a)
 	// These are what a change is most often made to, so today's never stand in for them.
-	for _, file := range slices.AppendSeq([]specs.File{a.System, a.Examples, a.Recorded}, maps.Values(a.Overlay)) {
+	own := slices.AppendSeq([]specs.File{a.System, a.Examples, a.Recorded}, maps.Values(a.Overlay))
+	for _, file := range append(own, a.Skills...) {
 		if file.Path != "" && !r.had(file.Path) {
 			return a, r.notHeld(file.Path)
 		}

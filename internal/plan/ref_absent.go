@@ -76,8 +76,12 @@ func (r lender) warnOfUntracked(a specs.Arm, loans git.Loans) error {
 			known = append(known, scene.Cases.File.Path)
 		}
 	}
+	var skills []specs.File
 	for _, other := range spec.Arms {
 		known = append(known, other.System.Path, other.Examples.Path, other.Recorded.Path)
+		if other.Ref == "" {
+			skills = append(skills, other.Skills...)
+		}
 	}
 	lent := git.Loans{}
 	for name, source := range loans {
@@ -85,7 +89,8 @@ func (r lender) warnOfUntracked(a specs.Arm, loans git.Loans) error {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
 		today := filepath.Join(r.Root, name)
-		return IsSource(name) || slices.Contains(known, today) || filepath.Ext(name) == ".lock" ||
+		inSkill := slices.ContainsFunc(skills, func(folder specs.File) bool { return isInside(folder.Path, today) })
+		return IsSource(name) || inSkill || slices.Contains(known, today) || filepath.Ext(name) == ".lock" ||
 			lent.Cover(name) || r.useless(today) || disk.IsOutput(today)
 	})
 	if len(names) > 0 {

@@ -25,6 +25,10 @@ func (r revision) withPaths(a specs.Arm) specs.Arm {
 	for name, file := range a.Overlay {
 		a.Overlay[name] = specs.File{Path: r.moved(file.Path), Place: file.Place}
 	}
+	a.Skills = slices.Clone(a.Skills)
+	for i := range a.Skills {
+		a.Skills[i].Path = r.moved(a.Skills[i].Path)
+	}
 	a.Sandbox = movedSandbox(r, a.Sandbox)
 	a.MCP = slices.Clone(a.MCP)
 	for i := range a.MCP {

@@ -16,6 +16,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/internal/strict"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -33,6 +34,7 @@ type setup struct {
 	model   specs.Model
 	harness specs.Harness
 	system  string
+	skills  []*skill.Skill
 	allow   func(cell.Spending) error
 }
 
@@ -58,7 +60,7 @@ func openIn(ctx context.Context, t *testing.T, upstream http.Handler, s setup) t
 	parts, err := harness.Load(s.harness)
 	require.NoError(t, err)
 	pool := &provider.Pool{Keys: provider.KeysOf([]*provider.Model{model}), Concurrency: 1}
-	p, err := Open(ctx, pool, model, parts, s.system)
+	p, err := Open(ctx, pool, model, parts, s.system, s.skills)
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

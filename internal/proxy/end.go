@@ -10,6 +10,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // End closes the session once its program has ended. It takes what the program's own player gave,
@@ -36,6 +37,10 @@ func (s *Session) End(play cell.Play, err error, noCall string) (cell.Play, erro
 		play.Seconds -= play.Through.Waited
 		s.failures.warn("calls waited for the server. That time is left out of seconds, " +
 			"but its interval allows that the agent was working meanwhile")
+	}
+	if names := s.skillWatch.unshown(); names != nil {
+		s.failures.warn("the agent never showed its model the description of " + text.List(names, 5) +
+			"; docs/agents.md has the skills_dir and the settings that each agent needs")
 	}
 	play.Through.Warnings = s.failures.warnings
 	s.tally.enter(&play, err == nil && play.Status == cell.Done)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/skill"
 )
 
 // A Proxy is what all the cells of one arm share.
@@ -19,11 +20,13 @@ type Proxy struct {
 	// system goes before the agent's own system text.
 	system string
 	keys   provider.Keys
+	skills *skillIndex // nil without any
 }
 
 // Open may launch the model's server. A failure is a fatal loss.
 func Open(
-	ctx context.Context, pool *provider.Pool, model *provider.Model, parts *harness.Harness, system string,
+	ctx context.Context, pool *provider.Pool, model *provider.Model, parts *harness.Harness,
+	system string, skills []*skill.Skill,
 ) (*Proxy, error) {
 	forwarder, err := pool.OpenForwarder(ctx, model)
 	if err != nil {
@@ -32,7 +35,10 @@ func Open(
 	if err := parts.Open(ctx, pool); err != nil {
 		return nil, err
 	}
-	return &Proxy{model: model, forwarder: forwarder, harness: parts, system: system, keys: pool.Keys}, nil
+	return &Proxy{
+		model: model, forwarder: forwarder, harness: parts, system: system, keys: pool.Keys,
+		skills: newSkillIndex(skills, system),
+	}, nil
 }
 
 // nameFor is the model that a request goes to.

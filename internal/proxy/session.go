@@ -47,6 +47,7 @@ type Session struct {
 	failures   *failures
 	seeds      *seeds
 	clock      *clock
+	skillWatch *skillWatch // nil without skills
 }
 
 // Serve answers on a listener until the session is ended. address is where the program reaches that.
@@ -63,6 +64,7 @@ func (p *Proxy) Serve(
 		failures:   &failures{redraws: chat.RedrawLog{Keep: job.KeepRedraw}},
 		seeds:      &seeds{ofCell: job.SamplingSeed},
 		clock:      &clock{cell: ctx},
+		skillWatch: newSkillWatch(p.skills, job),
 	}
 	s.translating = harness.WithThinking(s.harnessed)
 	s.agent, s.stop = context.WithCancelCause(ctx)

@@ -37,6 +37,7 @@ type transcript struct {
 type thread struct {
 	events []cell.Event
 	asides []placedAside
+	loads  []cell.SkillLoad // placed among its own events
 	// turn is the digest of its latest turn, and calls are that turn's.
 	turn  seal.Digest
 	calls []chat.Call
@@ -218,6 +219,23 @@ func (t *transcript) aside(th *thread, aside chat.Aside) {
 	th.asides = append(th.asides, placedAside{aside, len(th.events)})
 }
 
+// lastCalls are those of a thread's latest turn.
+func (t *transcript) lastCalls(th *thread) []chat.Call {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return th.calls
+}
+
+// loaded places loads after all that a thread has, since the model made its earlier calls without them.
+func (t *transcript) loaded(th *thread, loads []cell.SkillLoad) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, load := range loads {
+		load.Before = len(th.events)
+		th.loads = append(th.loads, load)
+	}
+}
+
 // enter adds the threads to a play, one after another. It is for a session that has closed.
 // Each opens with an episode, so that no call counts as a repeat of another conversation's.
 func (t *transcript) enter(play *cell.Play) {
@@ -234,6 +252,10 @@ func (t *transcript) enter(play *cell.Play) {
 		play.Events = append(play.Events, th.events...)
 		for _, aside := range th.asides {
 			play.Note(start+aside.before, aside.Aside)
+		}
+		for _, load := range th.loads {
+			load.Before += start
+			play.SkillLoads = append(play.SkillLoads, load)
 		}
 	}
 }

@@ -62,6 +62,9 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 		s.offeredTools.Store(true)
 	}
 	thread := s.transcript.arrive(digest, passed.Backwards())
+	if s.skillWatch != nil {
+		s.transcript.loaded(thread, s.skillWatch.loadsIn(passed, c.body, s.transcript.lastCalls(thread)))
+	}
 	var giveBack func()
 	req.Seed, giveBack = s.seeds.take(digest)
 	req.Log = func(aside chat.Aside) { s.transcript.aside(thread, aside) }

@@ -59,6 +59,13 @@ func (b *Box) layout(v *view, call Call) (*layout, error) {
 			return l, err
 		}
 	}
+	for name, source := range call.Folders {
+		if inHome, found := strings.CutPrefix(name, "~/"); found {
+			l.layFolder(source, filepath.Join(Home, inHome))
+		} else {
+			l.layFolder(source, v.throughLinks(filepath.Join(dir, name)))
+		}
+	}
 	l.last = append(l.last, "--chdir", dir)
 	return l, nil
 }
@@ -94,16 +101,37 @@ func (l *layout) lay(source, target string) error {
 		return err
 	}
 	l.files = append(l.files, file)
-	l.makeWritable(filepath.Dir(target))
-	for path := range upward(target) {
-		delete(l.view.links, path)
-	}
-	maps.DeleteFunc(l.view.layers, func(path string, _ layer) bool { return holds(target, path) })
+	l.makeRoom(target)
 	if info, err := file.Stat(); err == nil && info.Mode()&0o100 != 0 {
 		l.last = append(l.last, "--perms", "0755")
 	}
 	l.last = append(l.last, "--file", strconv.Itoa(firstLaid+len(l.files)-1), target)
 	return nil
+}
+
+// layFolder puts a folder in place of whatever the view has at target.
+func (l *layout) layFolder(source, target string) {
+	l.makeRoom(target)
+	l.last = append(l.last, "--bind", follow(source).end, target)
+}
+
+// throughLinks follows the links above a path, if the program can follow them too and they lead to a shown folder.
+// To replace such a link would take the rest of that folder from the program.
+func (v *view) throughLinks(path string) string {
+	way := follow(filepath.Dir(path))
+	isHidden := func(l link) bool { return !v.shows(l.path) && v.links[l.path] == "" }
+	if !v.shows(way.end) || slices.ContainsFunc(way.links, isHidden) {
+		return path
+	}
+	return filepath.Join(way.end, filepath.Base(path))
+}
+
+func (l *layout) makeRoom(target string) {
+	l.makeWritable(filepath.Dir(target))
+	for path := range upward(target) {
+		delete(l.view.links, path)
+	}
+	maps.DeleteFunc(l.view.layers, func(path string, _ layer) bool { return holds(target, path) })
 }
 
 // options make the root a fresh folder in memory, so /tmp and the home folder need no mount of their own.

@@ -75,6 +75,9 @@ type Call struct {
 	proc.Call
 	// Own are more files that belong to this call alone, such as its images.
 	Own []string
+	// Folders also belong to this call alone, and are shown under other names, as with [Policy.Laid].
+	// Each takes the place of all that had its name. In a workdir, every name begins with ~/.
+	Folders map[string]string
 	// Listener gets the connections to its address. It may be nil.
 	Listener *Listener
 }

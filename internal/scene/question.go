@@ -30,8 +30,8 @@ func (question) Replays() bool { return false }
 func (question) Seeded() bool  { return false }
 
 func (q question) Suits(a *arm.Arm) error {
-	if q.scene.Workdir.Path == "" && a.NeedsWorkdir() {
-		return fault.At(a.Spec.Place+".overlay", "has nowhere to go in the scene %s", q.scene.Name).
+	if field := a.NeedsWorkdirFor(); field != "" && q.scene.Workdir.Path == "" {
+		return fault.At(a.Spec.Place+"."+field, "has nowhere to go in the scene %s", q.scene.Name).
 			Hint("add sandbox: true to the arm, or give the scene a workdir")
 	}
 	recorded := a.Traits().Recorded

@@ -12,13 +12,20 @@ import (
 // Lay copies files into a copy of a workdir. sources has each one's path, by the name that it takes there.
 // lift puts back what was under those names, whatever has been done to them since.
 func Lay(dir string, sources map[string]string) (lift func() error, err error) {
+	return layEach(dir, slices.Sorted(maps.Keys(sources)), func(root *os.Root, name string) error {
+		return copyIn(root, filepath.FromSlash(name), sources[name])
+	})
+}
+
+// layEach has put fill each name, once it holds what was there.
+func layEach(dir string, names []string, put func(root *os.Root, name string) error) (lift func() error, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
 	var replaced, made []string
-	for name := range sources {
+	for _, name := range names {
 		top, absent := inTheWay(root, name)
 		replaced = append(replaced, top)
 		made = append(made, absent...)
@@ -27,8 +34,8 @@ func Lay(dir string, sources map[string]string) (lift func() error, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		if err := copyIn(root, filepath.FromSlash(name), sources[name]); err != nil {
+	for _, name := range names {
+		if err := put(root, name); err != nil {
 			return nil, err
 		}
 	}
