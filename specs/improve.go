@@ -89,6 +89,7 @@ func (s *Spec) Developing(a Arm) *Spec {
 	d.Name = s.Name + "-develop"
 	d.Arms = []Arm{a}
 	d.Gate = File{}
+	d.Half = 0
 	d.Purpose = Purpose{Question: s.Purpose.Question, Kind: Development}
 	d.Exceptions = Exceptions{OnFailure: "worst"}
 	d.Scenes = nil

@@ -23,6 +23,9 @@ import (
 // Incumbent is the name of the arm in use. Every other arm is a candidate.
 const Incumbent = "incumbent"
 
+// Ablation is the kind of purpose of the runs that masterwork ablate makes on half 1. No spec can state it.
+const Ablation = "ablation"
+
 // A Spec is an experiment.
 type Spec struct {
 	Path        string
@@ -44,6 +47,8 @@ type Spec struct {
 	Reuse time.Duration
 	// Fresh is set by reuse: false, which also has each command play a new run.
 	Fresh bool
+	// Half is 1 or 2 if only that half of the units is played, and otherwise 0.
+	Half int
 	// By are the columns by whose values the results are also given.
 	By []Column
 	// Sources are the files that it was read from, and those of its gate and its cases. No sandbox shows them.
@@ -109,6 +114,7 @@ func Load(path string) (*Spec, error) {
 		Timeout:     readTimeout(root.get("timeout")),
 		Reuse:       readAge(root.get("reuse"), 7*day),
 		Fresh:       root.get("reuse").is(cue.BoolKind),
+		Half:        root.get("half").intOr(0),
 		By:          readBy(root.get("by")),
 		Exceptions: Exceptions{
 			OnFailure:        root.get("on_failure").text(),

@@ -20,6 +20,10 @@ func dryRun(ctx context.Context, t *terminal, path string, opt runner.Options, a
 	if err != nil {
 		return err
 	}
+	return showForecast(t, f, asJSON)
+}
+
+func showForecast(t *terminal, f *runner.Forecast, asJSON bool) (err error) {
 	switch {
 	case asJSON:
 		err = t.json(f)

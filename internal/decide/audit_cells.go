@@ -28,7 +28,8 @@ type auditedAxis struct {
 // IsAudited reports whether people check the judge in a run.
 func IsAudited(t *admit.Terms) bool {
 	p := t.Plan
-	onlyGuides := p.Spec.Purpose.Kind == specs.Development || slices.Contains(t.Inherited, stamp.Rescored)
+	kind := p.Spec.Purpose.Kind
+	onlyGuides := kind == specs.Development || kind == specs.Ablation || slices.Contains(t.Inherited, stamp.Rescored)
 	if p.Judge == nil || p.Judge.Human() || len(p.Candidates()) == 0 || onlyGuides {
 		return false
 	}

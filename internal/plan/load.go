@@ -96,6 +96,9 @@ func newLoader(given *specs.Spec, out string) (loader, error) {
 	if err != nil {
 		return loader{}, err
 	}
+	if err := keepHalfOfSeeds(spec); err != nil {
+		return loader{}, err
+	}
 	specDir := filepath.Dir(spec.Path)
 	p := &Plan{Spec: spec, Workshop: workshop.Find(specDir), Commits: map[string]string{}}
 	p.copies = map[string]*git.Copy{}

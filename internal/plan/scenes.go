@@ -29,6 +29,9 @@ func (l loader) loadScenes() error {
 		}
 		l.Scenes = append(l.Scenes, s)
 	}
+	if err := keepHalfOfCases(l.Plan); err != nil {
+		return err
+	}
 	return l.checkSize()
 }
 

@@ -119,6 +119,9 @@ func storedLoader(path string, header *results.Header, record *results.Record) (
 	if record.Purpose.Kind == specs.Development && spec.Improve != nil {
 		spec = spec.Developing(spec.Arms[0])
 	}
+	if record.Purpose.Kind == specs.Ablation {
+		spec.Half = 1
+	}
 	spec.Seeds = readSeeds(record.Seeds)
 	spec.Exceptions = record.Exceptions
 	spec.Purpose = record.Purpose

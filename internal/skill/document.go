@@ -39,6 +39,12 @@ var (
 	plainName   = regexp.MustCompile(`^[\p{Ll}\p{Lo}\pN]+(-[\p{Ll}\p{Lo}\pN]+)*$`)
 )
 
+// CutFrontMatter parts any Markdown text into its front matter, which may be empty, and the rest.
+func CutFrontMatter(content string) (front, rest string) {
+	front = frontMatter.FindString(content)
+	return front, content[len(front):]
+}
+
 // Parse reads the text of a SKILL.md. place names it in errors.
 func Parse(place, content string) (Document, error) {
 	found := frontMatter.FindStringSubmatch(content)

@@ -19,6 +19,8 @@ package schema
 	scenes!: "standard" | {[string]: #Path | #Scene @want("a scene such as {ask: \"...\", axes: {...}}, the path of one, or \"standard/NAME\"")} @want("{NAME: {ask, cases, axes}}, or \"standard\"")
 	// 2 means seeds 1 and 2. The default is 1.
 	seeds?: #SeedCount | [...#Seed] | #SeedRange @want("a count up to 10000000 such as 2, a list such as [7, 9], or {from: 3, count: 2}")
+	// Plays only this half of the units, which are divided by hash. masterwork ablate writes it.
+	half?: 1 | 2 @want("1 or 2")
 	// Without a gate a run measures, and ends COMPLETE.
 	gate?: #Path @want("the path of a gate file")
 	// Columns of the cases. The results are also given for each of their values, which decides nothing.

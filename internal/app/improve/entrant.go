@@ -82,7 +82,7 @@ func (s *search) develop(ctx context.Context, e *entrant) (*runner.Result, error
 	if a.Piece != nil && a.Piece.File != incumbent.Piece.File {
 		s.spending.Account.Charge(budget.Ceremony, ceremonyOf(a))
 	}
-	return result, s.spending.chargeRun(result)
+	return result, s.spending.ChargeRun(result)
 }
 
 // playOnce does not pay again for a revision that failed in every cell.
@@ -104,7 +104,7 @@ func (s *search) playOnce(ctx context.Context, e *entrant) (*runner.Result, erro
 	}
 	opt := s.opt
 	opt.Relabel = false // it is for the finalists
-	return s.spending.run(ctx, spec, opt)
+	return s.spending.Run(ctx, spec, opt)
 }
 
 func failedEveryCell(rec *results.Record) bool {

@@ -42,7 +42,7 @@ type Outcome struct {
 type search struct {
 	*terms
 	ledger   *ledger.Ledger
-	spending spending
+	spending proposer.Spending
 	entrants []*entrant // by round; the incumbent is 0
 	stamps   []string   // of the development runs
 }
@@ -67,7 +67,7 @@ func run(ctx context.Context, path string, opt runner.Options) (*Outcome, error)
 	}
 	defer lock.Close()
 	s := &search{terms: t, stamps: []string{}}
-	s.spending.Spending = proposer.Spending{
+	s.spending = proposer.Spending{
 		Limit: budget.Limit(t.spec.Budget), Work: "search", Again: "the same command resumes",
 	}
 	s.ledger, err = ledger.Read(t.dev.Ledger)
@@ -188,7 +188,7 @@ func (s *search) playFinalists(ctx context.Context, ended *ledger.Search) (*Outc
 	// The rounds may have ended in an earlier command, so the ledger says what they took.
 	s.spending.Account = budget.Account{}
 	s.spending.Account.Charge(budget.Run(s.name), ended.Spent)
-	result, err := s.spending.run(ctx, &trial, s.opt)
+	result, err := s.spending.Run(ctx, &trial, s.opt)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package proposer
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/hold"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
+	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
@@ -72,4 +75,36 @@ func (s *Spending) Taken(p Proposer, prompt string, reply chat.Reply) chat.Usage
 	}
 	guess := Estimate(p, prompt)
 	return chat.Usage{Tokens: cmp.Or(reply.Usage.Tokens, guess.Tokens), Cost: cmp.Or(reply.Usage.Cost, guess.Cost)}
+}
+
+// Run plays a spec on what is left of the budget. It does not charge the run.
+func (s *Spending) Run(ctx context.Context, spec *specs.Spec, opt runner.Options) (*runner.Result, error) {
+	left, err := s.LeftAfter(chat.Usage{})
+	if err != nil {
+		return nil, err
+	}
+	limited := *spec
+	limited.Budget = left
+	result, err := runner.RunSpec(ctx, &limited, opt)
+	if err != nil {
+		return nil, err
+	}
+	rec := result.Record
+	switch {
+	case rec.Verdict != verdict.HeldAtBudget:
+		return result, nil
+	case budget.IsUncountable(rec.Reason):
+		return nil, hold.Because(rec.Verdict, "%s", rec.Reason).Next(rec.Next)
+	}
+	return nil, s.OutOfBudget("\nof what was left, " + rec.Run + " says: " + rec.Reason)
+}
+
+// ChargeRun goes by the journal, since an older masterwork's record leaves out the cells that failed or were lost.
+func (s *Spending) ChargeRun(result *runner.Result) error {
+	journal, err := results.ReadJournal(result.Dir)
+	if err != nil {
+		return err
+	}
+	s.Account.Charge(budget.Run(result.Record.Run), journal.Spent())
+	return journal.Close()
 }

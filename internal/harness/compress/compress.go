@@ -80,6 +80,9 @@ func Fit(messages []chat.Message, start int, s Settings, similar rank.Similarity
 
 func bytesOf(tokens int) int { return min(max(tokens, 0), math.MaxInt/64) * tokenBytes }
 
+// Tokens estimates those of a text from its length.
+func Tokens(text string) int { return tokensOf(len(text)) }
+
 func tokensOf(bytes int) int { return (bytes + tokenBytes - 1) / tokenBytes }
 
 func sizeOf(messages ...chat.Message) (bytes int) {
