@@ -53,6 +53,9 @@ func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
 		switch {
 		case r.Axis == cell.UserTurns:
 			next = "it is counted in a scene that has a conversation; add one, or drop the rule"
+		case r.Axis == cell.FalseDone:
+			next = "it is counted for an arm whose harness has done_check; give each arm the same one, " +
+				"with tries: 0 if it is only to be counted, or drop the rule"
 		case cell.Process(r.Axis):
 			next = `it is counted in a world, and for a command with output: "json" that prints its events; ` +
 				"give the spec one of those"

@@ -65,6 +65,8 @@ type Standard struct {
 	Seeds  string                       `json:"seeds"`
 	// Judge is the judge's hash, or "human", if there are rubrics and the spec names one.
 	Judge string `json:"judge,omitempty"`
+	// DoneCheck is the hash of the check that counts false_done, if the gate reads that axis.
+	DoneCheck string `json:"done_check,omitempty"`
 }
 
 // A Rule is a gate's rule on a particular grid.
@@ -178,6 +180,9 @@ func (l *Lock) Differences(grid Grid) (found []string) {
 	}
 	if run.Judge != s.Judge {
 		found = append(found, "the judge changed")
+	}
+	if run.DoneCheck != s.DoneCheck {
+		found = append(found, "the done_check that counts false_done changed")
 	}
 	if run.Seeds != s.Seeds {
 		found = append(found, fmt.Sprintf("the seeds are %s, not %s", text.Head(run.Seeds, 40), text.Head(s.Seeds, 40)))

@@ -55,6 +55,8 @@ type Arm struct {
 	// Texts are the files of overlays and skills in which the run's arms differ, for a reader.
 	// They go by such names as overlay.AGENTS.md and skills.pdf/SKILL.md. A file that the arm lacks is empty.
 	Texts map[string]string `json:"texts,omitempty"`
+	// DoneCheck is the hash of the check that counted its false_done, if it had one.
+	DoneCheck string `json:"done_check,omitempty"`
 	// ModelPrices stand in place of Price for an arm that has one under each model's name.
 	ModelPrices map[string]Price `json:"model_prices,omitempty"`
 }

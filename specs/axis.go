@@ -70,7 +70,8 @@ func readAxis(n node, of Scene) Axis {
 	hasCheck := checks().madeIn(n)
 	// Outside a conversation, user_turns may be the name of a world's own axis.
 	isCounted := cell.Process(a.Name) && (a.Name != cell.UserTurns || of.Conversation != nil)
-	capsProcess := !hasCheck && isCounted
+	// So may false_done in any world, which only the loaded world can tell.
+	capsProcess := !hasCheck && isCounted && (a.Name != cell.FalseDone || !inWorld)
 	if capsProcess {
 		a.Better = "lower"
 	}

@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -39,20 +40,28 @@ type CallCheck struct {
 	Tries  int  `json:"tries"`
 }
 
+// A Checker is the program that a part runs.
+type Checker struct {
+	Check []string `json:"-"`
+	// Files shape the program, beyond the words of it that are files.
+	Files []string `json:"-"`
+	// Dir is where it runs, in a scene without a workdir.
+	Dir   string `json:"-"`
+	Place string `json:"-"`
+}
+
 // A Lint checks the command in a call before that runs.
 type Lint struct {
-	Tool  string   `json:"tool"`
-	Field string   `json:"field"`
-	Check []string `json:"-"`
-	Tries int      `json:"tries"`
-	Place string   `json:"-"`
+	Checker
+	Tool  string `json:"tool"`
+	Field string `json:"field"`
+	Tries int    `json:"tries"`
 }
 
 // A DoneCheck checks the work when the model says that it is done.
 type DoneCheck struct {
-	Check []string `json:"-"`
-	Tries int      `json:"tries"`
-	Place string   `json:"-"`
+	Checker
+	Tries int `json:"tries"`
 }
 
 // A Briefing restates the objective, and what is known, before each turn.
@@ -119,19 +128,14 @@ func readHarness(n node) (h Harness) {
 	}
 	if part := n.get("lint"); switchedOn(part) {
 		h.Lint = &Lint{
-			Tool:  part.get("tool").text(),
-			Field: part.get("field").text(),
-			Check: part.get("check").argv(),
-			Tries: part.get("tries").intOr(plainTries),
-			Place: part.place(),
+			Checker: readChecker(part),
+			Tool:    part.get("tool").text(),
+			Field:   part.get("field").text(),
+			Tries:   part.get("tries").intOr(plainTries),
 		}
 	}
 	if part := n.get("done_check"); switchedOn(part) {
-		h.DoneCheck = &DoneCheck{
-			Check: part.get("check").argv(),
-			Tries: part.get("tries").intOr(plainTries),
-			Place: part.place(),
-		}
+		h.DoneCheck = &DoneCheck{Checker: readChecker(part), Tries: part.get("tries").intOr(plainTries)}
 	}
 	if part := n.get("briefing"); switchedOn(part) {
 		h.Briefing = &Briefing{
@@ -157,6 +161,15 @@ func readHarness(n node) (h Harness) {
 		h.Compress = readCompress(part)
 	}
 	return h
+}
+
+func readChecker(n node) Checker {
+	return Checker{
+		Check: n.get("check").argv(),
+		Files: n.get("files").paths(),
+		Dir:   filepath.Dir(n.src.path),
+		Place: n.place(),
+	}
 }
 
 func readCompress(n node) *Compress {

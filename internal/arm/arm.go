@@ -5,6 +5,7 @@
 package arm
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -36,6 +37,8 @@ type Arm struct {
 	Servers []*mcp.Server
 	// Skills are in order of name.
 	Skills []*skill.Skill
+	// DoneCheck is the hash of what counts its false_done. It is empty without a done_check.
+	DoneCheck string
 	// Commit is the one that its ref named, or empty. It is no part of the hash.
 	Commit string
 
@@ -66,6 +69,9 @@ func Load(spec specs.Arm, given Given) (*Arm, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := confineChecks(a, given); err != nil {
+		return nil, err
+	}
 	a.Servers, err = loadServers(spec, given)
 	if err != nil {
 		return nil, err
@@ -92,12 +98,13 @@ func Load(spec specs.Arm, given Given) (*Arm, error) {
 	return a, nil
 }
 
-// Traits are those of its kind, as far as its MCP servers leave them.
+// Traits are those of its kind, as far as its MCP servers and its harness's programs leave them.
 func (a *Arm) Traits() Traits {
+	traits := withChecks(a.Kind.Traits(), a.Spec.Harness)
 	if a.Servers != nil {
-		return withServers(a.Kind.Traits())
+		return withServers(traits)
 	}
-	return a.Kind.Traits()
+	return traits
 }
 
 // Needs are those of its kind.
@@ -170,7 +177,7 @@ func (a *Arm) Ready(workdirs []string) error {
 		}
 	}
 	if needs.Harness != nil {
-		if err := needs.Harness.Ready(); err != nil {
+		if err := cmp.Or(needs.Harness.Ready(), needs.Harness.Checkers.Ready(workdirs)); err != nil {
 			return err
 		}
 	}
@@ -204,6 +211,9 @@ func (a *Arm) Open(ctx context.Context, env Env) (cell.Player, error) {
 	env.takesTools = holdsMCPURL(a.Spec)
 	env.Tools = env.Tools || a.Servers != nil
 	player, err := a.Kind.Open(ctx, env)
+	if parts := a.Needs().Harness; err == nil && parts != nil {
+		player = parts.Checkers.Around(player)
+	}
 	if err == nil && a.Spec.Price != nil {
 		player = priced{player, a.Rates()}
 	}

@@ -14,9 +14,12 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
-// Unsandboxed reports whether the arm has a command or an MCP server that can read all that its user can.
+// Unsandboxed reports whether the arm has a command, an MCP server or a check that can read all that its user can.
 // It is false for the arm of a stored run, whose record already says so.
 func (a *Arm) Unsandboxed() bool {
+	if parts := a.Needs().Harness; parts != nil && parts.Checkers.Unconfined() {
+		return true
+	}
 	return len(a.Spec.Command) > 0 && a.Spec.Sandbox == nil || slices.ContainsFunc(a.Servers, (*mcp.Server).Unsandboxed)
 }
 

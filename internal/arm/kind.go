@@ -100,10 +100,13 @@ type Given struct {
 	Expected *Expected
 	// Lenient goes without recorded results that do not exist yet.
 	Lenient bool
-	// Hidden gives what the arm's sandbox must not show. It is called only for an arm that has one, and may be nil.
+	// Hidden gives what the arm's sandbox must not show.
+	// It is called only for an arm that has one, or whose harness has a program. It may be nil.
 	Hidden func() sandbox.Hidden
 	// Unseen gives the files that are left out of the hash of an arm with a sandbox. It may be nil.
 	Unseen func() []string
+	// ScenesConfine is set when arms work in some scene's workdir through a server that has a sandbox.
+	ScenesConfine bool
 	// Note hears what the user should know of the arm's files.
 	Note func(string)
 
@@ -167,8 +170,9 @@ func TraitsOf(spec specs.Arm) Traits {
 	if !defined {
 		return Traits{Opaque: true}
 	}
+	traits := withChecks(d.stored[0], spec.Harness)
 	if spec.MCP != nil {
-		return withServers(d.stored[0])
+		return withServers(traits)
 	}
-	return d.stored[0]
+	return traits
 }

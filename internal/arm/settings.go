@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
@@ -43,6 +45,11 @@ func Settings(a *Arm, keys provider.Keys) map[string]string {
 	_ = json.Unmarshal(spelled, &parts)
 	for name, part := range parts {
 		settings["harness."+name] = string(part)
+	}
+	if needs.Harness != nil {
+		for part, program := range needs.Harness.Checkers.Programs() {
+			settings["harness."+part+".check"] = shellquote.Join(program.Argv...) + " " + shortHash(program.Hash)
+		}
 	}
 
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })

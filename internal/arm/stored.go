@@ -11,12 +11,16 @@ import (
 
 // Stored is the arm of a stored run, with the traits of its stored kind. It cannot play.
 func Stored(a results.Arm) *Arm {
-	return &Arm{Name: a.Name, Hash: a.Hash, Frame: a.Frame, Kind: storedKind{storedTraits(a.Kind)}}
+	kind := storedKind{storedTraits(a.Kind)}
+	return &Arm{Name: a.Name, Hash: a.Hash, Frame: a.Frame, DoneCheck: a.DoneCheck, Kind: kind}
 }
 
 func storedTraits(name string) Traits {
 	if kind, hasServers := strings.CutSuffix(name, withServersName); hasServers {
 		return withServers(storedTraits(kind))
+	}
+	if traits, hasChecks := storedChecks(name); hasChecks {
+		return traits
 	}
 	for _, d := range kinds {
 		for _, traits := range d.stored {

@@ -45,6 +45,9 @@ type Job struct {
 	// InConversation is set when a user answers the arm's replies.
 	InConversation bool
 	Dir            string // the cell's own workdir, if the scene has one
+	// Editable and Guarded are paths in Dir. The scene's checks see changes only to the first, unless that is nil,
+	// and none to the second.
+	Editable, Guarded []string
 	// CountKept asks a model arm for the play's Kept.
 	CountKept bool
 	// KeepRedraw stores a doubtful redraw at once, so that a kill cannot lose it. The play lists only
@@ -97,6 +100,8 @@ type Play struct {
 	MCPTools []string `json:"mcp_tools,omitempty"`
 	// SkillLoads are in the order that they happened.
 	SkillLoads []SkillLoad `json:"skill_loads,omitempty"`
+	// FalseDone counts the endings at which its done_check was red. It is nil if there was none, or that could not run.
+	FalseDone *int `json:"false_done,omitempty"`
 	// Through is what the proxy saw of a command's calls. It is nil for an arm that has no proxy.
 	Through *Through `json:"through,omitempty"`
 	// FirstToken is how many seconds its first call waited for a token, if that call was streamed.
@@ -219,11 +224,13 @@ const (
 	IdleTurns = "idle_turns"
 )
 
-// ProcessAxes lists them, but for [UserTurns].
+// ProcessAxes lists them, but for [UserTurns] and [FalseDone].
 var ProcessAxes = []string{Turns, ToolCalls, BadCalls, Repeats, IdleTurns}
 
 // Process reports whether an axis has the name of a process axis.
-func Process(axis string) bool { return slices.Contains(ProcessAxes, axis) || axis == UserTurns }
+func Process(axis string) bool {
+	return slices.Contains(ProcessAxes, axis) || axis == UserTurns || axis == FalseDone
+}
 
 // BuiltIn reports whether an axis is one that every cell gets.
 func BuiltIn(axis string) bool { return axis == Tokens || axis == Cost || axis == Seconds }

@@ -86,6 +86,8 @@ type Request struct {
 	Params map[string]json.RawMessage
 	// Thread tells apart the conversations of callers who say the same.
 	Thread string
+	// Side is set on an agent's request that is no part of its work on the case, such as for a title or a subagent.
+	Side bool
 	// Log hears what a harness does. It must be set when there is one.
 	Log func(Aside)
 	// Redrawn hears of each attempt that is about to be repeated. It may be nil.
@@ -124,6 +126,8 @@ type Aside struct {
 	// Load is set when Text is a skill's. Verbatim is as on the [Message] that holds Text.
 	Load     *Load
 	Verbatim bool
+	// Checked is set each time that done_check has run on an ending.
+	Checked *Checked
 	// Warning says how the part fell short of what its settings ask.
 	Warning    string
 	Unembedded bool
@@ -135,6 +139,12 @@ type Load struct {
 	Skill, File string // File is empty for the body
 	// BesideCalls is set when the same turn made other calls, which the model chose without having read it.
 	BesideCalls bool
+}
+
+// Checked is what done_check found.
+type Checked struct {
+	Red    bool
+	Output string
 }
 
 // Kept is how much of a conversation was sent to the model.

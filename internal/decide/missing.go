@@ -64,6 +64,8 @@ func whyNoScore(e *Evidence, i int) string {
 			return "unscored: the arm did not report its " + axis.Name
 		case axis.FromServer:
 			return "unscored: the arm's server did not send what is needed to count " + axis.Name
+		case axis.Name == cell.FalseDone && !s.Checks(axis.Name):
+			return "unscored: the arm's work could not be copied for its done_check; give the scene editable"
 		case !s.Checks(axis.Name):
 			return "unscored: the arm reported no events, or some of an unknown type, from which to count " + axis.Name
 		}

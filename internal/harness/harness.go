@@ -39,7 +39,8 @@ const version = "1"
 // A Harness is an arm's parts, with their files read. Many cells may use it at once.
 type Harness struct {
 	specs.Harness
-	Hash string // empty when no part is on
+	Hash     string // empty when no part is on
+	Checkers Checkers
 
 	skills     []*skill.Skill
 	snapshot   *memory.Snapshot
@@ -55,7 +56,11 @@ func Load(spec specs.Harness) (h *Harness, err error) {
 	}
 	h.embeddings = map[*specs.Model]*embeddings{}
 	h.schemas = newCache[string, *shape.Schema]()
-	identity := []string{version}
+	h.Checkers, err = loadCheckers(spec)
+	if err != nil {
+		return nil, err
+	}
+	identity := append([]string{version}, h.Checkers.identity()...)
 	if spec.Memory != nil {
 		h.snapshot, err = memory.Load(spec.Memory.Snapshot.Path)
 		if err != nil {
@@ -112,7 +117,7 @@ func (h *Harness) Ready() error {
 	return nil
 }
 
-// Open makes the embeddings ready, and must come before any wrapping. A mistyped
+// Open makes the embeddings and the checkers ready, and must come before any wrapping. A mistyped
 // address would measure the arm without them, so something must listen there.
 func (h *Harness) Open(ctx context.Context, pool *provider.Pool) (err error) {
 	for _, named := range h.Embeddings() {
@@ -125,7 +130,7 @@ func (h *Harness) Open(ctx context.Context, pool *provider.Pool) (err error) {
 			return err
 		}
 	}
-	return nil
+	return h.Checkers.open(ctx, pool.Keys)
 }
 
 // Clash names one of these tools whose name the harness needs for its own, or returns "".
@@ -157,6 +162,12 @@ func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
 	}
 	if h.CallCheck != nil {
 		model = callCheck{model, *h.CallCheck, newBackstage(), h.schemas}
+	}
+	if h.Lint != nil {
+		model = lint{model, *h.Lint, newBackstage(), h.Checkers.lint}
+	}
+	if reflects := h.Memory != nil && h.Memory.Reflect; h.Checkers.sendsBack || h.DoneCheck != nil && reflects {
+		model = doneCheck{model, h.DoneCheck.Tries, reflects, newBackstage(), h.Checkers.done}
 	}
 	if h.Memory != nil {
 		model = remembering{model, store, h.embeddings[h.Memory.Embeddings], newBackstage()}

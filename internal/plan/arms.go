@@ -41,6 +41,9 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 	if err := l.resolveRefs(expected != nil); err != nil {
 		return nil, err
 	}
+	if err := vetCheckers(l.Spec); err != nil {
+		return nil, err
+	}
 	given := arm.Given{
 		Expected: expected,
 		Lenient:  l.lenient,
@@ -48,6 +51,7 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 		Unseen:   func() []string { return unseenByArms(l.Plan) },
 		Note:     func(note string) { notes = append(notes, note) },
 	}
+	given.ScenesConfine = scenesConfine(l.Spec)
 	for _, spec := range l.Spec.Arms {
 		given.Earlier = l.Arms
 		given.Commit = l.Commits[spec.Name]

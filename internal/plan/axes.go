@@ -105,7 +105,7 @@ func (l loader) countProcess() (counted []string) {
 			counted = names
 		}
 	}
-	return append(slices.Clone(counted), countUserTurns(l.Scenes)...)
+	return slices.Concat(counted, countUserTurns(l.Scenes), countFalseDone(l.Plan))
 }
 
 // countUserTurns gives that axis to each conversation, unless a scene's own has the name.

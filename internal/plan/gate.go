@@ -53,6 +53,7 @@ func (p *Plan) ForGate(gate *specs.Gate, whole Grid) gates.Grid {
 		Sizes:      map[string]gates.Size{},
 		SliceSizes: map[string]gates.Size{},
 	}
+	g.Standard.DoneCheck = gatedDoneCheck(p, gate)
 	for _, r := range gate.Rules {
 		if r.Where != "" {
 			g.SliceSizes[r.Name] = grid.SizeWithin(Where(p, r.Where), r.Axis)
@@ -110,7 +111,7 @@ func (p *Plan) Measurable(gate *specs.Gate) error {
 			}
 		}
 	}
-	return canTakeTurns(p, gate)
+	return cmp.Or(countsAlike(p, gate), canTakeTurns(p, gate))
 }
 
 // countsLess is [Cannot] for a candidate whose calls to tools of its own would go uncounted, unlike the incumbent's.
@@ -130,6 +131,8 @@ func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
 	showsOwnCalls := traits.GivesEvents || traits.HasServers
 	countsOwnCalls := slices.Contains(s.Process, axis) && axis != cell.UserTurns && len(s.Needs().Tools) == 0
 	switch {
+	case axis == cell.FalseDone && slices.Contains(s.Process, axis) && a.DoneCheck == "":
+		return wayToFalseDone(a)
 	case slices.Contains(s.ServerAxes, axis):
 		return cannotOnServerAxis(a, axis)
 	case !traits.GivesKept && slices.Contains(s.Kept, axis):

@@ -45,6 +45,7 @@ func (r revision) withPaths(a specs.Arm) specs.Arm {
 		piece.Model = r.movedModel(piece.Model)
 		a.Piece = &piece
 	}
+	a.Harness = movedCheckers(r, a.Harness)
 	if a.Harness.Memory != nil {
 		memory := *a.Harness.Memory
 		memory.Snapshot.Path = r.moved(memory.Snapshot.Path)

@@ -20,6 +20,7 @@ func (l loader) warnOfSlips() {
 		slips = append(slips, l.unfilledIn(a, "system text", a.System)...)
 		slips = append(slips, l.unfilledIn(a, "user", strings.ReplaceAll(a.Spec.User, "{{input}}", ""))...)
 		slips = append(slips, l.serviceOutsideRef(a)...)
+		slips = append(slips, editableChecks(l.Plan, a)...)
 	}
 	l.Notes = append(l.Notes, slips...)
 	l.Warnings = append(l.Warnings, slips...)

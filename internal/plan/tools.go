@@ -59,7 +59,7 @@ func ListTools(ctx context.Context, p *Plan) error {
 			return err
 		}
 	}
-	return nil
+	return vetLints(p)
 }
 
 func hasServers(a *arm.Arm) bool { return a.Traits().HasServers }

@@ -86,6 +86,7 @@ func storedArms(t *admit.Terms) (arms []results.Arm) {
 			Settings: arm.Settings(a, t.Plan.Keys()),
 			Texts:    texts[n],
 		}
+		stored.DoneCheck = a.DoneCheck
 		rates := a.Rates()
 		stored.Price, stored.ModelPrices = rates.Flat, rates.ByName
 		if m := a.Needs().Model; m != nil {

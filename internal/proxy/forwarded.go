@@ -26,7 +26,7 @@ func (c *call) openForwarded(passed *dialect.Passed) (_ carrier, req chat.Reques
 	if c.session.system != "" {
 		passed.PutFirst(c.session.system)
 	}
-	if c.session.harness.Hash != "" {
+	if c.session.harness.Acts() {
 		req = passed.Conversation()
 	}
 	// A harness part that may keep a turn back takes this off, and the stream then waits until it is whole.
@@ -56,7 +56,7 @@ func (f *forwarded) Reply(ctx context.Context, req chat.Request) (chat.Reply, er
 func (f *forwarded) bodyFor(req chat.Request) dialect.Body {
 	s := f.session
 	var body dialect.Body
-	if s.harness.Hash == "" {
+	if !s.harness.Acts() {
 		body = f.passed.Body()
 	} else {
 		body = f.passed.Retell(req, f.ownTools)

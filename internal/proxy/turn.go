@@ -37,7 +37,7 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 		c.cannot("the agent asked for a reply in the background, which the proxy cannot count",
 			"have the agent wait for each reply, or stream it")
 		return
-	case passed.Continues && s.harness.Hash != "":
+	case passed.Continues && s.harness.Acts():
 		c.cannot("the agent has its server keep the conversation, so the arm's harness cannot see it",
 			"have the agent send the whole conversation with each request, or remove the harness")
 		return
@@ -68,6 +68,7 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 	var giveBack func()
 	req.Seed, giveBack = s.seeds.take(digest)
 	req.Log = func(aside chat.Aside) { s.transcript.aside(thread, aside) }
+	req.Side = s.task.isSide(thread, req, s.job.Input, s.system)
 	req.Redrawn = s.failures.redrawn
 	req.Rehearse = s.job.Rehearse
 

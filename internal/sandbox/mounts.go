@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -39,7 +40,7 @@ func (b *Box) layout(v *view, call Call) (*layout, error) {
 	dir := follow(call.Dir).end
 	inWorkdir := call.Dir != b.policy.Program.Dir
 	if inWorkdir {
-		l.last = append(l.last, "--bind", dir, dir)
+		l.last = append(l.last, "--bind", cmp.Or(call.Copy, dir), dir)
 	} else {
 		l.makeWritable(dir)
 		l.last = append(l.last, "--dir", dir)

@@ -78,6 +78,8 @@ type Call struct {
 	// Folders also belong to this call alone, and are shown under other names, as with [Policy.Laid].
 	// Each takes the place of all that had its name. In a workdir, every name begins with ~/.
 	Folders map[string]string
+	// Copy, unless it is empty, is a folder that the program finds in place of its workdir.
+	Copy string
 	// Listener gets the connections to its address. It may be nil.
 	Listener *Listener
 }

@@ -88,6 +88,10 @@ func appendProcess(scores []cell.Score, axes []string, play *cell.Play) []cell.S
 	counts := trace.CountPlay(play)
 	resultsUnseen := play.Through != nil && play.Through.ResultsUnseen
 	for _, axis := range axes {
+		if axis == cell.FalseDone {
+			scores = appendFalseDone(scores, play)
+			continue
+		}
 		if hidesWork(play) && axis != cell.UserTurns {
 			continue
 		}
@@ -99,6 +103,14 @@ func appendProcess(scores []cell.Score, axes []string, play *cell.Play) []cell.S
 		scores = append(scores, score)
 	}
 	return scores
+}
+
+// appendFalseDone gives no score to a play that no done_check has looked at, which must not pass for a green one.
+func appendFalseDone(scores []cell.Score, play *cell.Play) []cell.Score {
+	if play.FalseDone == nil || cutShort(play) {
+		return scores
+	}
+	return append(scores, cell.Score{Axis: cell.FalseDone, Value: new(float64(*play.FalseDone))})
 }
 
 // appendKept gives 1 on both axes to a model that was sent everything.

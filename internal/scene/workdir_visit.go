@@ -106,6 +106,7 @@ func (w *workdirSetting) Enter(ctx context.Context, job cell.Job, env Env) (Visi
 		return nil, err
 	}
 	job.Dir = fresh.dir
+	job.Editable, job.Guarded = w.scene.Editable, w.guarded
 	v := &workdirVisit{workCopy: fresh, job: job, env: env, editable: w.scene.Editable}
 	v.before, v.unread = workdir.Look(v.dir, v.editable)
 	if env.RunDir != "" {

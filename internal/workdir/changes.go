@@ -124,7 +124,7 @@ func pack(archive *tar.Writer, dir, name string, e entry, strike func(string) st
 	case e.link != "":
 		h.Typeflag = tar.TypeSymlink
 	default:
-		data, err := os.ReadFile(filepath.Join(dir, name))
+		data, err := readInside(dir, name)
 		if err != nil {
 			return err
 		}
@@ -136,6 +136,16 @@ func pack(archive *tar.Writer, dir, name string, e entry, strike func(string) st
 	}
 	_, err := io.WriteString(archive, content)
 	return err
+}
+
+// readInside follows no link out of dir, since an arm that is still at work may have put one in a file's place.
+func readInside(dir, name string) ([]byte, error) {
+	f, err := os.OpenInRoot(dir, filepath.FromSlash(name))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(f)
 }
 
 // nameOf is where changes lie in a run's folder. It is their hash, so an edit shows.

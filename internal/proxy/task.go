@@ -1,0 +1,48 @@
+package proxy
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/masterwork/masterwork/internal/chat"
+)
+
+// A task finds the one of an agent's conversations in which it works on the case.
+// The others make titles and summaries, or are its subagents'.
+type task struct {
+	mu     sync.Mutex
+	thread *thread
+	// quoted is set once that conversation is one that holds the case's input.
+	quoted bool
+}
+
+// isSide reports whether a request is no part of that conversation. It is the first that has tools,
+// unless that lacks the input and a later one has it. One without tools must ask just what the case does.
+func (t *task) isSide(th *thread, req chat.Request, input, system string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if th == t.thread || t.quoted {
+		return th != t.thread
+	}
+	if len(req.Tools) == 0 {
+		return t.thread != nil || !asksOnly(req.Messages, input, system)
+	}
+	quotes := func(m chat.Message) bool {
+		return m.Role == chat.User && strings.Contains(m.Content, strings.TrimSpace(input))
+	}
+	t.quoted = slices.ContainsFunc(req.Messages, quotes)
+	if t.thread == nil || t.quoted {
+		t.thread = th
+	}
+	return th != t.thread
+}
+
+// asksOnly reports whether a conversation ends with the input, and has no system text but the arm's.
+// A request for a title has words of the agent's own that ask for one.
+func asksOnly(messages []chat.Message, input, system string) bool {
+	same := func(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+	isAgents := func(m chat.Message) bool { return m.Role == chat.System && !same(m.Content, system) }
+	last := len(messages) - 1
+	return last >= 0 && same(messages[last].Content, input) && !slices.ContainsFunc(messages, isAgents)
+}
