@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -47,12 +48,17 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 	given := arm.Given{
 		Expected: expected,
 		Lenient:  l.lenient,
-		Hidden:   func() sandbox.Hidden { return hiddenFromArms(l.Plan) },
-		Unseen:   func() []string { return unseenByArms(l.Plan) },
 		Note:     func(note string) { notes = append(notes, note) },
 	}
 	given.ScenesConfine = scenesConfine(l.Spec)
 	for _, spec := range l.Spec.Arms {
+		othersSkills := skillsHiddenFrom(spec, l.Spec.Arms)
+		given.Hidden = func() sandbox.Hidden {
+			hidden := hiddenFromArms(l.Plan)
+			hidden.Secret = append(hidden.Secret, othersSkills...)
+			return hidden
+		}
+		given.Unseen = func() []string { return append(unseenByArms(l.Plan), othersSkills...) }
 		given.Earlier = l.Arms
 		given.Commit = l.Commits[spec.Name]
 		given.Piece, err = l.loadPiece(spec)
@@ -75,7 +81,7 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 	if !slices.ContainsFunc(l.Arms, isReal) {
 		l.keepRehearsalApart()
 	}
-	return notes, l.keepIdentitiesOut()
+	return notes, errors.Join(l.keepIdentitiesOut(), keepSkillsOutOfWorkdirs(l.Spec))
 }
 
 func (l loader) note(format string, args ...any) {

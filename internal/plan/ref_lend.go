@@ -37,7 +37,7 @@ func (r lender) lend(a specs.Arm) (git.Loans, error) {
 	startsServer := slices.ContainsFunc(a.MCP, func(s specs.MCPServer) bool { return s.Command != nil })
 	runsPrograms := hasCommand(a) || len(launchedBy(a)) > 0 || startsServer
 	lacking := r.lacking(a)
-	if !runsPrograms && len(lacking) == 0 {
+	if !runsPrograms && len(lacking) == 0 && len(a.Skills) == 0 {
 		return nil, nil
 	}
 	names, err := r.Unheld()
@@ -51,7 +51,7 @@ func (r lender) lend(a specs.Arm) (git.Loans, error) {
 	wanted := r.ownLoans(a, unheld)
 	maps.Copy(wanted, unheld)
 	if !runsPrograms {
-		wanted = only(wanted, lacking)
+		wanted = only(wanted, append(lacking, r.inSkills(a, names)...))
 	}
 	loans := r.Fit(wanted, r.useless)
 	lent, err := r.Lend(loans, git.Terms{Withheld: r.withheld, Linked: isLinked, Kept: isPiece})
@@ -117,6 +117,14 @@ func (r lender) lacking(a specs.Arm) (names []string) {
 		}
 	}
 	return names
+}
+
+// inSkills lists those of some names that lie in one of an arm's skills.
+func (r lender) inSkills(a specs.Arm, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		holdsIt := func(folder specs.File) bool { return isInside(folder.Path, filepath.Join(r.Dir, name)) }
+		return !slices.ContainsFunc(a.Skills, holdsIt)
+	})
 }
 
 // ownLoans are those that depend on the spec: the ignored files that moved along

@@ -22,6 +22,7 @@ func (l loader) warnOfSlips() {
 		slips = append(slips, l.serviceOutsideRef(a)...)
 		slips = append(slips, editableChecks(l.Plan, a)...)
 	}
+	slips = append(slips, strayingSkills(l.Spec)...)
 	l.Notes = append(l.Notes, slips...)
 	l.Warnings = append(l.Warnings, slips...)
 }

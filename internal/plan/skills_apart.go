@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/proc"
+	"github.com/masterwork/masterwork/internal/skill"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/specs"
+)
+
+// A command finds skills by looking in folders, so it could find one that only another arm lists.
+// The run would then compare a skill with itself.
+
+// skillsHiddenFrom lists the folders of the other arms' skills, with links followed.
+// It spares one that the arm lists too, or in which it names a file.
+func skillsHiddenFrom(a specs.Arm, arms []specs.Arm) (folders []string) {
+	named := pathsNamedBy(a)
+	for _, other := range arms {
+		for _, listed := range other.Skills {
+			folder := resolved(listed.Path)
+			if !slices.ContainsFunc(named, func(path string) bool { return isInside(folder, path) }) {
+				folders = text.AppendNew(folders, folder)
+			}
+		}
+	}
+	return folders
+}
+
+// pathsNamedBy lists what an arm gives its programs, with links followed.
+func pathsNamedBy(a specs.Arm) []string {
+	paths := pathsShownTo(a.Dir, a.Command, a.Files, a.Sandbox)
+	for _, server := range a.MCP {
+		paths = append(paths, pathsShownTo(server.Dir, server.Command, server.Files, server.Sandbox)...)
+	}
+	for _, file := range a.Overlay {
+		paths = append(paths, file.Path)
+	}
+	for _, folder := range a.Skills {
+		paths = append(paths, folder.Path)
+	}
+	return each(paths, resolved)
+}
+
+func pathsShownTo(dir string, argv, files []string, box *specs.Sandbox) []string {
+	paths := slices.Concat(proc.FilesAmong(dir, argv), files)
+	if box != nil {
+		paths = append(paths, box.Read...)
+	}
+	return paths
+}
+
+// resolved follows the links in a path, if it exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// A lackedSkill is one that an arm lists, while a command arm lists none of that name.
+type lackedSkill struct {
+	specs.File
+	name    string
+	by, has specs.Arm
+}
+
+func lackedSkills(arms []specs.Arm) (lacked []lackedSkill) {
+	for _, a := range arms {
+		for _, other := range arms {
+			for _, folder := range other.Skills {
+				name := filepath.Base(folder.Path)
+				hasName := func(own specs.File) bool { return filepath.Base(own.Path) == name }
+				if len(a.Command) > 0 && !slices.ContainsFunc(a.Skills, hasName) {
+					lacked = append(lacked, lackedSkill{File: folder, name: name, by: a, has: other})
+				}
+			}
+		}
+	}
+	return lacked
+}
+
+// keepSkillsOutOfWorkdirs refuses a skill that a workdir would give to an arm which is meant to go without.
+func keepSkillsOutOfWorkdirs(spec *specs.Spec) error {
+	for _, lacked := range lackedSkills(spec.Arms) {
+		for _, s := range spec.Scenes {
+			if s.Workdir.Path != "" && isInside(resolved(s.Workdir.Path), resolved(lacked.Path)) {
+				const shared = "lies in the workdir of the scene %s, so the arm %s would have it too"
+				return fault.At(lacked.Place, shared, s.Name, lacked.by.Name).
+					Hint("move the folder out of the workdir, or list it in the skills of %s too", lacked.by.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// strayingSkills warns where a command may have a skill that it does not list, or lacks one that its files hold.
+func strayingSkills(spec *specs.Spec) (slips []string) {
+	for _, lacked := range lackedSkills(spec.Arms) {
+		a, folder := lacked.by, resolved(lacked.Path)
+		holdsIt := func(path string) bool { return isInside(path, folder) }
+		say := func(format string, args ...any) {
+			slips = text.AppendNew(slips, "arm "+a.Name+": "+fmt.Sprintf(format, args...))
+		}
+		inWorkdir := path.Join(lacked.has.SkillsDir, lacked.name)
+		hasOwn := func(s specs.Scene) bool {
+			return s.Workdir.Path != "" && disk.Exists(filepath.Join(s.Workdir.Path, inWorkdir, skill.MainFile))
+		}
+		switch {
+		case slices.ContainsFunc(spec.Scenes, hasOwn):
+			say("it does not list the skill %s, but gets the workdir's own %s, whose loads are not counted",
+				lacked.name, inWorkdir)
+		case a.Sandbox == nil && isPersonalSkill(lacked.Path):
+			say("it has no sandbox, so it may find the skill %s in your home folder; add sandbox: true", lacked.name)
+		case a.Sandbox == nil || !slices.ContainsFunc(pathsNamedBy(a), holdsIt):
+		case slices.Contains(skillsHiddenFrom(a, spec.Arms), folder):
+			say("its files hold %s, which its sandbox hides as a skill of %s; to give it that, list it in skills",
+				text.Path(lacked.Path), lacked.has.Name)
+		}
+	}
+	return slips
+}
+
+// isPersonalSkill reports whether a folder is one such as ~/.agents/skills/pdf, where agents look by themselves.
+func isPersonalSkill(folder string) bool {
+	home, err := os.UserHomeDir()
+	if err != nil || !isInside(home, folder) {
+		return false
+	}
+	above := path.Dir(disk.Rel(home, folder))
+	return strings.HasPrefix(above, ".") && path.Base(above) == "skills"
+}
