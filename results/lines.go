@@ -34,6 +34,8 @@ type Header struct {
 	Sandboxed bool `json:"sandboxed,omitempty"`
 	// ServerAxes are those of cache_share and first_token_seconds that its cells count.
 	ServerAxes []string `json:"server_axes,omitempty"`
+	// Skills is set when its cells are measured on their loads of skills.
+	Skills bool `json:"skills,omitempty"`
 	// Images has, by scene, each image's path in the run's folder under the path that the cases give it.
 	Images  map[string]map[string]string `json:"images,omitempty"`
 	Outline *Outline                     `json:"outline,omitempty"`
@@ -50,6 +52,8 @@ type Arm struct {
 	Piece    string    `json:"piece,omitempty"`    // the name that its piece gave itself
 	Origin   *Origin   `json:"origin,omitempty"`
 	Price    *Price    `json:"price,omitempty"` // as the run began
+	// Skills are the names of its skills.
+	Skills []string `json:"skills,omitempty"`
 	// Settings spell some of what its hash covers, for a reader. A journal of an earlier masterwork has none.
 	Settings map[string]string `json:"settings,omitempty"`
 	// Texts are the files of overlays and skills in which the run's arms differ, for a reader.

@@ -17,6 +17,8 @@ type Axis struct {
 	Better      string
 	// BetterGiven is set when the spec says which way is better, and does not leave it to the default.
 	BetterGiven bool
+	// RangeGiven is set when the spec gives Min and Max.
+	RangeGiven bool
 	// Check is the field that says how to measure, such as "equals", and Value
 	// is that field's text. Both are empty for a cap on a built-in axis, and for a world's own.
 	Check, Value string
@@ -57,6 +59,7 @@ func readAxis(n node, of Scene) Axis {
 	span := n.get("range")
 	if span.exists() {
 		readRange(span, &a)
+		a.RangeGiven = true
 	}
 	if cell.BuiltIn(a.Name) {
 		a.Better = "lower"
@@ -88,7 +91,8 @@ func readAxis(n node, of Scene) Axis {
 		span.mistake("is missing").
 			hint("%s is counted when an arm streams; a range such as [0, 20] declares a cap on it", a.Name)
 	}
-	if capsProcess || namesServerAxis || !hasCheck && inWorld {
+	namesSkillsUsed := !hasCheck && a.Name == cell.SkillsUsed
+	if capsProcess || namesServerAxis || namesSkillsUsed || !hasCheck && inWorld {
 		n.without("without a check", "extract", "ignore_case", "over", "in_order",
 			"tolerance", "written_as", "output", "files", "sandbox", "audit")
 		if capsProcess {

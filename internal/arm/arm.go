@@ -217,6 +217,9 @@ func (a *Arm) Open(ctx context.Context, env Env) (cell.Player, error) {
 	if err == nil && a.Spec.Price != nil {
 		player = priced{player, a.Rates()}
 	}
+	if err == nil {
+		player = withLoadsMarked(a, player)
+	}
 	return player, err
 }
 

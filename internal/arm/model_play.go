@@ -81,7 +81,7 @@ func (p modelPlayer) answer(ctx context.Context, job cell.Job, play *cell.Play) 
 		Messages: append(append(preamble, job.History...), question),
 		Start:    len(preamble),
 		Seed:     job.SamplingSeed,
-		Rehearse: job.Rehearse,
+		Rehearse: rehearseLoads(p.kind.skills, job, job.Rehearse),
 	}
 	reply, answered, err := p.turn(ctx, play, req, len(play.Events))
 	if answered {
@@ -120,6 +120,7 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) er
 			return visit.Rehearse(ctx, *well)
 		},
 	}
+	req.Rehearse = rehearseLoads(p.kind.skills, job, req.Rehearse)
 	for play.Ending == "" {
 		req.Messages = messages
 		if wrapsLatest {

@@ -28,6 +28,10 @@ func Settings(a *Arm, keys provider.Keys) map[string]string {
 		content, _ := os.ReadFile(file.Path) // loading the arm has read it once
 		settings["overlay."+name] = filepath.Base(file.Path) + " " + shortHash(seal.Hash(string(content)))
 	}
+	for _, s := range a.Skills {
+		settings["skills."+s.Name] = shortHash(s.Hash)
+		settings["skills_dir"] = a.Spec.SkillsDir
+	}
 	if model := cmp.Or(a.Spec.Model, a.Spec.Through); model != nil {
 		settings["api"] = model.API
 		if address, err := url.Parse(model.Endpoint); err == nil {

@@ -12,7 +12,10 @@ import (
 // Stored is the arm of a stored run, with the traits of its stored kind. It cannot play.
 func Stored(a results.Arm) *Arm {
 	kind := storedKind{storedTraits(a.Kind)}
-	return &Arm{Name: a.Name, Hash: a.Hash, Frame: a.Frame, DoneCheck: a.DoneCheck, Kind: kind}
+	return &Arm{
+		Name: a.Name, Hash: a.Hash, Frame: a.Frame, DoneCheck: a.DoneCheck, Kind: kind,
+		Skills: storedSkills(a.Skills),
+	}
 }
 
 func storedTraits(name string) Traits {

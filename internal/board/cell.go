@@ -14,6 +14,8 @@ type Cell struct {
 	Text, Events uint64
 	// Calls counts those that its model answered, and no embeddings.
 	Calls int32
+	// skills are those whose bodies it loaded. See [LoadedSkills].
+	skills skillSet
 
 	Scored        bool
 	CheckBroke    bool // so a score is absent, and scoring is tried again
@@ -30,6 +32,7 @@ type Cell struct {
 	Adjusted      bool
 	NoReply       bool // it was recorded without one
 	CalledTool    bool
+	SkillsUnseen  bool
 	Overflowed    bool
 	Leaked        bool
 	Reused        bool // its play was made for an earlier run
@@ -72,6 +75,8 @@ func Summarise(play cell.Play) Cell {
 		Text:          maphash.String(digestSeed, play.Text),
 		Events:        digestEvents(play),
 		Calls:         int32(cell.Calls(&play)),
+		skills:        bodiesLoadedIn(&play),
+		SkillsUnseen:  play.SkillsUnseen,
 		Retried:       play.Retries > 0,
 		Truncated:     play.Truncated,
 		UserTruncated: cell.UserOf(&play) != nil && cell.UserOf(&play).Truncated,

@@ -13,6 +13,7 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/conclude"
+	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/provider"
@@ -247,6 +248,9 @@ func (f Forecast) guess(o Outlay) Outlay {
 	for _, m := range o.arm.Preamble() {
 		bytes += float64(len(m.Content))
 	}
+	if o.arm.Skills != nil {
+		bytes += float64(len(harness.SkillList(o.arm.Skills)))
+	}
 	for _, t := range f.Grid {
 		bytes += float64(t.Case.Size()) / float64(len(f.Grid))
 	}
@@ -259,6 +263,9 @@ func (f Forecast) guess(o Outlay) Outlay {
 	}
 	if slices.ContainsFunc(f.Grid, func(t plan.Task) bool { return len(t.Case.Images) > 0 }) {
 		o.Basis += "; each image at " + strconv.Itoa(cell.ImageTokens) + " tokens"
+	}
+	if o.arm.Skills != nil {
+		o.Basis += "; each load of a skill adds a call"
 	}
 	o.Tokens = new(input + output)
 	o.Cost = o.model.ColdCost(input, output)

@@ -39,6 +39,8 @@ type Job struct {
 	Input        string
 	Images       Images                                // they go with Input, or with a world's first task
 	Rehearse     func(well bool) (chat.Message, error) // for the simulated model alone
+	// RehearseLoads gives the loads of skills with which that model begins. It may be nil.
+	RehearseLoads func(well bool) []SkillLoad
 	// Enter is set when the arm plays in turns: in a world or a conversation, or with MCP servers.
 	// The visit's task then takes the place of Input.
 	Enter func(context.Context) (Visit, error)
@@ -100,6 +102,8 @@ type Play struct {
 	MCPTools []string `json:"mcp_tools,omitempty"`
 	// SkillLoads are in the order that they happened.
 	SkillLoads []SkillLoad `json:"skill_loads,omitempty"`
+	// SkillsUnseen is set when the arm has skills, and may have loaded some that are not among them.
+	SkillsUnseen bool `json:"skills_unseen,omitempty"`
 	// FalseDone counts the endings at which its done_check was red. It is nil if there was none, or that could not run.
 	FalseDone *int `json:"false_done,omitempty"`
 	// Through is what the proxy saw of a command's calls. It is nil for an arm that has no proxy.

@@ -72,6 +72,9 @@ func printTried(t *terminal, c runner.Tried, before []runner.Tried) {
 			printCall(t, call)
 		}
 	}
+	for _, load := range c.SkillLoads {
+		t.printf("    loaded %s\n", text.Head(strings.TrimSuffix(load.Skill+"/"+load.File, "/"), 120))
+	}
 	t.labelled("    ", c.Reason)
 	for _, s := range c.Scores {
 		if !cell.BuiltIn(s.Axis) {

@@ -52,8 +52,9 @@ func warningsOfArm(e *Evidence, arm int) []string {
 	p, b := e.Terms.Plan, e.Board
 	done := b.OfArm(arm, board.IsDone)
 	found := slices.Concat(mishaps(b, arm), sameReply(b, done), neverCalls(e, arm, done), sameAsIncumbent(e, arm, done))
+	found = append(found, unloadedSkills(e, arm, done)...)
 	for _, axis := range p.Axes {
-		if axis.Kind == cell.Counted || p.Judge == nil {
+		if (axis.Kind == cell.Counted || p.Judge == nil) && !hasNothingToLoad(e, arm, axis.Name) {
 			found = append(found, neverScores(b, done, axis)...)
 		}
 		if !cell.BuiltIn(axis.Name) {

@@ -11,7 +11,8 @@ import (
 
 // Incidental axes say what a cell took, and not how it came out.
 func Incidental(a verdict.Axis) bool {
-	return cell.BuiltIn(a.Name) || a.FromServer || cell.Process(a.Name) && a.Unbounded()
+	isCount := cell.Process(a.Name) || a.Name == cell.SkillsUsed
+	return cell.BuiltIn(a.Name) || a.FromServer || isCount && a.Unbounded()
 }
 
 // AxisOf finds a record's axis. One that the record does not describe has only its name.

@@ -26,6 +26,9 @@ func (l loader) poolAxes(compresses bool) error {
 			if scene.NamesServerAxis(a) {
 				continue // countServerAxes adds it
 			}
+			if scene.NamesSkillsUsed(a) {
+				continue // countSkills adds it
+			}
 			axis := verdict.Axis{
 				Name: a.Name, Kind: cell.Counted, Better: a.Better, Min: a.Min, Max: a.Max,
 				Binary: s.Binary(a.Name), Pass: a.Pass, Pairwise: scene.Prefers(s, a.Name),
@@ -73,7 +76,8 @@ func poolable(s *scene.Scene, a, first specs.Axis) error {
 	case capsProcess(a) && (!slices.Contains(s.Process, a.Name) || a.Better != "lower"):
 		return fault.At(a.Place, "is neither a cap on the process axis, where lower is better, nor a check").
 			Hint("give it a check, or keep only its range and rename any check of this name")
-	case scene.NamesServerAxis(a) != scene.NamesServerAxis(first):
+	case scene.NamesServerAxis(a) != scene.NamesServerAxis(first),
+		scene.NamesSkillsUsed(a) != scene.NamesSkillsUsed(first):
 		return fault.At(a.Place, "is the built-in axis in one scene and a check in another, at %s", first.Place).
 			Hint("those are never averaged together; rename the check")
 	case (first.Rubric == nil) != (a.Rubric == nil):

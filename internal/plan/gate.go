@@ -125,6 +125,9 @@ func countsLess(a, incumbent *arm.Arm, s *scene.Scene, r specs.Rule) string {
 
 // Cannot says what an arm would need to be measured on an axis of a scene, or returns "".
 func Cannot(a *arm.Arm, s *scene.Scene, axis string) string {
+	if way := cannotOnLoads(a, s, axis); way != "" {
+		return way
+	}
 	traits := a.Traits()
 	model := a.Needs().Model
 	// masterwork sees the calls that it serves, and the user's turns, whatever the arm.

@@ -124,9 +124,14 @@ func (l loader) load() (*Plan, error) {
 	}
 	l.Notes = append(l.Notes, armNotes...)
 	l.warnOfSlips()
+	warnOfExpiry(l.Plan)
 
 	compresses := slices.ContainsFunc(l.Spec.Arms, func(a specs.Arm) bool { return a.Harness.Compress != nil })
 	err := errors.Join(l.suitsArms(), l.poolAxes(compresses), l.loadJudge(), l.compareFiles())
 	loadServerAxes(l.Plan)
-	return l.Plan, err
+	if err != nil {
+		return l.Plan, err
+	}
+	countSkills(l.Plan, bearsOnSkills(l.Plan))
+	return l.Plan, keepTestOutOfSkills(l.Plan)
 }

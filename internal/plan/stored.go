@@ -92,7 +92,11 @@ func LoadToRescore(path string, header *results.Header, record *results.Record) 
 	widened := *header
 	widened.ServerAxes = slices.Concat(header.ServerAxes, serverAxesAsked(l.Plan, gatedAxes(l.Plan)))
 	widened.Sandboxed = header.Sandboxed || hasSandbox(l.Spec)
-	return l.finishStored(&widened, record)
+	p, err := l.finishStored(&widened, record)
+	if err != nil {
+		return nil, err
+	}
+	return p, vetLoads(p)
 }
 
 // misreadNote says what can be done about a run whose scenes were misread. refusal is today's, if there is one.
@@ -146,5 +150,6 @@ func (l loader) finishStored(header *results.Header, record *results.Record) (*P
 		return nil, err
 	}
 	countServerAxes(l.Plan, header.ServerAxes)
+	countSkills(l.Plan, header.Skills)
 	return l.Plan, nil
 }

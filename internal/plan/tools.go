@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/harness"
 	"github.com/masterwork/masterwork/internal/mcp"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workdir"
@@ -48,7 +49,8 @@ func ListTools(ctx context.Context, p *Plan) error {
 			return err
 		}
 		for _, a := range p.Arms {
-			if err := vetMemory(a, s, s.Needs().Tools); err != nil {
+			tools := s.Needs().Tools
+			if err := cmp.Or(vetMemory(a, s, tools), vetSkillTool(a, s, tools)); err != nil {
 				return err
 			}
 		}
@@ -59,7 +61,7 @@ func ListTools(ctx context.Context, p *Plan) error {
 			return err
 		}
 	}
-	return vetLints(p)
+	return cmp.Or(vetLints(p), vetLoads(p))
 }
 
 func hasServers(a *arm.Arm) bool { return a.Traits().HasServers }
@@ -73,7 +75,7 @@ func TryServers(ctx context.Context, p *Plan, arms []*arm.Arm, env scene.Env) er
 		var ofArms []chat.Tool
 		for _, a := range arms {
 			tools, err := scene.ToolsOfArm(ctx, s, a, env)
-			if err := cmp.Or(err, vetMemory(a, s, tools)); err != nil {
+			if err := cmp.Or(err, vetMemory(a, s, tools), vetSkillTool(a, s, tools)); err != nil {
 				return err
 			}
 			ofArms = append(ofArms, tools...)
@@ -91,16 +93,20 @@ func TryServers(ctx context.Context, p *Plan, arms []*arm.Arm, env scene.Env) er
 // vetCalls allows for an arm that calls tools which masterwork knows nothing of.
 func vetCalls(p *Plan, s *scene.Scene, ofArms []chat.Tool) error {
 	allAreKnown := !slices.ContainsFunc(p.Arms, showsOwnSteps)
-	return scene.VetCalls(s, slices.Concat(s.Needs().Tools, ofArms), allAreKnown)
+	known := slices.Concat(s.Needs().Tools, ofArms)
+	if s.Skills.Checked {
+		known = append(known, harness.SkillTool(allSkills(p)))
+	}
+	return scene.VetCalls(s, known, allAreKnown)
 }
 
 // vetMemory refuses a tool whose name an arm's memory needs for its own.
 func vetMemory(a *arm.Arm, s *scene.Scene, tools []chat.Tool) error {
-	harness := a.Needs().Harness
-	if harness == nil || harness.Clash(tools) == "" {
+	parts := a.Needs().Harness
+	if parts == nil || parts.Clash(tools) == "" {
 		return nil
 	}
 	const clash = "has an MCP tool named %s, and so has the memory of the arm %s"
-	return fault.At(s.Place, clash, harness.Clash(tools), a.Name).
+	return fault.At(s.Place, clash, parts.Clash(tools), a.Name).
 		Hint("leave it out, by listing the others in its server's tools: [...]")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/reuse"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
@@ -31,6 +32,7 @@ func (g Grid) Begin(outline *results.Outline) error {
 		Kept:       len(t.Plan.Scenes[0].Kept) > 0,
 		Sandboxed:  t.Plan.Sandboxed,
 		ServerAxes: plan.ServerAxes(t.Plan),
+		Skills:     t.Plan.Scenes[0].Skills.Checked,
 		Images:     map[string]map[string]string{},
 		Receipts:   slices.ContainsFunc(t.Plan.Arms, reuse.Reusable) || reuse.JudgeReusable(t.Plan.Judge),
 		Fresh:      t.Fresh,
@@ -83,6 +85,7 @@ func storedArms(t *admit.Terms) (arms []results.Arm) {
 			Preamble: a.Preamble(),
 			Piece:    t.Pieces[a.Name].Name,
 			Origin:   t.Origins[n],
+			Skills:   skill.Names(a.Skills),
 			Settings: arm.Settings(a, t.Plan.Keys()),
 			Texts:    texts[n],
 		}

@@ -86,6 +86,9 @@ func taskHash(s *scene.Scene, c *scene.Case) string {
 	// A map is printed in the order of its keys.
 	hash := seal.Hash(s.Hashes.Ask, s.Hashes.Axes, fmt.Sprint(s.Hashes.Setting), c.RowHash.String(),
 		strings.Join(s.Process, " "), strings.Join(s.Kept, " "))
+	if s.Skills.Checked {
+		hash = seal.Hash(hash, fmt.Sprint("skills ", s.Skills.Counted))
+	}
 	if scene.Confined(s) || slices.ContainsFunc(s.Needs().Servers, (*mcp.Server).Sandboxed) {
 		return seal.Hash(hash, "sandboxed")
 	}

@@ -109,7 +109,7 @@ func callsMethod(
 	}
 	m.vet = func(row table.Row) error {
 		for _, column := range m.columns {
-			if value, _ := row.Text(column); strings.TrimSpace(value) == "" {
+			if isBlankIn(row, column) {
 				return fault.At(row.Place, "the axis %s needs the column %q, which is blank", axis.Name, column).
 					Hint("fill it in, or leave the row out with where")
 			}
@@ -117,11 +117,11 @@ func callsMethod(
 		return nil
 	}
 	m.measure = func(_ context.Context, at scoring) (float64, error) {
-		served := slices.Concat(chat.ToolNames(s.Needs().Tools), at.MCPTools)
-		if hidesCalls(&at.Play, toolsOf(wanted, at.of.Row), served) {
-			return 0, absent{errors.New("the arm did not show its calls")}
+		calls, err := shownCalls(s, &at.Play, toolsOf(wanted, at.of.Row))
+		if err != nil {
+			return 0, absent{err}
 		}
-		passed, unsure := passes(callsIn(&at.Play, served), at.of.Row)
+		passed, unsure := passes(calls, at.of.Row)
 		switch {
 		case unsure != nil:
 			return 0, absent{unsure}
@@ -131,6 +131,28 @@ func callsMethod(
 		return 0, nil
 	}
 	return m
+}
+
+func isBlankIn(row table.Row, column string) bool {
+	value, _ := row.Text(column)
+	return strings.TrimSpace(value) == ""
+}
+
+// shownCalls are a play's calls. The error says that some of those to the wanted tools may be missing.
+func shownCalls(s *Scene, play *cell.Play, wanted []string) ([]madeCall, error) {
+	served := slices.Concat(chat.ToolNames(s.Needs().Tools), play.MCPTools)
+	calls := callsIn(play, served)
+	if meansLoads(s, served) && slices.ContainsFunc(wanted, isLoadSkill) {
+		if cell.HidesLoads(play) {
+			return nil, errors.New("the arm's loads of skills could not be seen")
+		}
+		calls = withLoads(calls, play)
+		wanted = slices.DeleteFunc(wanted, isLoadSkill)
+	}
+	if len(wanted) > 0 && hidesCalls(play, wanted, served) {
+		return nil, errors.New("the arm did not show its calls")
+	}
+	return calls, nil
 }
 
 // hidesCalls reports whether an arm may have called one of these tools unseen.
@@ -144,6 +166,8 @@ func hidesCalls(play *cell.Play, tools, served []string) bool {
 // A madeCall is one that an arm made, or tried to.
 type madeCall struct {
 	tool, arguments string
+	// step is its place among the events and the arm's own asides, after the case's earlier turns.
+	step int
 	// ran is false for one that was bad or dropped.
 	ran bool
 	// served is set on a call to one of masterwork's tools, and unplaced as on a [cell.Aside].
@@ -170,7 +194,7 @@ func callsIn(play *cell.Play, served []string) (calls []madeCall) {
 	}
 	for step, e := range events {
 		if cell.IsCall(e) {
-			call := madeCall{tool: e.Tool, arguments: e.Content, ran: ran[step]}
+			call := madeCall{tool: e.Tool, arguments: e.Content, step: step, ran: ran[step]}
 			call.served = slices.Contains(served, e.Tool)
 			call.unplaced = unplaced && !call.served
 			calls = append(calls, call)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
@@ -19,6 +20,9 @@ func ReadsOwnCalls(s *Scene, axis string) bool {
 		return false
 	}
 	offered := chat.ToolNames(s.Needs().Tools)
+	if s.Skills.Checked {
+		offered = append(offered, cell.LoadSkill)
+	}
 	return slices.ContainsFunc(s.Cases, func(of *Case) bool { return !allAmong(toolsOf(c.calls, of.Row), offered) })
 }
 
@@ -60,6 +64,9 @@ func vetCall(name string, w wantedCall, known []chat.Tool, areAll bool) (err err
 		way := "give the scene a world or mcp"
 		if len(known) > 0 {
 			way = text.Suggest(name, chat.ToolNames(known))
+		}
+		if isLoadSkill(name) {
+			way = wayToSkills
 		}
 		const unknown = "looks for calls to %s, and no arm is offered a tool of that name"
 		err = fault.New(unknown, text.Excerpt(name)).Hint("%s", way)

@@ -47,7 +47,8 @@ func loadScene(spec specs.Scene, root string, known KnownImages, toShow bool) (*
 	}
 
 	steps := []func() error{
-		l.loadSetting, l.vetServerAxes, l.loadChecks, l.useImages, l.loadCases, l.vetChoices, l.vetCases,
+		l.loadSetting, l.vetServerAxes, l.settleSkillsUsed,
+		l.loadChecks, l.useImages, l.loadCases, l.vetChoices, l.vetCases,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

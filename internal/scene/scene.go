@@ -31,6 +31,7 @@ type Scene struct {
 	Kept []string
 	// ServerAxes are those that its cells are counted on.
 	ServerAxes []string
+	Skills     Skills
 
 	Rubrics []*Rubric
 	Hashes  Hashes
@@ -83,7 +84,7 @@ func (s *Scene) Asks(column string) bool { return slices.Contains(s.ask.columns,
 
 // Job is one cell's question. The arm gets it by way of [Scene.Enter].
 func (s *Scene) Job(armName string, c *Case, seed int) cell.Job {
-	return cell.Job{
+	job := cell.Job{
 		Key:          cell.Key{Arm: armName, Scene: s.Name, CaseID: c.ID, Seed: seed},
 		SamplingSeed: samplingSeed(s.Name, c.ID, seed),
 		History:      c.History,
@@ -94,6 +95,10 @@ func (s *Scene) Job(armName string, c *Case, seed int) cell.Job {
 			return chat.Message{Content: s.checks.rehearse(c, well)}, nil
 		},
 	}
+	if s.Skills.Checked {
+		job.RehearseLoads = func(well bool) []cell.SkillLoad { return s.checks.rehearseLoads(c, well) }
+	}
+	return job
 }
 
 // samplingSeed leaves the arm out, so that cells are paired, and lies in
@@ -161,7 +166,7 @@ func (s *Scene) ReplyIsWork() bool { return !s.Needs().InTurns && !s.GradesWork(
 
 // Measures reports whether the scene's cells get a score on an axis.
 func (s *Scene) Measures(axis string) bool {
-	return cell.BuiltIn(axis) || s.Checks(axis) ||
+	return cell.BuiltIn(axis) || s.Checks(axis) || s.Skills.Counted && axis == cell.SkillsUsed ||
 		slices.Contains(s.Process, axis) || slices.Contains(s.Kept, axis) || slices.Contains(s.ServerAxes, axis)
 }
 

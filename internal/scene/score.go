@@ -69,6 +69,7 @@ func scoreAll(ctx context.Context, s *Scene, at scoring, env Env) (scores []cell
 	}
 	scores = appendProcess(scores, s.Process, &at.Play)
 	scores = appendKept(scores, s.Kept, &at.Play)
+	scores = appendSkillsUsed(scores, s, &at.Play)
 	scores = appendBuiltIn(scores, &at.Play)
 	return appendServer(scores, s.ServerAxes, &at.Play), nil
 }

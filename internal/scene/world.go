@@ -62,6 +62,9 @@ func withWorldAxes(named []specs.Axis, w *world.World) ([]specs.Axis, error) {
 		if a.Check == "" && a.Name == cell.FalseDone && !a.BetterGiven {
 			axes[i].Better = "lower" // it is not the world's own, so it caps the process axis
 		}
+		if NamesSkillsUsed(a) {
+			continue
+		}
 		if a.Check == "" && !cell.BuiltIn(a.Name) && !cell.Process(a.Name) && !cell.ServerAxis(a.Name) {
 			return nil, fault.At(a.Place, "has no check, and the world has no axis of this name").
 				Hint("%s", text.Suggest(a.Name, w.Axes))

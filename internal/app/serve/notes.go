@@ -2,7 +2,9 @@ package serve
 
 import (
 	"sync"
+	"time"
 
+	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/seal"
 )
 
@@ -23,5 +25,12 @@ func (n *notes) say(note string) {
 	if digest := seal.Sum(note); !n.said[digest] {
 		n.said[digest] = true
 		n.tell(note)
+	}
+}
+
+// sayExpired tells of each of an arm's skills whose date has passed.
+func sayExpired(a *arm.Arm, n *notes) {
+	for _, warning := range arm.ExpiredSkills(a, time.Now()) {
+		n.say(warning)
 	}
 }

@@ -33,6 +33,7 @@ func (a asker) request(sent dialect.Request, from dialect.Dialect) (req chat.Req
 	if a.arm.Skills != nil && slices.Contains(chat.ToolNames(sent.Tools), cell.LoadSkill) {
 		return req, bad("the arm loads its skills with a tool named %s; rename yours", cell.LoadSkill)
 	}
+	sayExpired(a.arm, a.notes) // a server may outlast the date
 	var system []string
 	var turns []chat.Message
 	for _, m := range sent.Messages {

@@ -83,6 +83,7 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 		return err
 	}
 	told := &notes{tell: opt.Note}
+	sayExpired(a, told)
 	s := &server{
 		arm:     a,
 		asker:   asker{arm: a, kind: kind, notes: told},
