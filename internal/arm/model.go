@@ -168,8 +168,12 @@ func (k *modelKind) Harness() *harness.Harness { return k.harness }
 func (k *modelKind) Examples() []chat.Message { return k.examples }
 
 func (k *modelKind) Ask(input string) chat.Message {
+	question := chat.Message{Role: chat.User, Content: input}
 	if k.user != "" {
-		input = strings.ReplaceAll(k.user, "{{input}}", input)
+		question.Content = strings.ReplaceAll(k.user, "{{input}}", input)
 	}
-	return chat.Message{Role: chat.User, Content: input}
+	if k.harness.Reflects() { // its memory goes by the user's own words
+		question.Asked = input
+	}
+	return question
 }

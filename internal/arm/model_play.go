@@ -138,6 +138,7 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) er
 		if err != nil {
 			return err
 		}
+		p.tellEnd(play, req, reply, answer, len(visit.Events()))
 		messages = p.extend(messages, reply, answer, wrapsLatest)
 	}
 	return nil
@@ -147,8 +148,8 @@ func (p modelPlayer) work(ctx context.Context, job cell.Job, play *cell.Play) er
 func (p modelPlayer) withLatestWrapped(messages []chat.Message) []chat.Message {
 	messages = slices.Clone(messages)
 	if last := &messages[len(messages)-1]; last.Role == chat.User {
-		if p.kind.skills != nil {
-			// The harness finds what was loaded by the user's own words, which later requests have unwrapped.
+		if p.kind.skills != nil || p.kind.harness.Reflects() {
+			// The harness finds what was loaded or recalled by the user's own words, which later requests have unwrapped.
 			last.Asked = last.Content
 		}
 		last.Content = p.kind.Ask(last.Content).Content

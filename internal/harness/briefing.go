@@ -65,20 +65,24 @@ func (b briefing) write(req chat.Request) string {
 			learned = append(learned, line)
 		}
 	}
-	objective := cmp.Or(b.Objective, ends(req.Messages[task].Content))
+	asked, _, _ := strings.Cut(req.Messages[task].Content, "\n\n"+recalledHeading)
+	objective := cmp.Or(b.Objective, ends(asked, taskEnds))
 	return fmt.Sprintf("[Briefing]\n%s: %s\nDone when: %s\nLearned so far:%s\nNew since your last turn:%s",
 		heading, objective, cmp.Or(b.Done, doneWhen), list(latest(learned, b.Learned)), list(fresh))
 }
 
 func latest(lines []string, n int) []string { return lines[max(0, len(lines)-n):] }
 
-// ends shortens a long task to its start and its end, in one of which the question usually stands.
-func ends(task string) string {
-	task = text.Squeeze(task)
-	if len([]rune(task)) <= 800 {
-		return task
+// taskEnds is how many characters stand for a long task. The question is usually at its start or its end.
+const taskEnds = 800
+
+// ends shortens a long text to its start and its end, of so many characters in all, on one line.
+func ends(s string, room int) string {
+	s = text.Squeeze(s)
+	if len([]rune(s)) <= room {
+		return s
 	}
-	return text.Head(task, 400) + " " + text.Tail(task, 400)
+	return text.Head(s, room/2) + " " + text.Tail(s, room/2)
 }
 
 func list(lines []string) string {

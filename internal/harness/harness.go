@@ -46,6 +46,7 @@ type Harness struct {
 	snapshot   *memory.Snapshot
 	embeddings map[*specs.Model]*embeddings
 	schemas    *cache[string, *shape.Schema]
+	keys       provider.Keys
 }
 
 // Load reads a harness's files, and contacts nothing.
@@ -130,6 +131,7 @@ func (h *Harness) Open(ctx context.Context, pool *provider.Pool) (err error) {
 			return err
 		}
 	}
+	h.keys = pool.Keys
 	return h.Checkers.open(ctx, pool.Keys)
 }
 
@@ -166,8 +168,8 @@ func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
 	if h.Lint != nil {
 		model = lint{model, *h.Lint, newBackstage(), h.Checkers.lint}
 	}
-	if reflects := h.Memory != nil && h.Memory.Reflect; h.Checkers.sendsBack || h.DoneCheck != nil && reflects {
-		model = doneCheck{model, h.DoneCheck.Tries, reflects, newBackstage(), h.Checkers.done}
+	if h.Checkers.sendsBack { // without tries it only counts, so not even a memory hears of it
+		model = doneCheck{model, h.DoneCheck.Tries, h.Reflects(), newBackstage(), h.Checkers.done}
 	}
 	if h.Memory != nil {
 		model = remembering{model, store, h.embeddings[h.Memory.Embeddings], newBackstage()}
@@ -180,6 +182,9 @@ func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
 	}
 	if h.LoopBreaker != nil {
 		model = loopBreaker{model, *h.LoopBreaker, newBackstage()}
+	}
+	if h.Reflects() {
+		model = reflecting{model, store, h.embeddings[h.Memory.Embeddings], h.keys, newCache[seal.Digest, work]()}
 	}
 	return model
 }

@@ -23,15 +23,9 @@ func (s *Store) remember(f *fields) (string, error) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var e entry
-	var result string
-	if given.ID == "" {
-		e, result, f.mistake = s.added(given)
-	} else {
-		e, result, f.mistake = s.changed(given, pinGiven, outcome)
-	}
-	if f.mistake != nil {
-		return "", refusal{f.mistake}
+	e, result, mistake := s.written(given, pinGiven, outcome)
+	if mistake != nil {
+		return "", refusal{mistake}
 	}
 	e.At = s.now
 	f.fail(s.link(&e, given.Links))
@@ -45,6 +39,14 @@ func (s *Store) remember(f *fields) (string, error) {
 		return "", err
 	}
 	return result + e.standing(pinGiven && given.ID != ""), nil
+}
+
+// written returns the entry that is to be saved, which is a changed one if given has an id.
+func (s *Store) written(given *entry, pinGiven bool, outcome string) (e entry, result string, mistake *fault.Error) {
+	if given.ID == "" {
+		return s.added(given)
+	}
+	return s.changed(given, pinGiven, outcome)
 }
 
 // added returns a new entry, or a copy of the one that already says the same.

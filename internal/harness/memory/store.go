@@ -79,11 +79,14 @@ func (s *Snapshot) shifted(now time.Time) *Snapshot {
 
 // tick moves the clock on for one call. The wall clock counts only in whole
 // hours, so that until then a lasting store ranks and retires exactly as a fork.
-func (s *Store) tick() {
-	s.now = s.now.Add(time.Millisecond)
-	if s.wall != nil {
-		s.now = later(s.now, s.opened.Add(s.wall().Sub(s.opened).Truncate(time.Hour)))
+func (s *Store) tick() { s.now = s.nextTick() }
+
+func (s *Store) nextTick() time.Time {
+	next := s.now.Add(time.Millisecond)
+	if s.wall == nil {
+		return next
 	}
+	return later(next, s.opened.Add(s.wall().Sub(s.opened).Truncate(time.Hour)))
 }
 
 var errClosed = errors.New("the memory is closed")
