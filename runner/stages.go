@@ -64,6 +64,7 @@ var stages = []stage{
 	{beforeGrid, admitting, awaitsFirstVerdict, keepAuditedLabels},
 	{beforeGrid, admitting, replacesBiasedJudge, decides(decide.NeverShownBiased)},
 	{beforeGrid, admitting, always, admits((*admit.Check).Attempts)},
+	{beforeGrid, admitting, always, admits(admit.NotDistilled)},
 	{beforeGrid, admitting | rereading, always, admits((*admit.Check).Provenance)},
 	{beforeGrid, admitting | verifying, always, admits((*admit.Check).Standard)},
 	{beforeGrid, admitting, isCarriedOn, checkPricesOfVerdict},

@@ -38,7 +38,11 @@ func Extend(c *Check, units int) (*ledger.Extension, error) {
 	x.Units, x.Inputs = drawn.Units(), drawn.Inputs()
 	// The reserve was fixed before any result, so it is held to no more than the planned units were.
 	isAddedNow := func(task plan.Task) bool { return x.Added.Has(plan.RowPrint(task.Scene, task.Case)) }
-	seen, where := c.seenOutsideGate(drawn.Where(func(task plan.Task) bool { return !isAddedNow(task) }))
+	reserved := drawn.Where(func(task plan.Task) bool { return !isAddedNow(task) })
+	seen, where, err := seenOrDistilled(c, reserved, c.seenOutsideGate)
+	if err != nil {
+		return nil, err
+	}
 	x.Seen += seen
 	if unseen := UnseenChanges(t); unseen != "" {
 		c.note(unseen)
@@ -80,7 +84,11 @@ func addCases(c *Check, x *ledger.Extension) error {
 		return err
 	}
 	isAdded := func(task plan.Task) bool { return added[task.Case] }
-	seen, where := t.Grid.Where(isAdded).Seen(ledger.Everything(c.ledger))
+	inAnyRun := func(grid plan.Grid) (int, []string) { return grid.Seen(ledger.Everything(c.ledger)) }
+	seen, where, err := seenOrDistilled(c, t.Grid.Where(isAdded), inAnyRun)
+	if err != nil {
+		return err
+	}
 	x.Added = plan.RowPrints(t.Plan, func(c *scene.Case) bool { return added[c] })
 	x.Pool, x.Seen = t.Grid.CountUnits(), seen
 	if err := areUnseen(t, seen, where, "take those cases out, and add fresh ones"); err != nil {

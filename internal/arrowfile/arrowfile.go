@@ -4,6 +4,7 @@ package arrowfile
 import (
 	"math"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -46,6 +47,14 @@ func (r Row) Number(name string) *float64 {
 		}
 	}
 	return nil
+}
+
+// Time is zero for null.
+func (r Row) Time(name string) time.Time {
+	if c, ok := r.columns[name].(*array.Timestamp); ok && c.IsValid(r.i) {
+		return c.Value(r.i).ToTime(c.DataType().(*arrow.TimestampType).Unit)
+	}
+	return time.Time{}
 }
 
 // Stamps are the row's caveats.

@@ -125,7 +125,8 @@ func rootCommand(t *terminal) *cobra.Command {
 	group("When unresolved:", extendCommand(t))
 	group("Afterwards:", viewCommand(t), reportCommand(t), onRuns(compareCommand(t)),
 		onRuns(rescoreCommand(t)), logCommand(t), onRuns(pairsCommand(t)))
-	group("Beyond one run:", serveCommand(t), mineCommand(t), ablateCommand(t), improveCommand(t),
+	group("Beyond one run:", serveCommand(t), mineCommand(t), onRuns(distillCommand(t)),
+		ablateCommand(t), improveCommand(t),
 		onRuns(reviewCommand(t)))
 	return root
 }

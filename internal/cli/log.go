@@ -72,7 +72,7 @@ func logCommand(t *terminal) *cobra.Command {
 	flags.StringVar(&filter.Name, "name", "", "only runs whose name or note holds `TEXT`")
 	flags.StringVar(&filter.Arm, "arm", "", "only the candidate `ARM`")
 	flags.StringVar(&filter.Since, "since", "", "only runs from `DATE` on, such as 2026-03-31 (UTC)")
-	flags.BoolVar(&filter.All, "all", false, "list pilots, tries and a search's development runs too")
+	flags.BoolVar(&filter.All, "all", false, "list pilots, tries, distillations and a search's development runs too")
 	flags.BoolVar(&asJSON, "json", false, "print the runs as JSON")
 	flags.StringVar(&out, "out", "", "find rehearsals in `DIR` in place of the workshop's runs/")
 	return cmd

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,8 +112,6 @@ func (j *Judge) Ask(ctx context.Context, item Item, earlier int) (answer cell.La
 	return answer, nil
 }
 
-var refusesFormat = regexp.MustCompile(`(?i)response_format|schema|grammar|structured output`)
-
 func (j *Judge) reply(ctx context.Context, r *scene.Rubric, req chat.Request) (chat.Reply, error) {
 	timed, cancel := limit.WithTimeout(ctx, j.timeout)
 	defer cancel()
@@ -124,8 +121,8 @@ func (j *Judge) reply(ctx context.Context, r *scene.Rubric, req chat.Request) (c
 		model = j.plain
 	}
 	reply, err := model.Reply(timed, req)
-	loss, lost := errors.AsType[*chat.Loss](err)
-	if lost && bound && refusesFormat.MatchString(loss.Cause) {
+	_, lost := errors.AsType[*chat.Loss](err)
+	if bound && provider.RefusesFormat(err) {
 		j.unbound.Store(true)
 		return j.reply(ctx, r, req)
 	}

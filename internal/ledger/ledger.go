@@ -20,6 +20,8 @@ const (
 	Try   = "try"
 	// Develop is one arm of a search, on its development scenes.
 	Develop = "develop"
+	// Distill plays nothing. Its inputs are those that were shown to a model which drafts a skill.
+	Distill = "distill"
 )
 
 // A Start is written when a run's first cell is done.

@@ -166,5 +166,5 @@ func (f *Frozen) foresee(p *plan.Plan, grid plan.Grid) error {
 		f.Notes = append(f.Notes, fmt.Sprintf("a run will be held: %s of this grid already played in %s",
 			text.Count(seen, "case"), text.List(runs, 3)))
 	}
-	return nil
+	return foreseeDistilled(f, p, l, grid.Without(tried))
 }

@@ -33,7 +33,7 @@ type Entry struct {
 	Note       string              `json:"note,omitempty"`
 	Commit     string              `json:"commit,omitempty"`
 	Dirty      bool                `json:"dirty,omitempty"`
-	Verdict    verdict.Verdict     `json:"verdict,omitempty"` // a try has none
+	Verdict    verdict.Verdict     `json:"verdict,omitempty"` // a try and a distillation have none
 	Reason     string              `json:"reason,omitempty"`
 	Stamps     []string            `json:"stamps"`
 	Spec       string              `json:"spec,omitempty"`
@@ -158,7 +158,7 @@ func begun(s *ledger.Start, names map[string]string, rehearsal bool) Entry {
 		Gate:   s.Gate,
 		Stamps: []string{},
 	}
-	if s.Kind != ledger.Try {
+	if s.Kind != ledger.Try && s.Kind != ledger.Distill {
 		e.Verdict = Unfinished
 	}
 	if rehearsal {

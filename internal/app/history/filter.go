@@ -12,7 +12,7 @@ import (
 
 // A Filter is what a user asked to see, as typed. An empty field lets everything through.
 type Filter struct {
-	All      bool     // pilots, tries and a search's development runs too
+	All      bool     // pilots, tries, distillations and a search's development runs too
 	Verdicts []string // or their beginnings
 	Name     string   // any part of a run's name or note
 	Arm      string
@@ -62,7 +62,7 @@ func (f Filter) asksForRuns() bool { return len(f.Verdicts) > 0 || f.Name != "" 
 
 // passes reports whether an entry is of a kind and a name that were asked for.
 func (f Filter) passes(e Entry) bool {
-	aside := e.Kind == ledger.Pilot || e.Kind == ledger.Try || e.Kind == ledger.Develop
+	aside := slices.Contains([]string{ledger.Pilot, ledger.Try, ledger.Develop, ledger.Distill}, e.Kind)
 	if aside && !f.All {
 		return false
 	}

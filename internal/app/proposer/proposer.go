@@ -6,6 +6,7 @@ package proposer
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -21,14 +22,17 @@ import (
 type Proposer struct {
 	*provider.Model
 	// Pool keeps a launched server up until it is closed. It opens that again when it is next asked.
-	Pool    *provider.Pool
+	Pool *provider.Pool
+	// Format is a response_format to which its replies are bound, if its server takes that. It may be nil.
+	Format  json.RawMessage
 	timeout time.Duration
 }
 
 // Load contacts nothing. The spec must have an improve, and keys are all the secrets that it names.
 func Load(spec *specs.Spec, keys provider.Keys, note func(string)) (Proposer, error) {
 	model, err := provider.Load(*spec.Improve.Proposer)
-	return Proposer{model, &provider.Pool{Keys: keys, Concurrency: 1, Say: note}, spec.Timeout}, err
+	pool := &provider.Pool{Keys: keys, Concurrency: 1, Say: note}
+	return Proposer{Model: model, Pool: pool, timeout: spec.Timeout}, err
 }
 
 // Ways are a command's own words for going on after the proposer gave no answer.
@@ -56,7 +60,20 @@ func (p Proposer) Ask(ctx context.Context, req chat.Request, ways Ways) (chat.Re
 }
 
 func (p Proposer) call(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	model, err := p.Pool.Open(ctx, p.Model)
+	if p.Format == nil {
+		return p.callAs(ctx, p.Model, req)
+	}
+	if bound, ok := p.WithFormat(p.Format); ok {
+		reply, err := p.callAs(ctx, bound, req)
+		if !provider.RefusesFormat(err) {
+			return reply, err
+		}
+	}
+	return p.callAs(ctx, p.Model, req)
+}
+
+func (p Proposer) callAs(ctx context.Context, m *provider.Model, req chat.Request) (chat.Reply, error) {
+	model, err := p.Pool.Open(ctx, m)
 	if err != nil {
 		return chat.Reply{}, err
 	}

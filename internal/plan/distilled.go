@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/rank"
+	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/seal"
+)
+
+// A mined conversation is no case yet, so it is known by its id and by what the person said in it.
+// A case has those prints only to be looked for. No run writes them to a ledger.
+
+// telling is how many words a message needs to tell its conversation from others.
+const telling = 8
+
+// ConversationPrint is the fingerprint of the cases that mine drafts from a conversation.
+func ConversationPrint(id string) uint64 {
+	return seal.Sum("conversation", strings.Join(rank.Words(id), " ")).Short()
+}
+
+// MessagePrint is the fingerprint of the cases that have a person's message.
+// It goes by the first words, since mine cuts and respells a text for each of its files.
+func MessagePrint(message string) uint64 {
+	const enough = 300 // bytes
+	return seal.Sum("message", text.Prefix(strings.Join(firstWords(message), " "), enough)).Short()
+}
+
+func firstWords(message string) []string {
+	const quoted = 600 // bytes, as on one of mine's cards
+	return rank.Words(text.Prefix(strings.TrimSpace(message), quoted))
+}
+
+// minedPrints are those by which a case would be known if mine had drafted it.
+func minedPrints(c *scene.Case) (prints []uint64) {
+	if id, has := c.Row.Text("conversation"); has {
+		prints = append(prints, ConversationPrint(id))
+	}
+	question, _ := c.Row.Text("question")
+	messages := []string{question, c.Input}
+	for _, turn := range c.History {
+		if turn.Role == chat.User {
+			messages = append(messages, turn.Content)
+		}
+	}
+	for _, message := range messages {
+		// A few words, such as "go on", are the same case only where they are all of it.
+		words := len(firstWords(message))
+		if words >= telling || words > 0 && len(c.History) == 0 {
+			prints = append(prints, MessagePrint(message))
+		}
+	}
+	return prints
+}
+
+// Distilled parts a grid into the tasks that some distillations were shown, and the rest.
+// by are the distillations that were shown any.
+func Distilled(g Grid, distillations []*ledger.Start) (shown, rest Grid, by []*ledger.Start) {
+	if len(distillations) == 0 {
+		return nil, g, nil
+	}
+	var all ledger.Inputs
+	for _, s := range distillations {
+		all = all.Union(s.Inputs)
+	}
+	var found []uint64
+	for _, t := range g {
+		prints := slices.Concat(t.Prints(), t.Case.TextPrints, minedPrints(t.Case))
+		if all.HasAny(prints) {
+			shown = append(shown, t)
+			found = append(found, prints...)
+		} else {
+			rest = append(rest, t)
+		}
+	}
+	return shown, rest, slices.DeleteFunc(slices.Clone(distillations), func(s *ledger.Start) bool {
+		return !s.Inputs.HasAny(found)
+	})
+}
+
+// CountCases counts a grid's. In a scene without cases, each seed is one.
+func CountCases(g Grid) int { return g.Count(g.Inputs()) }
