@@ -27,7 +27,7 @@ type Improve struct {
 	Rounds   int
 }
 
-func readImprove(n node, seeds []int) (*Improve, error) {
+func readImprove(n node, arms []Arm, seeds []int) (*Improve, error) {
 	if !n.exists() {
 		return nil, nil
 	}
@@ -41,7 +41,7 @@ func readImprove(n node, seeds []int) (*Improve, error) {
 		i.Seeds = readSeeds(n.get("seeds"))
 	}
 	if n.get("surface").exists() {
-		i.Surface = readSurface(n.get("surface"))
+		i.Surface = readSurface(n.get("surface"), arms)
 	}
 	if !n.get("develop").exists() {
 		return i, nil
@@ -51,7 +51,7 @@ func readImprove(n node, seeds []int) (*Improve, error) {
 	return i, err
 }
 
-func readSurface(n node) (names []string) {
+func readSurface(n node, arms []Arm) (names []string) {
 	fields := n.items()
 	if n.is(cue.StringKind) {
 		fields = []node{n}
@@ -61,24 +61,14 @@ func readSurface(n node) (names []string) {
 	}
 	for _, field := range fields {
 		name := field.text()
-		if _, known := settings[name]; !known {
+		if _, known := settingNamed(name); !known {
 			field.mistake("%s is not something that a search may change", text.Excerpt(name)).
-				hint("%s", suggestSetting(name))
+				hint("%s", suggestSetting(name, surfaceNames(arms)))
 		}
 		names = append(names, name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-func suggestSetting(name string) string {
-	names := slices.Sorted(maps.Keys(settings))
-	for _, whole := range names {
-		if strings.HasSuffix(whole, "."+name) {
-			return fmt.Sprintf("did you mean %q?", whole)
-		}
-	}
-	return "these may: " + strings.Join(names, ", ")
 }
 
 // Developing is the spec of one arm alone on the development scenes. A failed
@@ -103,15 +93,14 @@ func (s *Spec) Developing(a Arm) *Spec {
 // A setting is a field of an arm that a search may change.
 type setting struct {
 	shape string // in CUE
-	// at points to it, and switches its part on if that is off. It is nil for system,
-	// which lies in a file, and for a whole part.
+	// at points to it, and switches its part on if that is off. It is nil for a text
+	// that lies in a file, and for a whole part.
 	at func(*Arm) any
 }
 
 const words = `=~"\\S"`
 
 var settings = map[string]setting{
-	"system":              {shape: words},
 	"piece.question_seed": {"#Seed", func(a *Arm) any { return &a.Piece.QuestionSeed }},
 	"piece.sampling_seed": {"#Seed", func(a *Arm) any { return &a.Piece.SamplingSeed }},
 
@@ -184,9 +173,9 @@ func (a *Arm) lacksPiece(name string) bool {
 
 // Setting gives the value of a field of the surface, and the values that it takes, in CUE.
 // The value is nil for an unknown name, for a field of a piece if the arm has none, and for
-// system, which lies in a file.
+// a text that lies in a file: the system text, a skill's description or body, or a file of the overlay.
 func (a Arm) Setting(name string) (value any, takes string) {
-	s, known := settings[name]
+	s, known := settingNamed(name)
 	if !known {
 		return nil, ""
 	}
@@ -195,7 +184,7 @@ func (a Arm) Setting(name string) (value any, takes string) {
 		takes = fmt.Sprint(shapeOf(s))
 	}
 	switch {
-	case name == "system" || a.lacksPiece(name):
+	case inFile.MatchString(name) || a.lacksPiece(name):
 		return nil, takes
 	case s.at == nil:
 		return a.part(name, nil), takes
@@ -211,15 +200,15 @@ func shapeOf(s setting) cue.Value {
 	return ctx.CompileString(s.shape)
 }
 
-// Revised is the arm with these fields of the surface changed. It checks a new
-// system text, and leaves it to the caller to put that in a file.
+// Revised is the arm with these fields of the surface changed. Of a text that lies in
+// a file it checks only that it is one, and leaves it to the caller to write that file.
 func (a Arm) Revised(changes map[string]json.RawMessage) (Arm, error) {
 	if a.Piece != nil {
 		a.Piece = new(*a.Piece)
 	}
 	// Backwards, so that a part which is switched off stays off, whatever its settings.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(changes))) {
-		s, known := settings[name]
+		s, known := settingNamed(name)
 		var value any
 		if !known || json.Unmarshal(changes[name], &value) != nil || a.lacksPiece(name) {
 			return a, fmt.Errorf("%s cannot be changed", name)
@@ -235,7 +224,7 @@ func (a Arm) Revised(changes map[string]json.RawMessage) (Arm, error) {
 			if err := checked.Decode(s.at(&a)); err != nil {
 				return a, err
 			}
-		case name != "system":
+		case !inFile.MatchString(name):
 			a.part(name, new(value == true))
 		}
 	}

@@ -135,7 +135,7 @@ func Load(path string) (*Spec, error) {
 	}
 	var scenesErr, improveErr error
 	s.Scenes, scenesErr = readScenes(root.get("scenes"))
-	s.Improve, improveErr = readImprove(root.get("improve"), s.Seeds)
+	s.Improve, improveErr = readImprove(root.get("improve"), s.Arms, s.Seeds)
 	if err := errors.Join(root.src.err(), scenesErr, improveErr); err != nil {
 		return nil, err
 	}

@@ -81,5 +81,9 @@ func printEntrants(t *terminal, s *ledger.Search) {
 		table = append(table, append(row, e.Fate))
 	}
 	t.table(table)
-	t.printf("The search stopped %s.\n\n", s.Stopped)
+	t.printf("The search stopped %s.\n", s.Stopped)
+	for _, warning := range s.Warnings {
+		t.labelled("warning: ", warning)
+	}
+	t.printf("\n")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/masterwork/masterwork/internal/app/improve"
 	"github.com/masterwork/masterwork/internal/app/review"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -151,7 +152,7 @@ func (t *terminal) otherVerdicts(others []ledger.Judgement) {
 	}
 }
 
-// lineage says how a search came to a candidate. It leaves the system text to the diff, if one follows.
+// lineage says how a search came to a candidate. It leaves the texts that lie in files to the diff, if one follows.
 func (t *terminal) lineage(proposals []*ledger.Proposal, diffFollows bool) {
 	if len(proposals) == 0 {
 		return
@@ -161,7 +162,7 @@ func (t *terminal) lineage(proposals []*ledger.Proposal, diffFollows bool) {
 	}
 	changes := proposals[0].Changes
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		if name != "system" || !diffFollows {
+		if !improve.InFile(name) || !diffFollows {
 			t.printf("it sets %s to %s\n", name, changes[name])
 		}
 	}

@@ -66,7 +66,8 @@ package schema
 // The spec's own scenes are the holdout, which the proposer never sees.
 #Improve: {
 	proposer!: #Model @want("a model, such as {endpoint, name}")
-	// Fields of the incumbent: "system", "piece.question_seed", "piece.sampling_seed",
+	// Fields of the incumbent: "system", "skills.NAME.description", "skills.NAME.body", "overlay.FILE",
+	// "piece.question_seed", "piece.sampling_seed",
 	// or a harness's, such as "harness.loop_breaker" and "harness.compress.budget".
 	surface?: string | [...string] @want("\"system\", or a list such as [\"system\", \"harness.compress.budget\"]")
 	develop?: "standard" | {[string]: #Path | #Scene @want("a scene such as {ask: \"...\", axes: {...}}, the path of one, or \"standard/NAME\"")} @want("{NAME: {ask, cases, axes}}, on other cases than the spec's own")

@@ -119,6 +119,13 @@ func (s *search) playRounds(ctx context.Context) (*ledger.Search, error) {
 	if err := s.enter(ctx, &ledger.Proposal{Arm: s.dev.Arms[0].Hash}); err != nil {
 		return nil, err
 	}
+	warnings, err := s.unloadedBodies()
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range warnings {
+		s.opt.Note("warning: " + warning)
+	}
 	for round := 1; round <= s.spec.Improve.Rounds; round++ {
 		p, err := s.proposal(ctx, round)
 		if errors.Is(err, errFlawless) {
@@ -139,6 +146,10 @@ func (s *search) endRounds(stopped string) (*ledger.Search, error) {
 	if err := s.ledger.Refresh(); err != nil {
 		return nil, err
 	}
+	warnings, err := s.unloadedBodies()
+	if err != nil {
+		return nil, err
+	}
 	spent, _ := s.ledger.Spent(s.lock, "")
 	ended := &ledger.Search{
 		ID:        s.id,
@@ -146,6 +157,7 @@ func (s *search) endRounds(stopped string) (*ledger.Search, error) {
 		Spec:      disk.Rel(s.dev.Workshop, s.spec.Path),
 		Question:  s.spec.Purpose.Question,
 		Stopped:   stopped,
+		Warnings:  warnings,
 		Finalists: append([]int{}, s.choose(s.attempts-spent)...),
 		Stamps:    s.stamps,
 		Spent:     s.spending.Account.Spent(),

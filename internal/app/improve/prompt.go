@@ -1,30 +1,51 @@
 package improve
 
 import (
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/proposer"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 )
 
 // What the proposer is told comes from the development plan and its runs alone.
 
 const (
-	triesShown = 8
-	why        = "why"
+	triesShown     = 8
+	otherHalfShown = 4000 // characters
+	why            = "why"
 )
 
 // current is a field of the surface as an entrant has it, and the values that it takes.
 func (t *terms) current(e *entrant, name string) (value any, takes string) {
-	if name != "system" {
+	inFile := textNamed(name)
+	if inFile == nil {
 		return e.arm.Setting(name)
 	}
-	system := t.dev.Arms[0].System
-	_ = json.Unmarshal(e.proposal.Changes[name], &system) // it may have no such change
-	return system, "the agent's whole system prompt"
+	if words, changed := textOf(e.proposal.Changes[name]); changed {
+		return words, inFile.role()
+	}
+	return t.texts[name], inFile.role()
+}
+
+// otherHalves gives the body of each skill whose description alone is searched, and the reverse.
+// Neither can be written well without the other.
+func (t *terms) otherHalves() (lines string) {
+	surface := t.spec.Improve.Surface
+	for _, s := range t.dev.Arms[0].Skills {
+		show := func(part, words, other string) {
+			prefix := "skills." + s.Name + "."
+			if slices.Contains(surface, prefix+other) && !slices.Contains(surface, prefix+part) {
+				lines += prefix + part + ": " + proposer.Spelt(proposer.Ends(redact.Text(words), otherHalfShown)) + "\n"
+			}
+		}
+		show(description, s.Description, body)
+		show(body, s.Body, description)
+	}
+	return lines
 }
 
 func (s *search) prompt(parent *entrant, draw uint64) (string, error) {
@@ -39,6 +60,9 @@ func (s *search) prompt(parent *entrant, draw uint64) (string, error) {
 	for _, name := range s.spec.Improve.Surface {
 		value, takes := s.current(parent, name)
 		fmt.Fprintf(&out, "%s (%s): %s\n", name, takes, proposer.Spelt(value))
+	}
+	if lines := s.otherHalves(); lines != "" {
+		out.WriteString("\n# What stays as it is\n" + lines)
 	}
 	out.WriteString("\n# Its scores\n")
 	for _, a := range s.axes {

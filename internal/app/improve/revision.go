@@ -3,9 +3,11 @@ package improve
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
-	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
@@ -38,15 +40,20 @@ func Revision(incumbent specs.Arm, p *ledger.Proposal, runs string) (specs.Arm, 
 		a.Piece.File.Path = filepath.Join(dir, "piece.md")
 		a.Piece.Deployed = specs.File{}
 	}
-	system, changed := textOf(p.Changes["system"])
-	if !changed {
-		return a, nil
+	for _, name := range slices.Sorted(maps.Keys(p.Changes)) {
+		inFile := textNamed(name)
+		if inFile == nil {
+			continue
+		}
+		if inFile.source(a) == "" {
+			return a, fault.At(incumbent.Place, "has no %s for round %d to change", name, p.Round).Hint("restore it")
+		}
+		words, _ := textOf(p.Changes[name]) // Revised has seen that it is a text
+		if err := inFile.revise(&a, dir, words); err != nil {
+			return a, err
+		}
 	}
-	a.System.Path = filepath.Join(dir, "system.md")
-	if disk.Exists(a.System.Path) {
-		return a, nil
-	}
-	return a, disk.Write(a.System.Path, []byte(system))
+	return a, nil
 }
 
 func sameSeeds(a, b *specs.Piece) bool {
@@ -72,12 +79,18 @@ func (t *terms) revise(p *ledger.Proposal) (a specs.Arm, hash string, err error)
 	return a, alone.Arms[0].Hash, nil
 }
 
-// armOf refuses a revision whose file was edited.
+// armOf refuses a revision whose files were edited.
 func (t *terms) armOf(p *ledger.Proposal) (specs.Arm, error) {
 	a, hash, err := t.revise(p)
-	if err == nil && hash != p.Arm {
-		err = fault.At(text.Path(a.System.Path), "is not the text that round %d proposed", p.Round).
-			Hint("delete it, and it is made again from the ledger")
+	if err != nil || hash == p.Arm {
+		return a, err
 	}
-	return a, err
+	var paths []string
+	for _, name := range slices.Sorted(maps.Keys(p.Changes)) {
+		if inFile := textNamed(name); inFile != nil {
+			paths = text.AppendNew(paths, text.Path(inFile.source(a)))
+		}
+	}
+	return a, fault.At(strings.Join(paths, ", "), "is not the text that round %d proposed", p.Round).
+		Hint("delete it, and it is made again from the ledger")
 }

@@ -2,13 +2,11 @@ package improve
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/app/proposer"
-	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
@@ -29,6 +27,7 @@ type terms struct {
 	opt      runner.Options
 	dev      *plan.Plan // the incumbent on the development scenes
 	proposer proposer.Proposer
+	texts    map[string]string // the incumbent's, of the fields of the surface that lie in files
 
 	id, name string
 	lock     string
@@ -56,10 +55,8 @@ func readTerms(ctx context.Context, path string, opt runner.Options) (*terms, er
 	if err != nil {
 		return nil, err
 	}
-	if system := t.dev.Arms[0].System; t.proposer.HoldsSecret(system) {
-		line := max(0, slices.IndexFunc(strings.Split(system, "\n"), t.proposer.HoldsSecret)) + 1
-		place := fmt.Sprint(text.Path(spec.Arms[0].System.Path), ":", line)
-		return nil, fault.At(place, "seems to hold a secret, which the proposer would be shown").Hint("take it out")
+	if err := t.readTexts(); err != nil {
+		return nil, err
 	}
 	if err := t.readGate(ctx); err != nil {
 		return nil, err
@@ -95,36 +92,6 @@ func readSpec(path string, note func(string)) (*specs.Spec, error) {
 	}
 	spec.Arms = spec.Arms[:1]
 	return spec, surfaceSuits(spec.Improve, spec.Arms[0])
-}
-
-// surfaceSuits refuses a surface that names something which the incumbent lacks.
-func surfaceSuits(improve *specs.Improve, a specs.Arm) error {
-	traits := arm.TraitsOf(a)
-	if a.Ref != "" || traits.Recorded {
-		return fault.At(a.Place, "cannot be searched from, as it is recorded or has a ref").
-			Hint("give the incumbent a model or a command, as it now is")
-	}
-	place := improve.Place + ".surface"
-	for _, name := range improve.Surface {
-		switch {
-		case name == "system" && a.Piece != nil:
-			return fault.At(place, "has system, and the incumbent's text is a piece, which is never edited").
-				Hint(`search "piece.question_seed" and "piece.sampling_seed"`)
-		case name == "system" && a.System.Path == "":
-			return fault.At(place, "has system, and the incumbent has none").
-				Hint("give it a system file, which may be empty; a promotion writes that file")
-		case strings.HasPrefix(name, "piece.") && (a.Piece == nil || a.Piece.Corpus.Path == ""):
-			return fault.At(place, "has %s, and the incumbent has no piece with a corpus", name).
-				Hint("give it one, or take that out of the surface")
-		case strings.HasPrefix(name, "harness.") && !traits.TakesHarness:
-			return fault.At(place, "has %s, and only a model or a command with through has a harness", name).
-				Hint("take that out of the surface")
-		case strings.HasPrefix(name, "harness.memory") && a.Harness.Memory == nil:
-			return fault.At(place, "has %s, and a search may not give an arm tools", name).
-				Hint("switch memory on in the incumbent, or take that out of the surface")
-		}
-	}
-	return nil
 }
 
 // readGate reads the holdout only to see that the development scenes are apart from it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/proposer"
@@ -14,23 +15,26 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// parse reads the first JSON object in an answer. Where only the system text may
-// change, an answer with no field in it is that text.
+// parse reads the first JSON object in an answer. Where the whole surface is one text
+// in a file, an answer with no field in it is that text.
 func parse(answer string, surface []string) (fields map[string]json.RawMessage) {
 	if start := strings.Index(answer, "{"); start >= 0 {
 		err := json.NewDecoder(strings.NewReader(answer[start:])).Decode(&fields)
 		has := func(name string) bool { return fields[name] != nil }
-		// An object in the middle of a text may only be an example in a system text.
+		// An object in the middle of a text may only be an example in such a text.
 		if err == nil && (start == 0 || has(why) || slices.ContainsFunc(surface, has)) {
 			return fields
 		}
 	}
-	attempted := strings.HasPrefix(answer, "{") || strings.HasPrefix(answer, "```") ||
-		strings.Contains(answer, `"system"`)
-	if attempted || answer == "" || !slices.Equal(surface, []string{"system"}) {
+	if len(surface) != 1 || !InFile(surface[0]) {
 		return nil
 	}
-	return map[string]json.RawMessage{"system": json.RawMessage(proposer.Spelt(answer))}
+	attempted := strings.HasPrefix(answer, "{") || strings.HasPrefix(answer, "```") ||
+		strings.Contains(answer, strconv.Quote(surface[0]))
+	if attempted || answer == "" {
+		return nil
+	}
+	return map[string]json.RawMessage{surface[0]: json.RawMessage(proposer.Spelt(answer))}
 }
 
 // vet fills in a proposal from the proposer's reply, or says why it is dropped.
@@ -74,7 +78,11 @@ func (s *search) vet(p *ledger.Proposal, parent *entrant, reply chat.Reply) (dro
 			written = append(written, words)
 		}
 	}
-	copied := proposer.Copies(strings.Join(written, "\n"), s.dev.Arms[0].System, s.dev.Scenes)
+	before := []string{s.dev.Arms[0].System}
+	for _, name := range slices.Sorted(maps.Keys(s.texts)) {
+		before = text.AppendNew(before, s.texts[name])
+	}
+	copied := proposer.Copies(strings.Join(written, "\n"), strings.Join(before, "\n"), s.dev.Scenes)
 	if copied != "" {
 		return "it copies out " + copied
 	}

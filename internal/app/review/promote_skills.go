@@ -20,11 +20,11 @@ import (
 func (p *promoting) planSkills() error {
 	// The incumbent's own come first, in the order of its spec.
 	p.result.Skills = slices.DeleteFunc(slices.Clone(p.old.Spec.Skills), func(folder specs.File) bool {
-		return skill.Named(p.next.Skills, filepath.Base(folder.Path)) == nil
+		return skill.Find(p.next.Skills, filepath.Base(folder.Path)) == nil
 	})
 	for _, next := range p.next.Skills {
 		var err error
-		switch old := skill.Named(p.old.Skills, next.Name); {
+		switch old := skill.Find(p.old.Skills, next.Name); {
 		case old == nil:
 			err = p.addSkill(next)
 		case old.Hash != next.Hash:
