@@ -149,7 +149,7 @@ func (p modelPlayer) withLatestWrapped(messages []chat.Message) []chat.Message {
 	messages = slices.Clone(messages)
 	if last := &messages[len(messages)-1]; last.Role == chat.User {
 		if p.kind.skills != nil || p.kind.harness.Reflects() {
-			// The harness finds what was loaded or recalled by the user's own words, which later requests have unwrapped.
+			// The harness finds what was loaded or recalled by the user's own words, as later requests have them.
 			last.Asked = last.Content
 		}
 		last.Content = p.kind.Ask(last.Content).Content

@@ -48,7 +48,8 @@ func callsToLoad(skills []*skill.Skill, loads []cell.SkillLoad) (calls []chat.Ca
 	for n, load := range loads {
 		load.Skill = cmp.Or(load.Skill, skills[0].Name)
 		if skill.Find(skills, load.Skill) != nil {
-			calls = append(calls, chat.Call{ID: fmt.Sprint("load", n), Name: cell.LoadSkill, Arguments: load.Arguments()})
+			id := fmt.Sprint("load", n)
+			calls = append(calls, chat.Call{ID: id, Name: cell.LoadSkill, Arguments: load.Arguments()})
 		}
 	}
 	return calls

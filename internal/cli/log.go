@@ -240,7 +240,8 @@ func loggedRows(e history.Entry, c history.Candidate) []results.Row {
 	}
 	incidental := func(r results.Row) bool {
 		fromServer := slices.ContainsFunc(e.Axes, func(a verdict.Axis) bool { return a.Name == r.Axis && a.FromServer })
-		return r.Rule == "" && (cell.BuiltIn(r.Axis) || cell.Process(r.Axis) || fromServer)
+		isCount := cell.Process(r.Axis) || r.Axis == cell.SkillsUsed
+		return r.Rule == "" && (cell.BuiltIn(r.Axis) || isCount || fromServer)
 	}
 	asked := slices.DeleteFunc(slices.Clone(c.Rules), incidental)
 	if len(asked) == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
+	"github.com/masterwork/masterwork/internal/provider"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/internal/text"
@@ -103,12 +104,12 @@ func vetLoads(p *Plan) error {
 	return nil
 }
 
-// keepTestOutOfSkills refuses a skill that holds anything which a sandbox would hide, since its arm gets all of it.
+// keepTestOutOfSkills refuses a skill that holds a key, or what a sandbox would hide. Its arm gets all of it.
 func keepTestOutOfSkills(p *Plan) error {
 	if allSkills(p) == nil {
 		return nil
 	}
-	secrets := hiddenFromArms(p).Secret
+	secrets, keys := hiddenFromArms(p).Secret, p.Keys()
 	for _, a := range p.Arms {
 		for _, s := range a.Skills {
 			if held := secretIn(s, secrets); held != "" {
@@ -117,9 +118,24 @@ func keepTestOutOfSkills(p *Plan) error {
 					Hint("the arm can read all of a skill, so keep that out of %s, and link to it from nowhere there",
 						text.Path(s.Dir))
 			}
+			if file := fileWithKey(s, keys); file != "" {
+				place := text.Path(filepath.Join(s.Dir, file))
+				return fault.At(place, "holds a key, which the arm %s could load", a.Name).
+					Hint("take the key out of the skill's folder")
+			}
 		}
 	}
 	return nil
+}
+
+// fileWithKey names one of a skill's files that holds a key. Once loaded, it would stand in the journal.
+func fileWithKey(s *skill.Skill, keys provider.Keys) string {
+	for _, f := range s.All() {
+		if content, _ := f.Text(); keys.FromReply(content) != content {
+			return f.Name
+		}
+	}
+	return ""
 }
 
 // secretIn returns a secret that lies in a skill's folder, or that one of its files is a link to or into.

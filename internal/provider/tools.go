@@ -19,7 +19,7 @@ func (p *Pool) CheckTools(ctx context.Context, m *Model) error {
 		return err
 	}
 	return &chat.Loss{
-		Cause: "the server at " + r.endpoint + " would drop a world's tools in silence: the chat template of " +
+		Cause: "the server at " + r.endpoint + " would drop the arm's tools in silence: the chat template of " +
 			cmp.Or(m.Name, "its model") + " has no place for them (/props says supports_tools: false)",
 		Way: "serve a model trained for tools, " +
 			"or start llama-server with --jinja and a --chat-template-file that has them",
@@ -59,7 +59,7 @@ var toolRefusals = []struct {
 func wayToTools(message string) string {
 	for _, refusal := range toolRefusals {
 		if refusal.says.MatchString(message) {
-			return "the server refuses tools, which a world needs: " + refusal.way
+			return "the server refuses tools, which the arm needs: " + refusal.way
 		}
 	}
 	return ""

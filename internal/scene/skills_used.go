@@ -8,7 +8,7 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
-// Skills says how a scene's cells are measured on their loads of skills. Both are unset if the spec has no word of them.
+// Skills says how a scene's cells are measured on their loads of skills. It is zero if the spec names none.
 type Skills struct {
 	// Checked is set when load_skill, in a check on calls, stands for those loads.
 	Checked bool
