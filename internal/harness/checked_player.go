@@ -96,9 +96,10 @@ func (p checkedPlayer) countFalseDone(ctx context.Context, state *checkState, pl
 		log(chat.Aside{Part: doneCheckPart, Text: "green at the end"})
 		return nil
 	}
-	*play.FalseDone++
+	// Tries that were not used count as red. Otherwise an arm would gain by ending where it cannot be sent back.
+	play.FalseDone = new(max(*play.FalseDone, p.tries) + 1)
 	log(chat.Aside{Part: doneCheckPart, Text: "red at the end:\n" + f.String()})
-	if p.sendsBack && play.Through != nil && !state.sawEnding.Load() {
+	if p.tries > 0 && play.Through != nil && !state.sawEnding.Load() {
 		const unseen = "the agent was not sent back, as the proxy saw no turn of text end a conversation that had tools"
 		log(chat.Aside{Part: doneCheckPart, Warning: unseen})
 	}

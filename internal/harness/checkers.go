@@ -15,8 +15,7 @@ import (
 type Checkers struct {
 	lint, done *checker // each nil if its part is off
 	linted     *specs.Lint
-	// sendsBack is set when done_check has tries.
-	sendsBack bool
+	tries      int // those of done_check
 }
 
 func loadCheckers(spec specs.Harness) (c Checkers, err error) {
@@ -25,7 +24,7 @@ func loadCheckers(spec specs.Harness) (c Checkers, err error) {
 		c.lint, err = loadChecker(lintPart, spec.Lint.Checker)
 	}
 	if spec.DoneCheck != nil && err == nil {
-		c.sendsBack = spec.DoneCheck.Tries > 0
+		c.tries = spec.DoneCheck.Tries
 		c.done, err = loadChecker(doneCheckPart, spec.DoneCheck.Checker)
 	}
 	return c, err
@@ -115,7 +114,7 @@ func (c *Checkers) unchanged() error {
 // Acts reports whether any part may change a request or a reply. A done_check without tries only counts.
 func (h *Harness) Acts() bool {
 	parts := h.Harness
-	if !h.Checkers.sendsBack {
+	if h.Checkers.tries == 0 {
 		parts.DoneCheck = nil
 	}
 	return parts != specs.Harness{} || h.skills != nil

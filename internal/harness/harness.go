@@ -168,7 +168,7 @@ func (h *Harness) wrap(model chat.Model, store *memory.Store) chat.Model {
 	if h.Lint != nil {
 		model = lint{model, *h.Lint, newBackstage(), h.Checkers.lint}
 	}
-	if h.Checkers.sendsBack { // without tries it only counts, so not even a memory hears of it
+	if h.Checkers.tries > 0 { // without tries it only counts, so not even a memory hears of it
 		model = doneCheck{model, h.DoneCheck.Tries, h.Reflects(), newBackstage(), h.Checkers.done}
 	}
 	if h.Memory != nil {

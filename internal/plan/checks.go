@@ -84,6 +84,20 @@ func editableChecks(p *Plan, a *arm.Arm) (slips []string) {
 	return slips
 }
 
+// otherCheck looks for a candidate whose false_done would be set beside a count of something else.
+func otherCheck(p *Plan, a *arm.Arm) []string {
+	incumbent := p.Arms[0]
+	if a.DoneCheck == "" || incumbent.DoneCheck == "" || a.DoneCheck == incumbent.DoneCheck {
+		return nil
+	}
+	return []string{"arm " + a.Name + ": its done_check is not the incumbent's, so their false_done cannot be compared"}
+}
+
+// checkSlips are those of an arm's done_check.
+func checkSlips(p *Plan, a *arm.Arm) []string {
+	return append(editableChecks(p, a), otherCheck(p, a)...)
+}
+
 // movedCheckers leads the programs of a harness into the revision's copy.
 func movedCheckers(r revision, h specs.Harness) specs.Harness {
 	move := func(c *specs.Checker) {

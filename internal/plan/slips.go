@@ -20,7 +20,7 @@ func (l loader) warnOfSlips() {
 		slips = append(slips, l.unfilledIn(a, "system text", a.System)...)
 		slips = append(slips, l.unfilledIn(a, "user", strings.ReplaceAll(a.Spec.User, "{{input}}", ""))...)
 		slips = append(slips, l.serviceOutsideRef(a)...)
-		slips = append(slips, editableChecks(l.Plan, a)...)
+		slips = append(slips, checkSlips(l.Plan, a)...)
 	}
 	slips = append(slips, strayingSkills(l.Spec)...)
 	l.Notes = append(l.Notes, slips...)

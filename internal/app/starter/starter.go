@@ -84,6 +84,8 @@ var examples = map[string]example{
 	"idle-nudge":   part("A nudge after talk"),
 	"briefing":     part("A briefing before each turn"),
 	"call-check":   part("Calls checked and repaired"),
+	"lint":         part("Commands checked before they run"),
+	"done-check":   part("A reply that is sent back while a check is red"),
 	"grammar":      part("Calls held to a grammar"),
 	"memory":       part("A memory from a snapshot"),
 	"compress":     part("A compressed conversation"),

@@ -1,0 +1,1 @@
+rules: better: {axis: "usable", beats: "noise"}
