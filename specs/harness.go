@@ -45,6 +45,8 @@ type Checker struct {
 	Check []string `json:"-"`
 	// Files shape the program, beyond the words of it that are files.
 	Files []string `json:"-"`
+	// RefEnv has the inherited variables that a ref leads into its copy.
+	RefEnv map[string]string `json:"-"`
 	// Dir is where it runs, in a scene without a workdir.
 	Dir   string `json:"-"`
 	Place string `json:"-"`

@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/masterwork/masterwork/internal/sandbox"
@@ -57,6 +58,11 @@ func confineChecks(a *Arm, given Given) error {
 	if program := checkers.Programs()["done_check"]; program != nil {
 		// A check may fail only for what its sandbox hides, so that is part of what it measures.
 		a.DoneCheck = seal.Hash(append(sandbox.Identity(settings), program.Hash)...)
+	}
+	for _, program := range checkers.Programs() {
+		if settings != nil {
+			maps.DeleteFunc(program.Env, func(name, _ string) bool { return !passesFromRef(name, settings) })
+		}
 	}
 	return checkers.Confine(settings, hidden)
 }

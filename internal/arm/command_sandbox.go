@@ -64,12 +64,16 @@ func (k commandKind) sandboxReady() error {
 
 const showMore = "add it to the arm's files, or to its sandbox's read"
 
+// passesFromRef reports whether a sandbox gets an inherited variable that a ref has moved.
+// PYTHONPATH always passes, as it leads an editable install into the ref's copy.
+func passesFromRef(name string, settings *specs.Sandbox) bool {
+	return name == "PATH" || name == "PYTHONPATH" || slices.Contains(settings.PassEnv, name)
+}
+
 func (p *process) runSandboxed(ctx context.Context, call proc.Call) (stdout, stderr string, err error) {
-	// A ref moves inherited variables too, and the sandbox must not pass those on.
-	// PYTHONPATH stays, as it leads an editable install into the ref's copy.
 	for name := range p.spec.RefEnv {
 		_, set := p.spec.Env[name]
-		if !set && name != "PATH" && name != "PYTHONPATH" && !slices.Contains(p.spec.Sandbox.PassEnv, name) {
+		if !set && !passesFromRef(name, p.spec.Sandbox) {
 			delete(call.Env, name)
 		}
 	}

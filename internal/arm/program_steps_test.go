@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,4 +53,19 @@ func TestAProgramsOwnCallsKeepTheirPlacesAmongTheServed(t *testing.T) {
 		assert.Equal(t, callsNamed(c.want), play.Transcript(), c.shown)
 		assert.Equal(t, c.unplaced, play.Asides[0].Unplaced, c.shown)
 	}
+}
+
+func TestALoadKeepsItsPlaceAmongTheCalls(t *testing.T) {
+	call := func(tool string) []cell.Event {
+		return []cell.Event{{Type: cell.ToolCall, Tool: tool, Content: "{}"}, {Type: cell.ToolResult, Tool: tool}}
+	}
+	asked := cell.Event{Role: "user", Type: cell.Message}
+	ran := &cell.Play{
+		Events: slices.Concat([]cell.Event{asked, asked}, call("mcp__shop__look"), call("Read"), call("mcp__shop__refund")),
+		// One came with the question, one by the call of Read, and one at the end.
+		SkillLoads: []cell.SkillLoad{{Before: 2}, {Before: 6}, {Before: 8}},
+	}
+	assert.Equal(t, []cell.SkillLoad{{Before: 0}, {Before: 4}, {Before: 6}}, loadsAmongSteps(ran))
+	served := slices.Concat(call("look"), call("refund"))
+	assert.Equal(t, []cell.SkillLoad{{Before: 0}, {Before: 2}, {Before: 4}}, loadsAmongServed(ran, served, nil))
 }

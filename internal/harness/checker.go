@@ -37,6 +37,7 @@ func loadChecker(part string, spec specs.Checker) (*checker, error) {
 	if err != nil {
 		return nil, fault.Within(spec.Place, err)
 	}
+	program.SetEnv(nil, spec.RefEnv)
 	return &checker{part: part, place: spec.Place, program: program}, nil
 }
 
@@ -47,7 +48,7 @@ func (c *checker) ready(workdirs []string) error {
 	}
 	for _, dir := range workdirs {
 		call := c.program.Call(dir, nil)
-		if err := proc.Runnable(call.Dir, call.Argv); err != nil {
+		if err := call.Env.Runnable(call.Dir, call.Argv); err != nil {
 			return fault.Within(c.place+".check", err)
 		}
 	}

@@ -184,7 +184,11 @@ func (r revision) furnish(a specs.Arm) (specs.Arm, error) {
 	if err != nil {
 		return a, err
 	}
-	for _, path := range a.Files {
+	listed := a.Files
+	for _, c := range checkersOf(a) {
+		listed = slices.Concat(listed, c.Files)
+	}
+	for _, path := range listed {
 		if !disk.Exists(path) {
 			return a, r.notHeld(path)
 		}

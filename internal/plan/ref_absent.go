@@ -56,6 +56,9 @@ func (r lender) pathsUsedBy(a specs.Arm) (paths []string) {
 		words = append(words, m.Launch...)
 		values = slices.AppendSeq(values, maps.Values(m.Env))
 	}
+	for _, c := range checkersOf(a) {
+		add(c.Dir, c.Check...)
+	}
 	if a.Sandbox != nil {
 		words = append(words, a.Sandbox.ReadAsWritten...)
 	}

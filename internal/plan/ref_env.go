@@ -25,6 +25,12 @@ func (r revision) withRefEnv(a specs.Arm, loans git.Loans) specs.Arm {
 			a.MCP[i].RefEnv = r.refEnv(a, server.Command, server.Env, loans)
 		}
 	}
+	if lint := a.Harness.Lint; lint != nil {
+		lint.RefEnv = r.refEnv(a, lint.Check, nil, loans)
+	}
+	if done := a.Harness.DoneCheck; done != nil {
+		done.RefEnv = r.refEnv(a, done.Check, nil, loans)
+	}
 	return a
 }
 

@@ -35,7 +35,7 @@ func launchedBy(a specs.Arm) []*specs.Model {
 // Without its index or its packages the arm would play worse than it ever did, and any change would pass.
 func (r lender) lend(a specs.Arm) (git.Loans, error) {
 	startsServer := slices.ContainsFunc(a.MCP, func(s specs.MCPServer) bool { return s.Command != nil })
-	runsPrograms := hasCommand(a) || len(launchedBy(a)) > 0 || startsServer
+	runsPrograms := hasCommand(a) || len(launchedBy(a)) > 0 || startsServer || len(checkersOf(a)) > 0
 	lacking := r.lacking(a)
 	if !runsPrograms && len(lacking) == 0 && len(a.Skills) == 0 {
 		return nil, nil

@@ -40,6 +40,9 @@ func pathsNamedBy(a specs.Arm) []string {
 	for _, server := range a.MCP {
 		paths = append(paths, pathsShownTo(server.Dir, server.Command, server.Files, server.Sandbox)...)
 	}
+	for _, c := range checkersOf(a) {
+		paths = append(paths, pathsShownTo(c.Dir, c.Check, c.Files, nil)...)
+	}
 	for _, file := range a.Overlay {
 		paths = append(paths, file.Path)
 	}
