@@ -220,8 +220,8 @@ package schema
 	loop_breaker?: bool | #LoopBreaker @want("true, or {after, refusals, exempt}")
 	idle_nudge?:   bool | #Count | #IdleNudge @want("true, a number of turns, or {after, text}")
 	call_check?:   bool | #CallCheck @want("true, or {repair, tries}")
-	lint?:         false | #Lint @want("{tool, field, check, tries}")
-	done_check?:   false | #DoneCheck @want("{check, tries}")
+	lint?:         false | #Lint @want("{tool, field, check, files, tries}")
+	done_check?:   false | #DoneCheck @want("{check, files, tries}")
 	briefing?:     bool | #Briefing @want("true, or {objective, done, learned}")
 	memory?:       bool | #Memory @want("true, or {snapshot, half_life, retire_after, results, reflect, embeddings}")
 	compress?:     false | #Preset | #Compress @want("{budget: TOKENS}, or \"coder\", \"researcher\", \"reviewer\" or \"orchestrator\"")
@@ -255,6 +255,8 @@ package schema
 	field!: =~"\\S" @want("the name of one of its arguments")
 	// Gets that argument on stdin. Exit 0 lets the call through.
 	check!: #Argv @want("a list of words, such as [\"sh\", \"-n\"]")
+	// Files and folders that shape the check, beyond the words of it that are files.
+	files?: [...#Path] @want("a list of paths")
 	// Calls that are sent back in one turn, before one is let through. The default is 2.
 	tries?: #Tries @want("a whole number from 0 to 100")
 }
@@ -262,6 +264,8 @@ package schema
 #DoneCheck: {
 	// Runs when the model ends with a turn of text. Exit 0 says that the work is done.
 	check!: #Argv @want("a list of words, such as [\"make\", \"test\"]")
+	// Files and folders that shape the check, beyond the words of it that are files.
+	files?: [...#Path] @want("a list of paths")
 	// How often the model is sent back to work. With 0 the endings are only counted. The default is 2.
 	tries?: #Tries @want("a whole number from 0 to 100")
 }
