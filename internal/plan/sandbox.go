@@ -55,8 +55,9 @@ func confineScenes(p *Plan, sandboxed bool) {
 // hiddenFromAll is what neither an arm nor a check may see: the answers, the rules and the records.
 func hiddenFromAll(p *Plan) sandbox.Hidden {
 	h := sandbox.Hidden{
-		Secret:  recordsOf(p),
-		Private: []string{p.Workshop},
+		Secret:    recordsOf(p),
+		Private:   []string{p.Workshop},
+		Revisions: filepath.Join(p.Runs, workshop.Revisions),
 	}
 	for _, spec := range append([]*specs.Spec{p.Spec}, p.earlier...) {
 		h.Secret = append(h.Secret, answersOf(spec)...)

@@ -26,6 +26,13 @@ type Hidden struct {
 	Private []string
 	// Copies lead from the copy that a ref has made to the work tree of which it is a revision.
 	Copies map[string]string
+	// Revisions, unless it is empty, is a folder among the secret ones that holds only arms' own files.
+	// It is never shown, but a file of it may be laid.
+	Revisions string
+}
+
+func (h Hidden) isRevision(path string) bool {
+	return h.Revisions != "" && holds(follow(h.Revisions).end, follow(path).end)
 }
 
 // SecretPaths are the secret files and folders, with their links followed.

@@ -43,7 +43,8 @@ func newView(p Policy) (*view, error) {
 	v.keepLinks(follow(os.TempDir()))
 
 	named := slices.Concat(p.Program.Named(), p.Read)
-	for _, path := range slices.Concat(named, slices.Sorted(maps.Values(p.Laid))) {
+	laid := slices.DeleteFunc(slices.Sorted(maps.Values(p.Laid)), p.Hidden.isRevision)
+	for _, path := range slices.Concat(named, laid) {
 		if err := v.vet(path); err != nil {
 			return nil, err
 		}

@@ -16,6 +16,9 @@ const (
 	Served = "served" // what lasts under serve
 )
 
+// Revisions is the folder, among the runs, that has the files of a search's revisions.
+const Revisions = "revisions"
+
 // Find returns the git work tree that holds dir; outside git, the nearest
 // folder at or above it with a ledger; else dir itself.
 func Find(dir string) string {

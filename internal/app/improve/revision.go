@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -35,7 +36,7 @@ func Revision(incumbent specs.Arm, p *ledger.Proposal, runs string) (specs.Arm, 
 		return a, err
 	}
 	a.Name = nameOf(p.Round)
-	dir := filepath.Join(runs, "revisions", seal.Hash(p.Incumbent, seal.Canonical(changes))[:12])
+	dir := filepath.Join(runs, workshop.Revisions, seal.Hash(p.Incumbent, seal.Canonical(changes))[:12])
 	if was := incumbent.Piece; was != nil && !sameSeeds(a.Piece, was) {
 		a.Piece.File.Path = filepath.Join(dir, "piece.md")
 		a.Piece.Deployed = specs.File{}

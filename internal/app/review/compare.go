@@ -61,7 +61,9 @@ func otherSettings(old, next results.Arm) []string {
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		written := strings.HasPrefix(name, "overlay.") || strings.HasPrefix(name, "skills.")
-		return written || old.Settings[name] == next.Settings[name]
+		// An arm with no skills does not say where it would get them.
+		unknown := name == "skills_dir" && (old.Skills == nil || next.Skills == nil)
+		return written || unknown || old.Settings[name] == next.Settings[name]
 	})
 }
 
