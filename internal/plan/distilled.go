@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,6 +32,11 @@ func MessagePrint(message string) uint64 {
 	return seal.Sum("message", text.Prefix(strings.Join(firstWords(message), " "), enough)).Short()
 }
 
+// SequelPrint is that of the cases in which the person said one thing after another, as in a conversation's forks.
+func SequelPrint(first, second string) uint64 {
+	return seal.Sum("sequel", fmt.Sprint(MessagePrint(first), MessagePrint(second))).Short()
+}
+
 func firstWords(message string) []string {
 	const quoted = 600 // bytes, as on one of mine's cards
 	return rank.Words(text.Prefix(strings.TrimSpace(message), quoted))
@@ -41,13 +48,17 @@ func minedPrints(c *scene.Case) (prints []uint64) {
 		prints = append(prints, ConversationPrint(id))
 	}
 	question, _ := c.Row.Text("question")
-	messages := []string{question, c.Input}
+	var messages []string
 	for _, turn := range c.History {
 		if turn.Role == chat.User {
 			messages = append(messages, turn.Content)
 		}
 	}
-	for _, message := range messages {
+	messages = append(messages, cmp.Or(question, c.Input))
+	for n, message := range messages {
+		if n > 0 {
+			prints = append(prints, SequelPrint(messages[n-1], message))
+		}
 		// A few words, such as "go on", are the same case only where they are all of it.
 		words := len(firstWords(message))
 		if words >= telling || words > 0 && len(c.History) == 0 {

@@ -201,6 +201,7 @@ func inTurn[T any](lists [][]T) (all []T) {
 func passage(place, about string, quotes []mine.Quote, clean func(string) string) *Source {
 	s := &Source{Place: place, about: about}
 	var out strings.Builder
+	var saidBefore string // by the person
 	for _, q := range quotes {
 		speaker := q.Author
 		if q.Type == cell.ToolCall {
@@ -208,9 +209,14 @@ func passage(place, about string, quotes []mine.Quote, clean func(string) string
 		}
 		fmt.Fprintf(&out, "%s: %s\n", speaker, proposer.Spelt(proposer.Ends(clean(q.Text), quoteLength)))
 		s.prints = append(s.prints, plan.ConversationPrint(q.Conversation))
-		if q.Author == logs.Person {
-			s.prints = append(s.prints, plan.MessagePrint(q.Text))
+		if q.Author != logs.Person {
+			continue
 		}
+		s.prints = append(s.prints, plan.MessagePrint(q.Text))
+		if saidBefore != "" {
+			s.prints = append(s.prints, plan.SequelPrint(saidBefore, q.Text))
+		}
+		saidBefore = q.Text
 	}
 	s.text = out.String()
 	return s

@@ -31,7 +31,8 @@ func (d *draft) description() string {
 	for _, l := range d.kept() {
 		situations = text.AppendNew(situations, situationOf(l))
 	}
-	return text.Head("Lessons from earlier failures. Use when "+strings.Join(situations, "; or when ")+".", longest)
+	whole := "Lessons from earlier failures. Use when " + strings.Join(situations, "; or when ") + "."
+	return text.Head(text.Inert(whole), longest)
 }
 
 func situationOf(l *Lesson) string {

@@ -40,7 +40,7 @@ func (d *distillation) write(draft *draft) error {
 	o := d.outcome
 	name := freeName(d.opt.Out, cmp.Or(d.opt.Name, draft.plainName()))
 	body := draft.body()
-	document, err := skill.New(name, text.Inert(draft.description()), d.metadata(body), body)
+	document, err := skill.New(name, draft.description(), d.metadata(body), body)
 	if err != nil {
 		return err
 	}
