@@ -59,7 +59,8 @@ func wayToText(lacked fileText, a specs.Arm) string {
 		}
 		return "name one of its skills; " + text.Suggest(lacked.skill, names)
 	case overlayText:
-		if names = slices.Sorted(maps.Keys(a.Overlay)); names != nil {
+		names = slices.Sorted(maps.Keys(a.Overlay))
+		if names != nil {
 			return "give the name that the file takes in the overlay; " + text.Suggest(lacked.name, names)
 		}
 	}
