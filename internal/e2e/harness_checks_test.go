@@ -75,7 +75,7 @@ func turnOf(request map[string]any) shellerTurn {
 }
 
 // A reactor is a model that goes by the last thing said. Each of its rules is words to look for, and a reply.
-// A reply that begins with "$ " is a call to shell.
+// A request for a title meets none. A reply that begins with "$ " is a call to shell.
 type reactor struct {
 	rules  [][2]string
 	mu     sync.Mutex
@@ -94,7 +94,7 @@ func (s *reactor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.bodies = append(s.bodies, string(body))
 	line := "Done."
 	for _, rule := range s.rules {
-		if strings.Contains(req.question(), rule[0]) {
+		if req.system() == "" && strings.Contains(req.question(), rule[0]) {
 			line = rule[1]
 			break
 		}
@@ -178,8 +178,7 @@ func TestADoneCheckIsConfinedAsItsArmIs(t *testing.T) {
 		scenes: s: {cases: "cases.csv", ask: "{{q}}", workdir: "repo", editable: ["work.sh"]}`)
 	put(t, dir, "cases.csv", "q,answer\nWrite the script.,plum\n")
 	work := fmt.Sprintf("echo ran; cat - %s; env; exit 1", filepath.Join(dir, "cases.csv"))
-	s.rules = [][2]string{{"Write the script.", "$ echo '" + work + "' > work.sh"}}
-	s.rules = append([][2]string{{"is not done", "Done."}}, s.rules...)
+	s.rules = [][2]string{{"is not done", "Done."}, {"Write the script.", "$ echo '" + work + "' > work.sh"}}
 
 	rec := runAgents(t, dir, "", "s.cue")
 	assert.Equal(t, []float64{2}, armScores(t, dir, rec, "incumbent", "false_done"))

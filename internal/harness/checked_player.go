@@ -100,7 +100,8 @@ func (p checkedPlayer) countFalseDone(ctx context.Context, state *checkState, pl
 	play.FalseDone = new(max(*play.FalseDone, p.tries) + 1)
 	log(chat.Aside{Part: doneCheckPart, Text: "red at the end:\n" + f.String()})
 	if p.tries > 0 && play.Through != nil && !state.sawEnding.Load() {
-		const unseen = "the agent was not sent back, as the proxy saw no turn of text end a conversation that had tools"
+		const unseen = "the agent was not sent back: " +
+			"no turn of text ended a conversation that had tools and held the case's input"
 		log(chat.Aside{Part: doneCheckPart, Warning: unseen})
 	}
 	return nil

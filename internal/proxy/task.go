@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/masterwork/masterwork/internal/chat"
+	"github.com/masterwork/masterwork/internal/text"
 )
 
 // A task finds the one of an agent's conversations in which it works on the case.
@@ -13,26 +14,23 @@ import (
 type task struct {
 	mu     sync.Mutex
 	thread *thread
-	// quoted is set once that conversation is one that holds the case's input.
-	quoted bool
 }
 
-// isSide reports whether a request is no part of that conversation. It is the first that has tools,
-// unless that lacks the input and a later one has it. One without tools must ask just what the case does.
+// isSide reports whether a request is no part of that conversation, which is the first that has tools
+// and holds the case's input. A request without tools must ask just what the case does.
 func (t *task) isSide(th *thread, req chat.Request, input, system string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if th == t.thread || t.quoted {
+	if t.thread != nil {
 		return th != t.thread
 	}
 	if len(req.Tools) == 0 {
-		return t.thread != nil || !asksOnly(req.Messages, input, system)
+		return !asksOnly(req.Messages, input, system)
 	}
-	quotes := func(m chat.Message) bool {
-		return m.Role == chat.User && strings.Contains(m.Content, strings.TrimSpace(input))
+	holdsInput := func(m chat.Message) bool {
+		return m.Role == chat.User && strings.Contains(text.Squeeze(m.Content), text.Squeeze(input))
 	}
-	t.quoted = slices.ContainsFunc(req.Messages, quotes)
-	if t.thread == nil || t.quoted {
+	if slices.ContainsFunc(req.Messages, holdsInput) {
 		t.thread = th
 	}
 	return th != t.thread
