@@ -11,6 +11,7 @@ import "embed"
 //go:embed specs/harness/*.jsonnet specs/harness/notes.jsonl specs/lint/*.jsonnet specs/done-check/*.py
 //go:embed specs/own-agent/*.py specs/own-agent/*.md specs/coding-agent/*.md specs/coding-agent/repo/*.py
 //go:embed specs/support/*.md specs/support/*.csv specs/support/*.jsonnet specs/support/gate.cue
+//go:embed specs/skills/*/SKILL.md
 //go:embed gates/*.cue gates/*.lock gates/*.arrow
 //go:embed corpus/starter corpus/GROWING.md
 var Shipped embed.FS

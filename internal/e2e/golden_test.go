@@ -297,8 +297,11 @@ func declaredVerdicts(t *testing.T) (verdicts []string) {
 }
 
 func TestGoldenHasEveryExample(t *testing.T) {
-	// These need a sandbox or a simulated user, which the release did not have. They have tests of their own.
-	played := map[string]bool{"specs/own-agent.cue": true, "specs/coding-agent.cue": true, "specs/support.cue": true}
+	// These need what the release did not have, such as a sandbox or skills. They have tests of their own.
+	played := map[string]bool{
+		"specs/own-agent.cue": true, "specs/coding-agent.cue": true, "specs/support.cue": true,
+		"specs/skills.cue": true, "specs/lint.cue": true, "specs/done-check.cue": true,
+	}
 	for _, file := range goldenFiles(t) {
 		played[strings.Fields(file.Command)[1]] = true
 	}

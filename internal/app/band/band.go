@@ -4,6 +4,7 @@ package band
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/masterwork/masterwork/bands"
@@ -11,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/app/freeze"
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/workshop"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
@@ -70,7 +72,7 @@ func Advise(ctx context.Context, path string, seeds int, opt runner.Options) (*A
 	if err != nil {
 		return nil, err
 	}
-	for _, axis := range p.Axes {
+	for _, axis := range outcomeFirst(p) {
 		if len(pilot.Repeats[axis.Name]) == 0 && !axis.Pairwise {
 			continue
 		}
@@ -81,6 +83,20 @@ func Advise(ctx context.Context, path string, seeds int, opt runner.Options) (*A
 		a.Axes = append(a.Axes, advice)
 	}
 	return a, nil
+}
+
+// outcomeFirst orders a plan's axes, of which the first is suggested as the one to improve.
+// That should not be a check on loads, which any skill wins by being loaded.
+func outcomeFirst(p *plan.Plan) []verdict.Axis {
+	first := slices.IndexFunc(p.Axes, func(axis verdict.Axis) bool {
+		return slices.ContainsFunc(p.Scenes, func(s *scene.Scene) bool {
+			return s.Checks(axis.Name) && !scene.ChecksLoads(s, axis.Name)
+		})
+	})
+	if first <= 0 {
+		return p.Axes
+	}
+	return slices.Concat(p.Axes[first:first+1], p.Axes[:first], p.Axes[first+1:])
 }
 
 // place settles where the pilot goes. The gate need not be written yet.

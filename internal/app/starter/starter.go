@@ -88,6 +88,7 @@ var examples = map[string]example{
 	"done-check":   part("A reply that is sent back while a check is red"),
 	"grammar":      part("Calls held to a grammar"),
 	"memory":       part("A memory from a snapshot"),
+	"skills":       part("A skill that the model must load"),
 	"compress":     part("A compressed conversation"),
 }
 

@@ -1,0 +1,1 @@
+rules: better: {axis: "correct", beats: "noise"}
