@@ -80,6 +80,10 @@ func PlayKey(p *plan.Plan, n int, task plan.Task) (key Key, ok bool) {
 		piece = a.System
 	}
 	own := []string{"play", a.Hash, a.Pinned(), piece, fmt.Sprint(twins, task.Seed, p.Spec.Timeout)}
+	if a.DoneCheck != "" {
+		// The scene's checks say which files are put back for it, so they shape the play too.
+		own = append(own, a.DoneCheck, task.Scene.Hashes.Axes)
+	}
 	return keyOf(append(own, reach...)...), err == nil
 }
 
