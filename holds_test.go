@@ -24,7 +24,7 @@ type testOfHold struct{ file, words string }
 // testedElsewhere has the holds whose reasons are worded by other code, and those that a Go test follows.
 // The key is the file and the function. Any other hold needs no line here.
 var testedElsewhere = map[string]testOfHold{
-	"internal/app/improve/budget.go run":        {"testdata/script/way_on_search_stopped.txtar", "spends cannot be counted"},
+	"internal/app/proposer/spending.go Run":     {"testdata/script/way_on_search_stopped.txtar", "spends cannot be counted"},
 	"internal/app/improve/terms.go gateIsOpen":  {"testdata/script/way_on_search_refused.txtar", "the purpose has no"},
 	"internal/ceremony/piece.go Read":           {"testdata/script/way_on_seal.txtar", "the seal is broken"},
 	"internal/decide/complete.go Complete":      {"testdata/script/way_on_missing_cells.txtar", "cells have no score"},

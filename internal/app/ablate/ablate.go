@@ -181,8 +181,9 @@ func (a *Ablation) Run(ctx context.Context) (*Outcome, error) {
 		return nil, err
 	}
 	for i, p := range a.subject.sections() {
-		tokens := compress.Tokens(p.heading + p.body)
-		o.Sections = append(o.Sections, Section{Number: p.section, Title: text.Squeeze(p.title), Tokens: tokens, Trial: alone[i]})
+		o.Sections = append(o.Sections, Section{
+			Number: p.section, Title: text.Squeeze(p.title), Tokens: compress.Tokens(p.heading + p.body), Trial: alone[i],
+		})
 	}
 	if err := a.shorten(ctx, alone); err != nil {
 		return nil, err
@@ -199,7 +200,7 @@ func (a *Ablation) Run(ctx context.Context) (*Outcome, error) {
 
 func (a *Ablation) shorten(ctx context.Context, alone []Trial) error {
 	o := &a.outcome
-	uninformative, err := a.couldShowNoLoss(alone[0])
+	uninformative, err := a.couldShowNoLoss()
 	if err != nil || uninformative {
 		return err
 	}
@@ -228,9 +229,9 @@ func (a *Ablation) shorten(ctx context.Context, alone []Trial) error {
 
 // couldShowNoLoss reports whether even dropping every section could not have cost more than the margin.
 // Each would then pass for needless, though the run says nothing of it.
-func (a *Ablation) couldShowNoLoss(first Trial) (bool, error) {
+func (a *Ablation) couldShowNoLoss() (bool, error) {
 	o := &a.outcome
-	if !a.quality.hasRoomToFall(first.Effects) {
+	if !a.quality.hasRoomToFall(a.runs[0].Record.Rules) {
 		o.Reason = "the incumbent scores so poorly that no loss could show, so nothing was written"
 		o.Next = "use cases that the incumbent can do"
 		o.doubtSections()

@@ -86,12 +86,18 @@ func (p *player) play(ctx context.Context, sets ...[]int) (trials []Trial, err e
 	p.runs = append(p.runs, result)
 	for _, without := range sets {
 		effects := p.effectsOf(rec, armName(without))
-		trials = append(trials, Trial{without, p.quality.find(effects), effects, rec.Run})
+		trial := Trial{Without: without, Finding: p.quality.find(effects), Effects: effects, Run: rec.Run}
+		// A version that failed in every cell has no row.
+		if rec.Usage[armName(without)].Cells == 0 && rec.Usage[specs.Incumbent].Cells > 0 {
+			trial.Finding = Matters
+		}
+		trials = append(trials, trial)
 	}
 	return trials, p.spending.ChargeRun(result)
 }
 
-func (p *player) effectsOf(rec *results.Record, arm string) (effects []results.Row) {
+func (p *player) effectsOf(rec *results.Record, arm string) []results.Row {
+	effects := []results.Row{}
 	rows := slices.DeleteFunc(slices.Clone(rec.Rules), func(r results.Row) bool { return r.Arm != arm })
 	var axes []string
 	for _, rule := range p.quality {
