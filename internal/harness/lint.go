@@ -74,7 +74,8 @@ func (l lintTurn) answer(ctx context.Context, req chat.Request, call chat.Call, 
 		l.state.lintBroke.Store(true)
 		req.Log(chat.Aside{Part: lintPart, Warning: "calls went through unchecked, as the check broke: " + f.line()})
 	case round >= l.Tries:
-		req.Log(chat.Aside{Part: lintPart, Tool: call.Name, Text: "let through, though the check is red:\n" + f.String()})
+		note := "let through, though the check is red:\n" + f.String()
+		req.Log(chat.Aside{Part: lintPart, Tool: call.Name, Text: note})
 	default:
 		told := fmt.Sprintf("The call was not run, as its %s failed a check. Mend it, and call again.\n%s", l.Field, f)
 		return &chat.Aside{Part: lintPart, Text: told, Bad: true}, nil

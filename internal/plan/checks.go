@@ -75,7 +75,8 @@ func editableChecks(p *Plan, a *arm.Arm) (slips []string) {
 		if done == nil || s.Workdir.Path == "" || s.Editable != nil {
 			continue
 		}
-		slip := fmt.Sprintf("arm %s: it can edit any tests that its done_check runs in the workdir of %s", a.Name, s.Name)
+		const open = "arm %s: it can edit any tests that its done_check runs in the workdir of %s"
+		slip := fmt.Sprintf(open, a.Name, s.Name)
 		if script := proc.ScriptIn(s.Workdir.Path, done.Check); script != nil {
 			slip += ", but the check sees no change to " + script[0]
 		}
