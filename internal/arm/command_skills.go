@@ -47,7 +47,8 @@ func loadSkillFolders(spec specs.Arm, skills []*skill.Skill) (skillFolders, erro
 func vetOverlayBeside(spec specs.Arm, folder string) error {
 	for _, name := range slices.Sorted(maps.Keys(spec.Overlay)) {
 		if strings.HasPrefix(name+"/", folder+"/") || strings.HasPrefix(folder, name+"/") {
-			return fault.At(spec.Overlay[name].Place, "is in the way of %s, where one of the arm's skills goes", folder).
+			const inTheWay = "is in the way of %s, where one of the arm's skills goes"
+			return fault.At(spec.Overlay[name].Place, inTheWay, folder).
 				Hint("put the file in the skill's own folder, or give it another name")
 		}
 	}

@@ -48,17 +48,18 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 	given := arm.Given{
 		Expected: expected,
 		Lenient:  l.lenient,
+		Unseen:   func() []string { return unseenByArms(l.Plan) },
 		Note:     func(note string) { notes = append(notes, note) },
 	}
 	given.ScenesConfine = scenesConfine(l.Spec)
 	for _, spec := range l.Spec.Arms {
+		// These stay in the hash of an arm whose files hold them, which must be the same when it is loaded alone.
 		othersSkills := skillsHiddenFrom(spec, l.Spec.Arms)
 		given.Hidden = func() sandbox.Hidden {
 			hidden := hiddenFromArms(l.Plan)
 			hidden.Secret = append(hidden.Secret, othersSkills...)
 			return hidden
 		}
-		given.Unseen = func() []string { return append(unseenByArms(l.Plan), othersSkills...) }
 		given.Earlier = l.Arms
 		given.Commit = l.Commits[spec.Name]
 		given.Piece, err = l.loadPiece(spec)

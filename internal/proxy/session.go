@@ -42,7 +42,7 @@ type Session struct {
 	// offeredTools is set once a request has had tools. Without any, the agent's tools are only words in its prompt.
 	offeredTools atomic.Bool
 
-	task       task
+	task       taskThread
 	transcript *transcript
 	tally      *tally
 	failures   *failures

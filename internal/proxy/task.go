@@ -9,16 +9,16 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 )
 
-// A task finds the one of an agent's conversations in which it works on the case.
+// A taskThread finds the one of an agent's conversations in which it works on the case.
 // The others make titles and summaries, or are its subagents'.
-type task struct {
+type taskThread struct {
 	mu     sync.Mutex
 	thread *thread
 }
 
 // isSide reports whether a request is no part of that conversation, which is the first that has tools
 // and holds the case's input. A request without tools must ask just what the case does.
-func (t *task) isSide(th *thread, req chat.Request, input, system string) bool {
+func (t *taskThread) isSide(th *thread, req chat.Request, input, system string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.thread != nil {

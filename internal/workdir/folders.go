@@ -57,7 +57,10 @@ func writeFolder(root *os.Root, name string, files []File) error {
 			mode = 0o777
 		}
 		file := filepath.Join(folder, filepath.FromSlash(f.Name))
-		if err := errors.Join(root.MkdirAll(filepath.Dir(file), 0o777), root.WriteFile(file, f.Data, mode)); err != nil {
+		if err := root.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+			return err
+		}
+		if err := root.WriteFile(file, f.Data, mode); err != nil {
 			return err
 		}
 	}
