@@ -74,8 +74,9 @@ func carriedBySkills(p *plan.Plan) (distillations []*ledger.Start, err error) {
 	for _, a := range p.Candidates() {
 		for _, s := range a.Skills {
 			seen, distilled := s.Metadata[ledger.SeenKey]
+			draft := s.Metadata[ledger.DraftKey]
 			sameDraft := func(own *skill.Skill) bool {
-				return own.Metadata[ledger.SeenKey] == seen && own.Metadata[ledger.DraftKey] == s.Metadata[ledger.DraftKey]
+				return own.Metadata[ledger.SeenKey] == seen && own.Metadata[ledger.DraftKey] == draft
 			}
 			if !distilled || slices.ContainsFunc(p.Arms[0].Skills, sameDraft) {
 				continue

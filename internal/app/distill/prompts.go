@@ -10,9 +10,9 @@ import (
 const mostLessons = 5
 
 const (
-	findLessons = `You are the finder. An AI agent went wrong in the sources below. Find up to five lessons that would ` +
-		`help it on other tasks. Each has "when", the situation in a few words, and "do", what to do then, in a ` +
-		`sentence or two. A lesson that repeats a question or its answer is dropped. Give each lesson one or more ` +
+	findLessons = `You are the finder. An AI agent went wrong in the sources below. Find up to five lessons that ` +
+		`would help it on other tasks. Each has "when", the situation in a few words, and "do", what to do then, ` +
+		`in a sentence or two. A lesson that repeats a question or its answer is dropped. Give each lesson ` +
 		`quotations that show where it came from. If the sources teach nothing, give no lessons.`
 	finderAnswer = `{"name": "a-short-name", "lessons": [{"when": "...", "do": "...", "quotes": [` + aQuote + `]}]}`
 
