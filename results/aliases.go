@@ -33,6 +33,8 @@ type (
 	Through = cell.Through
 	// A ModelUse sums those of them that went to one model.
 	ModelUse = cell.ModelUse
+	// A SkillLoad is one time that a skill's body, or another of its files, reached the model.
+	SkillLoad = cell.SkillLoad
 
 	// A Redraw is one time that a request was sent again, or a cell was played again.
 	Redraw = chat.Redraw
@@ -56,6 +58,10 @@ type (
 
 	// A HarnessNote is something that a harness did. Play.Note turns it into asides.
 	HarnessNote = chat.Aside
+	// A HarnessLoad is a load of a skill, as a HarnessNote holds it.
+	HarnessLoad = chat.Load
+	// Checked is what done_check found, as a HarnessNote holds it.
+	Checked = chat.Checked
 	// A Reply is a model's turn, as a HarnessNote holds it.
 	Reply = chat.Reply
 	// A Finish says why a reply ended.

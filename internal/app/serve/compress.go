@@ -84,7 +84,7 @@ func (s *server) compress(ctx context.Context, body []byte, usual dialect.Dialec
 	req, err = harness.Preview(timed, s.model, req)
 	var request []byte
 	if err == nil {
-		request, err = model.Spell(s.bare, req)
+		request, err = provider.Spell(model, s.bare, req)
 	}
 	if err != nil {
 		return "", newProblem(http.StatusInternalServerError, "server_error", s.keys.FromError(err.Error()))
