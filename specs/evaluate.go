@@ -17,6 +17,11 @@ func Evaluate(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Only the readers know which texts are paths.
+	root.src.imported = map[string]string{}
+	if _, err := readSpec(root); err != nil {
+		return nil, err
+	}
 	return []byte(plainJSON(root)), nil
 }
 
@@ -39,18 +44,18 @@ func plainJSON(n node) string {
 		return "[" + strings.Join(parts, ",") + "]"
 	case n.written != nil:
 		return jsonOf(n.written)
-	case isImportedPath(n):
-		return jsonOf(disk.Rel(filepath.Dir(n.src.path), n.file().Path))
+	case n.src.imported[n.path] != "":
+		return jsonOf(n.src.imported[n.path])
 	}
 	return jsonOf(n.value)
 }
 
-// isImportedPath reports whether a text was written in another folder than the spec's, and names something there.
-func isImportedPath(n node) bool {
-	if !n.is(cue.StringKind) || n.text() == "" || filepath.IsAbs(n.text()) {
-		return false
+// noteIfImported keeps, for [Evaluate], a path that was written in another folder than the spec's.
+func (n node) noteIfImported(path string) {
+	own := filepath.Dir(n.src.path)
+	if n.src.imported != nil && n.dir() != own {
+		n.src.imported[n.path] = disk.Rel(own, path)
 	}
-	return n.dir() != filepath.Dir(n.src.path) && disk.Exists(n.file().Path)
 }
 
 func jsonOf(value any) string {

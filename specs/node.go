@@ -159,6 +159,7 @@ func (n node) file() File {
 	path := filepath.FromSlash(n.text())
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(n.dir(), path)
+		n.noteIfImported(path)
 	}
 	return File{Path: path, Place: n.place()}
 }

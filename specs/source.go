@@ -39,6 +39,9 @@ type source struct {
 	generated  bool      // by Jsonnet, so positions mean nothing
 	mistakes   []error
 	others     []string // the files that it imports, and its scenes' own
+	// imported has, by field, each path that was read from another folder, spelt from this file's.
+	// It is nil unless [Evaluate] asks for it.
+	imported map[string]string
 }
 
 // open evaluates a file and checks it against one definition of the schema.

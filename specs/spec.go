@@ -101,7 +101,11 @@ func Load(path string) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	return readSpec(root)
+}
+
+func readSpec(root node) (*Spec, error) {
+	stem := strings.TrimSuffix(filepath.Base(root.src.path), filepath.Ext(root.src.path))
 	s := &Spec{
 		Path:        root.src.path,
 		Name:        folderName(cmp.Or(root.get("name").text(), stem)),

@@ -25,7 +25,8 @@ func ablateCommand(t *terminal) *cobra.Command {
 		Example: "  masterwork ablate agent.cue AGENTS.md",
 		Args:    takes(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			a, err := ablate.Open(cmd.Context(), args[0], args[1], ablate.Options{Options: t.options(out), Margin: margin})
+			opt := ablate.Options{Options: t.options(out), Margin: margin}
+			a, err := ablate.Open(cmd.Context(), args[0], args[1], opt)
 			if err != nil {
 				return err
 			}
@@ -100,7 +101,7 @@ func fateOf(s ablate.Section) string {
 	switch {
 	case s.Dropped:
 		return "left out"
-	case s.Finding == ablate.WithinMargin || s.Finding == ablate.Harms:
+	case s.Finding.MayGo():
 		return "kept: may cover for another"
 	}
 	return "kept"

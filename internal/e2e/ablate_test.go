@@ -41,7 +41,8 @@ func guidedWorkshop(t *testing.T, sections []string, needs func(guide string, a 
 	put(t, dir, "cases.csv", string(sums(1, 100)))
 	put(t, dir, "s.cue", fmt.Sprintf(`purpose: question: "Does the guide help?"
 		arms: incumbent: {model: {endpoint: %q, name: "m"}, system: "guide.md"}
-		scenes: sums: {cases: "cases.csv", ask: "What is {{a}} + {{b}}?", axes: correct: number: "{{answer}}"}`, listener.URL))
+		scenes: sums: {cases: "cases.csv", ask: "What is {{a}} + {{b}}?", axes: correct: number: "{{answer}}"}`,
+		listener.URL))
 	return dir, calls
 }
 
@@ -104,15 +105,47 @@ func TestAblateKeepsASectionThatIsNotShownEitherWay(t *testing.T) {
 		return a%5 != 1 || !strings.Contains(guide, "## Wrong")
 	})
 	_, findings, kept := ablation(t, dir)
-	assert.Equal(t, map[string]ablate.Finding{"Rare": ablate.Unclear, "Padding": ablate.WithinMargin, "Wrong": ablate.Harms}, findings)
+	want := map[string]ablate.Finding{"Rare": ablate.Unclear, "Padding": ablate.WithinMargin, "Wrong": ablate.Harms}
+	assert.Equal(t, want, findings)
 	assert.Equal(t, []string{"Rare"}, kept)
 }
 
-func TestAblateShortensNothingWhenTheIncumbentAlwaysFails(t *testing.T) {
+func TestAblateShortensNothingWhenTheIncumbentAlwaysFailsOnOneAxis(t *testing.T) {
 	t.Parallel()
 	dir, _ := guidedWorkshop(t, []string{"One", "Two"}, func(string, int) bool { return false })
+	put(t, dir, "s.cue", get(t, dir, "s.cue")+"\n"+`scenes: sums: axes: civil: lacks: "fool"`)
 	o, findings, _ := ablation(t, dir)
 	assert.Nil(t, o.Written)
-	assert.Contains(t, o.Reason, "no loss could show")
+	assert.Contains(t, o.Reason, "on correct that no loss could show")
 	assert.Equal(t, ablate.Unclear, findings["One"])
+}
+
+func TestAblateFindsTheSameOfAVersionWhosePlaysAreStored(t *testing.T) {
+	t.Parallel()
+	dir, _ := guidedWorkshop(t, []string{"Needed", "Padding"}, func(guide string, _ int) bool {
+		return strings.Contains(guide, "## Needed")
+	})
+	o, _, _ := ablation(t, dir)
+	assert.NotContains(t, strings.Join(o.Warnings, "\n"), "without-1", "its poor scores are the finding")
+
+	// Without its new section, the guide is the incumbent of before.
+	put(t, dir, "guide.md", get(t, dir, "guide.md")+"## New\n\nMore padding.\n")
+	_, findings, kept := ablation(t, dir)
+	assert.Equal(t, ablate.WithinMargin, findings["New"])
+	assert.Equal(t, []string{"Needed"}, kept)
+}
+
+func TestAblateWarnsOfWhatItsFindingsCannotShow(t *testing.T) {
+	t.Parallel()
+	dir, _ := guidedWorkshop(t, []string{"One", "Two"}, func(string, int) bool { return true })
+	put(t, dir, "few.csv", string(sums(201, 6)))
+	put(t, dir, "s.cue", get(t, dir, "s.cue")+`
+		_sums: {ask: "What is {{a}} + {{b}}?", axes: correct: number: "{{answer}}"}
+		scenes: few: _sums & {cases: "few.csv"}
+		scenes: lone: _sums & {cases: [{a: 900, b: 1, answer: 901}]}`)
+	o, _, _ := ablation(t, dir)
+	warnings := strings.Join(o.Warnings, "\n")
+	assert.Contains(t, warnings, "to lose every case of few")
+	assert.Regexp(t, `scenes with no case (played|set aside): lone`, warnings)
+	assert.Contains(t, warnings, "check that the agent reads guide.md at all")
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/app/proposer"
 	"github.com/masterwork/masterwork/internal/budget"
@@ -18,6 +19,7 @@ import (
 	"github.com/masterwork/masterwork/internal/harness/compress"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
@@ -69,6 +71,7 @@ type Ablation struct {
 	player
 	opt           Options
 	played, aside half
+	chosen        Trial // has no sections until some are shown to be able to go
 	outcome       Outcome
 }
 
@@ -108,7 +111,9 @@ func Open(ctx context.Context, specPath, file string, opt Options) (*Ablation, e
 	}
 	a.spec, a.quality, a.options = spec, a.played.quality, opt.Options
 	a.options.Diagnostic = true
-	a.spending = proposer.Spending{Limit: budget.Limit(spec.Budget), Work: "ablation", Again: "the same command resumes"}
+	a.spending = proposer.Spending{
+		Limit: budget.Limit(spec.Budget), Work: "ablation", Again: "the same command resumes",
+	}
 	a.dir, err = os.MkdirTemp("", "masterwork-ablate-")
 	return a, err
 }
@@ -140,9 +145,9 @@ func (a *Ablation) foresee() error {
 	a.opt.Note(fmt.Sprintf("%d units are set aside for the gate, and each section is tried on the other %d",
 		a.outcome.UnitsSetAside, a.outcome.UnitsPlayed))
 	seen, err := a.aside.seen(a.played)
-	a.warn(slices.Concat(a.aside.tooFew(), seen)...)
+	a.warn(slices.Concat(a.aside.tooFew(), unevenScenes(a.played, a.aside), seen)...)
 	if a.played.Arms[0].Unversioned() {
-		a.opt.Note("the incumbent has no version, so it is played again for each set of sections that is tried together")
+		a.opt.Note("the incumbent has no version, so it is played again for each set that is tried together")
 	}
 	return err
 }
@@ -181,21 +186,30 @@ func (a *Ablation) Run(ctx context.Context) (*Outcome, error) {
 		return nil, err
 	}
 	for i, p := range a.subject.sections() {
-		o.Sections = append(o.Sections, Section{
-			Number: p.section, Title: text.Squeeze(p.title), Tokens: compress.Tokens(p.heading + p.body), Trial: alone[i],
-		})
+		title, tokens := text.Squeeze(p.title), compress.Tokens(p.heading+p.body)
+		o.Sections = append(o.Sections, Section{Number: p.section, Title: title, Tokens: tokens, Trial: alone[i]})
 	}
 	if err := a.shorten(ctx, alone); err != nil {
 		return nil, err
 	}
 	for _, run := range a.runs {
-		a.warn(run.Record.Warnings...)
+		a.warn(a.warningsOf(run.Record)...)
 		for _, ofRun := range run.Record.Stamps {
 			// A count is true of one run, and stands in that run's record.
 			o.Stamps = stamp.Add(o.Stamps, stamp.Name(ofRun))
 		}
 	}
 	return o, nil
+}
+
+// warningsOf leaves out those about a version that was not chosen. Its poor scores are a finding, and no fault.
+func (a *Ablation) warningsOf(rec *results.Record) []string {
+	return slices.DeleteFunc(slices.Clone(rec.Warnings), func(warning string) bool {
+		arm, _, _ := strings.Cut(warning, ": ")
+		_, isArm := rec.Hashes["arms."+arm]
+		isChosen := rec.Run == a.chosen.Run && arm == armName(a.chosen.Without)
+		return isArm && arm != specs.Incumbent && !isChosen
+	})
 }
 
 func (a *Ablation) shorten(ctx context.Context, alone []Trial) error {
@@ -224,16 +238,18 @@ func (a *Ablation) shorten(ctx context.Context, alone []Trial) error {
 		}
 		return nil
 	}
-	return a.propose(ctx, c.chosen)
+	a.chosen = c.chosen
+	return a.propose(ctx)
 }
 
-// couldShowNoLoss reports whether even dropping every section could not have cost more than the margin.
-// Each would then pass for needless, though the run says nothing of it.
+// couldShowNoLoss reports whether even dropping every section could not have cost more than the margin,
+// on some axis. Each would then pass for needless, though the run says nothing of it.
 func (a *Ablation) couldShowNoLoss() (bool, error) {
 	o := &a.outcome
-	if !a.quality.hasRoomToFall(a.runs[0].Record.Rules) {
-		o.Reason = "the incumbent scores so poorly that no loss could show, so nothing was written"
-		o.Next = "use cases that the incumbent can do"
+	if axes := a.quality.withNoRoomToFall(a.runs[0].Record.Rules); axes != nil {
+		o.Reason = "the incumbent scores so poorly on " + text.List(axes, 5) +
+			" that no loss could show, so nothing was written"
+		o.Next = "use cases that the incumbent can do, or mend or remove what checks them"
 		o.doubtSections()
 		return true, nil
 	}
@@ -268,33 +284,47 @@ func (o *Outcome) doubtSections() {
 func longestFirst(sections []Section) (numbers []int) {
 	byLength := func(a, b Section) int { return cmp.Compare(b.Tokens, a.Tokens) }
 	for _, s := range slices.SortedStableFunc(slices.Values(sections), byLength) {
-		if s.Finding.mayGo() {
+		if s.Finding.MayGo() {
 			numbers = append(numbers, s.Number)
 		}
 	}
 	return numbers
 }
 
-func (a *Ablation) propose(ctx context.Context, chosen Trial) error {
-	o := &a.outcome
-	p := proposal{spec: a.spec, subject: a.subject, aside: a.aside, shorter: a.subject.without(chosen.Without...)}
-	_, p.countsTokens = rowOn(chosen.Effects, cell.Tokens)
-	if !p.countsTokens {
+func (a *Ablation) propose(ctx context.Context) error {
+	o, chosen := &a.outcome, a.chosen
+	p := proposal{
+		spec: a.spec, subject: a.subject, aside: a.aside,
+		shorter: a.subject.without(chosen.Without...),
+		folder:  folderFor(a.subject, a.played, a.aside),
+	}
+	tokens, countsTokens := rowOn(chosen.Effects, cell.Tokens)
+	p.countsTokens = countsTokens
+	switch {
+	case !countsTokens:
 		a.warn("the arm does not say how many tokens it takes, so the gate tests only that quality holds")
+	case tokens.High == nil || *tokens.High >= 0:
+		a.warn("tokens were not shown to fall on the units that were played, " +
+			"so the gate is unlikely to accept the shorter file without more cases")
+	}
+	if len(chosen.Without) == len(o.Sections) {
+		a.warn("no section was needed, so check that the agent reads " + o.File + " at all")
 	}
 	written, err := p.write()
 	if err != nil {
 		return err
 	}
-	if err := p.check(ctx, written, a.opt); err != nil {
+	unlike, err := p.check(ctx, written, a.opt)
+	if err != nil {
 		return err
 	}
+	a.warn(unlike...)
 	o.Written = &Written{File: text.Path(written.File), Spec: text.Path(written.Spec), Gate: text.Path(written.Gate)}
 	for _, number := range chosen.Without {
 		o.Sections[number-1].Dropped = true
 	}
 	o.Reason = fmt.Sprintf("%s leaves out %d of %d sections, and has about %d tokens in place of %d\n"+
-		"That says only that these cases did not need them. Read what is left out, and let the gate decide",
+		"On these cases any loss was within the margin. Read what is left out, and let the gate decide",
 		o.Written.File, len(chosen.Without), len(o.Sections),
 		compress.Tokens(p.shorter), compress.Tokens(a.subject.without()))
 	o.Next = text.Command("freeze", o.Written.Spec) + ", then " + text.Command("run", o.Written.Spec)

@@ -22,7 +22,7 @@ func (c *chooser) add(sections []int) error {
 	if err != nil {
 		return err
 	}
-	if trial.Finding.mayGo() {
+	if trial.Finding.MayGo() {
 		c.chosen = trial
 		return nil
 	}

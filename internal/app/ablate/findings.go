@@ -1,6 +1,7 @@
 package ablate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/plan"
@@ -20,7 +21,8 @@ const (
 	Harms        Finding = "harms"         // as the last, and on some axis the arm is shown to be better without it
 )
 
-func (f Finding) mayGo() bool { return f == WithinMargin || f == Harms }
+// MayGo reports whether the finding lets its sections be left out.
+func (f Finding) MayGo() bool { return f == WithinMargin || f == Harms }
 
 // quality is what must hold: for each of the scenes' own axes, a rule with its margin.
 type quality []verdict.Rule
@@ -65,16 +67,18 @@ func (q quality) find(rows []results.Row) Finding {
 	return WithinMargin
 }
 
-// hasRoomToFall reports whether the incumbent scored well enough, on some axis, to lose more than the margin.
-func (q quality) hasRoomToFall(rows []results.Row) bool {
-	return slices.ContainsFunc(q, func(rule verdict.Rule) bool {
+// withNoRoomToFall names the axes on which the incumbent did not score well enough to lose more than the margin.
+func (q quality) withNoRoomToFall(rows []results.Row) (axes []string) {
+	for _, rule := range q {
 		row, found := rowOn(rows, rule.Axis.Name)
-		if !found || row.Incumbent == nil {
-			return false
+		if !found || row.Incumbent == nil || rule.Axis.Pairwise {
+			continue
 		}
-		room := *row.Incumbent - rule.Axis.Worst()
-		return rule.Axis.Pairwise || max(room, -room) > rule.Threshold
-	})
+		if math.Abs(*row.Incumbent-rule.Axis.Worst()) <= rule.Threshold {
+			axes = append(axes, rule.Axis.Name)
+		}
+	}
+	return axes
 }
 
 func rowOn(rows []results.Row, axis string) (results.Row, bool) {

@@ -3,14 +3,18 @@ package ablate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/masterwork/masterwork/bands"
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/plan"
+	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/sequential"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 // The halves of a spec's units.
@@ -48,7 +52,7 @@ func (h half) tooFew() (warnings []string) {
 			continue
 		}
 		warning := fmt.Sprintf("the units set aside are too few to decide: %s has %d, "+
-			"and even a shorter file that changed nothing would need %d. Bring the spec to %d units or more",
+			"and even a shorter file that changed nothing would need %d. Give that axis %d units or more in all",
 			rule.Axis.Name, units, needed, 2*needed)
 		tightest := -test.LowerIfAll(0) / (rule.Axis.Max - rule.Axis.Min)
 		if margin := math.Floor(100*tightest+1) / 100; margin <= widestMargin {
@@ -57,6 +61,51 @@ func (h half) tooFew() (warnings []string) {
 		warnings = append(warnings, warning)
 	}
 	return warnings
+}
+
+// unevenScenes says which scenes could be lost whole without a finding or the gate showing it.
+func unevenScenes(played, aside half) (warnings []string) {
+	if names := played.scenesNotIn(aside); names != nil {
+		warnings = append(warnings, "the gate will say nothing of scenes with no case set aside: "+text.List(names, 5))
+	}
+	if names := aside.scenesNotIn(played); names != nil {
+		warnings = append(warnings, "the findings say nothing of scenes with no case played: "+text.List(names, 5))
+	}
+	for _, rule := range played.quality {
+		if names := played.scenesWithinMargin(rule); names != nil {
+			warnings = append(warnings, fmt.Sprintf("%s is a mean over several scenes, and to lose every case of %s "+
+				"would be within its margin. To keep what such a scene needs, give its axis a name of its own",
+				rule.Axis.Name, text.List(names, 5)))
+		}
+	}
+	return warnings
+}
+
+func (h half) scenesNotIn(other half) (names []string) {
+	for _, s := range h.Scenes {
+		if !slices.ContainsFunc(other.Scenes, func(o *scene.Scene) bool { return o.Name == s.Name }) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// scenesWithinMargin names the scenes whose share of an axis is less than the rule's margin.
+func (h half) scenesWithinMargin(rule verdict.Rule) (names []string) {
+	axis := rule.Axis
+	units, total := map[string]int{}, 0
+	for _, s := range h.Scenes {
+		if s.Checks(axis.Name) {
+			units[s.Name] = h.grid.Where(func(task plan.Task) bool { return task.Scene == s }).CountUnits()
+			total += units[s.Name]
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(units)) {
+		if float64(units[name])/float64(total)*(axis.Max-axis.Min) < rule.Threshold {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // seen says so if the gate will be held for cases whose results are known, or will be once the other half has played.

@@ -7,7 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-const guide = "---\nglobs: '*.go'\n---\nOpening words.\n\n# Title\n\n## Build\nRun this:\n```sh\n# no heading\nmake\n```\n" +
+const guide = "---\nglobs: '*.go'\n---\nOpening words.\n\n# Title\n\n" +
+	"## Build\nRun this:\n```sh\n# no heading\nmake\n```\n" +
 	"### Flags\nUse -j.\n\nStyle\n-----\n> # quoted\n\n## Never push\n## Last\nBye."
 
 func TestSectionsAreThoseOfMarkdown(t *testing.T) {
@@ -26,7 +27,8 @@ func TestAHeadingStaysWhileASectionUnderItDoes(t *testing.T) {
 }
 
 func FuzzOutline(f *testing.F) {
-	for _, seed := range []string{guide, "", "#", "\n\n# a\n#\n", "[a]: b\nc\n===\n[d]: e\n", "# a\n\n    code\n\t# b"} {
+	seeds := []string{guide, "", "#", "\n\n# a\n#\n", "[a]: b\nc\n===\n[d]: e\n", "# a\n\n    code\n\t# b"}
+	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {

@@ -84,10 +84,10 @@ func notTheIncumbents(a specs.Arm, file string) error {
 	for _, folder := range a.Skills {
 		named = append(named, text.Path(folder.Path))
 	}
-	mistake := fault.At(text.Path(file), "is not the incumbent's system text, nor in its overlay, nor one of its skills")
+	mistake := fault.At(text.Path(file), "is not the incumbent's system text, in its overlay, or one of its skills")
 	switch {
 	case a.Piece != nil && isSameFile(file, a.Piece.File.Path):
-		return mistake.Hint("a piece is never edited; to shorten its words, copy them to a file, and name that in system")
+		return mistake.Hint("a piece is never edited; copy its words to a file, and name that in system")
 	case named == nil:
 		return mistake.Hint("name it in the incumbent's system, overlay or skills")
 	}
@@ -100,18 +100,19 @@ func isSameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// stem is the name from which those of the written files are made.
+// stem is the name from which those of the written files are made. They are not hidden, even if the subject is.
 func (s *subject) stem() string {
-	name := filepath.Base(s.path)
-	return strings.TrimSuffix(name, filepath.Ext(name))
+	return strings.TrimSuffix(s.visibleName(), filepath.Ext(s.visibleName()))
 }
+
+func (s *subject) visibleName() string { return strings.TrimPrefix(filepath.Base(s.path), ".") }
 
 // pathFor is where a version of this name goes in a folder. A skill's own folder must keep the skill's name.
 func (s *subject) pathFor(dir, name string) string {
 	if s.skill != nil {
 		return filepath.Join(dir, name, s.skill.Name)
 	}
-	return filepath.Join(dir, name+filepath.Ext(s.path))
+	return filepath.Join(dir, name+filepath.Ext(s.visibleName()))
 }
 
 func (s *subject) skillWith(content string) *skill.Skill {

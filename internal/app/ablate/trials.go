@@ -84,11 +84,17 @@ func (p *player) play(ctx context.Context, sets ...[]int) (trials []Trial, err e
 			Next(rec.Next)
 	}
 	p.runs = append(p.runs, result)
+	// The record's usage would leave out the plays that were reused.
+	finished := map[string]bool{}
+	err = eachPlay(result, func(play cell.Play) { finished[play.Arm] = finished[play.Arm] || play.Status == cell.Done })
+	if err != nil {
+		return nil, err
+	}
 	for _, without := range sets {
 		effects := p.effectsOf(rec, armName(without))
 		trial := Trial{Without: without, Finding: p.quality.find(effects), Effects: effects, Run: rec.Run}
 		// A version that failed in every cell has no row.
-		if rec.Usage[armName(without)].Cells == 0 && rec.Usage[specs.Incumbent].Cells > 0 {
+		if !finished[armName(without)] && finished[specs.Incumbent] {
 			trial.Finding = Matters
 		}
 		trials = append(trials, trial)
@@ -113,21 +119,27 @@ func (p *player) effectsOf(rec *results.Record, arm string) []results.Row {
 
 // loadsOf counts the incumbent's cells in a run, and those that loaded the body of a skill.
 func loadsOf(run *runner.Result, skill string) (loaded, cells int, err error) {
-	journal, err := results.ReadJournal(run.Dir)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer journal.Close()
 	isBody := func(load cell.SkillLoad) bool { return load.Skill == skill && load.File == "" }
-	err = journal.Each(func(play cell.Play, _ []cell.Score) error {
+	err = eachPlay(run, func(play cell.Play) {
 		if play.Arm != specs.Incumbent {
-			return nil
+			return
 		}
 		cells++
 		if slices.ContainsFunc(play.SkillLoads, isBody) {
 			loaded++
 		}
-		return nil
 	})
 	return loaded, cells, err
+}
+
+func eachPlay(run *runner.Result, visit func(cell.Play)) error {
+	journal, err := results.ReadJournal(run.Dir)
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
+	return journal.Each(func(play cell.Play, _ []cell.Score) error {
+		visit(play)
+		return nil
+	})
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/disk"
-	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -26,8 +26,30 @@ type proposal struct {
 	subject *subject
 	aside   half
 	shorter string
+	folder  string // of the shorter file
 	// countsTokens is unset for an arm that does not say what it took.
 	countsTokens bool
+}
+
+// folderFor is the subject's own, unless a new file there would change what is measured. Then it is the spec's.
+func folderFor(s *subject, played, aside half) string {
+	var measured []string
+	for _, scene := range slices.Concat(played.Scenes, aside.Scenes) {
+		measured = append(measured, scene.Needs().Workdir)
+	}
+	incumbent := played.Arms[0]
+	for _, skill := range incumbent.Skills {
+		measured = append(measured, skill.Dir)
+	}
+	if program := incumbent.Needs().Program; program != nil {
+		measured = append(measured, program.Named()...)
+	}
+	own := filepath.Dir(s.path)
+	holdsOwn := func(dir string) bool { return dir != "" && filepath.IsLocal(disk.Rel(dir, own)) }
+	if slices.ContainsFunc(measured, holdsOwn) {
+		return filepath.Dir(played.Spec.Path)
+	}
+	return own
 }
 
 // write takes the first name under which it would replace nothing, since a gate from before may be frozen.
@@ -40,7 +62,7 @@ func (p proposal) write() (*Written, error) {
 			name += fmt.Sprint("-", n)
 		}
 		w := &Written{
-			File: p.subject.pathFor(filepath.Dir(p.subject.path), name),
+			File: p.subject.pathFor(p.folder, name),
 			Spec: filepath.Join(dir, name+".cue"),
 			Gate: filepath.Join(dir, name+".gate.cue"),
 		}
@@ -59,20 +81,20 @@ func (p proposal) write() (*Written, error) {
 	}
 }
 
-// check reads the written spec back, and refuses one that would test another incumbent or other scenes.
-func (p proposal) check(ctx context.Context, w *Written, opt Options) error {
+// check reads the written spec back, and says so if it has another incumbent or other scenes.
+func (p proposal) check(ctx context.Context, w *Written, opt Options) (warnings []string, err error) {
 	written, err := specs.Load(w.Spec)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	read, err := loadHalf(ctx, *written, asideHalf, opt)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if read.Arms[0].Hash == p.aside.Arms[0].Hash && read.Standard().ScenesHash() == p.aside.Standard().ScenesHash() {
-		return nil
+		return nil, nil
 	}
-	return fault.At(text.Path(w.Spec), "was written, but its incumbent or its scenes are not those that were measured").
-		Hint("if a written file lies in a workdir or among the arm's files, move it out and mend its path; "+
-			"or else compare the spec with %s", text.Path(p.spec.Path))
+	return []string{fmt.Sprintf("the incumbent or the scenes of %s are not those that were measured, "+
+		"as when the arm's files hold the spec's folder. Compare it with %s before you freeze",
+		text.Path(w.Spec), text.Path(p.spec.Path))}, nil
 }

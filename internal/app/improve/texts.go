@@ -166,6 +166,10 @@ func (t skillText) put(d skill.Document, words string) (skill.Document, error) {
 	case err != nil:
 		return d, fault.Within(t.part, err)
 	case t.part == body:
+		// A proposer may answer with a whole SKILL.md, whose front matter would then stand twice.
+		if whole, err := skill.Parse(skill.MainFile, words); err == nil {
+			words = whole.Body
+		}
 		return d.WithBody(words), nil
 	case strings.TrimSpace(words) == d.Description:
 		// To write it anew could change its quotes, and the same description would pass for a new arm.

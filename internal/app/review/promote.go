@@ -84,20 +84,32 @@ func (p *promoting) listedByProgram() string {
 		return ""
 	}
 	for _, listed := range program.Named() {
-		holds := func(f ledger.PromotedFile) bool {
-			return filepath.IsLocal(disk.Rel(listed, filepath.Join(p.plan.Workshop, f.Wrote)))
+		holds := func(wrote string) bool {
+			return filepath.IsLocal(disk.Rel(listed, filepath.Join(p.plan.Workshop, wrote)))
 		}
-		if slices.ContainsFunc(p.decision.Files, holds) {
+		if slices.ContainsFunc(p.toConfirm(), holds) {
 			return listed
 		}
 	}
 	return ""
 }
 
-// confirm reads the written overlay and skills back, and refuses unless they give the arm that was measured.
+// toConfirm lists the written files and folders that can be read back as the candidate, from the workshop.
+// A deployed piece cannot, since it is only a copy.
+func (p *promoting) toConfirm() (paths []string) {
+	if p.decision.Wrote != "" && p.next.Spec.Piece == nil {
+		paths = append(paths, p.decision.Wrote)
+	}
+	for _, f := range p.decision.Files {
+		paths = append(paths, f.Wrote)
+	}
+	return paths
+}
+
+// confirm reads the written files back, and refuses unless they give the arm that was measured.
 // They do not if one file serves two ends, as when an overlay has it under two names.
 func (p *promoting) confirm() error {
-	if len(p.decision.Files) == 0 {
+	if p.toConfirm() == nil {
 		return nil
 	}
 	written, err := p.load(p.result)
