@@ -85,7 +85,9 @@ func storeOf(p *plan.Plan) string {
 		}
 	}
 	slices.Sort(cases)
-	return seal.Hash(p.Arms[0].Hash, p.Arms[0].Pinned(), p.Spec.Timeout.String(), seal.Hash(cases...))[:16]
+	incumbent := p.Arms[0]
+	parts := []string{incumbent.Hash, incumbent.Pinned(), p.Spec.Timeout.String(), seal.Hash(cases...)}
+	return seal.Hash(append(parts, incumbent.HiddenSkills...)...)[:16]
 }
 
 // hasExpired reports whether all that a run played is too old to be reused. It is false for one that has not ended.

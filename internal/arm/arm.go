@@ -37,6 +37,9 @@ type Arm struct {
 	Servers []*mcp.Server
 	// Skills are in order of name.
 	Skills []*skill.Skill
+	// HiddenSkills are the folders among its files that its sandbox hides, as other arms' skills.
+	// They shape its plays. They are no part of the hash, which must be the same when it is loaded alone.
+	HiddenSkills []string
 	// DoneCheck is the hash of what counts its false_done. It is empty without a done_check.
 	DoneCheck string
 	// Commit is the one that its ref named, or empty. It is no part of the hash.

@@ -34,11 +34,9 @@ func loadSkillFolders(spec specs.Arm, skills []*skill.Skill) (skillFolders, erro
 		if err := vetOverlayBeside(spec, path.Join(f.dir, s.Name)); err != nil {
 			return f, err
 		}
-		files := []workdir.File{{Name: skill.MainFile, Data: []byte(s.Text())}}
-		for _, file := range s.Files {
-			files = append(files, workdir.File(file))
+		for _, file := range s.All() {
+			f.files[s.Name] = append(f.files[s.Name], workdir.File(file))
 		}
-		f.files[s.Name] = files
 	}
 	return f, nil
 }

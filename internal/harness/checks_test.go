@@ -56,6 +56,28 @@ func TestTriesLastOverCallsAndStartAfreshWithTheUser(t *testing.T) {
 	assert.Len(t, p.requests, 6)
 }
 
+func TestTheCheckIsShownNoLoadOfASkill(t *testing.T) {
+	echo := specs.Harness{DoneCheck: &specs.DoneCheck{Checker: inShell(t, "cat; exit 1"), Tries: 1}}
+	h, err := Load(echo)
+	require.NoError(t, err)
+	h.OfferSkills(someSkills)
+	model := &script{lines: []string{`load_skill {"name": "pdf"}`, `load_skill {"name": "release"} | edit {}`, "Done."}}
+	wrapped := h.ForCell(model)
+	task := chat.Message{Role: chat.User, Content: "Ship it.\n\n" + recalledHeading + "A note."}
+	req := chat.Request{Messages: []chat.Message{task}, Tools: tools, Log: func(chat.Aside) {}}
+	reply, err := wrapped.Reply(t.Context(), req)
+	require.NoError(t, err)
+	req.Messages = append(req.Messages, reply.Turn(), chat.Message{Role: chat.Result, CallID: reply.Calls[0].ID, Content: "Edited."})
+	_, err = wrapped.Reply(t.Context(), req)
+	require.NoError(t, err)
+
+	const events = `[{"role":"user","type":"message","content":"Ship it."},` +
+		`{"role":"assistant","type":"tool_call","tool":"edit","content":"{}"},` +
+		`{"role":"tool","type":"tool_result","tool":"edit","content":"Edited."},` +
+		`{"role":"assistant","type":"message","content":"Done."}]`
+	assert.Contains(t, model.last().Content, events)
+}
+
 func TestACheckThatHangsIsRed(t *testing.T) {
 	c, err := loadChecker(doneCheckPart, inShell(t, "sleep 1000"))
 	require.NoError(t, err)

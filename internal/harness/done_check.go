@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/masterwork/masterwork/internal/cell"
 	"github.com/masterwork/masterwork/internal/chat"
@@ -51,7 +52,7 @@ func (d doneCheck) Reply(ctx context.Context, req chat.Request) (chat.Reply, err
 		told := ""
 		if reply.Finish == chat.Stopped && isEnding(reply.Turn()) {
 			state.sawEnding.Store(true)
-			told, err = d.complaint(ctx, req, left, append(eventsOf(earlier), cell.Turn(reply)...), reply.Text)
+			told, err = d.complaint(ctx, req, left, append(eventsOf(withoutAsides(earlier)), cell.Turn(reply)...), reply.Text)
 		}
 		if told == "" {
 			whole := slices.Clone(req.Messages[len(messages):])
@@ -144,6 +145,26 @@ func stdinOf(events []cell.Event, reply string) ([]byte, error) {
 		}
 	}
 	return json.Marshal(map[string]any{"text": reply, "events": plain})
+}
+
+// withoutAsides takes out what passed between the model and the parts around this one, such as a load of a skill.
+// The check at the end of the cell gets none of that, and the two must agree.
+func withoutAsides(messages []chat.Message) (plain []chat.Message) {
+	for i, m := range messages {
+		hadCalls := len(m.Calls) > 0
+		m.Calls = slices.DeleteFunc(slices.Clone(m.Calls), func(call chat.Call) bool {
+			result := slices.IndexFunc(messages[i:], func(m chat.Message) bool { return m.CallID == call.ID })
+			return result >= 0 && messages[i+result].By != ""
+		})
+		if m.By != "" || hadCalls && len(m.Calls) == 0 {
+			continue
+		}
+		if m.Role == chat.User {
+			m.Content, _, _ = strings.Cut(m.Content, "\n\n"+recalledHeading)
+		}
+		plain = append(plain, m)
+	}
+	return plain
 }
 
 // eventsOf spells a conversation as a cell's events.

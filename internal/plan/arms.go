@@ -8,6 +8,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/arm"
 	"github.com/masterwork/masterwork/internal/ceremony"
+	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/workshop"
@@ -53,7 +54,6 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 	}
 	given.ScenesConfine = scenesConfine(l.Spec)
 	for _, spec := range l.Spec.Arms {
-		// These stay in the hash of an arm whose files hold them, which must be the same when it is loaded alone.
 		othersSkills := skillsHiddenFrom(spec, l.Spec.Arms)
 		given.Hidden = func() sandbox.Hidden {
 			hidden := hiddenFromArms(l.Plan)
@@ -69,6 +69,9 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 		a, err := arm.Load(spec, given)
 		if err != nil {
 			return nil, err
+		}
+		for _, folder := range hiddenAmongFiles(spec, l.Spec) {
+			a.HiddenSkills = append(a.HiddenSkills, disk.Rel(linkedTo(l.Workshop), folder))
 		}
 		if seal.HasHeader(a.System) {
 			l.note("arm %s: its system file is a piece, and is sent with its header; did you mean piece: file?", a.Name)

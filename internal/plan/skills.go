@@ -12,6 +12,7 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/provider"
+	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/scene"
 	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/internal/text"
@@ -128,10 +129,16 @@ func keepTestOutOfSkills(p *Plan) error {
 	return nil
 }
 
+// envFiles are where people keep keys, also those that no spec names.
+var envFiles = []string{".env", ".env.local", ".envrc"}
+
 // fileWithKey names one of a skill's files that holds a key. Once loaded, it would stand in the journal.
 func fileWithKey(s *skill.Skill, keys provider.Keys) string {
 	for _, f := range s.All() {
-		if content, _ := f.Text(); keys.FromReply(content) != content {
+		content, _ := f.Text()
+		// Elsewhere, what only looks like a key is most often an example.
+		setsAnyKey := slices.Contains(envFiles, filepath.Base(f.Name)) && redact.Secret(content)
+		if setsAnyKey || keys.FromReply(content) != content {
 			return f.Name
 		}
 	}

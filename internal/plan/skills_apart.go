@@ -25,12 +25,26 @@ func skillsHiddenFrom(a specs.Arm, arms []specs.Arm) (folders []string) {
 	named := pathsNamedBy(a)
 	for _, other := range arms {
 		for _, listed := range other.Skills {
-			folder := resolved(listed.Path)
+			folder := linkedTo(listed.Path)
 			if !slices.ContainsFunc(named, func(path string) bool { return isInside(folder, path) }) {
 				folders = text.AppendNew(folders, folder)
 			}
 		}
 	}
+	return folders
+}
+
+// hiddenAmongFiles are those of [skillsHiddenFrom] that the arm would see, were it alone in the spec.
+func hiddenAmongFiles(a specs.Arm, spec *specs.Spec) []string {
+	hasConfinedChecks := checkersOf(a) != nil && scenesConfine(spec)
+	if !armHasSandbox(a) && !hasConfinedChecks {
+		return nil
+	}
+	named := pathsNamedBy(a)
+	folders := slices.DeleteFunc(skillsHiddenFrom(a, spec.Arms), func(folder string) bool {
+		return !slices.ContainsFunc(named, func(path string) bool { return isInside(path, folder) })
+	})
+	slices.Sort(folders)
 	return folders
 }
 
@@ -49,7 +63,7 @@ func pathsNamedBy(a specs.Arm) []string {
 	for _, folder := range a.Skills {
 		paths = append(paths, folder.Path)
 	}
-	return each(paths, resolved)
+	return each(paths, linkedTo)
 }
 
 func pathsShownTo(dir string, argv, files []string, box *specs.Sandbox) []string {
@@ -60,15 +74,7 @@ func pathsShownTo(dir string, argv, files []string, box *specs.Sandbox) []string
 	return paths
 }
 
-// resolved follows the links in a path, if it exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}
-
-// A lackedSkill is one that an arm lists, while a command arm lists none of that name.
+// A lackedSkill is one that an arm lists, while another lists none of that name.
 type lackedSkill struct {
 	specs.File
 	name    string
@@ -81,7 +87,7 @@ func lackedSkills(arms []specs.Arm) (lacked []lackedSkill) {
 			for _, folder := range other.Skills {
 				name := filepath.Base(folder.Path)
 				hasName := func(own specs.File) bool { return filepath.Base(own.Path) == name }
-				if len(a.Command) > 0 && !slices.ContainsFunc(a.Skills, hasName) {
+				if !slices.ContainsFunc(a.Skills, hasName) {
 					lacked = append(lacked, lackedSkill{File: folder, name: name, by: a, has: other})
 				}
 			}
@@ -93,8 +99,11 @@ func lackedSkills(arms []specs.Arm) (lacked []lackedSkill) {
 // keepSkillsOutOfWorkdirs refuses a skill that a workdir would give to an arm which is meant to go without.
 func keepSkillsOutOfWorkdirs(spec *specs.Spec) error {
 	for _, lacked := range lackedSkills(spec.Arms) {
+		if len(lacked.by.Command) == 0 {
+			continue
+		}
 		for _, s := range spec.Scenes {
-			if s.Workdir.Path != "" && isInside(resolved(s.Workdir.Path), resolved(lacked.Path)) {
+			if s.Workdir.Path != "" && isInside(linkedTo(s.Workdir.Path), linkedTo(lacked.Path)) {
 				const shared = "lies in the workdir of the scene %s, so the arm %s would have it too"
 				return fault.At(lacked.Place, shared, s.Name, lacked.by.Name).
 					Hint("move the folder out of the workdir, or list it in the skills of %s too", lacked.by.Name)
@@ -104,11 +113,11 @@ func keepSkillsOutOfWorkdirs(spec *specs.Spec) error {
 	return nil
 }
 
-// strayingSkills warns where a command may have a skill that it does not list, or lacks one that its files hold.
+// strayingSkills warns where a command may have a skill that it does not list, or an arm lacks one that its files hold.
 func strayingSkills(spec *specs.Spec) (slips []string) {
 	for _, lacked := range lackedSkills(spec.Arms) {
-		a, folder := lacked.by, resolved(lacked.Path)
-		holdsIt := func(path string) bool { return isInside(path, folder) }
+		a := lacked.by
+		isCommand := len(a.Command) > 0
 		say := func(format string, args ...any) {
 			slips = text.AppendNew(slips, "arm "+a.Name+": "+fmt.Sprintf(format, args...))
 		}
@@ -117,13 +126,12 @@ func strayingSkills(spec *specs.Spec) (slips []string) {
 			return s.Workdir.Path != "" && disk.Exists(filepath.Join(s.Workdir.Path, inWorkdir, skill.MainFile))
 		}
 		switch {
-		case slices.ContainsFunc(spec.Scenes, hasOwn):
+		case isCommand && slices.ContainsFunc(spec.Scenes, hasOwn):
 			say("it does not list the skill %s, but gets the workdir's own %s, whose loads are not counted",
 				lacked.name, inWorkdir)
-		case a.Sandbox == nil && isPersonalSkill(lacked.Path):
+		case isCommand && a.Sandbox == nil && isPersonalSkill(lacked.Path):
 			say("it has no sandbox, so it may find the skill %s in your home folder; add sandbox: true", lacked.name)
-		case a.Sandbox == nil || !slices.ContainsFunc(pathsNamedBy(a), holdsIt):
-		case slices.Contains(skillsHiddenFrom(a, spec.Arms), folder):
+		case slices.Contains(hiddenAmongFiles(a, spec), linkedTo(lacked.Path)):
 			say("its files hold %s, which its sandbox hides as a skill of %s; to give it that, list it in skills",
 				text.Path(lacked.Path), lacked.has.Name)
 		}

@@ -84,7 +84,7 @@ func PlayKey(p *plan.Plan, n int, task plan.Task) (key Key, ok bool) {
 		// The scene's checks say which files are put back for it, so they shape the play too.
 		own = append(own, a.DoneCheck, task.Scene.Hashes.Axes)
 	}
-	return keyOf(append(own, reach...)...), err == nil
+	return keyOf(slices.Concat(own, a.HiddenSkills, reach)...), err == nil
 }
 
 // LabelKey is that of what a judge is asked. images are the names of those that it may be shown.

@@ -59,7 +59,8 @@ func Parse(place, content string) (Document, error) {
 	// The first line of dashes is put back, so that an error has the file's own line numbers.
 	if err := yaml.Unmarshal([]byte("---\n"+found[1]), &fields); err != nil {
 		return Document{}, fault.At(place, "its front matter cannot be read: %s", text.Squeeze(err.Error())).
-			Hint(`write each field as NAME: VALUE, and put quotes around a value that holds ": "`)
+			Hint(`write each field as NAME: VALUE, with those of metadata indented below it; ` +
+				`put quotes around a value that holds ": " or begins with a sign such as [`)
 	}
 	d := Document{
 		Name:        fields.Name,
