@@ -45,6 +45,8 @@ type Checker struct {
 	Check []string `json:"-"`
 	// Files shape the program, beyond the words of it that are files.
 	Files []string `json:"-"`
+	// Sandbox, unless it is nil, takes the place of any that its arm would give it.
+	Sandbox *Sandbox `json:"-"`
 	// RefEnv has the inherited variables that a ref leads into its copy.
 	RefEnv map[string]string `json:"-"`
 	// Dir is where it runs, in a scene without a workdir.
@@ -167,10 +169,11 @@ func readHarness(n node) (h Harness) {
 
 func readChecker(n node) Checker {
 	return Checker{
-		Check: n.get("check").argv(),
-		Files: n.get("files").paths(),
-		Dir:   filepath.Dir(n.src.path),
-		Place: n.place(),
+		Check:   n.get("check").argv(),
+		Files:   n.get("files").paths(),
+		Sandbox: readSandbox(n.get("sandbox")),
+		Dir:     filepath.Dir(n.src.path),
+		Place:   n.place(),
 	}
 }
 

@@ -1,9 +1,11 @@
 package arm
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/sandbox"
 	"github.com/masterwork/masterwork/seal"
 	"github.com/masterwork/masterwork/specs"
@@ -54,20 +56,29 @@ func confineChecks(a *Arm, given Given) error {
 		hidden = given.Hidden()
 	}
 	checkers := &a.Needs().Harness.Checkers
-	settings := sandboxOfChecks(a.Spec, given)
-	if program := checkers.Programs()["done_check"]; program != nil {
+	usual := sandboxOfChecks(a.Spec, given)
+	programs := checkers.Programs()
+	if lint := parts.Lint; lint != nil {
+		dropUnpassed(programs["lint"], cmp.Or(lint.Sandbox, usual))
+	}
+	if done := parts.DoneCheck; done != nil {
+		program, settings := programs["done_check"], cmp.Or(done.Sandbox, usual)
+		dropUnpassed(program, settings)
 		// A check may fail only for what its sandbox hides, so that is part of what it measures.
 		a.DoneCheck = seal.Hash(append(sandbox.Identity(settings), program.Hash)...)
 	}
-	for _, program := range checkers.Programs() {
-		if settings != nil {
-			maps.DeleteFunc(program.Env, func(name, _ string) bool { return !passesFromRef(name, settings) })
-		}
-	}
-	return checkers.Confine(settings, hidden)
+	return checkers.Confine(usual, hidden)
 }
 
-// sandboxOfChecks is nil unless the arm works through a sandbox, which a check must not let its code out of.
+// dropUnpassed takes from a program those of a ref's variables that its sandbox, if it has one, would not pass.
+func dropUnpassed(program *proc.Program, settings *specs.Sandbox) {
+	if settings != nil {
+		maps.DeleteFunc(program.Env, func(name, _ string) bool { return !passesFromRef(name, settings) })
+	}
+}
+
+// sandboxOfChecks is for a check that has none of its own. It is nil unless the arm works through a sandbox,
+// which a check must not let its code out of.
 func sandboxOfChecks(spec specs.Arm, given Given) *specs.Sandbox {
 	if spec.Sandbox != nil {
 		return spec.Sandbox

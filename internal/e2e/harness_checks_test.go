@@ -221,6 +221,24 @@ func TestServeLintsAndSendsBack(t *testing.T) {
 	assert.Len(t, s.drain(), 3)
 }
 
+func TestACheckUnderServeDoesNotGetTheToken(t *testing.T) {
+	t.Parallel()
+	s, dir := reacting(t, `
+		arms: incumbent: {model: _model, harness: done_check: {check: ["sh", "-c", "echo has=$DOOR.; false"], tries: 1}}
+		scenes: s: ask: "?"`)
+	address, _ := serving(t, dir, "s.cue", "incumbent", "--token-env", "DOOR")
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, address+"/chat/completions",
+		strings.NewReader(`{"messages": [{"role": "user", "content": "Go."}]}`))
+	require.NoError(t, err)
+	req.Header.Set("Authorization", "Bearer open-sesame")
+	resp, err := http.DefaultClient.Do(req)
+	require.NoError(t, err)
+	require.NoError(t, resp.Body.Close())
+	bodies := s.drain()
+	require.Len(t, bodies, 2)
+	assert.Contains(t, bodies[1], "has=.")
+}
+
 func TestRealAgentsAreSentBackFromAStream(t *testing.T) {
 	t.Parallel()
 	needSandbox(t)

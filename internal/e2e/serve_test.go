@@ -24,7 +24,7 @@ import (
 func serving(t *testing.T, dir string, args ...string) (address string, kill func()) {
 	t.Helper()
 	cmd := command(dir, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "TOKEN=the-token"), t.Output()
+	cmd.Env, cmd.Stderr = append(os.Environ(), "TOKEN=the-token", "DOOR=open-sesame"), t.Output()
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())

@@ -25,8 +25,12 @@ import (
 type checker struct {
 	part, place string
 	program     *proc.Program
-	box         *sandbox.Box  // nil unless it is confined
-	keys        provider.Keys // known once the harness is open
+	// settings are those of the part's own sandbox, or nil.
+	settings *specs.Sandbox
+	box      *sandbox.Box  // nil unless it is confined
+	keys     provider.Keys // known once the harness is open
+	// tokenEnv names the variable with the token of serve's clients, if there is one.
+	tokenEnv string
 }
 
 func loadChecker(part string, spec specs.Checker) (*checker, error) {
@@ -38,7 +42,7 @@ func loadChecker(part string, spec specs.Checker) (*checker, error) {
 		return nil, fault.Within(spec.Place, err)
 	}
 	program.SetEnv(nil, spec.RefEnv)
-	return &checker{part: part, place: spec.Place, program: program}, nil
+	return &checker{part: part, place: spec.Place, program: program, settings: spec.Sandbox}, nil
 }
 
 // ready says why this machine cannot run the program. workdirs has each scene's, or "" for a scene without one.
@@ -66,6 +70,8 @@ type finding struct {
 	// failure is nil if the check is green.
 	failure error
 	output  string
+	// unloaded is set if the program said that it lacks a part of itself.
+	unloaded bool
 }
 
 func (f finding) red() bool { return f.failure != nil }
@@ -80,7 +86,7 @@ func (f finding) broken() bool {
 func (f finding) neverRan() bool {
 	_, unstarted := errors.AsType[proc.StartError](f.failure)
 	exit, exited := errors.AsType[*exec.ExitError](f.failure)
-	return unstarted || exited && (exit.ExitCode() == 126 || exit.ExitCode() == 127)
+	return unstarted || f.unloaded || exited && (exit.ExitCode() == 126 || exit.ExitCode() == 127)
 }
 
 // String is what the model is told of a red check.
@@ -119,7 +125,10 @@ func (c *checker) run(ctx context.Context, at site, stdin []byte, patience time.
 	if at.copied != "" {
 		output = strings.ReplaceAll(output, at.copied, at.workdir)
 	}
-	return finding{failure, shortened(c.keys.FromError(output))}, nil
+	// In a workdir the arm may have broken an import, and a linter may be quoting the command.
+	ownFault := at.workdir == "" && (c.part == doneCheckPart || len(stdin) == 0)
+	unloaded := failure != nil && ownFault && proc.CannotLoad.MatchString(stderr)
+	return finding{failure, shortened(c.keys.FromError(output)), unloaded}, nil
 }
 
 func (c *checker) start(ctx context.Context, at site, stdin []byte) (stdout, stderr string, err error) {
@@ -135,14 +144,15 @@ func (c *checker) start(ctx context.Context, at site, stdin []byte) (stdout, std
 func (c *checker) cannotStart(why string) *chat.Loss {
 	return &chat.Loss{
 		Cause: c.place + ": its check cannot start: " + why,
-		Way:   "check that the program can run; a script needs a #! line",
+		Way:   "check that it can run; a script needs a #! line, and in a sandbox its imports must be in files",
 		Fatal: true, Free: true, Misnamed: true,
 	}
 }
 
 // withheld keeps every key from the program, since it may run what the model wrote.
 func (c *checker) withheld(name, value string) bool {
-	return slices.Contains(c.keys, value) || c.keys.FromReply(value) != value || redact.SecretVariable(name, value)
+	holdsKey := slices.Contains(c.keys, value) || c.keys.FromReply(value) != value
+	return holdsKey || name == c.tokenEnv || redact.SecretVariable(name, value)
 }
 
 // mostOutput is how many bytes of a check's output the model is sent.

@@ -1,7 +1,9 @@
 package harness
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/proc"
@@ -42,6 +44,7 @@ func (c *Checkers) all() (all []*checker) {
 func (c *Checkers) identity() (identity []string) {
 	for _, one := range c.all() {
 		identity = append(identity, one.part, one.program.Hash)
+		identity = append(identity, sandbox.Identity(one.settings)...)
 	}
 	return identity
 }
@@ -55,9 +58,9 @@ func (c *Checkers) Programs() map[string]*proc.Program {
 	return programs
 }
 
-// Confine refuses a program that has a file of the test, and gives each the arm's sandbox, which may be nil.
-// It must come before the harness is used.
-func (c *Checkers) Confine(settings *specs.Sandbox, hidden sandbox.Hidden) error {
+// Confine refuses a program that has a file of the test, and gives each its own sandbox, or else usual.
+// That may be nil. It must come before the harness is used.
+func (c *Checkers) Confine(usual *specs.Sandbox, hidden sandbox.Hidden) error {
 	isSecret := hidden.Secrets()
 	for _, one := range c.all() {
 		for _, path := range append(one.program.Paths(), proc.FilesInLines(one.program)...) {
@@ -66,7 +69,7 @@ func (c *Checkers) Confine(settings *specs.Sandbox, hidden sandbox.Hidden) error
 					Hint("the arm must not see that, so give %s a program and files of its own", one.part)
 			}
 		}
-		if settings != nil {
+		if settings := cmp.Or(one.settings, usual); settings != nil {
 			one.box = sandbox.New(sandbox.Policy{
 				Program: one.program, Hidden: hidden,
 				Read: settings.Read, PassEnv: settings.PassEnv, Network: settings.Network,
@@ -78,8 +81,14 @@ func (c *Checkers) Confine(settings *specs.Sandbox, hidden sandbox.Hidden) error
 
 // Unconfined reports whether there is a program that can read all that its user can.
 func (c *Checkers) Unconfined() bool {
-	all := c.all()
-	return len(all) > 0 && all[0].box == nil
+	return slices.ContainsFunc(c.all(), func(one *checker) bool { return one.box == nil })
+}
+
+// WithholdToken keeps the variable that holds serve's token from the programs, whatever its name is.
+func (c *Checkers) WithholdToken(variable string) {
+	for _, one := range c.all() {
+		one.tokenEnv = variable
+	}
 }
 
 // Ready says which program this machine cannot run. workdirs has each scene's, or "" for a scene without one.

@@ -85,6 +85,34 @@ func editableChecks(p *Plan, a *arm.Arm) (slips []string) {
 	return slips
 }
 
+// scoringChecks looks for a done_check that tells the model what a scene's check will say.
+// That is no fault where the agent has the same tests in use, and no file of a workdir can be kept from it.
+func scoringChecks(p *Plan, a *arm.Arm) (slips []string) {
+	done := a.Spec.Harness.DoneCheck
+	if done == nil || done.Tries == 0 {
+		return nil
+	}
+	for _, s := range p.Spec.Scenes {
+		for _, axis := range s.Axes {
+			if slices.Equal(axis.Command, done.Check) || runSameScript(s.Workdir.Path, axis.Command, done.Check) {
+				const told = "arm %s: its done_check runs what scores %s in %s, so a gain there may come " +
+					"only from being told the score; score with checks that lie outside the workdir and the arm"
+				slips = append(slips, fmt.Sprintf(told, a.Name, axis.Name, s.Name))
+			}
+		}
+	}
+	return slips
+}
+
+// runSameScript reports whether two commands run one script of a workdir. Each of the three may be empty.
+func runSameScript(workdir string, one, other []string) bool {
+	if workdir == "" || len(one) == 0 || len(other) == 0 {
+		return false
+	}
+	script := proc.ScriptIn(workdir, one)
+	return script != nil && slices.Equal(script, proc.ScriptIn(workdir, other))
+}
+
 // otherCheck looks for a candidate whose false_done would be set beside a count of something else.
 func otherCheck(p *Plan, a *arm.Arm) []string {
 	incumbent := p.Arms[0]
@@ -96,23 +124,28 @@ func otherCheck(p *Plan, a *arm.Arm) []string {
 
 // checkSlips are those of an arm's done_check.
 func checkSlips(p *Plan, a *arm.Arm) []string {
-	return append(editableChecks(p, a), otherCheck(p, a)...)
+	return slices.Concat(editableChecks(p, a), scoringChecks(p, a), otherCheck(p, a))
 }
 
 // movedCheckers leads the programs of a harness into the revision's copy.
 func movedCheckers(r revision, h specs.Harness) specs.Harness {
-	move := func(c *specs.Checker) {
+	return withCheckers(h, func(c *specs.Checker) {
 		c.Dir = r.moved(c.Dir)
 		c.Check = each(c.Check, r.movedWord)
 		c.Files = each(c.Files, r.moved)
-	}
+		c.Sandbox = movedSandbox(r, c.Sandbox)
+	})
+}
+
+// withCheckers copies a harness, with a change to each of its programs.
+func withCheckers(h specs.Harness, change func(*specs.Checker)) specs.Harness {
 	if h.Lint != nil {
 		h.Lint = new(*h.Lint)
-		move(&h.Lint.Checker)
+		change(&h.Lint.Checker)
 	}
 	if h.DoneCheck != nil {
 		h.DoneCheck = new(*h.DoneCheck)
-		move(&h.DoneCheck.Checker)
+		change(&h.DoneCheck.Checker)
 	}
 	return h
 }

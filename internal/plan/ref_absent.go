@@ -58,6 +58,9 @@ func (r lender) pathsUsedBy(a specs.Arm) (paths []string) {
 	}
 	for _, c := range checkersOf(a) {
 		add(c.Dir, c.Check...)
+		if c.Sandbox != nil {
+			add(c.Dir, c.Sandbox.ReadAsWritten...)
+		}
 	}
 	if a.Sandbox != nil {
 		words = append(words, a.Sandbox.ReadAsWritten...)

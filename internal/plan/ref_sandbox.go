@@ -15,6 +15,7 @@ func (r revision) withOutsideReads(a specs.Arm) specs.Arm {
 	for i := range a.MCP {
 		a.MCP[i].Sandbox = outsideReadsOf(r, a.MCP[i].Sandbox)
 	}
+	a.Harness = withCheckers(a.Harness, func(c *specs.Checker) { c.Sandbox = outsideReadsOf(r, c.Sandbox) })
 	return a
 }
 

@@ -95,7 +95,7 @@ func (c checker) run(ctx context.Context, at scoring) (float64, error) {
 	case !started(err):
 		return 0, absent{fmt.Errorf("%s%w %s", couldNotLoad, err, said)}
 	case c.neverRan(stderr) && exited(err):
-		return 0, absent{errors.New(couldNotLoad + cannotLoad.FindString(stderr))}
+		return 0, absent{errors.New(couldNotLoad + proc.CannotLoad.FindString(stderr))}
 	case c.printsScore || !exited(err):
 		return 0, absent{fmt.Errorf("the checker did not finish: %w %s", err, said)}
 	case said != "":
@@ -129,17 +129,14 @@ func (s *Scene) MayHideOutcome(score cell.Score) bool {
 	return crashed || score.TimedOut
 }
 
-// These are what Python, Node, Ruby, Perl, Java, Go and Rust write as they die. They exit as a failing check does.
-var (
-	cannotLoad = regexp.MustCompile(`(?m)(?:\b(?:ModuleNotFoundError|ImportError): |: No module named |` +
-		`: can't open file |Error: Cannot find module |\[ERR_MODULE_NOT_FOUND\]|cannot load such file -- |` +
-		`Can't locate \S+ in @INC|Could not find or load main class|NoClassDefFoundError).{0,200}`)
-	traceback = regexp.MustCompile(`(?m)Traceback \(most recent call last\)|^ +File ".*", line \d+|` +
-		`^\s+at .*:\d+|^\s+from .*:\d+:in |^\S+:\d+:in .*\(\w+Error\)$|^goroutine \d+ \[| panicked at `)
-)
+// traceback is what Python, Node, Ruby, Java, Go and Rust write as they die. They exit as a failing check does.
+var traceback = regexp.MustCompile(`(?m)Traceback \(most recent call last\)|^ +File ".*", line \d+|` +
+	`^\s+at .*:\d+|^\s+from .*:\d+:in |^\S+:\d+:in .*\(\w+Error\)$|^goroutine \d+ \[| panicked at `)
 
 // neverRan reports whether what a checker wrote to stderr shows that it lacked a part of itself.
-func (c checker) neverRan(stderr string) bool { return !c.seesWork && cannotLoad.MatchString(stderr) }
+func (c checker) neverRan(stderr string) bool {
+	return !c.seesWork && proc.CannotLoad.MatchString(stderr)
+}
 
 // printedScore reads a number, or {score, reason}. It takes nothing else, since a stray line may be the arm's.
 func printedScore(stdout string) (float64, error) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masterwork/masterwork/internal/proc"
 	"github.com/masterwork/masterwork/internal/redact"
 	"github.com/masterwork/masterwork/internal/text"
 )
@@ -44,7 +45,8 @@ func outcomeOf(stdout, stderr string, err error, printsScore bool) outcome {
 	}
 	if err != nil {
 		o.ending = cellFolder.ReplaceAllString(err.Error(), "cell")
-		o.complaints = append(cannotLoad.FindAllString(o.output, -1), failureKind.FindAllString(o.output, -1)...)
+		o.complaints = proc.CannotLoad.FindAllString(o.output, -1)
+		o.complaints = append(o.complaints, failureKind.FindAllString(o.output, -1)...)
 	}
 	if err == nil && printsScore {
 		value, err := printedScore(stdout)

@@ -220,8 +220,8 @@ package schema
 	loop_breaker?: bool | #LoopBreaker @want("true, or {after, refusals, exempt}")
 	idle_nudge?:   bool | #Count | #IdleNudge @want("true, a number of turns, or {after, text}")
 	call_check?:   bool | #CallCheck @want("true, or {repair, tries}")
-	lint?:         false | #Lint @want("{tool, field, check, files, tries}")
-	done_check?:   false | #DoneCheck @want("{check, files, tries}")
+	lint?:         false | #Lint @want("{tool, field, check, files, sandbox, tries}")
+	done_check?:   false | #DoneCheck @want("{check, files, sandbox, tries}")
 	briefing?:     bool | #Briefing @want("true, or {objective, done, learned}")
 	memory?:       bool | #Memory @want("true, or {snapshot, half_life, retire_after, results, reflect, embeddings}")
 	compress?:     false | #Preset | #Compress @want("{budget: TOKENS}, or \"coder\", \"researcher\", \"reviewer\" or \"orchestrator\"")
@@ -257,6 +257,8 @@ package schema
 	check!: #Argv @want("a list of words, such as [\"sh\", \"-n\"]")
 	// Files and folders that shape the check, beyond the words of it that are files.
 	files?: [...#Path] @want("a list of paths")
+	// Keeps the check from the cases and the scenes' checks. The default is the arm's sandbox, if it has one.
+	sandbox?: bool | #Sandbox @want("true, or {read, pass_env, network}")
 	// Calls that are sent back in one turn, before one is let through. The default is 2.
 	tries?: #Tries @want("a whole number from 0 to 100")
 }
@@ -266,6 +268,8 @@ package schema
 	check!: #Argv @want("a list of words, such as [\"make\", \"test\"]")
 	// Files and folders that shape the check, beyond the words of it that are files.
 	files?: [...#Path] @want("a list of paths")
+	// Keeps the check from the cases and the scenes' checks. The default is the arm's sandbox, if it has one.
+	sandbox?: bool | #Sandbox @want("true, or {read, pass_env, network}")
 	// How often the model is sent back to work. With 0 the endings are only counted. The default is 2.
 	tries?: #Tries @want("a whole number from 0 to 100")
 }

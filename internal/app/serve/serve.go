@@ -104,6 +104,7 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 		return err
 	}
 	s.guard = g
+	kind.Harness().Checkers.WithholdToken(opt.TokenEnv)
 	defer listener.Close()
 	s.state, err = openState(cmp.Or(opt.State, filepath.Join(p.Workshop, workshop.Served, a.Hash[:12])), kind.Harness())
 	if err != nil {
