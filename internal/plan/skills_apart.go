@@ -36,8 +36,8 @@ func skillsHiddenFrom(a specs.Arm, arms []specs.Arm) (folders []string) {
 
 // hiddenAmongFiles are those of [skillsHiddenFrom] that the arm would see, were it alone in the spec.
 func hiddenAmongFiles(a specs.Arm, spec *specs.Spec) []string {
-	hasConfinedChecks := checkersOf(a) != nil && scenesConfine(spec)
-	if !armHasSandbox(a) && !hasConfinedChecks {
+	isConfined := func(c specs.Checker) bool { return c.Sandbox != nil || scenesConfine(spec) }
+	if !armHasSandbox(a) && !slices.ContainsFunc(checkersOf(a), isConfined) {
 		return nil
 	}
 	named := pathsNamedBy(a)
@@ -55,7 +55,7 @@ func pathsNamedBy(a specs.Arm) []string {
 		paths = append(paths, pathsShownTo(server.Dir, server.Command, server.Files, server.Sandbox)...)
 	}
 	for _, c := range checkersOf(a) {
-		paths = append(paths, pathsShownTo(c.Dir, c.Check, c.Files, nil)...)
+		paths = append(paths, pathsShownTo(c.Dir, c.Check, c.Files, c.Sandbox)...)
 	}
 	for _, file := range a.Overlay {
 		paths = append(paths, file.Path)
