@@ -116,7 +116,7 @@ func (t *terminal) logTable(entries []history.Entry) {
 			if c.NotUpheld != "" {
 				notUpheld = append(notUpheld, c.NotUpheld)
 			}
-			candidate := []string{c.Arm, loggedVerdict(e, c)}
+			candidate := []string{dash(c.Arm), loggedVerdict(e, c)}
 			for _, r := range loggedRows(e, c) {
 				table = append(table, slices.Concat(run, candidate, loggedNumbers(c, r)))
 				clear(run)

@@ -10,8 +10,10 @@ import (
 	"github.com/masterwork/masterwork/internal/ledger"
 	"github.com/masterwork/masterwork/internal/rank"
 	"github.com/masterwork/masterwork/internal/scene"
+	"github.com/masterwork/masterwork/internal/table"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
 )
 
 // A mined conversation is no case yet, so it is known by its id and by what the person said in it.
@@ -68,9 +70,48 @@ func minedPrints(c *scene.Case) (prints []uint64) {
 	return prints
 }
 
+// ShownPrints are what distill records of a task that it shows.
+// A later gate may take any column as its unit, so each value has one.
+func ShownPrints(t Task) []uint64 {
+	return slices.Concat(questionPrints(t), groupPrints("", t.Case.Row.All()))
+}
+
+// SoughtPrints are those of which any one says that distill has shown a task, or another of its unit.
+func SoughtPrints(t Task, unit specs.Unit) []uint64 {
+	prints := slices.Concat(questionPrints(t), t.Case.TextPrints, minedPrints(t.Case))
+	if unit.Column != "" {
+		prints = append(prints, groupPrint(unit.Column, t.Case.Row.Get(unit.Column)))
+	}
+	return prints
+}
+
+// questionPrints know a question that has no cases on every seed, since a skill could give its one answer.
+func questionPrints(t Task) []uint64 {
+	if t.Scene.HasCases() || t.Scene.Setting.Seeded() {
+		return t.Prints()
+	}
+	return []uint64{t.Case.InputHash.Short()}
+}
+
+func groupPrints(prefix string, values map[string]any) (prints []uint64) {
+	for column, value := range values {
+		if table.Trimmed(value) != "" {
+			prints = append(prints, groupPrint(prefix+column, value))
+		}
+		if inner, nested := value.(map[string]any); nested {
+			prints = append(prints, groupPrints(prefix+column+".", inner)...)
+		}
+	}
+	return prints
+}
+
+func groupPrint(column string, value any) uint64 {
+	return seal.Sum("group", column, table.Trimmed(value)).Short()
+}
+
 // Distilled parts a grid into the tasks that some distillations were shown, and the rest.
 // by are the distillations that were shown any.
-func Distilled(g Grid, distillations []*ledger.Start) (shown, rest Grid, by []*ledger.Start) {
+func Distilled(g Grid, unit specs.Unit, distillations []*ledger.Start) (shown, rest Grid, by []*ledger.Start) {
 	if len(distillations) == 0 {
 		return nil, g, nil
 	}
@@ -80,7 +121,7 @@ func Distilled(g Grid, distillations []*ledger.Start) (shown, rest Grid, by []*l
 	}
 	var found []uint64
 	for _, t := range g {
-		prints := slices.Concat(t.Prints(), t.Case.TextPrints, minedPrints(t.Case))
+		prints := SoughtPrints(t, unit)
 		if all.HasAny(prints) {
 			shown = append(shown, t)
 			found = append(found, prints...)

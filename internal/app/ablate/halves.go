@@ -120,6 +120,10 @@ func (h half) seen(played half) (warnings []string, err error) {
 		warnings = append(warnings, fmt.Sprintf(held+"%s set aside already played in %s. Point its spec at fresh cases",
 			text.Count(cases, "case"), text.List(runs, 3)))
 	}
+	if shown, _, _ := plan.Distilled(h.grid, plan.ByCase, ledger.Distillations(l)); len(shown) > 0 {
+		warnings = append(warnings, fmt.Sprintf(held+"a skill was distilled from %s set aside. "+
+			"Point its spec at fresh cases", text.Count(plan.CountCases(shown), "case")))
+	}
 	if cases := h.grid.Count(played.grid.Inputs()); cases > 0 {
 		warnings = append(warnings, fmt.Sprintf(held+"%s set aside have the values of a case that is played. "+
 			"Keep each case in one scene, or give all scenes the same rows", text.Count(cases, "case")))

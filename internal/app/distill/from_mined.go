@@ -19,6 +19,7 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/seal"
+	"github.com/masterwork/masterwork/specs"
 )
 
 const (
@@ -43,7 +44,7 @@ type conversation struct {
 	lastSaid time.Time // by the person
 }
 
-func fromMined(dir string, opt Options, clean func(string) string) (*material, error) {
+func fromMined(dir string, opt Options, spec *specs.Spec, clean func(string) string) (*material, error) {
 	if opt.Arm != "" {
 		return nil, fault.At("--arm", "%s is mine's folder, which has no arms", text.Path(dir)).Hint("leave it out")
 	}
@@ -64,6 +65,15 @@ func fromMined(dir string, opt Options, clean func(string) string) (*material, e
 		name:          filepath.Base(dir),
 		wayToFailures: "mine more histories, in which the agent loops, fails or is corrected",
 	}
+	kept, err := keptByGate(spec)
+	if err != nil {
+		return nil, err
+	}
+	isKept := func(quotes []mine.Quote) bool { return kept.HasAny(printsOfQuotes(quotes)) }
+	cards, err = outsideGate(spec, m.name, cards, func(c mine.Card) bool { return isKept(c.Quotes) }, opt.Note)
+	if err != nil {
+		return nil, err
+	}
 	var shown []string // conversations
 	for n, c := range first(eachKindInTurn(cards), opt.Failures+furtherFailures(opt)) {
 		source := passage(c.Source, aboutCard[c.Kind], c.Quotes, clean)
@@ -76,7 +86,8 @@ func fromMined(dir string, opt Options, clean func(string) string) (*material, e
 			shown = text.AppendNew(shown, q.Conversation)
 		}
 	}
-	for _, quotes := range first(exchangesOf(shown, conversations), opt.Failures) {
+	exchanges := slices.DeleteFunc(exchangesOf(shown, conversations), isKept)
+	for _, quotes := range first(exchanges, opt.Failures) {
 		m.further = append(m.further, passage(quotes[0].Source, "nothing was noted against the agent", quotes, clean))
 	}
 	m.countSeen = func(sources []*Source) *Seen { return conversationsSeen(summary, shown, printsOf(sources)) }
@@ -199,27 +210,31 @@ func inTurn[T any](lists [][]T) (all []T) {
 
 // passage cleans each text before it shortens it, since a secret that is cut may no longer be recognised.
 func passage(place, about string, quotes []mine.Quote, clean func(string) string) *Source {
-	s := &Source{Place: place, about: about}
 	var out strings.Builder
-	var saidBefore string // by the person
 	for _, q := range quotes {
 		speaker := q.Author
 		if q.Type == cell.ToolCall {
 			speaker += " calls " + proposer.Spelt(text.Head(clean(q.Tool), 64))
 		}
 		fmt.Fprintf(&out, "%s: %s\n", speaker, proposer.Spelt(proposer.Ends(clean(q.Text), quoteLength)))
-		s.prints = append(s.prints, plan.ConversationPrint(q.Conversation))
+	}
+	return &Source{Place: place, about: about, text: out.String(), prints: printsOfQuotes(quotes)}
+}
+
+func printsOfQuotes(quotes []mine.Quote) (prints []uint64) {
+	var saidBefore string // by the person
+	for _, q := range quotes {
+		prints = append(prints, plan.ConversationPrint(q.Conversation))
 		if q.Author != logs.Person {
 			continue
 		}
-		s.prints = append(s.prints, plan.MessagePrint(q.Text))
+		prints = append(prints, plan.MessagePrint(q.Text))
 		if saidBefore != "" {
-			s.prints = append(s.prints, plan.SequelPrint(saidBefore, q.Text))
+			prints = append(prints, plan.SequelPrint(saidBefore, q.Text))
 		}
 		saidBefore = q.Text
 	}
-	s.text = out.String()
-	return s
+	return prints
 }
 
 func conversationsSeen(summary mine.Summary, ids []string, prints ledger.Inputs) *Seen {

@@ -67,10 +67,16 @@ func fromRun(opt Options, spec *specs.Spec) (*material, error) {
 		simulated:     stamp.Has(record.Stamps, stamp.Simulated),
 		wayToFailures: "distill a run in which " + arm + " fails a check or a rubric, or name another arm with --arm",
 	}
-	failed, passed, err = outsideGate(spec, r.name, failed, passed, opt.Note)
+	kept, err := keptByGate(spec)
 	if err != nil {
 		return nil, err
 	}
+	isKept := func(p pick) bool { return kept.HasAny(plan.ShownPrints(p.task)) }
+	failed, err = outsideGate(spec, r.name, failed, isKept, opt.Note)
+	if err != nil {
+		return nil, err
+	}
+	passed = slices.DeleteFunc(passed, isKept)
 	failures, err := r.sources(arm, first(failed, opt.Failures+furtherFailures(opt)), "the agent failed")
 	if err != nil {
 		return nil, err
@@ -179,7 +185,7 @@ func (r *storedRun) sources(arm string, picks []pick, about string) (sources []*
 			Place:  place,
 			about:  about,
 			text:   proposer.Show(r.plan.Scenes, r.axes, play, scores),
-			prints: p.task.Prints(),
+			prints: plan.ShownPrints(p.task),
 		})
 	}
 	return sources, nil
@@ -190,13 +196,14 @@ func (r *storedRun) seenCounter(record *results.Record) (func([]*Source) *Seen, 
 	grid, err := r.plan.Grid(cmp.Or(record.Unit, plan.ByCase), "")
 	// No lock has this id, so every run that a new gate would count is found.
 	const newLock = "new"
-	earlier := slices.Concat(r.Ledger.Revealing(newLock, r.plan.Arms[0].Hash, nil), ledger.Distillations(r.Ledger))
-	return func(shown []*Source) *Seen {
-		prints := printsOf(shown)
-		rest := grid.Without(prints)
-		seen := &Seen{Unit: "case", Shown: grid.Count(prints)}
-		seen.Earlier, _ = rest.Seen(earlier)
-		seen.Fresh = plan.CountCases(rest) - seen.Earlier
+	revealing, distillations := r.Ledger.Revealing(newLock, r.plan.Arms[0].Hash, nil), ledger.Distillations(r.Ledger)
+	return func(sources []*Source) *Seen {
+		shown, rest, _ := plan.Distilled(grid, plan.ByCase, []*ledger.Start{{Inputs: printsOf(sources)}})
+		seen := &Seen{Unit: "case", Shown: plan.CountCases(shown)}
+		_, undistilled, _ := plan.Distilled(rest, plan.ByCase, distillations)
+		played, _ := undistilled.Seen(revealing)
+		seen.Fresh = plan.CountCases(undistilled) - played
+		seen.Earlier = plan.CountCases(rest) - seen.Fresh
 		return seen
 	}, err
 }

@@ -62,7 +62,7 @@ func gather(opt Options, spec *specs.Spec, p proposer.Proposer) (m *material, er
 	case store.HoldsRun(dir):
 		m, err = fromRun(opt, spec)
 	case disk.Exists(filepath.Join(dir, mine.SummaryFile)):
-		m, err = fromMined(dir, opt, clean)
+		m, err = fromMined(dir, opt, spec, clean)
 	default:
 		err = fault.At(text.Path(opt.From), "is neither a run nor a folder that mine wrote").
 			Hint("masterwork log --all lists the runs; or give the folder that you gave to mine --out")

@@ -87,8 +87,9 @@ func (d *distillation) ask(ctx context.Context, r role, sources []*Source, lesso
 }
 
 func (d *distillation) markSeen(r role, sources []*Source) error {
+	note := d.material.name + ", shown to the " + r.name
 	for _, l := range d.ledgers {
-		if err := ledger.AddDistilled(l, d.name(), "shown to the "+r.name, printsOf(sources)); err != nil {
+		if err := ledger.AddDistilled(l, d.name(), note, printsOf(sources)); err != nil {
 			return err
 		}
 	}

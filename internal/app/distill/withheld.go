@@ -63,26 +63,22 @@ func withheld(r *catalog.Run, w *catalog.Withheld) error {
 		r.Name, strings.ToLower(w.Why), w.Explanation[0]).Next(next)
 }
 
-// outsideGate leaves out the cells whose cases the spec's own gate still needs.
-func outsideGate(spec *specs.Spec, run string, failed, passed []pick, note func(string)) (_, _ []pick, err error) {
-	kept, err := keptByGate(spec)
-	if err != nil {
-		return nil, nil, err
-	}
-	isKept := func(p pick) bool { return plan.Grid{p.task}.Count(kept) > 0 }
+// outsideGate leaves out the failures whose cases the spec's own gate still needs.
+func outsideGate[T any](spec *specs.Spec, from string, failed []T, kept func(T) bool, note func(string)) ([]T, error) {
 	failures := len(failed)
-	failed = slices.DeleteFunc(failed, isKept)
+	failed = slices.DeleteFunc(failed, kept)
 	switch gate := text.Path(spec.Gate.Path); {
 	case failures > 0 && len(failed) == 0:
-		return nil, nil, hold.Because(verdict.HeldAtGate,
-			"every failure of %s is on a case that %s keeps for testing candidates", run, gate).Next(onDevelopmentCases)
+		return nil, hold.Because(verdict.HeldAtGate,
+			"every failure of %s is on a case that %s keeps for testing candidates", from, gate).
+			Next(onDevelopmentCases)
 	case len(failed) < failures:
 		note(gate + " keeps " + text.Count(failures-len(failed), "failed case") + ", which no role is shown")
 	}
-	return failed, slices.DeleteFunc(passed, isKept), nil
+	return failed, nil
 }
 
-// keptByGate has the spec's cases if its gate is frozen and has attempts left.
+// keptByGate has the prints that would hold the spec's gate, if that is frozen and has attempts left.
 func keptByGate(spec *specs.Spec) (ledger.Inputs, error) {
 	if spec.Gate.Path == "" || !disk.Exists(gates.LockPath(spec.Gate.Path)) {
 		return nil, nil
@@ -110,5 +106,9 @@ func keptByGate(spec *specs.Spec) (ledger.Inputs, error) {
 		return nil, err
 	}
 	grid, err := p.Grid(gate.Unit, "")
-	return grid.Inputs(), err
+	var prints []uint64
+	for _, task := range grid {
+		prints = append(prints, plan.SoughtPrints(task, gate.Unit)...)
+	}
+	return ledger.Inputs{}.Union(prints), err
 }

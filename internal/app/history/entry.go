@@ -170,7 +170,10 @@ func begun(s *ledger.Start, names map[string]string, rehearsal bool) Entry {
 	for _, hash := range s.Candidates {
 		add(cmp.Or(names[hash], "#"+hash[:min(len(hash), 8)]))
 	}
-	if len(s.Candidates) == 0 {
+	switch {
+	case s.Kind == ledger.Distill:
+		add("") // it played no arm
+	case len(s.Candidates) == 0:
 		add(specs.Incumbent)
 	}
 	return e
