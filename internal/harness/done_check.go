@@ -52,7 +52,8 @@ func (d doneCheck) Reply(ctx context.Context, req chat.Request) (chat.Reply, err
 		told := ""
 		if reply.Finish == chat.Stopped && isEnding(reply.Turn()) {
 			state.sawEnding.Store(true)
-			told, err = d.complaint(ctx, req, left, append(eventsOf(withoutAsides(earlier)), cell.Turn(reply)...), reply.Text)
+			events := append(eventsOf(withoutAsides(earlier)), cell.Turn(reply)...)
+			told, err = d.complaint(ctx, req, left, events, reply.Text)
 		}
 		if told == "" {
 			whole := slices.Clone(req.Messages[len(messages):])

@@ -62,7 +62,11 @@ func checkOut(out string) error {
 			return fault.At("--out", "%s lies in a skill, whose arm could then load the evidence", out).
 				Hint("name a folder outside it")
 		}
-		return nil
+		trial, err := os.MkdirTemp(dir, ".masterwork-")
+		if err != nil {
+			return disk.Unwritable(out, err)
+		}
+		return os.Remove(trial)
 	}
 	return nil
 }

@@ -52,6 +52,9 @@ func (r *Review) promote(c *Candidate, d *ledger.Decision) (edits string, err er
 	if err := errors.Join(p.planSystem(), p.planOverlay(), p.planSkills()); err != nil {
 		return "", err
 	}
+	if err := p.vetWorkdirs(); err != nil {
+		return "", err
+	}
 	edits = p.edits + p.settingEdits(c)
 	if err := r.carryOut(p); err != nil {
 		if undoErr := p.files.undo(); undoErr != nil {
@@ -61,6 +64,21 @@ func (r *Review) promote(c *Candidate, d *ledger.Decision) (edits string, err er
 		return "", err
 	}
 	return edits, nil
+}
+
+// vetWorkdirs refuses to replace a file that the candidate could still read, as it was, in a workdir.
+func (p *promoting) vetWorkdirs() error {
+	for _, wrote := range p.toConfirm() {
+		path := filepath.Join(p.plan.Workshop, wrote)
+		scene, name := plan.LeftInWorkdir(p.plan.Spec, p.next.Spec, path)
+		if scene != "" && disk.Exists(path) {
+			const kept = "is also %s in the workdir of the scene %s, where %s was measured with the old one"
+			return fault.At(text.Path(path), kept, name, scene, p.next.Name).
+				Hint("give the incumbent a copy outside the workdir, which changes no hash, and decide again; " +
+					"nothing was promoted")
+		}
+	}
+	return nil
 }
 
 // carryOut writes the files first, so the ledger never has a promotion that was not made.
