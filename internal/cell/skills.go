@@ -1,5 +1,7 @@
 package cell
 
+import "encoding/json"
+
 // LoadSkill is the tool by which a model arm loads a skill. Its arguments are name and, optionally, file.
 const LoadSkill = "load_skill"
 
@@ -11,4 +13,16 @@ type SkillLoad struct {
 	Skill  string `json:"skill"`
 	File   string `json:"file,omitempty"` // empty for the body
 	Before int    `json:"before"`         // how many of the play's events came earlier
+}
+
+// HidesLoads reports whether an arm may have loaded skills that the play does not list.
+func HidesLoads(play *Play) bool { return play.SkillsUnseen || play.Recorded }
+
+// Arguments are those of the call to [LoadSkill] that gives this load.
+func (l SkillLoad) Arguments() string {
+	arguments, _ := json.Marshal(struct { // texts encode
+		Name string `json:"name"`
+		File string `json:"file,omitempty"`
+	}{l.Skill, l.File})
+	return string(arguments)
 }

@@ -126,3 +126,13 @@ func (b backstage) converse(ctx context.Context, req chat.Request, r referee) (c
 		}
 	}
 }
+
+// withoutOwnCalls drops, and logs, the calls to a part's tools while those are withdrawn. The caller has no such tools.
+func withoutOwnCalls(req chat.Request, calls []chat.Call, part string, isOwn func(chat.Call) bool) []chat.Call {
+	for _, call := range calls {
+		if isOwn(call) {
+			req.Log(chat.Aside{Part: part, Calls: []chat.Call{call}, Tool: call.Name, Text: "dropped", Bad: true})
+		}
+	}
+	return slices.DeleteFunc(calls, isOwn)
+}

@@ -43,13 +43,7 @@ func (r remembering) ask(ctx context.Context, req chat.Request, round int) (chat
 	req.Log(chat.Aside{Part: memoryPart, Text: note})
 	req.Mute = req.Mute && len(req.Tools) > 0
 	reply, err := r.inner.Reply(ctx, req)
-	// The caller has no such tools.
-	reply.Calls = slices.DeleteFunc(reply.Calls, func(c chat.Call) bool {
-		if memoryTool(c.Name) {
-			req.Log(chat.Aside{Part: memoryPart, Calls: []chat.Call{c}, Tool: c.Name, Text: "dropped", Bad: true})
-		}
-		return memoryTool(c.Name)
-	})
+	reply.Calls = withoutOwnCalls(req, reply.Calls, memoryPart, func(c chat.Call) bool { return memoryTool(c.Name) })
 	return reply, err
 }
 

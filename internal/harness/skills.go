@@ -95,13 +95,7 @@ func (l *loading) askWithoutTool(ctx context.Context, req chat.Request) (chat.Re
 		req.Mute = true
 	}
 	reply, err := l.inner.Reply(ctx, req)
-	for _, call := range reply.Calls {
-		if callsLoadSkill(call) {
-			req.Log(chat.Aside{Part: skillsPart, Calls: []chat.Call{call}, Tool: call.Name, Text: "dropped", Bad: true})
-		}
-	}
-	// The caller has no such tool.
-	reply.Calls = slices.DeleteFunc(reply.Calls, callsLoadSkill)
+	reply.Calls = withoutOwnCalls(req, reply.Calls, skillsPart, callsLoadSkill)
 	return reply, err
 }
 
