@@ -69,6 +69,9 @@ func Open(ctx context.Context, specPath, file string, opt Options) (*Ablation, e
 	if err != nil {
 		return nil, err
 	}
+	if err := a.subject.vetWorkdirs(spec); err != nil {
+		return nil, err
+	}
 	a.outcome = Outcome{
 		Verdict: verdict.Diagnostic, Warnings: []string{}, Together: []Trial{},
 		File: text.Path(a.subject.path), Margin: opt.Margin,

@@ -39,9 +39,6 @@ type player struct {
 
 // specFor has a candidate for each set of sections.
 func (p *player) specFor(sets [][]int) (*specs.Spec, error) {
-	if err := p.subject.vetWorkdirs(p.spec); err != nil {
-		return nil, err
-	}
 	spec := *p.spec
 	spec.Name += "-ablate"
 	spec.Half = playedHalf
