@@ -56,7 +56,8 @@ func mirrorModel(w http.ResponseWriter, r *http.Request) {
 type edit struct {
 	// field is the schema's, as in "Scene.ask". It is empty for one that is neither an arm's nor a scene's.
 	field string
-	// bases has a letter for each that it applies to: model, images, world, command, through, http, and a user with a server.
+	// bases has a letter for each that it applies to: model, images, world, command, through, http, a user with a server,
+	// and k for a command with a skill.
 	bases string
 	// path and value are a place in the spec and its JSON. A path that starts with a slash is a file's.
 	path, value string
@@ -67,7 +68,8 @@ const (
 	theScene    = "scenes.s."
 	earlierCall = `{"role": "assistant", "tool_calls": [{"id": "c1", "type": "function", "function": {"name": "find", "arguments": "{\"q\": 7}"}}]}, ` +
 		`{"role": "tool", "tool_call_id": "c1", "content": "none"}, {"role": "assistant", "content": "No"}`
-	anyBase  = "miwcthu"
+	pdfSkill = "---\nname: pdf\ndescription: Reads forms.\n---\n"
+	anyBase  = "miwcthuk"
 	firstRow = `{"id": "a", "n": 1, "h": [{"role": "user", "content": "Hi"}, ` + earlierCall + `], "pic": "a.png", "opts": ["x", "y"], "answer": 1}`
 )
 
@@ -89,6 +91,10 @@ var reaching = []edit{
 	{"Arm.output", "c", theArm + "output", `"json"`},
 	{"Arm.through", "t", theArm + "through.name", `"other"`},
 	{"Arm.overlay", "ct", theArm + "overlay", `{"AGENTS.md": "system.md"}`},
+	{"Arm.skills", "miwct", theArm + "skills", `["pdf"]`},
+	{"Arm.skills", "k", "/pdf/SKILL.md", pdfSkill + "One more step."},
+	{"Arm.skills", "k", "/pdf/forms.md", "edited"},
+	{"Arm.skills_dir", "k", theArm + "skills_dir", `".claude/skills"`},
 	{"Arm.sandbox", "c", theArm + "sandbox", `true`},
 	{"Arm.http", "h", theArm + "http.body.more", `1`},
 	{"HTTP.url", "h", theArm + "http.url", `"$ENDPOINT/other"`},
@@ -177,6 +183,7 @@ var baseSpecs = map[rune][2]string{
 	'w': {`"model": $MODEL, "system": "system.md"`, `"world": "world.jsonnet"`},
 	'c': {`"command": ["mirror"], "files": ["listed.txt"], "version": "1", "system": "system.md"`, `"ask": "Say {{n}}", "workdir": "repo"`},
 	't': {`"command": ["mirror"], "files": ["listed.txt"], "version": "1", "system": "system.md", "through": $MODEL`, `"ask": "Say {{n}}", "workdir": "repo", "setup": ["mirror"]`},
+	'k': {`"command": ["mirror"], "version": "1", "skills": ["pdf"]`, `"ask": "Say {{n}}", "workdir": "repo"`},
 	'u': {`"model": $MODEL`, `"ask": "Say {{n}}", "conversation": {"model": $MODEL, "brief": "You want {{opts}}", "turns": 2}, ` +
 		`"mcp": {"desk": {"command": ["deskserver"], "files": ["listed.txt"]}}`},
 	'h': {`"version": "1", "http": {"url": "$ENDPOINT", "body": {"q": "{{input}}"}, "reply": "choices.0.message.content"}`, `"ask": "Say {{n}}"`},
@@ -202,6 +209,7 @@ func (s mirrorShop) write(edits ...edit) *specs.Spec {
 	files := map[string]string{
 		"system.md": "Be brief.", "listed.txt": "", "wording.txt": "Sums.", "cases.jsonl": firstRow, "a.png": picture(1), "repo/a.txt": "a",
 		"copy/a.txt": "a", "examples.jsonl": `{"user": "a", "assistant": "b"}`, "world.jsonnet": mirrorWorld, "task.libsonnet": `"Go"`,
+		"pdf/SKILL.md": pdfSkill, "pdf/forms.md": "",
 	}
 	parts := baseSpecs[s.base]
 	written := fmt.Sprintf(`{"purpose": {"question": "q"}, "arms": {"incumbent": {%s}}, "scenes": {"s": {"cases": "cases.jsonl", "axes": {}, %s}}}`, parts[0], parts[1])
