@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -153,7 +154,8 @@ func TestTheStartOfALongBodyIsALoad(t *testing.T) {
 
 func TestASkillThatWasNeverListedBringsAWarning(t *testing.T) {
 	s := anyAPI
-	s.skills = append(testSkills(t)[:2], newSkill(t, "empty", "Use for nothing.", ""))
+	empty := newSkill(t, "empty", "Use for nothing.", "")
+	s.skills = slices.Concat(testSkills(t)[:2], []*skill.Skill{empty})
 	play := playSteps(t, strict.Chat, s, "Skills: release, pdf", task, []step{{`{}`, pdfBody, ""}})
 	require.Len(t, play.Through.Warnings, 1)
 	assert.Regexp(t, `never showed its model the description of release(,| and) empty;`, play.Through.Warnings[0])
