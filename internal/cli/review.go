@@ -93,12 +93,16 @@ func (t *terminal) decision(d *ledger.Decision, spec, edits string) {
 	if d.Wrote != "" {
 		t.printf("wrote %s, and kept the old text as %s\n", d.Wrote, d.Kept)
 	}
+	told := map[string]bool{d.Wrote: true} // an overlay may have one file under two names
 	for _, f := range d.Files {
-		if f.Kept == "" {
+		switch {
+		case told[f.Wrote]:
+		case f.Kept == "":
 			t.printf("wrote %s\n", f.Wrote)
-		} else {
+		default:
 			t.printf("wrote %s, and kept the old one as %s\n", f.Wrote, f.Kept)
 		}
+		told[f.Wrote] = true
 	}
 	if edits != "" {
 		t.printf("\nThe incumbent is not the arm that was accepted until its block in %s has:\n\n%s\n", spec, edits)

@@ -147,5 +147,5 @@ func TestAblateWarnsOfWhatItsFindingsCannotShow(t *testing.T) {
 	warnings := strings.Join(o.Warnings, "\n")
 	assert.Contains(t, warnings, "to lose every case of few")
 	assert.Regexp(t, `scenes with no case (played|set aside): lone`, warnings)
-	assert.Contains(t, warnings, "check that the agent reads guide.md at all")
+	assert.Contains(t, warnings, "check that the cases call for what guide.md says")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/workdir"
 	"github.com/masterwork/masterwork/specs"
 )
 
@@ -18,21 +19,25 @@ func LeftInWorkdir(spec *specs.Spec, a specs.Arm, file string) (scene, name stri
 	}
 	file = linkedTo(file)
 	for _, s := range spec.Scenes {
-		workdir := linkedTo(s.Workdir.Path)
-		if s.Workdir.Path == "" || !isInside(workdir, file) {
+		if s.Workdir.Path == "" || !LiesIn(s.Workdir.Path, file) {
 			continue
 		}
-		if name := filepath.ToSlash(disk.Rel(workdir, file)); !isLaidOver(a, name) {
+		dir := linkedTo(s.Workdir.Path)
+		if name := filepath.ToSlash(disk.Rel(dir, file)); !isLaidOver(a, dir, name) {
 			return s.Name, name
 		}
 	}
 	return "", ""
 }
 
-// isLaidOver reports whether the arm's overlay or one of its skills takes the place of a name in a workdir.
-func isLaidOver(a specs.Arm, name string) bool {
+// LiesIn reports whether a file or folder is in dir, with the links in both followed.
+func LiesIn(dir, file string) bool { return isInside(linkedTo(dir), linkedTo(file)) }
+
+// isLaidOver reports whether the arm's overlay or one of its skills takes the place of a name in the workdir dir.
+func isLaidOver(a specs.Arm, dir, name string) bool {
 	_, inOverlay := a.Overlay[name]
 	return inOverlay || slices.ContainsFunc(a.Skills, func(folder specs.File) bool {
-		return path.Join(a.SkillsDir, filepath.Base(folder.Path)) == name
+		skillsDir := workdir.FollowInside(dir, a.SkillsDir)
+		return path.Join(skillsDir, filepath.Base(folder.Path)) == name
 	})
 }

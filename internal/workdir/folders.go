@@ -21,7 +21,7 @@ type File struct {
 
 // LayFolders is [Lay] for whole folders, which it puts in parent. Each replaces all that had its name.
 func LayFolders(dir, parent string, folders map[string][]File) (lift func() error, err error) {
-	parent = followInside(dir, parent)
+	parent = FollowInside(dir, parent)
 	byName := map[string][]File{}
 	for name, files := range folders {
 		byName[path.Join(parent, name)] = files
@@ -31,13 +31,13 @@ func LayFolders(dir, parent string, folders map[string][]File) (lift func() erro
 	})
 }
 
-// followInside follows the links in a name, as far as they stay in dir.
+// FollowInside follows the links in a name, as far as they stay in dir.
 // .claude/skills is often a link to .agents/skills, and to replace that would take the other skills away.
-func followInside(dir, name string) string {
+func FollowInside(dir, name string) string {
 	if name == "." {
 		return name
 	}
-	name = path.Join(followInside(dir, path.Dir(name)), path.Base(name))
+	name = path.Join(FollowInside(dir, path.Dir(name)), path.Base(name))
 	top, topErr := filepath.EvalSymlinks(dir)
 	end, endErr := filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(name)))
 	if inside := disk.Rel(top, end); topErr == nil && endErr == nil && filepath.IsLocal(inside) {

@@ -80,6 +80,7 @@ func Open(ctx context.Context, specPath, file string, opt Options) (*Ablation, e
 	if err := a.foresee(); err != nil {
 		return nil, err
 	}
+	a.warn(a.subject.shownByGit(spec)...)
 	a.spec, a.quality, a.options = spec, a.played.quality, opt.Options
 	a.options.Diagnostic = true
 	a.spending = proposer.Spending{

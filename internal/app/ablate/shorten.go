@@ -27,7 +27,14 @@ func (a *Ablation) shorten(ctx context.Context, alone []Trial) error {
 		o.Together = append(o.Together, trials[0])
 		return trials[0], nil
 	}
-	if err := c.add(longestFirst(o.Sections)); err != nil {
+	mayGo := longestFirst(o.Sections)
+	if len(mayGo) > 0 {
+		unread, err := a.mayGoUnread(&c)
+		if err != nil || unread {
+			return err
+		}
+	}
+	if err := c.add(mayGo); err != nil {
 		return err
 	}
 	if len(c.chosen.Without) == 0 {
@@ -100,7 +107,7 @@ func (a *Ablation) propose(ctx context.Context) error {
 			"so the gate is unlikely to accept the shorter file without more cases")
 	}
 	if len(chosen.Without) == len(o.Sections) {
-		a.warn("no section was needed, so check that the agent reads " + o.File + " at all")
+		a.warn("no section was needed, so check that the cases call for what " + o.File + " says")
 	}
 	written, err := p.write()
 	if err != nil {

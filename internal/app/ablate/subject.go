@@ -1,7 +1,6 @@
 package ablate
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/limit"
-	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/skill"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
@@ -65,21 +63,6 @@ func (s *subject) read(content string) error {
 			Hint("join some by taking out their headings")
 	}
 	return nil
-}
-
-// vetWorkdirs refuses a subject that every version could still read whole, so that no section would seem needed.
-func (s *subject) vetWorkdirs(spec *specs.Spec) error {
-	scene, name := plan.LeftInWorkdir(spec, spec.Arms[0], s.path)
-	if scene == "" {
-		return nil
-	}
-	way := fmt.Sprintf("give it to the incumbent as overlay: %q: %q", name, disk.Rel(filepath.Dir(spec.Path), s.path))
-	if s.skill != nil {
-		folder := filepath.ToSlash(filepath.Dir(name))
-		way = fmt.Sprintf("give the incumbent skills_dir: %q, if the agent looks there", folder)
-	}
-	const whole = "is also %s in the workdir of the scene %s, where the agent could read the sections that are dropped"
-	return fault.At(text.Path(s.path), whole, name, scene).Hint("%s; or move it out of the workdir", way)
 }
 
 // textsOf lists an arm's system text and its overlay's files.

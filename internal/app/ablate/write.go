@@ -9,6 +9,7 @@ import (
 
 	"github.com/masterwork/masterwork/gates"
 	"github.com/masterwork/masterwork/internal/disk"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/specs"
 )
@@ -45,7 +46,7 @@ func folderFor(s *subject, played, aside half) string {
 		measured = append(measured, program.Named()...)
 	}
 	own := filepath.Dir(s.path)
-	holdsOwn := func(dir string) bool { return dir != "" && filepath.IsLocal(disk.Rel(dir, own)) }
+	holdsOwn := func(dir string) bool { return dir != "" && plan.LiesIn(dir, own) }
 	if slices.ContainsFunc(measured, holdsOwn) {
 		return filepath.Dir(played.Spec.Path)
 	}

@@ -151,7 +151,7 @@ func (p *promoting) load(a specs.Arm) (*arm.Arm, error) {
 	return alone.Arms[0], nil
 }
 
-// replaceFile plans to write through a link, and to keep the old file beside the new.
+// replaceFile plans to write through a link, and to keep the old file.
 func (p *promoting) replaceFile(path string, data []byte, mode fs.FileMode) (kept string, err error) {
 	path, err = filepath.EvalSymlinks(path)
 	if err != nil {
@@ -161,13 +161,20 @@ func (p *promoting) replaceFile(path string, data []byte, mode fs.FileMode) (kep
 	if err != nil {
 		return "", err
 	}
-	kept = keptName(path, seal.Hash(string(before)))
+	kept = p.keptName(path, seal.Hash(string(before)))
 	p.files.write(kept, before, oldMode)
 	p.files.write(path, data, mode)
 	return kept, nil
 }
 
-func keptName(path, hash string) string { return path + "." + hash[:8] + ".old" }
+// keptName lies beside the original, unless that is in a workdir. The agent would find the old text there.
+func (p *promoting) keptName(path, hash string) string {
+	holds := func(s specs.Scene) bool { return s.Workdir.Path != "" && plan.LiesIn(s.Workdir.Path, path) }
+	if slices.ContainsFunc(p.plan.Spec.Scenes, holds) {
+		path = filepath.Join(filepath.Dir(p.plan.Spec.Path), filepath.Base(path))
+	}
+	return path + "." + hash[:8] + ".old"
+}
 
 // copyNew refuses to write over a file that holds something else.
 func (p *promoting) copyNew(from, to string) error {

@@ -82,7 +82,7 @@ func (p *promoting) replaceSkill(old, next *skill.Skill) error {
 	if err != nil {
 		return err
 	}
-	kept := keptName(dir, old.Hash)
+	kept := p.keptName(dir, old.Hash)
 	oldFiles, nextFiles := old.All(), next.All()
 	for _, f := range oldFiles {
 		if err := p.files.copy(filepath.Join(dir, f.Name), filepath.Join(kept, notLoadable(f.Name))); err != nil {
