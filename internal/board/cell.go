@@ -7,15 +7,15 @@ import (
 	"github.com/masterwork/masterwork/internal/cell"
 )
 
-// A Cell is the summary of one play.
+// A Cell is the summary of one play. A board may hold millions, so the wide fields come first and leave no padding.
 type Cell struct {
 	Status cell.Status // empty until it is played
 	// Text and Events are digests, by which equal replies are found.
 	Text, Events uint64
-	// Calls counts those that its model answered, and no embeddings.
-	Calls int32
 	// skills are those whose bodies it loaded. See [LoadedSkills].
 	skills skillSet
+	// Calls counts those that its model answered, and no embeddings.
+	Calls int32
 
 	Scored        bool
 	CheckBroke    bool // so a score is absent, and scoring is tried again
