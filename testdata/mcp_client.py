@@ -20,13 +20,15 @@ async def do(job):
 
     headers = {"Authorization": "Bearer " + job["token"]} if job["token"] else {}
     try:
-        async with httpx2.AsyncClient(headers=headers, event_hooks={"response": [note]}, timeout=120) as http:
-            async with Client(streamable_http_client(sys.argv[1], http_client=http), mode=job["mode"]) as client:
-                seen["tools"] = [tool.name for tool in (await client.list_tools()).tools]
-                for call in job["calls"]:
-                    result = await client.call_tool(call["name"], call["arguments"])
-                    seen["results"].append({"text": result.content[0].text, "bad": result.is_error})
-    except Exception as error:
+        async with (
+            httpx2.AsyncClient(headers=headers, event_hooks={"response": [note]}, timeout=120) as http,
+            Client(streamable_http_client(sys.argv[1], http_client=http), mode=job["mode"]) as client,
+        ):
+            seen["tools"] = [tool.name for tool in (await client.list_tools()).tools]
+            for call in job["calls"]:
+                result = await client.call_tool(call["name"], call["arguments"])
+                seen["results"].append({"text": result.content[0].text, "bad": result.is_error})
+    except Exception as error:  # noqa: BLE001 - the Go test judges whatever went wrong
         seen["error"] = repr(error)
     return seen
 
