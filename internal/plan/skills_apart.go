@@ -103,7 +103,7 @@ func keepSkillsOutOfWorkdirs(spec *specs.Spec) error {
 			continue
 		}
 		for _, s := range spec.Scenes {
-			if s.Workdir.Path != "" && isInside(linkedTo(s.Workdir.Path), linkedTo(lacked.Path)) {
+			if LiesIn(s.Workdir.Path, lacked.Path) {
 				const shared = "lies in the workdir of the scene %s, so the arm %s would have it too"
 				return fault.At(lacked.Place, shared, s.Name, lacked.by.Name).
 					Hint("move the folder out of the workdir, or list it in the skills of %s too", lacked.by.Name)

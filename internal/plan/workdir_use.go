@@ -19,7 +19,7 @@ func LeftInWorkdir(spec *specs.Spec, a specs.Arm, file string) (scene, name stri
 	}
 	file = linkedTo(file)
 	for _, s := range spec.Scenes {
-		if s.Workdir.Path == "" || !LiesIn(s.Workdir.Path, file) {
+		if !LiesIn(s.Workdir.Path, file) {
 			continue
 		}
 		dir := linkedTo(s.Workdir.Path)
@@ -31,7 +31,8 @@ func LeftInWorkdir(spec *specs.Spec, a specs.Arm, file string) (scene, name stri
 }
 
 // LiesIn reports whether a file or folder is in dir, with the links in both followed.
-func LiesIn(dir, file string) bool { return isInside(linkedTo(dir), linkedTo(file)) }
+// Nothing lies in "", which is the workdir of a scene that has none.
+func LiesIn(dir, file string) bool { return dir != "" && isInside(linkedTo(dir), linkedTo(file)) }
 
 // isLaidOver reports whether the arm's overlay or one of its skills takes the place of a name in the workdir dir.
 func isLaidOver(a specs.Arm, dir, name string) bool {

@@ -46,7 +46,7 @@ func folderFor(s *subject, played, aside half) string {
 		measured = append(measured, program.Named()...)
 	}
 	own := filepath.Dir(s.path)
-	holdsOwn := func(dir string) bool { return dir != "" && plan.LiesIn(dir, own) }
+	holdsOwn := func(dir string) bool { return plan.LiesIn(dir, own) }
 	if slices.ContainsFunc(measured, holdsOwn) {
 		return filepath.Dir(played.Spec.Path)
 	}

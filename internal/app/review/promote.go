@@ -169,7 +169,7 @@ func (p *promoting) replaceFile(path string, data []byte, mode fs.FileMode) (kep
 
 // keptName lies beside the original, unless that is in a workdir. The agent would find the old text there.
 func (p *promoting) keptName(path, hash string) string {
-	holds := func(s specs.Scene) bool { return s.Workdir.Path != "" && plan.LiesIn(s.Workdir.Path, path) }
+	holds := func(s specs.Scene) bool { return plan.LiesIn(s.Workdir.Path, path) }
 	if slices.ContainsFunc(p.plan.Spec.Scenes, holds) {
 		path = filepath.Join(filepath.Dir(p.plan.Spec.Path), filepath.Base(path))
 	}
