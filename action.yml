@@ -74,7 +74,7 @@ runs:
         MASTERWORK_GATES: ${{ inputs.gates || inputs.spec }}
         MASTERWORK_SINCE: ${{ inputs.since }}
       run: |
-        args=(${MASTERWORK_SINCE:+"--since=$MASTERWORK_SINCE"} --)
+        args=(${MASTERWORK_SINCE:+"--base=$MASTERWORK_SINCE"} --)
         while read -r path; do
           if [ -n "$path" ]; then args+=("$path"); fi
         done <<<"$MASTERWORK_GATES"

@@ -8,6 +8,7 @@ import (
 	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/ceremony"
 	"github.com/masterwork/masterwork/internal/decide"
+	"github.com/masterwork/masterwork/internal/plan"
 	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/specs"
@@ -56,8 +57,27 @@ func DryRun(ctx context.Context, spec *specs.Spec, opt Options) (*Forecast, erro
 	if err != nil {
 		return nil, err
 	}
+	return r.dryRun(ctx)
+}
+
+// DryRunPilot is [DryRun] for what [Pilot] would do.
+func DryRunPilot(ctx context.Context, path string, seeds int, opt Options) (*Forecast, error) {
+	p, err := plan.LoadToPlay(ctx, path, opt.Out)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Release()
+	r, err := openPilot(forecasting, p, seeds, opt)
+	if err != nil {
+		return nil, err
+	}
+	return r.dryRun(ctx)
+}
+
+// dryRun takes the stages that call no model, and closes the run.
+func (r *run) dryRun(ctx context.Context) (*Forecast, error) {
 	defer r.close()
-	err = r.takeStages(ctx)
+	err := r.takeStages(ctx)
 	if h, held := errors.AsType[*verdict.Hold](err); held {
 		r.record = decide.Held(r.evidence(), h)
 	}
@@ -77,18 +97,7 @@ func forecastCalls(_ context.Context, r *run) error {
 	f.Reused, f.MayStop = len(outlook.Stored.Cells), admit.StopsAtUnits(r.terms)
 	f.InTurn = admit.InTurn(r.terms)
 	for _, o := range outlook.Outlays() {
-		f.Calls += o.Calls
-		if o.Payer == budget.Judge {
-			f.JudgeCalls = o.Calls
-		}
-		f.Arms = append(f.Arms, Outlay{
-			Arm:      o.Payer.Name,
-			Calls:    o.Calls,
-			Tokens:   o.Tokens,
-			Cost:     o.Cost,
-			Measured: o.Measured,
-			Basis:    o.Basis,
-		})
+		f.add(o)
 	}
 	f.AuditLabels = decide.AuditLabelsToCome(r.evidence())
 	f.Stamps = decide.StampsBeforeCells(r.evidence())
@@ -97,4 +106,30 @@ func forecastCalls(_ context.Context, r *run) error {
 	}
 	r.forecast = f
 	return nil
+}
+
+// forecastLabels is for plays that are stored, where only the judge is left to pay.
+func forecastLabels(_ context.Context, r *run) error {
+	r.forecast = &Forecast{Run: r.terms.Name(), Arms: []Outlay{}, Stamps: decide.StampsBeforeCells(r.evidence())}
+	due, err := r.grid().LabelsDue(r.opt.Relabel)
+	if err != nil || due == 0 {
+		return err
+	}
+	r.forecast.add(r.terms.Forecast(r.board, r.files.Journal, r.ledger, r.opt.Relabel).OfJudge(due))
+	return r.terms.Plan.Judge.Model.Ready()
+}
+
+func (f *Forecast) add(o budget.Outlay) {
+	f.Calls += o.Calls
+	if o.Payer == budget.Judge {
+		f.JudgeCalls = o.Calls
+	}
+	f.Arms = append(f.Arms, Outlay{
+		Arm:      o.Payer.Name,
+		Calls:    o.Calls,
+		Tokens:   o.Tokens,
+		Cost:     o.Cost,
+		Measured: o.Measured,
+		Basis:    o.Basis,
+	})
 }

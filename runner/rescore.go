@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/masterwork/masterwork/internal/admit"
@@ -21,24 +22,114 @@ import (
 // spec, or of another if spec is not empty. It calls no arm, leaves that run and
 // the ledger as they are, and writes a DIAGNOSTIC run beside it.
 func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, error) {
+	s, err := openSource(path, spec, opt)
+	if err != nil {
+		return nil, err
+	}
+	defer s.stored.Close()
+	r, copied, err := s.copyPlays(rescoring, s.target, opt)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	if err := r.takeStages(ctx); err != nil {
+		return nil, err
+	}
+	r.record.Reason = fmt.Sprintf("the plays of %s, scored with the spec's present axes. "+
+		"Those could have been chosen to fit, so this decides nothing", s.record.Run)
+	// Missing labels hold nothing here, since nothing is decided.
+	if h, waiting := errors.AsType[*verdict.Hold](decide.Labelled(r.evidence())); waiting {
+		r.record.Warnings = append(r.record.Warnings, h.Reason)
+		r.record.Next = h.Next
+	}
+	r.record.Rescored = copied.SideBySide(r.terms.Plan, r.board, s.record.Axes)
+	r.record.Seals = s.record.Seals
+	return r.storeRecord()
+}
+
+// DryRunRescore counts the labels that [Rescore] would ask a judge for. It changes no run.
+func DryRunRescore(ctx context.Context, path, spec string, opt Options) (*Forecast, error) {
+	s, err := openSource(path, spec, opt)
+	if err != nil {
+		return nil, err
+	}
+	defer s.stored.Close()
+	// Which labels still hold is known only once the plays are copied, so they go to a folder that is thrown away.
+	scratch, err := os.MkdirTemp("", "masterwork-rescore-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	s.plan.Runs = scratch
+	dir := filepath.Join(scratch, filepath.Base(s.target))
+	if disk.Exists(s.target) {
+		// An earlier rescore has paid for some labels.
+		if err := os.CopyFS(dir, os.DirFS(s.target)); err != nil {
+			return nil, err
+		}
+	}
+	r, _, err := s.copyPlays(countingLabels, dir, opt)
+	if err != nil {
+		return nil, err
+	}
+	f, err := r.dryRun(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f.Run = filepath.Base(s.target)
+	return f, nil
+}
+
+// A source is a stored run that is to be scored again.
+type source struct {
+	stored *store.Run
+	record *results.Record
+	plan   *plan.Plan // with the spec's present axes
+	target string     // the folder of the new run
+}
+
+func openSource(path, spec string, opt Options) (*source, error) {
 	stored, err := store.View(path, spec)
 	if err != nil {
 		return nil, err
 	}
-	defer stored.Close()
-	old, p, err := readStored(plan.LoadToRescore, stored, spec)
-	if err != nil {
+	s := &source{stored: stored}
+	if err := s.read(spec, opt); err != nil {
+		stored.Close()
 		return nil, err
 	}
+	return s, nil
+}
+
+// read names the new run after the plays and all that scores them, so that the same command resumes it.
+func (s *source) read(spec string, opt Options) (err error) {
+	s.record, s.plan, err = readStored(plan.LoadToRescore, s.stored, spec)
+	if err != nil {
+		return err
+	}
+	p := s.plan
 	if opt.Out != "" {
 		p.Runs = disk.Abs(opt.Out)
 	}
 	if err := p.JudgeAnew(); err != nil {
-		return nil, err
+		return err
 	}
-	files, err := openRescored(stored, p)
+	mark, err := s.stored.Journal.Mark()
 	if err != nil {
-		return nil, err
+		return err
+	}
+	parts := []string{mark.Hash, p.Standard().ScenesHash(), p.Standard().Judge}
+	id := seal.Hash(append(parts, plan.ServerAxes(p)...)...)[:8]
+	s.target = filepath.Join(p.Runs, rescore.FolderName(s.stored.Dir, id))
+	return nil
+}
+
+// copyPlays begins or resumes a run in dir that has the source's plays.
+func (s *source) copyPlays(c command, dir string, opt Options) (*run, rescore.Copied, error) {
+	stored, old, p := s.stored, s.record, s.plan
+	files, err := store.Open(dir, p.Workshop, "")
+	if err != nil {
+		return nil, rescore.Copied{}, err
 	}
 	// The note and the commit are those of the plays.
 	files.Tag = store.TagOf(old)
@@ -52,36 +143,10 @@ func Rescore(ctx context.Context, path, spec string, opt Options) (*Result, erro
 	}
 	if err != nil {
 		files.Close()
-		return nil, err
+		return nil, rescore.Copied{}, err
 	}
 	p.Warnings = append(p.Warnings, copied.Warnings...)
-
-	r := newRun(rescoring, admit.ToRescore(p, old, opt.Relabel), files, homeOf(stored), opt)
-	defer r.close()
-	if err := r.takeStages(ctx); err != nil {
-		return nil, err
-	}
-	r.record.Reason = fmt.Sprintf("the plays of %s, scored with the spec's present axes. "+
-		"Those could have been chosen to fit, so this decides nothing", old.Run)
-	// Missing labels hold nothing here, since nothing is decided.
-	if h, waiting := errors.AsType[*verdict.Hold](decide.Labelled(r.evidence())); waiting {
-		r.record.Warnings = append(r.record.Warnings, h.Reason)
-		r.record.Next = h.Next
-	}
-	r.record.Rescored = copied.SideBySide(r.terms.Plan, r.board, old.Axes)
-	r.record.Seals = old.Seals
-	return r.storeRecord()
-}
-
-// openRescored names the new run after the plays and all that scores them, so that the same command resumes it.
-func openRescored(stored *store.Run, p *plan.Plan) (*store.Playing, error) {
-	mark, err := stored.Journal.Mark()
-	if err != nil {
-		return nil, err
-	}
-	parts := []string{mark.Hash, p.Standard().ScenesHash(), p.Standard().Judge}
-	id := seal.Hash(append(parts, plan.ServerAxes(p)...)...)[:8]
-	return store.Open(filepath.Join(p.Runs, rescore.FolderName(stored.Dir, id)), p.Workshop, "")
+	return newRun(c, admit.ToRescore(p, old, opt.Relabel), files, homeOf(stored), opt), copied, nil
 }
 
 // outlineOfRescored works out terms of its own, since the journal is begun before the new run has any.
@@ -91,71 +156,4 @@ func outlineOfRescored(stored *store.Run, old *results.Record, p *plan.Plan) *re
 	outline := decide.Outline(&decide.Evidence{Terms: check.Terms()}, old.Cells.Planned)
 	store.TagOf(old).PutInOutline(outline)
 	return outline
-}
-
-// Reconsider ends a run anew whose labels were replaced after its verdict: as
-// DIAGNOSTIC. [Run] does the same, but needs the arms as they were. spec may be
-// empty, for the one that the run was made from.
-func Reconsider(path, spec string, opt Options) (*Result, error) {
-	stored, err := store.Edit(path, spec)
-	if err != nil {
-		return nil, err
-	}
-	defer stored.Close()
-	old, p, err := readStored(plan.LoadStored, stored, spec)
-	if err != nil {
-		return nil, err
-	}
-	decided := stored.Ledger.LastVerdict(stored.Journal.ID())
-	if decided == nil || p.Judge == nil || stored.Journal.Matches(decided.Mark) {
-		return &Result{Record: old, Dir: stored.Dir, Repeated: true}, nil
-	}
-	r := newRun(reconsidering, admit.ToReconsider(p, old), stored.Playing(p.Workshop), homeOf(stored), opt)
-	defer r.release()
-	if err := r.takeStages(context.Background()); err != nil {
-		return nil, err
-	}
-	// The run was read without its gate and its arms' files, which the record must still name.
-	r.record.Gate = old.Gate
-	r.record.Hashes = old.Hashes
-	r.record.Seals = old.Seals
-	return r.storeRecord()
-}
-
-func homeOf(stored *store.Run) home { return home{stored.Dir, stored.Ledger} }
-
-// A planLoader is [plan.LoadStored] or [plan.LoadToRescore].
-type planLoader func(spec string, header *results.Header, record *results.Record) (*plan.Plan, error)
-
-// readStored returns the record that the ledger has of a run, and its plan.
-func readStored(load planLoader, stored *store.Run, spec string) (*results.Record, *plan.Plan, error) {
-	if err := stored.Played(); err != nil {
-		return nil, nil, err
-	}
-	record, err := stored.Record()
-	if err != nil {
-		return nil, nil, err
-	}
-	p, err := load.planOf(stored, record, spec)
-	return record, p, err
-}
-
-// storedPlan is the plan that a run played, if its spec is as it was.
-func storedPlan(stored *store.Run, record *results.Record, spec string) (*plan.Plan, error) {
-	return planLoader(plan.LoadStored).planOf(stored, record, spec)
-}
-
-// planOf puts a run's arms and seeds together with the present scenes of a spec, by default its own.
-// It refuses scenes whose checks cannot run here.
-func (load planLoader) planOf(stored *store.Run, record *results.Record, spec string) (*plan.Plan, error) {
-	path, err := stored.Spec(record, spec)
-	if err != nil {
-		return nil, err
-	}
-	p, err := load(path, stored.Journal.Header, record)
-	if err != nil {
-		return nil, err
-	}
-	p.Runs = filepath.Dir(stored.Dir)
-	return p, p.ScenesReady()
 }

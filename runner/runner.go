@@ -102,10 +102,7 @@ func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Resul
 		return nil, err
 	}
 	defer p.Release()
-	if err := p.AsPilot(seeds); err != nil {
-		return nil, err
-	}
-	r, err := openRequest(running, admit.ToPilot(p), opt)
+	r, err := openPilot(running, p, seeds, opt)
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +112,13 @@ func Pilot(ctx context.Context, path, to string, seeds int, opt Options) (*Resul
 		return result, err
 	}
 	return result, results.WritePilot(to, r.files.Journal, result.Record, result.Record.Hashes["scenes"])
+}
+
+func openPilot(c command, p *plan.Plan, seeds int, opt Options) (*run, error) {
+	if err := p.AsPilot(seeds); err != nil {
+		return nil, err
+	}
+	return openRequest(c, admit.ToPilot(p), opt)
 }
 
 func openSpec(ctx context.Context, c command, spec *specs.Spec, opt Options) (*run, error) {

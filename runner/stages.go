@@ -11,17 +11,18 @@ import (
 type command int
 
 const (
-	running       command = 1 << iota // run, band's pilot, and each run that improve makes
-	forecasting                       // run --dry-run, and improve before its first round
-	trying                            // run --try
-	verifying                         // verify
-	rescoring                         // rescore
-	reconsidering                     // label --relabel, after a verdict
+	running        command = 1 << iota // run, band's pilot, and each run that improve makes
+	forecasting                        // run --dry-run, and improve before its first round
+	trying                             // run --try
+	verifying                          // verify
+	rescoring                          // rescore
+	reconsidering                      // label --relabel, after a verdict
+	countingLabels                     // rescore --dry-run
 
 	// admitting are the commands that ask whether a run may be played.
 	admitting = running | forecasting
 	// rereading are those whose cells were played earlier.
-	rereading = verifying | rescoring | reconsidering
+	rereading = verifying | rescoring | reconsidering | countingLabels
 )
 
 // A phase is a stretch of the stages.
@@ -86,6 +87,7 @@ var stages = []stage{
 	{beforeGrid, admitting | rereading, always, layBoard},
 	{beforeGrid, forecasting, always, forecastCalls},
 	{beforeGrid, forecasting, hasCallsToCome, checkMachine},
+	{beforeGrid, countingLabels, always, forecastLabels},
 	{beforeGrid, running, always, openPurse},
 
 	{eachLook, running | rescoring, notReopened, findCellsDue},

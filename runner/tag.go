@@ -69,7 +69,7 @@ func isOwnFile(p *plan.Plan, path string) bool {
 			return true
 		}
 	}
-	// --out may name the workshop itself, or a folder above it.
+	// --runs-dir may name the workshop itself, or a folder above it.
 	return holds(p.Runs, path) && !holds(p.Runs, p.Workshop)
 }
 

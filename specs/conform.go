@@ -59,6 +59,9 @@ func (n node) conformFields(shape cue.Value) {
 	}
 	anyName := shape.LookupPath(cue.MakePath(cue.AnyString))
 	for _, child := range n.fields() {
+		if n.path == "" && child.name == "$schema" && child.value.Kind() == cue.StringKind {
+			continue // it tells an editor where the JSON Schema is
+		}
 		if field, ok := shapes[child.name]; ok {
 			child.conform(field, "")
 		} else if len(names) > 0 {

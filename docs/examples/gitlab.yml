@@ -9,7 +9,7 @@ guard:
     - git fetch --force origin tag baseline
   script:
     - test -n "$OPENAI_API_KEY" || echo "OPENAI_API_KEY is not set. Is it a protected variable?"
-    - masterwork gate gates/ --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    - masterwork gate gates/ --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
     - status=0
     - masterwork run specs/guard.cue --require ACCEPTED || status=$?
     - masterwork report runs/guard-* --format junit >junit.xml

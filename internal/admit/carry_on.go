@@ -137,7 +137,7 @@ func Command(t *Terms, name string, flags ...string) string {
 	p := t.Plan
 	args := append([]string{name, text.Path(p.Spec.Path)}, flags...)
 	if p.Runs != filepath.Join(p.Workshop, workshop.Runs) {
-		args = append(args, "--out", text.Path(p.Runs))
+		args = append(args, "--runs-dir", text.Path(p.Runs))
 	}
 	return text.Command(args...)
 }

@@ -82,7 +82,7 @@ func (b *bench) compareFiles(ctx context.Context, f folder, name string, want co
 			return err
 		}
 		var r record
-		u, err := b.ask(ctx, f, &r, slices.Concat([]string{"compare", "--out", "compared"}, files)...)
+		u, err := b.ask(ctx, f, &r, slices.Concat([]string{"compare", "--runs-dir", "compared"}, files)...)
 		if err != nil {
 			return err
 		}

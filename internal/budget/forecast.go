@@ -69,7 +69,7 @@ func (f Forecast) Outlays() (all []Outlay) {
 		all = append(all, user)
 	}
 	if labels > 0 {
-		all = append(all, f.ofJudge(labels))
+		all = append(all, f.OfJudge(labels))
 	}
 	return all
 }
@@ -121,7 +121,8 @@ func (f Forecast) willPlay(i int) bool {
 
 const noFigure = "no measured figure"
 
-func (f Forecast) ofJudge(labels int) Outlay {
+// OfJudge is what so many labels would take.
+func (f Forecast) OfJudge(labels int) Outlay {
 	o := Outlay{Payer: Judge, Calls: labels, Basis: noFigure, model: f.Plan.Judge.Model}
 	o.rates = provider.RatesOf(&o.model.Model)
 	usage, where := f.Account.Usage(Judge), thisRun

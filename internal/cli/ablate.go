@@ -15,13 +15,15 @@ import (
 func ablateCommand(t *terminal) *cobra.Command {
 	var out string
 	var margin float64
-	var asJSON, onlyForecast bool
+	var onlyForecast bool
 	cmd := &cobra.Command{
 		Use:   "ablate SPEC FILE",
 		Short: "Find the sections of a prompt, guide or skill that can go",
-		Long: "Ablate plays the incumbent without each Markdown section of FILE in turn, on half of the units.\n" +
-			"FILE is its system text, a file of its overlay, or one of its skills. Ablate then writes a shorter\n" +
-			"file, with a spec and a gate that test it on the other half. It changes none of your files.",
+		Long: `Ablate runs the incumbent without each Markdown section of FILE in turn, on half of the cases.
+FILE is the incumbent's system text, a file of its overlay, or one of its skills.
+
+It then writes a shorter file, with a spec and a gate that test it on the other half.
+It changes none of your files.`,
 		Example: "  masterwork ablate agent.cue AGENTS.md",
 		Args:    takes(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -37,13 +39,13 @@ func ablateCommand(t *terminal) *cobra.Command {
 					return err
 				}
 				t.noted("these calls drop each section alone. Each set that is then tried together plays one arm more")
-				return showForecast(t, f, asJSON)
+				return showForecast(t, f, nil)
 			}
 			o, err := a.Run(cmd.Context())
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if t.asJSON {
 				return t.json(o)
 			}
 			printAblation(t, o)
@@ -52,9 +54,9 @@ func ablateCommand(t *terminal) *cobra.Command {
 	}
 	cmd.Flags().Float64Var(&margin, "margin", ablate.DefaultMargin,
 		"the loss that you would accept, as a `SHARE` of each axis's range")
-	cmd.Flags().BoolVar(&onlyForecast, "dry-run", false, "count the calls, and make none")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the outcome as JSON")
-	outFlag(cmd, &out)
+	dryRunFlag(cmd, &onlyForecast)
+	jsonFlag(t, cmd, "the outcome")
+	runsDirFlag(cmd, &out)
 	return cmd
 }
 

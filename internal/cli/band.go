@@ -18,23 +18,33 @@ import (
 func bandCommand(t *terminal) *cobra.Command {
 	var out string
 	var seeds int
+	var onlyForecast bool
 	cmd := &cobra.Command{
 		Use:   "band SPEC",
-		Short: "Measure the noise with a pilot, and suggest a gate",
-		Long: "Band plays the incumbent alone, on seeds of its own, and saves that pilot beside the gate.\n" +
-			"It prints each axis's band, a threshold that clears it, the grid that a gain needs, and a gate\n" +
-			"to paste. A pilot spends no attempt and does not make the cases seen.",
+		Short: "Measure the noise, and see how many cases you need",
+		Long: `Band runs the incumbent alone, to see how much its scores vary by chance. That run is the pilot.
+For each axis, band prints the size of that noise, and how many cases it takes to show a given gain.
+It ends with a gate that you can paste.
+
+A pilot uses none of the gate's attempts, and its cases can still be used for the verdict.`,
 		Example: "  masterwork band trial.cue",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("seeds") && seeds < 2 {
 				return fault.New("--seeds cannot be %d", seeds).Hint("noise shows only between two seeds or more")
 			}
+			if onlyForecast {
+				f, err := band.DryRun(cmd.Context(), args[0], seeds, t.options(out))
+				return showForecast(t, f, err)
+			}
 			a, err := band.Advise(cmd.Context(), args[0], seeds, t.options(out))
-			if a == nil {
+			switch {
+			case a == nil:
 				return err
-			} else if err != nil || a.Run.Record.Verdict.Held() {
-				return t.ended(a.Run, err, false)
+			case err != nil || a.Run.Record.Verdict.Held():
+				return endRun(t, a.Run, err)
+			case t.asJSON:
+				return t.jsonObject(fields{"advice": a, "record": a.Run.Record})
 			}
 			printAdvice(t, a)
 			printGateToPaste(t, a)
@@ -42,7 +52,9 @@ func bandCommand(t *terminal) *cobra.Command {
 		},
 	}
 	cmd.Flags().IntVar(&seeds, "seeds", 0, "play `N` seeds (default: as many as the spec, and at least 2)")
-	outFlag(cmd, &out)
+	dryRunFlag(cmd, &onlyForecast)
+	jsonFlag(t, cmd, "the advice and the pilot's record")
+	runsDirFlag(cmd, &out)
 	return cmd
 }
 

@@ -30,11 +30,11 @@ const (
 )
 
 const exitHelp = `Exit codes:
-  0    ACCEPTED, COMPLETE or DIAGNOSTIC
-  1    REJECTED, or a judge that failed its exam
-  2    bad input, or a fault
-  3    UNRESOLVED, or a search's NO_DURABLE_RESULT
-  4    held (HELD_...), NEEDS_SIGNATURE, or a check or --require that is not met
+  0    ACCEPTED, or measured with no gate (COMPLETE or DIAGNOSTIC)
+  1    REJECTED, or a judge failed its exam
+  2    bad input, or an error
+  3    UNRESOLVED: too few cases to tell. Also a search's NO_DURABLE_RESULT
+  4    something is missing (HELD_... or NEEDS_SIGNATURE), or a check or --require is not met
   130  interrupted`
 
 func exitFor(v verdict.Verdict) exit {
@@ -62,9 +62,7 @@ func execute(t *terminal, root *cobra.Command, args []string) int {
 	defer stop()
 
 	cobra.EnableCommandSorting, root.SilenceUsage, root.SilenceErrors = false, true, true
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
-	}
+	root.Version = version()
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fault.New("%v", err).Hint("see %s --help", cmd.CommandPath())
 	})
@@ -90,7 +88,7 @@ func execute(t *terminal, root *cobra.Command, args []string) int {
 		t.note("interrupted")
 		code = exitInterrupted
 	case held:
-		t.hold(hold)
+		printHold(t, hold)
 		code = exitHeld
 	default:
 		t.note(err.Error())
@@ -103,53 +101,14 @@ func execute(t *terminal, root *cobra.Command, args []string) int {
 	return int(code)
 }
 
-func rootCommand(t *terminal) *cobra.Command {
-	root := &cobra.Command{
-		Use:   "masterwork",
-		Short: "Find out whether a change to an LLM agent helped",
-		Long: "masterwork finds out whether a change to an LLM agent helped, by rules frozen before the run.\n" +
-			"It refuses to answer when the run cannot support an answer. Start with masterwork init.\n\n" + exitHelp,
-	}
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title})
-		for _, cmd := range commands {
-			cmd.GroupID = title
-			root.AddCommand(cmd)
-		}
-	}
-	onRuns := func(cmd *cobra.Command) *cobra.Command { return takingRuns(t, cmd) }
-	group("Start:", initCommand(t), runCommand(t, nil))
-	group("Before a run:", bandCommand(t), freezeCommand(t), ceremonyCommand(t), sealCommand(t), qualifyCommand(t))
-	group("When held:", onRuns(labelCommand(t)), onRuns(signCommand(t)))
-	group("In CI:", gateCommand(t), onRuns(verifyCommand(t)))
-	group("When unresolved:", extendCommand(t))
-	group("Afterwards:", viewCommand(t), reportCommand(t), onRuns(compareCommand(t)),
-		onRuns(rescoreCommand(t)), logCommand(t), onRuns(pairsCommand(t)))
-	group("Beyond one run:", serveCommand(t), mineCommand(t), onRuns(distillCommand(t)),
-		ablateCommand(t), improveCommand(t),
-		onRuns(reviewCommand(t)))
-	return root
-}
+// releaseVersion is set by the linker in a release archive.
+var releaseVersion string
 
-// takes checks the number of arguments, and shows the usage line if it is wrong.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fault.New("usage: %s", cmd.UseLine()).Hint("see %s --help", cmd.CommandPath())
-		}
-		return nil
+// version is the release's, or else the one that Go stamped into the build.
+func version() string {
+	build, ok := debug.ReadBuildInfo()
+	if releaseVersion != "" || !ok {
+		return releaseVersion
 	}
-}
-
-func outFlag(cmd *cobra.Command, out *string) {
-	cmd.Flags().StringVar(out, "out", "", "use `DIR` in place of the workshop's runs/")
-}
-
-// required reads --require.
-func required(cmd *cobra.Command) (bool, error) {
-	flag := cmd.Flags().Lookup("require")
-	if flag.Changed && flag.Value.String() != string(verdict.Accepted) {
-		return false, fault.New("--require cannot be %q", flag.Value).Hint("the one thing to require is ACCEPTED")
-	}
-	return flag.Changed, nil
+	return build.Main.Version
 }

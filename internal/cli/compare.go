@@ -12,16 +12,17 @@ import (
 	"github.com/masterwork/masterwork/runner"
 )
 
-const compareHelp = `Compare pairs recorded results by case id, and shows each difference with its interval. It reads
-Inspect, promptfoo, lm-evaluation-harness, DeepEval, Harbor, terminal-bench, SWE-bench, tau-bench, tau2,
-journeyman, masterwork's own runs, a JSON map of id to result, and CSV, TSV, JSON or JSONL rows with
-case_id and a column for each axis.
-It is always DIAGNOSTIC, and prints the spec and gate for a test that can decide.`
+const compareHelp = `Compare matches two or more sets of results by case id, and shows each difference with its interval.
+The results came before any rule, so the verdict is always DIAGNOSTIC. Compare ends with a spec and a
+gate for a test that can decide. It makes no call.
+
+It reads the results of Inspect, promptfoo, lm-evaluation-harness, DeepEval, Harbor, terminal-bench,
+SWE-bench, tau-bench, tau2, journeyman and masterwork. It also reads a JSON map of id to result, and
+CSV, TSV, JSON or JSONL rows that have case_id and a column for each score.`
 
 func compareCommand(t *terminal) *cobra.Command {
 	var opt compare.Options
 	var columns []string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "compare INCUMBENT CANDIDATE...",
 		Short: "Compare results that another tool, or an earlier run, recorded",
@@ -41,7 +42,7 @@ func compareCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return t.compared(result, asJSON)
+			return printCompared(t, result)
 		},
 	}
 	flags := cmd.Flags()
@@ -53,8 +54,8 @@ func compareCommand(t *terminal) *cobra.Command {
 	flags.StringArrayVar(&opt.Lower, "lower", nil, "less is better on this `AXIS`; give it once for each such axis")
 	flags.StringArrayVar(&opt.Slices, "slice", nil,
 		"also compare the cases of each value in this `COLUMN`; give it once for each such column")
-	flags.BoolVar(&asJSON, "json", false, "print the record as JSON")
-	outFlag(cmd, &opt.Out)
+	jsonFlag(t, cmd, "the record")
+	runsDirFlag(cmd, &opt.Out)
 	return cmd
 }
 
@@ -74,8 +75,8 @@ func columnPairs(flags []string) (map[string]string, error) {
 	return columns, nil
 }
 
-func (t *terminal) compared(r *compare.Result, asJSON bool) error {
-	if asJSON {
+func printCompared(t *terminal, r *compare.Result) error {
+	if t.asJSON {
 		for _, w := range r.Record.Warnings {
 			t.note("warning: " + w)
 		}
@@ -87,7 +88,7 @@ func (t *terminal) compared(r *compare.Result, asJSON bool) error {
 	}
 	t.table(sources)
 	t.printf("\n")
-	if err := t.result(&runner.Result{Record: r.Record.Record, Dir: r.Dir}, false); err != nil {
+	if err := printResult(t, &runner.Result{Record: r.Record.Record, Dir: r.Dir}); err != nil {
 		return err
 	}
 	freeze, run := text.Command("freeze", compare.SpecFile), text.Command("run", compare.SpecFile)

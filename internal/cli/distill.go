@@ -11,13 +11,14 @@ import (
 
 func distillCommand(t *terminal) *cobra.Command {
 	opt := distill.Options{Note: t.noted}
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "distill SOURCE --spec SPEC -o DIR",
 		Short: "Draft a skill from a run's failures, or from mined histories",
-		Long: "Distill has the spec's improve.proposer find lessons in SOURCE, check them, and look for\n" +
-			"counterexamples. SOURCE is a run, or the folder that mine wrote. The cases that it shows count as\n" +
-			"seen, so a gate tests the skill only on others. If no lesson survives, it exits 3.",
+		Long: `Distill has a model find lessons in SOURCE, check them, and write them as a skill. SOURCE is a run,
+or the folder that mine wrote. The model is the spec's improve.proposer.
+
+The cases that the model is shown count as seen, so a gate tests the skill only on others.
+If no lesson passes the checks, it exits 3.`,
 		Example: "  masterwork distill latest --spec trial.cue -o drafts",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -26,7 +27,7 @@ func distillCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if t.asJSON {
 				err = t.json(o)
 			} else {
 				printDistilled(t, o)
@@ -39,13 +40,15 @@ func distillCommand(t *terminal) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opt.Spec, "spec", "", "the `SPEC` whose improve.proposer and budget are used")
-	flags.StringVarP(&opt.Out, "out", "o", "", "write the skill's folder, and its evidence, in `DIR`")
+	flags.StringVarP(&opt.Out, "output", "o", "", "write the skill's folder, and its evidence, in `DIR`")
 	flags.StringVar(&opt.Arm, "arm", "", "read the failures of this `ARM`, and not the incumbent's")
-	flags.StringVar(&opt.Name, "name", "", "give the skill this `NAME`, and not the model's")
+	flags.StringVar(&opt.Name, "skill-name", "", "give the skill this `NAME`, and not the model's")
 	flags.StringVar(&opt.Expires, "expires", "", "the skill's last `DAY`, as YYYY-MM-DD (default: in 90 days)")
 	flags.IntVar(&opt.Failures, "failures", distill.PlainFailures, "look for lessons in up to `N` failures")
-	flags.BoolVar(&opt.DryRun, "dry-run", false, "say what would be shown and spent, and make no call")
-	flags.BoolVar(&asJSON, "json", false, "print the outcome as JSON")
+	dryRunFlag(cmd, &opt.DryRun)
+	keepOldName(cmd, "out", "output")
+	keepOldName(cmd, "name", "skill-name")
+	jsonFlag(t, cmd, "the outcome")
 	return cmd
 }
 

@@ -11,26 +11,27 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-func dryRun(ctx context.Context, t *terminal, path string, opt runner.Options, asJSON bool) error {
+func dryRun(ctx context.Context, t *terminal, path string, opt runner.Options) error {
 	spec, err := specs.Load(path)
 	if err != nil {
 		return err
 	}
 	f, err := runner.DryRun(ctx, spec, opt)
+	return showForecast(t, f, err)
+}
+
+// showForecast prints what a dry run gave, or passes its error on.
+func showForecast(t *terminal, f *runner.Forecast, err error) error {
 	if err != nil {
 		return err
 	}
-	return showForecast(t, f, asJSON)
-}
-
-func showForecast(t *terminal, f *runner.Forecast, asJSON bool) (err error) {
 	switch {
-	case asJSON:
+	case t.asJSON:
 		err = t.json(f)
 	case f.Record == nil:
 		printForecast(t, f)
 	case f.Record.Verdict.Held():
-		t.hold(&verdict.Hold{Verdict: f.Record.Verdict, Reason: f.Record.Reason, Next: f.Record.Next})
+		printHold(t, &verdict.Hold{Verdict: f.Record.Verdict, Reason: f.Record.Reason, Next: f.Record.Next})
 	default:
 		t.printf("%s has its verdict already, and running it again makes 0 calls.\n", f.Run)
 	}
@@ -42,8 +43,12 @@ func showForecast(t *terminal, f *runner.Forecast, asJSON bool) (err error) {
 
 func printForecast(t *terminal, f *runner.Forecast) {
 	t.printf("%s passes every check that needs no model.\n", f.Run)
-	t.printf("%s to come, for a grid of %s.\n", text.Count(f.Calls, "call"), text.Count(f.Cells, "cell"))
-	if f.CeremonyCalls > 0 {
+	if f.Cells == 0 {
+		t.printf("%s to come.\n", text.Count(f.Calls, "call"))
+	} else {
+		t.printf("%s to come, for a grid of %s.\n", text.Count(f.Calls, "call"), text.Count(f.Cells, "cell"))
+	}
+	if f.CeremonyCalls > 0 && f.CeremonyCalls < f.Calls {
 		t.printf("%d of them are turns of ceremony, which the costs leave out.\n", f.CeremonyCalls)
 	}
 	if f.Reused > 0 {
@@ -60,9 +65,17 @@ func printForecast(t *terminal, f *runner.Forecast) {
 	case f.Looks > 1:
 		t.printf("Any of its %d looks may stop it sooner.\n", f.Looks)
 	}
+	printOutlays(t, f.Arms)
+	t.labelled("stamps: ", strings.Join(f.Stamps, ", "))
+}
+
+func printOutlays(t *terminal, outlays []runner.Outlay) {
+	if len(outlays) == 0 {
+		return
+	}
 	t.printf("\n")
 	table := [][]string{{"arm", "calls", "tokens", "cost", "from"}}
-	for _, a := range f.Arms {
+	for _, a := range outlays {
 		tokens, cost := "unknown", "unknown"
 		if a.Tokens != nil {
 			tokens = strconv.FormatFloat(*a.Tokens, 'f', 0, 64)
@@ -72,8 +85,5 @@ func printForecast(t *terminal, f *runner.Forecast) {
 		}
 		table = append(table, []string{a.Arm, strconv.Itoa(a.Calls), tokens, cost, a.Basis})
 	}
-	if len(f.Arms) > 0 || f.Reused == 0 {
-		t.table(table)
-	}
-	t.labelled("stamps: ", strings.Join(f.Stamps, ", "))
+	t.table(table)
 }

@@ -15,10 +15,12 @@ func extendCommand(t *terminal) *cobra.Command {
 	opt := extend.Options{Note: t.noted}
 	cmd := &cobra.Command{
 		Use:   "extend SPEC",
-		Short: "Give more units to a running test that ended UNRESOLVED",
-		Long: "Extend carries a run on within its attempt, and the next run plays only what is new. It draws on the\n" +
-			"gate's reserve, or else takes the cases that were added to the scenes, which stamps the run extended.\n" +
-			"It refuses changed arms, and cases that were changed or seen. It makes no call.",
+		Short: "Give more cases to a run that ended UNRESOLVED",
+		Long: `Extend gives more cases to a run that ended UNRESOLVED. The gate must have method: "running".
+The next masterwork run plays only the new cases, and uses no new attempt. Extend makes no call.
+
+It takes cases from the gate's reserve. With none left, it takes the cases that you have added to the
+scenes, and the run is stamped extended. It refuses changed arms, and cases that were changed or run.`,
 		Example: "  masterwork extend trial.cue\n  masterwork extend trial.cue --units 50",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -29,6 +31,12 @@ func extendCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if t.asJSON {
+				return t.jsonObject(fields{
+					"run": e.Run, "arms": e.Arms, "planned": e.Planned, "units_before": e.Before,
+					"units_added": len(e.Units), "cases_added": len(e.Added), "reserve": e.Left, "next": e.Next,
+				})
+			}
 			printExtended(t, e)
 			return nil
 		},
@@ -37,7 +45,8 @@ func extendCommand(t *terminal) *cobra.Command {
 		"the default is as many as were planned from the reserve, or all that were added")
 	cmd.Flags().BoolVar(&opt.Reserve, "reserve", false,
 		"only put the added cases in the gate's reserve, for a later attempt")
-	outFlag(cmd, &opt.Out)
+	jsonFlag(t, cmd, "what was added")
+	runsDirFlag(cmd, &opt.Out)
 	return cmd
 }
 

@@ -10,23 +10,28 @@ import (
 
 func improveCommand(t *terminal) *cobra.Command {
 	var out string
-	var asJSON, relabel bool
+	var relabel, onlyForecast bool
 	cmd := &cobra.Command{
 		Use:   "improve SPEC",
-		Short: "Search for a better arm, and put the finalists to the gate",
-		Long: "Improve has a model propose revisions of the incumbent from its failures on the development scenes.\n" +
-			"The best go through the frozen gate on the spec's own scenes, which the proposer never sees. It\n" +
-			"changes none of your files, and the same command resumes. If no finalist is accepted, it exits 3.",
+		Short: "Have a model search for a better arm, and test what it finds",
+		Long: `Improve shows a model where the incumbent fails on the development cases, and asks it for revisions.
+The best revisions are then tested under the frozen gate, on cases that the model never saw.
+
+It changes none of your files, and the same command resumes it. If nothing is accepted, it exits 3.`,
 		Example: "  masterwork improve search.cue",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opt := t.options(out)
 			opt.Relabel = relabel
+			if onlyForecast {
+				f, err := improve.DryRun(cmd.Context(), args[0], opt)
+				return showForecast(t, f, err)
+			}
 			o, err := improve.Search(cmd.Context(), args[0], opt)
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if t.asJSON {
 				err = t.json(o)
 			} else {
 				err = printSearch(t, o)
@@ -37,9 +42,10 @@ func improveCommand(t *terminal) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the outcome as JSON")
+	dryRunFlag(cmd, &onlyForecast)
+	jsonFlag(t, cmd, "the outcome")
 	cmd.Flags().BoolVar(&relabel, "relabel", false, "have the judge replace every label of the finalists' run")
-	outFlag(cmd, &out)
+	runsDirFlag(cmd, &out)
 	return cmd
 }
 
@@ -52,10 +58,10 @@ func printSearch(t *terminal, o *improve.Outcome) error {
 		shown.Record = &rec
 		if rec.Verdict == o.Verdict {
 			rec.Next = o.Next
-			return t.result(&shown, false)
+			return printResult(t, &shown)
 		}
 		rec.Next = ""
-		if err := t.result(&shown, false); err != nil {
+		if err := printResult(t, &shown); err != nil {
 			return err
 		}
 		t.printf("\n")

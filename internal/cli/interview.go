@@ -31,7 +31,7 @@ type interview struct {
 	label, reason string
 }
 
-func (t *terminal) interview(ctx context.Context, d *label.Desk, in io.Reader) error {
+func askForLabels(ctx context.Context, t *terminal, d *label.Desk, in io.Reader) error {
 	slips := d.ToAsk()
 	if len(slips) == 0 {
 		return nil

@@ -19,12 +19,11 @@ import (
 func logCommand(t *terminal) *cobra.Command {
 	var filter history.Filter
 	var out string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "log [DIR]",
-		Short: "List what was asked, and what came of it",
-		Long: "Log lists the runs in the ledger of the workshop that holds DIR, oldest first, each with its latest\n" +
-			"ending: the rejected, held and unfinished ones too. It needs no run's folder, and makes no call.",
+		Short: "List past runs and their verdicts",
+		Long: `Log lists the runs in the ledger of the workshop that holds DIR, oldest first. Rejected, held and
+unfinished runs are listed too. It works after runs/ is deleted, and makes no call.`,
 		Example: "  masterwork log --verdict REJECTED,UNRESOLVED --since 2026-03-01\n" +
 			"  masterwork log --arm terse --json",
 		Args: takes(0, 1),
@@ -45,17 +44,17 @@ func logCommand(t *terminal) *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case asJSON:
-				log := map[string]any{"format": results.Format, "runs": entries}
+			case t.asJSON:
+				log := fields{"runs": entries}
 				if len(amendments) > 0 {
 					log["amendments"] = amendments
 				}
 				if len(additions) > 0 {
 					log["additions"] = additions
 				}
-				return t.json(log)
+				return t.jsonObject(log)
 			case len(entries) > 0 || len(amendments) > 0 || len(additions) > 0:
-				t.log(entries, amendments)
+				printLog(t, entries, amendments)
 				printAdditions(t, additions)
 			case len(h.Entries) == 0:
 				t.noted(text.Path(h.Ledger) + " holds no run; a run enters it when its first cell is done")
@@ -73,8 +72,8 @@ func logCommand(t *terminal) *cobra.Command {
 	flags.StringVar(&filter.Arm, "arm", "", "only the candidate `ARM`")
 	flags.StringVar(&filter.Since, "since", "", "only runs from `DATE` on, such as 2026-03-31 (UTC)")
 	flags.BoolVar(&filter.All, "all", false, "list pilots, tries, distillations and a search's development runs too")
-	flags.BoolVar(&asJSON, "json", false, "print the runs as JSON")
-	flags.StringVar(&out, "out", "", "find rehearsals in `DIR` in place of the workshop's runs/")
+	jsonFlag(t, cmd, "the runs")
+	runsDirFlag(cmd, &out)
 	return cmd
 }
 
@@ -83,23 +82,23 @@ func logPlace(args []string, out string) []string {
 	if out == "" {
 		return args
 	}
-	return append([]string{"--out", out}, args...)
+	return append([]string{"--runs-dir", out}, args...)
 }
 
-func (t *terminal) log(entries []history.Entry, amendments []*ledger.Amendment) {
+func printLog(t *terminal, entries []history.Entry, amendments []*ledger.Amendment) {
 	if len(entries) > 0 {
-		t.logTable(entries)
+		printLogTable(t, entries)
 	}
 	if len(entries) > 0 && len(amendments) > 0 {
 		t.printf("\n")
 	}
 	for _, a := range amendments {
-		t.amended(a.Gate, a.Changes, a)
+		printAmended(t, a.Gate, a.Changes, a)
 	}
 }
 
-// logTable names a run and a candidate on their first line only, and puts the stamps on every line.
-func (t *terminal) logTable(entries []history.Entry) {
+// printLogTable names a run and a candidate on their first line only, and puts the stamps on every line.
+func printLogTable(t *terminal, entries []history.Entry) {
 	columns := runColumns(entries)
 	var head []string
 	for _, column := range columns {

@@ -20,18 +20,19 @@ import (
 
 func mineCommand(t *terminal) *cobra.Command {
 	var opt mine.Options
-	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "mine PATH... --out DIR",
+		Use:   "mine PATH... --output DIR",
 		Short: "Find what goes wrong in your agents' histories",
-		Long: "Mine reads Claude Code and Codex logs, and Hermes, Claude and ChatGPT exports, from the paths given\n" +
-			"and no others. It counts events, tokens and the process axes, and writes events.arrow and evidence\n" +
-			"cards for loops, idle stretches, failing tools and corrections. It makes no call, and redacts keys,\n" +
-			"tokens, e-mail addresses and home paths.",
-		Example: "  masterwork mine ~/.claude/projects ~/.codex/sessions --out mined\n" +
-			"  hermes sessions export hermes.jsonl && masterwork mine hermes.jsonl --out mined\n" +
-			"  masterwork mine export.zip --out mined --query 'flaky test' --author person\n" +
-			"  masterwork mine ~/.claude/projects --out mined --since 2026-03-01 --cases corrections.jsonl",
+		Long: `Mine reads the logs of Claude Code and Codex, and exports from Hermes, Claude and ChatGPT. It looks for
+loops, idle turns, failing tools, and places where a person corrected the agent. It writes a short
+card for each, and every event in events.arrow.
+
+It reads only the paths that you give, and makes no call. It removes keys, tokens, e-mail addresses
+and home paths from what it writes.`,
+		Example: "  masterwork mine ~/.claude/projects ~/.codex/sessions --output mined\n" +
+			"  hermes sessions export hermes.jsonl && masterwork mine hermes.jsonl --output mined\n" +
+			"  masterwork mine export.zip --output mined --query 'flaky test' --author person\n" +
+			"  masterwork mine ~/.claude/projects --output mined --since 2026-03-01 --cases corrections.jsonl",
 		Args: takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opt.Paths = args
@@ -41,7 +42,7 @@ func mineCommand(t *terminal) *cobra.Command {
 				return err
 			}
 			warnOfUnread(t, s.Skipped)
-			if asJSON {
+			if t.asJSON {
 				return t.json(s)
 			}
 			printMined(t, s, opt)
@@ -49,7 +50,8 @@ func mineCommand(t *terminal) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opt.Out, "out", "", "write events.arrow, cards.md and summary.json in `DIR`")
+	flags.StringVarP(&opt.Out, "output", "o", "", "write events.arrow, cards.md and summary.json in `DIR`")
+	keepOldName(cmd, "out", "output")
 	flags.StringVar(&opt.Query, "query", "", "list the events that hold all these `WORDS`, in any case")
 	flags.StringSliceVar(&opt.Authors, "author", nil,
 		"list the events of this `AUTHOR`: person, assistant, tool or injected; separate several with commas")
@@ -58,7 +60,7 @@ func mineCommand(t *terminal) *cobra.Command {
 	flags.IntVar(&opt.Limit, "limit", 20, "list the latest `N` matches")
 	flags.StringVar(&opt.Cases, "cases", "",
 		"draft cases from the corrections in a new `FILE`: .csv, .tsv, .json or .jsonl")
-	flags.BoolVar(&asJSON, "json", false, "print the summary as JSON")
+	jsonFlag(t, cmd, "the summary")
 	return cmd
 }
 

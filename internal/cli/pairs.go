@@ -16,9 +16,8 @@ func pairsCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pairs RUN --axis AXIS",
 		Short: "Write a run's better and worse replies as training data",
-		Long: "Pairs prints JSONL in TRL's conversational DPO format. A pair is two cells of the same task " +
-			"whose scores\n" +
-			"differ by more than the scorer's own noise. Each line carries the run's stamps. It makes no call.",
+		Long: `Pairs prints JSONL in TRL's conversational DPO format. Each line has two replies to the same case, whose
+scores differ by more than the scorer's own noise. It also has the run's stamps. Pairs makes no call.`,
 		Example: "  masterwork pairs runs/tone-1f0c9a52b7de --axis polite --strip-system > pairs.jsonl",
 		Args:    takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -33,19 +32,20 @@ func pairsCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			t.pairsWritten(s)
+			notePairs(t, s)
 			return nil
 		},
 	}
 	cmd.Flags().StringVar(&opt.Axis, "axis", "", "the `AXIS` that says which reply is better")
 	cmd.Flags().BoolVar(&opt.SFT, "sft", false, "write the winners alone, as messages")
 	cmd.Flags().BoolVar(&opt.StripSystem, "strip-system", false, "leave the system text out of the prompt")
+	cmd.Flags().BoolVar(&t.asJSON, "json", false, "change nothing, since each line is always JSON")
 	return cmd
 }
 
-func (t *terminal) pairsWritten(s pairs.Summary) {
+func notePairs(t *terminal, s pairs.Summary) {
 	t.note(stamped(text.Count(s.Pairs, "pair")+" from "+text.Count(s.Tasks, "task"), s.Stamps))
-	t.noteEdited(s.Edited)
+	noteEdited(t, s.Edited)
 	if s.Tasks > 0 {
 		t.noted("scores had to differ by more than " + text.Number(s.Noise) + ": " + s.Basis)
 	}

@@ -9,28 +9,31 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/masterwork/masterwork/internal/app/qualify"
-	"github.com/masterwork/masterwork/results"
 )
 
 func qualifyCommand(t *terminal) *cobra.Command {
 	var out string
-	var asJSON bool
+	var onlyForecast bool
 	cmd := &cobra.Command{
 		Use:   "qualify SPEC",
-		Short: "Examine the judge on cases whose right labels are known",
-		Long: "Qualify has the judge label each rubric's exam twice, " +
-			"and shows how far it agrees with the right labels and\n" +
-			"with itself. An exam of pairs is asked in both orders. Until it passes, judged scores are stamped\n" +
-			"unqualified_judge. The result goes in the ledger, and stands.\n" +
-			"It exits 0 if the judge passed every exam, and otherwise 1.",
+		Short: "Test the judge on cases whose right labels you know",
+		Long: `Qualify gives the spec's judge an exam: cases whose right labels you know. Each is asked twice, and a
+pair of replies is asked in both orders. It shows how often the judge is right, and how often it changes its mind.
+
+Until a judge passes, its scores are stamped unqualified_judge. The result goes in the ledger, and the
+same exam cannot be taken again. Qualify exits 0 if the judge passed every exam, and otherwise 1.`,
 		Example: "  masterwork qualify trial.cue",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if onlyForecast {
+				f, err := qualify.DryRun(args[0], t.options(out))
+				return showForecast(t, f, err)
+			}
 			exams, err := qualify.Qualify(cmd.Context(), args[0], t.options(out))
 			passed := !slices.ContainsFunc(exams, func(e qualify.Result) bool { return !e.Passed })
-			if asJSON && err == nil {
-				err = t.json(map[string]any{"format": results.Format, "passed": passed, "exams": exams})
-			} else if !asJSON {
+			if t.asJSON && err == nil {
+				err = t.jsonObject(fields{"passed": passed, "exams": exams})
+			} else if !t.asJSON {
 				for _, e := range exams {
 					printExam(t, e)
 				}
@@ -41,8 +44,9 @@ func qualifyCommand(t *terminal) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the results as JSON")
-	outFlag(cmd, &out)
+	dryRunFlag(cmd, &onlyForecast)
+	jsonFlag(t, cmd, "the results")
+	runsDirFlag(cmd, &out)
 	return cmd
 }
 

@@ -27,10 +27,12 @@ func reportCommand(t *terminal) *cobra.Command {
 	var f reportFlags
 	cmd := &cobra.Command{
 		Use:   "report RUN",
-		Short: "Show a run as a page, as Markdown or as JUnit XML",
-		Long: "Report writes one HTML file that needs no network, and prints its path: the verdict, a plot for each\n" +
-			"rule, the scenes, the cost and the arms' transcripts side by side. Markdown and JUnit go to stdout.\n" +
-			"It exits 0 whatever the verdict, and calls no model.\n\n" + shorthandHelp,
+		Short: "Write one run as HTML, Markdown or JUnit XML",
+		Long: `Report writes a run as one HTML file that needs no network, and prints its path. The file has the
+verdict, a plot for each rule, the cost, and the arms' replies side by side.
+Markdown and JUnit go to stdout. Report makes no call, and exits 0 whatever the verdict.
+
+` + shorthandHelp,
 		Example: "  masterwork report runs/terse-1f0c9a52b7de\n" +
 			"  masterwork report runs/terse-1f0c9a52b7de --format junit > junit.xml",
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -65,8 +67,9 @@ func reportCommand(t *terminal) *cobra.Command {
 		"with --comment and no RUN, say `WHY` there is none: started, held or failed")
 	flags.BoolVar(&f.outputs, "outputs", false, "print the GitHub action's outputs: verdict, dir and chosen")
 	flags.Lookup("outputs").Hidden = true // it is for the action alone
-	cmd.MarkFlagsMutuallyExclusive("comment", "outputs", "format")
-	cmd.MarkFlagsMutuallyExclusive("comment", "outputs", "output")
+	jsonFlag(t, cmd, "the run's record")
+	cmd.MarkFlagsMutuallyExclusive("comment", "outputs", "json", "format")
+	cmd.MarkFlagsMutuallyExclusive("comment", "outputs", "json", "output")
 	return cmd
 }
 
@@ -79,6 +82,12 @@ func writeReport(t *terminal, path string, f reportFlags) error {
 	if err != nil {
 		return err
 	}
+	if t.asJSON {
+		for _, note := range run.Notes {
+			t.noted(note)
+		}
+		return t.json(run.Record)
+	}
 	data, err := render(run, f.format)
 	if err != nil {
 		return err
@@ -88,7 +97,7 @@ func writeReport(t *terminal, path string, f reportFlags) error {
 		t.raw(data)
 		return nil
 	}
-	return t.saveReport(cmp.Or(f.output, filepath.Join(run.Dir, "report.html")), run.Dir, data)
+	return saveReport(t, cmp.Or(f.output, filepath.Join(run.Dir, "report.html")), run.Dir, data)
 }
 
 func render(run *report.Run, format string) ([]byte, error) {
@@ -102,7 +111,7 @@ func render(run *report.Run, format string) ([]byte, error) {
 }
 
 // saveReport replaces a file, so it keeps off devices and the run's own results.
-func (t *terminal) saveReport(path, runDir string, data []byte) error {
+func saveReport(t *terminal, path, runDir string, data []byte) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return fault.At(text.Path(path), "is not a plain file").Hint("give -o the name of a file, or - for stdout")
 	}
@@ -118,9 +127,9 @@ func (t *terminal) saveReport(path, runDir string, data []byte) error {
 	return nil
 }
 
-// stepSummary adds a result to the job's page under GitHub Actions. A summary
+// writeStepSummary adds a result to the job's page under GitHub Actions. A summary
 // that cannot be written changes no verdict and no exit code.
-func (t *terminal) stepSummary(r *runner.Result) {
+func writeStepSummary(t *terminal, r *runner.Result) {
 	path := os.Getenv("GITHUB_STEP_SUMMARY")
 	if path == "" || r == nil {
 		return

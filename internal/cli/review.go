@@ -28,11 +28,12 @@ func reviewCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review RUN",
 		Short: "Read what a candidate changed and did, and decide on it",
-		Long: "Review shows the evidence, each candidate's diff, the cases that got worse and the stamps. With\n" +
-			"--decide it records a decision in the ledger. Promoting an accepted candidate writes the incumbent's\n" +
-			"system file or deployed piece, its overlay's files and its skills, and keeps the old ones beside them.\n" +
-			"It is refused while another run's rejection of the same arm stands; --decide overrule on that run\n" +
-			"sets the rejection aside.",
+		Long: `Review shows a run's evidence, how each candidate differs from the incumbent, and the cases that got worse.
+With --decide, it records your decision in the ledger.
+
+--decide promote makes an accepted candidate the incumbent. It replaces the incumbent's system file or
+deployed piece, its overlay's files and its skills, and keeps the old ones beside them. It is refused
+while another run has rejected the same arm. --decide overrule on that run sets the rejection aside.`,
 		Example: "  masterwork review runs/terse-1f0c9a52b7de --decide promote " +
 			"--by \"$USER\" --reason \"read the ten worst\"",
 		Args: takes(1, 1),
@@ -51,10 +52,13 @@ func reviewCommand(t *terminal) *cobra.Command {
 				return err
 			}
 			defer r.Close()
-			t.noteEdited(r.EditedFields())
-			t.warnOfOlder(r.Run, r.Record)
+			noteEdited(t, r.EditedFields())
+			warnOfOlder(t, r.Run, r.Record)
+			if !deciding && t.asJSON {
+				return t.jsonObject(reviewFields(r))
+			}
 			if !deciding {
-				return t.review(r)
+				return printReview(t, r)
 			}
 			d, edits, err := r.Decide(choice, by, reason)
 			if err != nil {
@@ -63,7 +67,10 @@ func reviewCommand(t *terminal) *cobra.Command {
 			for _, note := range r.Notes {
 				t.noted(note)
 			}
-			t.decision(d, r.Record.Spec, edits)
+			if t.asJSON {
+				return t.jsonObject(fields{"decision": d, "spec_needs": edits})
+			}
+			printDecision(t, d, r.Record.Spec, edits)
 			return nil
 		},
 	}
@@ -72,23 +79,46 @@ func reviewCommand(t *terminal) *cobra.Command {
 	flags.StringVar(&choice, "decide", "", "record `CHOICE`: "+strings.Join(review.Choices, ", "))
 	flags.StringVar(&by, "by", "", "the `NAME` of whoever decides")
 	flags.StringVar(&reason, "reason", "", "why, as `TEXT`")
+	jsonFlag(t, cmd, "the evidence or the decision")
 	return cmd
 }
 
+func reviewFields(r *review.Review) fields {
+	type candidate struct {
+		*review.Candidate
+		OtherRuns []fields `json:"other_runs,omitempty"`
+		Hold      fields   `json:"hold,omitempty"`
+	}
+	var candidates []candidate
+	for _, c := range r.Candidates {
+		shown := candidate{Candidate: c}
+		for _, j := range c.Others {
+			shown.OtherRuns = append(shown.OtherRuns, fields{
+				"run": j.Record.Run, "verdict": j.Verdict, "stamps": j.Stamps(), "overruled": j.Overruled != nil,
+			})
+		}
+		if c.Hold != nil {
+			shown.Hold = holdFields(c.Hold)
+		}
+		candidates = append(candidates, shown)
+	}
+	return fields{"record": r.Record, "candidates": candidates}
+}
+
 // noteEdited names the fields in which a run's record.json differs from the ledger, if any does.
-func (t *terminal) noteEdited(fields []string) {
+func noteEdited(t *terminal, fields []string) {
 	if len(fields) > 0 {
 		t.noted("the run's record.json differs from the ledger in " + text.List(fields, 5) + "; the ledger is believed")
 	}
 }
 
-func (t *terminal) warnOfOlder(run *store.Run, record *results.Record) {
+func warnOfOlder(t *terminal, run *store.Run, record *results.Record) {
 	if warning := verify.BeforeActing(run, record); warning != "" {
 		t.noted("warning: " + warning)
 	}
 }
 
-func (t *terminal) decision(d *ledger.Decision, spec, edits string) {
+func printDecision(t *terminal, d *ledger.Decision, spec, edits string) {
 	t.printf("recorded: %s %s, which is %s\n", d.Decide, d.Arm, stamped(string(d.Verdict), d.Stamps))
 	if d.Wrote != "" {
 		t.printf("wrote %s, and kept the old text as %s\n", d.Wrote, d.Kept)
@@ -110,22 +140,22 @@ func (t *terminal) decision(d *ledger.Decision, spec, edits string) {
 	t.labelled("next: ", "commit ledger/ with what changed")
 }
 
-func (t *terminal) review(r *review.Review) error {
+func printReview(t *terminal, r *review.Review) error {
 	rec := *r.Record
 	rec.Next = ""
-	if err := t.result(&runner.Result{Record: &rec, Dir: r.Dir}, false); err != nil {
+	if err := printResult(t, &runner.Result{Record: &rec, Dir: r.Dir}); err != nil {
 		return err
 	}
 	hasJournal := r.Journal.Header != nil
 	for _, c := range r.Candidates {
 		t.printf("\n== %s: %s\n", c.Name, stamped(string(c.Verdict), c.Stamps))
-		t.lineage(c.Lineage, hasJournal)
+		printLineage(t, c.Lineage, hasJournal)
 		if hasJournal {
-			t.changes(c)
+			printChanges(t, c)
 		} else {
 			t.printf("The run's journal is gone, and with it the diff and the cases.\n")
 		}
-		t.otherVerdicts(c.Others)
+		printOtherVerdicts(t, c.Others)
 		for _, d := range c.Decisions {
 			t.printf("%s, %s decided %s: %s\n", d.Date.Format(time.DateOnly), d.By, d.Decide, d.Reason)
 		}
@@ -140,8 +170,8 @@ func (t *terminal) review(r *review.Review) error {
 	return nil
 }
 
-// otherVerdicts lists what other runs made of the same arm.
-func (t *terminal) otherVerdicts(others []ledger.Judgement) {
+// printOtherVerdicts lists what other runs made of the same arm.
+func printOtherVerdicts(t *terminal, others []ledger.Judgement) {
 	if len(others) > 0 {
 		t.printf("\nThe same arm in other runs:\n")
 	}
@@ -156,8 +186,8 @@ func (t *terminal) otherVerdicts(others []ledger.Judgement) {
 	}
 }
 
-// lineage says how a search came to a candidate. It leaves the texts that lie in files to the diff, if one follows.
-func (t *terminal) lineage(proposals []*ledger.Proposal, diffFollows bool) {
+// printLineage says how a search came to a candidate. It leaves the texts that lie in files to the diff, if one follows.
+func printLineage(t *terminal, proposals []*ledger.Proposal, diffFollows bool) {
 	if len(proposals) == 0 {
 		return
 	}
@@ -172,7 +202,7 @@ func (t *terminal) lineage(proposals []*ledger.Proposal, diffFollows bool) {
 	}
 }
 
-func (t *terminal) changes(c *review.Candidate) {
+func printChanges(t *terminal, c *review.Candidate) {
 	if c.Diff == "" {
 		t.printf("Its text is the incumbent's.\n")
 	} else {

@@ -15,9 +15,9 @@ import (
 
 // runFlags are the flags of run.
 type runFlags struct {
-	out, note                                string
-	dryRun, try, diagnostic, relabel, asJSON bool
-	continues, fresh                         bool
+	out, note                        string
+	dryRun, try, diagnostic, relabel bool
+	continues, fresh                 bool
 }
 
 // runCommand plays on this machine if the engine is nil.
@@ -25,9 +25,14 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run SPEC",
-		Short: "Play a spec's grid and give the verdict",
-		Long: "Run checks the purpose, the gate and the seals, plays every cell, and gives the verdict.\n" +
-			"The same command resumes a run that stopped, and repeats a verdict without a call.\n\n" + exitHelp,
+		Short: "Run a spec, and give the verdict",
+		Long: `Run has each arm of SPEC answer each case, scores the answers, and compares the candidates with the
+incumbent. If the spec has a frozen gate, its rules give the verdict. With no gate, run only measures.
+
+If a run stops, the same command resumes it. If it has its verdict, the same command prints that
+again, and makes no call.
+
+` + exitHelp,
 		Example: "  masterwork run dev.cue --try\n" +
 			"  masterwork run dev.cue --note \"shorter prompt\"\n" +
 			"  masterwork run trial.cue --require ACCEPTED",
@@ -35,22 +40,22 @@ func runCommand(t *terminal, e Engine) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return runSpec(t, e, cmd, args[0], f) },
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&f.dryRun, "dry-run", false, "make every check, and show the calls and cost to come")
+	dryRunFlag(cmd, &f.dryRun)
 	if e == nil {
 		flags.BoolVar(&f.try, "try", false, "play each scene's first three cases, and show replies and scores")
 	} else {
 		cmd.Example = "  masterwork-temporal run trial.cue --address temporal:7233"
 	}
 	flags.BoolVar(&f.diagnostic, "diagnostic", false,
-		"ignore the gate and decide nothing; the cases then count as seen")
+		"ignore the gate, and only measure; a gate can then no longer use these cases")
 	flags.BoolVar(&f.relabel, "relabel", false,
 		"have the judge replace every label, which stamps the run; after a verdict it makes the run DIAGNOSTIC")
-	flags.BoolVar(&f.continues, "continue", false, "play on with a candidate that stopped as futile, in its attempt")
-	flags.BoolVar(&f.fresh, "fresh", false, "play a new run that reuses no stored play; a gate refuses this")
-	flags.StringVar(&f.note, "note", "", "keep a line of `TEXT` with the run, for log and view; its id is the same")
+	flags.BoolVar(&f.continues, "continue", false, "go on with a candidate that was stopped for having little chance")
+	flags.BoolVar(&f.fresh, "fresh", false, "ask for every reply again, and reuse none; a gate refuses this")
+	flags.StringVar(&f.note, "note", "", "keep a line of `TEXT` with the run, which log and view show")
 	flags.String("require", "", "exit 0 only if the run is `ACCEPTED`, and not simulated")
-	flags.BoolVar(&f.asJSON, "json", false, "print the record as JSON")
-	outFlag(cmd, &f.out)
+	jsonFlag(t, cmd, "the record")
+	runsDirFlag(cmd, &f.out)
 	return cmd
 }
 
@@ -70,9 +75,9 @@ func runSpec(t *terminal, e Engine, cmd *cobra.Command, spec string, f runFlags)
 		return fault.New("--try, --dry-run and --require do not go together").
 			Hint("--try and --dry-run reach no verdict; use one flag at a time")
 	case f.try:
-		return trySpec(ctx, t, spec, opt, f.asJSON)
+		return trySpec(ctx, t, spec, opt)
 	case f.dryRun:
-		return dryRun(ctx, t, spec, opt, f.asJSON)
+		return dryRun(ctx, t, spec, opt)
 	}
 	if e != nil {
 		disconnect, err := e.Connect(ctx, t.noted)
@@ -82,8 +87,8 @@ func runSpec(t *terminal, e Engine, cmd *cobra.Command, spec string, f runFlags)
 		defer disconnect()
 	}
 	result, err := runner.Run(ctx, spec, opt)
-	t.stepSummary(result)
-	if err := t.ended(result, err, f.asJSON); err != nil {
+	writeStepSummary(t, result)
+	if err := endRun(t, result, err); err != nil {
 		return err
 	}
 	if mustAccept {
@@ -92,12 +97,12 @@ func runSpec(t *terminal, e Engine, cmd *cobra.Command, spec string, f runFlags)
 	return nil
 }
 
-// ended prints a run's result, and returns its exit code unless that is 0.
-func (t *terminal) ended(result *runner.Result, err error, asJSON bool) error {
+// endRun prints a run's result, and returns its exit code unless that is 0.
+func endRun(t *terminal, result *runner.Result, err error) error {
 	if result == nil || err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
-	if err := t.result(result, asJSON); err != nil {
+	if err := printResult(t, result); err != nil {
 		return err
 	}
 	if err != nil {

@@ -12,12 +12,14 @@ import (
 
 func serveCommand(t *terminal) *cobra.Command {
 	opt := serve.Options{Note: t.noted}
+	var onlyCheck bool
 	cmd := &cobra.Command{
 		Use:   "serve SPEC ARM",
 		Short: "Deploy a measured arm for OpenAI and Anthropic clients",
-		Long: "Serve answers chat completions, Responses and Messages with one arm's model, system text or piece,\n" +
-			"and harness. It also offers the arm's compress, remember and recall to MCP clients at /mcp, and\n" +
-			"compress at POST /v1/compress. It checks the seal first, and runs until it is interrupted.",
+		Long: `Serve answers requests with one arm of a spec: its model, its system text and its harness. It speaks
+chat completions, Responses and Messages, and goes on until you interrupt it.
+
+If the arm has memory or compress, MCP clients can use them at /mcp. Compress is also at POST /v1/compress.`,
 		Example: "  masterwork serve trial.cue terse --require ACCEPTED\n" +
 			"  masterwork serve trial.cue terse --listen 0.0.0.0:8400 --token-env SERVE_TOKEN",
 		Args: takes(2, 2),
@@ -26,11 +28,15 @@ func serveCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			opt.Ready = func(address string, a *arm.Arm, accepted *results.Record) {
-				if accepted != nil {
-					t.printf("ACCEPTED in %s (%s)\n", accepted.Run, strings.Join(accepted.Stamps, ", "))
+			if onlyCheck {
+				a, accepted, err := serve.DryRun(args[0], args[1], opt)
+				if err == nil {
+					printServed(t, "", a, accepted)
 				}
-				t.printf("serving %s (%s) at %s\n", a.Name, a.Hash[:12], address)
+				return err
+			}
+			opt.Ready = func(address string, a *arm.Arm, accepted *results.Record) {
+				printServed(t, address, a, accepted)
 			}
 			return serve.Serve(cmd.Context(), args[0], args[1], opt)
 		},
@@ -42,5 +48,24 @@ func serveCommand(t *terminal) *cobra.Command {
 	flags.StringVar(&opt.State, "state", "",
 		"keep the memory and the archive in `DIR` in place of the workshop's served/")
 	flags.String("require", "", "with `ACCEPTED`, refuse an arm that the ledger does not show accepted")
+	flags.BoolVar(&onlyCheck, "dry-run", false, "check all that needs no model, and do not listen")
+	jsonFlag(t, cmd, "the arm and the address")
 	return cmd
+}
+
+// printServed is given no address in a dry run, and no record unless an acceptance was required.
+func printServed(t *terminal, address string, a *arm.Arm, accepted *results.Record) {
+	if t.asJSON {
+		// A record has been JSON before, so this cannot fail.
+		_ = t.jsonObject(fields{"arm": a.Name, "hash": a.Hash, "address": address, "accepted": accepted})
+		return
+	}
+	if accepted != nil {
+		t.printf("ACCEPTED in %s (%s)\n", accepted.Run, strings.Join(accepted.Stamps, ", "))
+	}
+	if address == "" {
+		t.printf("%s (%s) passes every check that needs no model.\n", a.Name, a.Hash[:12])
+		return
+	}
+	t.printf("serving %s (%s) at %s\n", a.Name, a.Hash[:12], address)
 }

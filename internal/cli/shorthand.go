@@ -8,8 +8,8 @@ import (
 	"github.com/masterwork/masterwork/internal/store"
 )
 
-const shorthandHelp = "A run is given as its folder, its name, the first 4 or more digits of its id, or as latest:\n" +
-	"the run that most recently began, ended, or was resumed or repeated."
+const shorthandHelp = "To name a run, give its folder, its name, or the first 4 or more digits of its id.\n" +
+	"Or give latest, for the run that most recently began, ended, or was resumed or repeated."
 
 // takingRuns lets latest, or the start of an id, stand for each of a command's arguments.
 // The command sees only the run's path, and so prints no other name for it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/masterwork/masterwork/internal/disk"
 	"github.com/masterwork/masterwork/internal/text"
+	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
 )
 
@@ -18,6 +19,7 @@ import (
 type terminal struct {
 	stdout, stderr io.Writer
 	failed         error // the first write to stdout that did not go through
+	asJSON         bool  // --json was given, so stdout takes nothing else
 
 	progress progress
 }
@@ -64,6 +66,15 @@ func (t *terminal) json(v any) error {
 	data, err := disk.JSON(v)
 	t.raw(text.InertJSON(data))
 	return err
+}
+
+// fields are those of a JSON object that no stored file has.
+type fields map[string]any
+
+// jsonObject adds the format's version, as a stored file has it.
+func (t *terminal) jsonObject(object fields) error {
+	object["format"] = results.Format
+	return t.json(object)
 }
 
 // note may be called while cells play.

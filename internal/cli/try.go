@@ -11,29 +11,28 @@ import (
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/trace"
-	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
 	"github.com/masterwork/masterwork/verdict"
 )
 
-func trySpec(ctx context.Context, t *terminal, spec string, opt runner.Options, asJSON bool) error {
+func trySpec(ctx context.Context, t *terminal, spec string, opt runner.Options) error {
 	cells := []runner.Tried{}
 	err := runner.Try(ctx, spec, opt, func(c runner.Tried) {
-		if !asJSON {
+		if !t.asJSON {
 			printTried(t, c, cells)
 		}
 		cells = append(cells, c)
 	})
 	hold, held := errors.AsType[*verdict.Hold](err)
-	if asJSON && held {
+	if t.asJSON && held {
 		t.note(hold.Error())
 		err = exitHeld
 	}
-	if asJSON && (held || err == nil) {
-		return errors.Join(t.json(map[string]any{"format": results.Format, "cells": cells}), err)
+	if t.asJSON && (held || err == nil) {
+		return errors.Join(t.jsonObject(fields{"cells": cells}), err)
 	}
 	isNew := func(c runner.Tried) bool { return !c.Receipt.Reused() }
-	if !asJSON && len(cells) > 0 && !slices.ContainsFunc(cells, isNew) {
+	if !t.asJSON && len(cells) > 0 && !slices.ContainsFunc(cells, isNew) {
 		t.printf("Every play was stored, so this did not check whether a model has changed. --fresh plays anew.\n")
 	}
 	if err == nil {

@@ -18,16 +18,24 @@ import (
 	"github.com/masterwork/masterwork/verdict"
 )
 
-func (t *terminal) hold(h *verdict.Hold) {
+func printHold(t *terminal, h *verdict.Hold) {
+	if t.asJSON {
+		_ = t.jsonObject(holdFields(h)) // three strings cannot fail to be JSON
+		return
+	}
 	t.printf("%s\n", h.Verdict)
 	t.labelled("  ", h.Reason)
 	t.labelled("next: ", h.Next)
 }
 
-// result prints how a run ended, for people or as its record.
-func (t *terminal) result(r *runner.Result, asJSON bool) error {
+func holdFields(h *verdict.Hold) fields {
+	return fields{"verdict": h.Verdict, "reason": h.Reason, "next": h.Next}
+}
+
+// printResult prints how a run ended, for people or as its record.
+func printResult(t *terminal, r *runner.Result) error {
 	rec := r.Record
-	if asJSON {
+	if t.asJSON {
 		for _, w := range rec.Warnings {
 			t.note("warning: " + w)
 		}

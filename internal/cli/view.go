@@ -14,16 +14,21 @@ func viewCommand(t *terminal) *cobra.Command {
 	var noOpen bool
 	cmd := &cobra.Command{
 		Use:   "view [DIR | RUN]",
-		Short: "Look at the workshop's runs, cases and gates in a browser",
-		Long: "View serves the workshop that holds DIR, prints the address, and opens it in a browser.\n" +
-			"Given a RUN, it begins at that run's page. It runs until it is interrupted, and writes only labels.",
+		Short: "Look at runs, cases and gates in a browser",
+		Long: `View shows every run of the workshop that holds DIR, and opens the address in a browser.
+Given a RUN, it opens that run's page. It goes on until you interrupt it.
+It changes nothing, except for the labels that you give in it.`,
 		Example: "  masterwork view\n" +
 			"  masterwork view latest\n" +
 			"  masterwork view --listen 0.0.0.0:8500 --token-env VIEW_TOKEN --no-open",
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opt.Ready = func(address string) {
-				t.printf("viewing at %s\n", address)
+				if t.asJSON {
+					_ = t.jsonObject(fields{"address": address}) // a string cannot fail to be JSON
+				} else {
+					t.printf("viewing at %s\n", address)
+				}
 				if !noOpen {
 					go openBrowser(t, address) // some browsers do not return until they are closed
 				}
@@ -37,7 +42,8 @@ func viewCommand(t *terminal) *cobra.Command {
 		"listen at `HOST:PORT`; port 0 takes a free one, and any host but loopback needs a token")
 	flags.StringVar(&opt.TokenEnv, "token-env", "",
 		"readers must give the token in the variable `NAME` as their password")
-	outFlag(cmd, &opt.Out)
+	jsonFlag(t, cmd, "the address")
+	runsDirFlag(cmd, &opt.Out)
 	return cmd
 }
 

@@ -75,7 +75,7 @@ func (r lender) withheld(today string) bool {
 		own = append(own, filepath.Join(r.Root, name))
 	}
 	name := filepath.Base(today)
-	// A folder that once took runs by --out has copies of its own.
+	// A folder that once took runs by --runs-dir has copies of its own.
 	return name == refsFolder || proc.ShapesNothing(name) ||
 		slices.ContainsFunc(own, func(folder string) bool { return isInside(folder, today) })
 }

@@ -100,6 +100,16 @@ func (g Grid) FollowLabels() error {
 	return err
 }
 
+// LabelsDue counts the labels that [Grid.Label] would ask a model for.
+func (g Grid) LabelsDue(relabel bool) (int, error) {
+	if g.Terms.Plan.Judge == nil || g.Terms.Plan.Judge.Human() {
+		return 0, nil
+	}
+	r := &recorder{Grid: g}
+	questions, _, err := r.survey(relabel)
+	return len(questions), err
+}
+
 // Label asks the judge, if that is a model, for the labels that the done cells lack.
 func (g Grid) Label(ctx context.Context, l *Labelling) error {
 	if g.Terms.Plan.Judge == nil {

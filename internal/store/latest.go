@@ -16,7 +16,7 @@ import (
 const Latest = "latest"
 
 const (
-	// These lie in the workshop's own folder of runs, wherever --out puts the run.
+	// These lie in the workshop's own folder of runs, wherever --runs-dir puts the run.
 	latestFile = workshop.Runs + "/.latest.json"
 	ignoreFile = workshop.Runs + "/.gitignore"
 
@@ -38,7 +38,7 @@ type latestMark struct {
 func MarkLatest(shop, dir, spec string) {
 	hasRuns := disk.Exists(join(shop, workshop.Runs))
 	if !hasRuns && !disk.Exists(join(shop, workshop.Ledger)) {
-		return // no other run could be taken for the latest, so --out leaves the workshop untouched
+		return // no other run could be taken for the latest, so --runs-dir leaves the workshop untouched
 	}
 	// Errors are passed over, since a verdict can be repeated in a folder that is read-only.
 	if !hasRuns {
@@ -117,7 +117,7 @@ func (k *knownRuns) latestSinceMark() string {
 			continue
 		}
 		if k.mark.isSameRun(e) {
-			return runOfHold(k.mark.dir) // a start does not say where --out has put its run
+			return runOfHold(k.mark.dir) // a start does not say where --runs-dir has put its run
 		}
 		return e.dir
 	}

@@ -102,7 +102,7 @@ func readKnownRuns(shop, runs string) (*knownRuns, error) {
 		}
 		for _, end := range l.Ends {
 			record := end.Record
-			dir := join(shop, record.Dir) // --out may have put it elsewhere
+			dir := join(shop, record.Dir) // --runs-dir may have put it elsewhere
 			if !HoldsRun(dir) {
 				dir = folders.Named(record.Run)
 			}

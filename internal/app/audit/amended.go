@@ -18,10 +18,10 @@ import (
 
 // Amended is a standing gate whose test has changed since a revision, with a person's reason for each step.
 type Amended struct {
-	Gate       string
-	Amendments []*ledger.Amendment
+	Gate       string              `json:"gate"`
+	Amendments []*ledger.Amendment `json:"amendments"`
 	// Changes come from the two locks, and not from what the amendments say.
-	Changes []string
+	Changes []string `json:"changes"`
 }
 
 // A replacement is a standing gate's lock that has taken the place of another with the same rules.

@@ -22,42 +22,58 @@ import (
 
 // Advice is what a pilot shows. If the pilot's run was held, only Run is set.
 type Advice struct {
-	Run      *runner.Result
-	Spec     string
-	Gate     string // where the gate lies, or should
-	Named    bool   // the spec names it
-	Pilot    string
-	Unit     specs.Unit
-	Attempts int
-	Standing bool
-	Axes     []Axis
+	Run      *runner.Result `json:"-"`
+	Spec     string         `json:"spec"`
+	Gate     string         `json:"gate"` // where the gate lies, or should
+	Named    bool           `json:"-"`    // the spec names it
+	Pilot    string         `json:"pilot"`
+	Unit     specs.Unit     `json:"unit"`
+	Attempts int            `json:"attempts"`
+	Standing bool           `json:"standing"`
+	Axes     []Axis         `json:"axes"`
 }
 
 // An Axis is the advice for one axis. Amounts are in the terms of a threshold.
 type Axis struct {
 	verdict.Axis
-	Size          gates.Size
-	Band, Ceiling float64
-	Threshold     float64 // for beats_by; 0 if the grid is too small for any
-	Margin        float64 // for holds_within; likewise
-	Unchanged     float64 // how often an unchanged arm would pass that margin
-	Gains         []Gain
+	gates.Size
+	Band      float64 `json:"band"`
+	Ceiling   float64 `json:"band_without_pilot"`
+	Threshold float64 `json:"suggested_beats_by"`     // 0 if the grid is too small for any
+	Margin    float64 `json:"suggested_holds_within"` // likewise
+	Unchanged float64 `json:"unchanged_passes"`       // how often an unchanged arm would pass that margin
+	Gains     []Gain  `json:"gains"`
 }
 
 // A Gain is the units needed to show a true gain four times in five.
 type Gain struct {
-	Size               float64
-	AtPilot, AtCeiling int
+	Size      float64 `json:"gain"`
+	AtPilot   int     `json:"units_with_pilot"`
+	AtCeiling int     `json:"units_without_pilot"`
+}
+
+// DryRun makes the checks of [Advise], and counts the pilot's calls.
+func DryRun(ctx context.Context, path string, seeds int, opt runner.Options) (*runner.Forecast, error) {
+	if _, _, err := begin(path, opt); err != nil {
+		return nil, err
+	}
+	return runner.DryRunPilot(ctx, path, seeds, opt)
+}
+
+// begin gives the part of the advice that needs no pilot.
+func begin(path string, opt runner.Options) (*Advice, *plan.Plan, error) {
+	p, err := plan.Load(path, opt.Out)
+	if err != nil {
+		return nil, nil, err
+	}
+	a := &Advice{Spec: p.Spec.Path, Gate: p.Spec.Gate.Path, Unit: plan.ByCase, Attempts: max(1, len(p.Candidates()))}
+	return a, p, a.place(p)
 }
 
 // Advise runs or resumes the pilot of the spec at path.
 func Advise(ctx context.Context, path string, seeds int, opt runner.Options) (*Advice, error) {
-	p, err := plan.Load(path, opt.Out)
+	a, p, err := begin(path, opt)
 	if err != nil {
-		return nil, err
-	}
-	a := &Advice{Spec: p.Spec.Path, Gate: p.Spec.Gate.Path, Unit: plan.ByCase, Attempts: max(1, len(p.Candidates()))}
-	if err := a.place(p); err != nil {
 		return nil, err
 	}
 	grid, err := p.Grid(a.Unit, "")

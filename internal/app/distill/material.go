@@ -65,7 +65,7 @@ func gather(opt Options, spec *specs.Spec, p proposer.Proposer) (m *material, er
 		m, err = fromMined(dir, opt, spec, clean)
 	default:
 		err = fault.At(text.Path(opt.From), "is neither a run nor a folder that mine wrote").
-			Hint("masterwork log --all lists the runs; or give the folder that you gave to mine --out")
+			Hint("masterwork log --all lists the runs; or give the folder that you gave to mine --output")
 	}
 	if err != nil {
 		return nil, err

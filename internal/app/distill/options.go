@@ -23,7 +23,7 @@ func checkOptions(opt Options, now time.Time) (expires time.Time, err error) {
 	case opt.Spec == "":
 		return expires, fault.New("--spec is missing").Hint("name a spec that has improve.proposer")
 	case opt.Out == "":
-		return expires, fault.New("--out is missing").Hint("name a folder for drafts, as in: -o drafts")
+		return expires, fault.New("--output is missing").Hint("name a folder for drafts, as in: -o drafts")
 	case opt.Failures < 1 || opt.Failures > mostFailures:
 		return expires, fault.At("--failures", "cannot be %d", opt.Failures).Hint("give from 1 to %d", mostFailures)
 	}
@@ -31,11 +31,11 @@ func checkOptions(opt Options, now time.Time) (expires time.Time, err error) {
 		return expires, err
 	}
 	if opt.Name != "" && !isName(opt.Name) {
-		return expires, fault.At("--name", "a skill cannot be named %q", opt.Name).
+		return expires, fault.At("--skill-name", "a skill cannot be named %q", opt.Name).
 			Hint("use up to 64 lower-case letters, digits and single hyphens, as in release-notes")
 	}
 	if opt.Name != "" && isTaken(opt.Out, opt.Name) {
-		return expires, fault.At("--name", "%s already has a %s", opt.Out, opt.Name).
+		return expires, fault.At("--skill-name", "%s already has a %s", opt.Out, opt.Name).
 			Hint("choose another name or folder, or delete that first")
 	}
 	if opt.Expires == "" {
@@ -56,10 +56,10 @@ func checkOut(out string) error {
 			continue
 		}
 		if !info.IsDir() {
-			return fault.At("--out", "%s is a file, or lies under one", out).Hint("name a folder")
+			return fault.At("--output", "%s is a file, or lies under one", out).Hint("name a folder")
 		}
 		if disk.Exists(filepath.Join(dir, skill.MainFile)) {
-			return fault.At("--out", "%s lies in a skill, whose arm could then load the evidence", out).
+			return fault.At("--output", "%s lies in a skill, whose arm could then load the evidence", out).
 				Hint("name a folder outside it")
 		}
 		trial, err := os.MkdirTemp(dir, ".masterwork-")

@@ -17,15 +17,17 @@ import (
 // Calls are those to expect for the incumbent and one candidate, by how good that is.
 type Calls struct {
 	// Useless lies on each rule's line, Borderline a band above it or at its threshold, and Clear a band above that.
-	Useless, Borderline, Clear int
+	Useless    int `json:"useless"`
+	Borderline int `json:"borderline"`
+	Clear      int `json:"clear"`
 }
 
 // An Expectation is what a run under a lock would take, at one call for each cell and each label of a model.
 type Expectation struct {
-	Most  int
-	Calls Calls
+	Most  int   `json:"most"`
+	Calls Calls `json:"calls"`
 	// Cheapest is the same with the running test and predicted futility. It is nil if the lock has both, or could not.
-	Cheapest *Calls
+	Cheapest *Calls `json:"cheapest,omitempty"`
 }
 
 // expect is nil for a lock that measures nothing.

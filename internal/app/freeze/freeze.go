@@ -113,7 +113,7 @@ func (f *Frozen) writeLock(p *plan.Plan, grid plan.Grid) error {
 			return err
 		}
 		if old.Committed {
-			f.Notes = append(f.Notes, "the old lock is committed, so masterwork gate --since fails "+
+			f.Notes = append(f.Notes, "the old lock is committed, so masterwork gate --base fails "+
 				"against any revision that has it; if it was merged, restore it and freeze a copy of the gate")
 		}
 	}

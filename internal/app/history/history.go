@@ -66,7 +66,7 @@ func Locate(ledgers ledger.Cache, path, out string) (top, runs string, err error
 		runs = disk.Abs(out)
 		if !disk.Exists(runs) {
 			return "", "", fault.At(text.Path(runs), "no such folder").
-				Hint("give --out as it was given to masterwork run")
+				Hint("give --runs-dir as it was given to masterwork run")
 		}
 	}
 	return top, runs, nil

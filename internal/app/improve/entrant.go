@@ -88,10 +88,7 @@ func (s *search) develop(ctx context.Context, e *entrant) (*runner.Result, error
 // playOnce does not pay again for a revision that failed in every cell.
 // A run with no done cell has not started, so the runner would play it anew.
 func (s *search) playOnce(ctx context.Context, e *entrant) (*runner.Result, error) {
-	spec := s.spec.Developing(e.arm)
-	// A development run's holds offer these two, and a person sets them in the search's spec.
-	spec.Exceptions.AllowMissing = s.spec.Exceptions.AllowMissing
-	spec.Exceptions.AllowNonstandard = s.spec.Exceptions.AllowNonstandard
+	spec := s.developing(e.arm)
 	if e.proposal.Round > 0 {
 		p, err := plan.ToPlay(ctx, spec, s.opt.Out)
 		if err != nil {
@@ -105,6 +102,15 @@ func (s *search) playOnce(ctx context.Context, e *entrant) (*runner.Result, erro
 	opt := s.opt
 	opt.Relabel = false // it is for the finalists
 	return s.spending.Run(ctx, spec, opt)
+}
+
+// developing is the spec that plays one arm on the development scenes.
+func (t *terms) developing(a specs.Arm) *specs.Spec {
+	spec := t.spec.Developing(a)
+	// A development run's holds offer these two, and a person sets them in the search's spec.
+	spec.Exceptions.AllowMissing = t.spec.Exceptions.AllowMissing
+	spec.Exceptions.AllowNonstandard = t.spec.Exceptions.AllowNonstandard
+	return spec
 }
 
 func failedEveryCell(rec *results.Record) bool {

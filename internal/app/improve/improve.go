@@ -24,6 +24,7 @@ import (
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
+	"github.com/masterwork/masterwork/specs"
 	"github.com/masterwork/masterwork/verdict"
 )
 
@@ -78,7 +79,7 @@ func run(ctx context.Context, path string, opt runner.Options) (*Outcome, error)
 	if !roundsRemain(t, ended) {
 		return s.playFinalists(ctx, ended)
 	}
-	if err := t.gateIsOpen(ctx); err != nil {
+	if _, err := t.gateIsOpen(ctx); err != nil {
 		return nil, err
 	}
 	ended, err = s.playRounds(ctx)
@@ -183,6 +184,22 @@ func (s *search) playFinalists(ctx context.Context, ended *ledger.Search) (*Outc
 			Search: ended,
 		}, nil
 	}
+	trial, err := s.finalistsSpec(ended)
+	if err != nil {
+		return nil, err
+	}
+	// The rounds may have ended in an earlier command, so the ledger says what they took.
+	s.spending.Account = budget.Account{}
+	s.spending.Account.Charge(budget.Run(s.name), ended.Spent)
+	result, err := s.spending.Run(ctx, trial, s.opt)
+	if err != nil {
+		return nil, err
+	}
+	return s.outcome(ended, result), nil
+}
+
+// finalistsSpec is the search's spec, with its finalists as the candidates.
+func (s *search) finalistsSpec(ended *ledger.Search) (*specs.Spec, error) {
 	trial := *s.spec
 	trial.Arms = slices.Clone(s.spec.Arms[:1])
 	for _, round := range ended.Finalists {
@@ -197,14 +214,7 @@ func (s *search) playFinalists(ctx context.Context, ended *ledger.Search) (*Outc
 		}
 		trial.Arms = append(trial.Arms, a)
 	}
-	// The rounds may have ended in an earlier command, so the ledger says what they took.
-	s.spending.Account = budget.Account{}
-	s.spending.Account.Charge(budget.Run(s.name), ended.Spent)
-	result, err := s.spending.Run(ctx, &trial, s.opt)
-	if err != nil {
-		return nil, err
-	}
-	return s.outcome(ended, result), nil
+	return &trial, nil
 }
 
 func (t *terms) outcome(ended *ledger.Search, result *runner.Result) *Outcome {

@@ -193,20 +193,26 @@ func wayToAxis(axis string) string {
 }
 
 // gateIsOpen finds now what would hold a finalist after all the rounds were paid for.
-func (t *terms) gateIsOpen(ctx context.Context) error {
-	// Any text that no arm has had will stand in for a finalist's. It is never sent.
-	finalist := t.spec.Arms[0]
-	finalist.Name = "finalist"
-	finalist.Piece = nil
-	finalist.System = specs.File{Path: t.spec.Path}
+// It returns the forecast for one finalist.
+func (t *terms) gateIsOpen(ctx context.Context) (*runner.Forecast, error) {
 	trial := *t.spec
-	trial.Arms = []specs.Arm{t.spec.Arms[0], finalist}
+	trial.Arms = []specs.Arm{t.spec.Arms[0], t.standIn()}
 	f, err := runner.DryRun(ctx, &trial, runner.Options{Out: t.opt.Out})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if f.Record != nil {
-		return hold.Because(f.Record.Verdict, "%s", f.Record.Reason).Next(f.Record.Next)
+		return nil, hold.Because(f.Record.Verdict, "%s", f.Record.Reason).Next(f.Record.Next)
 	}
-	return t.proposer.Ready()
+	return f, t.proposer.Ready()
+}
+
+// standIn takes the place of a revision that is not written yet.
+func (t *terms) standIn() specs.Arm {
+	a := t.spec.Arms[0]
+	a.Name = "finalist"
+	a.Piece = nil
+	// Any text that no arm has had will do. It is never sent.
+	a.System = specs.File{Path: t.spec.Path}
+	return a
 }

@@ -152,7 +152,7 @@ func (d *Desk) heldCommand(rec *results.Record, p *plan.Plan) []string {
 	}
 	// In another folder of runs it would start anew, and spend another attempt.
 	if runs := filepath.Dir(disk.Abs(d.Dir)); runs != filepath.Join(p.Workshop, workshop.Runs) {
-		command = append(command, "--out", text.Path(runs))
+		command = append(command, "--runs-dir", text.Path(runs))
 	}
 	return command
 }
@@ -162,7 +162,7 @@ func (d *Desk) rescoreCommand() []string {
 	if source := rescore.SourceBeside(d.Dir); disk.Exists(source) {
 		return []string{"rescore", text.Path(source), "--spec", text.Path(d.Spec)}
 	}
-	return []string{"rescore", "RUN", "--spec", text.Path(d.Spec), "--out", text.Path(filepath.Dir(d.Dir))}
+	return []string{"rescore", "RUN", "--spec", text.Path(d.Spec), "--runs-dir", text.Path(filepath.Dir(d.Dir))}
 }
 
 // playsFinalists reports whether a stored run's candidates came from a search, and so are not the spec's.

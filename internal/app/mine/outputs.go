@@ -15,15 +15,15 @@ import (
 // checkOutputs refuses, before anything is read, to write where something could be lost.
 func checkOutputs(opt Options) error {
 	if opt.Out == "" {
-		example := text.Command(slices.Concat([]string{"mine"}, opt.Paths, []string{"--out", "mined"})...)
-		return fault.New("--out is missing").Hint("name a folder for the results, as in: %s", example)
+		example := text.Command(slices.Concat([]string{"mine"}, opt.Paths, []string{"--output", "mined"})...)
+		return fault.New("--output is missing").Hint("name a folder for the results, as in: %s", example)
 	}
 	if info, err := os.Stat(opt.Out); err == nil && !info.IsDir() {
-		return fault.At("--out", "%s is a file", opt.Out).Hint("name a folder")
+		return fault.At("--output", "%s is a file", opt.Out).Hint("name a folder")
 	}
 	for _, name := range []string{EventsFile, CardsFile, SummaryFile} {
 		path := filepath.Join(opt.Out, name)
-		if err := outside("--out", path, opt.Paths); err != nil {
+		if err := outside("--output", path, opt.Paths); err != nil {
 			return err
 		}
 		if opt.Cases != "" && disk.Abs(opt.Cases) == disk.Abs(path) {
@@ -36,7 +36,7 @@ func checkOutputs(opt Options) error {
 		!absentOrBegins(filepath.Join(opt.Out, CardsFile), cardsTitle) ||
 		!absentOrBegins(filepath.Join(opt.Out, SummaryFile), "{\n  \"format\":")
 	if foreign {
-		return fault.At("--out", "%s holds a run, or an %s, %s or %s that mine did not write",
+		return fault.At("--output", "%s holds a run, or an %s, %s or %s that mine did not write",
 			opt.Out, EventsFile, CardsFile, SummaryFile).Hint("name a new folder")
 	}
 	if opt.Cases == "" {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/masterwork/masterwork/internal/budget"
 	"github.com/masterwork/masterwork/internal/chat"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/hold"
@@ -40,15 +41,7 @@ type paper struct {
 // Qualify has the judge sit each exam that it has not sat. A result stands: sitting
 // again until luck gave a pass would be no exam.
 func Qualify(ctx context.Context, path string, opt runner.Options) (all []Result, err error) {
-	p, err := plan.LoadToFreeze(path, opt.Out)
-	if err != nil {
-		return nil, err
-	}
-	papers, err := readPapers(p, opt.Note)
-	if err != nil {
-		return nil, err
-	}
-	book, err := ledger.Read(p.ExamLedger())
+	p, papers, book, err := load(path, opt)
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +71,43 @@ func Qualify(ctx context.Context, path string, opt runner.Options) (all []Result
 		all = append(all, Result{exam, false})
 	}
 	return all, nil
+}
+
+// DryRun counts the calls of the exams that the judge has not sat.
+func DryRun(path string, opt runner.Options) (*runner.Forecast, error) {
+	p, papers, book, err := load(path, opt)
+	if err != nil {
+		return nil, err
+	}
+	f := runner.Forecast{Run: p.Spec.Name, Arms: []runner.Outlay{}, Stamps: []string{}}
+	for _, paper := range papers {
+		if book.Sat(p.Judge.Hash, paper.rubric.Hash, paper.hash) != nil {
+			continue
+		}
+		if err := p.Judge.Model.Ready(); err != nil {
+			return nil, err
+		}
+		calls := 2 * len(paper.questions)
+		basis := "each question of the exam for " + paper.rubric.Axis.Name + ", asked twice"
+		f.Arms = append(f.Arms, runner.Outlay{Arm: budget.Judge.Name, Calls: calls, Basis: basis})
+		f.Calls += calls
+	}
+	f.JudgeCalls = f.Calls
+	return &f, nil
+}
+
+// load reads the spec, its exams, and the ledger that has those already sat.
+func load(path string, opt runner.Options) (*plan.Plan, []paper, *ledger.Ledger, error) {
+	p, err := plan.LoadToFreeze(path, opt.Out)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	papers, err := readPapers(p, opt.Note)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	book, err := ledger.Read(p.ExamLedger())
+	return p, papers, book, err
 }
 
 // record puts an exam in the ledger. A simulated judge's ledger lies among the runs.

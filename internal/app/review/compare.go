@@ -19,10 +19,15 @@ import (
 
 // A Setback is a case on which a candidate did worse than the incumbent, over its seeds.
 type Setback struct {
-	Scene, Case, Axis    string
-	Incumbent, Candidate float64
-	Input, Was, Now      string
-	loss                 float64
+	Scene     string  `json:"scene"`
+	Case      string  `json:"case_id"`
+	Axis      string  `json:"axis"`
+	Incumbent float64 `json:"incumbent"`
+	Candidate float64 `json:"candidate"`
+	Input     string  `json:"input"`
+	Was       string  `json:"was"`
+	Now       string  `json:"now"`
+	loss      float64
 }
 
 // compare sets a candidate beside the incumbent, if the journal is still there.

@@ -32,20 +32,23 @@ type Review struct {
 
 // A Candidate is what a person should know of one.
 type Candidate struct {
-	Name, Hash string
-	Verdict    verdict.Verdict
-	Stamps     []string
+	Name    string          `json:"arm"`
+	Hash    string          `json:"hash"`
+	Verdict verdict.Verdict `json:"verdict"`
+	Stamps  []string        `json:"stamps"`
 	// Diff and Worse come from the journal, and are empty if that is gone.
-	Diff      string
-	Besides   string    // what differs besides the text, if anything does
-	Worse     []Setback // the worst first
-	Better    int
-	Lineage   []*ledger.Proposal // from its own back to the first, if a search made it
-	Decisions []*ledger.Decision
+	Diff string `json:"diff"`
+	// Besides is what differs besides the text, if anything does.
+	Besides string    `json:"besides,omitempty"`
+	Worse   []Setback `json:"worse,omitempty"` // the worst first
+	Better  int       `json:"better"`
+	// Lineage goes from its own proposal back to the first, if a search made it.
+	Lineage   []*ledger.Proposal `json:"lineage,omitempty"`
+	Decisions []*ledger.Decision `json:"decisions,omitempty"`
 	// Others are the other verdicts on the same arm, oldest first.
-	Others []ledger.Judgement
+	Others []ledger.Judgement `json:"-"`
 	// Hold says why its acceptance may not be acted on, or is nil.
-	Hold *verdict.Hold
+	Hold *verdict.Hold `json:"-"`
 }
 
 // View reads the run at path, and changes nothing. arm picks one candidate, unless it is empty.

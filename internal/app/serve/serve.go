@@ -63,20 +63,44 @@ type server struct {
 	inFlight atomic.Int64
 }
 
-// Serve answers until ctx ends, and then lets the requests in flight finish.
-func Serve(ctx context.Context, spec, name string, opt Options) error {
+// DryRun makes the checks of [Serve] that need no model and no port.
+// It returns the arm, and the record that accepted it if that was required.
+func DryRun(spec, name string, opt Options) (*arm.Arm, *results.Record, error) {
+	p, _, err := loadArm(spec, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	a, accepted, err := admitArm(p, spec, opt.Accepted)
+	if err != nil {
+		return nil, nil, err
+	}
+	sayExpired(a, &notes{tell: opt.Note})
+	return a, accepted, a.Ready([]string{""})
+}
+
+// loadArm refuses an arm that cannot be served.
+func loadArm(spec, name string) (*plan.Plan, arm.Conversational, error) {
 	p, err := plan.LoadArm(spec, name)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	kind, ok := p.Arms[0].Kind.(arm.Conversational)
 	if !ok {
-		return fault.At(p.Arms[0].Spec.Place, "is no model, so it cannot be served").
+		return nil, nil, fault.At(p.Arms[0].Spec.Place, "is no model, so it cannot be served").
 			Hint("name an arm that has a model")
 	}
 	if servers := p.Arms[0].Servers; servers != nil {
-		return fault.At(servers[0].Place, "cannot be served, since serve leaves every tool to its client").
+		return nil, nil, fault.At(servers[0].Place, "cannot be served, since serve leaves every tool to its client").
 			Hint("serve an arm without mcp, and give the server to the client")
+	}
+	return p, kind, nil
+}
+
+// Serve answers until ctx ends, and then lets the requests in flight finish.
+func Serve(ctx context.Context, spec, name string, opt Options) error {
+	p, kind, err := loadArm(spec, name)
+	if err != nil {
+		return err
 	}
 	a, accepted, err := admitArm(p, spec, opt.Accepted)
 	if err != nil {

@@ -6,22 +6,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/text"
-	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
 )
 
 func verifyCommand(t *terminal) *cobra.Command {
 	var spec string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "verify RUN",
-		Short: "Replay a run, and check its files against the ledger",
-		Long: "Verify replays every cell through its world, computes the counted axes, the bands and the verdict\n" +
-			"again from the journal, and checks every hash against the ledger. " +
-			"It calls no model and changes nothing.\n" +
-			"It exits 0 whatever the verdict if all agrees, and otherwise names what was altered and exits 4.",
+		Short: "Check that a run's files and verdict are unaltered",
+		Long: `Verify computes a run's scores and verdict again from its stored replies, and checks its files
+against the ledger. It calls no model and changes nothing.
+
+If all agrees it exits 0, whatever the verdict. Otherwise it names what was altered, and exits 4.`,
 		Example: "  masterwork verify runs/terse-1f0c9a52b7de",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -29,7 +26,7 @@ func verifyCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if t.asJSON {
 				err = t.json(v)
 			} else {
 				printVerification(t, v, args[0])
@@ -41,7 +38,7 @@ func verifyCommand(t *terminal) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&spec, "spec", "", "the run's `SPEC`, if it has moved")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	jsonFlag(t, cmd, "the findings")
 	return cmd
 }
 
@@ -86,38 +83,4 @@ func stamped(headline string, stamps []string) string {
 		return headline
 	}
 	return headline + "  (" + strings.Join(stamps, ", ") + ")"
-}
-
-func rescoreCommand(t *terminal) *cobra.Command {
-	var spec, out string
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "rescore RUN",
-		Short: "Score a run's stored plays with the spec's present axes",
-		Long: "Rescore shows old and new scores side by side, after a check was mended or an axis added.\n" +
-			"It calls no arm, leaves the run as it is, and writes a new one beside it that is always DIAGNOSTIC.",
-		Example: "  masterwork rescore runs/terse-1f0c9a52b7de",
-		Args:    takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := runner.Rescore(cmd.Context(), args[0], spec, t.options(out))
-			return t.ended(result, err, asJSON)
-		},
-	}
-	cmd.Flags().StringVar(&spec, "spec", "", "take the axes from this `SPEC`, in place of the run's own")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the record as JSON")
-	outFlag(cmd, &out)
-	return cmd
-}
-
-func printSideBySide(t *terminal, rows []results.Rescored) {
-	if len(rows) == 0 {
-		return
-	}
-	table := [][]string{{"axis", "arm", "old", "new", "cells changed"}}
-	for _, r := range rows {
-		changed := fmt.Sprintf("%d of %d", r.Changed, r.Cells)
-		table = append(table, []string{r.Axis, r.Arm, conclude.Value(r.Old), conclude.Value(r.New), changed})
-	}
-	t.table(table)
-	t.printf("\n")
 }
