@@ -15,7 +15,7 @@ import (
 
 var (
 	link     = regexp.MustCompile(`\]\(([^):]+)\)`)
-	mention  = regexp.MustCompile(`\bdocs/[\w-]+\.(?:md|ipynb)(?:#[\w-]+)?`)
+	mention  = regexp.MustCompile(`\bdocs/[\w/-]+\.(?:md|ipynb)(?:#[\w-]+)?`)
 	heading  = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	unspoken = regexp.MustCompile(`[^\w -]`)
 )
@@ -35,8 +35,11 @@ func assertLeads(t *testing.T, from, to string) {
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
+	guides, _ := filepath.Glob("docs/guides/*.md")
 	require.NotEmpty(t, pages)
-	for _, page := range append(pages, "README.md", "AGENTS.md", "ARCHITECTURE.md") {
+	require.NotEmpty(t, guides)
+	others := []string{"README.md", "AGENTS.md", "ARCHITECTURE.md", "corpus/GROWING.md"}
+	for _, page := range slices.Concat(pages, guides, others) {
 		content, err := os.ReadFile(page)
 		require.NoError(t, err)
 		for _, found := range link.FindAllStringSubmatch(string(content), -1) {
@@ -61,4 +64,15 @@ func TestPagesThatTheCodeNamesExist(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestTheManualsIndexListsEveryPage(t *testing.T) {
+	index, err := os.ReadFile("docs/README.md")
+	require.NoError(t, err)
+	for _, pattern := range []string{"*.md", "guides/*.md"} {
+		pages, _ := fs.Glob(os.DirFS("docs"), pattern)
+		for _, page := range pages {
+			assert.True(t, page == "README.md" || strings.Contains(string(index), "]("+page+")"), "%s is not listed", page)
+		}
+	}
 }

@@ -46,7 +46,7 @@ func compareCommand(t *terminal) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&opt.Arms, "arm", nil, "read the arm of this `NAME`; give it once, or once for each file")
+	flags.StringArrayVar(&opt.Arms, "arm", nil, "read this `ARM`; give it once, or once for each file")
 	flags.StringArrayVar(&opt.Scorers, "scorer", nil,
 		"compare only the score of this `NAME`; give it once, or once for each file")
 	flags.StringArrayVar(&columns, "column", nil,

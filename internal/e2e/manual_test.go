@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -32,18 +30,6 @@ func TestReadmeShowsWhatQuickstartPrints(t *testing.T) {
 	masterwork(t, dir, ok, "init", "--example", "quickstart")
 	printed := strings.ReplaceAll(masterwork(t, dir, ok, "run", "specs/quickstart.cue"), `\`, "/")
 	require.Contains(t, get(t, module, "README.md"), printed)
-}
-
-func TestLinksInTheManualLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(module, "docs", "*.md"))
-	require.NotEmpty(t, pages)
-	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
-	for _, page := range append(pages, filepath.Join(module, "README.md"), filepath.Join(module, "AGENTS.md"), filepath.Join(module, "corpus", "GROWING.md")) {
-		for _, m := range link.FindAllStringSubmatch(get(t, page), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), m[1]))
-			require.NoError(t, err, page)
-		}
-	}
 }
 
 func TestTheManualsWorldCanBeWonAndLost(t *testing.T) {

@@ -76,7 +76,11 @@ func (l loader) loadArms(expected *arm.Expected) (notes []string, err error) {
 		if seal.HasHeader(a.System) {
 			l.note("arm %s: its system file is a piece, and is sent with its header; did you mean piece: file?", a.Name)
 		}
-		isTwin := func(b *arm.Arm) bool { return b.Hash == a.Hash && b.Pinned() == a.Pinned() }
+		isTwin := func(b *arm.Arm) bool {
+			// Results that are not made yet have no hash to tell them apart.
+			sameResults := b.Spec.Recorded.Path == a.Spec.Recorded.Path
+			return b.Hash == a.Hash && b.Pinned() == a.Pinned() && sameResults
+		}
 		if twin := slices.IndexFunc(l.Arms, isTwin); twin >= 0 {
 			l.note("the arms %s and %s are the same in all but name", l.Arms[twin].Name, a.Name)
 		}
