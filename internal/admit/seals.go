@@ -34,10 +34,14 @@ func (t *Terms) WithSeals(l *ledger.Ledger) (*Terms, error) {
 	return &sealed, err
 }
 
-// Due returns the pieces that a ceremony has yet to make.
+// Due returns the pieces that a ceremony has yet to make. One that several arms share is there once.
 func Due(p *plan.Plan) (due []*ceremony.Piece) {
 	for _, a := range p.Arms {
-		if a.Piece != nil && a.Piece.Due() {
+		if a.Piece == nil || !a.Piece.Due() {
+			continue
+		}
+		isShared := slices.ContainsFunc(due, func(other *ceremony.Piece) bool { return other.Path == a.Piece.Path })
+		if !isShared {
 			due = append(due, a.Piece)
 		}
 	}

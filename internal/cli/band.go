@@ -44,6 +44,7 @@ A pilot uses none of the gate's attempts, and its cases can still be used for th
 			case err != nil || a.Run.Record.Verdict.Held():
 				return endRun(t, a.Run, err)
 			case t.asJSON:
+				a.Spec, a.Gate, a.Pilot = text.Path(a.Spec), text.Path(a.Gate), text.Path(a.Pilot)
 				return t.jsonObject(fields{"advice": a, "record": a.Run.Record})
 			}
 			printAdvice(t, a)

@@ -27,7 +27,7 @@ func showForecast(t *terminal, f *runner.Forecast, err error) error {
 	}
 	switch {
 	case t.asJSON:
-		err = t.json(f)
+		err = t.json(withHold(f))
 	case f.Record == nil:
 		printForecast(t, f)
 	case f.Record.Verdict.Held():
@@ -39,6 +39,19 @@ func showForecast(t *terminal, f *runner.Forecast, err error) error {
 		return exitHeld
 	}
 	return err
+}
+
+// withHold puts a hold's fields at the top, where every other command has them.
+func withHold(f *runner.Forecast) any {
+	if f.Record == nil || !f.Record.Verdict.Held() {
+		return f
+	}
+	return struct {
+		*runner.Forecast
+		Verdict verdict.Verdict `json:"verdict"`
+		Reason  string          `json:"reason"`
+		Next    string          `json:"next"`
+	}{f, f.Record.Verdict, f.Record.Reason, f.Record.Next}
 }
 
 func printForecast(t *terminal, f *runner.Forecast) {

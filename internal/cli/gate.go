@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -36,7 +35,10 @@ that the ledger shows for each. It makes no call, and exits 4 if any gate does n
 			} else {
 				printFindings(t, findings, amended)
 			}
-			return cmp.Or(err, error(exitForFindings(findings)))
+			if code := exitForFindings(findings); err == nil && code != exitOK {
+				return code
+			}
+			return err
 		},
 	}
 	cmd.Flags().StringVar(&base, "base", "",
@@ -102,6 +104,9 @@ func findingsFields(findings []audit.Finding, amended []audit.Amended) fields {
 		one["path"] = text.Path(f.Path)
 		one["ok"] = f.Err == nil
 		all = append(all, one)
+	}
+	if amended == nil {
+		amended = []audit.Amended{}
 	}
 	return fields{"ok": exitForFindings(findings) == exitOK, "gates": all, "amended": amended}
 }

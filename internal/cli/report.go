@@ -83,10 +83,7 @@ func writeReport(t *terminal, path string, f reportFlags) error {
 		return err
 	}
 	if t.asJSON {
-		for _, note := range run.Notes {
-			t.noted(note)
-		}
-		return t.json(run.Record)
+		return t.json(report.ForScripts(run))
 	}
 	data, err := render(run, f.format)
 	if err != nil {

@@ -10,15 +10,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/masterwork/masterwork/internal/app/improve"
+	"github.com/masterwork/masterwork/internal/app/report"
 	"github.com/masterwork/masterwork/internal/app/review"
 	"github.com/masterwork/masterwork/internal/conclude"
 	"github.com/masterwork/masterwork/internal/fault"
 	"github.com/masterwork/masterwork/internal/ledger"
+	"github.com/masterwork/masterwork/internal/stamp"
 	"github.com/masterwork/masterwork/internal/store"
 	"github.com/masterwork/masterwork/internal/text"
 	"github.com/masterwork/masterwork/internal/verify"
 	"github.com/masterwork/masterwork/results"
 	"github.com/masterwork/masterwork/runner"
+	"github.com/masterwork/masterwork/verdict"
 )
 
 const setbacksShown = 10
@@ -86,12 +89,15 @@ while another run has rejected the same arm. --decide overrule on that run sets 
 func reviewFields(r *review.Review) fields {
 	type candidate struct {
 		*review.Candidate
+		// Accepted is the one field that says whether a script may act on the candidate.
+		Accepted  bool     `json:"accepted"`
 		OtherRuns []fields `json:"other_runs,omitempty"`
 		Hold      fields   `json:"hold,omitempty"`
 	}
 	var candidates []candidate
 	for _, c := range r.Candidates {
 		shown := candidate{Candidate: c}
+		shown.Accepted = c.Verdict == verdict.Accepted && c.Hold == nil && !stamp.Has(c.Stamps, stamp.Simulated)
 		for _, j := range c.Others {
 			shown.OtherRuns = append(shown.OtherRuns, fields{
 				"run": j.Record.Run, "verdict": j.Verdict, "stamps": j.Stamps(), "overruled": j.Overruled != nil,
@@ -102,7 +108,9 @@ func reviewFields(r *review.Review) fields {
 		}
 		candidates = append(candidates, shown)
 	}
-	return fields{"record": r.Record, "candidates": candidates}
+	rec := *report.Recounted(r.Ledger, r.Record)
+	rec.Next = "" // a person decides what follows a review
+	return fields{"record": rec, "candidates": candidates}
 }
 
 // noteEdited names the fields in which a run's record.json differs from the ledger, if any does.

@@ -56,8 +56,11 @@ If the arm has memory or compress, MCP clients can use them at /mcp. Compress is
 // printServed is given no address in a dry run, and no record unless an acceptance was required.
 func printServed(t *terminal, address string, a *arm.Arm, accepted *results.Record) {
 	if t.asJSON {
-		// A record has been JSON before, so this cannot fail.
-		_ = t.jsonObject(fields{"arm": a.Name, "hash": a.Hash, "address": address, "accepted": accepted})
+		served := fields{"arm": a.Name, "hash": a.Hash, "accepted": accepted}
+		if address != "" {
+			served["address"] = address
+		}
+		_ = t.jsonObject(served) // a record has been JSON before, so this cannot fail
 		return
 	}
 	if accepted != nil {

@@ -16,23 +16,32 @@ import (
 // A Guard knows a server's token, if it has one.
 type Guard struct{ token string }
 
-// Listen refuses an address that other machines can reach, unless tokenEnv names a variable with a token.
-func Listen(address, tokenEnv string) (net.Listener, Guard, error) {
+// New refuses an address that other machines can reach, unless tokenEnv names a variable with a token.
+func New(address, tokenEnv string) (Guard, error) {
 	var g Guard
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {
-		return nil, g, fault.New("--listen cannot be %q", address).Hint("write HOST:PORT, such as 127.0.0.1:8400")
+		return g, fault.New("--listen cannot be %q", address).Hint("write HOST:PORT, such as 127.0.0.1:8400")
 	}
 	if tokenEnv != "" {
 		// The flag's value is not repeated, as it may be the token itself.
 		g.token = strings.TrimSpace(os.Getenv(tokenEnv))
 		if g.token == "" {
-			return nil, g, fault.New("the variable that --token-env names is not set").
+			return g, fault.New("the variable that --token-env names is not set").
 				Hint("export the token in a variable, and give that variable's name")
 		}
 	} else if !Loopback(host) {
-		return nil, g, fault.New("other machines can reach %s, so it needs a token", address).
+		return g, fault.New("other machines can reach %s, so it needs a token", address).
 			Hint("export one, and name its variable with --token-env; or listen on 127.0.0.1")
+	}
+	return g, nil
+}
+
+// Listen listens at an address that [New] allows.
+func Listen(address, tokenEnv string) (net.Listener, Guard, error) {
+	g, err := New(address, tokenEnv)
+	if err != nil {
+		return nil, g, err
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

@@ -58,8 +58,9 @@ func DryRun(path string, opt runner.Options) (*runner.Forecast, error) {
 		return nil, err
 	}
 	f := &runner.Forecast{Run: p.Spec.Name, Arms: []runner.Outlay{}, Stamps: []string{}}
+	due := admit.Due(p)
 	for _, a := range p.Arms {
-		if a.Piece == nil || !a.Piece.Due() {
+		if !slices.Contains(due, a.Piece) {
 			continue
 		}
 		if err := a.Piece.Model.Ready(); err != nil {

@@ -6,6 +6,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/masterwork/masterwork/internal/differ"
 	"github.com/masterwork/masterwork/internal/store"
@@ -20,7 +21,8 @@ type Run struct {
 	// Notes say where the folder does not tell the whole story.
 	Notes []string
 
-	header results.Header // empty without a journal
+	header        results.Header // empty without a journal
+	outsideLedger bool           // only record.json shows the verdict
 }
 
 // Open reads the run that a user named. The record is the ledger's wherever the ledger has
@@ -36,9 +38,20 @@ func Open(path string) (*Run, error) {
 // Of is the run that a summary tells of.
 func Of(s *store.Summary) *Run {
 	r := &Run{Record: s.Record, Dir: s.Dir, Notes: notesOn(s), header: s.Header}
+	r.outsideLedger = s.Unended || s.Unchecked
 	r.withdraw(store.NotUpheld(s.Ledger, s.Record))
 	r.Notes = append(r.Notes, Contradictions(s.Ledger, s.Header.ID)...)
 	return r
+}
+
+// ForScripts is the record with all that a page says beside it, since a script reads nothing else.
+func ForScripts(r *Run) *results.Record {
+	rec := *r.Record
+	if r.outsideLedger {
+		rec = *OutsideLedger(&rec)
+	}
+	rec.Warnings = slices.Concat(rec.Warnings, r.Notes)
+	return &rec
 }
 
 func notesOn(s *store.Summary) (notes []string) {

@@ -39,7 +39,7 @@ func Of(kind string) (map[string]any, error) {
 	root["title"] = "masterwork " + kind
 	fieldsOf(root)["$schema"] = object{
 		"type":        "string",
-		"description": "Where an editor finds this schema. masterwork ignores it.",
+		"description": "Where an editor finds this schema. In a gate, add it before you freeze.",
 	}
 	return root, nil
 }

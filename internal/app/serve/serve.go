@@ -74,8 +74,18 @@ func DryRun(spec, name string, opt Options) (*arm.Arm, *results.Record, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	sayExpired(a, &notes{tell: opt.Note})
+	noteCaveats(a, accepted, &notes{tell: opt.Note})
+	if _, err := guard.New(opt.Listen, opt.TokenEnv); err != nil {
+		return nil, nil, err
+	}
 	return a, accepted, a.Ready([]string{""})
+}
+
+func noteCaveats(a *arm.Arm, accepted *results.Record, told *notes) {
+	sayExpired(a, told)
+	if accepted != nil && a.Unversioned() {
+		told.tell(store.MayHaveChanged(a.Name, accepted))
+	}
 }
 
 // loadArm refuses an arm that cannot be served.
@@ -107,7 +117,7 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 		return err
 	}
 	told := &notes{tell: opt.Note}
-	sayExpired(a, told)
+	noteCaveats(a, accepted, told)
 	s := &server{
 		arm:     a,
 		asker:   asker{arm: a, kind: kind, notes: told},
@@ -119,9 +129,6 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 	}
 	if accepted != nil {
 		s.served = servedAs(accepted, a.Hash)
-		if a.Unversioned() {
-			opt.Note(store.MayHaveChanged(a.Name, accepted))
-		}
 	}
 	listener, g, err := guard.Listen(opt.Listen, opt.TokenEnv)
 	if err != nil {
