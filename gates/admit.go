@@ -29,7 +29,8 @@ func (l *Lock) Admit(f Facts) error {
 		return hold.Because(verdict.HeldAtGate,
 			"this run needs %s, one for each candidate, and the gate has %d of %d left",
 			text.Count(f.Candidates, "attempt"), left, l.Attempts).
-			Next("take candidates out of the spec (one that already ran spends another attempt if it stays in); or " +
+			Next("take candidates out of the spec (a candidate that already ran spends another attempt if you " +
+				"leave it in); or " +
 				newGate)
 	case f.Seen > 0 && !f.AllowSeen:
 		fresh := "use " + hold.FreshCases + " and freeze again"
@@ -38,8 +39,8 @@ func (l *Lock) Admit(f Facts) error {
 		} else if l.Pilot != "" {
 			fresh = "use " + hold.FreshCases + ", play the pilot on them, and freeze again"
 		}
-		return hold.Because(verdict.HeldAtGate, "%s of this grid already played outside this gate, in %s, "+
-			"so the rule or the candidate could have been chosen to fit the results",
+		return hold.Because(verdict.HeldAtGate, "%s of this grid already played outside this gate, in %s. "+
+			"So the rule or the candidate could have been chosen to fit those results",
 			text.Count(f.Seen, "case"), text.List(f.SeenIn, 3)).
 			Next(fresh + `; or, if you accept the stamp cases_seen, give your reason in the spec as allow_seen: "..."`)
 	}
@@ -55,7 +56,7 @@ func Recount(record *results.Record, spent int) error {
 		passed := row.ArmVerdict == verdict.Accepted || row.ArmVerdict == verdict.NeedsSignature
 		if overspent && passed && row.PAccept != nil && *row.PAccept > accept {
 			return hold.Because(verdict.HeldAtGate,
-				"%d candidates started under a gate that allows %d, and at the error rate split over them, "+
+				"%d candidates started under a gate that allows %d. With the error rate shared among them all, "+
 					"%s in %s no longer passes the rule %s (p = %.2g, above %.2g)",
 				spent, record.Attempts, row.Arm, record.Run, row.Rule, *row.PAccept, accept).
 				Next("do not act on that verdict; to test the candidate again, " + hold.NewGate{}.Way())

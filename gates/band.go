@@ -105,7 +105,7 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, t test, spec string
 	m := *r.Measure
 	amount := func(x float64) string { return conclude.Amount(x, m.Axis.Unbounded() && m.Test.Paired()) }
 	if why := outOfReach(m); why != "" {
-		return hold.Because(verdict.HeldAtGate, "%s: no grid could both pass and fail this rule: %s %s %s",
+		return hold.Because(verdict.HeldAtGate, "%s: this rule would always pass or always fail: %s %s %s",
 			written.Place, m.Test, amount(m.Threshold), why).
 			Next("choose a threshold inside the axis's range")
 	}
@@ -114,7 +114,8 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, t test, spec string
 		// On the same seeds, band would only read the stored run again.
 		return hold.Because(verdict.HeldAtGate, "%s: the pilot has no repeated scores of %s",
 			written.Place, m.Axis.Name).
-			Next("take the pilot out of the gate; or, if the incumbent now gives that measure, make it again: " +
+			Next("take the pilot out of the gate; or, if the incumbent is now scored on that axis, " +
+				"run the pilot again: " +
 				text.Command("band", text.Path(spec), "--seeds", strconv.Itoa(seedsOf(pilot)+1)))
 	}
 	cannotFire := r.cannotFire(t, 0)
@@ -145,7 +146,7 @@ func (r *Rule) fit(written specs.Rule, pilot *results.Pilot, t test, spec string
 		ways = append(ways, fmt.Sprintf("raise it above %s (%s is suggested)", amount(r.Band), amount(suggested)))
 	}
 	if quoted {
-		ways = append(ways, "remove the quoted band, and one is computed")
+		ways = append(ways, "remove the quoted band, so that masterwork computes the band")
 	} else {
 		perUnit := float64(r.Size.Cells) / float64(r.Size.Units)
 		enough := 1 + sort.Search(1e9, func(n int) bool {
@@ -206,10 +207,11 @@ func (r Rule) cannotFire(t test, leftOut int) *verdict.Hold {
 	}
 	next := fmt.Sprintf("grow %s to %d units or more", r.testedOn(), needed+leftOut)
 	if r.Size.Cells > r.Size.Units {
-		next += " (seeds add none to a case, and cases with the same input or row are one)"
+		next += " (more seeds add no units, and cases with the same input or row count as one unit)"
 	}
 	next += t.wayToLoosen(m, r.Size.Units)
-	return hold.Because(verdict.HeldAtGate, "the rule %s could not fire on %s: even the best possible result needs %d",
+	return hold.Because(verdict.HeldAtGate, "the rule %s could never pass on %s: "+
+		"even the best possible result needs %d",
 		r.Name, text.Count(r.Size.Units, "unit"), needed).
 		Next(next)
 }

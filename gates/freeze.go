@@ -52,15 +52,15 @@ func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
 		next := "add that axis to a scene, or mend the rule: " + text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes)))
 		switch {
 		case r.Axis == cell.UserTurns:
-			next = "it is counted in a scene that has a conversation; add one, or drop the rule"
+			next = "that axis is counted only in a scene that has a conversation; add a conversation, or drop the rule"
 		case r.Axis == cell.FalseDone:
-			next = "it is counted for an arm whose harness has done_check; give each arm the same one, " +
-				"with tries: 0 if it is only to be counted, or drop the rule"
+			next = "that axis is counted only for an arm whose harness has done_check. " +
+				"Give each arm the same done_check (with tries: 0 to count and not retry), or drop the rule"
 		case cell.Process(r.Axis):
 			next = `it is counted in a world, and for a command with output: "json" that prints its events; ` +
 				"give the spec one of those"
 		case cell.KeptAxis(r.Axis):
-			next = "it is counted when an arm's harness has compress; add that, or drop the rule"
+			next = "that axis is counted only when an arm's harness has compress; add compress, or drop the rule"
 		}
 		return hold.Because(verdict.HeldWithoutMeasurement, "%s: no scene measures the axis %q", r.Place, r.Axis).
 			Next(next)
@@ -89,15 +89,15 @@ func Freeze(gate *specs.Gate, grid Grid) (*Lock, error) {
 	if grid.Units < gate.Units {
 		return nil, hold.Because(verdict.HeldAtGate, "the gate plans %s, and the scenes have only %d",
 			text.Count(gate.Units, "unit"), grid.Units).
-			Next("lower units, or add cases. Those that are not planned are the reserve")
+			Next("lower units, or add cases. Cases beyond the planned units become the reserve")
 	}
 	if gate.Looks > 1 {
 		l.Looks = gate.Looks
 		l.Futility = gate.Futility
 	}
 	if l.Looks > grid.Steps {
-		return nil, hold.Because(verdict.HeldAtGate, "the gate has %d looks, and the grid can be cut in only %s: "+
-			"a look takes whole units, and whole seeds of the scenes without cases",
+		return nil, hold.Because(verdict.HeldAtGate, "the gate has %d looks, but the grid can be split into only %s. "+
+			"A look takes whole units, and whole seeds of the scenes without cases",
 			l.Looks, text.Count(grid.Steps, "part")).
 			Next("use fewer looks, or grow the grid")
 	}
@@ -225,7 +225,7 @@ func Check(gate *specs.Gate, l *Lock) error {
 	for _, r := range again {
 		frozenAlike := slices.ContainsFunc(l.Rules, func(frozen Rule) bool { return same(r, frozen) })
 		if len(again) != len(l.Rules) || !frozenAlike {
-			return hold.Because(verdict.HeldAtGate, "the rule %s or its band does not come out as %s has it",
+			return hold.Because(verdict.HeldAtGate, "the rule %s or its band differs from what %s records",
 				r.Name, text.Path(LockPath(gate.Path))).
 				Next(next)
 		}
@@ -303,13 +303,15 @@ func measure(r specs.Rule, axis verdict.Axis) (*verdict.Rule, error) {
 				axis.Name, axis.Min, axis.Max).
 				Hint("write the amount in the axis's own units, such as %.3g", amount.Value*(axis.Max-axis.Min))
 		case !amount.Percent && amount.Value != 0 && axis.Unbounded() && m.Test.Paired():
-			return nil, fault.At(r.Place, "%s has no upper bound, so a difference in it cannot be tested", axis.Name).
+			return nil, fault.At(r.Place, "%s has no upper bound, "+
+				"so a difference on that axis cannot be tested", axis.Name).
 				Hint(`write a percentage such as "20%%"; or declare a cap in the scene, as in axes: %s: range: [0, %d]`,
 					axis.Name, likelyCap(axis.Name))
 		}
 	}
 	if axis.Binary && r.Clip > 0 {
-		return nil, fault.At(r.Place, "clip is refused on %s, which scores only 1 or 0", axis.Name).Hint("remove clip")
+		return nil, fault.At(r.Place, "clip cannot be used on %s, "+
+			"which scores only 1 or 0", axis.Name).Hint("remove clip")
 	}
 	return m, nil
 }

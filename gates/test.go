@@ -68,7 +68,7 @@ func (t test) wayToLoosen(m verdict.Rule, units int) string {
 	if m.Test.Paired() {
 		threshold = math.Abs(threshold)
 	}
-	return fmt.Sprintf("; or loosen %s past %s, the tightest that this grid supports",
+	return fmt.Sprintf("; or loosen %s past %s, the tightest value that this grid supports",
 		m.Test, conclude.Amount(threshold, m.Axis.Unbounded()))
 }
 
@@ -76,8 +76,8 @@ func (t test) wayToLoosen(m verdict.Rule, units int) string {
 func (l *Lock) suits(gate *specs.Gate, written specs.Rule, r Rule) error {
 	m := *r.Measure
 	if field := l.cutsGrid(); field != "" && r.Size.Mixed {
-		return hold.Because(verdict.HeldAtGate, "%s: %s is measured in scenes with cases and in scenes without, "+
-			"and a look would not take a fair share of each", written.Place, written.Axis).
+		return hold.Because(verdict.HeldAtGate, "%s: %s is measured in scenes with cases and in scenes without. "+
+			"A look would not take a fair share of each kind", written.Place, written.Axis).
 			Next("remove " + field + "; or give the axis another name in the scenes without cases, " +
 				"and a rule of its own")
 	}
@@ -92,7 +92,7 @@ func (l *Lock) suits(gate *specs.Gate, written specs.Rule, r Rule) error {
 		return hold.Because(verdict.HeldAtGate,
 			"%s: the rule %s compares %s, which is never compared between a stored play and a new one",
 			written.Place, r.Name, written.Axis).
-			Next("remove reuse from the gate, so that both arms play side by side; or compare tokens in its place")
+			Next("remove reuse from the gate, so that both arms play side by side; or compare tokens instead")
 	}
 	return nil
 }

@@ -29,9 +29,9 @@ func takeNote(_ context.Context, r *run) error {
 		return fault.At("--note", "has %d characters, and may have %d", length, limit.Note).
 			Hint("shorten it; the spec's purpose has room for more")
 	case !utf8.ValidString(note) || strings.ContainsFunc(note, text.Obeyed):
-		return fault.At("--note", "holds a control character, or bytes that are not UTF-8").Hint("give plain text")
+		return fault.At("--note", "contains a control character, or bytes that are not UTF-8").Hint("give plain text")
 	case redact.Secret(note) || r.terms.Plan.Keys().FromReply(note) != note:
-		return fault.At("--note", "seems to hold a key or a password").
+		return fault.At("--note", "seems to contain a key or a password").
 			Hint("leave that out, since the note goes into the ledger, which is committed")
 	}
 	r.files.Tag.Note = cmp.Or(note, r.files.Tag.Note)

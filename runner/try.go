@@ -38,7 +38,7 @@ func Try(ctx context.Context, path string, opt Options, show func(Tried)) error 
 	defer r.close()
 	r.show = show
 	if hasNote(r) {
-		r.opt.Note("a try leaves no record, so --note is not kept; give it again with the run")
+		r.opt.Note("--try leaves no record, so --note is not kept; give the note again with the full run")
 	}
 	err = r.takeStages(ctx)
 	loss, lost := errors.AsType[*chat.Loss](err)

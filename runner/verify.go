@@ -155,7 +155,7 @@ func hasEnded(stored *store.Run) error {
 		return nil
 	case stored.Ledger.StartOf(stored.Journal.ID()) != nil:
 		return fault.At(place, "has not ended, so there is nothing to verify").
-			Hint("finish it with the masterwork run that began it")
+			Hint("finish it by repeating the masterwork run command that began it")
 	case keepsNoEntry:
 		return fault.At(place, "was made by rescore or compare, which keep no ledger entry").
 			Hint("verify the run that it was made from")

@@ -137,7 +137,7 @@ func readArm(n node) Arm {
 		checkProduce(n, strings.Join(a.Produce, " "))
 	}
 	if user := n.get("user"); user.exists() && !strings.Contains(a.User, "{{input}}") {
-		user.mistake("does not hold {{input}}, so the model would never see the question").
+		user.mistake("does not contain {{input}}, so the model would never see the question").
 			hint(`write it as "Answer briefly: {{input}}"`)
 	}
 	if piece := n.get("piece"); piece.exists() {
@@ -170,11 +170,11 @@ func readSelect(n node) Select {
 func checkProduce(arm node, words string) {
 	produce := arm.get("produce")
 	if !strings.Contains(words, "{{out}}") {
-		produce.mistake("does not hold {{out}}").hint("pass it as the file or folder to which the results go")
+		produce.mistake("does not contain {{out}}").hint("pass it as the file or folder to which the results go")
 	}
 	hasText := arm.get("system").exists() || arm.get("piece").exists()
 	if hasText && !strings.Contains(words, "{{system_file}}") {
-		produce.mistake("does not hold {{system_file}}, so the arm's text would never be used").
+		produce.mistake("does not contain {{system_file}}, so the arm's text would never be used").
 			hint("pass it as the file of the system prompt")
 	}
 }

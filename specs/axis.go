@@ -118,7 +118,7 @@ func readPass(n node) verdict.Pass {
 func readRange(span node, a *Axis) {
 	ends := span.items()
 	if len(ends) != 2 || ends[0].float() >= ends[1].float() {
-		span.mistake("is not two rising numbers").hint("write [least, most], such as [0, 10]")
+		span.mistake("is not two numbers, with the smaller first").hint("write [least, most], such as [0, 10]")
 		return
 	}
 	a.Min = ends[0].float()

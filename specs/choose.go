@@ -32,7 +32,7 @@ func readChoose(n node) *Choose {
 	case len(c.Arms) == 0:
 		by.mistake("is empty").hint(`list the candidates, the preferred one first, as in ["small", "large"]`)
 	case slices.Contains(c.Arms, Incumbent):
-		by.mistake("names the incumbent, which is no candidate").hint("remove it from the list")
+		by.mistake("names the incumbent, which is not a candidate").hint("remove it from the list")
 	case len(slices.Compact(slices.Sorted(slices.Values(c.Arms)))) < len(c.Arms):
 		by.mistake("names a candidate twice").hint("list each once")
 	}

@@ -94,12 +94,12 @@ func LoadGate(path string) (*Gate, error) {
 		r := readRule(child)
 		g.Rules = append(g.Rules, r)
 		if g.Standing && claimsGain(r) {
-			child.get(r.Test).mistake("cannot be in a standing gate, which may be run until luck passes it").
+			child.get(r.Test).mistake("cannot be in a standing gate, which could be rerun until it passes by luck").
 				hint("guard with holds_within, and claim a gain under a gate that counts its attempts")
 		}
 	}
 	if g.Standing {
-		root.without("in a standing gate, which counts none", "attempts")
+		root.without("in a standing gate, which counts no attempts", "attempts")
 	}
 	vetStopping(root, g)
 	vetReserve(root, g)
@@ -142,7 +142,7 @@ func vetReserve(root node, g *Gate) {
 		root.get("units").mistake("cannot be in a standing gate, which keeps no case unseen").hint("remove it")
 	case g.FreshAttempts && g.Unit.Kind == "cell":
 		root.get("fresh_attempts").mistake(`cannot go with unit: "cell", since a case on another seed is not fresh`).
-			hint("remove unit. In a scene without cases, each cell is a unit all the same")
+			hint("remove unit. In a scene without cases, each cell is already a unit")
 	case g.FreshAttempts && g.Units == 0:
 		root.get("fresh_attempts").mistake("needs a reserve").
 			hint("say how many units each attempt plays, as in units: 100, and give the scenes more than that")

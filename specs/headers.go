@@ -27,7 +27,7 @@ func readHeaders(n node, m *Model) {
 		name = textproto.CanonicalMIMEHeaderKey(name)
 		switch {
 		case !headerName.MatchString(name):
-			n.get(field).mistake("has a name that no header can have").
+			n.get(field).mistake("is not a valid name for a header").
 				hint(`write the name alone, in letters, digits and -, such as "X-Team"`)
 		case slices.Contains(ownHeaders, name):
 			at.mistake("is set by masterwork").hint("remove it")
@@ -74,7 +74,8 @@ func checkFixedHeader(header node) {
 	asVariable := strings.ToUpper(strings.ReplaceAll(header.name, "-", "_"))
 	switch {
 	case strings.ContainsFunc(value, unicode.IsControl):
-		header.mistake("holds a line break or control character, which no header can").hint("remove that character")
+		header.mistake("contains a line break or control character, " +
+			"which a header cannot").hint("remove that character")
 	case secretHeader.MatchString(header.name), redact.SecretVariable(asVariable, value):
 		header.mistake("looks like a key, which does not belong in a spec").
 			hint(`export it in a variable, and name that: headers_env: %q: "VARIABLE"`, header.name)

@@ -60,7 +60,7 @@ func readURL(n node) string {
 	case err != nil, u.Host == "", u.Scheme != "http" && u.Scheme != "https":
 		n.mistake("is not an http or https address").hint(`write one such as "http://127.0.0.1:8000/chat"`)
 	case u.User != nil, keyParameter.MatchString(u.RawQuery), redact.Secret(n.text()):
-		n.mistake("holds a key, which would be stored with the results").
+		n.mistake("contains a key, which would be stored with the results").
 			hint(`export it in a variable, and send it in a header: headers_env: Authorization: "VARIABLE"`)
 	}
 	return n.text()
@@ -70,7 +70,8 @@ var anyPlaceholder = regexp.MustCompile(`\{\{\s*([\w.]+)\s*\}\}`)
 
 func refusePlaceholder(n node) {
 	if anyPlaceholder.MatchString(n.text()) {
-		n.mistake("holds a placeholder, and only the strings of body are filled").hint("move it into body")
+		n.mistake("contains a placeholder, " +
+			"but placeholders are filled in only in the strings of body").hint("move it into body")
 	}
 }
 
@@ -86,7 +87,7 @@ func readBody(n node) string {
 	data, _ := n.value.MarshalJSON() // the whole file has been marshalled already
 	body := anyPlaceholder.ReplaceAllString(string(data), "{{$1}}")
 	if !strings.Contains(body, "{{input}}") {
-		n.mistake("does not hold {{input}}, so the service would never see the question").
+		n.mistake("does not contain {{input}}, so the service would never see the question").
 			hint(`write it as {message: "{{input}}"}, with the field that the service reads`)
 	}
 	return body
@@ -105,7 +106,7 @@ func checkPlaceholders(n node) {
 	for _, found := range anyPlaceholder.FindAllStringSubmatch(n.text(), -1) {
 		switch isList, known := bodyPlaceholders[found[1]]; {
 		case !known:
-			n.mistake("holds %s, which is no placeholder", found[0]).
+			n.mistake("contains %s, which is not a known placeholder", found[0]).
 				hint("write one of {{%s}}; a case's columns go in the scene's ask",
 					strings.Join(slices.Sorted(maps.Keys(bodyPlaceholders)), "}}, {{"))
 		case isList && found[0] != n.text():

@@ -21,10 +21,10 @@ func readEnv(n node) map[string]string {
 		name, value := variable.name, variable.text()
 		switch {
 		case !variableName.MatchString(name):
-			n.mistake("has a name that no variable can have").
+			n.mistake("is not a valid name for a variable").
 				hint(`use letters, digits and _, as in {MODE: "fast"}`)
 		case strings.ContainsRune(value, 0):
-			variable.mistake("holds a NUL character, which no variable can").hint("remove that character")
+			variable.mistake("contains a NUL character, which a variable cannot").hint("remove that character")
 		case redact.SecretVariable(name, value):
 			variable.mistake("looks like a key, which does not belong in a spec").
 				hint("remove it, and export %s before you run masterwork: a program inherits the environment", name)
@@ -38,10 +38,10 @@ func readEnv(n node) map[string]string {
 func checkLaunch(n node, m *Model) {
 	told := slices.AppendSeq(slices.Clone(m.Launch), maps.Values(m.Env))
 	if !strings.Contains(strings.Join(told, " "), "{{port}}") {
-		n.get("launch").mistake("does not hold {{port}}").
+		n.get("launch").mistake("does not contain {{port}}").
 			hint(`tell the server where to listen, as in "--port", "{{port}}"`)
 	} else if !strings.Contains(m.Endpoint, "{{port}}") {
-		n.get("endpoint").mistake("does not hold {{port}}, so it is not the launched server").hint("remove it")
+		n.get("endpoint").mistake("does not contain {{port}}, so it is not the launched server").hint("remove it")
 	}
 }
 

@@ -131,8 +131,8 @@ func checkEndpoint(n node, endpoint string, launched bool) string {
 	case err != nil, u.Host == "", u.Scheme != "http" && u.Scheme != "https":
 		n.mistake("is not an http or https address").hint(`write one such as "http://127.0.0.1:8080/v1"`)
 	case u.User != nil, keyInQuery.MatchString(u.RawQuery):
-		n.mistake("holds a key, which would be stored with the results").
-			hint("put the key in an environment variable, and name that in key_env")
+		n.mistake("contains a key, which would be stored with the results").
+			hint("put the key in an environment variable, and give that variable's name in key_env")
 	}
 	base, query, asks := strings.Cut(endpoint, "?")
 	base = strings.TrimSuffix(strings.TrimRight(base, "/"), "/chat/completions")

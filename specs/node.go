@@ -68,7 +68,7 @@ func (n node) named() []node {
 	children := n.fields()
 	for _, c := range children {
 		if strings.TrimSpace(c.name) == "" || len(c.name) > 100 || strings.ContainsFunc(c.name, unicode.IsControl) {
-			c.mistake("%s will not do as a name", text.Excerpt(c.name)).hint("use 1 to 100 printable characters")
+			c.mistake("%s is not a valid name", text.Excerpt(c.name)).hint("use 1 to 100 printable characters")
 		}
 	}
 	return children

@@ -13,7 +13,7 @@ func readParams(n node) map[string]json.RawMessage {
 		case p.name == "model", p.name == "messages":
 			p.mistake("is set by masterwork").hint("remove it; the model's name goes in name")
 		case p.name == "seed" && !p.is(cue.NullKind):
-			p.mistake("would give every cell the same draw").
+			p.mistake("would give every cell the same random seed").
 				hint("use the spec's seeds; seed: null sends no seed at all")
 		case p.name == "stream" && p.flag():
 			p.mistake("is not supported among the params").hint("write stream: true on the model itself")

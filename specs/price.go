@@ -45,7 +45,7 @@ func readModelPrice(model node, m *Model) {
 		n.conform(shape, want)
 		m.Price = readPrice(n)
 		if m.Name == "" && m.Launch == nil && !model.get("simulated").exists() {
-			n.mistake("is one price, and with no name the command may choose a cheap model and a dear one").
+			n.mistake("is one price, and with no name the command may choose a cheap model and an expensive one").
 				hint(`give each model its own, as in price: {"MODEL": {input: %v, output: %v}}; or add name`,
 					m.Price.Input, m.Price.Output)
 		}

@@ -52,7 +52,7 @@ func readRubric(n node, a *Axis, ranged bool) {
 		case slices.ContainsFunc(r.Labels, func(other Label) bool { return strings.EqualFold(other.Name, label.Name) }):
 			l.mistake("differs from another label only in its capitals or spaces").hint("rename one")
 		case ranged && (label.Score < a.Min || label.Score > a.Max):
-			l.mistake("lies outside the axis's range [%v, %v]", a.Min, a.Max).hint("widen the range, or remove it")
+			l.mistake("is outside the axis's range [%v, %v]", a.Min, a.Max).hint("widen the range, or remove it")
 		}
 		r.Labels = append(r.Labels, label)
 	}

@@ -50,7 +50,7 @@ func readOverlay(n node) map[string]File {
 		}
 		for folder := path.Dir(name); folder != path.Dir(folder); folder = path.Dir(folder) {
 			if above := strings.TrimSuffix(laid.name, name) + folder; n.get(above).exists() {
-				laid.mistake("lies in %s, which the overlay makes a file", above).hint("keep one of the two")
+				laid.mistake("is inside %s, which the overlay makes a file", above).hint("keep one of the two")
 			}
 		}
 	}

@@ -26,10 +26,10 @@ func readThrough(n node, a *Arm) {
 	}
 	holdsAddress := func(word string) bool { return strings.Contains(word, "{{base_url}}") }
 	if slices.ContainsFunc(a.Command, holdsAddress) {
-		n.get("command").mistake("holds {{base_url}}, which is the address of the arm's proxy").hint(way)
+		n.get("command").mistake("contains {{base_url}}, which is the address of the arm's proxy").hint(way)
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Values(a.Env)), holdsAddress) {
-		n.get("env").mistake("holds {{base_url}}, which is the address of the arm's proxy").hint(way)
+		n.get("env").mistake("contains {{base_url}}, which is the address of the arm's proxy").hint(way)
 	}
 }
 

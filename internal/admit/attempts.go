@@ -50,7 +50,7 @@ func (c *Check) Attempts() error {
 
 	err := t.Lock.Admit(facts)
 	if h, held := errors.AsType[*verdict.Hold](err); held && plan.IsRehearsal(t.Plan) {
-		h.Next += "\nthis is a rehearsal, so deleting " + text.Path(t.Plan.Runs) + " also clears the way"
+		h.Next += "\nthis run is simulated, so you can also delete " + text.Path(t.Plan.Runs) + " and start again"
 	}
 	if err != nil {
 		return err

@@ -60,9 +60,9 @@ func extensionIsLost(c *Check) error {
 	for _, look := range c.journal.Looks {
 		isEntry := func(x *ledger.Extension) bool { return x.ID == look.Extension.ID }
 		if look.Extension != nil && !slices.ContainsFunc(known, isEntry) {
-			return hold.Because(verdict.HeldAtGate, "this run was carried on, and %s lacks the entry for that",
+			return hold.Because(verdict.HeldAtGate, "this run was continued, but %s has no entry that records it",
 				text.Path(c.ledger.Dir)).
-				Next("restore the run's later entries there, as from a stash or another branch; or " +
+				Next("restore the run's later entries there, perhaps from a stash or another branch; or " +
 					WaysNow(&c.terms).newGate())
 		}
 	}
@@ -76,8 +76,8 @@ func UnseenChanges(t *Terms) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "a run is carried on only with the same arms, and a change to a file that is not listed is not seen in " +
-		text.List(names, 3) + ". If a program was changed, give it a version, which makes it a new candidate"
+	return "a run can continue only with the same arms, and masterwork cannot see a change to an unlisted file of " +
+		text.List(names, 3) + ". If you changed a program, give its arm a version. That makes the arm a new candidate"
 }
 
 // WayToMoreUnits says where units come from once the reserve is used up.
@@ -87,7 +87,7 @@ func WayToMoreUnits(w Ways) string {
 		// No case can be added to these, and seeds cannot be.
 		return "test it again, with a larger reserve: " + w.newGate()
 	}
-	return "add fresh cases, chosen without regard to any result, and carry on within the same attempt: " +
+	return "add fresh cases (do not pick them by any result), and continue within the same attempt: " +
 		Command(t, "extend")
 }
 
@@ -125,7 +125,7 @@ func HasRunToContinue(c *Check) error {
 	if !c.continues || c.inLedger() {
 		return nil
 	}
-	return hold.Because(verdict.HeldAtGate, "there is no run of these arms and scenes for --continue to carry on").
+	return hold.Because(verdict.HeldAtGate, "there is no run of these arms and scenes for --continue to resume").
 		Next("restore the arms and the run's folder as they were; or, for a new run, leave out --continue")
 }
 

@@ -86,7 +86,7 @@ func (c *Check) armsAsStored() []*arm.Arm {
 	for _, n := range renamed {
 		name, found := claim(func(stored results.Arm) bool { return stored.Hash == arms[n].Hash })
 		if found {
-			c.note("the arm " + arms[n].Name + " began this run as " + name + ", and keeps that name in it")
+			c.note("the arm " + arms[n].Name + " began this run as " + name + ", so this run keeps using that name")
 			arms[n] = arms[n].Renamed(name)
 		}
 	}

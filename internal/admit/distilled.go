@@ -99,7 +99,7 @@ func carriedBySkills(p *plan.Plan) (distillations []*ledger.Start, err error) {
 			start := &ledger.Start{Run: "the skill " + s.Name}
 			if start.Inputs.UnmarshalText([]byte(seen)) != nil {
 				return nil, fault.At(text.Path(filepath.Join(s.Dir, skill.MainFile)),
-					"metadata.%s is damaged, so the cases that it came from are not known", ledger.SeenKey).
+					"metadata.%s is damaged, so the cases that the skill came from are not known", ledger.SeenKey).
 					Hint("restore that line as masterwork distill wrote it")
 			}
 			distillations = append(distillations, start)

@@ -52,8 +52,8 @@ func (c *Check) EarlierEndings() error {
 func repeat(c *Check, end *ledger.End) {
 	c.terms.Final = end
 	if names := unversioned(c.terms.Plan); len(names) > 0 {
-		c.note("a change to a file that is not listed is not seen in " + text.List(names, 3) +
-			"; to measure one, list it in files, or give the arm a new version")
+		c.note("masterwork cannot see a change to an unlisted file of " + text.List(names, 3) +
+			"; to measure such a change, list the file in files, or give the arm a new version")
 	}
 	if columns := undescribed(&c.terms, end.Record); len(columns) > 0 {
 		c.note("this verdict was reached without " + text.List(columns, 3) + " in by; to see those slices: " +
@@ -61,7 +61,7 @@ func repeat(c *Check, end *ledger.End) {
 	}
 	hadFaults := c.journal.Failures > 0 || len(c.journal.Redraws.ByArm()) > 0
 	if end.Record.Counting == 0 && hadFaults && c.terms.Gate != nil {
-		c.note("this verdict is older than the rules on redraws; to see if they would change it: " +
+		c.note("this verdict is older than the rules on redraws; to see whether those rules would change it: " +
 			text.Command("verify", text.Path(c.terms.Dir)))
 	}
 }
@@ -81,8 +81,8 @@ func (c *Check) findChangedLabels() {
 	t.Reopened = c.relabel || changed
 	judgeChanged := end.Record.Hashes["judge"] != t.Plan.Judge.Hash
 	if judgeChanged && !t.Reopened {
-		c.note("this verdict rests on the labels of another judge than the spec now names; " +
-			"to see the new one's: " + text.Command("rescore", text.Path(t.Dir)))
+		c.note("this verdict used the labels of a different judge from the one that the spec now names; " +
+			"to see the new judge's labels: " + text.Command("rescore", text.Path(t.Dir)))
 	}
 	reopenedEarlier := end.Record.Verdict == verdict.Diagnostic && slices.Contains(end.Record.Stamps, stamp.Relabelled)
 	if t.Reopened || reopenedEarlier {
@@ -103,8 +103,8 @@ func (c *Check) findUngatedEnding() {
 	}
 	closesGate := t.IgnoredGate != nil && !t.IgnoredGate.Standing && len(t.Plan.Candidates()) > 0
 	if closesGate && !c.inLedger() {
-		c.note("a diagnostic run shows these cases' results, which closes " + text.Path(t.IgnoredGate.Path) +
-			" to them: a gated run will then need fresh cases or allow_seen")
+		c.note("a diagnostic run shows these cases' results, so " + text.Path(t.IgnoredGate.Path) +
+			" can no longer use them: a gated run will then need fresh cases or allow_seen")
 	}
 }
 

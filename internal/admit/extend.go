@@ -58,7 +58,7 @@ func AddToReserve(c *Check) (*ledger.Extension, error) {
 	}
 	if len(unrecordedCases(c)) == 0 {
 		return nil, fault.At(text.Path(t.Plan.Spec.Path), "has no case that the lock does not have").
-			Hint("add fresh ones to its scenes first")
+			Hint("add fresh cases to its scenes first")
 	}
 	x := &ledger.Extension{ID: rand.Text(), Run: t.Plan.Spec.Name, Lock: t.Lock.ID, Arms: []string{}}
 	return x, addCases(c, x)
@@ -112,13 +112,14 @@ func canBeExtended(c *Check) error {
 	switch {
 	case t.Gate == nil:
 		return fault.At(text.Path(t.Plan.Spec.Path), "decides nothing, so it has no test to extend").
-			Hint("add the cases and run it again, which pays only for those")
+			Hint("add the cases and run the spec again; you pay only for the new cases")
 	case t.Gate.Standing:
 		return fault.At(text.Path(t.Gate.Path), "is a standing gate, which needs no extension").
 			Hint("add the cases and run the spec again")
 	case !t.Gate.Running:
 		return hold.Because(verdict.HeldAtGate,
-			"%s has the fixed test, whose error rate does not survive more units", text.Path(t.Gate.Path)).
+			"%s uses the fixed test, "+
+				"so adding units would raise its chance of a wrong verdict", text.Path(t.Gate.Path)).
 			Next(`to test again, with method: "running" if you may want to extend that: ` + WaysNow(t).newGate())
 	}
 	return nil
@@ -133,7 +134,7 @@ func isStandard(c *Check) error {
 	differences := t.Lock.Differences(grid)
 	if len(differences) > 0 {
 		return hold.Because(verdict.HeldAtMeasurement,
-			"a run is extended only on the test that was frozen, and %s", text.List(differences, 5)).
+			"a run can be extended only on the test that was frozen, but %s", text.List(differences, 5)).
 			Next("undo the change. Cases may be added, but none changed or removed, and the seeds must stay")
 	}
 	return batchesAreWhole(c)
@@ -201,7 +202,8 @@ func toDraw(t *Terms, units int) plan.Grid {
 func hasUnitsToAdd(c *Check, drawn plan.Grid, x *ledger.Extension) error {
 	t := &c.terms
 	if len(t.UnderWay) > 0 && len(x.Added) == 0 {
-		return hold.Because(verdict.HeldAtGate, "%s has been extended already, and has yet to play on", t.Name()).
+		return hold.Because(verdict.HeldAtGate, "%s has been extended already, "+
+			"and has not played the added units yet", t.Name()).
 			Next(Command(t, "run"))
 	}
 	if len(drawn) > 0 {

@@ -24,7 +24,7 @@ func vetAdded(c *Check, added map[*scene.Case]bool) error {
 	t := &c.terms
 	if recorded := t.Plan.Recorded(); recorded != nil {
 		return fault.At(recorded.Spec.Place, "is recorded, so it cannot play cases that are added now").
-			Hint("take them out again; a run with recorded results is extended only from its reserve")
+			Hint("take them out again; a run with recorded results can be extended only from its reserve")
 	}
 	return cmp.Or(unitsAreNew(t, added), keepsMix(t))
 }
@@ -70,7 +70,7 @@ func keepsMix(t *Terms) error {
 	}
 	return hold.Because(verdict.HeldAtGate, "the added cases do not keep the grid's mix of %ss: %s",
 		kind, strings.Join(off, "; ")).
-		Next("add cases to each " + kind + " in proportion to those that were frozen, then " + runAgain)
+		Next("add cases to each " + kind + " in the same proportions as the frozen cases, then " + runAgain)
 }
 
 // A part is some of the cases, under the name that a person knows them by.
@@ -114,7 +114,7 @@ func offTheirShares(t *Terms, parts []part) (off []string) {
 	for _, p := range parts {
 		frozen, added := countFrozenAndAdded(t.Plan, p.cases)
 		if due := allAdded * frozen / allFrozen; math.Abs(added-due) >= 1 {
-			off = append(off, fmt.Sprintf("%s has %.0f, and its share is %.0f", p.name, added, due))
+			off = append(off, fmt.Sprintf("%s has %.0f, and should have %.0f", p.name, added, due))
 		}
 	}
 	return off

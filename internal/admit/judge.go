@@ -54,7 +54,7 @@ func (t *Terms) Impartial(likeness string, started bool) error {
 	if t.Plan.Judge.Own {
 		why = "the spec names no judge, so a candidate's own model would judge"
 	}
-	return hold.Because(verdict.HeldAtMeasurement, "the rule %s would rest on self-judged scores: %s",
+	return hold.Because(verdict.HeldAtMeasurement, "the rule %s would depend on self-judged scores: %s",
 		t.Rules[judged].Name, why).
 		Next(WaysNow(t).toAnotherJudge(started) +
 			"\nor a person may accept the stamp self_judged with allow_self_judged: true in the spec")
@@ -67,8 +67,8 @@ func (w Ways) toAnotherJudge(started bool) string {
 		return other + ". " + w.AfterTestChange()
 	}
 	if !started {
-		return other + ". An earlier run has started under the lock, which holds the judge, " +
-			"so a person must also accept the stamp nonstandard with allow_nonstandard: true in the spec"
+		return other + ". An earlier run has started under the lock, and the lock names the judge. " +
+			"So a person must also accept the stamp nonstandard with allow_nonstandard: true in the spec"
 	}
 	way := "name another model as judge, which needs allow_nonstandard: true in the spec"
 	if w.Terms.Plan.PlainLikeness() == "" {

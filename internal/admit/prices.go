@@ -88,10 +88,10 @@ func SamePrices(record *results.Record, p *plan.Plan, dir string, note func(stri
 	}
 	names, rescore := text.List(changed, 5), text.Command("rescore", text.Path(dir))
 	if !restsOnCost(record) {
-		note("the price of " + names + " has changed since this run; for its cost at today's: " + rescore)
+		note("the price of " + names + " has changed since this run; for its cost at today's prices: " + rescore)
 		return nil
 	}
-	decide := "a price can be chosen to fit, so a verdict at the new one needs a new gate on " + hold.FreshCases
+	decide := "a price can be chosen to fit, so a verdict at the new price needs a new gate on " + hold.FreshCases
 	if stamp.Has(record.Stamps, stamp.Standing) {
 		decide = "for a verdict at the new price, delete " + text.Path(dir) + " and run the spec again"
 	}
@@ -99,7 +99,7 @@ func SamePrices(record *results.Record, p *plan.Plan, dir string, note func(stri
 		"%s ended %s on a rule about cost, and the price has changed since then for %s",
 		record.Run, record.Verdict, names).
 		Next("to see its tokens at today's prices: " + rescore + "\n" +
-			decide + "\nor put the old price back, if that was right")
+			decide + "\nor put the old price back, if the old price was right")
 }
 
 // PricesAsBegun holds a started run, under a rule about cost, in which an arm's price has changed.
@@ -130,6 +130,6 @@ func PricesAsBegun(c *Check) error {
 	}
 	return hold.Because(verdict.HeldAtMeasurement,
 		"a rule is about cost, and the price has changed since the run began for %s", text.List(changed, 5)).
-		Next("put the old price back; or a person may have every cell take the new one, and accept the stamp " +
-			"nonstandard, with allow_nonstandard: true in the spec. Then " + hold.Resume)
+		Next("put the old price back; or a person may apply the new price to every cell, " +
+			"and accept the stamp nonstandard, with allow_nonstandard: true in the spec. Then " + hold.Resume)
 }

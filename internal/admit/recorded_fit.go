@@ -30,10 +30,10 @@ func (t fit) sameDirection(arm int) error {
 		if contradiction == "" || !t.gates(arm, axis.Name) {
 			continue
 		}
-		return hold.Because(verdict.HeldAtMeasurement, "%s, so the gate would take worse for better", contradiction).
+		return hold.Because(verdict.HeldAtMeasurement, "%s, so the gate would mistake worse for better", contradiction).
 			Next(fmt.Sprintf("set better: %q on the axis, and check its range. ", a.Results().Better(axis.Name)) +
 				WaysNow(t.Terms).AfterTestChange() +
-				"\nor, to reverse the direction on purpose, give the scores as a table, which states none")
+				"\nor, to reverse the direction on purpose, give the scores as a table, which states no direction")
 	}
 	return nil
 }
@@ -56,7 +56,7 @@ func (t fit) otherQuestions(a *arm.Arm) string {
 		return ""
 	}
 	slices.Sort(ids)
-	return "it was asked something else than the scene asks under the ids " + text.List(slices.Compact(ids), 5)
+	return "it was asked different questions from the scene's under the ids " + text.List(slices.Compact(ids), 5)
 }
 
 // enough holds a run whose recorded results already lack more cells than the spec allows,
@@ -89,8 +89,8 @@ func (t fit) enough() error {
 	return hold.Because(verdict.HeldAtCompleteness,
 		"the recorded results can give no score in %s, so no other arm was played\nthe first is %s",
 		text.Count(missing, "cell"), first).
-		Next("give results that hold all that the scene needs for each of its ids on each of the spec's seeds, then " +
-			runAgain + ". This hold spends no attempt\n" +
+		Next("give results that contain everything the scene needs for each of its ids on each of the spec's seeds, " +
+			"then " + runAgain + ". This hold spends no attempt\n" +
 			fmt.Sprintf("or a person may set allow_missing: %d in the spec, ", missing) +
 			"which counts each against the verdict")
 }

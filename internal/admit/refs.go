@@ -18,7 +18,7 @@ func SpecAtRefs(c *Check) error {
 	decidesNothing := t.Diagnostic || t.Kind == ledger.Try
 	reachedSo := t.Final != nil && slices.Contains(t.Final.Record.Stamps, stamp.PartialRef)
 	for _, missing := range t.Plan.NotAtRef {
-		next := "point the ref at a commit that has the spec, and not the change that is on trial"
+		next := "point the ref at a commit that has the spec, but not the change that you are testing"
 		switch {
 		case missing.Lacks != nil && decidesNothing:
 			return fault.Within("the arm "+missing.Arm+" at "+missing.Ref, missing.Lacks)
@@ -50,11 +50,11 @@ func SameCommits(c *Check) error {
 		}
 		if !a.Candidate() && (t.Final != nil || t.Reopened) {
 			c.note("this verdict is against the incumbent at " + played + ", and its ref now names another commit; " +
-				"to compare with that one, give the incumbent a new version")
+				"to compare with that commit, give the incumbent a new version")
 			continue
 		}
 		return hold.Because(verdict.HeldAtMeasurement,
-			"the ref of the arm %s names another commit than the one that played in this run", a.Name).
+			"the ref of the arm %s names a different commit from the one that played in this run", a.Name).
 			Next(`to go on with this run, write ref: "` + played + `"; ` +
 				"or give the arm a new version. " + WaysNow(t).toNewRun())
 	}

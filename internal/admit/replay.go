@@ -47,7 +47,7 @@ func (r Request) Locate(note func(string)) (Request, string) {
 			noteEdits(t, dir, note)
 			return r, dir
 		}
-		passedOver = "this run does not go on from " + filepath.Base(dir) + ", since " + why
+		passedOver = "this run does not resume from " + filepath.Base(dir) + ", since " + why
 	}
 }
 
@@ -109,8 +109,8 @@ func noteEdits(t *Terms, dir string, note func(string)) {
 	isNew := func(name string) bool { return then.Tracked[name] == "" }
 	changed := slices.DeleteFunc(then.Tracked.Differences(now), isNew)
 	if len(changed) > 0 {
-		note(text.List(changed, 5) + " changed after " + filepath.Base(dir) + " began, but no arm's version did, " +
-			"so that run is used again; to measure the change, give the arm a new version")
+		note(text.List(changed, 5) + " changed after " + filepath.Base(dir) + " began, but no arm's version did. " +
+			"So that run is used again; to measure the change, give the arm a new version")
 	}
 }
 
@@ -158,7 +158,7 @@ func whyNotToday(t *Terms, dir string, snapshot func() disk.Snapshot) string {
 		return ""
 	}
 	if then == nil {
-		return "it does not say what its arms played on"
+		return "that run did not record what its arms played on"
 	}
 	names := unversioned(t.Plan)
 	if len(names) == 0 {
@@ -166,7 +166,7 @@ func whyNotToday(t *Terms, dir string, snapshot func() disk.Snapshot) string {
 	}
 	lack := "these arms have no version: " + text.List(names, 3)
 	if then.Files == nil {
-		return "a program can change unseen, and " + lack
+		return "a program can change without masterwork noticing, and " + lack
 	}
 	tracked := git.Tracked(t.Plan.Workshop)
 	changed := slices.DeleteFunc(then.Files.Differences(snapshot()), func(name string) bool {

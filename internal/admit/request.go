@@ -51,7 +51,7 @@ type Flags struct {
 // ToRun reads a plan's gate and lock.
 func ToRun(p *plan.Plan, flags Flags) (Request, error) {
 	if flags.Relabel && (p.Judge == nil || p.Judge.Human()) {
-		return Request{}, fault.At(text.Path(p.Spec.Path), "has no model that judges, so --relabel has none to ask").
+		return Request{}, fault.At(text.Path(p.Spec.Path), "has no model as judge, so --relabel has no model to ask").
 			Hint("people replace labels with masterwork label RUN --relabel")
 	}
 	r := newRequest(p, ledger.Run)
@@ -69,9 +69,9 @@ func ToRun(p *plan.Plan, flags Flags) (Request, error) {
 	}
 	decides := gate != nil && !t.Diagnostic
 	if decides && flags.Fresh {
-		return r, fault.At(text.Path(gate.Path), "refuses --fresh, since arms that play anew on request "+
-			"could be played until they pass").
-			Hint("leave it out. Under a gate, only the gate's own reuse says what is played anew")
+		return r, fault.At(text.Path(gate.Path), "refuses --fresh, "+
+			"since an arm could then be played again and again until it passed").
+			Hint("leave out --fresh. Under a gate, only the gate's reuse setting decides what is played again")
 	}
 	// A search finds its rounds again by their ids, so with reuse: false it only reuses nothing.
 	t.Fresh = !decides && t.Kind == ledger.Run && (flags.Fresh || p.Spec.Fresh)
@@ -103,7 +103,7 @@ func ToPilot(p *plan.Plan) Request {
 // ToTry asks to play the first cases of each scene. With fresh, it uses no stored play.
 func ToTry(p *plan.Plan, fresh bool) (Request, error) {
 	if a := p.Recorded(); a != nil {
-		return Request{}, fault.At(a.Spec.Place, "is recorded, so it cannot play three cases alone").
+		return Request{}, fault.At(a.Spec.Place, "is recorded, so --try cannot play it").
 			Hint("check the spec with --dry-run, or look at results with masterwork compare")
 	}
 	r := newRequest(p, ledger.Try)

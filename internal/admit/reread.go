@@ -22,7 +22,7 @@ func misreadWhenFrozen(t *Terms) error {
 	}
 	next := frozen.WayToOtherGrid(true)
 	if frozen.InUse() != "" && !frozen.Standing() {
-		next = "what was decided under this lock stands. To go on with a lock that has all its attempts, " + next +
+		next = "what was decided under this lock stands. To continue with a lock that has all its attempts, " + next +
 			toKeepCases
 	}
 	return hold.Because(verdict.HeldAtMeasurement, "when %s was frozen, %s",

@@ -41,7 +41,8 @@ func reuseUnderGate(c *Check) {
 	case t.Lock.Reuse == 0:
 		return
 	case incumbent.Unversioned():
-		c.note("the incumbent has no version, so it may have changed unseen, and the gate's reuse does not apply to it")
+		c.note("the incumbent has no version, so it may have changed without masterwork noticing. " +
+			"The gate's reuse does not apply to it")
 		return
 	case t.Standing():
 		// Its error rate is for each run, and it consults no ledger.
@@ -59,13 +60,13 @@ func reuseUnderGate(c *Check) {
 		case s.Store == storeLost:
 			why = "its stored plays were gone when " + s.Run + " began"
 		case s.Store != t.Store:
-			why = "it, the timeout or what a scene gives it is not as it was in " + s.Run
+			why = "the arm, the timeout or a scene's input differs from that in " + s.Run
 		case !isKept(c, s):
 			why = "the journal of " + s.Run + " is gone or altered"
 			t.Store = storeLost
 		}
 		if why != "" {
-			c.note("the incumbent is played anew, since " + why)
+			c.note("the incumbent is played again, since " + why)
 			return
 		}
 		journals[s.Journal] = true

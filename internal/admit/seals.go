@@ -74,7 +74,7 @@ func SameAsBefore(l *ledger.Ledger, piece seal.Piece, subject string) error {
 	if earlier == nil || earlier.Pieces[piece.Recipe()] == seal.Hash(piece.Text) {
 		return nil
 	}
-	return hold.Because(verdict.HeldAtSeal, "%s another text than the piece of the same recipe that played in %s",
+	return hold.Because(verdict.HeldAtSeal, "%s a different text from the piece of the same recipe that played in %s",
 		subject, earlier.Run).
 		Next("restore the earlier piece from git; " +
 			"or change sampling_seed and name a new file, which makes this a new arm\n" +

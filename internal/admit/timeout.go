@@ -22,6 +22,6 @@ func TimeoutAsBegun(c *Check) error {
 		return nil
 	}
 	return hold.Because(verdict.HeldAtMeasurement,
-		"the timeout is shorter than when the run began, and a cell that it ends would take the worst score").
+		"the timeout is shorter than when the run began, and a cell that times out would get the worst score").
 		Next(`put back timeout: "` + began.String() + `" for the rest of this run, then ` + hold.Resume)
 }

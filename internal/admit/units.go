@@ -59,7 +59,7 @@ func AddedCases(c *Check) error {
 	if err != nil {
 		return err
 	}
-	next := "to carry on a run that ended UNRESOLVED with them: " + Command(t, "extend") +
+	next := "to add them to a run that ended UNRESOLVED: " + Command(t, "extend") +
 		"\nto put them in the gate's reserve, for a later attempt: " + Command(t, "extend", "--reserve") +
 		"\nor take them out again; or " + frozen.WayToOtherGrid(true)
 	if frozen.InUse() == "" {
@@ -243,7 +243,7 @@ func enoughAreFresh(c *Check) error {
 		return nil
 	}
 	if t.Exceptions().AllowSeen != "" {
-		c.note("the reserve has too few units, so this attempt plays those of the first")
+		c.note("the reserve has too few units, so this attempt plays the same units as the first attempt")
 		return nil
 	}
 	next := WaysNow(t).newGate() + "\nor a person may accept the stamp revised, on the first attempt's units, " +

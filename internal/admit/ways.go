@@ -51,7 +51,7 @@ func (w Ways) toNewRun() string {
 	case !t.SpendsAttempts() || w.Spent == 0:
 		return "Then " + runAgain
 	case InTurn(t) && w.Spent < t.Lock.Attempts:
-		return "Take the candidates before it in the list out of the spec, then " + runAgain +
+		return "Take the candidates that come earlier in the list out of the spec, then " + runAgain +
 			". That is a new run, and " + t.AttemptsLeft(w.Spent)
 	case w.OutOfAttempts():
 		return "That is a new run, and " + t.AttemptsLeft(w.Spent) + ". So " + w.newGate()
@@ -103,7 +103,7 @@ func RelabelStep(t *Terms) string {
 	}
 	if t.Kind != ledger.Run {
 		// band and improve have no --relabel. Their runs decide nothing, so they may be played anew.
-		return "delete " + text.Path(t.Dir) + " and " + runAgain + ", which plays its cells anew"
+		return "delete " + text.Path(t.Dir) + " and " + runAgain + ", which plays its cells again"
 	}
 	// Without the flags that it began with, the command would make another run.
 	flags := []string{"--relabel"}

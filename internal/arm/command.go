@@ -133,7 +133,7 @@ func (p commandPlayer) play(ctx context.Context, running *process, w wiring) (ce
 		return play, ctx.Err()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](failure); ok && exit.ExitCode() == exitTemporary {
-		const kind = "the command exited 75, for a passing fault"
+		const kind = "the command exited 75, which means a temporary fault"
 		return play, &chat.Loss{Cause: kind + p.lastWords(stderr), Kind: kind, Passing: true}
 	}
 

@@ -25,8 +25,8 @@ type overlay struct {
 func inHome(name string) bool { return strings.HasPrefix(name, "~/") }
 
 func needsOwnHome(place string) error {
-	return fault.At(place, "is in the home folder, and without a sandbox that is your own").
-		Hint("add sandbox: true, which gives each cell an empty one")
+	return fault.At(place, "is in the home folder, and without a sandbox that would be your real home folder").
+		Hint("add sandbox: true, which gives each cell an empty home folder")
 }
 
 func loadOverlay(spec specs.Arm) (overlay, error) {

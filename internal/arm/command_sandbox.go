@@ -89,7 +89,7 @@ func (p *process) runSandboxed(ctx context.Context, call proc.Call) (stdout, std
 func (s starter) wayToStart(err error) string {
 	const plain = "check that the program can run; a script needs a #! line"
 	if _, noSandbox := errors.AsType[sandbox.Failure](err); noSandbox {
-		return "mend what bubblewrap complains of; docs/sandbox.md says what it needs"
+		return "fix the error that bubblewrap reports; docs/sandbox.md says what it needs"
 	}
 	if s.box != nil {
 		return plain + "; if the sandbox hides its interpreter, " + showMore

@@ -132,9 +132,9 @@ func noCallWarning(argv []string) string {
 		return found + `Codex reads no variable, so give it "-c", "model_provider=proxy", "-c", ` +
 			`"model_providers.proxy={name='proxy', base_url='{{base_url}}', env_key='OPENAI_API_KEY'}"`
 	case runs("claude"):
-		return found + "an ANTHROPIC_BASE_URL in Claude Code's settings.json wins over the proxy's, so remove it"
+		return found + "an ANTHROPIC_BASE_URL in Claude Code's settings.json overrides the proxy's, so remove it"
 	}
 	return found + "its client must take its address from OPENAI_BASE_URL or ANTHROPIC_BASE_URL. " +
-		"An address in its code wins over those; if it has a setting for one, use that, " +
+		"An address in its code overrides those; if it has a setting for the address, use that, " +
 		`as in env: BASE_URL: "{{base_url}}"`
 }

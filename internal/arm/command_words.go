@@ -51,10 +51,10 @@ func fitInput(argv []string, input string) error {
 			continue
 		}
 		if strings.ContainsRune(input, 0) {
-			return errors.New("holds a NUL, which no word of a command can")
+			return errors.New("contains a NUL, which a command's argument cannot")
 		}
 		if size := len(word) + marks*(len(input)-len(inputMark)); size > longestWord() {
-			return fmt.Errorf("makes a word of %d bytes, and the limit is %d", size, longestWord())
+			return fmt.Errorf("makes an argument of %d bytes, and the limit is %d", size, longestWord())
 		}
 	}
 	return nil

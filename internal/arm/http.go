@@ -47,7 +47,7 @@ func loadHTTP(spec specs.Arm, _ Given) (Kind, error) {
 		return nil, fault.At(place, "is not JSON: %v", err).Hint(`write it as {message: "{{input}}"}`)
 	}
 	if hasText := spec.System.Path != "" || spec.Piece != nil; hasText && !body.holds(systemMark) {
-		return nil, fault.At(place, "does not hold %s, so the arm's text would never be used", systemMark).
+		return nil, fault.At(place, "does not contain %s, so the arm's text would never be used", systemMark).
 			Hint("put it in the field that the service reads as its instructions, or remove the arm's system or piece")
 	}
 	return &httpKind{spec: spec.HTTP, service: provider.NewService(spec.HTTP), body: body}, nil
@@ -77,7 +77,7 @@ func (a *Arm) Carries(hasHistory, hasImages bool) error {
 	if !isHTTP {
 		return nil
 	}
-	const lost = "does not hold %s, so the service would never see a case's %s"
+	const lost = "does not contain %s, so the service would never see a case's %s"
 	place := k.spec.Place + ".body"
 	switch {
 	case hasHistory && !k.body.holds(historyMark):

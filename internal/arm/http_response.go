@@ -141,7 +141,7 @@ func (r *responseReader) lacks(body []byte, field, path string, misnamed bool) *
 		loss.Way = `have the service answer every case, with "" where the agent has nothing to say`
 		return loss
 	}
-	loss.Way = fmt.Sprintf("mend %s in the arm's http, so that it is the path of %s", field, whatPathsHold[field])
+	loss.Way = fmt.Sprintf("fix %s in the arm's http, so that it is the path of %s", field, whatPathsHold[field])
 	// The suggestion may quote the start of a text, so the keys go first.
 	struck, _ := fieldsIn(r.keys.FromError(string(body)))
 	if _, found := struck.Lookup(path); !found && len(struck.Values) > 0 {

@@ -127,8 +127,8 @@ func (k *produceKind) produce(ctx context.Context, env Env, dir string) error {
 	if shown, _ := readSource(out, k.spec.Select, k.expected); shown == nil { // what cannot be read has shown nothing
 		return loss
 	}
-	loss.Way = "it wrote results all the same, which counts as a try. " +
-		"If that exit only means a low score, wrap the command so that it exits 0"
+	loss.Way = "it wrote results anyway, which counts as a try. If that exit only means a low score, " +
+		"wrap the command so that it exits 0"
 	return Shown{loss}
 }
 

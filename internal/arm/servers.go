@@ -32,7 +32,7 @@ func loadServers(spec specs.Arm, given Given) ([]*mcp.Server, error) {
 		return nil, nil
 	}
 	if spec.Model == nil && !holdsMCPURL(spec) {
-		return nil, fault.At(spec.MCP[0].Place, "would never be reached, as the arm does not hold %s", mcpURLMark).
+		return nil, fault.At(spec.MCP[0].Place, "would never be reached, as the arm does not contain %s", mcpURLMark).
 			Hint("%s", wayToMCPURL(spec))
 	}
 	hidden := given.Hidden
@@ -70,7 +70,7 @@ func ReachesTools(a *Arm, scene string) error {
 	if a.Traits().UsesTools || holdsMCPURL(a.Spec) {
 		return nil
 	}
-	const lacks = "does not hold %s, so it could not reach the tools of the scene %s"
+	const lacks = "does not contain %s, so it could not reach the tools of the scene %s"
 	return fault.At(a.Spec.Place, lacks, mcpURLMark, scene).Hint("%s", wayToMCPURL(a.Spec))
 }
 
@@ -80,7 +80,7 @@ func Remembers(a *Arm, scene string) error {
 	if !isHTTP || k.body.holds(historyMark) || k.body.holds(sessionMark) {
 		return nil
 	}
-	const forgets = "holds neither %s nor %s, so the service would forget its earlier turns in the scene %s"
+	const forgets = "contains neither %s nor %s, so the service would forget its earlier turns in the scene %s"
 	return fault.At(k.spec.Place+".body", forgets, historyMark, sessionMark, scene).
 		Hint(`add session: "{{session}}" if it keeps conversations itself, or else history: "{{history}}"`)
 }

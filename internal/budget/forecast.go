@@ -161,7 +161,7 @@ func (f Forecast) ofArm(a *arm.Arm, cells int) Outlay {
 	if !samePrice(a, incumbent) {
 		usage.Cost = nil
 	}
-	return o.like(usage, "not measured itself: as the incumbent in "+where)
+	return o.like(usage, "not measured: assumed to match the incumbent in "+where)
 }
 
 // samePrice is for two arms that each have a model. Without one flat price, the model's name sets the cost.
@@ -260,7 +260,8 @@ func (f Forecast) guess(o Outlay) Outlay {
 	o.Basis = "not measured: input alone, at four bytes a token, as " + o.model.LimitParam() + " is not set"
 	if most, bounded := o.model.MostTokens(); bounded {
 		output = most * cells
-		o.Basis = "not measured: input at four bytes a token, and every reply at " + o.model.LimitParam()
+		o.Basis = "not measured: assumes four bytes a token of input, " +
+			"and every reply as long as " + o.model.LimitParam()
 	}
 	if slices.ContainsFunc(f.Grid, func(t plan.Task) bool { return len(t.Case.Images) > 0 }) {
 		o.Basis += "; each image at " + strconv.Itoa(cell.ImageTokens) + " tokens"

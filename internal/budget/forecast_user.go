@@ -7,7 +7,7 @@ import (
 
 // ofUser is what the simulated users of all scenes have yet to take. It has no calls if there are none.
 func (f Forecast) ofUser() Outlay {
-	o := Outlay{Payer: User, Basis: noFigure + ", so every conversation is taken to use all its turns"}
+	o := Outlay{Payer: User, Basis: noFigure + ", so every conversation is assumed to use all its turns"}
 	cells := 0
 	for i := range f.Board.Cells {
 		s := f.Board.Task(i).Scene

@@ -131,7 +131,7 @@ func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 	next += ", then " + hold.Resume
 	if short.Stopped {
 		why = "and a cell of " + short.Payer.Name + " was ended before its next call"
-		next += "\nif that agent may never stop, lower the spec's timeout too, which fails such a cell"
+		next += "\nif that agent may never stop, also lower the spec's timeout. A cell that times out fails"
 	}
 	return hold.Because(verdict.HeldAtBudget, "%s of the budget of %s is spent, %s: %s",
 		limit.spell(spent), limit, why, board.Progress(f.Board)).
@@ -140,7 +140,7 @@ func (f Forecast) OutOfBudget(short Shortfall, spent Amount) *verdict.Hold {
 
 // wayToCount is for a payer whose answers have not said what they took.
 func (f Forecast) wayToCount(payer Payer) string {
-	const way = "have its replies give what the budget limits: usage.tokens for tokens, usage.cost for dollars"
+	const way = "make its replies report what the budget limits: usage.tokens for tokens, usage.cost for dollars"
 	if payer == User {
 		return "give the conversation a model whose server counts its tokens"
 	}
@@ -148,7 +148,7 @@ func (f Forecast) wayToCount(payer Payer) string {
 	if i < 0 {
 		return way
 	}
-	const throughProxy = "see that its calls go through its proxy, and that its server counts their tokens"
+	const throughProxy = "check that its calls go through its proxy, and that its server counts their tokens"
 	switch a := f.Plan.Arms[i]; {
 	case a.Traits().Proxied && f.limit().USD == 0:
 		return throughProxy
@@ -156,9 +156,10 @@ func (f Forecast) wayToCount(payer Payer) string {
 		return `give its through a price for every model that it calls, as in price: {"MODEL": {input, output}}, and ` +
 			throughProxy
 	case a.Spec.Price != nil && f.limit().USD > 0:
-		return "have it report input_tokens and output_tokens apart, which its price needs"
+		return "have it report input_tokens and output_tokens separately, as its price needs both"
 	case a.Needs().Service != nil && f.limit().USD > 0:
-		return "give the arm a price: {input, output}, in dollars for a million tokens, or have its usage hold a cost"
+		return "give the arm a price: {input, output}, in dollars for a million tokens, " +
+			"or have it report a cost in its usage"
 	}
 	return way
 }

@@ -33,7 +33,7 @@ func Load(spec specs.Piece) (p *Piece, err error) {
 		return p, nil
 	}
 	if filepath.IsLocal(disk.Rel(spec.Corpus.Path, spec.File.Path)) {
-		return nil, fault.At(spec.File.Place, "lies inside its corpus, and a corpus may hold no piece").
+		return nil, fault.At(spec.File.Place, "is inside its corpus, and a corpus must not contain a piece").
 			Hint("keep the piece in another folder")
 	}
 	p.Corpus, err = corpus.Load(spec.Corpus.Path)
@@ -131,7 +131,8 @@ func (p *Piece) Check() (seal.Piece, error) {
 		return piece, err
 	}
 	if changed := p.differences(piece.Seal); len(changed) > 0 {
-		return piece, hold.Because(verdict.HeldAtSeal, "%s was sealed with another %s than the spec now gives",
+		return piece, hold.Because(verdict.HeldAtSeal, "%s was sealed with a different %s from the one that "+
+			"the spec now gives",
 			name, strings.Join(changed, " and ")).
 			Next("put back what changed; or name a new file for the piece, and the next run makes it; " +
 				"or keep this piece by leaving only its file in the spec\n" +

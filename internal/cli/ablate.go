@@ -38,7 +38,8 @@ It changes none of your files.`,
 				if err != nil {
 					return err
 				}
-				t.noted("these calls drop each section alone. Each set that is then tried together plays one arm more")
+				t.noted("these calls test dropping one section at a time. " +
+					"Each set of sections that is then dropped together adds one more arm")
 				return showForecast(t, f, nil)
 			}
 			o, err := a.Run(cmd.Context())
@@ -61,9 +62,9 @@ It changes none of your files.`,
 }
 
 func printAblation(t *terminal, o *ablate.Outcome) {
-	t.printf("Each section of %s dropped alone, on %s, with a margin of %g:\n",
+	t.printf("Dropping one section of %s at a time, on %s, with a margin of %g:\n",
 		o.File, text.Count(o.UnitsPlayed, "unit"), o.Margin)
-	table := [][]string{{"section", "tokens", "axis", "effect", "interval", "finding", "fate"}}
+	table := [][]string{{"section", "tokens", "axis", "effect", "interval", "finding", "decision"}}
 	for _, s := range o.Sections {
 		label := []string{strconv.Itoa(s.Number) + " " + text.Head(s.Title, 40), "~" + strconv.Itoa(s.Tokens)}
 		table = append(table, trialRows(label, s.Trial, fateOf(s))...)
@@ -104,7 +105,7 @@ func fateOf(s ablate.Section) string {
 	case s.Dropped:
 		return "left out"
 	case s.Finding.MayGo():
-		return "kept: may cover for another"
+		return "kept: may overlap another section"
 	}
 	return "kept"
 }

@@ -31,7 +31,7 @@ A pilot uses none of the gate's attempts, and its cases can still be used for th
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("seeds") && seeds < 2 {
-				return fault.New("--seeds cannot be %d", seeds).Hint("noise shows only between two seeds or more")
+				return fault.New("--seeds cannot be %d", seeds).Hint("measuring noise takes two seeds or more")
 			}
 			if onlyForecast {
 				f, err := band.DryRun(cmd.Context(), args[0], seeds, t.options(out))
@@ -66,7 +66,7 @@ func printAdvice(t *terminal, a *band.Advice) {
 		t.labelled("warning: ", w)
 	}
 	bands := [][]string{{"axis", "units", "band", "without a pilot", "suggested beats_by", "suggested holds_within"}}
-	sizes := [][]string{{"axis", "true gain", "units, at the pilot's noise", "units, at the ceiling"}}
+	sizes := [][]string{{"axis", "true gain", "units, with the pilot's band", "units, with the widest band"}}
 	for _, axis := range a.Axes {
 		amount := func(x float64) string {
 			if x == 0 {
@@ -91,11 +91,12 @@ func printAdvice(t *terminal, a *band.Advice) {
 	t.table(bands)
 	for _, axis := range a.Axes {
 		if axis.Pairwise {
-			t.printf("\nThe incumbent alone makes no pair, so %s has the band that needs no pilot.\n", axis.Name)
+			t.printf("\nA pilot has no candidate to compare with the incumbent, "+
+				"so %s gets the widest band.\n", axis.Name)
 		}
 	}
-	t.printf("\nThe grid that shows a gain four times in five, with %s. Two arms disagree on more\n"+
-		"cases than one arm does with itself, so expect to need a size between the two:\n\n",
+	t.printf("\nHow many units you need to detect a gain four times in five, with %s.\n"+
+		"Expect a number between the two columns: a pilot has one arm, and two arms differ more.\n\n",
 		text.Count(a.Attempts, "attempt"))
 	t.table(sizes)
 }

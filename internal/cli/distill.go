@@ -105,13 +105,13 @@ func printLesson(t *terminal, l *distill.Lesson) {
 }
 
 func seenSentence(o *distill.Outcome) string {
-	seen, when := o.Seen, "Now"
+	seen, uses := o.Seen, "used"
 	if o.Forecast != nil {
-		when = "Then"
+		uses = "would use"
 	}
-	sentence := fmt.Sprintf("%s seen: %s. ", when, text.Count(seen.Shown, seen.Unit))
+	sentence := fmt.Sprintf("Distill %s up %s. ", uses, text.Count(seen.Shown, seen.Unit))
 	if seen.Earlier > 0 {
-		sentence += fmt.Sprintf("Seen already: %d more. ", seen.Earlier)
+		sentence += fmt.Sprintf("Used up earlier: %d more. ", seen.Earlier)
 	}
-	return sentence + fmt.Sprintf("Still fresh: %d.", seen.Fresh)
+	return sentence + fmt.Sprintf("Still fresh for a gate: %d.", seen.Fresh)
 }

@@ -49,21 +49,22 @@ func printForecast(t *terminal, f *runner.Forecast) {
 		t.printf("%s to come, for a grid of %s.\n", text.Count(f.Calls, "call"), text.Count(f.Cells, "cell"))
 	}
 	if f.CeremonyCalls > 0 && f.CeremonyCalls < f.Calls {
-		t.printf("%d of them are turns of ceremony, which the costs leave out.\n", f.CeremonyCalls)
+		t.printf("%d of the calls are for a ceremony, and are not in the costs.\n", f.CeremonyCalls)
 	}
 	if f.Reused > 0 {
 		t.printf("%d of its cells have stored plays, which are reused unless a model has changed.\n", f.Reused)
 	}
 	if f.AuditLabels > 0 {
-		t.printf("It will wait for people to give up to %s, to audit the judge.\n", text.Count(f.AuditLabels, "label"))
+		t.printf("The run will wait for people to give up to %s, "+
+			"to audit the judge.\n", text.Count(f.AuditLabels, "label"))
 	}
 	switch {
 	case f.InTurn:
-		t.printf("The candidates play in turn until one is accepted, so these calls are the most that it could take.\n")
+		t.printf("The candidates play in turn until one is accepted, so the run may take fewer calls.\n")
 	case f.MayStop:
-		t.printf("It may stop sooner, at any unit.\n")
+		t.printf("The run may stop sooner, after any unit.\n")
 	case f.Looks > 1:
-		t.printf("Any of its %d looks may stop it sooner.\n", f.Looks)
+		t.printf("The run may stop sooner, at any of its %d looks.\n", f.Looks)
 	}
 	printOutlays(t, f.Arms)
 	t.labelled("stamps: ", strings.Join(f.Stamps, ", "))

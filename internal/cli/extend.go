@@ -56,7 +56,7 @@ func printExtended(t *terminal, e *extend.Extended) {
 			e.Before, e.Before+len(e.Units), e.Planned, strings.Join(e.Arms, " and "))
 	}
 	if len(e.Added) > 0 {
-		t.printf("The lock has gained %s. A run that takes any is stamped extended.\n",
+		t.printf("The lock has gained %s. A run that plays any of them is stamped extended.\n",
 			text.Count(len(e.Added), "case"))
 	}
 	t.printf("%s.\n\n", conclude.Reserve(e.Left))

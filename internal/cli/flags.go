@@ -47,7 +47,7 @@ func keepOldName(cmd *cobra.Command, old, present string) {
 func required(cmd *cobra.Command) (bool, error) {
 	flag := cmd.Flags().Lookup("require")
 	if flag.Changed && flag.Value.String() != string(verdict.Accepted) {
-		return false, fault.New("--require cannot be %q", flag.Value).Hint("the one thing to require is ACCEPTED")
+		return false, fault.New("--require cannot be %q", flag.Value).Hint("--require takes only ACCEPTED")
 	}
 	return flag.Changed, nil
 }

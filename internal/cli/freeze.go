@@ -88,7 +88,7 @@ func printFrozen(t *terminal, f *freeze.Frozen) error {
 	if f.Lock.Running {
 		kind += ", for the running test"
 	}
-	basis := "the ceiling, as there is no pilot"
+	basis := "the widest possible, as no pilot has measured the noise"
 	about := "at least"
 	if pilot != nil {
 		basis = "from the pilot"
@@ -142,14 +142,17 @@ func printExpected(t *terminal, f *freeze.Frozen) {
 	row := func(name string, c freeze.Calls) []string {
 		return []string{name, strconv.Itoa(c.Useless), strconv.Itoa(c.Borderline), strconv.Itoa(c.Clear)}
 	}
-	table := [][]string{{"for a candidate that is", "useless", "borderline", "clear"}, row("this gate", e.Calls)}
+	table := [][]string{
+		{"if the candidate is", "not good enough", "barely good enough", "clearly good enough"},
+		row("this gate", e.Calls),
+	}
 	if e.Cheapest != nil {
 		table = append(table, row(`with method: "running" and futility: "predict"`, *e.Cheapest))
 	}
-	t.printf("\nCalls to expect, of at most %d, for the incumbent and one candidate at one call a cell:\n", e.Most)
+	t.printf("\nCalls to expect for the incumbent and one candidate (at most %d, at one call a cell):\n", e.Most)
 	t.table(table)
 	if f.Lock.Reuse > 0 && !f.Lock.FreshAttempts {
-		t.printf("A later candidate takes down to half of that, as the incumbent's plays are reused.\n")
+		t.printf("A later candidate may need only half of those calls, as the incumbent's plays are reused.\n")
 	}
 }
 

@@ -73,8 +73,8 @@ func printSearch(t *terminal, o *improve.Outcome) error {
 }
 
 func printEntrants(t *terminal, s *ledger.Search) {
-	t.printf("%s\n", stamped("Development scores, which are chosen for being high and decide nothing", s.Stamps))
-	table := [][]string{append(append([]string{"arm", "parent"}, s.Axes...), "fate")}
+	t.printf("%s\n", stamped("Development scores (the search picks high ones, so they decide nothing)", s.Stamps))
+	table := [][]string{append(append([]string{"arm", "parent"}, s.Axes...), "outcome")}
 	for _, e := range s.Arms {
 		row := []string{e.Name, dash(e.Parent)}
 		for _, axis := range s.Axes {

@@ -57,7 +57,7 @@ unfinished runs are listed too. It works after runs/ is deleted, and makes no ca
 				printLog(t, entries, amendments)
 				printAdditions(t, additions)
 			case len(h.Entries) == 0:
-				t.noted(text.Path(h.Ledger) + " holds no run; a run enters it when its first cell is done")
+				t.noted(text.Path(h.Ledger) + " has no run; a run is added when its first cell is done")
 			default:
 				showAll := text.Command(append([]string{"log", "--all"}, logPlace(args, out)...)...)
 				t.noted("nothing matches; " + showAll + " shows " + text.Count(len(h.Entries), "start"))
@@ -178,7 +178,7 @@ func printExtensions(t *terminal, entries []history.Entry) {
 				how += ", with " + text.Count(x.Added, "case") + " added to the lock"
 			}
 			if x.UnderWay {
-				how += ", and has yet to reach its next verdict"
+				how += ", and has not reached its next verdict yet"
 			}
 			t.printf("%s%s  %s was %s\n", gap, x.Date.UTC().Format("2006-01-02 15:04"), e.Run, how)
 			gap = ""

@@ -187,7 +187,7 @@ func printDraft(t *terminal, d *mine.Draft, file string) {
 	const rest = "ask: \"{{question}}\"\nhistory: \"history\"\n"
 	t.printf("\n// development\ncases: {file: %q, limit: %d}\n%s", file, d.Development, rest)
 	if d.Holdout == 0 {
-		t.noted("nothing is held out: that takes corrections in two conversations, one later than the other")
+		t.noted("nothing is held out: that needs corrections in two conversations, one later than the other")
 		return
 	}
 	t.printf("\n// holdout: %s from %s on\ncases: {file: %q, skip: %d}\n%s",

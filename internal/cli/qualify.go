@@ -59,7 +59,7 @@ func printExam(t *terminal, e qualify.Result) {
 			right[0], e.Items, right[1])
 		t.printf("the order changed its vote on %d of %d\n\n", e.Changed, e.Items)
 	} else {
-		t.printf("a repeat changed its mind on %d of %d\n\n", e.Changed, e.Items)
+		t.printf("asked a second time, it changed its answer on %d of %d\n\n", e.Changed, e.Items)
 	}
 	table := [][]string{slices.Concat([]string{"right \\ given"}, e.Labels, []string{"(none)"})}
 	for i, counts := range e.Confusion {
@@ -74,12 +74,12 @@ func printExam(t *terminal, e qualify.Result) {
 	next := "commit the ledger; runs from now on carry no unqualified_judge for this rubric"
 	if !e.Passed {
 		outcome = "FAILED"
-		next = "sharpen the rubric, name a stronger judge, or grow the exam. " +
-			"Until then its scores are stamped unqualified_judge"
+		next = "make the rubric more precise, name a stronger judge, or add rows to the exam. " +
+			"Until then the judge's scores are stamped unqualified_judge"
 	}
 	t.printf("\n%s\n  %s\n", stamped(outcome, e.Stamps), e.Reason)
 	if e.Repeated {
-		t.printf("  This exam was sat on %s, and stands: no call was made.\n", e.Date.Format(time.DateOnly))
+		t.printf("  This exam was taken on %s, and stands: no call was made.\n", e.Date.Format(time.DateOnly))
 	}
 	t.labelled("next: ", next)
 }

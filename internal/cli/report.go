@@ -117,7 +117,7 @@ func saveReport(t *terminal, path, runDir string, data []byte) error {
 	}
 	own := slices.Contains([]string{".arrow", ".json", ".jsonl"}, filepath.Ext(path))
 	if own && filepath.Dir(disk.Abs(path)) == runDir {
-		return fault.At(text.Path(path), "would take the place of the run's own results").
+		return fault.At(text.Path(path), "would overwrite the run's own results").
 			Hint("give -o another name, such as report.html")
 	}
 	if err := disk.Write(path, data); err != nil {

@@ -108,7 +108,8 @@ func reviewFields(r *review.Review) fields {
 // noteEdited names the fields in which a run's record.json differs from the ledger, if any does.
 func noteEdited(t *terminal, fields []string) {
 	if len(fields) > 0 {
-		t.noted("the run's record.json differs from the ledger in " + text.List(fields, 5) + "; the ledger is believed")
+		t.noted("the run's record.json differs from the ledger in " + text.List(fields, 5) +
+			"; the ledger's version is used")
 	}
 }
 
@@ -209,7 +210,8 @@ func printChanges(t *terminal, c *review.Candidate) {
 		t.printf("\n%s", c.Diff)
 	}
 	if c.Besides != "" {
-		t.printf("It differs in more than its text, which a promotion leaves you to put in the spec: %s.\n", c.Besides)
+		t.printf("The candidate differs in more than its text. "+
+			"After a promotion, put these in the spec yourself: %s.\n", c.Besides)
 	}
 	t.printf("\nBy case and axis, %d got better and %d got worse.\n", c.Better, len(c.Worse))
 	for _, w := range c.Worse[:min(len(c.Worse), setbacksShown)] {

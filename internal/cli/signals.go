@@ -31,8 +31,8 @@ func watchSignals(t *terminal) (ctx context.Context, stop func()) {
 				if received != os.Interrupt || !attended {
 					ending.Now()
 				} else if ending.Gently() {
-					t.noted("stopping once the cells in flight have finished. " +
-						"Another Ctrl-C cuts them, which may count against the verdict")
+					t.noted("stopping once the running cells have finished. Another Ctrl-C stops them at once, " +
+						"which may count against the verdict")
 				}
 			}
 		}

@@ -33,10 +33,11 @@ func trySpec(ctx context.Context, t *terminal, spec string, opt runner.Options) 
 	}
 	isNew := func(c runner.Tried) bool { return !c.Receipt.Reused() }
 	if !t.asJSON && len(cells) > 0 && !slices.ContainsFunc(cells, isNew) {
-		t.printf("Every play was stored, so this did not check whether a model has changed. --fresh plays anew.\n")
+		t.printf("Every play was reused, so this did not check whether a model has changed. " +
+			"Add --fresh to play them again.\n")
 	}
 	if err == nil {
-		t.printf("This was a try, and has no verdict. A gated run leaves these cases out of its units.\n")
+		t.printf("--try gives no verdict. You have now seen these cases, so a run under a gate will leave them out.\n")
 	}
 	return err
 }

@@ -52,9 +52,9 @@ func printVerification(t *terminal, v *runner.Verification, dir string) {
 				text.Count(v.AsRecorded, "cell"))
 		}
 		if v.Unrepeated > 0 {
-			t.labelled("warning: ", fmt.Sprintf("%s of a command check did not come out again; "+
-				"the check may be flaky, or depend on paths or times. "+
-				"The journal is whole, so they stand. For one:\n%s",
+			t.labelled("warning: ", fmt.Sprintf("%s of a command check came out differently this time; "+
+				"the check may be flaky, or depend on paths or times. The journal is intact, "+
+				"so the stored scores stand. For one:\n%s",
 				text.Count(v.Unrepeated, "score"), v.Example))
 		}
 		for _, warning := range v.Warnings {
@@ -74,7 +74,7 @@ func printVerification(t *terminal, v *runner.Verification, dir string) {
 	if v.More > 0 {
 		t.printf("  and %d more\n", v.More)
 	}
-	t.labelled("next: ", "rely on none of this folder's numbers until what is named is restored.\n"+
+	t.labelled("next: ", "do not rely on this folder's numbers until the files named above are restored.\n"+
 		"If only Arrow files or record.json are named, delete them, and masterwork run writes them again")
 }
 

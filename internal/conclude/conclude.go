@@ -44,7 +44,7 @@ func Gated(rec *results.Record, dir string) {
 			}
 		}
 		if slices.Contains(rec.KeptByRedraws, arm) {
-			reasons = append(reasons, arm+": only the charge for redrawn cells prevents its acceptance. "+
+			reasons = append(reasons, arm+": it would be accepted but for its redrawn cells. "+
 				"Those cells count as absent, since their first outcomes are not known")
 		}
 	}
@@ -100,11 +100,11 @@ func Sentence(rec *results.Record, r results.Row) string {
 		return who + unharmed(rec, r)
 	case isInDoubt(r):
 		return who + "it would be shown worse on " + r.Axis + " where " + r.Where +
-			", if the cells there that are absent or were redrawn went against it"
+			", if the absent or redrawn cells there counted against it"
 	case r.Outcome == verdict.NeedsSignature:
 		return who + "a person must answer: " + r.Question
 	case slices.Contains(r.Stamps, stamp.Unchanged) && slices.Contains(r.Stamps, stamp.PartialRef):
-		return who + "it is the incumbent in all that git could show, so it passes " + RowAsks(r) +
+		return who + "it matches the incumbent in everything that git has, so it passes " + RowAsks(r) +
 			" unplayed; the rest was not compared"
 	case slices.Contains(r.Stamps, stamp.Unchanged):
 		return who + "it is the incumbent in all but name, so it passes " + RowAsks(r) + " unplayed"
@@ -131,7 +131,7 @@ func Sentence(rec *results.Record, r results.Row) string {
 		return who + rejection(r) + ": " + numbers
 	default:
 		if r.Look < r.Looks {
-			who += fmt.Sprintf("stopped for futility at look %d of %d, with no gain in sight. ", r.Look, r.Looks)
+			who += fmt.Sprintf("stopped at look %d of %d, as it was unlikely to pass. ", r.Look, r.Looks)
 		}
 		units := text.Count(r.Units, "unit")
 		unsettled := fmt.Sprintf("%s%s could not settle %s: %s.", who, units, RowAsks(r), numbers)
@@ -171,7 +171,7 @@ func Settling(rec *results.Record, r results.Row) string {
 		s = fmt.Sprintf("A fresh run of about %s would probably settle it, one way or the other", needed)
 	}
 	if r.NeededIfUnchanged > 0 {
-		s += fmt.Sprintf(" (%d, should the arms be alike)", r.NeededIfUnchanged)
+		s += fmt.Sprintf(" (%d, if the arms are equally good)", r.NeededIfUnchanged)
 	}
 	return s + "."
 }
@@ -203,16 +203,15 @@ func next(rec *results.Record, dir string, several bool) string {
 	case rec.Verdict == verdict.NeedsSignature:
 		return "a person answers, with their own name and reason:\n" + strings.Join(signing, "\n")
 	case rec.Verdict == verdict.Unresolved && rec.KeptByRedraws != nil:
-		return "keep the incumbent for now, and mend what caused the redraws" + causes(rec) + "\n" + testAgain(rec, dir)
+		return "keep the incumbent for now, and fix what caused the redraws" + causes(rec) + "\n" + testAgain(rec, dir)
 	case rec.Verdict == verdict.Unresolved && slices.ContainsFunc(rec.Rules, keptByDoubt):
-		return "keep the incumbent for now, and mend what left that slice's cells absent or redrawn" + causes(rec) +
+		return "keep the incumbent for now, and fix what left that slice's cells absent or redrawn" + causes(rec) +
 			"\n" + testAgain(rec, dir)
 	case rec.Verdict == verdict.Unresolved && slices.Contains(rec.Stamps, stamp.Standing):
-		return "the change was not shown to be harmless. " +
-			"Add cases to the scenes, which a standing gate allows, or make the change smaller; " +
-			"do not run it again in the hope of luck"
+		return "the change was not shown to be harmless. Add cases to the scenes, which a standing gate allows, " +
+			"or make the change smaller; do not rerun it in the hope of a luckier result"
 	case rec.Verdict == verdict.Unresolved && rec.Running:
-		return "keep the incumbent for now; or carry on within the same attempt, with masterwork extend"
+		return "keep the incumbent for now; or continue within the same attempt, with masterwork extend"
 	case rec.Verdict == verdict.Unresolved:
 		return "keep the incumbent, or test again under a new gate on that many fresh units. " +
 			"Never add to this run or pool it. No size reliably settles a truth that sits at the threshold"

@@ -33,13 +33,13 @@ func Reused(rec *results.Record) (lines []string) {
 	if rec.Judge != nil {
 		calls += rec.Judge.Calls
 	}
-	lines = append(lines, fmt.Sprintf("%s, up to %s old, once took %s. This run paid for %s",
+	lines = append(lines, fmt.Sprintf("%s, at most %s old, which first cost %s. This run paid for %s",
 		strings.Join(what, " and "), age(rec.Date.Sub(r.Oldest)), took(r.Calls, r.Cost), took(calls, rec.Cost)))
 	if len(r.Unchecked) > 0 {
-		lines = append(lines, "it did not check whether the model behind "+strings.Join(r.Unchecked, " or ")+
-			" has changed since, as no new reply named it")
+		lines = append(lines, "this run did not check whether the model behind "+strings.Join(r.Unchecked, " or ")+
+			" has changed, as no new reply gave the model's name")
 	} else if calls == 0 {
-		lines = append(lines, "it made no call, so it did not check whether anything has changed behind a version")
+		lines = append(lines, "this run made no call, so it would not notice an arm that changed but kept its version")
 	}
 	return lines
 }

@@ -57,7 +57,7 @@ func unharmed(rec *results.Record, r results.Row) string {
 	case slices.Contains(r.Stamps, stamp.Unchanged):
 		return "it is the incumbent in all but name, so no slice is worse"
 	case r.Outcome == verdict.Unresolved:
-		return "it stopped before its planned units, so a harmed slice had no time to show"
+		return "it stopped before its planned units, so harm to a slice may not have shown yet"
 	}
 	if small := TooSmall(rec, r.Arm); len(small) > 0 {
 		return "no slice shown worse; too small to tell: " + strings.Join(small, ", ")

@@ -137,7 +137,7 @@ func KeepsAuditedLabels(e *Evidence, relabel bool) error {
 		way = "put the judge back in the spec as it was, without --relabel"
 	}
 	return hold.Because(verdict.HeldForLabelling,
-		"the judge's labels are being audited, and can be replaced only if that shows a bias").
+		"the judge's labels are being audited, and can be replaced only if the audit shows a bias").
 		Next(way + ", and finish the audit: " + wayToLabel(e))
 }
 
@@ -164,7 +164,7 @@ func waysPastBias(e *Evidence) string {
 			"\n" + `or name another model as judge, or judge: "human". The lock holds the judge, ` +
 			"so a person must set allow_nonstandard: true in the spec"
 	}
-	ways := "name another model as judge, for whose audit people's labels are kept: " + admit.RelabelStep(t)
+	ways := "name another model as judge (people's labels are kept for its audit): " + admit.RelabelStep(t)
 	if peopleMayJudge(t) {
 		ways = `have people label every unit: set judge: "human" in the spec, and run the same command again` +
 			"\nor " + ways
@@ -174,10 +174,10 @@ func waysPastBias(e *Evidence) string {
 	}
 	ways += "\nthat spends no attempt"
 	if !t.Exceptions().AllowNonstandard {
-		ways += ", but the lock holds the judge, so a person must set allow_nonstandard: true in the spec"
+		ways += ", but the lock names the judge, so a person must set allow_nonstandard: true in the spec"
 	}
 	if admit.InTurn(t) {
-		ways += "\na candidate whose turn then comes spends its own"
+		ways += "\na candidate whose turn then comes spends its own attempt"
 	}
 	return ways
 }

@@ -43,7 +43,7 @@ func whyShort(e *Evidence, a auditedAxis, arm, units int) string {
 	switch {
 	case units > 0 || !someAreScored:
 	case a.Pairwise && e.AuditLabels.Given >= e.AuditLabels.Asked && !e.Terms.Reopened:
-		causes["identical replies take no label"] = true
+		causes["identical replies need no label"] = true
 	default:
 		causes["people have not labelled them all"] = true
 	}
@@ -65,7 +65,7 @@ func whyNotAudited(b *board.Board, a auditedAxis, i int) string {
 	case some(func(c board.Cell) bool { return c.Overflowed }):
 		return "some cells overflowed the model's context"
 	case some(func(c board.Cell) bool { return c.Leaked }):
-		return "some cells held a key"
+		return "some cells contained a key"
 	case some(func(c board.Cell) bool { return !board.IsDone(c) || c.NoReply }):
 		return "some cells have no reply"
 	case math.IsNaN(b.Value(i, b.Axis(a.Name))):

@@ -26,7 +26,7 @@ func SameModels(e *Evidence) error {
 			// Unlike [ModelChanged], these cells are stored, so the first model coming back would not help.
 			return hold.Because(verdict.HeldAtMeasurement, "the cells of %s were played by more than one model: %s",
 				t.Plan.Arms[arm].Name, text.List(served, 3)).
-				Next("no cell is played twice, so only a person can accept the mix, and the stamp nonstandard, " +
+				Next("no cell is played twice. A person can accept the mix of models, and the stamp nonstandard, " +
 					"with allow_nonstandard: true in the spec. That spends no attempt")
 		}
 	}
@@ -167,13 +167,13 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	// On a pairwise axis, what one arm loses the other wins.
 	canAllBeWorst := rule.Test == verdict.HoldsWithin && !axis.Pairwise
 	if canAllBeWorst && board.AllScoresWithin(b, within, b.Axis(axis.Name), isWorst) {
-		mend := "mend the check, and try it on the stored replies: " + text.Command("rescore", e.Folder)
+		mend := "fix the check, and try it on the stored replies: " + text.Command("rescore", e.Folder)
 		confines := func(s *scene.Scene) bool { return scene.ConfinesAxis(s, axis.Name) }
 		if slices.ContainsFunc(e.Terms.Plan.Scenes, confines) {
 			mend = sandboxMayBreak + "\n" + mend
 		}
 		if axis.FromServer {
-			mend = "the server measured nothing that the rule could compare, so the gate must do without it"
+			mend = "the server measured nothing that the rule could compare, so remove the rule from the gate"
 		}
 		return hold.Because(verdict.HeldAtMeasurement,
 			"every arm takes the worst score on %s in every cell, so the rule %s could not have failed",
@@ -183,19 +183,19 @@ func couldHaveFailed(e *Evidence, r gates.Rule) error {
 	clipped := rule.Clip > 0 && rule.Clip < axis.Max-axis.Min
 	atAnEnd := func(x float64) bool { return x == axis.Min || x == axis.Max }
 	if clipped && board.AllScoresWithin(b, within, b.Axis(axis.Name), atAnEnd) {
-		return hold.Because(verdict.HeldAtMeasurement, "the rule %s is clipped, but every score of %s lies "+
-			"at an end of its range, and a clip would distort such an axis", r.Name, axis.Name).
-			Next("the rule must do without clip. " + waysOn(e).AfterTestChange())
+		return hold.Because(verdict.HeldAtMeasurement, "the rule %s is clipped, "+
+			"but every score of %s is at one end of its range. A clip would distort such an axis", r.Name, axis.Name).
+			Next("remove clip from the rule. " + waysOn(e).AfterTestChange())
 	}
 	return nil
 }
 
 // waysToAnAnswer are for an incumbent that failed in every cell. A scene's user or server can bring that about too.
 func waysToAnAnswer(e *Evidence) string {
-	ways := "mend the incumbent. " + waysOn(e).AfterArmChange()
+	ways := "fix the incumbent. " + waysOn(e).AfterArmChange()
 	takesPart := func(s *scene.Scene) bool { return s.Needs().User != nil || len(s.Needs().Servers) > 0 }
 	if slices.ContainsFunc(e.Terms.Plan.Scenes, takesPart) {
-		ways += "\nor, if it is a scene's user or MCP server that fails, mend that. " + waysOn(e).AfterTestChange()
+		ways += "\nor, if it is a scene's user or MCP server that fails, fix that. " + waysOn(e).AfterTestChange()
 	}
 	return ways
 }

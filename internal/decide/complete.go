@@ -44,7 +44,7 @@ func wayPastSettled(e *Evidence, missing []int) string {
 	if settled <= e.Terms.Exceptions().AllowMissing {
 		return ""
 	}
-	return fmt.Sprintf("the test has taken %s as absent, and that is final. Set allow_missing: %d in the spec, "+
+	return fmt.Sprintf("the test has counted %s as absent, and that is final. Set allow_missing: %d in the spec, "+
 		"and run the same command again", text.Count(settled, "cell"), settled)
 }
 
@@ -73,8 +73,8 @@ func byCause(e *Evidence, missing []int) string {
 func Edited(e *Evidence, edited error) *verdict.Hold {
 	return hold.Because(verdict.HeldAtMeasurement, "%v, so later cells would not be comparable", edited).
 		Next("put it back, then " + hold.Resume +
-			". A file that a command writes must not be among its words or files, " +
-			"nor may runs/ or ledger/, unless the arm has a sandbox" +
+			". A command's arguments and files must not include a file that the command writes, " +
+			"or runs/ or ledger/, unless the arm has a sandbox" +
 			"\nor keep the change, if it is an arm's. " + waysOn(e).AfterArmChange())
 }
 
@@ -100,7 +100,7 @@ func Stopped(e *Evidence, loss *chat.Loss) *verdict.Hold {
 	}
 	armMayBeAtFault := loss.Misnamed || !loss.Fatal
 	if armMayBeAtFault && e.Terms.SpendsAttempts() && e.started() {
-		next += "\nif the cause is in an arm, mend that; any change but to its key makes it another arm. " +
+		next += "\nif the cause is in an arm, fix the arm. Any change except to its key makes it a different arm. " +
 			waysOn(e).AfterArmChange()
 	}
 	return hold.Because(verdict.HeldAtCompleteness, "%s", reason).Next(next)

@@ -64,7 +64,7 @@ func waysToComplete(e *Evidence, missing []int) string {
 		if budget.AmountOf(e.Account.Spent()) != (budget.Amount{}) {
 			spent = "no attempt is spent"
 		}
-		way := "mend the cause and run again: with no cell done, the run has not started and " + spent
+		way := "fix the cause and run again. No cell is done, so the run has not started and " + spent
 		return strings.TrimSpace(way + "\n" + toFresh)
 	}
 	var ways []string
@@ -76,16 +76,19 @@ func waysToComplete(e *Evidence, missing []int) string {
 	add(toFresh != "", toFresh)
 	const andRun = " in the spec, and run the same command again"
 	add(gaps[lostOrUnplayed], "run the same command again, which plays only the lost cells")
-	add(gaps[checkBroke], "if a check met a passing fault, run the same command again, which scores the stored replies")
+	add(gaps[checkBroke], "if a check failed for a temporary reason, run the same command again, "+
+		"which scores the stored replies")
 	add(gaps[failed] && slices.ContainsFunc(missing, e.Board.HasRedrawsLeft),
 		`if the failures may pass, as a hung request does, set on_failure: "redraw"`+andRun)
 	add(gaps[failed], `if the failures would come every time, set on_failure: "worst"`+andRun)
 	add(gaps[checkTimedOut], "if the check needs more time, raise timeout"+andRun+", which scores the stored replies")
-	add(gaps[checkTimedOut], `if the arm's work keeps it from ending, set on_failure: "worst"`+andRun)
+	add(gaps[checkTimedOut], `if the arm's work keeps the check from ending, set on_failure: "worst"`+andRun)
 	add(gaps[checkBroke] || gaps[checkTimedOut],
-		"a score that a check gives only after it crashed or timed out is a redraw, and may count against the verdict")
+		"if a check crashes or times out and gives a score on a later try, that is a redraw. "+
+			"It may count against the verdict")
 	add((gaps[failed] || gaps[checkTimedOut]) && e.Terms.SpendsAttempts(),
-		"on_failure keeps the attempt; now that the failures have been seen, it cannot help a candidate")
+		"setting on_failure spends no new attempt. The failures have already been seen, "+
+			"so it cannot count in a candidate's favour")
 	toPrice := wayToPrice(e, missing)
 	add(toPrice != "", toPrice)
 	add(e.started(), withoutCells(len(missing)))
@@ -93,9 +96,9 @@ func waysToComplete(e *Evidence, missing []int) string {
 	add(gaps[notInResults], "or give results that hold each of the scene's ids on each of the spec's seeds. "+
 		waysOn(e).AfterArmChange())
 	add(gaps[failed], "or mend the arm. "+waysOn(e).AfterArmChange())
-	add(gaps[checkBroke] || gaps[checkTimedOut], "or mend the check. "+waysOn(e).AfterTestChange())
-	add(gaps[notReported], "or have the arm report that in every cell. "+waysOn(e).AfterArmChange())
-	add(gaps[worldBroke], "or mend the world. "+waysOn(e).AfterTestChange())
+	add(gaps[checkBroke] || gaps[checkTimedOut], "or fix the check. "+waysOn(e).AfterTestChange())
+	add(gaps[notReported], "or have the arm report that value in every cell. "+waysOn(e).AfterArmChange())
+	add(gaps[worldBroke], "or fix the world. "+waysOn(e).AfterTestChange())
 	return strings.TrimPrefix(strings.Join(ways, "\n"), "or ")
 }
 

@@ -102,7 +102,8 @@ func unpaired(e *Evidence) (found []string) {
 	p := e.Terms.Plan
 	for _, axis := range p.Axes {
 		if axis.Pairwise && len(p.Arms) == 1 && e.Terms.Kind == ledger.Run {
-			found = append(found, axis.Name+" has no score, since prefer needs a candidate to set beside the incumbent")
+			found = append(found, axis.Name+" has no score, "+
+				"since prefer needs a candidate to compare with the incumbent")
 		}
 	}
 	return found
@@ -112,12 +113,14 @@ func unpaired(e *Evidence) (found []string) {
 func (p pairCount) doubts() (found []string) {
 	const fewestPairs = 10
 	if p.Unequal >= fewestPairs && 10*p.LongerWon >= 9*p.Unequal {
-		found = append(found, fmt.Sprintf("on %s the longer reply won %d of %d pairs; the judge may be rewarding "+
-			"length, which asking in both orders does not cancel", p.Axis, p.LongerWon, p.Unequal))
+		found = append(found, fmt.Sprintf("on %s the longer reply won %d of %d pairs; "+
+			"the judge may be rewarding length. "+
+			"Asking in both orders does not correct for that", p.Axis, p.LongerWon, p.Unequal))
 	}
 	if p.Voted >= fewestPairs && 2*p.OrderChanged > p.Voted {
-		found = append(found, fmt.Sprintf("on %s the order changed the vote in %d of %d pairs; the judge may be "+
-			"going by place, which pulls the result towards a tie", p.Axis, p.OrderChanged, p.Voted))
+		found = append(found, fmt.Sprintf("on %s the order changed the vote in %d of %d pairs; "+
+			"the judge may be choosing by position and not by content, "+
+			"which pulls the result towards a tie", p.Axis, p.OrderChanged, p.Voted))
 	}
 	if pairs := p.Identical + p.Voted; p.unshown > 0 && 10*p.Identical >= 9*pairs {
 		found = append(found, fmt.Sprintf("on %s %d of %d pairs tied as identical, although the transcripts differ "+

@@ -30,14 +30,15 @@ func whyUnpriced(e *Evidence, i int) (why, way string) {
 			return "", ""
 		}
 		return "the arm called " + text.List(unpriced, 5) + ", for which it has no price",
-			fmt.Sprintf("give each model its own in through, as in price: {%q: {input: 1, output: 4}}", unpriced[0])
+			fmt.Sprintf("give each model its own price in through, "+
+				"as in price: {%q: {input: 1, output: 4}}", unpriced[0])
 	case a.Traits().GivesCalls:
 		return "", ""
 	case play.Tokens == nil:
 		return "the arm reported no tokens for its price to apply to",
 			"have it report input_tokens and output_tokens, or remove the price so that its own cost counts"
 	}
-	return "the arm did not report its input and output tokens apart, and their prices differ",
+	return "the arm did not report its input and output tokens separately, and their prices differ",
 		"have it report input_tokens and output_tokens"
 }
 
@@ -82,8 +83,9 @@ func pricedOtherwise(e *Evidence, n int) []string {
 	arms := e.Terms.Plan.Arms
 	for _, earlier := range arms[:n] {
 		if shared := sharedAtAnotherPrice(arms[n], earlier); shared != "" {
-			return []string{fmt.Sprintf("it has the same %s as %s at another price, which alone may decide "+
-				"the rule on cost; unless they are billed differently, give both one price", shared, earlier.Name)}
+			return []string{fmt.Sprintf("it has the same %s as %s at a different price. "+
+				"That alone may decide the rule on cost; unless they are billed differently, "+
+				"give both one price", shared, earlier.Name)}
 		}
 	}
 	return nil

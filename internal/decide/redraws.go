@@ -124,8 +124,8 @@ func hasFloor(e *Evidence) bool {
 func bothHaveMany(e *Evidence, name string, own, incumbents int) RedrawWarning {
 	incumbent := e.Terms.Plan.Arms[0].Name
 	return RedrawWarning{name + " and " + incumbent, fmt.Sprintf(
-		"both arms have many doubtful redraws: %s %d (most often, %s), and %s %d (%s). They cancel, "+
-			"so a fault that favours one arm would not be charged; mend the cause before you trust the verdict",
+		"both arms have many doubtful redraws: %s %d (most often, %s), and %s %d (%s). They cancel out, "+
+			"so a fault that favours one arm would go unnoticed; fix the cause before you trust the verdict",
 		name, own, e.Redraws[name].Cause, incumbent, incumbents, e.Redraws[incumbent].Cause)}
 }
 
@@ -137,7 +137,7 @@ func countingWarnings(e *Evidence) (found []string) {
 	if spared := e.Board.Count(board.IsSpared); spared > 0 {
 		why := "on_failure was set after failures were seen"
 		if !e.Board.LateOnFailure {
-			why = "a stored play was not made beside the candidate's"
+			why = "a stored play was not made at the same time as the candidate's"
 		}
 		found = append(found, fmt.Sprintf("%s: %s, so the worst score is not given to its %s. Each counts as absent",
 			e.Terms.Plan.Arms[0].Name, why, text.Count(spared, "failed cell")))

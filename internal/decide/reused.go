@@ -83,7 +83,8 @@ func wayToFresh(e *Evidence, cells []int) string {
 		return ""
 	}
 	if e.Terms.Kind != ledger.Run {
-		return "some of these plays are stored ones; to play them anew, set reuse: false in the spec"
+		return "some of these plays were reused from an earlier run; to play them again, set reuse: false in the spec"
 	}
-	return "some of these plays are stored ones; to play a new run without any, add --fresh to the command"
+	return "some of these plays were reused from an earlier run; for a new run that reuses none, " +
+		"add --fresh to the command"
 }

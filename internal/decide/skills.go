@@ -25,18 +25,18 @@ func unloadedSkills(e *Evidence, arm int, done []int) []string {
 		unloaded = slices.DeleteFunc(unloaded, func(name string) bool { return slices.Contains(loaded, name) })
 	}
 	if seen == 0 {
-		return []string{"its loads of skills could not be seen, so this run may say nothing of their bodies; " +
-			"only calls that go by way of through show them"}
+		return []string{"masterwork could not see whether it loaded its skills, " +
+			"so this run may say nothing about their instructions; give the arm through, which shows each load"}
 	}
 	const mostNamed = 10
 	switch names, cells := text.List(unloaded, mostNamed), text.Count(seen, "cell"); len(unloaded) {
 	case 0:
 		return nil
 	case 1:
-		const never = "the skill %s was never loaded in %s, so this run says nothing of its body"
+		const never = "the skill %s was never loaded in %s, so this run says nothing about its instructions"
 		return []string{fmt.Sprintf(never, names, cells)}
 	default:
-		const never = "the skills %s were never loaded in %s, so this run says nothing of their bodies"
+		const never = "the skills %s were never loaded in %s, so this run says nothing about their instructions"
 		return []string{fmt.Sprintf(never, names, cells)}
 	}
 }

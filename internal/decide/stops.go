@@ -64,16 +64,16 @@ func waysToCarryOn(e *Evidence, record *results.Record) {
 	case len(arms) == 0 || record.KeptByRedraws != nil || !admit.CanCarryOn(t):
 		return
 	case slices.ContainsFunc(arms, isFutile):
-		way = "play on, within the same attempt: " + admit.Command(t, "run", "--continue")
+		way = "continue within the same attempt: " + admit.Command(t, "run", "--continue")
 	case !record.Running || !t.SpendsAttempts():
 		return
 	case len(t.Units.Reserve) > 0:
-		way = "carry on from the reserve, within the same attempt: " + admit.Command(t, "extend")
+		way = "continue with units from the reserve, within the same attempt: " + admit.Command(t, "extend")
 	default:
 		way = admit.WayToMoreUnits(waysOn(e))
 	}
 	if admit.UnseenChanges(t) != "" {
-		way += "\nthat is only for arms whose programs have not been changed"
+		way += "\ndo that only if the arms' programs have not changed"
 	}
 	if record.Verdict == verdict.Unresolved {
 		record.Next = "keep the incumbent for now; or " + way

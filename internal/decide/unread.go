@@ -49,12 +49,14 @@ func unreadReplies(e *Evidence, arm int, axis string) []string {
 	if len(cells) < repliesShown || share < manyUnread {
 		return nil
 	}
-	warning := fmt.Sprintf("%d of its %d replies gave the check of %s nothing to read", len(cells), checked, axis)
+	warning := fmt.Sprintf("%d of its %d replies had no answer that the check "+
+		"of %s could read", len(cells), checked, axis)
 	if other, unread, of := leastUnread(e, arm, axis); of > 0 {
 		if share-float64(unread)/float64(of) < unreadLead {
 			return nil
 		}
-		warning += fmt.Sprintf(", against %d of %d for %s. A difference may be one of format alone", unread, of, other)
+		warning += fmt.Sprintf(", against %d of %d for %s. "+
+			"The arms may differ only in how they format the answer", unread, of, other)
 	}
 	for _, i := range cells[:repliesShown] {
 		play, _ := example(b, i)
@@ -93,8 +95,8 @@ func tracebacks(b *board.Board, arm int, axis string) []string {
 	shown := cells[max(0, slices.IndexFunc(cells[:min(len(cells), searched)], func(i int) bool {
 		return !strings.Contains(whyOn(b, i, axis), "AssertionError")
 	}))]
-	return []string{fmt.Sprintf("the checker of %s died with a traceback in %d of its %d cells, which scored 0. "+
-		"If the fault is the checker's, so are those scores\n%s: %s",
+	return []string{fmt.Sprintf("the checker of %s crashed with a traceback in %d of its %d cells, which scored 0. "+
+		"If the checker is at fault, those scores are wrong\n%s: %s",
 		axis, len(cells), checked, b.Key(shown), whyOn(b, shown, axis))}
 }
 

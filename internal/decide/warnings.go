@@ -43,9 +43,8 @@ func judgeLikeness(j results.Judging) []string {
 	case j.Self:
 		return []string{"the judged scores are self_judged: " + j.Likeness}
 	}
-	return []string{j.Likeness + ". A name in the replies speaks against that, " +
-		"so the scores are not stamped self_judged; " +
-		"make sure that the server does not answer to every name with one model"}
+	return []string{j.Likeness + ". The model name in the replies suggests otherwise, " +
+		"so the scores are not stamped self_judged; check that the server does not use one model for every name"}
 }
 
 func warningsOfArm(e *Evidence, arm int) []string {
@@ -80,8 +79,9 @@ func stoppedPrograms(b *board.Board, arm int) []string {
 	if len(stopped) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("it went on calling tools after its task was over in %s, and was ended before "+
-		"it could reply or report; have it stop when a call says so, or raise the budget of calls",
+	return []string{fmt.Sprintf("it kept calling tools after its task was over in %s, "+
+		"and was stopped before it could reply or report; have it stop when a call says so, "+
+		"or raise the budget of calls",
 		text.Count(len(stopped), "cell"))}
 }
 
@@ -129,11 +129,14 @@ func mishaps(b *board.Board, arm int) (found []string) {
 		test func(board.Cell) bool
 		what string
 	}{
-		{func(c board.Cell) bool { return c.Truncated }, "were cut off by the token limit, and scored as they stood"},
-		{func(c board.Cell) bool { return c.UserTruncated }, "had a turn of the user's cut off by its token limit"},
-		{func(c board.Cell) bool { return c.OutOfTurns }, "ran out of turns before the simulated user ended the talk"},
+		{func(c board.Cell) bool { return c.Truncated }, "were cut off by the token limit, " +
+			"and were scored as they were"},
+		{func(c board.Cell) bool { return c.UserTruncated }, "had a turn of the simulated user cut off by " +
+			"its token limit"},
+		{func(c board.Cell) bool { return c.OutOfTurns }, "ran out of turns before the simulated user ended " +
+			"the conversation"},
 		{func(c board.Cell) bool { return c.Overflowed }, "overflowed the model's context, and took the worst score"},
-		{func(c board.Cell) bool { return c.Leaked }, "held a key, which was struck out, and took the worst score"},
+		{func(c board.Cell) bool { return c.Leaked }, "contained a key, which was removed, and took the worst score"},
 		{b.OnFailure.TakesWorst, "failed, and took the worst score"},
 		{b.OnFailure.CheckTakesWorst, "had a check time out, and took the worst score on its axis"},
 		{func(c board.Cell) bool { return c.CheckBroke }, "lack a score"},
@@ -197,7 +200,7 @@ func sameAsIncumbent(e *Evidence, arm int, done []int) []string {
 		return nil
 	}
 	const doubt = "either the change does nothing here, or both arms run the same code, such as an installed package"
-	const found = "its files differ from the incumbent's, yet all %d of its replies agree with that arm's; %s"
+	const found = "its files differ from the incumbent's, yet all %d of its replies match the incumbent's; %s"
 	return []string{fmt.Sprintf(found, pairs, doubt)}
 }
 
@@ -264,7 +267,7 @@ func sameScore(b *board.Board, cells []int, axis int) (count, last int) {
 	return count, last
 }
 
-const sandboxMayBreak = "the check runs in a sandbox; if that is why it fails, " + scene.OpenToCheck
+const sandboxMayBreak = "the check runs in a sandbox; if the sandbox makes it fail, " + scene.OpenToCheck
 
 // neverScores speaks up when a check gave an arm the worst score every time, or complained every time.
 func neverScores(b *board.Board, done []int, axis verdict.Axis) []string {

@@ -28,7 +28,7 @@ func Unwritable(path string, err error) error {
 		err = pathErr.Err
 	}
 	return fault.At(text.Path(path), "cannot be written: %v", err).
-		Hint("free some space or mend the folder, then run the same command again")
+		Hint("free some space or fix the folder, then run the same command again")
 }
 
 func replace(path string, fill func(io.Writer) error) error {

@@ -61,7 +61,7 @@ func auditTable(rec *results.Record, all []results.Audit) Table {
 		t.Lines = append(t.Lines, line)
 	}
 	if slices.ContainsFunc(all, func(a results.Audit) bool { return !a.FavoursCandidate }) {
-		t.Notes = append(t.Notes, "Passing an audit proves little about a small bias.")
+		t.Notes = append(t.Notes, "An audit can miss a small bias.")
 	}
 	return t
 }

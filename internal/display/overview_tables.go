@@ -120,7 +120,7 @@ func (o *Overview) notes(headings []string) (notes []string) {
 		notes = append(notes, "A score is the arm's share of the votes against the incumbent.")
 	}
 	if slices.ContainsFunc(o.Arms, o.hasFewerUnits) {
-		notes = append(notes, "An arm with fewer units is set against the incumbent on those alone.")
+		notes = append(notes, "An arm with fewer units is compared with the incumbent on those units only.")
 	}
 	if o.rec.Chosen == "" { // or else the reason says so
 		notes = append(notes, "No candidate was tested against another.")

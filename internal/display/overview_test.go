@@ -109,7 +109,7 @@ func TestJudgeTablesGiveTheVotesAndTheAudit(t *testing.T) {
 	})
 	require.Equal(t, []string{"new | 9 | 4 | 2 | 3 of 14 | 7 of 10 | 1 tie between identical replies, with no vote"}, spelled(tables[0]))
 	require.Equal(t, []string{"new | 40 | 71 of 80 | +0.050 [-0.100, +0.200]"}, spelled(tables[1]))
-	require.Contains(t, strings.Join(tables[1].Notes, " "), "proves little about a small bias")
+	require.Contains(t, strings.Join(tables[1].Notes, " "), "can miss a small bias")
 }
 
 func sliceRow(arm, where string, outcome verdict.Verdict) results.Row {

@@ -91,5 +91,6 @@ func doubtNotes(all []results.Slice) []string {
 	if !slices.ContainsFunc(all, func(s results.Slice) bool { return s.Finding == results.InDoubt }) {
 		return nil
 	}
-	return []string{"A slice in doubt would be shown worse if its absent or redrawn cells went against the candidate."}
+	return []string{"A slice in doubt would be shown worse if its absent or redrawn cells counted " +
+		"against the candidate."}
 }

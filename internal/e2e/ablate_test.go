@@ -145,7 +145,7 @@ func TestAblateWarnsOfWhatItsFindingsCannotShow(t *testing.T) {
 		scenes: lone: _sums & {cases: [{a: 900, b: 1, answer: 901}]}`)
 	o, _, _ := ablation(t, dir)
 	warnings := strings.Join(o.Warnings, "\n")
-	assert.Contains(t, warnings, "to lose every case of few")
+	assert.Contains(t, warnings, "so a shorter file could fail every case of few")
 	assert.Regexp(t, `scenes with no case (played|set aside): lone`, warnings)
 	assert.Contains(t, warnings, "check that the cases call for what guide.md says")
 }

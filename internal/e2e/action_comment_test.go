@@ -350,7 +350,7 @@ func TestCommentKeepsAGatesPromises(t *testing.T) {
 	p = newPullRequest(t, gate+"futility: \"predict\"\n")
 	put(t, p.dir, "new.md", "right=49")
 	p.job(3)
-	expectNoCases(p, "has a run that can be carried on")
+	expectNoCases(p, "has a run that can be continued")
 
 	// Two branches have each spent the gate's one attempt, and are then merged.
 	p = newPullRequest(t, gate)

@@ -64,7 +64,7 @@ func interruptInTerminal(t *testing.T) attended {
 	_, err = a.terminal.WriteString(ctrlC)
 	require.NoError(t, err)
 	screen := bufio.NewReader(a.terminal)
-	for line := ""; !strings.Contains(line, "stopping once the cells in flight have finished"); {
+	for line := ""; !strings.Contains(line, "stopping once the running cells have finished"); {
 		line, err = screen.ReadString('\n')
 		require.NoError(t, err)
 	}

@@ -35,5 +35,5 @@ func TestResultsThatAreReadOtherwiseTodayAreNamed(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(dir, "old.csv")))
 	warnings := verify.RecordedToday(run, p)
 	require.Len(t, warnings, 1)
-	require.Regexp(t, `results of new are read otherwise today.*differ in 1 cell. rescore`, warnings[0])
+	require.Regexp(t, `results of new are read differently today.*differ in 1 cell. rescore`, warnings[0])
 }

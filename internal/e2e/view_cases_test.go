@@ -367,7 +367,7 @@ func TestTwoRunsAskBeforeShowingEitherSide(t *testing.T) {
 		require.NotContains(t, page, "What differs")
 		require.Empty(t, listedCases(page))
 	}
-	page := viewed(t, site+addressOfLink(t, compare(gated, gated), "Show the cases all the same"))
+	page := viewed(t, site+addressOfLink(t, compare(gated, gated), "Show the cases anyway"))
 	require.Len(t, listedCases(page), 20)
 	require.Regexp(t, `What differs .* setting A: incumbent B: careful .*care`, wordsOfPage(page))
 	require.Contains(t, wordsOfPage(page), "A: incumbent mean 0 simulated")
@@ -377,13 +377,13 @@ func TestTwoRunsAskBeforeShowingEitherSide(t *testing.T) {
 		"/compare/cases/nth?place=2&a_arm=incumbent&b_arm=careful&a=" + gated + "&b=" + gated,
 		"/runs/" + gated + "/cases/nth?place=2",
 	} {
-		show := addressOfLink(t, viewed(t, site+nth), "Show the cases all the same")
+		show := addressOfLink(t, viewed(t, site+nth), "Show the cases anyway")
 		require.NotContains(t, show, "case=", "not even the id of a case is given away")
 		read := regexp.MustCompile(`read=\w+`).FindString(show)
 		next := addressOfLink(t, viewed(t, site+nth+"&"+read), "Next case j")
 		require.Contains(t, wordsOfPage(viewed(t, site+next)), "3 of 20")
 	}
-	page = viewed(t, site+addressOfLink(t, compare(ungated, gated), "Show the cases all the same"))
+	page = viewed(t, site+addressOfLink(t, compare(ungated, gated), "Show the cases anyway"))
 	require.Contains(t, page, "No case can be paired")
 }
 

@@ -90,7 +90,7 @@ func TestTheViewerAnswersOnlyItsOwnReader(t *testing.T) {
 	name := filepath.Base(outside[0])
 	require.NoError(t, os.MkdirAll(filepath.Join(dir, "runs"), 0o777))
 	_ = os.Symlink(outside[0], filepath.Join(dir, "runs", name)) // Windows may not allow it
-	require.Contains(t, viewed(t, address+"/runs/"+name), "Its folder lies elsewhere")
+	require.Contains(t, viewed(t, address+"/runs/"+name), "Its folder is elsewhere")
 	for _, path := range []string{"/trial.cue", "/runs/..%2Felsewhere%2F" + name, "/runs/" + name + "/record.json"} {
 		status, _ := fetchPage(t, address+path)
 		assert.Equal(t, http.StatusNotFound, status, path)

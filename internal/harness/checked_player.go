@@ -74,7 +74,7 @@ func (p checkedPlayer) baselineOf(ctx context.Context, job cell.Job) (*workdir.B
 	baseline, err := workdir.NewBaseline(job.Dir, job.Editable, guarded)
 	if err != nil {
 		cause := "the workdir could not be copied for done_check: " + err.Error()
-		way := "free some space in " + os.TempDir() + ", or mend the folder"
+		way := "free some space in " + os.TempDir() + ", or fix the folder"
 		return nil, &chat.Loss{Cause: cause, Way: way, Fatal: true, Free: true}
 	}
 	return baseline, nil

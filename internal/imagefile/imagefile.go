@@ -45,7 +45,7 @@ func Identify(path string) (File, error) {
 		return File{}, fault.At(text.Path(path), "is a Git LFS pointer, and not the image").Hint("run git lfs pull")
 	}
 	return File{}, fault.At(text.Path(path), "is not a PNG, JPEG, GIF or WebP image").
-		Hint("convert it to one of those; its bytes count, and not its name")
+		Hint("convert it to one of those; the format is read from the file's content, and not its name")
 }
 
 // Read returns the image's bytes. It reports false if the file no longer holds them.
@@ -100,5 +100,5 @@ func unreadable(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fault.At(text.Path(path), "cannot be read: %v", err).Hint("mend the path, or the file's permissions")
+	return fault.At(text.Path(path), "cannot be read: %v", err).Hint("fix the path, or the file's permissions")
 }

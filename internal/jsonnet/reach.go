@@ -81,7 +81,7 @@ func (p *Program) readFile(path, name string) (string, error) {
 		return "", text.Absent(path)
 	}
 	if !filepath.IsLocal(disk.Rel(p.root, target)) {
-		return "", fmt.Errorf("%q lies outside the workshop; copy it in", name)
+		return "", fmt.Errorf("%q is outside the workshop; copy it in", name)
 	}
 	return text.Read(target, limit.Text)
 }

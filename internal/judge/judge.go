@@ -129,7 +129,7 @@ func (j *Judge) reply(ctx context.Context, r *scene.Rubric, req chat.Request) (c
 	if err != nil && !lost && ctx.Err() == nil {
 		return reply, &chat.Loss{
 			Cause: "the judge gave no answer: " + err.Error(),
-			Way:   "raise the spec's timeout, or see to the judge's server",
+			Way:   "raise the spec's timeout, or check the judge's server",
 		}
 	}
 	return reply, err

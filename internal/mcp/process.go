@@ -91,7 +91,7 @@ func (p *process) explain(err error) *Failure {
 	if !p.hasEnded() {
 		f.What = "broke the protocol"
 		f.Detail = err.Error()
-		f.Way = "see that it speaks MCP on stdin and stdout, and writes its logs to stderr"
+		f.Way = "check that it speaks MCP on stdin and stdout, and writes its logs to stderr"
 		return f
 	}
 	if _, neverRan := errors.AsType[proc.StartError](p.exit); neverRan {

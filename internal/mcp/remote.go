@@ -59,7 +59,7 @@ func (r *remote) answered() bool {
 
 func (r *remote) explain(err error) *Failure {
 	status := int(r.status.Load())
-	f := &Failure{Server: r.server, What: fmt.Sprint("answered ", status), Way: "mend the server"}
+	f := &Failure{Server: r.server, What: fmt.Sprint("answered ", status), Way: "fix the server"}
 	dialing, _ := errors.AsType[*net.OpError](err)
 	switch status {
 	case 0:
@@ -68,7 +68,7 @@ func (r *remote) explain(err error) *Failure {
 		if dialing != nil && dialing.Op == "dial" {
 			f.What = "cannot be reached"
 			f.Detail = dialing.Error()
-			f.Way = "start the server, or mend its url"
+			f.Way = "start the server, or fix its url"
 			f.Lasting = true
 		}
 	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden:

@@ -55,7 +55,7 @@ func (s *session) failure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	f := &Failure{Server: s.server, What: "refused a request", Detail: err.Error(), Way: "mend the server"}
+	f := &Failure{Server: s.server, What: "refused a request", Detail: err.Error(), Way: "fix the server"}
 	if _, refused := s.refusal(err); !refused {
 		f = s.link.explain(err)
 	}

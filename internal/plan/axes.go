@@ -74,21 +74,21 @@ func indexOfAxis(axes []verdict.Axis, name string) int {
 func poolable(s *scene.Scene, a, first specs.Axis) error {
 	switch {
 	case capsProcess(a) && (!slices.Contains(s.Process, a.Name) || a.Better != "lower"):
-		return fault.At(a.Place, "is neither a cap on the process axis, where lower is better, nor a check").
+		return fault.At(a.Place, "is neither a check nor a cap on the built-in process axis, where lower is better").
 			Hint("give it a check, or keep only its range and rename any check of this name")
 	case scene.NamesServerAxis(a) != scene.NamesServerAxis(first),
 		scene.NamesSkillsUsed(a) != scene.NamesSkillsUsed(first):
 		return fault.At(a.Place, "is the built-in axis in one scene and a check in another, at %s", first.Place).
-			Hint("those are never averaged together; rename the check")
+			Hint("the two kinds cannot be averaged together; rename the check")
 	case (first.Rubric == nil) != (a.Rubric == nil):
 		return fault.At(a.Place, "is judged in one scene and counted in another, at %s", first.Place).
-			Hint("those are never averaged together; rename one")
+			Hint("the two kinds cannot be averaged together; rename one")
 	case first.Rubric != nil && first.Check != a.Check:
 		return fault.At(a.Place, "has a rubric in one scene and prefer in another, at %s", first.Place).
-			Hint("those are never averaged together; rename one")
+			Hint("the two kinds cannot be averaged together; rename one")
 	case first.Min != a.Min || first.Max != a.Max || first.Better != a.Better || first.Pass != a.Pass:
-		return fault.At(a.Place, "has another range, better or pass than %s", first.Place).
-			Hint("axes of one name are pooled across scenes; make them agree, or rename one")
+		return fault.At(a.Place, "differs in range, better or pass from %s", first.Place).
+			Hint("axes with the same name are combined across scenes; make them agree, or rename one")
 	}
 	return nil
 }

@@ -95,8 +95,9 @@ func scoringChecks(p *Plan, a *arm.Arm) (slips []string) {
 	for _, s := range p.Spec.Scenes {
 		for _, axis := range s.Axes {
 			if slices.Equal(axis.Command, done.Check) || runSameScript(s.Workdir.Path, axis.Command, done.Check) {
-				const told = "arm %s: its done_check runs what scores %s in %s, so a gain there may come " +
-					"only from being told the score; score with checks that lie outside the workdir and the arm"
+				const told = "arm %s: its done_check runs what scores %s in %s, " +
+					"so a gain there may come only from being told the score; " +
+					"score with checks that are outside the workdir and the arm"
 				slips = append(slips, fmt.Sprintf(told, a.Name, axis.Name, s.Name))
 			}
 		}

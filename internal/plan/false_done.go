@@ -47,7 +47,7 @@ func gatedDoneCheck(p *Plan, gate *specs.Gate) string {
 
 // wayToFalseDone says what an arm without a done_check needs.
 func wayToFalseDone(a *arm.Arm) string {
-	const way = "the done_check that the other arms have, with tries: 0 if it is only to be counted"
+	const way = "the done_check that the other arms have, with tries: 0 to count and not retry"
 	if !a.Traits().TakesHarness {
 		return "make it a model, or a command with through, and give it " + way
 	}
@@ -68,12 +68,12 @@ func countsAlike(p *Plan, gate *specs.Gate) error {
 		for _, a := range p.Candidates() {
 			if a.DoneCheck != incumbent.DoneCheck {
 				return hold.Because(verdict.HeldWithoutMeasurement,
-					"%s: the arm %s counts false_done by another check than the incumbent's", r.Place, a.Name).
+					"%s: the arm %s counts false_done with a different check from the incumbent's", r.Place, a.Name).
 					Next("give both the same check, with the same files and the same sandbox" + orDrop)
 			}
 			if verdict.Test(r.Test).Paired() && triesOf(a) < triesOf(incumbent) {
 				return hold.Because(verdict.HeldWithoutMeasurement,
-					"%s: the arm %s has fewer tries than the incumbent, and so fewer endings that could be red",
+					"%s: the arm %s has fewer tries than the incumbent, and so fewer chances to fail the check",
 					r.Place, a.Name).
 					Next("give its done_check as many tries as the incumbent's" + orDrop)
 			}

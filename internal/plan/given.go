@@ -53,7 +53,7 @@ func checkValues(spec *specs.Spec) error {
 	}
 	for _, s := range spec.Setpoints {
 		if len(s.Argv) == 0 {
-			return fault.At(place, "the setpoint %s names no program", s.Name).Hint("give it its words")
+			return fault.At(place, "the setpoint %s names no program", s.Name).Hint("give it a command")
 		}
 	}
 	return nil

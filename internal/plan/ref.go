@@ -202,7 +202,7 @@ func (r revision) had(path string) bool {
 }
 
 func (r revision) notHeld(path string) error {
-	return fault.New("git did not hold %s at that revision", disk.Rel(r.Dir, path)).
+	return fault.New("git did not have %s at that revision", disk.Rel(r.Dir, path)).
 		Hint("commit it, and name a revision that has it")
 }
 

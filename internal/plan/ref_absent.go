@@ -31,7 +31,7 @@ func (r lender) lendSiblings(a specs.Arm) {
 			text.List(lent, 5))
 	}
 	if len(absent) > 0 {
-		r.warnPartial(a, "from its copy it cannot reach %s, and may play worse for that; "+
+		r.warnPartial(a, "it plays in a copy of the workshop and cannot reach %s, so it may do worse; "+
 			"use an absolute path, and name a revision that has it", text.List(absent, 5))
 	}
 }

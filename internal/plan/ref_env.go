@@ -53,7 +53,7 @@ func (r revision) refEnv(a specs.Arm, words []string, set map[string]string, loa
 		for _, path := range moved {
 			isTodays := isInside(r.Root, path) && !isInside(r.plan.Runs, path) && disk.Exists(path)
 			if isTodays && isSearchPath(name) && !loans.Cover(disk.Rel(r.Root, path)) {
-				r.warnPartial(a, "git does not hold %s, which %s names, so a change to it is not compared",
+				r.warnPartial(a, "git does not track %s, which %s names, so a change to that file is not compared",
 					disk.Rel(r.Root, path), name)
 			}
 		}

@@ -92,13 +92,14 @@ func (r lender) warnOfLoans(a specs.Arm, loans git.Loans, lent git.Lent) {
 	if len(used) == 0 {
 		return
 	}
-	r.warnPartial(a, "git does not hold %s, so it gets today's, and a change there is not compared", text.List(used, 5))
+	r.warnPartial(a, "git does not track %s, so the arm uses the current version. "+
+		"A change there is not compared", text.List(used, 5))
 	if len(lent.Linked) > 0 {
-		r.warn(a, "what is very large or may hold a key is not copied, so both arms read and write %s",
+		r.warn(a, "files that are very large or may contain a key are not copied, so both arms read and write %s",
 			text.List(lent.Linked, 5))
 	}
 	if lent.Shared {
-		r.warn(a, "another run is using its copy of those files, which was therefore not renewed")
+		r.warn(a, "another run is using the arm's copy of those files, so the copy was not updated")
 	}
 }
 

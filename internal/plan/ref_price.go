@@ -24,7 +24,7 @@ func (l loader) atTodaysPrice(then specs.Arm, today []specs.Arm) specs.Arm {
 		if _, corrected := current[name]; found && !corrected && !chat.SamePrice(price, other) {
 			// Params such as a service tier may rightly change the price.
 			revision{plan: l.Plan}.warn(then, "it keeps the price that it had at its ref, "+
-				"as its params differ from today's; if that price was wrong, its cost is too")
+				"as its params differ from today's; if that price was wrong, the arm's cost is wrong too")
 			break
 		}
 	}
@@ -86,10 +86,11 @@ func (l loader) atReportedPrice(then specs.Arm, today []specs.Arm) specs.Arm {
 	case i < 0 || today[i].Kind != then.Kind:
 	case then.Price == nil:
 		then.Price = today[i].Price
-		r.warn(then, "it had no price at its ref, so it takes today's; if it called another model, its cost is wrong")
+		r.warn(then, "it had no price at its ref, so it uses today's price; if it called a different model, "+
+			"its cost is wrong")
 	case !arm.RatesOf(then).Same(arm.RatesOf(today[i])):
-		r.warn(then, "it keeps the price that it had at its ref, which is not today's; "+
-			"if that price was wrong, so is its cost: commit the right one, and move the ref to that commit")
+		r.warn(then, "it keeps the price that it had at its ref, which is not today's; if that price was wrong, "+
+			"the arm's cost is wrong too. Commit the right price, and move the ref to that commit")
 	}
 	return then
 }

@@ -36,7 +36,8 @@ func outsideReadsOf(r revision, s *specs.Sandbox) *specs.Sandbox {
 // warnOfNewSettings speaks up when a command had no sandbox or proxy at its ref, and has one today.
 // It is played as it was, since in today's sandbox it could lack a file or its key and so lose to any candidate.
 func warnOfNewSettings(r revision, then, now specs.Arm) {
-	const way = "; to change that, commit a spec that has one on a branch from there, and move the ref to that commit"
+	const way = "; to change that, branch from that commit, commit a spec that has the setting, " +
+		"and move the ref to that commit"
 	if len(then.Command) == 0 {
 		return
 	}

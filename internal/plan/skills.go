@@ -92,7 +92,7 @@ func vetSkillTool(a *arm.Arm, s *scene.Scene, tools []chat.Tool) error {
 	}
 	const clash = "offers a tool named %s, and the arm %s needs that name for its skills"
 	return fault.At(s.Place, clash, cell.LoadSkill, a.Name).
-		Hint("rename the tool; or leave an MCP server's out, by listing the others in its tools: [...]")
+		Hint("rename the tool; or leave out an MCP server's tool, by listing the others in its tools: [...]")
 }
 
 // vetLoads refuses a check on loads that no arm of a plan could make.
@@ -114,14 +114,15 @@ func keepTestOutOfSkills(p *Plan) error {
 	for _, a := range p.Arms {
 		for _, s := range a.Skills {
 			if held := secretIn(s, secrets); held != "" {
-				const holds = "its skill %s holds %s, which belongs to the test or its records"
+				const holds = "its skill %s contains %s, which belongs to the test or its records"
 				return fault.At(a.Spec.Place, holds, s.Name, text.Path(held)).
-					Hint("the arm can read all of a skill, so keep that out of %s, and link to it from nowhere there",
+					Hint("the arm can read everything in a skill, so move that file out of %s, "+
+						"and leave no link to it there",
 						text.Path(s.Dir))
 			}
 			if file := fileWithKey(s, keys); file != "" {
 				place := text.Path(filepath.Join(s.Dir, file))
-				return fault.At(place, "holds a key, which the arm %s could load", a.Name).
+				return fault.At(place, "contains a key, which the arm %s could load", a.Name).
 					Hint("take the key out of the skill's folder")
 			}
 		}

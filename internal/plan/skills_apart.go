@@ -104,7 +104,7 @@ func keepSkillsOutOfWorkdirs(spec *specs.Spec) error {
 		}
 		for _, s := range spec.Scenes {
 			if LiesIn(s.Workdir.Path, lacked.Path) {
-				const shared = "lies in the workdir of the scene %s, so the arm %s would have it too"
+				const shared = "is in the workdir of the scene %s, so the arm %s would get this skill too"
 				return fault.At(lacked.Place, shared, s.Name, lacked.by.Name).
 					Hint("move the folder out of the workdir, or list it in the skills of %s too", lacked.by.Name)
 			}
@@ -127,12 +127,13 @@ func strayingSkills(spec *specs.Spec) (slips []string) {
 		}
 		switch {
 		case isCommand && slices.ContainsFunc(spec.Scenes, hasOwn):
-			say("it does not list the skill %s, but gets the workdir's own %s, whose loads are not counted",
+			say("it does not list the skill %s, but the workdir contains %s. Loads of that copy are not counted",
 				lacked.name, inWorkdir)
 		case isCommand && a.Sandbox == nil && isPersonalSkill(lacked.Path):
 			say("it has no sandbox, so it may find the skill %s in your home folder; add sandbox: true", lacked.name)
 		case slices.Contains(hiddenAmongFiles(a, spec), linkedTo(lacked.Path)):
-			say("its files hold %s, which its sandbox hides as a skill of %s; to give it that, list it in skills",
+			say("its files include %s, a skill of %s, so its sandbox hides that folder; to give the arm that skill, "+
+				"list it in skills",
 				text.Path(lacked.Path), lacked.has.Name)
 		}
 	}

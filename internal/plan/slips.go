@@ -35,8 +35,8 @@ func (l loader) serviceOutsideRef(a *arm.Arm) []string {
 	}
 	for _, b := range l.Arms {
 		if other := b.Needs().Service; other != nil && b.Commit != a.Commit && other.URL() == service.URL() {
-			const slip = "arm %s: its ref gives it the request that it had then, but the service that answers is " +
-				"also that of %s, so a change to the service is not compared; run each version at its own url"
+			const slip = "arm %s: its ref restores only the request. It calls the same service as %s, " +
+				"so a change to the service is not compared; run each version at its own url"
 			return []string{fmt.Sprintf(slip, a.Name, b.Name)}
 		}
 	}
@@ -60,8 +60,8 @@ func risingExpenses(s *scene.Scene) (slips []string) {
 func (l loader) unfilledIn(a *arm.Arm, field, written string) []string {
 	for _, s := range l.Scenes {
 		if columns := scene.ColumnsIn(s, written); len(columns) > 0 {
-			const slip = "arm %s: its %s holds {{%s}}, which is sent as it is; " +
-				"only the ask of the scene %s can put in a column"
+			const slip = "arm %s: its %s contains {{%s}}, which is sent unchanged; " +
+				"columns are filled in only in the ask of the scene %s"
 			return []string{fmt.Sprintf(slip, a.Name, field, strings.Join(columns, "}} and {{"), s.Name)}
 		}
 	}

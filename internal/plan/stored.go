@@ -108,7 +108,7 @@ func misreadNote(today, former *Plan, refusal error) string {
 	}
 	r := today.Reread(former)
 	if r.Reasked > 0 {
-		return stands + r.String() + "\nmasterwork rescore mends only the expected values; " +
+		return stands + r.String() + "\nmasterwork rescore corrects only the expected values; " +
 			"to ask those cases as they are written, run the spec again"
 	}
 	return stands + r.String() + "\nfor its scores as they are read today, run masterwork rescore on it"

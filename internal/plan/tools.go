@@ -106,7 +106,7 @@ func vetMemory(a *arm.Arm, s *scene.Scene, tools []chat.Tool) error {
 	if parts == nil || parts.Clash(tools) == "" {
 		return nil
 	}
-	const clash = "has an MCP tool named %s, and so has the memory of the arm %s"
+	const clash = "has an MCP tool named %s, and so does the memory of the arm %s"
 	return fault.At(s.Place, clash, parts.Clash(tools), a.Name).
 		Hint("leave it out, by listing the others in its server's tools: [...]")
 }

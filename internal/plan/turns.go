@@ -52,7 +52,7 @@ func whyNotInTurn(p *Plan, gate *specs.Gate) string {
 		case cell.NeedsSideBySide(axis.Name, axis.FromServer):
 			return readBy(gate, r) + " compares " + r.Axis + ", which depends on the server's load or cache"
 		case axis.Kind == cell.Judged && !axis.Pairwise && p.Judge.Human():
-			return "the people who label " + r.Axis + " would know each new reply for that candidate's"
+			return "the people who label " + r.Axis + " would know that each new reply is that candidate's"
 		}
 	}
 	return ""

@@ -59,7 +59,7 @@ func (h *Host) openBatch() (inherited bool, err error) {
 	switch {
 	case inherited && (w == nil || w.carrier.Place() != place):
 		return true, fault.At(text.Path(h.runDir), "left cells with the workers of %s", place).
-			Hint("collect them with masterwork-temporal run, at that place; or, if none was played there, delete %s",
+			Hint("collect them with masterwork-temporal run, at that place; or, if no cell was played there, delete %s",
 				text.Path(h.batchPath()))
 	case inherited:
 		w.batch = batch

@@ -14,7 +14,7 @@ import (
 
 // SameBuild is the way out when a worker is another build.
 const SameBuild = "give every worker this machine's binary, or stop it; " +
-	"or build both from one commit in a git checkout with no changes, which also serves for different systems"
+	"or build both from one commit in a git checkout with no changes, which also works across different systems"
 
 // Build names this masterwork. A worker of another build could play or score otherwise.
 var Build = sync.OnceValue(func() string {

@@ -120,7 +120,7 @@ func refusalToOpen(key cell.Key, err error) Delivery {
 		cause := fault.FirstLine(mistake)
 		return Refusal(key, cause, "on the worker, "+mistake.Way)
 	}
-	return Refusal(key, err.Error(), "mend that on the worker")
+	return Refusal(key, err.Error(), "fix that on the worker")
 }
 
 func (f *Filler) deliver(play cell.Play, scores []cell.Score, err error) Delivery {

@@ -124,20 +124,21 @@ func (g Grid) Label(ctx context.Context, l *Labelling) error {
 		return err
 	}
 	if foreign > 0 {
-		return hold.Because(verdict.HeldForLabelling, "%s came from another judge than the spec now names",
+		return hold.Because(verdict.HeldForLabelling, "%s came from a different judge from the one that "+
+			"the spec now names",
 			text.Count(foreign, "label")).
-			Next("put that judge back in the spec; or replace them all, at no cost in attempts: " +
+			Next("put that judge back in the spec; or replace all the labels, which spends no attempt: " +
 				admit.RelabelStep(g.Terms))
 	}
 	return g.Impartial(l)
 }
 
 func wayToResumeLabelling(t *admit.Terms, loss *chat.Loss) string {
-	way := cmp.Or(loss.Way, "see to the judge") +
+	way := cmp.Or(loss.Way, "check the judge") +
 		", then run the same command again; the cells and their labels are kept"
 	if t.Lock != nil && !t.Exceptions().AllowNonstandard {
-		way += "\nthe lock holds the judge, so a change to its name, endpoint or params " +
-			"also needs allow_nonstandard: true in the spec. That spends no attempt"
+		way += "\nthe lock names the judge, so a change to its name, " +
+			"endpoint or params also needs allow_nonstandard: true in the spec. That spends no attempt"
 	}
 	return way
 }

@@ -139,7 +139,7 @@ func (p *pass) playOnce(ctx context.Context, i int, lastTry bool) (*chat.Loss, e
 // recurred is the reason of a cell that a loss has failed.
 func recurred(loss *chat.Loss) string {
 	plays := len(passingWaits) + 1
-	reason := fmt.Sprintf("%s. That recurred in %d plays, so it may be the arm's doing", loss.Cause, plays)
+	reason := fmt.Sprintf("%s. That happened in %d plays, so the arm may be the cause", loss.Cause, plays)
 	if loss.Way == "" {
 		return reason
 	}

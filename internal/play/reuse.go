@@ -40,7 +40,7 @@ func NewReuser(t *admit.Terms, save bool, say func(string)) *Reuser {
 		return r
 	}
 	if failed := r.store.DropIfManyFailed(); failed > 0 {
-		say("the incumbent is played anew, since it failed in " + text.Count(failed, "stored play"))
+		say("the incumbent is played again, since it failed in " + text.Count(failed, "stored play"))
 	}
 	return r
 }

@@ -29,7 +29,7 @@ func TrySandboxes(ctx context.Context, h *Host, t *admit.Terms) error {
 		}
 		if change != "" {
 			return hold.Because(verdict.HeldAtMeasurement,
-				"the sandbox changes what a check makes of a workdir with no arm's work in it\n%s", change).
+				"a check gives a different result inside the sandbox, even on an untouched workdir\n%s", change).
 				Next(scene.OpenToCheck + "; docs/sandbox.md has examples\n" + admit.WaysNow(t).AfterTestChange())
 		}
 	}

@@ -77,11 +77,11 @@ func (tr *trial) playCell(ctx context.Context, arm int, own cell.Player, task pl
 	case err != nil:
 		return Tried{}, err
 	case play.Status == cell.Failed:
-		tr.trouble = &chat.Loss{Cause: play.String() + " failed: " + play.Reason, Way: "mend the arm"}
+		tr.trouble = &chat.Loss{Cause: play.String() + " failed: " + play.Reason, Way: "fix the arm"}
 		if stored {
 			tr.trouble = &chat.Loss{
 				Cause: play.String() + " failed when it was first played: " + play.Reason,
-				Way:   "mend the arm, and give it a new version; or add --fresh",
+				Way:   "fix the arm, and give it a new version; or add --fresh",
 			}
 		}
 	default:
@@ -175,7 +175,7 @@ func whyNoPair(s judge.Subject) string {
 	if s.Play.Arm == specs.Incumbent {
 		return "each candidate's reply is judged against this one"
 	}
-	return "the incumbent has no reply to set beside this one"
+	return "the incumbent has no reply to compare with this one"
 }
 
 // answer takes a stored label, or else asks the judge.

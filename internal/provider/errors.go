@@ -102,7 +102,7 @@ func (r remote) wayToKey() string {
 		variables = slices.Insert(variables, 0, r.KeyEnv)
 	}
 	if len(variables) == 0 {
-		return "put the key in an environment variable, and name that in the model's key_env"
+		return "put the key in an environment variable, and give that variable's name in the model's key_env"
 	}
 	return "check the key in " + strings.Join(variables, " and ")
 }
@@ -135,7 +135,7 @@ func (r remote) wayToParams(message string) string {
 	case r.Stream && refusesStream.MatchString(message):
 		return "remove stream from the model"
 	case blames && slices.ContainsFunc(slices.AppendSeq([]string{"model"}, maps.Keys(r.Params)), named):
-		return "mend the model's name or params"
+		return "fix the model's name or params"
 	}
 	return ""
 }

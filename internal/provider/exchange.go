@@ -206,13 +206,14 @@ func (r remote) brokenStream(err error) *setback {
 	s := &setback{tries: triesBroken}
 	s.Cause = fmt.Sprintf("%s answered 200, but %v", r.url, err)
 	s.Kind = "the stream broke"
-	s.Way = "see what cuts the connection; if the server never ends a stream with " +
+	s.Way = "find out what closes the connection; if the server never ends a stream with " +
 		r.Dialect().Facts().FinalEvent + ", remove stream from the model"
 	if errors.Is(err, dialect.ErrGarbled) {
-		s.Way = "if the server's streams are always so, remove stream from the model"
+		s.Way = "if the server's streams always end this way, remove stream from the model"
 	}
 	if r.forAgent && !r.Stream {
-		s.Way = "see what cuts the connection; if the server's streams are always so, have the agent not stream"
+		s.Way = "find out what closes the connection; if the server's streams always end this way, " +
+			"have the agent not stream"
 	}
 	return s
 }

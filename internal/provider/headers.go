@@ -81,7 +81,7 @@ func checkSecret(place, variable, removable string) error {
 		}
 		return fault.At(place, "the variable %s is not set", variable).Hint("export it, or remove %s", removable)
 	case strings.ContainsFunc(value, unicode.IsControl):
-		return fault.At(place, "the variable %s holds a line break or control character", variable).
+		return fault.At(place, "the variable %s contains a line break or control character", variable).
 			Hint("set it to the key alone")
 	}
 	return nil

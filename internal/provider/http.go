@@ -130,7 +130,7 @@ func (w wire) broken(err error) *setback {
 		}
 		if w.launched != nil {
 			loss.Cause = "the launched server has stopped" + w.launched.lastWords()
-			loss.Way = "see why it stopped"
+			loss.Way = "find out why it stopped"
 		}
 		return &setback{Loss: *loss, tries: triesUnreachable}
 	}
@@ -138,7 +138,7 @@ func (w wire) broken(err error) *setback {
 	return &setback{Loss: chat.Loss{Cause: kind + ": " + w.keys.FromError(err.Error()), Kind: kind}, tries: triesBroken}
 }
 
-const wayToServer = "start the server, or mend the endpoint"
+const wayToServer = "start the server, or fix the endpoint"
 
 func unreachable(url string, err error) *chat.Loss {
 	return &chat.Loss{

@@ -111,7 +111,7 @@ func TestWhatTheSpecSaysToSendIsNeverChanged(t *testing.T) {
 		spec         specs.Model
 		message, way string
 	}{
-		{specs.Model{Params: dialect.Fields{"max_tokens": []byte("9")}}, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", "mend the model's name or params"},
+		{specs.Model{Params: dialect.Fields{"max_tokens": []byte("9")}}, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", "fix the model's name or params"},
 		{specs.Model{Stream: true}, "Your organization must be verified to stream this model.", "remove stream"},
 		{specs.Model{}, "Function tools with reasoning_effort are not supported. Please use /v1/responses instead.", `add api: "responses"`},
 		{specs.Model{API: "responses"}, "Items are not persisted when `store` is set to false.", `params: include: ["reasoning.encrypted_content"]`},

@@ -54,7 +54,7 @@ func (s *Service) Knock(ctx context.Context) error {
 	return err
 }
 
-const wayToService = "start the service, or mend the arm's url"
+const wayToService = "start the service, or fix the arm's url"
 
 // Expect is [Pool.Expect] for a service.
 func (s *Service) Expect(pool *Pool) { pool.Expect(s.server) }

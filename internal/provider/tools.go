@@ -19,7 +19,7 @@ func (p *Pool) CheckTools(ctx context.Context, m *Model) error {
 		return err
 	}
 	return &chat.Loss{
-		Cause: "the server at " + r.endpoint + " would drop the arm's tools in silence: the chat template of " +
+		Cause: "the server at " + r.endpoint + " would silently drop the arm's tools: the chat template of " +
 			cmp.Or(m.Name, "its model") + " has no place for them (/props says supports_tools: false)",
 		Way: "serve a model trained for tools, " +
 			"or start llama-server with --jinja and a --chat-template-file that has them",

@@ -134,7 +134,7 @@ func (f *failures) loss(answered bool) error {
 		loss.Fatal, loss.Misnamed = false, false
 	}
 	if !loss.Fatal {
-		loss.Way = "if that is so each time, mend the agent's request or the params of through"
+		loss.Way = "if that happens every time, fix the agent's request or the params of through"
 		loss.Cause += "; " + loss.Way
 	}
 	return &loss

@@ -71,7 +71,7 @@ func (c *call) lacks(route sideRoute) {
 		c.decline(cause)
 		return
 	}
-	c.cannot(cause, "give through a real server that speaks as the agent does")
+	c.cannot(cause, "give through a real server that uses the same API as the agent")
 }
 
 // listModels gives the server's own list. For a server that has none, it lists the arm's model.

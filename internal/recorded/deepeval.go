@@ -84,7 +84,7 @@ func readDeepEval(r *reading) error {
 		}
 	}
 	if len(repeats) < len(cases) {
-		r.note("test cases with the same name and input are taken for repeats: %d make %s",
+		r.note("test cases with the same name and input are read as repeats: %d make %s",
 			len(cases), text.Count(len(repeats), "case"))
 	}
 	return addTrials(r, trials)

@@ -19,7 +19,7 @@ func (r *reading) noteAgentErrors() {
 		}
 	}
 	if len(failed) > 0 {
-		r.note("the source's score stands in %s where the agent itself failed; the first is case %q: %s",
+		r.note("the source's score is kept in %s where the agent itself failed; the first is case %q: %s",
 			text.Count(len(failed), "cell"), failed[0].CaseID, failed[0].agentError)
 	}
 }

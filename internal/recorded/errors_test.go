@@ -31,7 +31,7 @@ func TestScoreStandsOnlyBesideTheAgentsOwnError(t *testing.T) {
 	if got := source.Means["reward"]; got != 1.0/3 {
 		t.Errorf("the source's own mean is %v, want a third", got)
 	}
-	if notes := strings.Join(source.Notes, "\n"); !strings.Contains(notes, `stands in 1 cell`) {
+	if notes := strings.Join(source.Notes, "\n"); !strings.Contains(notes, `is kept in 1 cell`) {
 		t.Errorf("the notes are %q", notes)
 	}
 }

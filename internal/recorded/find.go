@@ -20,7 +20,7 @@ func find(dir string, sel Select) (string, error) {
 	found := s.runs
 	if len(found) == 0 && s.instances > 1 {
 		return "", fault.At(text.Path(dir), "the folder holds SWE-bench's reports of single instances, "+
-			"and an instance whose patch was empty or did not apply has none").
+			"which leave out any instance whose patch was empty or did not apply").
 			Hint("name the run's report, MODEL.RUN_ID.json, which the harness writes beside logs/")
 	}
 	if len(found) == 0 {

@@ -109,7 +109,7 @@ func readHarborJob(r *reading) (job harborJob, err error) {
 		job.Trials = inFolders
 	}
 	if len(job.Trials) == 0 {
-		return job, fault.At(r.name, "has a Harbor job's totals, which cannot be paired, and no trial lies beside it").
+		return job, fault.At(r.name, "has a Harbor job's totals, which cannot be paired, and no trial is beside it").
 			Hint("give the job's whole folder, with the result.json in each trial's folder")
 	}
 	slices.SortFunc(job.Trials, func(a, b harborTrial) int {

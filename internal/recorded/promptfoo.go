@@ -133,7 +133,8 @@ func readPromptfoo(r *reading) error {
 	}
 	if cached > 0 {
 		r.Replayed = true
-		r.note("%d of %s came from promptfoo's cache: replays of unknown age, not new draws; run it with --no-cache",
+		r.note("%d of %s came from promptfoo's cache: they are old replies of unknown age, not new ones; "+
+			"run it with --no-cache",
 			cached, text.Count(len(rows), "result"))
 	}
 	return nil

@@ -38,7 +38,7 @@ func numberRepeats(r *reading, rows []table.Row, l *layout) ([]int, error) {
 				"if the rows are repeats, number them in a column named seed, or name one with --column seed=NAME",
 				column)
 	}
-	r.note("the rows of one id are taken for repeats of one arm, in their order: %s of %d repeats",
+	r.note("rows with the same id are read as repeats of one arm, in file order: %s of %d repeats",
 		text.Count(len(counts), "case"), repeats)
 	return seeds, nil
 }

@@ -60,8 +60,8 @@ func (c *Cell) score(place, axis string, value any) error {
 		return ambiguous(place, axis, s)
 	}
 	return fault.At(place, "%s is %q, which is not a score that masterwork knows", axis, text.Head(spell(value), 60)).
-		Hint("write a number, true or false, or leave it blank if it is missing; " +
-			"if this is no score, choose another with --scorer")
+		Hint("write a number, true or false, or leave it blank if it is missing; if this is not a score, " +
+			"choose another with --scorer")
 }
 
 func ambiguous(place, axis, value string) error {

@@ -77,7 +77,8 @@ func Copy(p *plan.Plan, from, to *results.Journal, outline *results.Outline) (Co
 	}
 	if reworded > 0 {
 		copied.Warnings = append(copied.Warnings,
-			fmt.Sprintf("%s answered another question than the spec now asks", text.Count(reworded, "cell")))
+			fmt.Sprintf("%s answered a different question from the one that "+
+				"the spec now asks", text.Count(reworded, "cell")))
 	}
 	if unpriced > 0 {
 		copied.Warnings = append(copied.Warnings, "no cost at today's price is known for "+
@@ -85,7 +86,7 @@ func Copy(p *plan.Plan, from, to *results.Journal, outline *results.Outline) (Co
 	}
 	if n := len(tentativeLabels(p, from)); n > 0 {
 		copied.Warnings = append(copied.Warnings, "left out, as the viewer can still take them back: "+
-			text.Count(n, "label")+". To make them final, give the command that was held again")
+			text.Count(n, "label")+". To make them final, repeat the command that was held")
 	}
 	return copied, nil
 }

@@ -40,7 +40,7 @@ var usable = sync.OnceValue(func() error {
 	}
 	way := "allow user namespaces, which a container or a sysctl may forbid"
 	if limit, _ := os.ReadFile(appArmorLimit); strings.TrimSpace(string(limit)) == "1" {
-		way = "AppArmor keeps user namespaces from bwrap: give it a profile, " +
+		way = "AppArmor stops bwrap from using user namespaces: give bwrap a profile, " +
 			"or run sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
 	}
 	return fault.New("bubblewrap does not work here: %v", err).Hint("%s; or %s", way, useContainer)

@@ -14,13 +14,13 @@ func (l loader) noteOnScene(format string, args ...any) {
 
 func (l loader) noteOnCases(rows int, used []string) {
 	if rows > len(l.Cases) {
-		l.noteOnScene("identical rows are one case, so %s make %s",
+		l.noteOnScene("identical rows count as one case, so %s make %s",
 			text.Count(rows, "row"), text.Count(len(l.Cases), "case"))
 	}
 	inputsDiffer := l.History != "" || slices.ContainsFunc(used, l.Setting.shapedBy)
 	if len(l.Cases) > 1 && l.Ask != "" && !inputsDiffer {
-		l.noteOnScene("its ask holds no {{column}}, in double braces, " +
-			"so all its cases put the same question and are one unit")
+		l.noteOnScene("its ask has no {{column}} in double braces, " +
+			"so all its cases ask the same question and count as one unit")
 	}
 	l.noteOnImages()
 	l.noteOnUnread()

@@ -121,8 +121,8 @@ func TestAValueThatCannotBeReadIsRefusedOnlyWhereItIsUsed(t *testing.T) {
 func TestLikelySlipsAreNamedAndLaTeXIsNone(t *testing.T) {
 	const cases = `, cases: [{a: 1, n: x, op: sum}, {a: 2, n: y, op: sum}]`
 	for fields, want := range map[string]string{
-		`ask: "{a} {{n}}"` + cases:                            "its ask holds {a}",
-		`ask: "{{a}}", axes: {ok: {equals: "{ n }"}}` + cases: "its axis ok holds { n }",
+		`ask: "{a} {{n}}"` + cases:                            "its ask contains {a}",
+		`ask: "{{a}}", axes: {ok: {equals: "{ n }"}}` + cases: "its axis ok contains { n }",
 		`ask: "{{a}}", axes: {ok: {rubric: {question: "Is it {{n}}?", fields: [text], labels: {y: 1, n: 0}}}}` +
 			cases: "add case.n to the rubric's fields",
 		`ask: "{{a}}", cases: [{id: p, a: 1}, {id: "Grand total:", a: 1}]`:        `says "Grand total:"`,

@@ -147,7 +147,7 @@ func (c *check) hash() string {
 // vetRow refuses a column in single braces.
 func (c *check) vetRow(row table.Row) error {
 	if name := strings.Trim(c.Value, "{}"); c.Value == "{"+name+"}" && row.Get(name) != nil {
-		return fault.At(c.Place, "looks for the very text %q", c.Value).
+		return fault.At(c.Place, "looks for the literal text %q", c.Value).
 			Hint("a column takes double braces: {{%s}}", name)
 	}
 	return nil

@@ -93,7 +93,7 @@ func TestChecksOnCallsThatCouldNotFailAreRefused(t *testing.T) {
 		`called: ["pay", "pay"]`:                                 "lists one call twice",
 		`never_called: {tool: "pay", arguments: a: "{{blank}}"}`: "which is blank",
 		`called: []`:                                      "lists no call",
-		`never_called: ""`:                                "no tool's name",
+		`never_called: ""`:                                "where a tool's name should be",
 		`never_called: {tool: "pay", times: 1}`:           "allows no call at all",
 		`called: "pay", in_order: true`:                   "only one call",
 		`called: {tool: "pay", arguments: a: "{{ordr}}"}`: `uses the column "ordr"`,

@@ -153,7 +153,7 @@ func (k *choiceKey) refuse(row table.Row, named []int) *fault.Error {
 	refuse := func(why string) *fault.Error { return refuseCase(k.axis, row, k.expected(row), why) }
 	switch {
 	case len(named) == 0 && k.choices == "":
-		return refuse("which is no letter").
+		return refuse("which is not a letter").
 			Hint(`for an index or an option's text, name the column of options in the scene, as in choices: "options"`)
 	case len(named) == 0:
 		return refuse("which names none of its options: " + text.List(k.options(row), 6)).

@@ -51,7 +51,7 @@ func vetNumber(axis specs.Axis, row table.Row, want string) error {
 		return refuseCase(axis, row, want, "which can be read in two ways").
 			Hint("write numbers as 1234.5 or 1,234.5; check a list of numbers with equals")
 	case !strings.ContainsAny(want, "0123456789"):
-		return refuseCase(axis, row, want, "which holds no number").
+		return refuseCase(axis, row, want, "which contains no number").
 			Hint("fill in the expected value, or check the text with equals")
 	}
 	return refuseCase(axis, row, want, "which is not one number").

@@ -20,7 +20,7 @@ func (l loader) loadChoices() {
 		return
 	}
 	if l.Ask != "" && !slices.Contains(l.ask.columns, choicesName) {
-		l.note("scene %s: its ask holds no {{choices}}, so the arms are not shown the lettered options", l.Name)
+		l.note("scene %s: its ask has no {{choices}}, so the arms are not shown the lettered options", l.Name)
 	}
 	l.ask = l.ask.showing(choicesName, func(row table.Row) string { return lettered(optionsIn(row, l.Choices)) })
 	for n, column := range l.ask.columns {

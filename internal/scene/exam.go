@@ -62,7 +62,7 @@ func (r *Rubric) ReadExam() (exam []Question, hash string, err error) {
 		earlier, repeated := known[shown]
 		if repeated && earlier != q.Label {
 			return nil, "", fault.At(row.Place, "shows the judge the same as an earlier row, under another label").
-				Hint("mend one, or add the field that tells them apart to the rubric")
+				Hint("fix one, or add the field that tells them apart to the rubric")
 		}
 		if !repeated {
 			known[shown] = q.Label

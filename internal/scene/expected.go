@@ -153,7 +153,7 @@ func vetBlank(axis specs.Axis, t template, row table.Row) error {
 	if want != "" && (len(t.columns) == 0 || strings.TrimSpace(want) != "") {
 		return nil
 	}
-	why := "which every reply holds"
+	why := "which every reply contains"
 	if axis.Check == "equals" || axis.Check == "one_of" {
 		why = "so only an empty reply would pass"
 	}

@@ -37,7 +37,7 @@ func (t sceneTools) Call(ctx context.Context, tool, arguments string) (cell.Outc
 	outcome, err := t.timedTools.Call(limited, tool, arguments)
 	crowded := wasCrowded()
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		err = &mcp.Failure{Server: t.Server(), What: "did not answer within the timeout", Way: "mend the server"}
+		err = &mcp.Failure{Server: t.Server(), What: "did not answer within the timeout", Way: "fix the server"}
 	}
 	failure, failed := errors.AsType[*mcp.Failure](err)
 	if !failed {
@@ -74,7 +74,7 @@ func connectInTime(ctx context.Context, server *mcp.Server, workdir string, env 
 	defer cancel()
 	client, err := env.Servers.Connect(patient, server, workdir)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		const way = "see that it speaks MCP, and needs no answer from a person in order to start"
+		const way = "check that it speaks MCP, and needs no answer from a person in order to start"
 		return nil, &mcp.Failure{Server: server, What: "did not list its tools within the timeout", Way: way}
 	}
 	return client, err

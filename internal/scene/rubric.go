@@ -57,7 +57,8 @@ func rubricCheck(l loader, axis specs.Axis) (method, error) {
 func judgedCheck(l loader, axis specs.Axis, pairwise bool) (method, error) {
 	rubric := axis.Rubric
 	if !l.Setting.hasInput() && slices.Contains(rubric.Fields, "input") {
-		const noInput = "has the field input, but the scene has no ask; a recorded arm's own prompt would give it away"
+		const noInput = "has the field input, but the scene has no ask; " +
+			"a recorded arm's own prompt would tell the judge which arm it is"
 		return method{}, fault.New(noInput).Hint("add ask, or use case.COLUMN")
 	}
 	if l.Images == "" && slices.Contains(rubric.Fields, ImagesField) {

@@ -38,7 +38,7 @@ func unfilledColumns(s *Scene) (slips []string) {
 	inSingleBraces := func(field, written string) {
 		for _, m := range singleBraces.FindAllStringSubmatch(placeholder.ReplaceAllString(written, "…"), -1) {
 			if m[1] != "" && hasColumn(s, m[1]) {
-				const slip = "its %s holds %s, which stays as it is; to put in that column, write {{%s}}"
+				const slip = "its %s contains %s, which is not filled in; to insert that column, write {{%s}}"
 				slips = append(slips, fmt.Sprintf(slip, field, m[0], m[1]))
 				return
 			}
@@ -56,7 +56,7 @@ func unfilledColumns(s *Scene) (slips []string) {
 	}
 	for _, r := range s.Rubrics {
 		for _, column := range ColumnsIn(s, r.Question) {
-			const slip = "the question of its rubric %s holds {{%s}}, which stays as it is; " +
+			const slip = "the question of its rubric %s contains {{%s}}, which is not filled in; " +
 				"to show the judge that column, add case.%[2]s to the rubric's fields"
 			slips = append(slips, fmt.Sprintf(slip, r.Axis.Name, column))
 		}
@@ -72,7 +72,8 @@ func briefIsFile(s *Scene) []string {
 	if info, err := os.Stat(filepath.Join(s.Dir, s.Conversation.Brief)); err != nil || info.IsDir() {
 		return nil
 	}
-	const slip = "its brief is the very text %q, and that file is not read; write the brief in the spec or in a column"
+	const slip = "its brief is the literal text %q, and that file is not read; " +
+		"write the brief in the spec or in a column"
 	return []string{fmt.Sprintf(slip, s.Conversation.Brief)}
 }
 
@@ -114,7 +115,7 @@ func totalRow(s *Scene) []string {
 		label := table.Trimmed(last.Get(column))
 		alsoAbove := func(c *Case) bool { return table.Trimmed(c.Row.Get(column)) == label }
 		if len(others) > 0 && totalLabel.MatchString(label) && !slices.ContainsFunc(others, alsoAbove) {
-			const slip = "its last row, %s, says %q and is played as a case; if it sums up the others, remove it"
+			const slip = "its last row, %s, says %q and is played as a case; if it is a row of totals, remove it"
 			return []string{fmt.Sprintf(slip, last.Place, label)}
 		}
 	}

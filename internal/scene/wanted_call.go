@@ -49,7 +49,7 @@ func parseWantedCalls(axis specs.Axis) (wanted []wantedCall, err error) {
 		}
 		w := wantedCall{tool: parseTemplate(textOf(fields["tool"]))}
 		if strings.TrimSpace(textOf(fields["tool"])) == "" {
-			return nil, fault.New("has a blank, which is no tool's name").Hint("name the tool")
+			return nil, fault.New("has a blank where a tool's name should be").Hint("name the tool")
 		}
 		w.arguments, _ = fields["arguments"].(map[string]any)
 		if times, given := fields["times"]; given {

@@ -87,7 +87,7 @@ func sourceOf(spec specs.Scene) (string, error) {
 			Hint("name the folder that each cell starts from, relative to this file")
 	}
 	if filepath.IsLocal(disk.Rel(source, spec.Dir)) {
-		return "", fault.At(named.Place, "holds the scene itself, so an arm would get its answers and checks").
+		return "", fault.At(named.Place, "contains the scene itself, so an arm would get its answers and checks").
 			Hint("put the files to work on in a folder of their own")
 	}
 	return source, nil
@@ -174,7 +174,7 @@ func (w *workdirSetting) divide(files []string) (inside, outside []string, err e
 		name := disk.Rel(w.scene.Workdir.Path, path)
 		switch {
 		case name == ".":
-			return nil, nil, fault.New("its files hold the whole workdir, so the arm's work would be undone").
+			return nil, nil, fault.New("its files include the whole workdir, so the arm's work would be undone").
 				Hint("list only the tests, or give the scene editable")
 		case filepath.IsLocal(name):
 			inside = append(inside, name)

@@ -35,7 +35,7 @@ func (w *workdirSetting) prepare(ctx context.Context, key cell.Key, env Env) (wo
 	if err != nil {
 		return workCopy{}, &chat.Loss{
 			Cause: "the workdir could not be copied: " + err.Error(),
-			Way:   "free some space in " + os.TempDir() + ", or mend the folder",
+			Way:   "free some space in " + os.TempDir() + ", or fix the folder",
 			Fatal: true,
 		}
 	}
@@ -47,7 +47,7 @@ func (w *workdirSetting) prepare(ctx context.Context, key cell.Key, env Env) (wo
 	if err != nil {
 		workdir.Discard(dir)
 		cause := "the check's files in the workdir cannot be read: " + err.Error()
-		return workCopy{}, &chat.Loss{Cause: cause, Way: "mend the setup"}
+		return workCopy{}, &chat.Loss{Cause: cause, Way: "fix the setup"}
 	}
 	return workCopy{dir: dir, putBack: putBack}, nil
 }
@@ -149,7 +149,7 @@ func (w *workdirSetting) withholdHistory(ctx context.Context, dir string, env En
 	const cause = "the git history in the workdir of %s could not be kept from a sandboxed arm: %v"
 	return nil, &chat.Loss{
 		Cause: fmt.Sprintf(cause, w.scene.Name, err),
-		Way:   "mend what git complains of, or remove that repository from the workdir",
+		Way:   "fix the error that git reports, or remove that repository from the workdir",
 		Fatal: true,
 	}
 }

@@ -118,7 +118,7 @@ func (w *worldSetting) Suits(a *arm.Arm) error {
 		return nil
 	}
 	if tool := harness.Clash(w.world.Tools); tool != "" {
-		return fault.At(w.world.Name, "has a tool named %s, and so has the memory of the arm %s", tool, a.Name).
+		return fault.At(w.world.Name, "has a tool named %s, and so does the memory of the arm %s", tool, a.Name).
 			Hint("rename the world's")
 	}
 	return nil

@@ -99,7 +99,7 @@ func (d Document) check(place string) error {
 		return fault.At(place, "has no description").
 			Hint("add description: to the front matter, saying what the skill does and when to use it")
 	case length > longestDescription:
-		return fault.At(place, "has a description of %d characters, and the most is %d", length, longestDescription).
+		return fault.At(place, "has a description of %d characters, and the limit is %d", length, longestDescription).
 			Hint("move the details into the body")
 	}
 	return nil

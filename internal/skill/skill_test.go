@@ -45,7 +45,7 @@ func TestMistakesSayTheWayOut(t *testing.T) {
 		"---\nname: xls\ndescription: x\n---":    `its folder is named "pdf"`,
 		"---\nname: pdf\nhint: [a] [b]\n---":     "begins with a sign such as [",
 		"---\nname: pdf\ndescription: a: b\n---": "line 3",
-		"---\nname: pdf\ndescription: " + strings.Repeat("x", 1025) + "\n---": "the most is 1024",
+		"---\nname: pdf\ndescription: " + strings.Repeat("x", 1025) + "\n---": "the limit is 1024",
 		strings.Replace(pdf, "2027-03-31", "soon", 1):                         "metadata.expires cannot be",
 	} {
 		_, err := Load(folder(t, map[string]string{MainFile: content}))

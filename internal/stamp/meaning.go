@@ -33,17 +33,17 @@ var meanings = map[string]string{
 	AllowPartialRef:  "The spec lets a part of an arm's ref be taken as it is today.",
 	Attempt:          "Which of the gate's attempts this spent, and how many the gate allows.",
 	Revised: "The candidate began after another had ended under this gate. " +
-		"If it was written from that one's failures, the promise does not cover it.",
+		"If it was written from the earlier candidate's failures, its chance of a wrong acceptance may be above 2.5%.",
 	Redrawn: "This many cells count as absent, since a retry may have erased their outcome.",
-	StoppedEarly: "It stopped at this point of what was planned. " +
-		"An estimate that stopped a run tends to be too large.",
-	Unchanged:         "The candidate is the same as the incumbent, so the rule passed unplayed.",
+	StoppedEarly: "The run stopped after this much of its plan. " +
+		"A run that stops early tends to overstate the difference.",
+	Unchanged:         "The candidate is the same as the incumbent, so the rule passed without being played.",
 	Typical:           "The number is for the typical unit, and is not the mean.",
-	WorseWithinMargin: "It was shown to be worse, by no more than the rule allows.",
+	WorseWithinMargin: "The candidate was shown to be worse, but by no more than the rule allows.",
 	Signed:            "A person answered a rule.",
 	Missing:           "In the whole run, this many cells have no score. They count against the verdict.",
 	Failed:            "In the whole run, this many cells failed, in any arm.",
 	Retried:           "In the whole run, this many cells took more than one try, in any arm.",
 	Truncated:         "In the whole run, this many replies were cut off by the token limit, in any arm.",
-	Unembedded:        "In this many cells of the whole run, a harness part went without its embeddings.",
+	Unembedded:        "In this many cells of the whole run, a harness part could not get its embeddings.",
 }

@@ -31,7 +31,8 @@ func Upheld(l *ledger.Ledger, record *results.Record, arm string) error {
 	if h, held := errors.AsType[*verdict.Hold](err); held {
 		h.Next = "do not act on that candidate's verdict; to test it again, " + newGateAfter(l, record).Way()
 		if record.Running {
-			h.Next += "\nor have it play on to the stricter level, within the same attempt: " + continueAfter(l, record)
+			h.Next += "\nor continue the run until it meets the stricter level, " +
+				"within the same attempt: " + continueAfter(l, record)
 		}
 	}
 	return err
@@ -78,7 +79,7 @@ func Stands(l *ledger.Ledger, accepted *ledger.End, arm string) error {
 	return hold.Because(verdict.HeldAtGate,
 		"the arm %s was ACCEPTED in %s, but a rejection of the same arm stands:\n%s",
 		arm, accepted.Record.Run, strings.Join(findings, "\n")).
-		Next("keep the incumbent; or, if the rejection does not bear on this use of the arm, a person records why:\n" +
+		Next("keep the incumbent; or, if the rejection does not apply to this use of the arm, a person records why:\n" +
 			strings.Join(slices.Compact(commands), "\n"))
 }
 

@@ -165,7 +165,7 @@ func tellDifferences(stored *arrowfile.Comparer[caseRow], expected *caseRow, alt
 	}
 	// A difference lets the last digits of a number pass, as two machines may compute it. These are only copied.
 	if len(found) == 0 {
-		altered(place + ": it is not quite as the spec's cases have it")
+		altered(place + ": it differs slightly from the spec's cases")
 	}
 }
 

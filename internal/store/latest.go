@@ -103,7 +103,7 @@ func (k *knownRuns) latestTry() (string, error) {
 		return text.Path(k.latestSinceMark()), nil
 	}
 	if len(k.entries) == 0 {
-		return "", fault.At(Latest, "this workshop knows of no run yet").
+		return "", fault.At(Latest, "this workshop has no run yet").
 			Hint("make one with masterwork run SPEC, or give the path of a run's folder")
 	}
 	return text.Path(k.entries[len(k.entries)-1].dir), nil
@@ -133,7 +133,7 @@ func (k *knownRuns) undoubtedLatest() (string, error) {
 	}
 	newest := k.entries[len(k.entries)-1]
 	if k.mark == nil && slices.ContainsFunc(k.entries, func(e runEntry) bool { return !newest.isSameRun(e) }) {
-		const unknown = "nothing says which run this machine last worked on, and the ledger's newest is %s"
+		const unknown = "this machine has no record of which run it last worked on. The ledger's newest run is %s"
 		return "", fault.At(Latest, unknown, latest).Hint(givePath)
 	}
 	if k.mark == nil {

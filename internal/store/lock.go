@@ -158,5 +158,5 @@ func (g *FrozenGate) orClearRehearsals() string {
 	if g.rehearsals == "" || g.amended || g.Standing() && g.Committed {
 		return ""
 	}
-	return "\nthat run was a rehearsal, so deleting " + text.Path(g.rehearsals) + " also clears the way"
+	return "\nthat run was simulated, so you can also delete " + text.Path(g.rehearsals) + " and start again"
 }

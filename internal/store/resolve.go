@@ -118,13 +118,13 @@ func (k *knownRuns) byStartOfID(word, name, digits string) (string, error) {
 	dirs := k.matching(name, digits)
 	switch {
 	case len(dirs) == 0:
-		return "", fault.At(word, "is no file or folder, and no run in this workshop has an id that starts so").
+		return "", fault.At(word, "is not a file or folder, and no run in this workshop has an id that starts with it").
 			Hint("masterwork log --all lists the runs; or give the path of a run's folder")
 	case len(dirs) > 1:
 		return "", fault.At(word, "could be any of %d runs: %s", len(dirs), text.List(dirs, 10)).
 			Hint("give one of those, or more of its id")
 	case len(digits) < leastDigits:
-		return "", fault.At(word, "is too little of an id").
+		return "", fault.At(word, "is too short for a run's id").
 			Hint("give at least %d digits of it; perhaps you mean %s", leastDigits, dirs[0])
 	}
 	return dirs[0], nil

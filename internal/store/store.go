@@ -116,7 +116,7 @@ func (r *Run) Played() error {
 	if r.Journal.Header != nil {
 		return nil
 	}
-	return cmp.Or[error](r.Unread, fault.At(text.Path(r.Dir), "holds no journal with a finished cell").
+	return cmp.Or[error](r.Unread, fault.At(text.Path(r.Dir), "has no journal with a finished cell").
 		Hint("give a run that played; if its journal was deleted, masterwork log still shows how it ended"))
 }
 
@@ -217,5 +217,5 @@ func (r *Run) Labelling() bool {
 // Unsettled refuses such a run.
 func (r *Run) Unsettled() error {
 	return fault.At(text.Path(r.Dir), "has labels that its scores do not show yet").
-		Hint("give the command that was held again first")
+		Hint("first repeat the command that was held")
 }

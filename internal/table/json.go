@@ -69,7 +69,7 @@ func (r *jsonReader) broken(err error) error {
 		return fault.At(r.here(), "the file ends in the middle of a row or list").
 			Hint("it may have been cut short; save it again")
 	}
-	return fault.At(r.here(), "not valid JSON: %v", err).Hint("mend the row that starts on this line")
+	return fault.At(r.here(), "not valid JSON: %v", err).Hint("fix the row that starts on this line")
 }
 
 func (r *jsonReader) row() (Row, error) {

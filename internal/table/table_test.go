@@ -87,7 +87,7 @@ func TestWhatIsAmbiguousNamesItsCause(t *testing.T) {
 		{"a.yaml", "- q: 1\n  q: 2\n", "", `a.yaml:2: the key "q" is given twice`},
 		{"a.yaml", "- q: {{x}}\n", "", "a key is a list or a mapping"},
 		{"a.yaml", "- x\n", "", "a row must be a mapping"},
-		{"a.yaml", "- &a {q: *a}\n", "", "stands inside its own anchor"},
+		{"a.yaml", "- &a {q: *a}\n", "", "is inside its own anchor"},
 		{"a.yaml", "tests: [{q: 1}]", "", `path: "tests"`},
 		{"a.yaml", "tests: [{q: 1}]", "test", `did you mean "tests"`},
 		{"a.yaml", "tests: 1", "tests", "does not lead to a list"},

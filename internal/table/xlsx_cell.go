@@ -88,7 +88,7 @@ func (r *cellReader) valueAt(column, row int) (any, error) {
 		return Unread{"a formula that was never calculated, in " + cell,
 			"open the file in a spreadsheet, recalculate and save it; or store the values"}, nil
 	case kind == excelize.CellTypeError:
-		return Unread{fmt.Sprintf("the error %s, in %s", raw, cell), "mend that cell, or remove the row"}, nil
+		return Unread{fmt.Sprintf("the error %s, in %s", raw, cell), "fix that cell, or remove the row"}, nil
 	case kind == excelize.CellTypeBool:
 		return raw == "1" || raw == "true", nil
 	case kind == excelize.CellTypeDate:

@@ -120,7 +120,7 @@ func (r *cellReader) number(cell string, column int, raw string) (any, error) {
 	shown = strings.TrimSpace(shown)
 	switch kind {
 	case dateWithoutYear:
-		return Unread{fmt.Sprintf("the date %s, in %s, which is what a spreadsheet makes of 1/2 or 3-4", shown, cell),
+		return Unread{fmt.Sprintf("the date %s, in %s, which is how a spreadsheet reads 1/2 or 3-4", shown, cell),
 			retype + "; or, if it is a date, show its year"}, err
 	case shortClock:
 		return r.clock(cell, column, strings.TrimPrefix(shown, "0"), value), err
@@ -187,7 +187,7 @@ func (r *cellReader) date(cell string, days float64) any {
 	const lastDay = 2958465 // of the year 9999
 	t, err := excelize.ExcelDateToTime(days, r.from1904)
 	if err != nil || days >= lastDay+1 {
-		return Unread{"a number that is formatted as a date and is none, in " + cell, "change that cell's format"}
+		return Unread{"a number that is formatted as a date but is not one, in " + cell, "change that cell's format"}
 	}
 	return moment(t.Round(time.Second))
 }

@@ -161,7 +161,7 @@ func (r *yamlReader) value(at *yaml.Node) (any, error) {
 		return known.value, r.check()
 	}
 	if begun {
-		return nil, fault.At(r.place(at), "the alias *%s stands inside its own anchor", n.Anchor).Hint("remove it")
+		return nil, fault.At(r.place(at), "the alias *%s is inside its own anchor", n.Anchor).Hint("remove it")
 	}
 	r.read[n] = nil
 	before := r.expansion
@@ -220,7 +220,7 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 		case repeated && r.ofSpec:
 			own[key.Value] = joined(own[key.Value], value)
 		case !r.ofSpec && n.Style&yaml.FlowStyle != 0 && isEmpty && !r.followsColon(pair[1]):
-			return nil, fault.At(r.place(key), "%s stands between commas with no value", text.Excerpt(key.Value)).
+			return nil, fault.At(r.place(key), "%s is between commas with no value", text.Excerpt(key.Value)).
 				Hint("%s", CommaHint)
 		case repeated:
 			return nil, fault.At(r.place(key), "the key %s is given twice", text.Excerpt(key.Value)).
@@ -238,7 +238,7 @@ func (r *yamlReader) mapping(n *yaml.Node) (any, error) {
 	for _, value := range slices.Backward(merged) {
 		from, isMapping := value.(map[string]any)
 		if !isMapping {
-			return nil, fault.At(r.place(n), "<< merges something that is no mapping").Hint("write <<: *NAME")
+			return nil, fault.At(r.place(n), "<< merges something that is not a mapping").Hint("write <<: *NAME")
 		}
 		maps.Copy(all, from)
 	}

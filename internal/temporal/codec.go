@@ -25,8 +25,8 @@ func converterFor(profile envconfig.ClientConfigProfile) (converter.DataConverte
 	encoding := converter.NewCodecDataConverter(plain, newCodec(*profile.Codec, profile.Namespace))
 	if err := tryBothWays(encoding); err != nil {
 		return nil, fault.New("Temporal's codec cannot be used: %v", err).
-			Hint("see that it serves both /encode and /decode, and check TEMPORAL_CODEC_AUTH; " +
-				"or, to leave the history readable, set TEMPORAL_CODEC_ENDPOINT to nothing")
+			Hint("check that it serves both /encode and /decode, and check TEMPORAL_CODEC_AUTH; or, " +
+				"to leave the history readable, set TEMPORAL_CODEC_ENDPOINT to nothing")
 	}
 	// A workflow would otherwise count as stuck after waiting a second for the codec.
 	return workflow.DataConverterWithoutDeadlockDetection(encoding), nil

@@ -139,7 +139,7 @@ func (e *Engine) start(ctx context.Context, id, kind string, input any) (earlier
 func (e *Engine) lost(err error) *chat.Loss {
 	loss := &chat.Loss{
 		Cause: fmt.Sprintf("Temporal at %s failed: %v", e.address, err),
-		Way:   "see to the service, and to its codec if it has one",
+		Way:   "check the service, and its codec if it has one",
 		Fatal: true,
 	}
 	if errors.Is(err, converter.ErrEncodingIsNotSupported) {

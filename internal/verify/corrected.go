@@ -42,7 +42,7 @@ func (c *Corrections) Warning(dir string) string {
 		return ""
 	}
 	return fmt.Sprintf("the verdict stands, but checks have been corrected since this run, "+
-		"and today's score %s otherwise. For one:\n%s\nfor its numbers by today's checks: %s",
+		"and today's checks score %s differently. For one:\n%s\nfor its numbers by today's checks: %s",
 		text.Count(len(c.scores), "cell"), c.example, text.Command("rescore", text.Path(dir)))
 }
 

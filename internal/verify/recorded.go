@@ -18,7 +18,7 @@ import (
 func RecordedToday(run *store.Run, p *plan.Plan) (warnings []string) {
 	stored := run.Journal.Header.Arms
 	warn := func(n int, how string) {
-		const otherwise = "the results of %s are read otherwise today, or their file has changed: %s. " +
+		const otherwise = "the results of %s are read differently today, or their file has changed: %s. " +
 			"rescore keeps what was read then, so check the verdict with masterwork compare"
 		warnings = append(warnings, fmt.Sprintf(otherwise, stored[n].Name, how))
 	}

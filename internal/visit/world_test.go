@@ -124,7 +124,7 @@ func TestTalkEndsTheCellUnlessTheWorldAnswersAndThenItIsBounded(t *testing.T) {
 func TestMistakesInAWorldNameIt(t *testing.T) {
 	for change, want := range map[string]string{
 		`{budget: 0}`:               "w.jsonnet: it needs a budget",
-		`{tools+: [{name: 'add'}]}`: `"add" will not do as a tool's name`,
+		`{tools+: [{name: 'add'}]}`: `"add" is not a valid name for a tool`,
 		`{tools: [{name: 'a', parameters: {type: 'x'}}]}`: "the parameters of a: not a usable JSON Schema",
 		`{axes: {sum: 1}}`:                                      "axes must be an object",
 		`{axes: {cost(state, events):: 1}}`:                     "measured for every cell",

@@ -17,7 +17,7 @@ func (w *World) compileTools() error {
 	w.schemas = map[string]*shape.Schema{}
 	for i, t := range w.Tools {
 		if _, twice := w.schemas[t.Name]; twice || !toolName.MatchString(t.Name) {
-			return fault.At(w.Name, "%s will not do as a tool's name", text.Excerpt(t.Name)).
+			return fault.At(w.Name, "%s is not a valid name for a tool", text.Excerpt(t.Name)).
 				Hint("give each its own, of up to 64 letters, digits, _ and -")
 		}
 		schema, err := shape.Compile(string(t.Parameters))

@@ -107,7 +107,7 @@ func (w *World) reword(message string) error {
 	} else if found && strings.Count(at, ":") >= 2 {
 		place, message = at, rest
 	}
-	hint := "mend the world; docs/worlds.md gives its shape"
+	hint := "fix the world; docs/worlds.md gives its shape"
 	if strings.HasPrefix(message, "Field does not exist") {
 		hint += ". An argument that step reads must be among the tool's required ones"
 	}

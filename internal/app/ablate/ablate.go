@@ -62,7 +62,7 @@ func Open(ctx context.Context, specPath, file string, opt Options) (*Ablation, e
 		return nil, err
 	}
 	if len(a.played.quality) == 0 || len(a.aside.quality) == 0 {
-		return nil, fault.At(text.Path(spec.Path), "has no axis by which to tell whether quality holds in both halves").
+		return nil, fault.At(text.Path(spec.Path), "has no axis that measures quality in both halves").
 			Hint(`give a scene a check, such as axes: correct: equals: "{{answer}}", and enough cases`)
 	}
 	a.subject, err = findSubject(a.played.Arms[0], file)
@@ -100,13 +100,14 @@ func vet(spec *specs.Spec, margin float64) error {
 		return fault.New("--margin cannot be %g", margin).
 			Hint("give a share of an axis's range, above 0 and up to %g, such as %g", widestMargin, DefaultMargin)
 	case spec.Gate.Path != "":
-		return fault.At(spec.Gate.Place, "ablate would show the results of this gate's cases, and so close it").
+		return fault.At(spec.Gate.Place, "ablate would show the results of this gate's cases, "+
+			"and the gate could then no longer use them").
 			Hint("copy the spec without its gate, and with other cases if you still mean to run that gate")
 	case spec.Half != 0:
 		return fault.At(text.Path(spec.Path), "has half, and ablate needs all the units to divide them itself").
 			Hint("remove half")
 	case incumbent.Ref != "":
-		return fault.At(incumbent.Place, "has a ref, so its files are git's").
+		return fault.At(incumbent.Place, "has a ref, so its files come from git").
 			Hint("check out that revision, and remove the ref")
 	}
 	return nil

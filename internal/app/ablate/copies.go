@@ -41,8 +41,8 @@ func (s *subject) shownByGit(spec *specs.Spec) (warnings []string) {
 		}
 		for _, name := range s.namesInWorkdir(spec.Arms[0]) {
 			if disk.Exists(filepath.Join(dir, name)) {
-				warnings = append(warnings, fmt.Sprintf("if %s is committed in %s, git diff shows the agent "+
-					"the sections that are dropped. Use a repository that does not hold it", name, text.Path(dir)))
+				warnings = append(warnings, fmt.Sprintf("if %s is committed in %s, git diff shows the agent the "+
+					"sections that are dropped. Use a repository without that file", name, text.Path(dir)))
 			}
 		}
 	}
@@ -76,8 +76,8 @@ func (a *Ablation) mayGoUnread(c *chooser) (bool, error) {
 	o := &a.outcome
 	o.Reason = "the agent was not shown to change even with every section dropped, so nothing was written\n" +
 		"It may not read " + o.File + ", or it may get the same text from a copy, a link or git"
-	o.Next = "take any copy out of its reach, or add cases that need the file; " +
-		"to test it without the file, write that as a candidate with a gate"
+	o.Next = "remove any copy that the agent can read, or add cases that need the file; to test it without the file, " +
+		"write that as a candidate with a gate"
 	o.doubtSections()
 	return true, nil
 }

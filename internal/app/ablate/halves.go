@@ -66,15 +66,16 @@ func (h half) tooFew() (warnings []string) {
 // unevenScenes says which scenes could be lost whole without a finding or the gate showing it.
 func unevenScenes(played, aside half) (warnings []string) {
 	if names := played.scenesNotIn(aside); names != nil {
-		warnings = append(warnings, "the gate will say nothing of scenes with no case set aside: "+text.List(names, 5))
+		warnings = append(warnings, "the gate will say nothing about scenes with no "+
+			"case set aside: "+text.List(names, 5))
 	}
 	if names := aside.scenesNotIn(played); names != nil {
-		warnings = append(warnings, "the findings say nothing of scenes with no case played: "+text.List(names, 5))
+		warnings = append(warnings, "the findings say nothing about scenes with no case played: "+text.List(names, 5))
 	}
 	for _, rule := range played.quality {
 		if names := played.scenesWithinMargin(rule); names != nil {
-			warnings = append(warnings, fmt.Sprintf("%s is a mean over several scenes, and to lose every case of %s "+
-				"would be within its margin. To keep what such a scene needs, give its axis a name of its own",
+			warnings = append(warnings, fmt.Sprintf("%s is a mean over several scenes, so a shorter file could fail "+
+				"every case of %s and still pass. To protect such a scene, give its axis a name of its own",
 				rule.Axis.Name, text.List(names, 5)))
 		}
 	}

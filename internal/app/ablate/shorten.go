@@ -38,7 +38,7 @@ func (a *Ablation) shorten(ctx context.Context, alone []Trial) error {
 		return err
 	}
 	if len(c.chosen.Without) == 0 {
-		o.Reason = "no section was shown to be one that can go, so nothing was written"
+		o.Reason = "no section was shown to be safe to drop, so nothing was written"
 		o.Next = "keep the file"
 		if slices.ContainsFunc(alone, func(t Trial) bool { return t.Finding == Unclear }) {
 			o.Next += "; to settle an unclear section, add cases or seeds, or accept a larger loss with --margin"
@@ -56,7 +56,7 @@ func (a *Ablation) couldShowNoLoss() (bool, error) {
 	if axes := a.quality.withNoRoomToFall(a.runs[0].Record.Rules); axes != nil {
 		o.Reason = "the incumbent scores so poorly on " + text.List(axes, 5) +
 			" that no loss could show, so nothing was written"
-		o.Next = "use cases that the incumbent can do, or mend or remove what checks them"
+		o.Next = "use cases that the incumbent can do, or fix or remove their checks"
 		o.doubtSections()
 		return true, nil
 	}
@@ -73,7 +73,7 @@ func (a *Ablation) couldShowNoLoss() (bool, error) {
 	}
 	o.Reason = fmt.Sprintf("the incumbent loaded the skill in only %d of %s, so no loss could show, "+
 		"and nothing was written", loaded, text.Count(cells, "cell"))
-	o.Next = "use cases that call for the skill, or mend its description"
+	o.Next = "use cases that call for the skill, or fix its description"
 	o.doubtSections()
 	return true, nil
 }

@@ -139,7 +139,8 @@ func recount(l *ledger.Ledger, lock *gates.Lock) error {
 		return nil
 	}
 	all.Reason = strings.Join(reasons, "\n")
-	all.Next += "\nthis check passes once a person has recorded that it is given up:\n" + strings.Join(commands, "\n")
+	all.Next += "\nthis check passes once a person has recorded that the gate is given up:\n" +
+		strings.Join(commands, "\n")
 	return all
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/masterwork/masterwork/results"
 )
 
-const restoreHint = "delete it if it is there, and run the command that made the run again, which writes it anew"
+const restoreHint = "delete it if it is there, and run the command that made the run again, which rewrites it"
 
 // Files are those in a run's folder that a table is read from.
 var Files = []string{store.CellsFile, store.ScoresFile, store.EventsFile}

@@ -29,7 +29,7 @@ func (g OpenGate) Remaining() string {
 	if g.Left > 0 {
 		return g.Gate + " has " + text.Count(g.Left, "attempt") + " left."
 	}
-	return g.Gate + " has a run that can be carried on. Do not pick the cases that you add to it by any result."
+	return g.Gate + " has a run that can be continued. Do not pick the cases that you add to it by any result."
 }
 
 // openGate goes by the workshop's own ledger, since a rehearsal spends no attempt. A standing gate allows 0.
@@ -110,12 +110,13 @@ func (s *Snapshot) warning(r *Run, read []string) *Withheld {
 	if open[0].Unsure {
 		w.Why = "A gate may have some of these cases"
 		left = append(left, "This run did not use its cases up, so they stay fresh for any gate that has them too. "+
-			"If none has, you lose nothing.")
+			"If no gate has them, you lose nothing.")
 	}
 	w.Explanation = []string{
 		strings.Join(left, " "),
-		"A candidate that you write from a gate's cases loses the gate's promise. It may do better on them and on " +
-			"no others, and still pass. In simulation 10% of such candidates passed, where the promise is 2.5%.",
+		"A candidate that you write from a gate's cases may do better on only those cases, and still pass. " +
+			"A gate promises to pass at most 2.5% of candidates that are no better. " +
+			"In simulation 10% of such candidates passed.",
 		"Only fresh cases restore the promise. To keep it, read failures on development cases, which no gate uses.",
 	}
 	return w

@@ -27,7 +27,7 @@ func (s *Snapshot) Withheld(r *Run, read []string) *Withheld {
 		return w
 	}
 	if err := r.OwnFiles(); err != nil {
-		return &Withheld{Why: "Its folder holds a link", Explanation: strings.Split(err.Error(), "\n")}
+		return &Withheld{Why: "Its folder contains a link", Explanation: strings.Split(err.Error(), "\n")}
 	}
 	if w := s.keptForGate(r); w != nil {
 		return w
@@ -51,13 +51,13 @@ func (s *Snapshot) NumbersWithheld(r *Run) *Withheld {
 func lacksCells(r *Run) *Withheld {
 	switch {
 	case r.Elsewhere != "":
-		return &Withheld{Why: "Its folder lies elsewhere", Explanation: []string{
+		return &Withheld{Why: "Its folder is elsewhere", Explanation: []string{
 			"The viewer serves one folder of runs. To read this run's cases, give: " +
 				text.Command("view", text.Path(r.Elsewhere)),
 		}}
 	case r.Dir == "":
 		return &Withheld{Why: "Its folder is gone", Explanation: []string{
-			"The ledger remembers how this run went, but its cases and replies were in its folder.",
+			"The ledger records how this run went, but its cases and replies were in its folder.",
 			"To read them, put the folder back among the runs, from a copy or from the machine that played it.",
 		}}
 	// A run enters the ledger with its first done cell. Until then, nothing here says whether it has a gate.
@@ -75,7 +75,7 @@ func lacksCells(r *Run) *Withheld {
 // do about a hold by them. Whoever read its failures could write a candidate from them that is not stamped revised.
 func untilVerdict(r, gated *Run) *Withheld {
 	w := &Withheld{Why: "Hidden until the verdict", Explanation: []string{
-		"The gate's promise holds only if nothing is decided by a look at a run that has not ended. " +
+		"The gate's promise holds only if nobody acts on a run before it ends. " +
 			"The cases and scores of " + gated.Name + " are shown once it has its verdict.",
 	}}
 	if r.Record != nil && r.Dir != "" {

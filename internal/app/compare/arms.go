@@ -99,7 +99,7 @@ func readArms(paths []string, opt Options) (arms []*Arm, err error) {
 	if len(unused) > 0 {
 		ours := slices.Min(slices.Collect(maps.Keys(unused)))
 		return nil, fault.At("--column "+ours, "no file is a table with a column %q", unused[ours]).
-			Hint("mend the name, or leave the flag out")
+			Hint("fix the name, or leave the flag out")
 	}
 	return arms, nil
 }

@@ -87,7 +87,7 @@ func (c *comparison) align(a *Arm) error {
 	}
 	for _, side := range []*Arm{a, first} {
 		if i := slices.IndexFunc(side.Axes, func(axis verdict.Axis) bool { return axis.Pairwise }); i >= 0 {
-			return fault.At(side.place(), "%s sets a candidate against its own run's incumbent, "+
+			return fault.At(side.place(), "%s compares a candidate with its own run's incumbent, "+
 				"so the other side has no score on it", side.Axes[i].Name).
 				Hint("masterwork report on that run shows its wins, ties and losses\n" +
 					"to compare another axis, name it, as in --scorer tokens")

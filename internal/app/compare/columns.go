@@ -48,7 +48,7 @@ func (c *comparison) valueOf(i int, column string) (value any, found bool, err e
 		case !sameValue(value, stated):
 			return nil, true, fault.At("--slice "+column, "%s has %s, and %s",
 				c.cases[i], first.states(value), d.arm.states(stated)).
-				Hint("name a column that describes the case and not its result, or mend the files")
+				Hint("name a column that describes the case and not its result, or fix the files")
 		}
 	}
 	return value, first != nil, nil

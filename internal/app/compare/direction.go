@@ -51,7 +51,8 @@ func directAxis(axis *verdict.Axis, arms []*Arm, lower bool) error {
 		case stated != axis.Better:
 			way := "make both results with one version of the tool"
 			if lower {
-				way = "to reverse a source's direction on purpose, give its scores as a table, which states none"
+				way = "to reverse a source's direction on purpose, give its scores as a table, " +
+					"which states no direction"
 			}
 			return fault.At(a.place(), "says that %s is better on %s, and %s says %s",
 				stated, axis.Name, saidBy, axis.Better).Hint("%s", way)

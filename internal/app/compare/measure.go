@@ -53,7 +53,7 @@ func (d Discordant) String() string {
 	s := fmt.Sprintf("%s, of %s: incumbent higher on %d, %s higher on %d.",
 		d.Axis, text.Count(d.Cases.Shared, "shared case"), d.Cases.IncumbentHigher, d.Arm, d.Cases.CandidateHigher)
 	if d.Cells.Shared > d.Cases.Shared {
-		s += fmt.Sprintf(" Seed by seed, of %d: %d and %d.",
+		s += fmt.Sprintf(" Counting each seed separately (%d pairs): incumbent higher on %d, candidate on %d.",
 			d.Cells.Shared, d.Cells.IncumbentHigher, d.Cells.CandidateHigher)
 	}
 	return s

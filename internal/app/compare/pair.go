@@ -133,7 +133,7 @@ func (c *comparison) sameQuestion(i int) error {
 		own := questions(a.byCase[i])
 		known := a.Format == first.Format && len(asked) > 0 && len(own) > 0
 		if known && !slices.ContainsFunc(own, wasAsked) {
-			return fault.At(a.place(), "%s is another question here than in %s", c.cases[i], first.place()).
+			return fault.At(a.place(), "%s is a different question here than in %s", c.cases[i], first.place()).
 				Hint("run both on the same cases, with ids that do not depend on their order; " +
 					"or export tables without the question")
 		}

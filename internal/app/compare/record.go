@@ -146,7 +146,8 @@ func (c *comparison) stamps() []string {
 		stamps = stamp.Add(stamps, own...)
 		if a.TookOtherTest(first.Source) {
 			stamps = stamp.Add(stamps, stamp.Nonstandard)
-			c.warn("%s and the incumbent took different versions of the test, so one id may not mean one task", a.Name)
+			c.warn("%s and the incumbent took different versions of the test, "+
+				"so the same id may mean different tasks", a.Name)
 		}
 	}
 	return stamps
@@ -168,7 +169,8 @@ func (c *comparison) missing(a *Arm) (count int) {
 		}
 	}
 	if count > 0 {
-		c.warn("%s is missing %s, left out and not scored 0; if those were harder, the means mislead\nthe first is %s",
+		c.warn("%s is missing %s, left out and not scored 0; if those were harder, the means are misleading\n"+
+			"the first is %s",
 			a.Name, text.Count(count, "cell"), first)
 	}
 	return count

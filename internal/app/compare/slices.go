@@ -91,7 +91,7 @@ func (c *comparison) divide(column string) ([]slice, error) {
 		return nil, err
 	}
 	for _, pair := range scene.AlikeValues(values) {
-		c.warn("%s: %s and %s are two slices; if they are one, spell them alike",
+		c.warn("%s: %s and %s are two slices; if they mean the same, spell them alike",
 			named.Place, text.Excerpt(pair[0]), text.Excerpt(pair[1]))
 	}
 	cases := map[string][]int{}

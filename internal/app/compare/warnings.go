@@ -44,7 +44,8 @@ func cutOff(done []*recorded.Cell) string {
 	if count == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of its %d cells were cut off by the token limit, and scored as they stood", count, len(done))
+	return fmt.Sprintf("%d of its %d cells were cut off by the token limit, "+
+		"and were scored as they were", count, len(done))
 }
 
 // sameReply speaks up when an arm gave one text to every question.
@@ -97,8 +98,8 @@ func sameAsIncumbent(a, incumbent *Arm) string {
 	if pairs < 2 {
 		return ""
 	}
-	return fmt.Sprintf("all %d of its replies agree with the incumbent's; "+
-		"either the change does nothing here, or both arms ran the same code", pairs)
+	return fmt.Sprintf("all %d of its replies match the incumbent's; either the change does nothing here, "+
+		"or both arms ran the same code", pairs)
 }
 
 // showOwnMeans gives each source's own mean, which a table that leaves cells out cannot show.

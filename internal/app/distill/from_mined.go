@@ -46,7 +46,8 @@ type conversation struct {
 
 func fromMined(dir string, opt Options, spec *specs.Spec, clean func(string) string) (*material, error) {
 	if opt.Arm != "" {
-		return nil, fault.At("--arm", "%s is mine's folder, which has no arms", text.Path(dir)).Hint("leave it out")
+		return nil, fault.At("--arm", "%s is a folder from masterwork mine, "+
+			"which has no arms", text.Path(dir)).Hint("leave it out")
 	}
 	var summary mine.Summary
 	if err := disk.ReadJSON(filepath.Join(dir, mine.SummaryFile), results.Format, &summary); err != nil {

@@ -56,10 +56,10 @@ func checkOut(out string) error {
 			continue
 		}
 		if !info.IsDir() {
-			return fault.At("--output", "%s is a file, or lies under one", out).Hint("name a folder")
+			return fault.At("--output", "%s is a file, or has a file in its path", out).Hint("name a folder")
 		}
 		if disk.Exists(filepath.Join(dir, skill.MainFile)) {
-			return fault.At("--output", "%s lies in a skill, whose arm could then load the evidence", out).
+			return fault.At("--output", "%s is inside a skill, so an arm could load the evidence", out).
 				Hint("name a folder outside it")
 		}
 		trial, err := os.MkdirTemp(dir, ".masterwork-")

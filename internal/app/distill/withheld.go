@@ -49,7 +49,8 @@ func mayBeRead(run *store.Run, note func(string)) error {
 		return fault.At(text.Path(run.Dir), "has not ended").Hint("give the command that began it again")
 	}
 	if len(unsure) > 0 {
-		note("a gate with attempts left is held if it has a case that is shown. The gate of --spec is kept from that")
+		note("any gate with attempts left will be held if distill shows one of its cases. " +
+			"Only the gate of --spec is protected")
 	}
 	return nil
 }

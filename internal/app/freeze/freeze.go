@@ -81,7 +81,7 @@ func freezeWith(
 	judged := func(r gates.Rule) bool { return r.Measure != nil && r.Measure.Axis.Kind == cell.Judged }
 	likeness := p.PlainLikeness()
 	if likeness != "" && !p.Spec.Exceptions.AllowSelfJudged && slices.ContainsFunc(f.Lock.Rules, judged) {
-		f.Notes = append(f.Notes, "a run will be held: a rule rests on scores that an arm's own model judges ("+
+		f.Notes = append(f.Notes, "a run will be held: a rule depends on scores that an arm's own model judges ("+
 			likeness+")")
 		f.Next = "name another judge, then " + text.Command("freeze", path)
 	}

@@ -41,7 +41,8 @@ func foreseeSlices(f *Frozen, p *plan.Plan, grid plan.Grid) error {
 	}
 	if !anyCouldShow {
 		return hold.Because(verdict.HeldAtGate,
-			"%s: no slice could be shown worse, since each has fewer than the %d units that even a total loss needs",
+			"%s: no slice could be shown worse, since even a slice that fails every case needs %d units, "+
+				"and each has fewer",
 			gate.Slices.Place, needed).
 			Next("name a column with fewer values, add cases, or remove slices. Then " +
 				hold.Freeze(p.Spec.Path, false))

@@ -65,7 +65,7 @@ func (t *terms) apart(holdout *plan.Plan, unit specs.Unit) error {
 
 func (t *terms) overlap(in string) hold.Reason {
 	return hold.Because(verdict.HeldAtGate,
-		"%s.develop: the two sets overlap in %s, and the proposer must see nothing of the holdout",
+		"%s.develop: the two sets overlap in %s, and the proposer must not see any holdout case",
 		t.spec.Improve.Place, in)
 }
 

@@ -99,7 +99,7 @@ func lockSearch(t *terms) (*flock.Flock, error) {
 		return nil, disk.Unwritable(lock.Path(), err)
 	}
 	if !locked {
-		return nil, fault.At(text.Path(t.spec.Path), "another masterwork is making this search").
+		return nil, fault.At(text.Path(t.spec.Path), "another masterwork is running this search").
 			Hint("wait for it to end, or stop it; the same command then resumes")
 	}
 	return lock, nil
@@ -178,8 +178,8 @@ func (s *search) playFinalists(ctx context.Context, ended *ledger.Search) (*Outc
 		return &Outcome{
 			Verdict: verdict.NoDurableResult,
 			Reason:  "no revision became a finalist, so the holdout was not played and no attempt was spent",
-			Next: "keep the incumbent. " +
-				"To search on, raise rounds, or change the proposer, the surface or the development scenes",
+			Next: "keep the incumbent. To search further, raise rounds, or change the proposer, " +
+				"the surface or the development scenes",
 			Stamps: ended.Stamps,
 			Search: ended,
 		}, nil

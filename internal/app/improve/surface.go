@@ -18,7 +18,7 @@ import (
 func surfaceSuits(improve *specs.Improve, a specs.Arm) error {
 	traits := arm.TraitsOf(a)
 	if a.Ref != "" || traits.Recorded {
-		return fault.At(a.Place, "cannot be searched from, as it is recorded or has a ref").
+		return fault.At(a.Place, "cannot be the start of a search, as it is recorded or has a ref").
 			Hint("give the incumbent a model or a command, as it now is")
 	}
 	place := improve.Place + ".surface"
@@ -99,5 +99,5 @@ func (t *terms) noSecret(path, words string) error {
 	whole, _ := text.Read(path, limit.Text) // it has been read once
 	line := max(0, slices.IndexFunc(strings.Split(whole, "\n"), t.proposer.HoldsSecret)) + 1
 	place := fmt.Sprint(text.Path(path), ":", line)
-	return fault.At(place, "seems to hold a secret, which the proposer would be shown").Hint("take it out")
+	return fault.At(place, "seems to contain a secret, which the proposer would be shown").Hint("take it out")
 }

@@ -129,10 +129,10 @@ func (t *terms) readGate(ctx context.Context) error {
 func (t *terms) freezeCommand() string { return text.Command("freeze", text.Path(t.spec.Path)) }
 
 func (t *terms) wayToAttempts(gate *specs.Gate) string {
-	way := "write attempts: 3, the most finalists, in " + text.Path(gate.Path)
+	way := "write attempts: 3 (the most finalists to test) in " + text.Path(gate.Path)
 	// A lock that is there may have been used or merged, and then cannot be replaced.
 	if gate.Standing || disk.Exists(gates.LockPath(gate.Path)) {
-		way = "write a new gate file that is not standing, with attempts: 3, the most finalists. " +
+		way = "write a new gate file that is not standing, with attempts: 3 (the most finalists to test). " +
 			"Point the spec at it, and at cases that no candidate has played"
 	}
 	return way + "; then " + t.freezeCommand()
@@ -173,7 +173,7 @@ func (t *terms) chooseAxes(gate *specs.Gate, holdout *plan.Plan) error {
 		t.spec.Reuse = 0
 	}
 	if len(t.axes) == 0 {
-		return hold.Because(verdict.HeldWithoutMeasurement, "%s.develop: nothing there tells one revision from another",
+		return hold.Because(verdict.HeldWithoutMeasurement, "%s.develop: no axis there can rank the revisions",
 			t.spec.Improve.Place).
 			Next("give a development scene an axis that scores a reply alone: a check, or a rubric")
 	}

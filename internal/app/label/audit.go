@@ -34,6 +34,6 @@ func isAudited(j *results.Journal, s *scene.Scene, key cell.Key) bool {
 
 // auditIsFinal refuses to change a label once its effect is known, since it could then be chosen to fit.
 func auditIsFinal() *fault.Error {
-	return fault.New("the audit's labels have been set beside the judge's, so they are final").
+	return fault.New("the audit's labels have been compared with the judge's, so they are final").
 		Hint("the run's last ending says what to do next, and the same masterwork run prints it again")
 }

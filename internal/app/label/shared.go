@@ -167,7 +167,7 @@ func (s *SharedDesk) Withdraw(answer Tentative) error {
 	answers := s.Tentative()
 	i := slices.IndexFunc(answers, isThis)
 	if i < 0 {
-		return fault.New("that answer is final: only the latest few can be taken back, until the run goes on").
+		return fault.New("that answer is final: only the latest few can be taken back, until the run continues").
 			Hint("%s", s.wayToReplace())
 	}
 	if err := results.Withdraw(s.desk.run.Journal, slip.blank, s.checkEndings); err != nil {

@@ -18,7 +18,7 @@ import (
 // Export writes the slips to ask as a CSV file, and returns how many.
 func (d *Desk) Export(path string) (int, error) {
 	if disk.Exists(path) {
-		return 0, fault.At(text.Path(path), "is there already, and may hold labels").
+		return 0, fault.At(text.Path(path), "is there already, and may contain labels").
 			Hint("import it, or name another file")
 	}
 	slips := d.ToAsk()
@@ -131,7 +131,7 @@ func (d *Desk) readAnswers(rows []table.Row) ([]*answer, error) {
 		bySlip[s].reason = strings.TrimSpace(reason)
 	}
 	if n := len(mistakes); n > 0 {
-		total := fault.New("nothing was imported, as %s must be mended", text.Count(n, "row"))
+		total := fault.New("nothing was imported, as %s must be fixed", text.Count(n, "row"))
 		return nil, errors.Join(append(mistakes[:min(n, mistakesShown)], total)...)
 	}
 	return answers, nil
@@ -150,8 +150,7 @@ func (d *Desk) readRow(row table.Row, byTicket map[string]*Slip) (s *Slip, label
 	}
 	s = byTicket[strings.TrimSpace(id)]
 	if s == nil {
-		const unknown = "the id %s is not of this run: " +
-			"the row is another run's, or is stale, as its cell or rubric has changed"
+		const unknown = "the id %s is not in this run: the row is from another run, or its cell or rubric has changed"
 		return nil, "", fault.New(unknown, text.Excerpt(id)).Hint("export again, and label that file")
 	}
 	known, ok := s.Rubric.Find(written)

@@ -27,7 +27,8 @@ func checkOutputs(opt Options) error {
 			return err
 		}
 		if opt.Cases != "" && disk.Abs(opt.Cases) == disk.Abs(path) {
-			return fault.At("--cases", "%s is one of mine's own files", opt.Cases).Hint("choose another name")
+			return fault.At("--cases", "%s is a file that masterwork "+
+				"mine writes itself", opt.Cases).Hint("choose another name")
 		}
 	}
 	// A run's folder has an events.arrow too.
@@ -43,7 +44,7 @@ func checkOutputs(opt Options) error {
 		return nil
 	}
 	if !slices.Contains(caseEndings, strings.ToLower(filepath.Ext(opt.Cases))) {
-		return fault.At("--cases", "%s is not a kind of file that holds cases", opt.Cases).
+		return fault.At("--cases", "%s is not a file type for cases", opt.Cases).
 			Hint("end its name in one of %s", strings.Join(caseEndings, ", "))
 	}
 	if _, err := os.Lstat(opt.Cases); err == nil {

@@ -119,7 +119,7 @@ func (w *watch) endStretch() {
 		return // in a chat with no tools, talk is all that there is to do
 	}
 	w.findings.idle.offer(0, float64(s.turns), func() Card {
-		title := fmt.Sprintf("%s in a row, each followed by a prod", text.Count(s.turns, "idle turn"))
+		title := fmt.Sprintf("%s in a row, each followed by a request to continue", text.Count(s.turns, "idle turn"))
 		return card(Idle, s.turns, title, s.rows...)
 	})
 }

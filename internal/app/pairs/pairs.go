@@ -151,7 +151,8 @@ func (p *writer) admit() error {
 		evidence = " (" + j.Likeness + ")"
 	}
 	return hold.Because(verdict.HeldAtMeasurement,
-		"the scores on %s are self_judged: training on them would teach a model its own taste%s", p.Axis, evidence).
+		"the scores on %s are self_judged: "+
+			"training on them would only reinforce the model's own preferences%s", p.Axis, evidence).
 		Next(next)
 }
 

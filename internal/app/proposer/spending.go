@@ -43,7 +43,7 @@ func (s *Spending) OutOfBudget(detail string) *verdict.Hold {
 	if s.Limit.USD > 0 {
 		parts = append(parts, "$"+text.Number(spent.USD)+" of $"+text.Number(s.Limit.USD))
 	}
-	return hold.Because(verdict.HeldAtBudget, "the %s's finished steps took %s, and the next could cross that%s",
+	return hold.Because(verdict.HeldAtBudget, "the %s's finished steps took %s, and the next step could exceed that%s",
 		s.Work, strings.Join(parts, " and "), detail).
 		Next("raise the budget in the spec, and " + s.Again)
 }

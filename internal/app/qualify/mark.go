@@ -77,12 +77,12 @@ func mark(r *scene.Rubric, questions []scene.Question, given [][2]string) (*ledg
 	case e.Kappa < passingKappa-1e-9:
 		e.Reason = fmt.Sprintf("kappa is below %v", passingKappa)
 	case e.Low <= constant:
-		e.Reason = fmt.Sprintf("the exam is too small or too lopsided to show that the judge beats %.3f, "+
-			"which one label for every row would get", constant)
+		e.Reason = fmt.Sprintf("the exam is too small or too unbalanced to show that the judge beats %.3f, "+
+			"the score for giving every row the same label", constant)
 	default:
 		e.Passed = true
-		e.Reason = fmt.Sprintf("kappa is at least %v, "+
-			"and agreement is shown to beat the %.3f of one label for every row", passingKappa, constant)
+		e.Reason = fmt.Sprintf("kappa is at least %v, and agreement is shown to be above %.3f, "+
+			"the score for giving every row the same label", passingKappa, constant)
 	}
 	return e, nil
 }

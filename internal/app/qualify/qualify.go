@@ -60,7 +60,7 @@ func Qualify(ctx context.Context, path string, opt runner.Options) (all []Result
 		}
 		if loss, lost := errors.AsType[*chat.Loss](err); lost {
 			return all, hold.Because(verdict.HeldForLabelling, "the exam stopped, and does not count: %s", loss.Cause).
-				Next(cmp.Or(loss.Way, "see to the judge") + ", then run the same command again")
+				Next(cmp.Or(loss.Way, "check the judge") + ", then run the same command again")
 		}
 		if err != nil {
 			return all, err
@@ -128,7 +128,7 @@ func readPapers(p *plan.Plan, note func(string)) (papers []paper, err error) {
 		return nil, fault.At(text.Path(p.Spec.Path), "has no rubric, so there is no judge to examine").
 			Hint("add an axis with rubric: {question, fields, labels, exam}, or prefer: {question, fields, exam}")
 	case p.Judge.Human():
-		return nil, fault.At(text.Path(p.Spec.Path), "is judged by people, who sit no exam").
+		return nil, fault.At(text.Path(p.Spec.Path), "is judged by people, who take no exam").
 			Hint("name a model as judge")
 	}
 	var lacking []*scene.Rubric

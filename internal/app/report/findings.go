@@ -93,7 +93,7 @@ func (f *Findings) ArmStamps(arm string) []string { return armStamps(f.Record, f
 
 func inPlainWords(rec *results.Record) string {
 	if rec.Verdict.Held() {
-		return "Held: the run waits for something absent. It has neither passed nor failed."
+		return "Held: the run is waiting for something that is missing. It has neither passed nor failed."
 	}
 	who := "The candidate"
 	if len(candidates(rec)) > 1 {

@@ -152,12 +152,12 @@ func toPass(test verdict.Test, better, line string) string {
 		side = "below"
 	}
 	if test == verdict.Slices {
-		return "A slice is shown worse when its whole interval lies on the worse side of 0."
+		return "A slice is shown worse when its whole interval is on the worse side of 0."
 	}
 	if test == verdict.BeatsBy {
-		return "To pass, the whole interval must lie " + side + " 0, and the estimate at or " + side + " " + line + "."
+		return "To pass, the whole interval must be " + side + " 0, and the estimate at or " + side + " " + line + "."
 	}
-	return "To pass, the whole interval must lie " + side + " " + line + "."
+	return "To pass, the whole interval must be " + side + " " + line + "."
 }
 
 // ticks are at most six round numbers, which a narrow screen has room for.

@@ -83,7 +83,8 @@ func (r *Run) withdraw(holds map[string]*verdict.Hold) {
 	for _, arm := range slices.Sorted(maps.Keys(holds)) {
 		reasons = append(reasons, holds[arm].Reason)
 		steps = append(steps, arm+": "+holds[arm].Next)
-		r.Notes = append(r.Notes, "The ledger's recount does not uphold the pass of "+arm+". Do not act on it.")
+		r.Notes = append(r.Notes, "Counting all the attempts in the ledger "+
+			"overturns the pass of "+arm+". Do not act on it.")
 	}
 	lostChosen := holds[rec.Chosen] != nil
 	if lostChosen {

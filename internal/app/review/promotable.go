@@ -58,7 +58,7 @@ func (r *Review) measured(c *Candidate) (*plan.Plan, error) {
 		return nil, err
 	}
 	if incumbent := spec.Arms[0]; incumbent.Ref != "" {
-		return nil, fault.At(incumbent.Place, "has a ref, so its files are git's").
+		return nil, fault.At(incumbent.Place, "has a ref, so its files come from git").
 			Hint("promote the candidate by merging it")
 	}
 	p, err := plan.Arms(spec, filepath.Dir(r.Dir))

@@ -134,8 +134,9 @@ func (p *promoting) confirm() error {
 	if err != nil || written.Hash == p.next.Hash {
 		return err
 	}
-	return fault.At(p.old.Spec.Place, "would not become %s, as a file to be written has a second use", p.next.Name).
-		Hint("give each use a copy of its own, which changes no hash, and decide again; nothing was promoted")
+	return fault.At(p.old.Spec.Place, "would not match %s after the promotion, "+
+		"because a file to be overwritten is also used elsewhere in the arm", p.next.Name).
+		Hint("give each use its own copy of the file, which changes no hash, and decide again; nothing was promoted")
 }
 
 // load reads one arm from the files as they now are.

@@ -86,7 +86,7 @@ func loadArm(spec, name string) (*plan.Plan, arm.Conversational, error) {
 	}
 	kind, ok := p.Arms[0].Kind.(arm.Conversational)
 	if !ok {
-		return nil, nil, fault.At(p.Arms[0].Spec.Place, "is no model, so it cannot be served").
+		return nil, nil, fault.At(p.Arms[0].Spec.Place, "is not a model, so it cannot be served").
 			Hint("name an arm that has a model")
 	}
 	if servers := p.Arms[0].Servers; servers != nil {
@@ -136,7 +136,7 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 	}
 	defer s.state.close()
 	if s.state.dir != "" {
-		opt.Note("what lasts is kept in " + text.Path(s.state.dir))
+		opt.Note("state is kept in " + text.Path(s.state.dir))
 	}
 	host := play.NewServingHost(p, told.say)
 	defer host.Close()
@@ -155,7 +155,7 @@ func Serve(ctx context.Context, spec, name string, opt Options) error {
 func (s *server) openModel(ctx context.Context, host *play.Host) (err error) {
 	s.bare, err = host.OpenModel(ctx, s.arm, s.asker.kind)
 	if loss, ok := errors.AsType[*chat.Loss](err); ok {
-		return fault.New("%s", loss.Cause).Hint("%s", cmp.Or(loss.Way, "mend that, and serve again"))
+		return fault.New("%s", loss.Cause).Hint("%s", cmp.Or(loss.Way, "fix that, and serve again"))
 	}
 	if err != nil {
 		return err

@@ -59,7 +59,7 @@ func Sign(path string, s results.Signature) (*results.Record, string, error) {
 	return rec, run.Dir, err
 }
 
-const onlySignatures = "a signature answers NEEDS_SIGNATURE once, and can change no other verdict"
+const onlySignatures = "a rule can be signed only once, and only while the verdict is NEEDS_SIGNATURE"
 
 // answer adds a signature to a record, with the outcome and the stamp that follow from it.
 func answer(rec *results.Record, s results.Signature) error {

@@ -42,7 +42,7 @@ var examples = map[string]example{
 		also:  []string{"specs/sums"},
 	},
 	"held-at-gate": {
-		about: "A threshold inside its own noise. This is meant to be refused:",
+		about: "A rule that asks for a gain smaller than the noise. This is meant to be refused:",
 		also:  []string{"specs/sums"},
 	},
 	"cheaper": {
@@ -85,7 +85,7 @@ var examples = map[string]example{
 	"briefing":     part("A briefing before each turn"),
 	"call-check":   part("Calls checked and repaired"),
 	"lint":         part("Commands checked before they run"),
-	"done-check":   part("A reply that is sent back while a check is red"),
+	"done-check":   part("A reply that is sent back while a check fails"),
 	"grammar":      part("Calls held to a grammar"),
 	"memory":       part("A memory from a snapshot"),
 	"skills":       part("A skill that the model must load"),
@@ -113,8 +113,8 @@ func Write(dir, name string) (*Kit, error) {
 		}
 		dev, trial := filepath.Join(dir, "dev.cue"), filepath.Join(dir, "trial.cue")
 		kit := &Kit{
-			About: "Tinker with dev.cue as often as you like; trial.cue keeps other cases for the verdict.\n" +
-				"Both play on the simulated model until you name a real one in them:",
+			About: "Edit and run dev.cue as often as you like. trial.cue has separate cases, for the verdict.\n" +
+				"Both use the simulated model until you name a real model in them:",
 			Steps: [][]string{{"run", dev, "--try"}, {"run", dev}, {"freeze", trial}, {"run", trial}},
 		}
 		return kit, kit.copy(dir, files, []string{""})

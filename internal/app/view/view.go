@@ -89,7 +89,7 @@ func open(path, out string) (w *catalog.Workshop, first string, err error) {
 	}
 	run := now.Find(filepath.Base(dir))
 	if run == nil {
-		return nil, "", fault.At(path, "is no folder, and no run of this workshop").
+		return nil, "", fault.At(path, "is neither a folder nor a run of this workshop").
 			Hint("give masterwork view alone, for the list of runs")
 	}
 	return w, run.Address(), nil

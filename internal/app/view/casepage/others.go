@@ -87,7 +87,7 @@ func readRow(finder caseFinder, run *catalog.Run, arm string) (row runRow, whyNo
 	like := finder.likenessOf(run)
 	key, found := finder.locate(run, like)
 	if !found {
-		return row, "The case cannot be told from the run's others"
+		return row, "The case cannot be identified in that run"
 	}
 	other := address{own.request, run, key}
 	row, err := scoreRow(other)

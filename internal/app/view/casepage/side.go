@@ -205,11 +205,11 @@ func remarksOn(play *cell.Play, run *catalog.Run) (remarks []string) {
 	}
 	add(play.Recorded, "Recorded: it was played elsewhere.")
 	add(play.Truncated, "The token limit cut a reply short.")
-	add(play.Overflowed, "The conversation outgrew the model's context.")
-	add(play.Leaked, "The reply held a key, which was struck out, so it is not scored.")
+	add(play.Overflowed, "The conversation was too long for the model's context.")
+	add(play.Leaked, "The reply contained a key, which was removed, so it is not scored.")
 	add(play.Status == cell.Done && play.Reason != "", "How it ended: %s.", text.Head(play.Reason, longestOpen))
 	add(play.Ending == cell.OutOfTurns && play.Reason == "", "The user's turns ran out.")
-	add(play.Stopped, "It went on calling after its episode was over, and was stopped.")
+	add(play.Stopped, "The arm kept calling tools after its episode was over, and was stopped.")
 	add(play.Warning != "", "Its harness warned: %s", play.Warning)
 	return remarks
 }

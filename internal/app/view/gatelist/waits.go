@@ -53,7 +53,7 @@ func labelsOf(run *catalog.Run) []wait {
 	case !run.AsksPeople() || !run.AwaitsLabels():
 		return nil
 	case run.Elsewhere != "":
-		const what = "People are to label it, and its folder lies among other runs."
+		const what = "People are to label it, and its folder is in another folder of runs."
 		return []wait{{labels, run, what, text.Command("view", text.Path(run.Elsewhere))}}
 	case cmp.Or(run.Hold, run.Record).Hashes["judge"] == cell.Human:
 		return []wait{{Kind: labels, Run: run, What: "People are to label its replies, blind."}}

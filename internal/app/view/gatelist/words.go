@@ -89,11 +89,11 @@ func methodOf(f audit.Finding) (sentences []string) {
 	add(g.Running, "The running test, made after every unit.")
 	add(!g.Running && g.Looks > 1, "The fixed test, made at %d looks.", g.Looks)
 	add(!g.Running && g.Looks <= 1, "The fixed test, made once, on the whole grid.")
-	add(g.Futility || g.Predict, "A candidate with no gain in sight is stopped early.")
+	add(g.Futility || g.Predict, "A candidate that is unlikely to pass is stopped early.")
 	add(g.Unit.Kind == "cell", "A unit is a case on one seed.")
 	add(g.Unit.Column != "", "A unit is the cases that share a value of %s.", g.Unit.Column)
 	add(g.Units > 0, "A run plans %d units.", g.Units)
-	add(g.FreshAttempts, "Each attempt gets fresh ones.")
+	add(g.FreshAttempts, "Each attempt gets fresh units.")
 	add(g.Reuse > 0, "The incumbent's plays may be reused.")
 	if c := g.Choose; c != nil {
 		add(c.By == specs.FirstOf, "Candidates play in turn, until one is accepted.")

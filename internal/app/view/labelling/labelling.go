@@ -109,7 +109,7 @@ func redirect(p *page, address string) reply {
 
 func noSuchSlip() error {
 	return fault.New("this run asks for no such label; the page that you came from may be older than its cells").
-		Hint("go on with the next that waits")
+		Hint("continue with the next label")
 }
 
 func save(p *page) (reply, error) {

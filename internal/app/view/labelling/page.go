@@ -54,14 +54,14 @@ type field struct {
 func (p *page) open(d *desks, ticket string) (err error) {
 	switch {
 	case p.Run.Elsewhere != "":
-		return fault.New("the run's folder lies among other runs than those that are viewed").
+		return fault.New("the run's folder is not in the folder of runs that the viewer shows").
 			Hint("%s", text.Command("view", text.Path(p.Run.Elsewhere)))
 	case p.Run.Dir == "":
 		return fault.New("the run's folder is gone, and its replies with it").Hint("put the folder back among the runs")
 	case p.Run.OwnFiles() != nil:
 		return p.Run.OwnFiles()
 	case p.Run.Record == nil:
-		return fault.New("the run has yet to ask for labels").
+		return fault.New("the run has not asked for labels yet").
 			Hint("let it play its cells; if it was stopped, the same masterwork run resumes it")
 	case p.Run.Ledger != nil && !p.Run.Open() && p.request.Method != http.MethodPost:
 		return p.noteVerdict()

@@ -142,7 +142,7 @@ func (c *comparison) listing(axis verdict.Axis) *casetable.Listing {
 			l.Pairs = append(l.Pairs, p)
 		}
 	}
-	l.Notes = []string{"Worse and better are said of B against A, and decide nothing."}
+	l.Notes = []string{"Worse and better describe B compared with A, and decide nothing."}
 	if left := c.Paired - len(l.Pairs); left > 0 {
 		l.Notes = append(l.Notes, casetable.Unmeasured(left, axis.Name))
 	}

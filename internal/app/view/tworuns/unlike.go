@@ -17,7 +17,7 @@ func (c *comparison) unlike(name string, pairs []caselist.Pair) (notes []string)
 	a, b := c.a.Run, c.b.Run
 	axis := c.a.cases.Axis(name)
 	if inA, inB := describe(axis), describe(c.b.cases.Axis(name)); inA != inB {
-		say("In A, the axis %s is %s. In B it is %s. The table goes by A's.", name, inA, inB)
+		say("In A, the axis %s is %s. In B it is %s. The table uses A's definition.", name, inA, inB)
 	}
 	if a.Record != nil && b.Record != nil {
 		if axis.Kind == cell.Judged && a.Hash("judge") != b.Hash("judge") {

@@ -36,7 +36,7 @@ func (r *Request) Named(name string) (*catalog.Run, error) {
 		return run, nil
 	}
 	return nil, NotFound(fault.New("this workshop has no run named %s", text.Excerpt(name)).
-		Hint("if its folder was deleted, put that back; the list of runs has all that the ledger remembers"))
+		Hint("if its folder was deleted, put that back; the list of runs has every run in the ledger"))
 }
 
 // Link is an address with some parameters, given as names and values in turn. An empty value is left out.
