@@ -49,7 +49,7 @@ func Measurable(gate *specs.Gate, axes map[string]verdict.Axis) error {
 		if _, measured := axes[r.Axis]; measured || r.Axis == "" {
 			continue
 		}
-		next := "add that axis to a scene, or mend the rule: " + text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes)))
+		next := "add that axis to a scene, or fix the rule: " + text.Suggest(r.Axis, slices.Sorted(maps.Keys(axes)))
 		switch {
 		case r.Axis == cell.UserTurns:
 			next = "that axis is counted only in a scene that has a conversation; add a conversation, or drop the rule"

@@ -257,10 +257,10 @@ func (f Forecast) guess(o Outlay) Outlay {
 	}
 	cells := float64(o.Calls)
 	input, output := bytes/4*cells, 0.0
-	o.Basis = "not measured: input alone, at four bytes a token, as " + o.model.LimitParam() + " is not set"
+	o.Basis = "a guess that counts only the input, since " + o.model.LimitParam() + " is not set"
 	if most, bounded := o.model.MostTokens(); bounded {
 		output = most * cells
-		o.Basis = "not measured: assumes four bytes a token of input, " +
+		o.Basis = "a guess that assumes four bytes a token of input, " +
 			"and every reply as long as " + o.model.LimitParam()
 	}
 	if slices.ContainsFunc(f.Grid, func(t plan.Task) bool { return len(t.Case.Images) > 0 }) {

@@ -12,9 +12,9 @@ import (
 	"github.com/masterwork/masterwork/runner"
 )
 
-const compareHelp = `Compare matches two or more sets of results by case id, and shows each difference with its interval.
-The results came before any rule, so the verdict is always DIAGNOSTIC. Compare ends with a spec and a
-gate for a test that can decide. It makes no call.
+const compareHelp = `Compare matches two or more sets of results by case id.
+It shows each difference with its interval, and makes no call. The results came before any rule, so
+the verdict is always DIAGNOSTIC. Compare ends with a spec and a gate for a test that can decide.
 
 It reads the results of Inspect, promptfoo, lm-evaluation-harness, DeepEval, Harbor, terminal-bench,
 SWE-bench, tau-bench, tau2, journeyman and masterwork. It also reads a JSON map of id to result, and

@@ -31,8 +31,8 @@ func reviewCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review RUN",
 		Short: "Read what a candidate changed and did, and decide on it",
-		Long: `Review shows a run's evidence, how each candidate differs from the incumbent, and the cases that got worse.
-With --decide, it records your decision in the ledger.
+		Long: `Review shows a run's evidence, how each candidate differs from the incumbent, and the cases that got
+worse. With --decide, it records your decision in the ledger.
 
 --decide promote makes an accepted candidate the incumbent. It replaces the incumbent's system file or
 deployed piece, its overlay's files and its skills, and keeps the old ones beside them. It is refused
@@ -195,7 +195,8 @@ func printOtherVerdicts(t *terminal, others []ledger.Judgement) {
 	}
 }
 
-// printLineage says how a search came to a candidate. It leaves the texts that lie in files to the diff, if one follows.
+// printLineage says how a search came to a candidate.
+// It leaves the texts that lie in files to the diff, if one follows.
 func printLineage(t *terminal, proposals []*ledger.Proposal, diffFollows bool) {
 	if len(proposals) == 0 {
 		return

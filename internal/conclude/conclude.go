@@ -107,7 +107,7 @@ func Sentence(rec *results.Record, r results.Row) string {
 		return who + "it matches the incumbent in everything that git has, so it passes " + RowAsks(r) +
 			" unplayed; the rest was not compared"
 	case slices.Contains(r.Stamps, stamp.Unchanged):
-		return who + "it is the incumbent in all but name, so it passes " + RowAsks(r) + " unplayed"
+		return who + "it is the same as the incumbent, so it passes " + RowAsks(r) + " unplayed"
 	}
 	measured := r.Axis
 	if slices.Contains(r.Stamps, stamp.Typical) {
@@ -214,7 +214,7 @@ func next(rec *results.Record, dir string, several bool) string {
 		return "keep the incumbent for now; or continue within the same attempt, with masterwork extend"
 	case rec.Verdict == verdict.Unresolved:
 		return "keep the incumbent, or test again under a new gate on that many fresh units. " +
-			"Never add to this run or pool it. No size reliably settles a truth that sits at the threshold"
+			"Do not add to this run or combine it with another. A true gain right at the threshold may never settle"
 	case slices.Contains(rec.Stamps, stamp.Simulated):
 		return "this was a rehearsal, and says nothing about a real model; put one in the spec and run again"
 	case rec.Chosen != "":

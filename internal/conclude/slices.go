@@ -55,7 +55,7 @@ func keptByDoubt(r results.Row) bool { return isInDoubt(r) && r.ArmVerdict == ve
 func unharmed(rec *results.Record, r results.Row) string {
 	switch {
 	case slices.Contains(r.Stamps, stamp.Unchanged):
-		return "it is the incumbent in all but name, so no slice is worse"
+		return "it is the same as the incumbent, so no slice is worse"
 	case r.Outcome == verdict.Unresolved:
 		return "it stopped before its planned units, so harm to a slice may not have shown yet"
 	}

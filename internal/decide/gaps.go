@@ -79,7 +79,7 @@ func waysToComplete(e *Evidence, missing []int) string {
 	add(gaps[checkBroke], "if a check failed for a temporary reason, run the same command again, "+
 		"which scores the stored replies")
 	add(gaps[failed] && slices.ContainsFunc(missing, e.Board.HasRedrawsLeft),
-		`if the failures may pass, as a hung request does, set on_failure: "redraw"`+andRun)
+		`if the failures may be temporary, such as a hung request, set on_failure: "redraw"`+andRun)
 	add(gaps[failed], `if the failures would come every time, set on_failure: "worst"`+andRun)
 	add(gaps[checkTimedOut], "if the check needs more time, raise timeout"+andRun+", which scores the stored replies")
 	add(gaps[checkTimedOut], `if the arm's work keeps the check from ending, set on_failure: "worst"`+andRun)
@@ -95,7 +95,7 @@ func waysToComplete(e *Evidence, missing []int) string {
 
 	add(gaps[notInResults], "or give results that hold each of the scene's ids on each of the spec's seeds. "+
 		waysOn(e).AfterArmChange())
-	add(gaps[failed], "or mend the arm. "+waysOn(e).AfterArmChange())
+	add(gaps[failed], "or fix the arm. "+waysOn(e).AfterArmChange())
 	add(gaps[checkBroke] || gaps[checkTimedOut], "or fix the check. "+waysOn(e).AfterTestChange())
 	add(gaps[notReported], "or have the arm report that value in every cell. "+waysOn(e).AfterArmChange())
 	add(gaps[worldBroke], "or fix the world. "+waysOn(e).AfterTestChange())

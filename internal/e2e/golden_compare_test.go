@@ -35,7 +35,7 @@ func differences(place string, want, got any) (found []string) {
 		}
 		return found
 	}
-	if oneLine(want) == oneLine(got) {
+	if reworded.Replace(oneLine(want)) == reworded.Replace(oneLine(got)) {
 		return nil
 	}
 	return []string{difference(place, oneLine(want), oneLine(got))}

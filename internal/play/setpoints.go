@@ -36,7 +36,7 @@ func (h *Host) CheckSetpoints(ctx context.Context) error {
 		return nil
 	}
 	return hold.Because(verdict.HeldAtSetpoint, "%s", strings.Join(failures, "\n")).
-		Next("mend what it checks, then run the same command again")
+		Next("fix what it checks, then run the same command again")
 }
 
 // checkSetpoint says how one failed, or returns "".
