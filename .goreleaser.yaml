@@ -28,8 +28,9 @@ builds:
 archives:
   - formats: [tar.gz]
     format_overrides: [{goos: windows, formats: [zip]}]
+    wrap_in_directory: true
     # Hints name pages of the manual, so it goes with the binaries.
-    files: [LICENSE, README.md, AGENTS.md, completions/*, docs/**/*, docs/*]
+    files: [LICENSE, README.md, AGENTS.md, ARCHITECTURE.md, completions, docs]
 
 checksum:
   name_template: checksums.txt
