@@ -44,6 +44,9 @@ type Board struct {
 	marks   map[int]marks  // by cell, for one with a doubtful redraw
 
 	servedAs []servedAs // by arm
+	// wanted has, by arm, the models that its command asked for in spite of the name in through.
+	// sent has those that its server was asked for.
+	wanted, sent [][]string
 	// userServedAs has, by scene, the names under which the simulated user's server answered.
 	userServedAs servedAs
 	// waited has, by cell, the seconds that a proxy took off its program's time.
@@ -70,6 +73,8 @@ func New(p *plan.Plan, grid plan.Grid, idle []bool, journal Journal) *Board {
 		waited:    map[int]float64{},
 		receipts:  map[int]*cell.Receipt{},
 		servedAs:  make([]servedAs, len(p.Arms)),
+		wanted:    make([][]string, len(p.Arms)),
+		sent:      make([][]string, len(p.Arms)),
 
 		userServedAs: servedAs{},
 	}
@@ -163,6 +168,7 @@ func (b *Board) SetPlay(i int, play cell.Play, summary Cell) {
 		b.waited[i] = play.Through.Waited
 	}
 	noteServed(b, b.ArmOf(i), &play)
+	noteWanted(b, b.ArmOf(i), &play)
 	noteUserServed(b, b.Task(i).Scene.Name, &play)
 }
 

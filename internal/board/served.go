@@ -72,6 +72,26 @@ func ModelChange(b *Board, arm int, play *cell.Play) (was, now string, changed b
 	return "", "", false
 }
 
+func noteWanted(b *Board, arm int, play *cell.Play) {
+	if play.Through == nil {
+		return
+	}
+	for _, name := range play.Through.Wanted {
+		b.wanted[arm] = withName(b.wanted[arm], name)
+	}
+	for _, use := range play.Through.Models {
+		b.sent[arm] = withName(b.sent[arm], use.Asked)
+	}
+}
+
+// Wanted gives, in order, the models that an arm's command asked for. It is empty unless through has a name.
+func Wanted(b *Board, arm int) []string { return slices.Sorted(slices.Values(b.wanted[arm])) }
+
+// WasReplaced reports whether an arm's command asked for a model that its server was never asked for.
+func WasReplaced(b *Board, arm int) bool {
+	return slices.ContainsFunc(b.wanted[arm], func(name string) bool { return !slices.Contains(b.sent[arm], name) })
+}
+
 func noteUserServed(b *Board, scene string, play *cell.Play) {
 	if user := cell.UserOf(play); user != nil && user.Served != "" {
 		b.userServedAs[scene] = withName(b.userServedAs[scene], user.Served)

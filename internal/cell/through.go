@@ -24,6 +24,8 @@ type Spending struct {
 type Through struct {
 	// Models is empty if the command made no call through the proxy.
 	Models []ModelUse `json:"models,omitempty"`
+	// Wanted has the models that the command asked for, if the name in through decided which one answered.
+	Wanted []string `json:"wanted,omitempty"`
 	// Waited is how many seconds were taken off the program's time, because its calls were waiting for the server.
 	Waited float64 `json:"waited,omitempty"`
 	// ResultsUnseen is set when a call may have been a repeat, and its result never went back to the model as one.

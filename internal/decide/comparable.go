@@ -36,7 +36,7 @@ func SameModels(e *Evidence) error {
 			Next("have one model give every label: " + admit.RelabelStep(t) +
 				"\nor a person may accept the stamp nonstandard with allow_nonstandard: true in the spec")
 	}
-	return nil
+	return modelsTested(e)
 }
 
 // ModelChanged is the hold of an arm whose server has changed its model.

@@ -33,7 +33,18 @@ type tally struct {
 	retries         int
 	truncated       bool
 	adjusted        []string
+	wanted          []string
 	firstToken      *float64
+}
+
+// want notes a model that the command asked for, and that the name in through stands in for.
+func (t *tally) want(name string) {
+	const most = 20
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.wanted) < most {
+		t.wanted = text.AppendNew(t.wanted, text.Head(name, 100))
+	}
 }
 
 // begin asks whether the budget has room for one more call, as dear as any so far. Unless it fails, call end.
@@ -112,6 +123,7 @@ func (t *tally) add(m model, reply chat.Reply) {
 // Any other keeps the sum, which was spent.
 func (t *tally) enter(play *cell.Play, scored bool) {
 	play.Through.Models = t.uses
+	play.Through.Wanted = t.wanted
 	play.Usage = t.spending.Took
 	if scored && t.spending.NoTokens > 0 {
 		play.Tokens = nil

@@ -42,6 +42,9 @@ func (c *call) takeTurn(passed *dialect.Passed) {
 			"have the agent send the whole conversation with each request, or remove the harness")
 		return
 	}
+	if s.model.Name != "" {
+		s.tally.want(passed.Model)
+	}
 	digest := passed.Digest()
 	open, model := c.openForwarded, s.harnessed
 	if !s.forwarder.Speaks(passed.Dialect) {

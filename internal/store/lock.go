@@ -104,7 +104,9 @@ func (g *FrozenGate) WayToOtherGrid(newScenes bool) string {
 	case g.InUse() == "":
 		return g.freeze(newScenes && g.Gate.Pilot.Path != "")
 	case g.Standing():
-		return "a person records why the test changes: " + hold.Amend(g.Spec)
+		return "a person records why the test changes: " + hold.Amend(g.Spec) +
+			"\nevery arm then gets the changed test, so that change is not itself tested. " +
+			"Instructions for the agent belong in its system or user, and not in ask"
 	}
 	return g.NewGate().Way()
 }
