@@ -79,7 +79,7 @@ func printAdvice(t *terminal, a *band.Advice) {
 		if axis.Margin > 0 {
 			margin += " (an unchanged arm passes about " + often(axis.Unchanged) + " of the time)"
 		}
-		units := strconv.Itoa(axis.Size.Units)
+		units := strconv.Itoa(axis.Units)
 		bands = append(bands, []string{
 			axis.Name, units, amount(axis.Band), amount(axis.Ceiling), amount(axis.Threshold), margin,
 		})

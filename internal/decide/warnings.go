@@ -61,7 +61,8 @@ func warningsOfArm(e *Evidence, arm int) []string {
 		}
 	}
 	found = slices.Concat(found, neverCached(e, done), unpricedCells(e, done), pricedOtherwise(e, arm))
-	found = slices.Concat(found, adjustments(b, arm), proxyWarnings(b, arm), stoppedPrograms(b, arm), replacedModel(e, arm))
+	found = slices.Concat(found, adjustments(b, arm), proxyWarnings(b, arm), stoppedPrograms(b, arm))
+	found = append(found, replacedModel(e, arm)...)
 	if warned := b.OfArm(arm, func(c board.Cell) bool { return c.HarnessWarned }); len(warned) > 0 {
 		play, _ := example(b, warned[0])
 		cells := text.Count(len(warned), "cell")

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -24,12 +26,27 @@ func TestInitAndTheCommandsThatItPrints(t *testing.T) {
 	}
 }
 
-func TestReadmeShowsWhatQuickstartPrints(t *testing.T) {
+func TestTheReadmesFirstCommandIsAccepted(t *testing.T) {
 	t.Parallel()
+	require.Contains(t, get(t, module, "README.md"), "go run ./cmd/masterwork run specs/quickstart.cue")
 	dir := t.TempDir()
 	masterwork(t, dir, ok, "init", "--example", "quickstart")
-	printed := strings.ReplaceAll(masterwork(t, dir, ok, "run", "specs/quickstart.cue"), `\`, "/")
-	require.Contains(t, get(t, module, "README.md"), printed)
+	require.Contains(t, masterwork(t, dir, ok, "run", "specs/quickstart.cue"), "ACCEPTED  (simulated, attempt=1/1)")
+}
+
+func TestTheReadmesSpecIsSound(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	spec := regexp.MustCompile("(?s)```cue\n(.*?)```").FindStringSubmatch(get(t, module, "README.md"))[1]
+	_, rules, _ := strings.Cut(spec, "that file has one line: ")
+	put(t, dir, "trial.cue", spec)
+	put(t, dir, "gate.cue", rules)
+	put(t, dir, "cases.csv", "question,answer\na,1\nb,2\nc,3\nd,4\ne,5\nf,6\n")
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "lib"), 0o777))
+	for _, name := range []string{"old.py", "new.py", "lib/tools.py"} {
+		put(t, dir, name, "# "+name)
+	}
+	require.Contains(t, masterwork(t, dir, ok, "freeze", "trial.cue"), "froze gate.cue")
 }
 
 func TestTheManualsWorldCanBeWonAndLost(t *testing.T) {

@@ -57,7 +57,7 @@ func (p proposal) spec(dir string) string {
 	if_rejected: "the incumbent stays"
 }
 `, quote("Is a candidate better than the incumbent on "+p.gated.Name+"?"))
-	out.WriteString("// Point these at results made after the freeze. A run on the old files would use up the attempt.\n")
+	out.WriteString("// Point these at results made after the freeze. A run on the old ones uses up the attempt.\n")
 	for _, a := range p.arms {
 		file := quote(filepath.ToSlash(a.File))
 		fmt.Fprintf(&out, "arms: %s: {recorded: %s%s}\n", label(a.Name), file, a.selection())

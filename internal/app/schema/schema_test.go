@@ -18,6 +18,8 @@ import (
 	"github.com/masterwork/masterwork/specs"
 )
 
+var cueContext = cuecontext.New()
+
 // A pair is the two schemas of one definition.
 type pair struct {
 	cue  cue.Value
@@ -35,7 +37,7 @@ func pairsOf(t *testing.T, kind string) map[string]pair {
 	require.NoError(t, compiler.AddResource("schema.json", parse(t, string(printed))))
 	source, err := os.ReadFile("../../../specs/schema/schema.cue")
 	require.NoError(t, err)
-	whole := cuecontext.New().CompileBytes(source)
+	whole := cueContext.CompileBytes(source)
 
 	places := map[string]string{definitions[kind]: "schema.json"}
 	for name := range document["$defs"].(object) {
@@ -62,7 +64,7 @@ func parse(t *testing.T, source string) any {
 // agree requires both schemas to give one answer on a value, and returns it.
 func (p pair) agree(t *testing.T, name, source string) (valid bool) {
 	t.Helper()
-	byCUE := p.cue.Unify(p.cue.Context().CompileString(source)).Validate(cue.Concrete(true))
+	byCUE := p.cue.Unify(cueContext.CompileString(source)).Validate(cue.Concrete(true))
 	byJSON := p.json.Validate(parse(t, source))
 	assert.Equal(t, byCUE == nil, byJSON == nil, "%s: %s\nCUE: %v\nJSON Schema: %v", name, source, byCUE, byJSON)
 	return byJSON == nil
@@ -140,7 +142,7 @@ func TestEveryShippedFilePasses(t *testing.T) {
 		for _, path := range paths {
 			source, err := os.ReadFile(path)
 			require.NoError(t, err)
-			asJSON, err := p.cue.Context().CompileBytes(source).MarshalJSON()
+			asJSON, err := cueContext.CompileBytes(source).MarshalJSON()
 			require.NoError(t, err, path)
 			assert.True(t, p.agree(t, path, string(asJSON)), path)
 		}
