@@ -24,14 +24,15 @@ type testOfHold struct{ file, words string }
 // testedElsewhere has the holds whose reasons are worded by other code, and those that a Go test follows.
 // The key is the file and the function. Any other hold needs no line here.
 var testedElsewhere = map[string]testOfHold{
-	"internal/app/proposer/spending.go Run":     {"testdata/script/way_on_search_stopped.txtar", "spends cannot be counted"},
-	"internal/app/improve/terms.go gateIsOpen":  {"testdata/script/way_on_search_refused.txtar", "the purpose has no"},
-	"internal/ceremony/piece.go Read":           {"testdata/script/way_on_seal.txtar", "the seal is broken"},
-	"internal/decide/complete.go Complete":      {"testdata/script/way_on_missing_cells.txtar", "cells have no score"},
-	"internal/decide/complete.go Stopped":       {"testdata/script/way_on_missing_cells.txtar", "stopped, as new lost"},
-	"internal/decide/complete.go Interrupted":   {"internal/e2e/process_test.go", "interrupted: 60 of 200"},
-	"internal/play/setpoints.go CheckSetpoints": {"testdata/script/way_on_surroundings.txtar", "database is red"},
-	"runner/try.go Try":                         {"testdata/script/way_on_try.txtar", "out of cheese"},
+	"internal/app/proposer/spending.go Run":          {"testdata/script/way_on_search_stopped.txtar", "spends cannot be counted"},
+	"internal/app/improve/terms.go gateIsOpen":       {"testdata/script/way_on_search_refused.txtar", "the purpose has no"},
+	"internal/ceremony/piece.go Read":                {"testdata/script/way_on_seal.txtar", "the seal is broken"},
+	"internal/decide/replaced_model.go modelsTested": {"testdata/script/way_on_replaced_model.txtar", "the change of model was not tested"},
+	"internal/decide/complete.go Complete":           {"testdata/script/way_on_missing_cells.txtar", "cells have no score"},
+	"internal/decide/complete.go Stopped":            {"testdata/script/way_on_missing_cells.txtar", "stopped, as new lost"},
+	"internal/decide/complete.go Interrupted":        {"internal/e2e/process_test.go", "interrupted: 60 of 200"},
+	"internal/play/setpoints.go CheckSetpoints":      {"testdata/script/way_on_surroundings.txtar", "database is red"},
+	"runner/try.go Try":                              {"testdata/script/way_on_try.txtar", "out of cheese"},
 }
 
 // builtByHand are the files that may write verdict.Hold{...}, and why.
