@@ -3,11 +3,12 @@ package specs
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 	"github.com/stretchr/testify/require"
 )
 
@@ -128,8 +129,14 @@ func TestAGateMustSayOneThingARule(t *testing.T) {
 }
 
 func TestEveryFieldOfTheSchemaCanBeExplained(t *testing.T) {
-	field := regexp.MustCompile(`^\t"?\w+"?[?!]:`)
-	for line := range strings.Lines(schemaText) {
-		require.True(t, !field.MatchString(line) || strings.Contains(line, "@want("), line)
+	definitions, err := cuecontext.New().CompileString(schemaText).Fields(cue.Definitions(true))
+	require.NoError(t, err)
+	checked := 0
+	for definitions.Next() {
+		for fields, err := definitions.Value().Fields(cue.Optional(true)); err == nil && fields.Next(); checked++ {
+			want := fields.Value().Attribute("want")
+			require.NoError(t, want.Err(), "%s.%s", definitions.Selector(), fields.Selector())
+		}
 	}
+	require.NotZero(t, checked)
 }
